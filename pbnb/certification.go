@@ -1,17 +1,19 @@
 package pbnb
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 )
 
 // Certification is what new rows show about a rule or a column of decisions.
 type Certification struct {
+	// Name is what was given to [Named], if anything.
+	Name string
 	// Warnings lists what looks doubtful or could not be checked.
 	Warnings []string
 	// Scores sets the decisions, as Vote, beside the constant rules.
@@ -20,38 +22,14 @@ type Certification struct {
 	Baselines []Baseline
 
 	certificates []bound.Certificate
-	level        float64
-	spec         payoff.Spec
-	trial        *trial
-	rivals       []baseline
+	evidence     certify.Evidence
+	rivals       []certify.Baseline
 }
 
 // Baseline is a rule or column over which a gain was certified.
 type Baseline struct {
 	Name  string
 	Score Score
-}
-
-// certify computes the certificates. shared are the caveats of the rows, and own
-// those of the subject and then of each baseline.
-func (c *Certification) certify(shared []string, own [][]string) error {
-	delta := 1 - c.level
-	for i, rival := range c.rivals {
-		gain, err := c.trial.gain(rival, delta)
-		if err != nil {
-			return err
-		}
-		gain.Caveats = own[1+i]
-		c.certificates = append(c.certificates, gain)
-	}
-	usual, err := c.trial.certificates(delta)
-	c.certificates = append(c.certificates, usual...)
-	for i := range c.certificates {
-		certificate := &c.certificates[i]
-		certificate.Confidence = c.level
-		certificate.Caveats = distinct(slices.Concat(shared, own[0], certificate.Caveats))
-	}
-	return err
 }
 
 // Certificates returns the gain over each baseline, the gain over the better
@@ -61,7 +39,7 @@ func (c *Certification) Certificates() []bound.Certificate {
 	if c == nil {
 		return nil
 	}
-	return cloneCertificates(c.certificates)
+	return certify.Clone(c.certificates)
 }
 
 // Utility returns the payoffs by which the decisions were judged.
@@ -69,7 +47,7 @@ func (c *Certification) Utility() UtilityBuilder {
 	if c == nil {
 		return UtilityBuilder{}
 	}
-	return utilityOf(c.spec)
+	return utilityOf(c.evidence.Spec)
 }
 
 // RowsNeeded estimates how many new rows would certify a gain of this much per
@@ -77,29 +55,26 @@ func (c *Certification) Utility() UtilityBuilder {
 // like the present ones, so it is a forecast and no guarantee. The error is
 // [bound.ErrOutOfReach] if the estimate itself falls short.
 func (c *Certification) RowsNeeded(gain float64) (int, error) {
-	if c == nil || c.trial == nil {
+	if c == nil || c.certificates == nil {
 		return 0, errors.New("there is no certification here: get one from Certify, and check the error")
 	}
-	over := c.trial.Always[:]
-	if c.rivals != nil {
-		over = c.rivals[:1]
-	}
-	return c.trial.rowsForGain(gain, 1-c.level, over...)
+	return c.evidence.RowsToBeat(gain, c.rivals[:min(len(c.rivals), 1)]...)
 }
 
 // Verdict says in a sentence whether the first certificate shows a gain, and if
 // not, whether more rows would.
 func (c *Certification) Verdict() string {
-	if c == nil || c.trial == nil {
+	if c == nil || c.certificates == nil {
 		return "No certification."
 	}
+	name := cmp.Or(c.Name, "The rule")
 	switch gain := c.certificates[0]; {
 	case *gain.Lower <= 0:
-		return fmt.Sprintf("The certificate does not show that the rule beats %s.%s", gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)))
+		return fmt.Sprintf("The certificate does not show that %s beats %s.%s", cmp.Or(c.Name, "the rule"), gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)))
 	case gain.Rigorous():
-		return fmt.Sprintf("The rule is certified to beat %s.", gain.Baseline)
+		return fmt.Sprintf("%s is certified to beat %s.", name, gain.Baseline)
 	default:
-		return fmt.Sprintf("The rule appears to beat %s, but that certificate is only indicative.", gain.Baseline)
+		return fmt.Sprintf("%s appears to beat %s, but that certificate is only indicative.", name, gain.Baseline)
 	}
 }
 

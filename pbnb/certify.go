@@ -1,13 +1,16 @@
 package pbnb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -16,14 +19,14 @@ import (
 type CertifyBuilder struct {
 	subject    Decider
 	baselines  []Decider
-	utility    optional[UtilityBuilder]
-	confidence optional[float64]
+	utility    setting.Optional[UtilityBuilder]
+	confidence setting.Optional[float64]
 	skipSeen   bool
 }
 
 // Certify starts the certification of a [*Fit], a [*Rule] or a column of
-// decisions ([DecisionsIn]). Its regret and its gain over the constant rules
-// are bounded by betting ([bound.BettingLower]).
+// decisions ([DecisionsIn]) or probabilities ([ProbabilitiesIn]). Its regret and
+// its gain over the constant rules are bounded by betting.
 //
 // The rule must be settled before its results on these rows are seen. To try
 // several rules and keep the best, divide 1 − confidence by their number.
@@ -32,21 +35,21 @@ func Certify(subject Decider) CertifyBuilder { return CertifyBuilder{subject: su
 // Against adds baselines: other rules or columns over which the gain is
 // certified. They must not have seen the rows either.
 func (b CertifyBuilder) Against(baselines ...Decider) CertifyBuilder {
-	b.baselines = appended(b.baselines, baselines...)
+	b.baselines = setting.Appended(b.baselines, baselines...)
 	return b
 }
 
 // Utility sets the payoffs by which decisions are judged. The default is those
 // of the rule, or else of the first baseline that is a rule.
 func (b CertifyBuilder) Utility(utility UtilityBuilder) CertifyBuilder {
-	b.utility = some(utility)
+	b.utility = setting.Some(utility)
 	return b
 }
 
 // Confidence sets the probability with which each certificate holds. The
 // default is 0.95.
 func (b CertifyBuilder) Confidence(level float64) CertifyBuilder {
-	b.confidence = some(level)
+	b.confidence = setting.Some(level)
 	return b
 }
 
@@ -67,26 +70,26 @@ func (b CertifyBuilder) Err() error {
 // resolve returns the payoffs, and the subject followed by the baselines.
 func (b CertifyBuilder) resolve() (payoff.Spec, []source, error) {
 	var (
-		p       problems
+		p       setting.Mistakes
 		sources []source
 	)
-	p.add(setting.Confidence(b.confidence.or(defaultConfidence)))
+	p.Add(setting.Confidence(b.confidence.Or(defaultConfidence)))
 	utility := b.utility
 	for i, d := range slices.Concat([]Decider{b.subject}, b.baselines) {
 		s, ok := sourceOf(d)
-		p.check(ok, "%s(…): %v", [2]string{"Certify", "Against"}[min(i, 1)], errNoRule)
-		if ok && s.rule != nil && !utility.set {
-			utility = some(s.rule.Utility())
+		p.Check(ok, "%s(…): %v", [2]string{"Certify", "Against"}[min(i, 1)], errNoRule)
+		if ok && s.rule != nil && !utility.Set {
+			utility = setting.Some(s.rule.Utility())
 		}
 		sources = append(sources, s)
 	}
-	if p == nil && !utility.set {
-		p.add(errors.New("Certify: a column of decisions has no payoffs of its own: state them with Utility"))
+	if p == nil && !utility.Set {
+		p.Add(errors.New("Certify: a column of decisions has no payoffs of its own: state them with Utility"))
 	}
 	if p != nil {
-		return payoff.Spec{}, nil, p.err()
+		return payoff.Spec{}, nil, p.Err()
 	}
-	spec, err := utility.value.spec()
+	spec, err := utility.Value.spec()
 	return spec, sources, err
 }
 
@@ -98,38 +101,45 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if err != nil {
 		return nil, err
 	}
-	ctx = setting.Context(ctx)
-	k, err := newJudgement(spec, t)
+	if t == nil {
+		return nil, errNoTable
+	}
+	if t.Len() == 0 {
+		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")
+	}
+	book, err := spec.Read(t)
 	if err != nil {
 		return nil, err
 	}
-	c := &Certification{level: b.confidence.or(defaultConfidence), spec: k.record.Payoffs}
+	_, errChoice := book.Spec.NoChoice(book.Rows)
+	ceiling, err := book.Spec.Ceiling(book.Rows, book.First)
+	if err != nil || errChoice != nil {
+		return nil, cmp.Or(errChoice, err)
+	}
 	names := sourceNames(sources)
-	caveats, err := b.screen(k, t, sources, names)
+	rows, caveats, warnings, err := b.screen(t, book.Spec, sources, names)
 	if err != nil {
 		return nil, err
 	}
-	c.Warnings = k.fit.Warnings
+	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), ceiling.Warnings, warnings), evidence: certify.Evidence{
+		Spec: book.Spec, Confidence: b.confidence.Or(defaultConfidence), MaxRegret: ceiling.Value, Caveats: slices.Concat(ceiling.Caveats, caveats[0]),
+	}}
 	for i, s := range sources {
-		all, err := s.shares(ctx, t, k.record.Payoffs)
-		if err != nil {
+		shares, err := s.shares(setting.Context(ctx), t, book, rows)
+		switch {
+		case err != nil:
 			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
-		}
-		shares := make([]float64, len(k.held))
-		for j, row := range k.held {
-			shares[j] = all[row]
-		}
-		acts := func(j int) bool { return majority(shares[j]) }
-		if i == 0 {
-			c.Scores = k.scores(k.held, shares)
-			c.trial = newTrial("new rows", k.record.Payoffs, k.maxRegret, k.payoffs, k.first, k.held, acts)
-		} else {
-			c.Baselines = append(c.Baselines, Baseline{Name: names[i], Score: k.scores(k.held, shares).Vote})
-			c.rivals = append(c.rivals, baseline{names[i], regrets(k.payoffs, k.first, k.held, acts)})
+		case i == 0:
+			c.Scores, c.evidence.Held = scores(book, rows, shares), certify.NewSample("new rows", book, rows, shares)
+		default:
+			c.Baselines = append(c.Baselines, Baseline{Name: names[i], Score: scores(book, rows, shares).Vote})
+			c.rivals = append(c.rivals, certify.Baseline{Name: names[i], Shares: shares, Caveats: caveats[i]})
 		}
 	}
-	if err := c.certify(k.caveats, caveats); err != nil {
-		return nil, err
+	against, err := c.evidence.Against(c.rivals)
+	usual, errUsual := c.evidence.Certificates()
+	if c.certificates = append(against, usual...); err != nil || errUsual != nil {
+		return nil, cmp.Or(err, errUsual)
 	}
 	return c, nil
 }
@@ -147,13 +157,13 @@ func sourceNames(sources []source) []string {
 	return names
 }
 
-// screen looks for rows that are not new. It returns each source's caveats, and
-// takes the rows that are to be skipped out of the judgement.
-func (b CertifyBuilder) screen(k *task, t *table.Table, sources []source, names []string) ([][]string, error) {
+// screen looks for rows that are not new. It returns the rows to certify on, and
+// each source's caveats.
+func (b CertifyBuilder) screen(t *table.Table, spec payoff.Spec, sources []source, names []string) (rows []int, caveats [][]string, warnings []string, err error) {
 	caveats, skipped := make([][]string, len(sources)), make([]bool, t.Len())
 	for i, s := range sources {
-		d := s.doubts(names[i], t, k.record.Payoffs)
-		caveats[i], k.fit.Warnings = d.caveats, append(k.fit.Warnings, d.warnings...)
+		d := s.doubts(names[i], t, spec)
+		caveats[i], warnings = d.caveats, append(warnings, d.warnings...)
 		if len(d.seen) == 0 {
 			continue
 		}
@@ -162,37 +172,13 @@ func (b CertifyBuilder) screen(k *task, t *table.Table, sources []source, names 
 			caveats[i] = append(caveats[i], found+", which flatters it. Leave them out with SkipSeen.")
 			continue
 		}
-		k.warn("%s, and were left out.", found)
+		warnings = append(warnings, found+", and were left out.")
 		for _, row := range d.seen {
 			skipped[row] = true
 		}
 	}
-	if k.held = slices.DeleteFunc(k.held, func(row int) bool { return skipped[row] }); len(k.held) == 0 {
-		return nil, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
+	if rows = slices.DeleteFunc(split.All(t.Len()), func(row int) bool { return skipped[row] }); len(rows) == 0 {
+		return nil, nil, nil, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
 	}
-	return caveats, nil
-}
-
-// newJudgement returns a task in which every row is held out.
-func newJudgement(spec payoff.Spec, t *table.Table) (*task, error) {
-	if t == nil {
-		return nil, errNoTable
-	}
-	if t.Len() == 0 {
-		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")
-	}
-	k := &task{held: sequence(t.Len())}
-	var errFirst, errPayoffs error
-	k.first, k.record.Payoffs, errFirst = spec.Observe(t)
-	k.payoffs, errPayoffs = spec.Evaluate(t)
-	if err := errors.Join(errFirst, errPayoffs); err != nil {
-		return nil, err
-	}
-	if _, err := spec.NoChoice(k.payoffs); err != nil {
-		return nil, err
-	}
-	ceiling, err := spec.Ceiling(k.payoffs, k.first)
-	k.maxRegret, k.caveats = ceiling.Value, ceiling.Caveats
-	k.fit = &Fit{Warnings: slices.Concat(t.Warnings(), ceiling.Warnings)}
-	return k, err
+	return rows, caveats, warnings, nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -24,7 +23,8 @@ type CompareBuilder struct {
 	utility  UtilityBuilder
 	data     *table.Table
 	names    []string
-	learners []Learner
+	learners []Learner // By name, unless it has columns.
+	columns  [][]source
 }
 
 // Compare starts a comparison on a table, scored by these payoffs. A learner may
@@ -36,7 +36,22 @@ func Compare(utility UtilityBuilder, t *table.Table) CompareBuilder {
 
 // Learner adds a learner. The first is the one that the others are set against.
 func (b CompareBuilder) Learner(name string, learner Learner) CompareBuilder {
-	b.names, b.learners = appended(b.names, name), appended(b.learners, learner)
+	b.names, b.learners = setting.Appended(b.names, name), setting.Appended(b.learners, learner)
+	b.columns = setting.Appended(b.columns, nil)
+	return b
+}
+
+// Column adds another tool's results, from [DecisionsIn] or [ProbabilitiesIn].
+// Each row's must come from a model that never saw that row, which pbnb cannot
+// check: train it on [CompareBuilder.Folds]. Give one column, or one for each
+// repeat. The learners do not see these columns.
+func (b CompareBuilder) Column(name string, columns ...Decider) CompareBuilder {
+	sources := make([]source, len(columns))
+	for i, d := range columns {
+		sources[i], _ = sourceOf(d)
+	}
+	b.names, b.learners = setting.Appended(b.names, name), setting.Appended(b.learners, nil)
+	b.columns = setting.Appended(b.columns, sources)
 	return b
 }
 
@@ -55,7 +70,7 @@ func (b CompareBuilder) Split(split Split) CompareBuilder {
 
 // Repeats sets how often random or grouped folds are drawn. The default is 1.
 func (b CompareBuilder) Repeats(count int) CompareBuilder {
-	b.repeats = some(count)
+	b.repeats = setting.Some(count)
 	return b
 }
 
@@ -67,17 +82,69 @@ func (b CompareBuilder) Seed(seed uint64) CompareBuilder {
 
 // Err returns every problem with the settings that can be found without data.
 func (b CompareBuilder) Err() error {
-	var p problems
-	p.add(b.utility.Err())
-	p.add(b.err())
-	p.check(len(b.learners) > 0, `Compare(): add at least one learner, as in Learner("Gibbs", pbnb.Gibbs(payoff))`)
+	var p setting.Mistakes
+	p.Add(b.utility.Err())
+	p.Add(b.err())
+	p.Check(len(b.learners) > 0, `Compare(): add at least one learner, as in Learner("Gibbs", pbnb.Gibbs(payoff))`)
 	for j, name := range b.names {
-		p.check(strings.TrimSpace(name) != "" && !slices.Contains(b.names[:j], name), "Learner(%q, …): want a name of its own", name)
-		if err := learnerErr(b.learners[j]); err != nil {
-			p.add(fmt.Errorf("Learner(%q, …): %w", name, err))
+		p.Check(strings.TrimSpace(name) != "" && !slices.Contains(b.names[:j], name), "Learner(%q, …): want a name of its own", name)
+		if columns := b.columns[j]; columns != nil {
+			p.Check(!slices.ContainsFunc(columns, func(s source) bool { return s.column == "" }), "Column(%q, …): want DecisionsIn or ProbabilitiesIn, with a column's name; add a learner with Learner", name)
+			p.Check(len(columns) == 1 || len(columns) == b.repeats.Or(1), "Column(%q, …): want one column, or one for each of the %d repeats", name, b.repeats.Or(1))
+		} else if err := learnerErr(b.learners[j]); err != nil {
+			p.Add(fmt.Errorf("Learner(%q, …): %w", name, err))
 		}
 	}
-	return p.err()
+	return p.Err()
+}
+
+// Folds returns the folds, so that another tool can be trained on the same ones.
+// The table has a row for each of the data's, and a column for each fold, named
+// fold_1, fold_2, … or, with repeats, repeat_1_fold_1, …. A cell is "train" or
+// "test", or is missing if the fold does not use the row. Adding columns to the
+// data leaves the folds as they are.
+func (b CompareBuilder) Folds() (*table.Table, error) {
+	if err := b.err(); err != nil {
+		return nil, err
+	}
+	r, err := b.divide(b.utility, b.data)
+	if err != nil {
+		return nil, err
+	}
+	var columns []*table.Column
+	for repeat, folds := range r.byRepeat {
+		for j, f := range folds {
+			name, parts := fmt.Sprint("fold_", j+1), make([]string, b.data.Len())
+			if len(r.byRepeat) > 1 {
+				name = fmt.Sprintf("repeat_%d_%s", repeat+1, name)
+			}
+			for _, i := range f.Train {
+				parts[i] = "train"
+			}
+			for _, i := range f.Test {
+				parts[i] = "test"
+			}
+			columns = append(columns, table.Categories(name, parts))
+		}
+	}
+	return table.New(columns...)
+}
+
+// read returns the decisions of another tool, averaged over its columns.
+func (r tested) read(name string, columns []source) (testResult, error) {
+	result := testResult{Acts: make([]float64, r.data.Len())}
+	var names []string
+	for _, s := range columns {
+		shares, err := s.read(r.data, r.book, r.rows)
+		if names = append(names, s.name(false)); err != nil {
+			return result, fmt.Errorf("Column(%q, …): %s: %w", name, s.name(false), err)
+		}
+		for j, i := range r.rows {
+			result.Acts[i] += shares[j] / float64(len(columns))
+		}
+	}
+	result.Settings = strings.Join(names, ", ") + ", taken to be out of sample"
+	return result, nil
 }
 
 // Comparison holds the results of learners on test rows that they never saw.
@@ -88,9 +155,8 @@ type Comparison struct {
 	Warnings   []string
 	Provenance Provenance
 
-	contest *contest
-	payoffs []payoff.Row
-	acts    [][]float64 // By entry, then by row.
+	tested *tested
+	acts   [][]float64 // By entry, then by row.
 }
 
 // Entry is one learner's result. Standard errors are clustered by group or time
@@ -109,26 +175,33 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
-	r, err := newContest(b.validation, b.utility, b.data)
+	var hidden []string // Another tool's results would tell a learner of its test rows.
+	for _, s := range slices.Concat(b.columns...) {
+		if _, err := b.data.Column(s.column); err == nil {
+			hidden = append(hidden, s.column)
+		}
+	}
+	r, err := b.divide(b.utility, b.data, hidden...)
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Rows: len(r.tested), Warnings: r.warnings(), Provenance: r.provenance("Comparison"), contest: r}
-	if c.payoffs, err = r.spec.Evaluate(b.data); err != nil {
-		return nil, err
-	}
+	c := &Comparison{Rows: len(r.rows), Warnings: r.warnings(), Provenance: r.provenance("Comparison"), tested: &r.tested}
 	ctx, o := setting.Context(ctx), job.Merge(options...)
 	for j, name := range b.names {
-		step := 1 / float64(len(b.names))
-		s, err := r.test(ctx, name, b.learners[j], o.CacheDir, o.Part(float64(j)*step, float64(j+1)*step))
+		var s testResult
+		if step := 1 / float64(len(b.names)); b.columns[j] == nil {
+			s, err = r.test(ctx, name, b.learners[j], o.CacheDir, o.Part(float64(j)*step, float64(j+1)*step))
+		} else {
+			s, err = r.read(name, b.columns[j])
+		}
 		if err != nil {
 			return nil, err
 		}
 		c.add(name, s.Acts)
-		c.Provenance.Settings = append(c.Provenance.Settings, Setting{name, s.Settings})
+		c.Provenance.Settings = append(c.Provenance.Settings, Setting{Name: name, Value: s.Settings})
 		c.Warnings = append(c.Warnings, s.warningsOf(name)...)
 	}
-	for a, action := range r.spec.Actions {
+	for a, action := range r.book.Spec.Actions {
 		if name := "always " + action; !slices.Contains(b.names, name) {
 			c.add(name, r.always(a))
 		}
@@ -138,8 +211,8 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 
 func (c *Comparison) add(name string, acts []float64) {
 	c.acts = append(c.acts, acts)
-	e := Entry{Name: name, Payoff: c.contest.estimate(c.contest.earnings(c.payoffs, acts)), Gain: c.gain(len(c.acts)-1, 0)}
-	for _, i := range c.contest.tested {
+	e := Entry{Name: name, Payoff: c.tested.estimate(c.tested.earnings(acts)), Gain: c.gain(len(c.acts)-1, 0)}
+	for _, i := range c.tested.rows {
 		e.ActionRate += acts[i]
 	}
 	e.ActionRate /= float64(c.Rows)
@@ -147,9 +220,9 @@ func (c *Comparison) add(name string, acts []float64) {
 }
 
 func (c *Comparison) gain(entry, baseline int) Estimate {
-	earned := c.contest.earnings(c.payoffs, c.acts[entry])
-	floats.Sub(earned, c.contest.earnings(c.payoffs, c.acts[baseline]))
-	return c.contest.estimate(earned)
+	earned := c.tested.earnings(c.acts[entry])
+	floats.Sub(earned, c.tested.earnings(c.acts[baseline]))
+	return c.tested.estimate(earned)
 }
 
 // Gain returns the paired difference in payoff per row between two entries.
@@ -163,7 +236,7 @@ func (c *Comparison) Gain(name, baseline string) (Estimate, error) {
 }
 
 func (c *Comparison) find(name string) (int, error) {
-	if c == nil || c.contest == nil || len(c.Entries) != len(c.acts) {
+	if c == nil || c.tested == nil || len(c.Entries) != len(c.acts) {
 		return 0, errors.New("there is no comparison here: get one from Compare(…).Run, and check the error")
 	}
 	var names []string

@@ -7,13 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // Decider is where decisions come from: a [*Fit], a [*Rule], or the result of
-// [DecisionsIn] or [FittedOn].
+// [DecisionsIn], [ProbabilitiesIn], [Named] or [FittedOn].
 type Decider interface {
 	source() source
 }
@@ -22,7 +25,9 @@ type Decider interface {
 type source struct {
 	rule    *Rule
 	column  string
-	history []history // The rows that it is known to have seen.
+	chances bool              // The column holds probabilities.
+	label   string            // The user's name for it.
+	history []certify.History // The rows that it is known to have seen.
 }
 
 func (s source) source() source { return s }
@@ -49,19 +54,35 @@ func sourceOf(d Decider) (s source, ok bool) {
 // -1, 0, false or no for the second.
 func DecisionsIn(column string) Decider { return source{column: column} }
 
+// ProbabilitiesIn stands for another tool's probabilities of the first outcome,
+// in a column of the table. A row gets the first action where its probability
+// exceeds the cutoff c(x) of its own payoffs.
+func ProbabilitiesIn(column string) Decider { return source{column: column, chances: true} }
+
+// Named gives a rule or a column the name under which [Certify] reports it.
+func Named(name string, d Decider) Decider {
+	s, _ := sourceOf(d)
+	s.label = strings.TrimSpace(name)
+	return s
+}
+
 // FittedOn tells [Certify] which rows a column's model or a loaded rule learnt
 // from, so that it can notice them. A fit knows its own, but a saved rule holds
 // no rows.
 func FittedOn(d Decider, rows *table.Table) Decider {
 	s, _ := sourceOf(d)
 	if rows != nil {
-		s.history = appended(s.history, history{data: rows})
+		s.history = setting.Appended(s.history, certify.History{Data: rows})
 	}
 	return s
 }
 
 func (s source) name(subject bool) string {
 	switch {
+	case s.label != "":
+		return s.label
+	case s.chances:
+		return fmt.Sprintf("the probabilities in column %q", s.column)
 	case s.rule == nil:
 		return fmt.Sprintf("the decisions in column %q", s.column)
 	case subject:
@@ -70,47 +91,61 @@ func (s source) name(subject bool) string {
 	return fmt.Sprintf("the %s rule", s.rule.record.Provenance.Learner)
 }
 
-// shares returns each row's weight on the first action of the given payoffs.
-func (s source) shares(ctx context.Context, t *table.Table, spec payoff.Spec) ([]float64, error) {
+// shares returns the weight of each of the rows on the book's first action.
+func (s source) shares(ctx context.Context, t *table.Table, book payoff.Book, rows []int) ([]float64, error) {
 	if s.rule == nil {
-		return readDecisions(t, s.column, spec)
+		return s.read(t, book, rows)
 	}
+	spec := book.Spec
 	own := s.rule.record.Payoffs.Actions
 	first, second := labelIndex(spec.Actions, own[0]), labelIndex(spec.Actions, own[1])
 	if first+second != 1 {
 		return nil, fmt.Errorf("its actions are %q and %q, and those of the payoffs %q and %q: name them alike with Actions", own[0], own[1], spec.Actions[0], spec.Actions[1])
 	}
 	shares, err := s.rule.shares(ctx, t)
+	if err != nil {
+		return nil, err
+	}
 	for i, share := range shares {
 		if first == 1 {
 			// A tie goes to the rule's own second action, so 1 − share will not do.
 			shares[i] = indicator(!majority(share))
 		}
 	}
-	return shares, err
+	return split.Pick(shares, rows), nil
 }
 
-// readDecisions returns 1 where a column holds the first action, and else 0.
-func readDecisions(t *table.Table, name string, spec payoff.Spec) ([]float64, error) {
-	column, err := t.Column(name)
+// read returns 1 for each of the rows to which the column gives the first action,
+// and else 0.
+func (s source) read(t *table.Table, book payoff.Book, rows []int) ([]float64, error) {
+	column, err := t.Column(s.column)
 	if err != nil {
 		return nil, err
 	}
-	if strings.EqualFold(column.Name(), spec.Column) {
+	if column.Name() == book.Spec.Column {
 		return nil, errors.New("that is the outcome, which is unknown when the decision is made: name the column that holds the decisions")
 	}
-	levels := column.Levels()
-	meanings, err := decisionMeanings(levels, spec)
-	shares := make([]float64, column.Len())
-	for i := range shares {
-		if column.IsMissing(i) {
-			return nil, fmt.Errorf("row %d has no decision (%d rows have none): fill them in, since leaving out the hard cases would flatter the rule", i+1, column.Missing())
-		}
-		if err == nil {
-			shares[i] = indicator(meanings[column.Code(i)] == 0)
+	if j := slices.IndexFunc(rows, column.IsMissing); j >= 0 {
+		return nil, fmt.Errorf("row %d has no decision (%d rows have none): fill them in, since leaving out the hard cases would flatter the rule", rows[j]+1, column.Missing())
+	}
+	var meanings []int
+	if !s.chances {
+		if meanings, err = decisionMeanings(column.Levels(), book.Spec); err != nil {
+			return nil, err
 		}
 	}
-	return shares, err
+	shares := make([]float64, len(rows))
+	for j, i := range rows {
+		switch chance, cutoff := column.Float(i), book.Rows[i].Cutoff(); {
+		case !s.chances:
+			shares[j] = indicator(meanings[column.Code(i)] == 0)
+		case chance >= 0 && chance <= 1:
+			shares[j] = indicator(chance > cutoff || cutoff == 0)
+		default:
+			return nil, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, and not a percentage or log odds", i+1, column.Text(i), book.Spec.Outcomes[0])
+		}
+	}
+	return shares, nil
 }
 
 // decisionMeanings returns the action, 0 or 1, for which each level stands.
@@ -132,7 +167,7 @@ func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
 		found = meanings
 	}
 	if found == nil {
-		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; turn a score into decisions with the table's Derive", suggest.List(levels), spec.Actions[0], spec.Actions[1])
+		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, or turn a score into decisions with the table's Derive", suggest.List(levels), spec.Actions[0], spec.Actions[1])
 	}
 	return found, nil
 }
@@ -148,13 +183,13 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 	essential := t.Names()
 	if s.rule != nil {
 		essential = append(s.rule.Columns(), spec.Column)
-		d.caveats = s.rule.splitCaveat()
+		d.caveats = slices.Clone(s.rule.record.Caveats)
 	}
 	for _, h := range s.history {
-		if o := h.overlap(t, essential); o.telling {
-			d.seen = slices.Compact(sorted(slices.Concat(d.seen, o.rows)))
-		} else if o.rows != nil {
-			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Its own rows repeat about as often, so they are taken to be new cases. Make sure that they are.", len(o.rows), t.Len(), name))
+		if o := h.Overlap(t, essential); o.Telling {
+			d.seen = slices.Compact(split.Sorted(slices.Concat(d.seen, o.Rows)))
+		} else if o.Rows != nil {
+			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Its own rows repeat about as often, so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
 		}
 	}
 	switch {
@@ -165,14 +200,4 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn.", name))
 	}
 	return d
-}
-
-// splitCaveat recalls that the rule's rows were declared to be ordered or grouped.
-func (r *Rule) splitCaveat() []string {
-	for _, s := range r.record.Provenance.Settings {
-		if s.Name == "holdout" && s.Value != (Split{}).String() && !strings.HasPrefix(s.Value, "Random(") {
-			return orderCaveat(s.Value)
-		}
-	}
-	return nil
 }

@@ -35,13 +35,13 @@ func (e Estimate) Noise() bool {
 
 // clusteredMean returns the mean of some values, with a standard error that
 // allows any dependence within a cluster.
-func clusteredMean(values []float64, cluster func(j int) int) Estimate {
+func clusteredMean(values []float64, cluster func(j int) float64) Estimate {
 	n := float64(len(values))
 	var e Estimate
 	for _, v := range values {
 		e.Mean += v / n
 	}
-	place := map[int]int{}
+	place := map[float64]int{}
 	var sums []float64 // A slice, because a map would be summed in random order.
 	for j, v := range values {
 		k, ok := place[cluster(j)]

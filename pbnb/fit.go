@@ -4,13 +4,17 @@ import (
 	"context"
 
 	"github.com/pbnb/pbnb/pbnb/ensemble"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/occam"
 	"github.com/pbnb/pbnb/pbnb/recursive"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// Learner is anything that fits a decision rule to a table.
+// Learner is anything that fits a decision rule to a table. To make one of your
+// own, see [Custom].
 type Learner interface {
 	Fit(context.Context, *table.Table, ...job.Options) (*Fit, error)
 }
@@ -53,8 +57,30 @@ type Fit struct {
 	// leaf's label is true for the first action.
 	Tree *occam.TreeSelection
 
-	memo memo
+	evidence certify.Evidence // From which any certificate can be had later.
+	path     *form.Cloud      // A Gibbs posterior at every rung that was kept, voting or not.
 }
+
+// The sections of a fit, and a setting in its provenance, are described in
+// package learn.
+type (
+	// Posterior describes the weighted particles that vote.
+	Posterior = learn.Posterior
+	// Class describes one model class of a posterior.
+	Class = learn.Class
+	// Rung describes the posterior at one temperature.
+	Rung = learn.Rung
+	// Coefficient summarises one coefficient over the voters.
+	Coefficient = learn.Coefficient
+	// Convergence says how much of a posterior is the sampler's own noise.
+	Convergence = learn.Convergence
+	// Linear describes a rule that decides by one score.
+	Linear = learn.Linear
+	// Selection reports how a learner chose one of its settings.
+	Selection = learn.Selection
+	// Setting is one choice that a learner was run with.
+	Setting = learn.Setting
+)
 
 // Role is the part that a row played in a fit.
 type Role uint8

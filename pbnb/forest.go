@@ -2,11 +2,11 @@ package pbnb
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/ensemble"
-	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/trainers"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -15,11 +15,7 @@ import (
 // bound on the regret of their vote. Everything but the payoffs has a default.
 type ForestBuilder struct {
 	common
-	trees, minLeaf, keep     optional[int]
-	featuresPerSplit         int
-	sampleShare, preparation optional[float64]
-	bound                    optional[ensemble.Method]
-	equalWeights             bool
+	trainer trainers.Forest
 }
 
 // treePreparation is less than a Gibbs prior takes, since trees learn only
@@ -31,19 +27,22 @@ const treePreparation = 0.2
 // exceeds the row's c(x). The vote is certified on the rows that each tree did
 // not draw, so it needs no holdout, though one gives a far tighter certificate.
 func Forest(utility UtilityBuilder) ForestBuilder {
-	return ForestBuilder{common: common{utility: utility}}
+	return ForestBuilder{
+		common{utility: utility, preparation: setting.Some(treePreparation)},
+		trainers.Forest{Trees: 100, SampleShare: 0.5, Bound: ensemble.Tandem},
+	}
 }
 
 // Predictors names the columns that the trees may test. The default is every
 // column but the outcome.
 func (b ForestBuilder) Predictors(columns ...string) ForestBuilder {
-	b.predictors = some(slices.Clone(columns))
+	b.predictors = setting.Some(slices.Clone(columns))
 	return b
 }
 
 // Exclude removes columns from the predictors.
 func (b ForestBuilder) Exclude(columns ...string) ForestBuilder {
-	b.exclude = appended(b.exclude, columns...)
+	b.exclude = setting.Appended(b.exclude, columns...)
 	return b
 }
 
@@ -70,7 +69,7 @@ func (b ForestBuilder) Seed(seed uint64) ForestBuilder {
 // Confidence sets the probability with which each certificate holds. The
 // default is 0.95.
 func (b ForestBuilder) Confidence(level float64) ForestBuilder {
-	b.confidence = some(level)
+	b.confidence = setting.Some(level)
 	return b
 }
 
@@ -78,13 +77,13 @@ func (b ForestBuilder) Confidence(level float64) ForestBuilder {
 // are learnt. Trees grow on them too, but are never scored on them. With 0 the
 // out-of-bag certificates are indicative. The default is 0.2.
 func (b ForestBuilder) Preparation(share float64) ForestBuilder {
-	b.preparation = some(share)
+	b.preparation = setting.Some(share)
 	return b
 }
 
 // Trees sets the number of trees. The default is 100.
 func (b ForestBuilder) Trees(count int) ForestBuilder {
-	b.trees = some(count)
+	b.trainer.Trees = count
 	return b
 }
 
@@ -92,14 +91,14 @@ func (b ForestBuilder) Trees(count int) ForestBuilder {
 // of the fitted rows. The default, 0.5, leaves a pair of trees nearly three
 // times as many rows to be scored on as 1 does.
 func (b ForestBuilder) SampleShare(share float64) ForestBuilder {
-	b.sampleShare = some(share)
+	b.trainer.SampleShare = share
 	return b
 }
 
 // FeaturesPerSplit sets how many encoded variables are tried at each node. The
 // default, 0, means the square root of their number, rounded down.
 func (b ForestBuilder) FeaturesPerSplit(count int) ForestBuilder {
-	b.featuresPerSplit = count
+	b.trainer.FeaturesPerSplit = count
 	return b
 }
 
@@ -107,7 +106,7 @@ func (b ForestBuilder) FeaturesPerSplit(count int) ForestBuilder {
 // to estimate a chance: a pure one ignores the payoffs. The default is a fifth
 // of the square root of the number of fitted rows, and at least 10.
 func (b ForestBuilder) MinLeaf(rows int) ForestBuilder {
-	b.minLeaf = some(rows)
+	b.trainer.MinLeaf = setting.Some(rows)
 	return b
 }
 
@@ -115,45 +114,36 @@ func (b ForestBuilder) MinLeaf(rows int) ForestBuilder {
 // [ensemble.Tandem], the default, or [ensemble.FirstOrder], which gives a
 // smaller number and usually a worse rule.
 func (b ForestBuilder) Bound(m ensemble.Method) ForestBuilder {
-	b.bound = some(m)
+	b.trainer.Bound = m
 	return b
 }
 
 // EqualWeights gives every tree the same weight, as an ordinary forest does.
 func (b ForestBuilder) EqualWeights() ForestBuilder {
-	b.equalWeights = true
+	b.trainer.EqualWeights = true
 	return b
 }
 
 // Prune keeps only this many trees, the heaviest. The certificates are those of
 // the pruned vote. The default keeps all.
 func (b ForestBuilder) Prune(keep int) ForestBuilder {
-	b.keep = some(keep)
+	b.trainer.Keep = setting.Some(keep)
 	return b
-}
-
-// growth returns the settings of the trees, for that many fitted rows.
-func (b ForestBuilder) growth(rows int) tree.Growth {
-	return tree.Growth{
-		Trees: b.trees.or(100), SampleShare: b.sampleShare.or(0.5), FeaturesPerSplit: b.featuresPerSplit,
-		MinLeaf: b.minLeaf.or(max(10, int(math.Sqrt(float64(rows))/5))), Seed: stream(b.seed, "forest").Uint64(),
-	}
 }
 
 // Err returns every problem with the settings that can be found without data.
 func (b ForestBuilder) Err() error {
-	var p problems
-	growth, m := b.growth(0), b.bound.or(ensemble.Tandem)
-	p.add(b.err())
-	p.add(growth.Err())
-	p.add(checkPreparation(b.preparation.or(treePreparation)))
-	p.check(m == ensemble.Tandem || m == ensemble.FirstOrder, "Bound(%q): want ensemble.Tandem or ensemble.FirstOrder, the two that take payoffs", m)
-	p.check(!b.keep.set || b.keep.value >= 1 && b.keep.value <= growth.Trees, "Prune(%d): want to keep from 1 to all %d trees", b.keep.value, growth.Trees)
-	return p.err()
+	var p setting.Mistakes
+	growth, m := b.trainer.Growth(0), b.trainer.Bound
+	p.Add(b.err())
+	p.Add(growth.Err())
+	p.Check(m == ensemble.Tandem || m == ensemble.FirstOrder, "Bound(%q): want ensemble.Tandem or ensemble.FirstOrder, the two that take payoffs", m)
+	p.Check(!b.trainer.Keep.Set || b.trainer.Keep.Value >= 1 && b.trainer.Keep.Value <= growth.Trees, "Prune(%d): want to keep from 1 to all %d trees", b.trainer.Keep.Value, growth.Trees)
+	return p.Err()
 }
 
 // Fit grows the trees, weighs them and certifies their vote. It stops early,
 // with the context's error, when the context ends.
 func (b ForestBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
-	return fitWith(ctx, "Forest", b, b.common, t, options)
+	return b.fit(ctx, "Forest", b, b.trainer, t, options)
 }

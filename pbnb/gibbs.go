@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/sampler"
@@ -13,24 +15,8 @@ import (
 // vote decides. Everything but the payoffs has a default.
 type GibbsBuilder struct {
 	common
-	priors      optional[[]PriorBuilder]
-	ladder      optional[LadderBuilder]
-	particles   optional[int]
-	preparation optional[float64]
-	effort      sampler.Effort
-	choice      lambdaChoice
-	lambda      float64
+	trainer gibbs.Trainer
 }
-
-// lambdaChoice says which rungs of the ladder vote.
-type lambdaChoice int
-
-const (
-	averagedLambda lambdaChoice = iota
-	fixedLambda
-	payoffLambda
-	tightestLambda
-)
 
 const (
 	defaultPreparation = 0.3
@@ -39,20 +25,20 @@ const (
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
 func Gibbs(utility UtilityBuilder) GibbsBuilder {
-	return GibbsBuilder{common: common{utility: utility}}
+	return GibbsBuilder{common{utility: utility, preparation: setting.Some(defaultPreparation)}, gibbs.Trainer{Particles: gibbs.DefaultParticles}}
 }
 
 // Predictors names the columns that the model may learn from. The default is
 // every column but the outcome. A column that the payoffs read affects
 // decisions through c(x) even if it is no predictor; see [GibbsBuilder.Blind].
 func (b GibbsBuilder) Predictors(columns ...string) GibbsBuilder {
-	b.predictors = some(slices.Clone(columns))
+	b.predictors = setting.Some(slices.Clone(columns))
 	return b
 }
 
 // Exclude removes columns from the predictors.
 func (b GibbsBuilder) Exclude(columns ...string) GibbsBuilder {
-	b.exclude = appended(b.exclude, columns...)
+	b.exclude = setting.Appended(b.exclude, columns...)
 	return b
 }
 
@@ -81,7 +67,7 @@ func (b GibbsBuilder) Seed(seed uint64) GibbsBuilder {
 // Confidence sets the probability with which each certificate holds. The
 // default is 0.95.
 func (b GibbsBuilder) Confidence(level float64) GibbsBuilder {
-	b.confidence = some(level)
+	b.confidence = setting.Some(level)
 	return b
 }
 
@@ -89,28 +75,31 @@ func (b GibbsBuilder) Confidence(level float64) GibbsBuilder {
 // group of a linear score and of bumps, as fine as the number of predictors
 // allows. A fit's provenance spells it out.
 func (b GibbsBuilder) Prior(groups ...PriorBuilder) GibbsBuilder {
-	b.priors = some(slices.Clone(groups))
+	b.trainer.Groups = setting.Some(make([]gibbs.Group, len(groups)))
+	for i, g := range groups {
+		b.trainer.Groups.Value[i] = g.group
+	}
 	return b
 }
 
 // Ladder sets the temperatures. The default reaches higher the more rows there
 // are, and a fit's provenance spells it out.
 func (b GibbsBuilder) Ladder(ladder LadderBuilder) GibbsBuilder {
-	b.ladder = some(ladder)
+	b.trainer.Ladder = setting.Some(ladder.ladder)
 	return b
 }
 
 // Particles sets how many rules of each class stand for the posterior at each
 // rung. Time grows in proportion. The default is 512.
 func (b GibbsBuilder) Particles(count int) GibbsBuilder {
-	b.particles = some(count)
+	b.trainer.Particles = count
 	return b
 }
 
 // Effort trades time for the sampler's accuracy. The default is
 // [sampler.Balanced]. Certificates hold at every level.
 func (b GibbsBuilder) Effort(effort sampler.Effort) GibbsBuilder {
-	b.effort = effort
+	b.trainer.Effort = effort
 	return b
 }
 
@@ -119,7 +108,7 @@ func (b GibbsBuilder) Effort(effort sampler.Effort) GibbsBuilder {
 // certificates rest on the rest. With 0 the prior sees every row, which makes
 // those certificates indicative. The default is 0.3.
 func (b GibbsBuilder) Preparation(share float64) GibbsBuilder {
-	b.preparation = some(share)
+	b.preparation = setting.Some(share)
 	return b
 }
 
@@ -127,14 +116,14 @@ func (b GibbsBuilder) Preparation(share float64) GibbsBuilder {
 // default the vote is averaged over rungs from a sixteenth of the ladder's top
 // upward, which decides better than any one of them.
 func (b GibbsBuilder) Lambda(lambda float64) GibbsBuilder {
-	b.choice, b.lambda = fixedLambda, lambda
+	b.trainer.Choice, b.trainer.Lambda = gibbs.Fixed, lambda
 	return b
 }
 
 // LambdaInPayoffUnits is [GibbsBuilder.Lambda] for a λ that multiplies the mean
 // regret in the payoffs' own units. Theorems 7 and 8 need λ fixed in this way.
 func (b GibbsBuilder) LambdaInPayoffUnits(lambda float64) GibbsBuilder {
-	b.choice, b.lambda = payoffLambda, lambda
+	b.trainer.Choice, b.trainer.Lambda = gibbs.InPayoffUnits, lambda
 	return b
 }
 
@@ -142,32 +131,31 @@ func (b GibbsBuilder) LambdaInPayoffUnits(lambda float64) GibbsBuilder {
 // bound on the randomised rule's regret. The certificate stays rigorous. The
 // default prior is then Prior().Informed(), which gives the tightest bounds.
 func (b GibbsBuilder) TightestLambda() GibbsBuilder {
-	b.choice, b.lambda = tightestLambda, 0
+	b.trainer.Choice, b.trainer.Lambda = gibbs.Tightest, 0
 	return b
 }
 
 // Err returns every problem with the settings that can be found without data.
 func (b GibbsBuilder) Err() error {
-	var p problems
-	p.add(b.err())
-	p.check(!b.priors.set || len(b.priors.value) > 0, "Prior(): give at least one group, as in Prior(pbnb.Prior().Degrees(1, 2))")
-	for _, group := range b.priors.value {
-		p.add(group.Err())
+	var p setting.Mistakes
+	p.Add(b.err())
+	p.Check(!b.trainer.Groups.Set || len(b.trainer.Groups.Value) > 0, "Prior(): give at least one group, as in Prior(pbnb.Prior().Degrees(1, 2))")
+	for _, group := range b.trainer.Groups.Value {
+		p.Add(group.Err())
 	}
-	if b.ladder.set {
-		p.add(b.ladder.value.Err())
+	if b.trainer.Ladder.Set {
+		p.Add(LadderBuilder{b.trainer.Ladder.Value}.Err())
 	}
-	particles, share := b.particles.or(defaultParticles), b.preparation.or(defaultPreparation)
-	p.check(particles >= 1 && particles <= maxParticles, "Particles(%d): want from 1 to %d, such as 1000", particles, maxParticles)
-	p.add(checkPreparation(share))
-	p.check(slices.Contains([]sampler.Effort{sampler.Balanced, sampler.Paper, sampler.Careful}, b.effort), "Effort(%d): want sampler.Balanced, sampler.Paper or sampler.Careful", int(b.effort))
-	p.check(b.choice != fixedLambda || b.lambda > 0 && b.lambda <= maxLambda, "Lambda(%g): want a positive λ of at most %g", b.lambda, maxLambda)
-	p.check(b.choice != payoffLambda || finitePositive(b.lambda), "LambdaInPayoffUnits(%g): want a finite, positive λ", b.lambda)
-	return p.err()
+	particles := b.trainer.Particles
+	p.Check(particles >= 1 && particles <= maxParticles, "Particles(%d): want from 1 to %d, such as 1000", particles, maxParticles)
+	p.Check(slices.Contains([]sampler.Effort{sampler.Balanced, sampler.Paper, sampler.Careful}, b.trainer.Effort), "Effort(%d): want sampler.Balanced, sampler.Paper or sampler.Careful", int(b.trainer.Effort))
+	p.Check(b.trainer.Choice != gibbs.Fixed || b.trainer.Lambda > 0 && b.trainer.Lambda <= gibbs.MaxLambda, "Lambda(%g): want a positive λ of at most %g", b.trainer.Lambda, gibbs.MaxLambda)
+	p.Check(b.trainer.Choice != gibbs.InPayoffUnits || setting.FinitePositive(b.trainer.Lambda), "LambdaInPayoffUnits(%g): want a finite, positive λ", b.trainer.Lambda)
+	return p.Err()
 }
 
 // Fit samples the posterior and certifies it. It stops early, with the
 // context's error, when the context ends.
 func (b GibbsBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
-	return fitWith(ctx, "Gibbs", b, b.common, t, options)
+	return b.fit(ctx, "Gibbs", b, b.trainer, t, options)
 }

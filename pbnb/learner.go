@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,11 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cache"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -23,118 +27,109 @@ var errNoTable = errors.New("there is no table: read one with table.Read, and ch
 // common holds the settings that every learner has.
 type common struct {
 	utility    UtilityBuilder
-	predictors optional[[]string]
+	predictors setting.Optional[[]string]
 	exclude    []string
 	blind      bool
 	holdout    Split
 	seed       uint64
-	confidence optional[float64]
+	confidence setting.Optional[float64]
+
+	preparation setting.Optional[float64] // Not set for a learner without a prior.
+	unprepared  string                    // Why there is none, if not the usual caveat.
+	constant    bool                      // The learner reads no predictor.
+	foreign     bool                      // Its trainer is a user's.
 }
 
 func (c common) err() error {
-	var p problems
-	p.add(c.utility.Err())
-	p.add(c.holdout.err())
-	p.check(!c.predictors.set || len(c.predictors.value) > 0, "Predictors(): name at least one column, or leave the call out to use them all")
-	p.add(setting.Confidence(c.confidence.or(defaultConfidence)))
-	return p.err()
+	var p setting.Mistakes
+	p.Add(c.utility.Err())
+	p.Add(c.holdout.scheme.Err())
+	p.Check(!c.predictors.Set || len(c.predictors.Value) > 0, "Predictors(): name at least one column, or leave the call out to use them all")
+	p.Add(setting.Confidence(c.confidence.Or(defaultConfidence)))
+	share := c.preparation.Value
+	p.Check(share >= 0 && share < 1, "Preparation(%g): want a share from 0 up to but not including 1, such as 0.3", share)
+	return p.Err()
 }
 
-func checkPreparation(share float64) error {
-	if !(share >= 0 && share < 1) {
-		return fmt.Errorf("Preparation(%g): want a share from 0 up to but not including 1, such as 0.3", share)
-	}
-	return nil
-}
-
-// method is the part of a learner that is its own. It must be plain data,
-// without pointers or functions, because its printed form keys the cache.
-type method interface {
-	// Err reports the mistakes in its settings and in the common ones.
-	Err() error
-	// train sets the Encoder and the Form of task.record, and adds its own
-	// settings, certificates, warnings and sections.
-	train(ctx context.Context, task *task, o job.Options) error
-}
-
-// fitWith is every learner's Fit: all that comes before and after training.
-func fitWith(ctx context.Context, name string, m method, c common, t *table.Table, options []job.Options) (*Fit, error) {
-	if err := m.Err(); err != nil {
+// fit is every learner's Fit. Unless its trainer is foreign, a builder must be
+// plain data, without pointers or functions, because its printed form keys the
+// cache.
+func (c common) fit(ctx context.Context, name string, builder interface{ Err() error }, trainer learn.Trainer, t *table.Table, options []job.Options) (*Fit, error) {
+	ctx, o := setting.Context(ctx), job.Merge(options...)
+	if err := cmp.Or(builder.Err(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if t == nil {
-		return nil, errNoTable
+	var entry cache.Entry
+	if !c.foreign {
+		entry = cache.At(o.CacheDir, builder, name, t.Fingerprint(), Version(), t.Warnings())
 	}
-	ctx = setting.Context(ctx)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	o := job.Merge(options...)
-	provenance := Provenance{Learner: name, Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version()}
-	entry := cache.At(o.CacheDir, m, provenance, t.Warnings())
 	fit, ok := recall(entry)
 	if !ok {
-		task, err := newTask(c, t, provenance)
+		s, err := c.pose(ctx, name, t)
 		if err != nil {
 			return nil, err
 		}
-		if err := ctx.Err(); err != nil {
+		result, err := trainer.Train(ctx, s.problem, o.Part(0, 0.98))
+		if err != nil {
 			return nil, err
 		}
-		if err := m.train(ctx, task, o.Part(0, 0.98)); err != nil {
-			return nil, err
-		}
-		if fit, err = task.finish(ctx); err != nil {
+		if fit, err = s.finish(ctx, result); err != nil {
 			return nil, err
 		}
 		remember(entry, fit)
 		o.Report("done", 1)
 	}
-	fit.history = []history{{data: t, roles: slices.Clone(fit.Roles), split: c.holdout}}
-	rows := stream(c.seed, "sample").Perm(t.Len())
-	var err error
-	if fit.Sample, err = t.Rows(sorted(rows[:min(len(rows), sampleRows)])); err != nil {
-		return nil, err
-	}
-	return fit, nil
+	return fit, c.attach(fit, t)
+}
+
+// attach gives a fit the rows that are never stored with it.
+func (c common) attach(fit *Fit, t *table.Table) (err error) {
+	held := slices.DeleteFunc(split.All(t.Len()), func(i int) bool { return fit.Roles[i] != Holdout })
+	fit.history, fit.unitColumn = []certify.History{{Data: t, Held: held}}, c.holdout.scheme.Column
+	rows := split.Stream(c.seed, "sample").Perm(t.Len())
+	fit.Sample, err = t.Rows(split.Sorted(rows[:min(len(rows), sampleRows)]))
+	return err
 }
 
 // choosePredictors returns the columns that the model may learn from.
 func (c common) choosePredictors(t *table.Table, outcome string) ([]string, error) {
-	var p problems
+	var p setting.Mistakes
 	// Names are compared as the table spells them, since their case may differ.
 	spelt := func(call string, names []string) (found []string) {
 		for _, name := range names {
 			column, err := t.Column(name)
 			if err != nil {
-				p.add(fmt.Errorf("%s(%q): %w", call, name, err))
+				p.Add(fmt.Errorf("%s(%q): %w", call, name, err))
 				continue
 			}
 			found = append(found, column.Name())
 		}
 		return found
 	}
-	c.predictors.value, c.exclude = spelt("Predictors", c.predictors.value), spelt("Exclude", c.exclude)
-	p.check(!slices.Contains(c.predictors.value, outcome), "Predictors(%q): that is the outcome, which is unknown when the decision is made; leave it out", outcome)
+	c.predictors.Value, c.exclude = spelt("Predictors", c.predictors.Value), spelt("Exclude", c.exclude)
+	p.Check(!slices.Contains(c.predictors.Value, outcome), "Predictors(%q): that is the outcome, which is unknown when the decision is made; leave it out", outcome)
 	var chosen []string
-	for _, name := range c.predictors.or(t.Names()) {
-		splits := !c.predictors.set && strings.EqualFold(name, c.holdout.column)
+	for _, name := range c.predictors.Or(t.Names()) {
+		splits := !c.predictors.Set && strings.EqualFold(name, c.holdout.scheme.Column)
 		if name != outcome && !splits && !slices.Contains(c.exclude, name) && !slices.Contains(chosen, name) {
 			chosen = append(chosen, name)
 		}
 	}
-	return chosen, p.err()
+	if c.constant {
+		chosen = nil
+	}
+	return chosen, p.Err()
 }
 
 // settings spells out the common settings for a rule's provenance.
 func (c common) settings(predictors []string) []Setting {
 	s := []Setting{
-		{"predictors", strings.Join(predictors, ", ")},
-		{"holdout", c.holdout.String()},
-		{"confidence", fmt.Sprint(c.confidence.or(defaultConfidence))},
+		{Name: "predictors", Value: strings.Join(predictors, ", ")},
+		{Name: "holdout", Value: c.holdout.String()},
+		{Name: "confidence", Value: fmt.Sprint(c.confidence.Or(defaultConfidence))},
 	}
 	if c.blind {
-		s = append(s, Setting{"blind", "decides from the predictors alone"})
+		s = append(s, Setting{Name: "blind", Value: "decides from the predictors alone"})
 	}
 	return s
 }

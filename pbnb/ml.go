@@ -2,13 +2,12 @@ package pbnb
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/linear"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/trainers"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -18,7 +17,7 @@ import (
 // no part in the fit, which is why a wrong model can decide so badly.
 type MLBuilder struct {
 	common
-	degree    optional[int]
+	degree    setting.Optional[int]
 	penalties []float64
 }
 
@@ -28,7 +27,7 @@ func ML(utility UtilityBuilder) MLBuilder { return MLBuilder{common: common{util
 // Degree sets the degree of the polynomial in the standardised columns of
 // numbers. Categories enter linearly. The default is 1.
 func (b MLBuilder) Degree(degree int) MLBuilder {
-	b.degree = some(degree)
+	b.degree = setting.Some(degree)
 	return b
 }
 
@@ -53,13 +52,13 @@ func (b MLBuilder) Blind() MLBuilder {
 // Predictors names the columns that the model may learn from. The default is
 // every column but the outcome.
 func (b MLBuilder) Predictors(columns ...string) MLBuilder {
-	b.predictors = some(slices.Clone(columns))
+	b.predictors = setting.Some(slices.Clone(columns))
 	return b
 }
 
 // Exclude removes columns from the predictors.
 func (b MLBuilder) Exclude(columns ...string) MLBuilder {
-	b.exclude = appended(b.exclude, columns...)
+	b.exclude = setting.Appended(b.exclude, columns...)
 	return b
 }
 
@@ -79,81 +78,33 @@ func (b MLBuilder) Seed(seed uint64) MLBuilder {
 // Confidence sets the probability with which each certificate holds. The
 // default is 0.95.
 func (b MLBuilder) Confidence(level float64) MLBuilder {
-	b.confidence = some(level)
+	b.confidence = setting.Some(level)
 	return b
 }
 
 // Err returns every problem with the settings that can be found without data.
 func (b MLBuilder) Err() error {
-	var p problems
-	p.add(b.err())
-	p.add(checkDegree(b.degree.or(1)))
-	p.check(!slices.ContainsFunc(b.penalties, func(v float64) bool { return v != 0 && !finitePositive(v) }),
-		"Ridge(%s): want finite penalties of 0 or more, or none at all", arguments(b.penalties))
-	return p.err()
+	var p setting.Mistakes
+	p.Add(b.err())
+	p.Add(checkDegree(b.degree.Or(1)))
+	p.Check(!slices.ContainsFunc(b.penalties, func(v float64) bool { return v != 0 && !setting.FinitePositive(v) }),
+		"Ridge(%s): want finite penalties of 0 or more, or none at all", setting.Arguments(b.penalties))
+	return p.Err()
 }
 
 // Fit fits the logit. Only a holdout gives it certificates.
 func (b MLBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
-	return fitWith(ctx, "ML", b, b.common, t, options)
+	return b.fit(ctx, "ML", b, trainers.ML{Degree: b.degree.Or(1), Penalties: b.penalties}, t, options)
 }
 
-func (b MLBuilder) train(ctx context.Context, k *task, o job.Options) error {
-	o.Report("fitting", 0)
-	classes, err := k.standardClasses(Prior().Degrees(b.degree.or(1)).Logistic(), k.fitted)
-	if err != nil {
-		return err
+// sortedFloats returns candidates in rising order, each once.
+func sortedFloats(values []float64) []float64 {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+func checkDegree(degree int) error {
+	if degree < 0 || degree > encode.MaxDegree {
+		return fmt.Errorf("Degree(%d): want a degree from 0 to %d", degree, encode.MaxDegree)
 	}
-	s, err := k.linearSample(classes[0], k.fitted)
-	if err != nil {
-		return err
-	}
-	// From here on a row's stake is its weight in the likelihood.
-	if k.blind {
-		floats.Scale(float64(s.Len())/k.totalStake(k.fitted), s.Stakes)
-	} else {
-		s.Stakes = slices.Repeat([]float64{1}, s.Len())
-	}
-	penalty, err := b.choosePenalty(ctx, k, s, o.Part(0, 0.95))
-	if err != nil {
-		return err
-	}
-	model, err := ridgeLogit(ctx, s, penalty)
-	if err != nil {
-		return err
-	}
-	if model.Separated {
-		k.warn("The logit classifies every fitted row correctly, so the likelihood has no maximum and the coefficients are arbitrary. Add a Ridge, and check that no predictor gives the outcome away.")
-	}
-	k.describeLinear(classes[0], model.Coef, nil)
-	k.record.Form = form.Form{Cloud: form.Single(classes[0].Class, model.Coef)}
 	return nil
-}
-
-func (b MLBuilder) choosePenalty(ctx context.Context, k *task, s linear.Sample, o job.Options) (float64, error) {
-	if len(b.penalties) == 0 {
-		return 0, nil
-	}
-	k.note("ridge", arguments(b.penalties))
-	if len(b.penalties) == 1 {
-		return b.penalties[0], nil
-	}
-	losses, err := k.crossValidate(ctx, s, len(b.penalties), o, func(ctx context.Context, _, c int, train, test linear.Sample) (loss float64, err error) {
-		model, err := ridgeLogit(ctx, train, b.penalties[c])
-		for i := 0; err == nil && i < test.Len(); i++ {
-			loss += test.Stakes[i] * logit.LogLoss(floats.Dot(test.Row(i), model.Coef), test.Positive[i])
-		}
-		return loss, err
-	})
-	if err != nil {
-		return 0, err
-	}
-	return b.penalties[k.choose("ridge", "cross-validated log loss", b.penalties, losses)], nil
-}
-
-// ridgeLogit fits a logit whose first coefficient, the constant, is free.
-func ridgeLogit(ctx context.Context, s linear.Sample, penalty float64) (logit.Model, error) {
-	precision := slices.Repeat([]float64{penalty}, s.Width)
-	precision[0] = 0
-	return logit.FitContext(ctx, s.Features, s.Width, s.Positive, s.Stakes, precision)
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -55,13 +57,15 @@ type samplerEntry func(context.Context, sampler.Prior, sampler.Energy, sampler.S
 // paperRun returns a function that lays out the paper run's rows as Fit does,
 // samples, and returns the last cloud.
 func paperRun(tb testing.TB) func(testing.TB, samplerEntry, sampler.Settings) *sampler.Cloud {
-	model, data := paperRunModel(tb)
-	k := orFail(newTask(model.common, data, Provenance{}))(tb)
-	class := form.Class{Basis: orFail(orFail(k.encode(k.fitted, encode.Options{}))(tb).Polynomial(1))(tb)}
-	view := orFail(k.cases())(tb)
+	builder, data := paperRunModel(tb)
+	p := orFail(builder.pose(tb.Context(), "Gibbs", data))(tb).problem
+	rows := split.All(p.Len())
+	encoder := orFail(model.Encode(p, rows, encode.Options{}))(tb)
+	class := orFail(model.Polynomial(p, encoder, 1, form.Cutoff))(tb)
+	view := orFail(model.NewView(encoder, p.Cases()))(tb)
 	prior := orFail(sampler.Normal(make([]float64, 10), slices.Repeat([]float64{2}, 10)))(tb)
 	return func(tb testing.TB, sample samplerEntry, s sampler.Settings) *sampler.Cloud {
-		return orFail(sample(tb.Context(), prior, k.risk(tb.Context(), view, class, k.fitted), s))(tb).Last()
+		return orFail(sample(tb.Context(), prior, orFail(view.Sample(p, class, rows))(tb).Risk(), s))(tb).Last()
 	}
 }
 

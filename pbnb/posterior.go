@@ -5,62 +5,20 @@ import (
 	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/sampler"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
-// Posterior describes the weighted particles that vote.
-type Posterior struct {
-	Classes []Class
-	Rungs   []Rung // Those whose particles were kept, by rising λ.
-
-	// Regret is the randomised rule's mean regret on the Rows training rows, and
-	// KL stands for its divergence from the prior. Certificates rest on these.
-	Regret, KL float64
-	Rows       int
-	// MeanStake is the mean regret of the wrong action on the fitted rows. A λ
-	// of the ladder, divided by it, is λ in payoff units.
-	MeanStake float64
-}
-
-// Class describes one model class of a posterior.
-type Class struct {
-	Name         string
-	Coefficients int            // How many it has.
-	Prior        float64        // Its weight before the data.
-	Start        float64        // Its weight at λ = 0, which is Prior unless it is guided.
-	Weight       float64        // Its weight in the vote.
-	Steps        []sampler.Rung // The sampler's report on every rung.
-}
-
-// Rung describes the posterior at one temperature.
-type Rung struct {
-	Lambda       float64
-	Weight       float64   // Its part in the vote, which may be 0.
-	LogZ         float64   // Logarithm of the normalising constant.
-	Regret, KL   float64   // As in Posterior, for this rung alone.
-	ClassWeights []float64 // In the order of Posterior.Classes.
-}
-
-// Coefficient summarises one coefficient over the particles of a class, by
-// their weights. It is per standard deviation of its feature's columns, or for
-// a bump its height. The interval shows where the voters lie, and is not a
-// confidence interval.
-type Coefficient struct {
-	Name                 string
-	Lower, Median, Upper float64 // The 5%, 50% and 95% points.
-}
-
-func (f *Fit) path() (*form.Cloud, error) {
-	if f == nil || f.Rule == nil || f.memo.Path == nil {
+func (f *Fit) particles() (*form.Cloud, error) {
+	if f == nil || f.Rule == nil || f.path == nil {
 		return nil, errors.New("this fit has no particles: fit a Gibbs learner to get some")
 	}
-	return f.memo.Path, nil
+	return f.path, nil
 }
 
 // Coefficients summarises the coefficients of Posterior.Classes[class]. It
 // returns none for a class that has no weight in the vote.
 func (f *Fit) Coefficients(class int) ([]Coefficient, error) {
-	path, err := f.path()
+	path, err := f.particles()
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +55,7 @@ func (f *Fit) Coefficients(class int) ([]Coefficient, error) {
 // ParticleWeights returns the weight that each particle has in the vote. They
 // sum to 1.
 func (f *Fit) ParticleWeights() ([]float64, error) {
-	path, err := f.path()
+	path, err := f.particles()
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +74,7 @@ func (f *Fit) ParticleWeights() ([]float64, error) {
 // certificates, since the fit's do not cover a rung that is picked after the run.
 // Those of [BoundBuilder.AlongLadder] do.
 func (f *Fit) AtRung(rung int) (*Rule, error) {
-	path, err := f.path()
+	path, err := f.particles()
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +83,7 @@ func (f *Fit) AtRung(rung int) (*Rule, error) {
 	}
 	r := f.record
 	r.Certificates = nil
-	r.Provenance.Settings = appended(r.Provenance.Settings, Setting{"rung", fmt.Sprintf("number %d alone, picked after the fit", rung)})
+	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
 	r.Form = form.Form{Cloud: &form.Cloud{Classes: path.Classes, Rungs: []form.Rung{{Weight: 1, Blocks: path.Rungs[rung].Blocks}}}}
 	rule := newRule(r)
 	rule.history = f.history

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/trainers"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -13,11 +15,7 @@ import (
 // Recursive PAC-Bayes. Its majority vote, the rule at its mean, decides.
 type RecursiveBuilder struct {
 	common
-	steps       optional[int]
-	gamma       optional[float64]
-	degree      optional[int]
-	preparation optional[float64]
-	baselines   bool
+	trainer trainers.Recursive
 }
 
 // The steps go on learning, so the first prior needs fewer rows than a Gibbs
@@ -29,18 +27,18 @@ const recursivePreparation = 0.15
 // chunks, and each chunk turns the last posterior into the next. The fit's
 // Recursion holds the bound at every step, in the units of the payoffs.
 func Recursive(utility UtilityBuilder) RecursiveBuilder {
-	return RecursiveBuilder{common: common{utility: utility}}
+	return RecursiveBuilder{common: common{utility: utility, preparation: setting.Some(recursivePreparation)}}
 }
 
 // Predictors is as in [GibbsBuilder.Predictors].
 func (b RecursiveBuilder) Predictors(columns ...string) RecursiveBuilder {
-	b.predictors = some(slices.Clone(columns))
+	b.predictors = setting.Some(slices.Clone(columns))
 	return b
 }
 
 // Exclude is as in [GibbsBuilder.Exclude].
 func (b RecursiveBuilder) Exclude(columns ...string) RecursiveBuilder {
-	b.exclude = appended(b.exclude, columns...)
+	b.exclude = setting.Appended(b.exclude, columns...)
 	return b
 }
 
@@ -64,7 +62,7 @@ func (b RecursiveBuilder) Seed(seed uint64) RecursiveBuilder {
 
 // Confidence is as in [GibbsBuilder.Confidence].
 func (b RecursiveBuilder) Confidence(level float64) RecursiveBuilder {
-	b.confidence = some(level)
+	b.confidence = setting.Some(level)
 	return b
 }
 
@@ -73,26 +71,26 @@ func (b RecursiveBuilder) Confidence(level float64) RecursiveBuilder {
 // With 0 they are learnt from every row, which makes the certificates
 // indicative. The default is 0.15.
 func (b RecursiveBuilder) Preparation(share float64) RecursiveBuilder {
-	b.preparation = some(share)
+	b.preparation = setting.Some(share)
 	return b
 }
 
 // Steps is as in [recursive.LearnBuilder.Steps]. One step is plain PAC-Bayes with
 // an informed prior, which is tighter when there are few features.
 func (b RecursiveBuilder) Steps(count int) RecursiveBuilder {
-	b.steps = some(count)
+	b.trainer.Steps = setting.Some(count)
 	return b
 }
 
 // Gamma is as in [recursive.LearnBuilder.Gamma].
 func (b RecursiveBuilder) Gamma(gamma float64) RecursiveBuilder {
-	b.gamma = some(gamma)
+	b.trainer.Gamma = setting.Some(gamma)
 	return b
 }
 
 // Degree sets the degree of the polynomial φ. The default is 1.
 func (b RecursiveBuilder) Degree(degree int) RecursiveBuilder {
-	b.degree = some(degree)
+	b.trainer.Degree = setting.Some(degree)
 	return b
 }
 
@@ -100,24 +98,23 @@ func (b RecursiveBuilder) Degree(degree int) RecursiveBuilder {
 // [recursive.Uninformed] and [recursive.Informed]. Both start from the same
 // first prior as the recursion does.
 func (b RecursiveBuilder) Baselines() RecursiveBuilder {
-	b.baselines = true
+	b.trainer.Baselines = true
 	return b
 }
 
 // Err returns every problem with the settings that can be found without data.
 func (b RecursiveBuilder) Err() error {
-	var p problems
-	p.add(b.err())
-	steps, gamma, share := b.steps.or(1), b.gamma.or(0), b.preparation.or(recursivePreparation)
-	p.check(steps >= 1, "Steps(%d): want at least 1, such as 4", steps)
-	p.check(gamma >= 0 && gamma <= 1, "Gamma(%g): want 0 to 1, such as 0.5", gamma)
-	p.add(checkDegree(b.degree.or(1)))
-	p.check(share >= 0 && share < 1, "Preparation(%g): want a share from 0 up to but not including 1, such as 0.15", share)
-	return p.err()
+	var p setting.Mistakes
+	p.Add(b.err())
+	steps, gamma := b.trainer.Steps.Or(1), b.trainer.Gamma.Or(0)
+	p.Check(steps >= 1, "Steps(%d): want at least 1, such as 4", steps)
+	p.Check(gamma >= 0 && gamma <= 1, "Gamma(%g): want 0 to 1, such as 0.5", gamma)
+	p.Add(checkDegree(b.trainer.Degree.Or(1)))
+	return p.Err()
 }
 
 // Fit trains and certifies every step. It stops early, with the context's error,
 // when the context ends.
 func (b RecursiveBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
-	return fitWith(ctx, "Recursive", b, b.common, t, options)
+	return b.fit(ctx, "Recursive", b, b.trainer, t, options)
 }

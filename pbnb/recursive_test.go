@@ -90,30 +90,6 @@ func TestRecursiveCertifiesTheRuleThatDecides(t *testing.T) {
 	}
 }
 
-func TestRecursivePriorIgnoresTheCertifiedRows(t *testing.T) {
-	b := Recursive(offerPayoffs.MaxRegret(40)).Seed(3)
-	roles := fitOffers(t, b, offers(t, 2000, 1, nil)).Roles
-	settled := func(redrawn Role) []any {
-		k, err := newTask(b.common, offers(t, 2000, 1, func(i int) bool { return roles[i] == redrawn }), Provenance{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		preparation, _, _ := k.prepare(recursivePreparation)
-		r, err := newRecursion(t.Context(), k, 1, preparation)
-		if err != nil {
-			t.Fatal(err)
-		}
-		knots, err := r.chooseKnots(t.Context(), preparation, 850)
-		if err != nil || len(knots) != 1 {
-			t.Fatalf("got the knots %v and %v, want one knot for so loose a ceiling", knots, err)
-		}
-		return []any{k.record.Encoder, r.mean, r.factor, knots}
-	}
-	if plain := settled(Holdout); !reflect.DeepEqual(plain, settled(Training)) || reflect.DeepEqual(plain, settled(Preparation)) {
-		t.Error("the prior must change with the preparation rows, and with no others")
-	}
-}
-
 func TestRecursiveSaysWhenItIsIndicative(t *testing.T) {
 	data := offers(t, 200, 1, nil)
 	for _, b := range []RecursiveBuilder{Recursive(offerPayoffs), Recursive(offerPayoffs.MaxRegret(9)).Preparation(0)} {

@@ -8,9 +8,13 @@ import (
 	"sync"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -18,10 +22,11 @@ import (
 // on. It never changes, and is safe for concurrent use.
 type Rule struct {
 	record record
-	voter  func() form.Voter
+	voter  learn.Voter
 	// history points to the table that was given to Fit, so that Certify can
 	// notice its rows. It is never saved.
-	history []history
+	history    []certify.History
+	unitColumn string // That of its holdout's groups or times.
 }
 
 // Decision is what a rule does with one row.
@@ -43,12 +48,6 @@ type Provenance struct {
 	Version     string    `json:"version"`     // Of pbnb.
 }
 
-// Setting is one choice that a learner was run with, spelt out for people.
-type Setting struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
 // Unfamiliar counts the rows of one column for which a rule has to fall back on
 // a default.
 type Unfamiliar struct {
@@ -63,7 +62,9 @@ type Unfamiliar struct {
 
 var errNoRule = errors.New("there is no rule here: get one from a learner's Fit or from Load, and check the error")
 
-func newRule(r record) *Rule { return &Rule{record: r, voter: sync.OnceValue(r.Form.Voter)} }
+func newRule(r record) *Rule {
+	return &Rule{record: r, voter: model.Prepared{Encoder: &r.Encoder, Voter: sync.OnceValue(r.Form.Voter)}}
+}
 
 // stored returns the rule's record, which is empty for a nil or zero Rule.
 func (r *Rule) stored() *record {
@@ -86,7 +87,7 @@ func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
 // PAC-Bayesian certificates bound. One seed gives the same draws for the same
 // table, so use a new seed for each new batch of rows.
 func (r *Rule) Draw(t *table.Table, seed uint64) ([]Decision, error) {
-	rng := stream(seed, "draw")
+	rng := split.Stream(seed, "draw")
 	return r.decide(t, func(share float64) bool { return rng.Float64() < share })
 }
 
@@ -110,17 +111,15 @@ func (r *Rule) decide(t *table.Table, acts func(share float64) bool) ([]Decision
 
 // shares returns the vote share of every row.
 func (r *Rule) shares(ctx context.Context, t *table.Table) ([]float64, error) {
-	encoded, err := r.bind(t)
+	_, err := r.bind(t) // A missing predictor is reported before a missing payoff.
+	var payoffs []payoff.Row
+	if err == nil && !r.record.Blind {
+		payoffs, err = r.record.Payoffs.Evaluate(t)
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := cases{encoded: encoded}
-	if !r.record.Blind {
-		if c.payoffs, err = r.record.Payoffs.Evaluate(t); err != nil {
-			return nil, err
-		}
-	}
-	return c.vote(ctx, sequence(t.Len()), r.voter())
+	return problem.NewBallot(t, t.Len(), payoffs).Vote(ctx, r.voter)
 }
 
 func (r *Rule) bind(t *table.Table) (*encode.Rows, error) {
@@ -173,23 +172,7 @@ func (r *Rule) Columns() []string {
 // payoff units per row. The first of each quantity is its headline, by a method
 // that was fixed before the data were seen.
 func (r *Rule) Certificates() []bound.Certificate {
-	return cloneCertificates(r.stored().Certificates)
-}
-
-func cloneCertificates(certificates []bound.Certificate) []bound.Certificate {
-	certificates = slices.Clone(certificates)
-	for i := range certificates {
-		c := &certificates[i]
-		c.Lower, c.Upper, c.Caveats = clonePointer(c.Lower), clonePointer(c.Upper), slices.Clone(c.Caveats)
-	}
-	return certificates
-}
-
-func clonePointer(p *float64) *float64 {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
+	return certify.Clone(r.stored().Certificates)
 }
 
 // Utility returns the payoffs that the rule was fitted for.
@@ -200,13 +183,4 @@ func (r *Rule) Provenance() Provenance {
 	p := r.stored().Provenance
 	p.Settings = slices.Clone(p.Settings)
 	return p
-}
-
-// forced reports whether a row's action is taken without asking the model, and
-// the vote share that says which.
-func forced(row payoff.Row) (share float64, is bool) {
-	if row.Choice() {
-		return 0, false
-	}
-	return 1 - row.Cutoff(), true
 }

@@ -2,17 +2,19 @@ package pbnb
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
 // ruleFormat is the saved rule's format. Every later release must open every
 // earlier version, and decide as it did.
-var ruleFormat = store.Format{Name: "pbnb-rule", Version: 1}
+var ruleFormat = store.Format{Name: "pbnb-rule", Version: 2}
 
 // record is all that a rule knows, and the content of its file.
 type record struct {
@@ -22,27 +24,45 @@ type record struct {
 	Certificates []bound.Certificate `json:"certificates"`
 	Encoder      encode.Encoder      `json:"encoder"`
 	Form         form.Form           `json:"form"`
+
+	// Format 2 adds these.
+
+	// Caveats holds the conditions that fail for the rule on any rows.
+	Caveats []string `json:"caveats,omitempty"`
+}
+
+// migrate fills in what format 1 held only among its settings: that the rows were
+// declared to be ordered or grouped.
+func (r *record) migrate() {
+	for _, s := range r.Provenance.Settings {
+		if r.Caveats == nil && s.Name == "holdout" && s.Value != "none" && !strings.HasPrefix(s.Value, "Random(") {
+			r.Caveats = []string{orderCaveat(s.Value)}
+		}
+	}
 }
 
 // check verifies a record that came from a file.
 func (r *record) check() error {
-	var p problems
-	p.add(utilityOf(r.Payoffs).Err())
-	p.add(r.Encoder.Check())
-	p.add(r.Form.Check(r.Encoder.Width()))
-	p.check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
+	var p setting.Mistakes
+	p.Add(utilityOf(r.Payoffs).Err())
+	p.Add(r.Encoder.Check())
+	p.Add(r.Form.Check(r.Encoder.Width()))
+	p.Check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
 	for _, c := range r.Certificates {
-		p.check(c.Confidence > 0 && c.Confidence < 1 && c.Rows >= 0, "its certificate of %.40q has a confidence of %g on %d rows", c.Of, c.Confidence, c.Rows)
+		p.Check(c.Confidence > 0 && c.Confidence < 1 && c.Rows >= 0, "its certificate of %.40q has a confidence of %g on %d rows", c.Of, c.Confidence, c.Rows)
 	}
-	return p.err()
+	return p.Err()
 }
 
 // Save writes the rule to one file, with its encoding, payoffs, certificates
 // and provenance, and no rows of data. The write is atomic: a file that was
-// there stays whole if it fails.
+// there stays whole if it fails. A rule from [Custom] is refused.
 func (r *Rule) Save(path string) error {
 	if r == nil || r.voter == nil {
 		return errNoRule
+	}
+	if _, foreign := r.voter.(foreignVoter); foreign {
+		return fmt.Errorf("Save: the %s rule is Go code, which a file cannot hold: keep the program and fit again, or save its decisions", r.record.Provenance.Learner)
 	}
 	return ruleFormat.Save(path, &r.record)
 }
@@ -58,5 +78,6 @@ func Load(path string) (*Rule, error) {
 	if err := r.check(); err != nil {
 		return nil, fmt.Errorf("Load: %s does not hold a usable rule: %w", path, err)
 	}
+	r.migrate()
 	return newRule(r), nil
 }

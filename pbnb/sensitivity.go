@@ -19,21 +19,21 @@ type SensitivityBuilder struct {
 	data      *table.Table
 	model     func(float64) Learner
 	name      string
-	assumed   optional[float64]
+	assumed   setting.Optional[float64]
 	values    []float64
 	fixedOnly bool
 }
 
 // Sensitivity asks what a rule earns if an assumption in its payoffs is wrong.
-// model returns one of this package's learners, with its payoffs, for any value
-// of the assumed number. Results are on test folds, as in [Compare].
+// model returns one of this package's learners, which may be [Custom], for any
+// value of the assumed number. Results are on test folds, as in [Compare].
 func Sensitivity(model func(value float64) Learner, t *table.Table) SensitivityBuilder {
 	return SensitivityBuilder{model: model, data: t}
 }
 
 // Assumed names the number, and gives the value that the rule was made for.
 func (b SensitivityBuilder) Assumed(name string, value float64) SensitivityBuilder {
-	b.name, b.assumed = name, some(value)
+	b.name, b.assumed = name, setting.Some(value)
 	return b
 }
 
@@ -58,7 +58,7 @@ func (b SensitivityBuilder) Split(split Split) SensitivityBuilder {
 
 // Repeats is as in [CompareBuilder.Repeats].
 func (b SensitivityBuilder) Repeats(count int) SensitivityBuilder {
-	b.repeats = some(count)
+	b.repeats = setting.Some(count)
 	return b
 }
 
@@ -70,15 +70,15 @@ func (b SensitivityBuilder) Seed(seed uint64) SensitivityBuilder {
 
 // Err returns every problem with the settings that can be found without data.
 func (b SensitivityBuilder) Err() error {
-	var p problems
-	p.add(b.err())
-	p.check(b.model != nil, "Sensitivity(nil, …): want a function from the assumed number to a learner")
-	p.check(b.assumed.set, `Sensitivity(): name the number and its assumed value, as in Assumed("share lost", 0.75)`)
-	p.check(len(b.values) > 0, "Over(): list the values to try, as in Over(0.5, 0.75, 1)")
+	var p setting.Mistakes
+	p.Add(b.err())
+	p.Check(b.model != nil, "Sensitivity(nil, …): want a function from the assumed number to a learner")
+	p.Check(b.assumed.Set, `Sensitivity(): name the number and its assumed value, as in Assumed("share lost", 0.75)`)
+	p.Check(len(b.values) > 0, "Over(): list the values to try, as in Over(0.5, 0.75, 1)")
 	infinite := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
-	p.check(!slices.ContainsFunc(b.grid(), infinite), "Assumed(%q, %g) and Over(%s): want finite values", b.name, b.assumed.value, arguments(b.values))
+	p.Check(!slices.ContainsFunc(b.grid(), infinite), "Assumed(%q, %g) and Over(%s): want finite values", b.name, b.assumed.Value, setting.Arguments(b.values))
 	if p != nil {
-		return p.err()
+		return p.Err()
 	}
 	for _, value := range b.grid() {
 		learner := b.model(value)
@@ -86,14 +86,14 @@ func (b SensitivityBuilder) Err() error {
 			return fmt.Errorf("Sensitivity, at %s = %g: %w", b.name, value, err)
 		}
 		if _, ours := settingsOf(learner); !ours {
-			return fmt.Errorf("Sensitivity: the model returned a %T, whose payoffs are unknown: return a learner of this package, such as pbnb.Gibbs(payoff)", learner)
+			return fmt.Errorf("Sensitivity: the model returned a %T, whose payoffs are unknown: return a learner of this package, such as pbnb.Gibbs(payoff) or pbnb.Custom(…)", learner)
 		}
 	}
 	return nil
 }
 
 func (b SensitivityBuilder) grid() []float64 {
-	return slices.Compact(slices.Sorted(slices.Values(appended(b.values, b.assumed.value))))
+	return slices.Compact(slices.Sorted(slices.Values(setting.Appended(b.values, b.assumed.Value))))
 }
 
 // Sweep holds payoffs per test row over the values of an assumed number.
@@ -125,9 +125,9 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
-	assumed := b.model(b.assumed.value)
+	assumed := b.model(b.assumed.Value)
 	settings, _ := settingsOf(assumed)
-	r, err := newContest(b.validation, settings.utility, b.data)
+	r, err := b.divide(settings.utility, b.data)
 	if err != nil {
 		return nil, err
 	}
@@ -136,22 +136,22 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 	if b.fixedOnly {
 		step = 1
 	}
-	test := func(value float64) (showing, error) {
+	test := func(value float64) (testResult, error) {
 		done += step
 		return r.test(ctx, fmt.Sprintf("%s = %g", b.name, value), b.model(value), o.CacheDir, o.Part(done-step, done))
 	}
-	fixed, err := test(b.assumed.value)
+	fixed, err := test(b.assumed.Value)
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{Name: b.name, Assumed: b.assumed.value, Actions: r.spec.Actions, Rows: len(r.tested), Provenance: r.provenance("Sensitivity")}
+	sweep := &Sweep{Name: b.name, Assumed: b.assumed.Value, Actions: r.book.Spec.Actions, Rows: len(r.rows), Provenance: r.provenance("Sensitivity")}
 	sweep.Warnings = append(r.warnings(), fixed.warningsOf("The rule")...)
-	sweep.Provenance.Settings = append(sweep.Provenance.Settings, Setting{"learner", fixed.Settings})
+	sweep.Provenance.Settings = append(sweep.Provenance.Settings, Setting{Name: "learner", Value: fixed.Settings})
 	for _, value := range b.grid() {
 		refitted := fixed
 		if b.fixedOnly {
-			refitted = showing{}
-		} else if value != b.assumed.value {
+			refitted = testResult{}
+		} else if value != b.assumed.Value {
 			if refitted, err = test(value); err != nil {
 				return nil, err
 			}
@@ -167,22 +167,21 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 }
 
 // sweepPoint scores decisions under one value's payoffs. refitted may be nil.
-func (r *contest) sweepPoint(value float64, utility UtilityBuilder, fixed, refitted []float64) (SweepPoint, error) {
+func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitted []float64) (SweepPoint, error) {
 	spec, err := utility.spec()
 	if err != nil {
 		return SweepPoint{}, err
 	}
-	payoffs, err := spec.Evaluate(r.data)
-	if err != nil {
+	if r.book.Rows, err = spec.Evaluate(r.data); err != nil {
 		return SweepPoint{}, err
 	}
-	asAssumed := r.earnings(payoffs, fixed)
+	asAssumed := r.earnings(fixed)
 	p := SweepPoint{Value: value, Fixed: r.estimate(asAssumed)}
 	for a := range p.Always {
-		p.Always[a] = r.estimate(r.earnings(payoffs, r.always(a)))
+		p.Always[a] = r.estimate(r.earnings(r.always(a)))
 	}
 	if refitted != nil {
-		earned := r.earnings(payoffs, refitted)
+		earned := r.earnings(refitted)
 		p.Refitted = new(r.estimate(earned))
 		floats.Sub(earned, asAssumed)
 		p.Gain = new(r.estimate(earned))

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -74,37 +74,22 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	for i, share := range acts {
 		acts[i] = indicator(majority(share))
 	}
-	r := &contest{data: t, cluster: f.clusters(t)}
+	r := tested{data: t, unit: func(i int) float64 { return float64(i) }}
 	seen := f.source().doubts("the rule", t, f.record.Payoffs).seen
-	r.tested = slices.DeleteFunc(sequence(t.Len()), func(i int) bool {
+	r.rows = slices.DeleteFunc(split.All(t.Len()), func(i int) bool {
 		_, found := slices.BinarySearch(seen, i)
 		return found
 	})
-	if len(r.tested) == 0 {
+	if len(r.rows) == 0 {
 		return nil, errors.New("Subgroups: there are no rows that the rule has not seen: fit it with a Holdout, pass new rows, or use a Comparison's Subgroups")
 	}
-	if r.first, r.spec, err = f.record.Payoffs.Observe(t); err != nil {
+	if r.book, err = f.record.Payoffs.Read(t); err != nil {
 		return nil, err
 	}
-	payoffs, err := r.spec.Evaluate(t)
-	if err != nil {
-		return nil, err
+	if units, err := t.Column(f.unitColumn); err == nil && f.unitColumn != "" {
+		r.unit = func(i int) float64 { return float64(units.Code(i)) }
 	}
-	return r.breakDown(column, payoffs, acts, f.Provenance())
-}
-
-// clusters numbers the rows so that those which the holdout's split would keep
-// together have one number.
-func (f *Fit) clusters(t *table.Table) []int {
-	cluster := sequence(t.Len())
-	for _, h := range f.history {
-		if column, err := t.Column(h.split.column); err == nil && h.split.column != "" {
-			for i := range cluster {
-				cluster[i] = column.Code(i)
-			}
-		}
-	}
-	return cluster
+	return r.breakDown(column, acts, f.Provenance())
 }
 
 // Subgroups breaks one entry's results on the test folds down by a column.
@@ -113,43 +98,43 @@ func (c *Comparison) Subgroups(name, column string) (*Breakdown, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.contest.breakDown(column, c.payoffs, c.acts[entry], c.Provenance)
+	return c.tested.breakDown(column, c.acts[entry], c.Provenance)
 }
 
-func (r *contest) breakDown(name string, payoffs []payoff.Row, acts []float64, provenance Provenance) (*Breakdown, error) {
+func (r tested) breakDown(name string, acts []float64, provenance Provenance) (*Breakdown, error) {
 	column, err := r.data.Column(name)
 	if err != nil {
 		return nil, fmt.Errorf("Subgroups: %w", err)
 	}
-	levels, levelOf := subgroupLevels(column, r.tested)
+	levels, levelOf := subgroupLevels(column, r.rows)
 	if len(levels) > maxSubgroups {
 		return nil, fmt.Errorf("Subgroups: column %q has %d levels, and the limit is %d: derive a coarser column", name, len(levels), maxSubgroups)
 	}
 	members := make([][]int, len(levels)+1)
-	for _, i := range r.tested {
+	for _, i := range r.rows {
 		k := len(levels)
 		if !column.IsMissing(i) {
 			k = levelOf(i)
 		}
 		members[k] = append(members[k], i)
 	}
-	b := &Breakdown{Column: name, Utility: utilityOf(r.spec), Provenance: provenance}
+	b := &Breakdown{Column: name, Utility: utilityOf(r.book.Spec), Provenance: provenance}
 	for k, level := range append(levels, "(missing)") {
 		if members[k] != nil {
-			part := *r
-			part.tested = members[k]
-			b.Groups = append(b.Groups, part.subgroup(level, payoffs, acts))
+			part := r
+			part.rows = members[k]
+			b.Groups = append(b.Groups, part.subgroup(level, acts))
 		}
 	}
 	return b, nil
 }
 
-func (r *contest) subgroup(level string, payoffs []payoff.Row, acts []float64) Subgroup {
-	g := Subgroup{Level: level, Rows: len(r.tested), Payoff: r.estimate(r.earnings(payoffs, acts))}
+func (r tested) subgroup(level string, acts []float64) Subgroup {
+	g := Subgroup{Level: level, Rows: len(r.rows), Payoff: r.estimate(r.earnings(acts))}
 	var acted, misses, falseAlarms float64
-	for _, i := range r.tested {
+	for _, i := range r.rows {
 		acted += acts[i]
-		if r.first[i] {
+		if r.book.First[i] {
 			g.Positives++
 			misses += 1 - acts[i]
 		} else {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 )
 
@@ -49,7 +50,7 @@ func (b UtilityBuilder) Outcome(column, first, second string) UtilityBuilder {
 func (b UtilityBuilder) Actions(first, second string) UtilityBuilder {
 	b.actions = [2]string{first, second}
 	if strings.TrimSpace(first) == "" || strings.TrimSpace(second) == "" || payoff.SameLabel(first, second) {
-		b.mistakes = appended(b.mistakes, fmt.Sprintf("Actions(%q, %q): want two different names", first, second))
+		b.mistakes = setting.Appended(b.mistakes, fmt.Sprintf("Actions(%q, %q): want two different names", first, second))
 	}
 	return b
 }
@@ -58,7 +59,7 @@ func (b UtilityBuilder) Actions(first, second string) UtilityBuilder {
 // A payoff that is left out is 0, and a later call replaces an earlier one.
 func (b UtilityBuilder) Pays(action, outcome string, amount any) UtilityBuilder {
 	src := b.formula(fmt.Sprintf("Pays(%q, %q, %v)", action, outcome, amount), amount)
-	b.named = appended(b.named, namedPayoff{action, outcome, src})
+	b.named = setting.Appended(b.named, namedPayoff{action, outcome, src})
 	return b
 }
 
@@ -83,7 +84,7 @@ func (b UtilityBuilder) Cutoff(bOfX, cOfX any) UtilityBuilder {
 	call := fmt.Sprintf("Cutoff(%v, %v)", bOfX, cOfX)
 	scale, c := b.formula(call, bOfX), b.formula(call, cOfX)
 	if v, err := strconv.ParseFloat(c, 64); err == nil && !(v > 0 && v < 1) {
-		b.mistakes = appended(b.mistakes, call+": want b first, then a cutoff c between 0 and 1")
+		b.mistakes = setting.Appended(b.mistakes, call+": want b first, then a cutoff c between 0 and 1")
 	}
 	return b.withWhole("Cutoff", [2][2]string{{
 		fmt.Sprintf("(%s) * (1 - (%s))", scale, c),
@@ -103,7 +104,7 @@ func (b UtilityBuilder) ZeroOne() UtilityBuilder {
 func (b UtilityBuilder) MaxRegret(largest float64) UtilityBuilder {
 	b.maxRegret = largest
 	if !(largest > 0 && largest <= payoff.Largest) {
-		b.mistakes = appended(b.mistakes, fmt.Sprintf("MaxRegret(%g): want a finite, positive amount", largest))
+		b.mistakes = setting.Appended(b.mistakes, fmt.Sprintf("MaxRegret(%g): want a finite, positive amount", largest))
 	}
 	return b
 }
@@ -117,7 +118,7 @@ func (b UtilityBuilder) Err() error {
 func (b UtilityBuilder) withWhole(call string, whole [2][2]string) UtilityBuilder {
 	b.whole = whole
 	if !slices.Contains(b.wholeBy, call) {
-		b.wholeBy = appended(b.wholeBy, call)
+		b.wholeBy = setting.Appended(b.wholeBy, call)
 	}
 	return b
 }
@@ -136,11 +137,11 @@ func (b *UtilityBuilder) formula(call string, amount any) string {
 	case v.CanFloat():
 		x = v.Float()
 	default:
-		b.mistakes = appended(b.mistakes, call+`: want a number or a formula such as "-0.75 * Amount"; for a payoff that needs Go code, add it to the table as a column and name that`)
+		b.mistakes = setting.Appended(b.mistakes, call+`: want a number or a formula such as "-0.75 * Amount"; for a payoff that needs Go code, add it to the table as a column and name that`)
 		return "0.5" // Any number will do that raises no further complaint.
 	}
 	if !(math.Abs(x) <= payoff.Largest) {
-		b.mistakes = appended(b.mistakes, fmt.Sprintf("%s: want a finite number, of size at most %g", call, payoff.Largest))
+		b.mistakes = setting.Appended(b.mistakes, fmt.Sprintf("%s: want a finite number, of size at most %g", call, payoff.Largest))
 		return "0.5"
 	}
 	return strconv.FormatFloat(x, 'g', -1, 64)
@@ -155,32 +156,32 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		Pays:      b.whole,
 		MaxRegret: b.maxRegret,
 	}
-	p := problems{}
+	p := setting.Mistakes{}
 	for _, m := range b.mistakes {
-		p.add(errors.New(m))
+		p.Add(errors.New(m))
 	}
 	hasOutcome := b.column != "" && strings.TrimSpace(b.outcomes[0]) != ""
-	p.check(hasOutcome, `Utility(): name the outcome's column and values, as in Outcome("Status", "good", "bad")`)
-	p.check(!hasOutcome || !payoff.SameLabel(b.outcomes[0], b.outcomes[1]), "Outcome(%q, %q, %q): want two different values", b.column, b.outcomes[0], b.outcomes[1])
+	p.Check(hasOutcome, `Utility(): name the outcome's column and values, as in Outcome("Status", "good", "bad")`)
+	p.Check(!hasOutcome || !payoff.SameLabel(b.outcomes[0], b.outcomes[1]), "Outcome(%q, %q, %q): want two different values", b.column, b.outcomes[0], b.outcomes[1])
 	ways := b.wholeBy
 	if b.named != nil {
-		ways = appended(ways, "Pays")
+		ways = setting.Appended(ways, "Pays")
 	}
-	p.check(len(ways) > 0, "Utility(): state the payoffs with Pays, Payoffs, Cutoff or ZeroOne")
-	p.check(len(ways) < 2, "Utility(): %s each state the payoffs, so keep one of them", strings.Join(ways, " and "))
+	p.Check(len(ways) > 0, "Utility(): state the payoffs with Pays, Payoffs, Cutoff or ZeroOne")
+	p.Check(len(ways) < 2, "Utility(): %s each state the payoffs, so keep one of them", strings.Join(ways, " and "))
 	for _, n := range b.named {
 		a, y := labelIndex(s.Actions, n.action), labelIndex(s.Outcomes, n.outcome)
-		p.check(a >= 0, "Pays(%q, %q, …): the action comes first, and the actions are %q and %q (set them with Actions); %s",
+		p.Check(a >= 0, "Pays(%q, %q, …): the action comes first, and the actions are %q and %q (set them with Actions); %s",
 			n.action, n.outcome, s.Actions[0], s.Actions[1], suggest.Hint(n.action, s.Actions[:]))
-		p.check(y >= 0 || !hasOutcome, "Pays(%q, %q, …): the outcome comes second, and the outcomes are %q and %q (set them with Outcome); %s",
+		p.Check(y >= 0 || !hasOutcome, "Pays(%q, %q, …): the outcome comes second, and the outcomes are %q and %q (set them with Outcome); %s",
 			n.action, n.outcome, s.Outcomes[0], s.Outcomes[1], suggest.Hint(n.outcome, s.Outcomes[:]))
 		if a >= 0 && y >= 0 {
 			s.Pays[a][y] = n.formula
 		}
 	}
 	_, err := s.Columns()
-	p.add(err)
-	return s, p.err()
+	p.Add(err)
+	return s, p.Err()
 }
 
 func labelIndex(labels [2]string, name string) int {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/pbnb/pbnb/pbnb"
@@ -16,7 +17,7 @@ func certificationCard(result *pbnb.Certification) Card {
 	add := func(name string, s pbnb.Score) {
 		earnings.rows = append(earnings.rows, []cell{textCell(name), numberCell(s.Payoff), numberCell(s.Regret), percentCell(s.ActionRate)})
 	}
-	add("the rule", result.Scores.Vote)
+	add(cmp.Or(result.Name, "the rule"), result.Scores.Vote)
 	for _, baseline := range result.Baselines {
 		add(baseline.Name, baseline.Score)
 	}

@@ -59,10 +59,10 @@ func (r *Result) Certificates() []bound.Certificate {
 	}
 	last, tandem := r.Last(), r.Tandem[len(r.Tandem)-1]
 	return []bound.Certificate{
-		certificate(bound.GibbsRegret, "Recursive PAC-Bayes, best γ", r.Train, last.Best),
+		certificate(bound.GibbsRegret, bound.MethodRecursive, r.Train, last.Best),
 		certificate(bound.GibbsRegret, fmt.Sprintf("Recursive PAC-Bayes, γ = %g", r.Gamma), r.Train, last.Bound),
-		certificate(bound.VoteRegret, "twice Recursive PAC-Bayes", r.Outvoted, 2*last.Best),
-		certificate(bound.VoteRegret, "recursive tandem bound", r.Outvoted, 4*tandem.Best),
+		certificate(bound.VoteRegret, bound.MethodTwiceRecursive, r.Outvoted, 2*last.Best),
+		certificate(bound.VoteRegret, bound.MethodRecursiveTandem, r.Outvoted, 4*tandem.Best),
 	}
 }
 

@@ -44,7 +44,7 @@ func Learn(t *table.Table, columns []string, rows []int, o Options) (*Encoder, e
 			return nil, err
 		}
 		if c.Kind() == table.Number {
-			if err := checkNumbers(c); err != nil {
+			if err := CheckNumbers(c); err != nil {
 				return nil, err
 			}
 			e.learnNumber(c, rows)

@@ -27,7 +27,7 @@ type Rows struct {
 
 // column reads one Source from a table.
 type column struct {
-	numbers *table.Column
+	values  *table.Column
 	levels  []int32 // For a category, each row's index in Source.Levels, or −1.
 	missing int
 	unseen  int
@@ -47,7 +47,7 @@ func (e *Encoder) Bind(t *table.Table) (*Rows, error) {
 		}
 		taken[c.Name()] = s.Name
 		if s.Numeric {
-			r.columns[k].numbers, err = asNumbers(c)
+			r.columns[k].values, err = asNumbers(c)
 			if err != nil {
 				return nil, err
 			}
@@ -73,7 +73,22 @@ func (s Source) find(t *table.Table) (*table.Column, error) {
 	return t.Column(s.Name)
 }
 
-func checkNumbers(c *table.Column) error {
+// Read returns the Encoder's columns of a table as they were when it was learnt:
+// with the declared codes missing, and with numbers as numbers.
+func (e *Encoder) Read(t *table.Table) (*table.Table, error) {
+	bound, err := e.Bind(t)
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]*table.Column, len(e.Sources))
+	for k := range columns {
+		columns[k] = bound.columns[k].values
+	}
+	return table.New(columns...)
+}
+
+// CheckNumbers refuses a column with a number that is too large to be encoded.
+func CheckNumbers(c *table.Column) error {
 	for i := range c.Len() {
 		if v := c.Float(i); math.Abs(v) > largestValue {
 			return fmt.Errorf("row %d of column %q holds %g, and a predictor must be finite and of size at most %g: mend the value or mark it as missing", i+1, c.Name(), v, largestValue)
@@ -99,7 +114,7 @@ func asNumbers(c *table.Column) (*table.Column, error) {
 		}
 		c = table.Numbers(c.Name(), values)
 	}
-	return c, checkNumbers(c)
+	return c, CheckNumbers(c)
 }
 
 // levelText spells a row's level in a form that survives being saved.
@@ -124,7 +139,7 @@ func bindLevels(c *table.Column, levels []string) column {
 	for k, level := range levels {
 		known[level] = int32(k)
 	}
-	bound := column{levels: make([]int32, c.Len())}
+	bound := column{values: c, levels: make([]int32, c.Len())}
 	for i := range bound.levels {
 		k, ok := known[c.Spelling(i)]
 		if !ok {
@@ -170,7 +185,7 @@ func (r *Rows) raw(v *Variable, i int) float64 {
 	if v.Kind == Level {
 		return indicator(int(max(c.levels[i], 0)) == v.Level) // An unknown level counts as the commonest.
 	}
-	x := c.numbers.Float(i)
+	x := c.values.Float(i)
 	if v.Kind == Missing {
 		return indicator(math.IsNaN(x))
 	}

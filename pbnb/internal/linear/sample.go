@@ -1,10 +1,8 @@
 // Package linear holds the rows on which a linear rule sign(φ·θ − offset) is
-// trained, as plain numbers, and cuts them into folds.
+// trained, as plain numbers.
 package linear
 
 import (
-	"math/rand/v2"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
@@ -45,7 +43,13 @@ func (s Sample) Regret(theta []float64) float64 {
 // Risk returns the sampler's energy for the rows: a rule's regret as a share
 // of the total stake.
 func (s Sample) Risk() *kernel.Risk {
-	risk, total := kernel.NewRisk(s.Width), floats.Sum(s.Stakes)
+	risk := kernel.NewRisk(s.Width)
+	s.AddTo(risk, floats.Sum(s.Stakes))
+	return risk
+}
+
+// AddTo adds the rows to an energy, with their stakes as shares of the total.
+func (s Sample) AddTo(risk *kernel.Risk, total float64) {
 	for i, stake := range s.Stakes {
 		switch {
 		case stake == 0:
@@ -55,7 +59,6 @@ func (s Sample) Risk() *kernel.Risk {
 			risk.Add(s.Row(i), s.Offsets[i], stake/total, 0)
 		}
 	}
-	return risk
 }
 
 // Select returns a copy of the given rows.
@@ -68,23 +71,4 @@ func (s Sample) Select(rows []int) Sample {
 		out.Stakes = append(out.Stakes, s.Stakes[i])
 	}
 	return out
-}
-
-// Fold is one division of the rows for cross-validation.
-type Fold struct{ Train, Test []int }
-
-// Folds deals n rows at random into k test sets whose sizes differ by at most
-// one. With fewer than k rows it makes one fold for each.
-func Folds(n, k int, rng *rand.Rand) []Fold {
-	folds := make([]Fold, min(n, k))
-	for i, place := range rng.Perm(n) {
-		for f := range folds {
-			if place%len(folds) == f {
-				folds[f].Test = append(folds[f].Test, i)
-			} else {
-				folds[f].Train = append(folds[f].Train, i)
-			}
-		}
-	}
-	return folds
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -52,7 +53,7 @@ type Votes struct {
 
 // Vote trains one class on the fold's training rows and lets every rung vote
 // on its test rows.
-func Vote(ctx context.Context, s linear.Sample, fold linear.Fold, seed uint64) (Votes, error) {
+func Vote(ctx context.Context, s linear.Sample, fold learn.Fold, seed uint64) (Votes, error) {
 	test := s.Select(fold.Test)
 	var v Votes
 	rung := 0
@@ -70,7 +71,7 @@ func Vote(ctx context.Context, s linear.Sample, fold linear.Fold, seed uint64) (
 // Regrets returns, for each rung after the skipped ones, the total regret on a
 // fold's test rows of the vote (41) over the classes. logPrior is ln π(k), up
 // to a constant, and s is the sample of any of the classes.
-func Regrets(s linear.Sample, fold linear.Fold, classes []Votes, logPrior []float64) []float64 {
+func Regrets(s linear.Sample, fold learn.Fold, classes []Votes, logPrior []float64) []float64 {
 	regrets := make([]float64, len(classes[0].logZ))
 	logWeights, shares := make([]float64, len(classes)), make([]float64, len(fold.Test))
 	for t := range regrets {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -18,7 +19,7 @@ func TestVotesMatchTheExactPosterior(t *testing.T) {
 		Width: 1, Features: []float64{1, 1, 1}, Offsets: []float64{0.5, 0.5, 0.5},
 		Positive: []bool{true, false, false}, Stakes: []float64{101, 100, 5000},
 	}
-	votes, err := Vote(t.Context(), s, linear.Fold{Train: []int{0, 1}, Test: []int{2}}, 1)
+	votes, err := Vote(t.Context(), s, learn.Fold{Train: []int{0, 1}, Test: []int{2}}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +40,7 @@ func TestRegretsWeighClassesByPriorTimesZ(t *testing.T) {
 		{logZ: []float64{-1999, -2997}, shares: [][]float64{{0, 0}, {0, 0}}},
 	}
 	// The prior's lead of 2 nats wins at the first rung and loses at the second.
-	if got := Regrets(s, linear.Fold{Test: []int{1, 2}}, classes, []float64{2, 0}); !slices.Equal(got, []float64{7, 2}) {
+	if got := Regrets(s, learn.Fold{Test: []int{1, 2}}, classes, []float64{2, 0}); !slices.Equal(got, []float64{7, 2}) {
 		t.Errorf("regrets %g, want 7 and 2", got)
 	}
 }

@@ -1,0 +1,39 @@
+package pbnb
+
+import (
+	"github.com/pbnb/pbnb/pbnb/internal/cache"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+)
+
+// cached is a Fit on disk, but for its Sample, which is drawn again. It is
+// JSON, so it may hold no NaN or infinity.
+type cached struct {
+	Fit      *Fit
+	Record   record
+	Evidence certify.Evidence
+	Path     *form.Cloud
+}
+
+func remember(entry cache.Entry, fit *Fit) {
+	c := cached{Fit: fit, Record: fit.record, Evidence: fit.evidence, Path: fit.path}
+	if c.Path != nil {
+		c.Record.Form = form.Form{} // The path holds the same particles.
+	}
+	entry.Put(&c)
+}
+
+func recall(entry cache.Entry) (*Fit, bool) {
+	var c cached
+	if !entry.Get(&c) || c.Fit == nil {
+		return nil, false
+	}
+	if c.Path != nil {
+		c.Record.Form = form.Form{Cloud: c.Path.Voting()}
+	}
+	if c.Record.check() != nil {
+		return nil, false
+	}
+	c.Fit.Rule, c.Fit.evidence, c.Fit.path = newRule(c.Record), c.Evidence, c.Path
+	return c.Fit, true
+}

@@ -1,0 +1,266 @@
+package pbnb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/cache"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/store"
+	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+const (
+	defaultTestShare = 0.2
+	maxRepeats       = 1000
+)
+
+// validation says how rows are divided, again and again, to test learners.
+type validation struct {
+	split   Split
+	repeats setting.Optional[int]
+	seed    uint64
+}
+
+func (v validation) scheme() split.Scheme { return cmp.Or(v.split, Random(defaultTestShare)).scheme }
+
+func (v validation) err() error {
+	var p setting.Mistakes
+	p.Add(v.scheme().Err())
+	repeats := v.repeats.Or(1)
+	p.Check(repeats >= 1 && repeats <= maxRepeats, "Repeats(%d): want from 1 to %d", repeats, maxRepeats)
+	p.Check(repeats == 1 || !v.scheme().Kind.Ordered(), "Repeats(%d): %s gives the same folds every time, so leave Repeats out", repeats, v.split)
+	return p.Err()
+}
+
+// tested is some rows of a table, on which decisions are scored.
+type tested struct {
+	data *table.Table
+	book payoff.Book
+	rows []int
+	unit func(row int) float64 // Rows of different units are taken as independent.
+}
+
+// crossValidation is a table divided into folds. Its rows are those that are in
+// some test fold.
+type crossValidation struct {
+	validation
+	tested
+	byRepeat [][]split.Fold
+	folds    []split.Fold // Those of all the repeats.
+	hidden   []string     // Columns that no learner sees, unless it names them.
+}
+
+// testResult is what one learner did on the test folds.
+type testResult struct {
+	// Acts is, for each row, the share of the repeats in which it got the first
+	// action while it was a test row.
+	Acts store.Floats
+	// Settings and Warnings are those of the fit on the first fold.
+	Settings string
+	Warnings []string
+}
+
+func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...string) (*crossValidation, error) {
+	if t == nil {
+		return nil, errNoTable
+	}
+	spec, err := utility.spec()
+	if err != nil {
+		return nil, err
+	}
+	book, err := spec.Read(t)
+	if err != nil {
+		return nil, err
+	}
+	scheme := v.scheme()
+	units, err := scheme.Units(t)
+	if err != nil {
+		return nil, err
+	}
+	r := &crossValidation{validation: v, tested: tested{data: t, book: book, unit: units.Unit}, hidden: append(hidden, scheme.Column)}
+	for repeat := range v.repeats.Or(1) {
+		r.byRepeat = append(r.byRepeat, scheme.Folds(units, split.Stream(v.seed, fmt.Sprint("folds ", repeat)), book.First))
+	}
+	r.folds = slices.Concat(r.byRepeat...)
+	for _, f := range r.byRepeat[0] {
+		r.rows = append(r.rows, f.Test...)
+	}
+	if slices.Sort(r.rows); r.clusters() < 2 {
+		return nil, fmt.Errorf("%s leaves only one row or time to test on, which gives no standard error: test on a larger share", scheme)
+	}
+	return r, nil
+}
+
+func (r tested) clusters() int { return r.estimate(make([]float64, len(r.rows))).Clusters }
+
+// fewClusters is the count below which skewed payoffs or uneven groups can make
+// even Student's intervals too narrow.
+const fewClusters = 20
+
+// warnings says if the standard errors rest on too few clusters to be trusted.
+func (r *crossValidation) warnings() []string {
+	clusters := r.clusters()
+	if clusters >= fewClusters {
+		return nil
+	}
+	return []string{fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, so the intervals may be too narrow, and a lead may be noise although it seems more. Test on %d or more.", clusters, fewClusters)}
+}
+
+// warningsOf returns what the learner of this name warned of.
+func (s testResult) warningsOf(name string) []string {
+	var named []string
+	for _, w := range s.Warnings {
+		named = append(named, fmt.Sprintf("%s, on the first fold: %s", name, w))
+	}
+	return named
+}
+
+// shared gives a comparison the settings of any builder that embeds them.
+func (c common) shared() common { return c }
+
+// settingsOf returns the common settings of one of this package's learners.
+// Another type may embed one and still fit in its own way, so it has none.
+func settingsOf(l Learner) (common, bool) {
+	builder, ok := l.(interface{ shared() common })
+	if !ok || reflect.TypeOf(l).PkgPath() != reflect.TypeFor[common]().PkgPath() {
+		return common{}, false
+	}
+	return builder.shared(), true
+}
+
+// learnerErr reports a learner's mistakes, if it can tell them before it fits.
+func learnerErr(l Learner) error {
+	if isNil(l) {
+		return errors.New("the learner is nil")
+	}
+	if builder, ok := l.(interface{ Err() error }); ok {
+		return builder.Err()
+	}
+	return nil
+}
+
+// tableFor drops the hidden columns that a learner does not ask for by name.
+func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
+	c, ours := settingsOf(l)
+	if !ours {
+		c.utility = utilityOf(r.book.Spec)
+	}
+	spec, _ := c.utility.spec() // Its mistakes have been reported.
+	named, _ := spec.Columns()
+	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{"", spec.Column, c.holdout.scheme.Column})
+	return r.data.Drop(slices.DeleteFunc(slices.Clone(r.hidden), func(hidden string) bool {
+		return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, hidden) })
+	})...)
+}
+
+// test fits a learner to each fold's training rows, which are all that it is
+// handed, and records its decisions on the test rows.
+func (r *crossValidation) test(ctx context.Context, name string, l Learner, cacheDir string, o job.Options) (testResult, error) {
+	var entry cache.Entry
+	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
+		entry = cache.At(cacheDir, "cross-validation", l, r.validation, r.hidden, r.book.Spec.Column, r.book.Spec.Outcomes, r.data.Fingerprint())
+	}
+	var s testResult
+	if entry.Get(&s) && len(s.Acts) == r.data.Len() {
+		return s, nil
+	}
+	data, err := r.tableFor(l)
+	if err != nil {
+		return s, err
+	}
+	s = testResult{Acts: make([]float64, data.Len())}
+	for j, f := range r.folds {
+		part := job.Options{Progress: func(p job.Progress) {
+			o.Report(fmt.Sprintf("%s, fold %d of %d", name, j+1, len(r.folds)), (float64(j)+p.Fraction)/float64(len(r.folds)))
+		}}
+		decisions, fit, err := r.testFold(ctx, l, data, f, part)
+		if ctx.Err() != nil {
+			return s, ctx.Err()
+		}
+		if err != nil {
+			return s, fmt.Errorf("%s, on fold %d of %d (whose rows are numbered afresh): %w", name, j+1, len(r.folds), err)
+		}
+		for k, i := range f.Test {
+			s.Acts[i] += indicator(decisions[k].Sign > 0)
+		}
+		if j == 0 {
+			s.Settings, s.Warnings = fit.Provenance().line(), fit.Warnings
+		}
+	}
+	for i := range s.Acts {
+		s.Acts[i] /= float64(r.repeats.Or(1))
+	}
+	entry.Put(&s)
+	return s, nil
+}
+
+func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.Table, f split.Fold, o job.Options) ([]Decision, *Fit, error) {
+	train, err := data.Rows(f.Train)
+	if err != nil {
+		return nil, nil, err
+	}
+	test, err := data.Rows(f.Test)
+	if err != nil {
+		return nil, nil, err
+	}
+	fit, err := l.Fit(ctx, train, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	if fit == nil || fit.Rule == nil {
+		return nil, nil, errNoRule
+	}
+	if its := fit.record.Payoffs; its.Column != r.book.Spec.Column || !payoff.SameLabel(its.Outcomes[0], r.book.Spec.Outcomes[0]) {
+		return nil, nil, fmt.Errorf("its first outcome is %s = %q, but it is scored on %s = %q: give both the same Outcome", its.Column, its.Outcomes[0], r.book.Spec.Column, r.book.Spec.Outcomes[0])
+	}
+	decisions, err := fit.Decide(test)
+	return decisions, fit, err
+}
+
+// earnings returns what each tested row earns if it gets the first action with
+// the given frequency.
+func (r tested) earnings(acts []float64) []float64 {
+	earned := make([]float64, len(r.rows))
+	for j, i := range r.rows {
+		earned[j] = r.book.Earns(i, acts[i])
+	}
+	return earned
+}
+
+// always returns the frequencies of a constant rule, by the action's index.
+func (r tested) always(action int) []float64 {
+	return slices.Repeat([]float64{indicator(action == 0)}, r.data.Len())
+}
+
+// estimate returns the mean of one value for each tested row.
+func (r tested) estimate(values []float64) Estimate {
+	return clusteredMean(values, func(j int) float64 { return r.unit(r.rows[j]) })
+}
+
+// line spells out a learner and its settings.
+func (p Provenance) line() string {
+	parts := []string{p.Learner, fmt.Sprint("seed: ", p.Seed)}
+	for _, s := range p.Settings {
+		parts = append(parts, s.Name+": "+s.Value)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// provenance records how the folds were made.
+func (r *crossValidation) provenance(kind string) Provenance {
+	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Settings: []Setting{
+		{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.book.Spec).String(), "\n", "; ")},
+		{Name: "split", Value: r.scheme().String()},
+		{Name: "folds", Value: fmt.Sprint(len(r.folds))},
+		{Name: "repeats", Value: fmt.Sprint(r.repeats.Or(1))},
+	}}
+}

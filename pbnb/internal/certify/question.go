@@ -1,0 +1,228 @@
+package certify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+)
+
+// These join the parts of a printed method. By takes such a name apart again.
+const (
+	bestOf = ", the best of "
+	atRung = " at λ = "
+)
+
+var quantities = []string{bound.GibbsRegret, bound.GibbsPayoff, bound.VoteRegret, bound.VoteGain}
+
+// Question asks evidence for certificates of one quantity.
+type Question struct {
+	Of         string
+	By         []string
+	Confidence setting.Optional[float64]
+	MaxPayoff  setting.Optional[float64]
+}
+
+// Answer holds the methods that serve a question, the headline's first.
+type Answer struct {
+	Question
+	evidence *Evidence
+	methods  []method
+}
+
+// Ask checks a question, but for the names of its methods.
+func (e *Evidence) Ask(q Question) (Answer, error) {
+	a := Answer{Question: q, evidence: e}
+	var p setting.Mistakes
+	p.Check(slices.Contains(quantities, q.Of), "Bound(%q): there is no such quantity; %s", q.Of, suggest.Hint(q.Of, quantities))
+	p.Add(setting.Confidence(a.level()))
+	p.Check(setting.FinitePositive(q.MaxPayoff.Or(1)), "MaxPayoff(%g): want a finite, positive amount", q.MaxPayoff.Value)
+	if p != nil {
+		return a, p.Err()
+	}
+	switch {
+	case e.Held != nil && q.Of == bound.VoteGain:
+		a.methods = []method{e.gainMethod(e.constants()...)}
+	case e.Held != nil && q.Of == bound.VoteRegret:
+		a.methods = e.heldRegretMethods()
+	}
+	a.methods = append(a.methods, e.ownMethods(q.Of)...)
+	if e.Posterior != nil {
+		more, err := e.posteriorMethods(q)
+		if a.methods = append(a.methods, more...); err != nil {
+			return a, err
+		}
+	}
+	switch {
+	case a.methods != nil:
+		return a, nil
+	case q.Of == bound.VoteGain || q.Of == bound.VoteRegret:
+		return a, fmt.Errorf("Bound(%q): that takes rows which the rule has not seen: fit with a Holdout, or use Certify on new rows", q.Of)
+	}
+	return a, fmt.Errorf("Bound(%q): no method for that applies to a %s fit: use the Gibbs learner, or ask about %q with a Holdout", q.Of, e.Learner, bound.VoteRegret)
+}
+
+func (e *Evidence) posteriorMethods(q Question) ([]method, error) {
+	switch g := e.summary(); q.Of {
+	case bound.GibbsRegret:
+		return g.methods(g.regretMethod), nil
+	case bound.VoteRegret:
+		return g.methods(g.voteMethod), nil
+	case bound.GibbsPayoff:
+		spread, caveats, err := e.payoffSpread(q.MaxPayoff, g.LargestPayoff)
+		return g.methods(func(q inequality) method { return g.payoffMethod(q, spread, caveats) }), err
+	}
+	return nil, nil
+}
+
+// payoffSpread settles the U_max of Corollary 12.
+func (e *Evidence) payoffSpread(declared setting.Optional[float64], seen float64) (spread float64, caveats []string, err error) {
+	if declared.Set && declared.Value < seen {
+		return 0, nil, fmt.Errorf("MaxPayoff(%g): a fitted row has a payoff of size %g; declare the largest that any case could have", declared.Value, seen)
+	}
+	if spread, known := payoffSpread(e.Spec, e.MaxRegret); known {
+		return min(spread, declared.Or(spread)), nil, nil
+	}
+	if declared.Set {
+		return declared.Value, nil, nil
+	}
+	return seen, []string{fmt.Sprintf("The largest possible payoff was not declared, so the largest in these rows (%g) stands in for it. Declare it with MaxPayoff.", seen)}, nil
+}
+
+func (a Answer) level() float64 { return a.Confidence.Or(a.evidence.Confidence) }
+
+// named picks out the methods named in By, or else the headline's. If lenient, it
+// passes over a method that exists but does not apply, as long as another does.
+func (a Answer) named(methods []method, lenient bool) ([]method, error) {
+	if len(a.By) == 0 {
+		return methods[:1], nil
+	}
+	known := []string{bound.MethodBetting, bound.MethodKL, bound.MethodHoeffding}
+	for _, q := range inequalities {
+		known = append(known, q.name)
+	}
+	var names, asked []string
+	for _, m := range methods {
+		names = append(names, m.name)
+	}
+	for _, name := range a.By {
+		name, _, _ = strings.Cut(name, atRung)
+		if _, several, ok := strings.Cut(name, bestOf); ok {
+			asked = append(asked, strings.Split(several, ", ")...)
+		} else {
+			asked = append(asked, name)
+		}
+	}
+	var (
+		picked        []int
+		typos, unfits setting.Mistakes
+	)
+	for _, name := range Distinct(asked) {
+		is := func(other string) bool { return other != "" && strings.EqualFold(other, strings.TrimSpace(name)) }
+		switch i := slices.IndexFunc(methods, func(m method) bool { return is(m.name) || is(m.printed) }); {
+		case i >= 0:
+			picked = append(picked, i)
+		case slices.ContainsFunc(known, is):
+			unfits.Add(fmt.Errorf("By(%q): that method does not apply to %q of this fit; these do: %s", name, a.Of, suggest.List(names)))
+		default:
+			typos.Add(fmt.Errorf("By(%q): there is no such method; %s", name, suggest.Hint(name, names)))
+		}
+	}
+	if !lenient || picked == nil {
+		typos.Add(unfits.Err())
+	}
+	return split.Pick(methods, picked), typos.Err()
+}
+
+// Err says if a method that was named does not apply.
+func (a Answer) Err() error {
+	_, err := a.named(a.methods, false)
+	return err
+}
+
+// Certificate returns the best of the named methods, which share δ.
+func (a Answer) Certificate() (bound.Certificate, error) {
+	methods, err := a.named(a.methods, false)
+	if err != nil {
+		return bound.Certificate{}, err
+	}
+	return a.evidence.best(methods, a.level(), 1-a.level())
+}
+
+// Each returns a certificate by each method, or by each that was named.
+func (a Answer) Each() ([]bound.Certificate, error) {
+	methods, err := a.named(a.methods, true)
+	if err != nil {
+		return nil, err
+	}
+	if len(a.By) == 0 {
+		methods = a.methods
+	}
+	return a.evidence.each(methods, a.level())
+}
+
+// AlongLadder returns a certificate for each rung, all of which share δ.
+func (a Answer) AlongLadder() ([]bound.Certificate, error) {
+	e := a.evidence
+	if a.Of != bound.GibbsRegret || e.Posterior == nil || e.Posterior.Ladder == nil {
+		return nil, fmt.Errorf("Bound(%q).AlongLadder(): want %q, of a fit with a ladder, such as a Gibbs fit", a.Of, bound.GibbsRegret)
+	}
+	ladder := e.Posterior.Ladder
+	certificates := make([]bound.Certificate, len(ladder.Rungs))
+	for t, rung := range ladder.Rungs {
+		g := summary{Caveats: e.Posterior.Caveats, Lambda: rung.Lambda / ladder.MeanStake}
+		g.Evidence = bound.Evidence{Risk: min(rung.Regret, e.MaxRegret), KL: rung.KL, N: ladder.Rows, MaxLoss: e.MaxRegret}
+		methods, err := a.named(g.methods(g.regretMethod), false)
+		if err != nil {
+			return nil, err
+		}
+		if certificates[t], err = e.best(methods, a.level(), (1-a.level())/float64(len(certificates))); err != nil {
+			return nil, err
+		}
+		certificates[t].Method += fmt.Sprintf("%s%.4g, with δ shared by %d rungs", atRung, rung.Lambda, len(certificates))
+	}
+	return certificates, nil
+}
+
+// Radius returns the three terms of n times the radius of Theorem 11(a): the
+// divergence, ln(1/δ) and ln ξ(n).
+func (a Answer) Radius() (nats [3]float64, err error) {
+	methods, err := a.named(a.methods, false)
+	if err != nil || a.Of != bound.GibbsRegret || len(methods) > 1 || methods[0].name != bound.MethodTheorem11a || a.evidence.Posterior == nil {
+		return nats, cmp.Or(err, fmt.Errorf("Bound(%q).Parts(): only the margin of %s on %q is divided", a.Of, bound.MethodTheorem11a, bound.GibbsRegret))
+	}
+	xi, err := bound.Xi(len(a.evidence.Posterior.Shares))
+	return [3]float64{a.evidence.Posterior.KL, -math.Log(1 - a.level()), math.Log(xi)}, err
+}
+
+// RowsNeeded returns the fewest rows with which a named method would reach the
+// target.
+func (a Answer) RowsNeeded(target float64) (int, error) {
+	methods, err := a.named(a.methods, false)
+	if err != nil {
+		return 0, err
+	}
+	if math.IsNaN(target) || math.IsInf(target, 0) {
+		return 0, fmt.Errorf("RowsNeeded(%g): want a finite amount per row", target)
+	}
+	var counts []int
+	for _, m := range methods {
+		rows, err := m.rowsNeeded(target, (1-a.level())/float64(len(methods)))
+		if err == nil {
+			counts = append(counts, rows)
+		} else if !errors.Is(err, bound.ErrOutOfReach) {
+			return 0, err
+		}
+	}
+	if counts == nil {
+		return 0, fmt.Errorf("RowsNeeded(%g): %w; it takes a better rule, or a target further from the estimate", target, bound.ErrOutOfReach)
+	}
+	return slices.Min(counts), nil
+}

@@ -1,0 +1,169 @@
+package gibbs
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distmv"
+
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
+	"github.com/pbnb/pbnb/pbnb/internal/logit"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
+	"github.com/pbnb/pbnb/sampler"
+)
+
+// Coverage is blunt, because every bound has slack. The step on which the
+// certificates rest has none: for any f with E exp f(θ, rows) = 1 at each θ,
+//
+//	E[ Ẑ·Σ W_i·exp(A_i + f_i) ] = 1.
+//
+// These tests estimate that mean over whole fits to fair coins, where
+// f = −t·(errors on the certified rows) − n·ln((1 + e^−t)/2) will do.
+
+const coinRows = 14
+
+// coinMoments fits to one sample, and returns the quantity above for each rung
+// and each of the values of t. It also checks that the fit's KL is the K̂ that
+// Jensen's inequality makes of it.
+func coinMoments(t *testing.T, trainer Trainer, preparation float64, run int, tilts []float64) (*learn.Posterior, [][]float64) {
+	rng := rand.New(rand.NewPCG(uint64(run), 41))
+	x, y := make([]float64, coinRows), make([]float64, coinRows)
+	for i := range x {
+		x[i], y[i] = rng.NormFloat64(), float64(rng.IntN(2))
+	}
+	if slices.Min(y) == slices.Max(y) {
+		return nil, nil
+	}
+	data, _ := table.New(table.Numbers("x", x), table.Numbers("y", y))
+	p := poseProblem(t, data, payoff.Spec{Column: "y", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"", "-1"}, {"-1", ""}}},
+		problem.Statement{Preparation: preparation, Seed: uint64(run), MaxRegret: 1})
+	fit, err := trainer.Train(t.Context(), p, job.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	again, path := setupOf(t, p, trainer.Groups.Value), fit.Voter.(*model.Model).Path
+	batch := again.view.Batch(split.All(coinRows))
+	moments, kl := make([][]float64, len(fit.Posterior.Rungs)), 0.0
+	for r, rung := range fit.Posterior.Rungs {
+		moments[r] = make([]float64, len(tilts))
+		kl -= rung.Weight * rung.LogZ
+		for _, block := range path.Rungs[r].Blocks {
+			class := path.Classes[block.Class]
+			phi, offset := class.Features(batch)
+			q := len(class.Basis)
+			for p, w := range block.Weights {
+				var energy, certifiedErrors float64
+				for i := range coinRows {
+					wrong := indicator(kernel.Acts(phi[i*q:(i+1)*q], block.Theta[p*q:(p+1)*q], offset[i]) != (y[i] == 1))
+					energy += rung.Lambda * wrong / coinRows
+					certifiedErrors += wrong * indicator(again.certified[i])
+				}
+				energy -= again.classes[block.Class].surcharge(&sampler.Cloud{Dim: q, Theta: block.Theta[p*q : (p+1)*q], Weights: []float64{1}})
+				kl -= rung.Weight * w * energy
+				for j, tilt := range tilts {
+					f := -tilt*certifiedErrors - float64(fit.Posterior.Rows)*math.Log((1+math.Exp(-tilt))/2)
+					moments[r][j] += w * math.Exp(rung.LogZ+energy+f)
+				}
+			}
+		}
+	}
+	// Single precision may put a row that lies on a boundary on its other side.
+	if math.Abs(max(kl, 0)-fit.Posterior.KL) > 1e-4 && run < 100 {
+		t.Errorf("run %d: the fit's KL is %g, and its particles give %g", run, fit.Posterior.KL, kl)
+	}
+	return fit.Posterior, moments
+}
+
+func TestExpectationBehindTheCertificates(t *testing.T) {
+	runs, err := strconv.Atoi(os.Getenv("PBNB_EXPECTATION"))
+	if err != nil {
+		runs = 1200
+		t.Logf("%d runs only: set PBNB_EXPECTATION=50000 for the full study", runs)
+	}
+	base := Trainer{
+		Groups: setting.Some([]Group{{Degrees: setting.Some([]int{1, 2})}, {Spread: setting.Some(2.0), Informed: true}}),
+		Ladder: linearLadder(4, 6), Particles: 3,
+	}
+	tightest, guided := base, base
+	tightest.Particles, tightest.Choice = 16, Tightest
+	// A narrow ridge thins the tail of π/π′, so that a mean can be estimated.
+	guided.Groups.Value = []Group{{Degrees: setting.Some([]int{0, 1}), Spread: setting.Some(0.4), Informed: true, Guided: true}}
+	tilts := []float64{0.35, 0.1, 0.6}
+	asFitted := func(fit *learn.Posterior, moments [][]float64) (sum float64) {
+		for r, rung := range fit.Rungs {
+			sum += rung.Weight * moments[r][0]
+		}
+		return sum
+	}
+	type reading func(*learn.Posterior, [][]float64) float64
+	for _, c := range []struct {
+		trainer     Trainer
+		preparation float64
+		legal, foul map[string]reading
+	}{
+		{base, 0.3, map[string]reading{"3 particles, averaged over rungs": asFitted}, map[string]reading{
+			"the best rung picked afterwards": func(_ *learn.Posterior, moments [][]float64) float64 {
+				return slices.MaxFunc(moments, slices.Compare)[0]
+			},
+			"the theorem's λ picked afterwards": func(_ *learn.Posterior, moments [][]float64) float64 { return slices.Max(moments[0]) },
+		}},
+		{tightest, 0.3, map[string]reading{"16 particles, the pilot's tightest λ": asFitted}, nil},
+		{guided, 0.3, map[string]reading{"3 particles, guided by all the rows": asFitted}, nil},
+		{base, 0, nil, map[string]reading{"a prior that saw the certified rows": asFitted}},
+	} {
+		values := map[string][]float64{}
+		for run := range runs {
+			fit, moments := coinMoments(t, c.trainer, c.preparation, run, tilts)
+			for _, readings := range []map[string]reading{c.legal, c.foul} {
+				for name, read := range readings {
+					if values[name] = append(values[name], 0); fit != nil {
+						values[name][run] = read(fit, moments)
+					}
+				}
+			}
+		}
+		for name, v := range values {
+			mean, sd := stat.MeanStdDev(v, nil)
+			se := stat.StdErr(sd, float64(runs))
+			t.Logf("%s: %.4f ± %.4f", name, mean, se)
+			// Only a mean above 1 would break a certificate. A sample misses the far
+			// tail of π/π′, so it may fall a little short.
+			if _, legal := c.legal[name]; legal != (mean < 1+4*se) || mean < 0.98-4*se {
+				t.Errorf("%s: the mean is %.4f ± %.4f; want 1 if and only if that is legal", name, mean, se)
+			}
+		}
+	}
+}
+
+// The mean above is estimated too roughly to pin ln(π′/π) down, so check that
+// against gonum's densities.
+func TestSurchargeIsTheLogRatioOfDensities(t *testing.T) {
+	normal := func(mean []float64, precision ...float64) (logit.Bayes, *distmv.Normal) {
+		p := mat.NewSymDense(2, precision)
+		density, _ := distmv.NewNormalPrecision(mean, p, nil)
+		return logit.Bayes{Mean: mean, Precision: p, LogDet: math.Log(mat.Det(p))}, density
+	}
+	prior, priorDensity := normal([]float64{0.3, -1}, 2, 0.5, 0.5, 1)
+	start, startDensity := normal([]float64{1.1, 0.4}, 9, -2, -2, 4)
+	cloud := &sampler.Cloud{Dim: 2, Theta: []float64{1, 0.7, -0.2, 2}, Weights: []float64{0.8, 0.2}}
+	want := 0.0
+	for i, w := range cloud.Weights {
+		want += w * (startDensity.LogProb(cloud.Theta[2*i:][:2]) - priorDensity.LogProb(cloud.Theta[2*i:][:2]))
+	}
+	if got := (class{guide: newGuide(prior, start)}).surcharge(cloud); !(math.Abs(got-want) < 1e-12) {
+		t.Errorf("the surcharge is %g, want %g", got, want)
+	}
+}

@@ -1,0 +1,168 @@
+package gibbs
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+)
+
+// Group states some model classes, and what is believed about their
+// coefficients. The zero Group is linear scores with Normal(2) coefficients.
+type Group struct {
+	Degrees, Bumps   setting.Optional[[]int]
+	Stumps           setting.Optional[int]
+	Pairs            bool
+	Informed, Guided bool
+	Offset           form.Offset
+	Family           Family
+	Spread, Constant setting.Optional[float64]
+
+	Weighting Weighting
+	Eta       float64
+	Weights   []float64
+}
+
+// Family is the distribution of each coefficient.
+type Family int
+
+// The families are named as the builder's methods are.
+const (
+	Normal Family = iota
+	Uniform
+	Laplace
+)
+
+func (f Family) String() string { return [...]string{"Normal", "Uniform", "Laplace"}[f] }
+
+// Weighting is how a group's classes are weighed before the data.
+type Weighting int
+
+// Given takes Group.Weights, and ByComplexity takes Group.Eta.
+const (
+	Equal Weighting = iota
+	ByParameters
+	ByComplexity
+	Given
+)
+
+const (
+	paperSpread = 2 // The paper's prior is N(0, 4I).
+	maxStumps   = 1000
+	maxBumps    = 100
+	// Coefficients beyond these sizes leave the range of the float32 kernel.
+	leastSpread, greatestSpread = 1e-12, 1e12
+)
+
+// polynomials returns the degrees of the group's polynomial classes.
+func (g Group) polynomials() []int {
+	if g.Stumps.Set || g.Bumps.Set {
+		return g.Degrees.Value
+	}
+	return g.Degrees.Or([]int{1})
+}
+
+func (g Group) classCount() int {
+	count := len(g.polynomials()) + len(g.Bumps.Value)
+	if g.Stumps.Set {
+		count++
+	}
+	return count
+}
+
+// Err returns every problem with the group's settings.
+func (g Group) Err() error {
+	var p setting.Mistakes
+	degrees := g.polynomials()
+	p.Check(!g.Degrees.Set || len(degrees) > 0, "Degrees(): want at least one degree, as in Degrees(1, 2, 3)")
+	for i, d := range degrees {
+		p.Check(d >= 0 && d <= encode.MaxDegree, "Degrees(%s): want degrees from 0 to %d", setting.Arguments(degrees), encode.MaxDegree)
+		p.Check(!slices.Contains(degrees[:i], d), "Degrees(%s): degree %d is given twice", setting.Arguments(degrees), d)
+	}
+	stumps := g.Stumps.Or(1)
+	p.Check(stumps >= 1 && stumps <= maxStumps, "Stumps(%d): want from 1 to %d stumps for each column", stumps, maxStumps)
+	badCount := func(count int) bool { return count < 2 || count > maxBumps }
+	p.Check(!g.Bumps.Set || len(g.Bumps.Value) > 0 && !slices.ContainsFunc(g.Bumps.Value, badCount), "Bumps(%s): want counts from 2 to %d, as in Bumps(5)", setting.Arguments(g.Bumps.Value), maxBumps)
+	p.Check(g.Bumps.Set || !g.Pairs, "InPairs(): it applies to Bumps, so add those, as in Bumps(5).InPairs()")
+	spread, factor := g.Spread.Or(paperSpread), g.Constant.Or(1)
+	p.Check(spread >= leastSpread && spread <= greatestSpread, "%s(%g): want a spread from %g to %g, such as 2", g.Family, spread, leastSpread, greatestSpread)
+	p.Check(factor >= 1e-6 && factor <= 1e6, "WidenConstant(%g): want a factor from 1e-6 to 1e6, such as 5", factor)
+	p.Check(!g.Informed || g.Offset != form.None, "NoCutoff(): an informed or guided prior is on log odds, which need the cutoff; drop one of the two, or make the learner Blind")
+	p.Check(!g.Informed || g.Family == Normal, "%s(%g): an informed or guided prior is normal; drop one of the two", g.Family, spread)
+	switch g.Weighting {
+	case ByComplexity:
+		p.Check(g.Eta == 0 || setting.FinitePositive(g.Eta), "WeightByComplexity(%g): want a finite η of 0 or more, such as 1", g.Eta)
+	case Given:
+		p.Check(len(g.Weights) == g.classCount(), "Weights(%s): want one weight for each of the group's %d classes", setting.Arguments(g.Weights), g.classCount())
+		p.Check(!slices.ContainsFunc(g.Weights, func(w float64) bool { return !setting.FinitePositive(w) }), "Weights(%s): want finite, positive weights; leave out a class that should have none", setting.Arguments(g.Weights))
+	}
+	return p.Err()
+}
+
+// logWeights returns the logarithm of each class's prior weight, before the
+// groups are normalised together.
+func (g Group) logWeights(classes []class) []float64 {
+	logW := make([]float64, len(classes))
+	for k, c := range classes {
+		q := float64(len(c.Basis))
+		switch g.Weighting {
+		case Given:
+			logW[k] = math.Log(g.Weights[k])
+		case ByParameters:
+			logW[k] = math.Log(q)
+		case ByComplexity:
+			if c.Offset == form.Logit {
+				q++ // The VC dimension of the logistic form (Remark 1).
+			}
+			// Beyond this η all weight is on the simplest class anyway.
+			logW[k] = -min(g.Eta, 1e6) * math.Sqrt(math.Log(q))
+		}
+	}
+	if g.Weighting != Given {
+		normaliseLogs(logW, math.Log(float64(len(logW))))
+	}
+	return logW
+}
+
+// String returns the chain of calls that builds the group.
+func (g Group) String() string {
+	var s strings.Builder
+	s.WriteString("Prior()")
+	if degrees := g.polynomials(); len(degrees) > 0 {
+		fmt.Fprintf(&s, ".Degrees(%s)", setting.Arguments(degrees))
+	}
+	if g.Stumps.Set {
+		fmt.Fprintf(&s, ".Stumps(%d)", g.Stumps.Value)
+	}
+	if g.Bumps.Set {
+		fmt.Fprintf(&s, ".Bumps(%s)", setting.Arguments(g.Bumps.Value))
+	}
+	if g.Pairs {
+		s.WriteString(".InPairs()")
+	}
+	s.WriteString(map[form.Offset]string{form.Logit: ".Logistic()", form.None: ".NoCutoff()"}[g.Offset])
+	if g.Spread.Set || !g.Informed {
+		fmt.Fprintf(&s, ".%s(%g)", g.Family, g.Spread.Or(paperSpread))
+	}
+	if g.Guided {
+		s.WriteString(".Guided()")
+	} else if g.Informed {
+		s.WriteString(".Informed()")
+	}
+	if g.Constant.Set {
+		fmt.Fprintf(&s, ".WidenConstant(%g)", g.Constant.Value)
+	}
+	switch g.Weighting {
+	case ByParameters:
+		s.WriteString(".WeightByParameters()")
+	case ByComplexity:
+		fmt.Fprintf(&s, ".WeightByComplexity(%g)", g.Eta)
+	case Given:
+		fmt.Fprintf(&s, ".Weights(%s)", setting.Arguments(g.Weights))
+	}
+	return s.String()
+}

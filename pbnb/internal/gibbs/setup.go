@@ -1,0 +1,106 @@
+package gibbs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/sampler"
+)
+
+const (
+	// maxCloudValues limits particles × coefficients × kept rungs, at 8 bytes each.
+	maxCloudValues = 200_000_000
+	// maxFeatureValues limits rows × coefficients of one class, at 4 bytes each.
+	maxFeatureValues = 2_000_000_000
+)
+
+// setup is what is settled before the sampler starts. Nothing changes it.
+type setup struct {
+	problem   learn.Problem
+	encoder   *encode.Encoder
+	view      model.View
+	classes   []class
+	certified []bool // Whether the prior has not seen a row.
+	rows      int    // How many those are.
+	// totalStake is Σψ over all the rows, and meanStake its mean.
+	totalStake, meanStake float64
+}
+
+// newSetup builds the groups' classes on an encoding of the preparation rows.
+func newSetup(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []Group) (*setup, error) {
+	classes, err := buildClasses(ctx, p, e, groups)
+	if err != nil {
+		return nil, err
+	}
+	_, certified := p.Preparation()
+	c := &setup{problem: p, encoder: e, classes: classes, certified: make([]bool, p.Len()), rows: len(certified), totalStake: model.TotalStake(p)}
+	c.meanStake = c.totalStake / float64(p.Len())
+	for _, i := range certified {
+		c.certified[i] = true
+	}
+	c.view, err = model.NewView(e, p.Cases())
+	return c, err
+}
+
+// terms counts the coefficients of all the classes.
+func (c *setup) terms() int {
+	total := 0
+	for _, class := range c.classes {
+		total += len(class.Basis)
+	}
+	return total
+}
+
+// checkSize refuses a fit that would exhaust the memory, before it starts.
+func (c *setup) checkSize(particles, rungs int) (warnings []string, err error) {
+	var p setting.Mistakes
+	values := float64(particles) * float64(c.terms()) * float64(rungs)
+	p.Check(values <= maxCloudValues, "Particles(%d): with %d coefficients at %d rungs that is %.3g numbers, and the limit is %.3g; use fewer particles, predictors or degrees", particles, c.terms(), rungs, values, float64(maxCloudValues))
+	var crowded []string
+	for _, class := range c.classes {
+		q := len(class.Basis)
+		p.Check(float64(q)*float64(c.problem.Len()) <= maxFeatureValues, "the class %q has %d coefficients on %d rows, and the limit of their product is %.3g; use fewer rows, predictors or degrees", class.Name, q, c.problem.Len(), float64(maxFeatureValues))
+		if q > particles {
+			crowded = append(crowded, fmt.Sprintf("%s has %d", class.Name, q))
+		}
+	}
+	if crowded != nil {
+		warnings = append(warnings, fmt.Sprintf("There are more coefficients than the %d particles (%s), so the posterior is explored poorly. The certificates still hold. Raise Particles, or use fewer predictors.", particles, strings.Join(crowded, "; ")))
+	}
+	return warnings, p.Err()
+}
+
+// risk returns a class's energy: a rule's regret on all the rows, as a share of
+// all that is at stake there. It gives up once ctx has ended, since the sampler
+// will then not start.
+func (c *setup) risk(ctx context.Context, class class) *kernel.Risk {
+	risk := kernel.NewRisk(len(class.Basis))
+	for rows := range slices.Chunk(split.All(c.problem.Len()), model.BatchRows) {
+		if ctx.Err() != nil {
+			break
+		}
+		batch, _ := c.view.Sample(c.problem, class.Class, rows) // One batch is never too large.
+		batch.AddTo(risk, c.totalStake)
+	}
+	return risk
+}
+
+// result pools the classes' runs into the rule whose kept rungs vote with the
+// given weights.
+func (c *setup) result(ctx context.Context, runs []*sampler.Result, weights []float64) (learn.Result, error) {
+	posterior, path := c.pool(runs, weights)
+	shares, err := c.measure(ctx, posterior, path)
+	return learn.Result{
+		Voter:     &model.Model{Encoder: *c.encoder, Form: form.Form{Cloud: path.Voting()}, Shares: shares, Path: path},
+		Posterior: posterior, Evidence: &learn.Evidence{KL: posterior.KL},
+	}, err
+}

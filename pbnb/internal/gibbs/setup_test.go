@@ -1,0 +1,131 @@
+package gibbs
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+func indicator(is bool) float64 { return map[bool]float64{true: 1}[is] }
+
+func linearLadder(steps int, to float64) setting.Optional[Ladder] {
+	return setting.Some(Ladder{Segments: []Segment{{Call: "Linear", Steps: steps, To: to}}})
+}
+
+// poseProblem completes a statement with all the rows and columns of a table.
+func poseProblem(t *testing.T, data *table.Table, spec payoff.Spec, s problem.Statement) learn.Problem {
+	t.Helper()
+	var errs [4]error
+	s.Book, errs[0] = spec.Read(data)
+	s.Predictors, errs[1] = data.Drop(spec.Column)
+	s.Units, errs[2] = split.Scheme{}.Units(data)
+	s.Fitted, s.Confidence = split.All(data.Len()), 0.95
+	p, err := problem.New(s)
+	if err = errors.Join(err, errors.Join(errs[:]...)); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// setupOf settles the classes as Train does. With no groups it takes the default.
+func setupOf(t *testing.T, p learn.Problem, groups []Group) *setup {
+	t.Helper()
+	preparation, _ := p.Preparation()
+	encoder, err := model.Encode(p, preparation, encode.Options{Clip: model.Clip})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if groups == nil {
+		// A guided class's prior is the informed one. Only its start sees every row.
+		groups = defaultPriors(encoder, p.Len(), Averaged)
+		groups[0].Guided = false
+	}
+	c, err := newSetup(t.Context(), p, encoder, groups)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// leakTable has numbers with gaps, a category and a stake. Rows for which redraw
+// holds come from another stream, on another scale and with other levels.
+func leakTable(t *testing.T, columns int, redraw func(row int) bool) *table.Table {
+	const n = 120
+	numbers, kinds := make([][]float64, columns+2), make([]string, n)
+	for i := range n {
+		other := indicator(redraw(i))
+		rng := rand.New(rand.NewPCG(uint64(i), uint64(other)))
+		kinds[i] = fmt.Sprint("kind ", rng.IntN(3)-int(2*other))
+		numbers[0] = append(numbers[0], indicator(rng.Float64() < 0.5+0.35*other))
+		numbers[1] = append(numbers[1], 1+rng.Float64()*(1+other))
+		for j := 2; j < len(numbers); j++ {
+			numbers[j] = append(numbers[j], rng.NormFloat64()*(1+9*other))
+			if rng.Float64() < 0.2*other {
+				numbers[j][i] = math.NaN()
+			}
+		}
+	}
+	all := []*table.Column{table.Categories("kind", kinds), table.Numbers("y", numbers[0]), table.Numbers("stake", numbers[1])}
+	for j, values := range numbers[2:] {
+		all = append(all, table.Numbers(fmt.Sprint("x", j), values))
+	}
+	data, err := table.New(all...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Coverage cannot see a leak through scaling, so look for it directly.
+func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
+	spec := payoff.Spec{Column: "y", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"stake", "-2"}}}
+	for name, c := range map[string]struct {
+		groups  []Group
+		blind   bool
+		columns int
+	}{
+		"default, few columns":  {nil, false, 1},
+		"default, many columns": {nil, false, 12},
+		"blind":                 {nil, true, 2},
+		"stumps and weights": {[]Group{
+			{Degrees: setting.Some([]int{2}), Stumps: setting.Some(3), Weighting: ByComplexity, Eta: 1},
+			{Stumps: setting.Some(2), Spread: setting.Some(1.0), Informed: true},
+		}, false, 2},
+	} {
+		// train returns which rows are certified, the prior, and the rule.
+		train := func(redraw func(row int) bool) ([]bool, []any, *model.Model) {
+			p := poseProblem(t, leakTable(t, c.columns, redraw), spec, problem.Statement{Blind: c.blind, Preparation: 0.3, Seed: 3, MaxRegret: 4})
+			trainer := Trainer{Groups: setting.Optional[[]Group]{Value: c.groups, Set: c.groups != nil}, Ladder: linearLadder(4, 20), Particles: 8}
+			r, err := trainer.Train(t.Context(), p, job.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			prior, rule := setupOf(t, p, c.groups), r.Voter.(*model.Model)
+			return prior.certified, []any{rule.Encoder, prior.classes}, rule
+		}
+		certified, prior, rule := train(func(int) bool { return false })
+		for _, which := range []bool{false, true} {
+			otherCertified, otherPrior, otherRule := train(func(row int) bool { return certified[row] == which })
+			if !slices.Equal(certified, otherCertified) {
+				t.Errorf("%s: the rows' values changed which are certified", name)
+			}
+			if same := reflect.DeepEqual(prior, otherPrior); same != which || reflect.DeepEqual(rule.Form, otherRule.Form) {
+				t.Errorf("%s: after redrawing the rows with certified = %t, the prior is the same: %t, or the rule is", name, which, same)
+			}
+		}
+	}
+}

@@ -1,0 +1,145 @@
+// Package gibbs trains the Gibbs posterior of Pellatt and Sun. It builds model
+// classes on the preparation rows, runs a pilot and then a frozen sampler for
+// each, pools them by their Ẑ, and measures the stored particles with the
+// arithmetic that decides.
+package gibbs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/sampler"
+)
+
+// Trainer states a Gibbs posterior. Its builder has checked the settings.
+type Trainer struct {
+	Groups    setting.Optional[[]Group]
+	Ladder    setting.Optional[Ladder]
+	Particles int
+	Effort    sampler.Effort
+	Choice    Choice
+	Lambda    float64
+}
+
+// Choice says which rungs of the ladder vote.
+type Choice int
+
+// Fixed and InPayoffUnits take Trainer.Lambda.
+const (
+	Averaged Choice = iota
+	Fixed
+	InPayoffUnits
+	Tightest
+)
+
+// Train implements [learn.Trainer].
+func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.Result, err error) {
+	o.Report("preparing", 0)
+	preparation, _ := p.Preparation()
+	encoder, err := model.Encode(p, preparation, encode.Options{Clip: model.Clip})
+	if err != nil {
+		return r, err
+	}
+	groups := b.Groups.Or(defaultPriors(encoder, p.Len(), b.Choice))
+	plan, err := b.schedule(defaultLadder(groups, encoder, p.Len()), model.TotalStake(p)/float64(p.Len()))
+	if err != nil {
+		return r, err
+	}
+	c, err := newSetup(ctx, p, encoder, groups)
+	if err != nil {
+		return r, err
+	}
+	crowded, err := c.checkSize(b.Particles, len(plan.keep))
+	if err != nil {
+		return r, err
+	}
+	runs, plan, err := b.sample(ctx, c, plan, o.Part(0, 0.95))
+	if err != nil {
+		return r, err
+	}
+	o.Report("certifying", 0.95)
+	if r, err = c.result(ctx, runs, plan.weights); err != nil {
+		return r, err
+	}
+	if b.Choice == InPayoffUnits {
+		r.Voter.(*model.Model).FixedLambda = b.Lambda
+	}
+	r.Convergence, r.Warnings, err = c.diagnose(ctx, runs, plan.weights, b.convergenceAdvice())
+	r.Warnings = append(crowded, r.Warnings...)
+	r.Note("prior", setting.Arguments(groups))
+	r.Note("ladder", plan.ladder)
+	r.Note("lambda", [...]string{
+		Averaged:      "averaged over rungs",
+		Fixed:         fmt.Sprint(b.Lambda),
+		InPayoffUnits: fmt.Sprint(b.Lambda, " in payoff units"),
+		Tightest:      "the tightest in the pilot run",
+	}[b.Choice])
+	r.Note("particles", b.Particles)
+	r.Note("effort", b.Effort)
+	return r, err
+}
+
+// sample runs each class up the ladder. All tuning, and any choice of λ, is
+// done in pilot runs: only a run that was frozen beforehand can be certified.
+// It returns the schedule with that choice made.
+func (b Trainer) sample(ctx context.Context, c *setup, plan schedule, o job.Options) ([]*sampler.Result, schedule, error) {
+	results := make([]*sampler.Result, len(c.classes))
+	frozen := make([]*sampler.Plan, len(c.classes))
+	seeds := make([]uint64, len(c.classes))
+	choosing := plan.weights == nil
+	done, shown := 0.0, 0.0
+	for i, class := range c.classes {
+		share := float64(len(class.Basis)) / float64(c.terms())
+		seeds[i] = c.problem.Rand(fmt.Sprint("class ", i)).Uint64()
+		s := plan.settings()
+		s.Particles, s.Effort, s.Seed = b.Particles, b.Effort, seeds[i]
+		last := 0.0
+		s.Progress = func(fraction float64) {
+			done, last = done+share*(fraction-last), fraction
+			shown = max(shown, done)
+			o.Report("sampling "+class.Name, shown)
+		}
+		var err error
+		if risk := c.risk(ctx, class); choosing {
+			frozen[i], results[i], err = sampler.Pilot(ctx, class.prior, risk, s)
+		} else {
+			results[i], err = sampler.Run(ctx, class.prior, risk, s)
+		}
+		if err != nil {
+			return nil, plan, err
+		}
+	}
+	if !choosing {
+		return results, plan, nil
+	}
+	rung, err := c.tightest(ctx, results, len(plan.keep))
+	plan.voteAt(rung)
+	for i := 0; i < len(frozen) && err == nil; i++ {
+		results[i], err = frozen[i].Run(ctx, seeds[i], plan.keep...)
+	}
+	return results, plan, err
+}
+
+// tightest returns the kept rung where the pilots' bound is lowest.
+func (c *setup) tightest(ctx context.Context, pilots []*sampler.Result, rungs int) (int, error) {
+	posterior, path := c.pool(pilots, make([]float64, rungs))
+	if _, err := c.measure(ctx, posterior, path); err != nil {
+		return 0, err
+	}
+	limits, ceiling := make([]float64, rungs), c.problem.MaxRegret()
+	for t, rung := range posterior.Rungs {
+		var err error
+		e := bound.Evidence{Risk: min(rung.Regret, ceiling), KL: rung.KL, N: c.rows, MaxLoss: ceiling}
+		if limits[t], err = bound.Theorem11a(e, 1-c.problem.Confidence()); err != nil {
+			return 0, err
+		}
+	}
+	return slices.Index(limits, slices.Min(limits)), nil
+}

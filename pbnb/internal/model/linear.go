@@ -1,0 +1,130 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/linear"
+	"github.com/pbnb/pbnb/pbnb/internal/logit"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+const (
+	// Clip limits a standardised predictor, so that one wild value cannot rule a
+	// polynomial.
+	Clip = 5
+	// ValidationFolds is the number of folds by which a trainer chooses a setting.
+	ValidationFolds = 5
+	// maxSampleValues limits rows × coefficients where the features are held
+	// whole, at 8 bytes each and in several copies.
+	maxSampleValues = 100_000_000
+	// LogitCells caps the matrix that a prior's logit is fitted to. Beyond it, more
+	// rows would barely change the result.
+	LogitCells = 4 << 20
+)
+
+// Encode learns an encoding of the predictors from the given rows alone.
+func Encode(p learn.Problem, rows []int, o encode.Options) (*encode.Encoder, error) {
+	predictors := p.Cases().Predictors
+	return encode.Learn(predictors, predictors.Names(), rows, o)
+}
+
+// Class is a model class with its name.
+type Class struct {
+	form.Class
+	Name string
+}
+
+// Polynomial returns a class of polynomials. A blind rule has no offset.
+func Polynomial(p learn.Problem, e *encode.Encoder, degree int, offset form.Offset) (Class, error) {
+	basis, err := e.Polynomial(degree)
+	return NewClass(p, fmt.Sprintf("degree %d", degree), basis, offset), err
+}
+
+// Stumps returns a class of decision stumps at quantiles of the given rows, and
+// adds them to the encoding.
+func Stumps(p learn.Problem, e *encode.Encoder, rows []int, perColumn int, offset form.Offset) (Class, error) {
+	stumps, err := e.AddStumps(p.Cases().Predictors, rows, perColumn)
+	return NewClass(p, "stumps", encode.Linear(append(stumps, e.Of(encode.Missing, encode.Level)...)), offset), err
+}
+
+// NewClass returns a class, without its offset if the rule is blind.
+func NewClass(p learn.Problem, name string, basis encode.Basis, offset form.Offset) Class {
+	if p.Blind() {
+		offset = form.None
+	}
+	return Class{form.Class{Basis: basis, Offset: offset}, name}
+}
+
+// TotalStake returns Σψ. It is positive, so that one may divide by it: where
+// nothing is at stake any value will do.
+func TotalStake(p learn.Problem) float64 {
+	total := 0.0
+	for i := range p.Len() {
+		total += p.Row(i).Stake()
+	}
+	if total == 0 {
+		return p.MaxRegret()
+	}
+	return total
+}
+
+// Sample returns rows as an optimiser sees them under one class.
+func (v View) Sample(p learn.Problem, c Class, rows []int) (linear.Sample, error) {
+	s := linear.Sample{Width: len(c.Basis), Positive: make([]bool, len(rows)), Stakes: make([]float64, len(rows))}
+	if float64(s.Width)*float64(len(rows)) > maxSampleValues {
+		return s, fmt.Errorf("the class %q has %d coefficients on %d rows, and the limit of their product is %.3g: use fewer rows or predictors, or a lower degree", c.Name, s.Width, len(rows), float64(maxSampleValues))
+	}
+	s.Features, s.Offsets = c.Features(v.Batch(rows))
+	for j, i := range rows {
+		s.Positive[j], s.Stakes[j] = p.Row(i).First, p.Row(i).Stake()
+	}
+	return s, nil
+}
+
+// Logit approximates the posterior of a ridge logit on at most most of the given
+// rows, evenly spaced.
+func (v View) Logit(ctx context.Context, p learn.Problem, basis encode.Basis, rows []int, most int, ridge logit.Ridge) (logit.Bayes, error) {
+	kept, y := make([]int, min(len(rows), most)), make([]bool, min(len(rows), most))
+	var weights []float64
+	for j := range kept {
+		kept[j] = rows[j*len(rows)/len(kept)]
+		y[j] = p.Row(kept[j]).First
+		if p.Blind() { // With no cutoff, the costs must enter the odds.
+			weights = append(weights, p.Row(kept[j]).Stake())
+		}
+	}
+	if total := floats.Sum(weights); total > 0 {
+		floats.Scale(float64(len(kept))/total, weights)
+	}
+	return logit.FitBayes(ctx, v.Matrix(basis, kept), len(basis), y, weights, ridge)
+}
+
+// Choose records a selection in a result, and returns the index of the winner.
+func Choose(r *learn.Result, setting, criterion string, values, scores []float64) int {
+	best := floats.MinIdx(scores)
+	r.Selection = &learn.Selection{Setting: setting, Criterion: criterion, Values: slices.Clone(values), Scores: scores, Best: best}
+	r.Note("chosen "+setting, values[best])
+	return best
+}
+
+// Tested counts the rows that the folds test.
+func Tested(folds []learn.Fold) (rows float64) {
+	for _, f := range folds {
+		rows += float64(len(f.Test))
+	}
+	return rows
+}
+
+// PlainRidge returns a prior on q coefficients that needs no tuning. It leaves
+// the constant free to match a rare outcome.
+func PlainRidge(q int) logit.Ridge {
+	sd := slices.Repeat([]float64{0.3}, q)
+	sd[0] *= 10
+	return logit.Ridge{SD: sd, Groups: make([]int, q)}
+}

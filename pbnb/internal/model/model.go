@@ -1,0 +1,94 @@
+// Package model holds what pbnb's own trainers share: a rule that can be saved,
+// and a problem's rows as numbers.
+package model
+
+import (
+	"context"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// Model is a voter made of plain data, which is what a saved rule stores.
+type Model struct {
+	Encoder encode.Encoder
+	Form    form.Form
+
+	// Shares, if the trainer knows them, spares a vote on the problem's rows.
+	Shares []float64
+	// Path is a Gibbs posterior at every rung that was kept, voting or not.
+	Path *form.Cloud
+	// FixedLambda is its λ in payoff units, if it was fixed so before the data.
+	FixedLambda float64
+	// Trees holds all the trees of a forest, whether they vote or not.
+	Trees []tree.Tree
+}
+
+// Vote implements [learn.Voter].
+func (m *Model) Vote(ctx context.Context, cases learn.Cases) ([]float64, error) {
+	return Prepared{&m.Encoder, m.Form.Voter}.Vote(ctx, cases)
+}
+
+// Prepared is a model whose form may have been made ready to vote already.
+type Prepared struct {
+	Encoder *encode.Encoder
+	Voter   func() form.Voter
+}
+
+// Vote implements [learn.Voter].
+func (p Prepared) Vote(ctx context.Context, cases learn.Cases) ([]float64, error) {
+	view, err := NewView(p.Encoder, cases)
+	if err != nil {
+		return nil, err
+	}
+	return view.Vote(ctx, split.All(cases.Len()), p.Voter())
+}
+
+// BatchRows is how many rows are encoded and voted on at a time. It bounds the
+// memory of a vote, and the time that one takes to notice a cancellation.
+const BatchRows = 512
+
+// View is some cases under an encoding.
+type View struct {
+	*encode.Rows
+	cutoffs []float64
+}
+
+// NewView applies an encoding to cases.
+func NewView(e *encode.Encoder, cases learn.Cases) (View, error) {
+	encoded, err := e.Bind(cases.Predictors)
+	return View{encoded, cases.Cutoffs}, err
+}
+
+// Batch encodes some rows.
+func (v View) Batch(rows []int) form.Rows {
+	b := form.Rows{X: make([]float64, len(rows)*v.Width()), Width: v.Width(), Cutoff: split.Pick(v.cutoffs, rows)}
+	for k, i := range rows {
+		v.Row(b.Row(k), i)
+	}
+	return b
+}
+
+// Vote returns the vote share of each of the given rows.
+func (v View) Vote(ctx context.Context, rows []int, voter form.Voter) ([]float64, error) {
+	shares := make([]float64, len(rows))
+	err := InBatches(ctx, len(rows), func(_, from, to int) {
+		voter.Shares(shares[from:to], v.Batch(rows[from:to]))
+	})
+	return shares, err
+}
+
+// BatchCount returns the number of batches in n rows.
+func BatchCount(n int) int { return (n + BatchRows - 1) / BatchRows }
+
+// InBatches cuts n rows into batches, and works on them on every core.
+func InBatches(ctx context.Context, n int, work func(batch, from, to int)) error {
+	return parallel.For(ctx, BatchCount(n), func(_ context.Context, batch int) error {
+		work(batch, batch*BatchRows, min((batch+1)*BatchRows, n))
+		return nil
+	})
+}

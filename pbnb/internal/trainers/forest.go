@@ -1,0 +1,183 @@
+package trainers
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/ensemble"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// Why the out-of-bag certificates hold: a tree is a function of the rows that
+// it drew and of the encoding, which saw only the preparation rows. It is
+// scored on the rows that are neither, and which those are depends only on the
+// seed and the number of rows. The bounds hold for all weights at once.
+
+// Forest grows a random forest, and weighs its trees by an out-of-bag bound.
+type Forest struct {
+	Trees, FeaturesPerSplit int
+	SampleShare             float64
+	MinLeaf, Keep           setting.Optional[int]
+	Bound                   ensemble.Method
+	EqualWeights            bool
+}
+
+// Growth returns the settings of the trees, for that many rows.
+func (b Forest) Growth(rows int) tree.Growth {
+	return tree.Growth{Trees: b.Trees, SampleShare: b.SampleShare, FeaturesPerSplit: b.FeaturesPerSplit, MinLeaf: b.MinLeaf.Or(max(10, int(math.Sqrt(float64(rows))/5)))}
+}
+
+// Train implements [learn.Trainer].
+func (b Forest) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.Result, err error) {
+	preparation, certified := p.Preparation()
+	encoder, view, err := encodeForTrees(p, preparation)
+	if err != nil {
+		return r, err
+	}
+	growth := b.Growth(p.Len())
+	growth.Seed = p.Rand("forest").Uint64()
+	r.Note("trees", growth.Trees)
+	r.Note("sample share", growth.SampleShare)
+	r.Note("features per split", growth.Tries(view.Width()))
+	r.Note("fewest rows in a leaf", growth.MinLeaf)
+	trees, outOfBag, err := grow(ctx, p, view, growth, certified, o.Part(0, 0.8))
+	if err != nil {
+		return r, err
+	}
+	ballots, err := ballotsOf(ctx, p, view, trees, certified, outOfBag)
+	if err != nil {
+		return r, err
+	}
+	weights, err := b.weigh(ctx, &r, p, ballots, o.Part(0.8, 1))
+	if errors.Is(err, ensemble.ErrUnscored) {
+		r.Warnings = []string{"With so few rows, some trees have no out-of-bag row in common. The trees get equal weights and no out-of-bag certificate. Use more rows, fewer Trees or a smaller SampleShare."}
+		kept := b.Keep.Or(growth.Trees)
+		weights, err = slices.Repeat([]float64{1 / float64(kept)}, kept), nil
+	}
+	r.Voter = &model.Model{Encoder: *encoder, Form: form.Form{TreeVote: form.NewTreeVote(trees, weights)}, Trees: trees}
+	return r, err
+}
+
+// grow grows the trees, and returns which of the certified rows each did not draw.
+func grow(ctx context.Context, p learn.Problem, view model.View, growth tree.Growth, certified []int, o job.Options) (trees []tree.Tree, outOfBag [][]bool, err error) {
+	labels, weights := make([]int, p.Len()), make([]float64, p.Len())
+	for i := range labels {
+		row := p.Row(i)
+		if labels[i], weights[i] = int(indicator(row.First)), indicator(row.Asked); p.Blind() {
+			weights[i] = row.Stake()
+		}
+	}
+	growing := tree.Task{
+		Growth: growth, Features: tree.Rank(matrix(view.Batch(split.All(p.Len())))), Labels: labels, Classes: 2, Weights: weights,
+		Output: func(weight []float64) float64 {
+			if weight[1] == 0 {
+				return 0
+			}
+			return weight[1] / (weight[0] + weight[1])
+		},
+	}
+	outOfBag = make([][]bool, growth.Trees)
+	trees, err = growing.Bag(ctx, o, func(t int, _ *tree.Tree, draws []int32) {
+		outOfBag[t] = make([]bool, len(certified))
+		for j, i := range certified {
+			outOfBag[t][j] = draws[i] == 0
+		}
+	})
+	return trees, outOfBag, err
+}
+
+// ballotsOf records each tree's action on the rows, as 1 for the first action, so
+// that a tie goes to the second as it does in a decision.
+func ballotsOf(ctx context.Context, p learn.Problem, view model.View, trees []tree.Tree, rows []int, outOfBag [][]bool) (*ensemble.Ballots, error) {
+	actions := make([][]uint8, len(trees))
+	for t := range actions {
+		actions[t] = make([]uint8, len(rows))
+	}
+	err := model.InBatches(ctx, len(rows), func(_, from, to int) {
+		batch := view.Batch(rows[from:to])
+		for t := range trees {
+			for j := range batch.Len() {
+				if outOfBag[t][from+j] && batch.TreeActs(&trees[t], j) {
+					actions[t][from+j] = 1
+				}
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	stakes, better := atStake(p, rows)
+	labels := make([]uint8, len(rows))
+	for j, first := range better {
+		labels[j] = uint8(indicator(first))
+	}
+	ballots, err := ensemble.NewBallots([]uint8{0, 1}, labels, actions, outOfBag)
+	if err != nil {
+		return nil, err
+	}
+	return ballots.WithLossWeights(stakes, p.MaxRegret())
+}
+
+// weigh chooses the weights, and adds their section and certificates.
+func (b Forest) weigh(ctx context.Context, r *learn.Result, p learn.Problem, ballots *ensemble.Ballots, o job.Options) ([]float64, error) {
+	other := ensemble.FirstOrder
+	if b.Bound == other {
+		other = ensemble.Tandem
+	}
+	majority := ensemble.Majority().Bound(b.Bound).Confidence(p.Confidence())
+	comparison, err := majority.Compare(ctx, ballots, nil, nil, o)
+	if err != nil {
+		return nil, err
+	}
+	chosen, name := comparison.Equal, "equal"
+	comparison.Equal.Certificate.Caveats = p.Caveats()
+	for i, weighting := range comparison.Optimised {
+		comparison.Optimised[i].Certificate.Caveats = p.Caveats()
+		if weighting.Method == b.Bound && !b.EqualWeights {
+			chosen, name = weighting, "least "+string(b.Bound)+" bound"
+		}
+	}
+	r.Forest = comparison
+	r.Note("weights", name)
+	vote, err := majority.Weights(chosen.Weights...).Fit(ctx, ballots)
+	if err == nil && b.Keep.Set {
+		r.Note("trees kept", b.Keep.Value)
+		vote, err = vote.Prune(b.Keep.Value)
+	}
+	if err != nil {
+		return nil, err
+	}
+	leading, err := certifyVote(p, vote, b.Bound)
+	second, errOther := certifyVote(p, vote, other)
+	r.Certificates = append(leading, second...)
+	return vote.Weights(), errors.Join(err, errOther)
+}
+
+// certifyVote returns one bound on the vote. The first-order bound is twice one
+// on the randomised rule, which comes with it.
+func certifyVote(p learn.Problem, vote *ensemble.Vote, m ensemble.Method) ([]bound.Certificate, error) {
+	limit, err := vote.Bound(m)
+	if err != nil {
+		return nil, err
+	}
+	c := limit.Certificate
+	if m != ensemble.FirstOrder {
+		c.Method, c.Sample = bound.MethodTandem, "out-of-bag rows of a pair of trees"
+		return []bound.Certificate{c}, nil
+	}
+	c.Method, c.Sample = bound.MethodFirstOrder, "out-of-bag rows of a tree"
+	e := bound.Evidence{Risk: min(limit.Gibbs, p.MaxRegret()), KL: limit.KL, N: c.Rows, MaxLoss: p.MaxRegret()}
+	upper, err := bound.PACBayesKL(e, 1-p.Confidence())
+	randomised := c
+	randomised.Of, randomised.Method, randomised.Estimate, randomised.Upper = bound.GibbsRegret, bound.MethodPACBayesKL, limit.Gibbs, &upper
+	return []bound.Certificate{c, randomised}, err
+}

@@ -1,0 +1,86 @@
+// Package trainers holds pbnb's trainers, but for the Gibbs posterior. Each is
+// plain data that its builder has checked, and implements [learn.Trainer].
+package trainers
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/linear"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// describe adds the section of a rule with one linear score. sd may be nil.
+func describe(r *learn.Result, e *encode.Encoder, c model.Class, theta, sd []float64) {
+	const z95 = 1.6448536269514722
+	r.Linear = &learn.Linear{Class: c.Name}
+	for j, name := range c.Basis.Names(e) {
+		reach := 0.0
+		if sd != nil {
+			reach = z95 * sd[j]
+		}
+		r.Linear.Coefficients = append(r.Linear.Coefficients, learn.Coefficient{Name: name, Lower: theta[j] - reach, Median: theta[j], Upper: theta[j] + reach})
+	}
+	r.Note("class", c.Name)
+}
+
+// adoptSingle makes one linear rule the result.
+func adoptSingle(r *learn.Result, e *encode.Encoder, c model.Class, theta []float64) {
+	r.Voter = &model.Model{Encoder: *e, Form: form.Form{Cloud: form.Single(c.Class, theta)}}
+	describe(r, e, c, theta, nil)
+}
+
+// adoptNormal makes the vote of N(mean, LL′) the result, for a lower triangular
+// factor L. Unless it is full, only its diagonal is stored.
+func adoptNormal(r *learn.Result, e *encode.Encoder, c model.Class, mean []float64, factor mat.Matrix, full bool) {
+	g := &form.Gaussian{Class: c.Class, Mean: mean}
+	sd := make([]float64, len(mean))
+	for column := range sd {
+		g.Diagonal = append(g.Diagonal, factor.At(column, column))
+		for row := column; row < len(sd); row++ {
+			sd[row] = math.Hypot(sd[row], factor.At(row, column))
+			if row > column && full {
+				g.Below = append(g.Below, factor.At(row, column))
+			}
+		}
+	}
+	r.Voter = &model.Model{Encoder: *e, Form: form.Form{Gaussian: g}}
+	describe(r, e, c, mean, sd)
+}
+
+// sampleOf returns rows as an optimiser sees them under one class.
+func sampleOf(p learn.Problem, e *encode.Encoder, c model.Class, rows []int) (linear.Sample, error) {
+	view, err := model.NewView(e, p.Cases())
+	if err != nil {
+		return linear.Sample{}, err
+	}
+	return view.Sample(p, c, rows)
+}
+
+// crossValidate returns each candidate's loss per tested row. loss runs on every
+// core.
+func crossValidate(ctx context.Context, p learn.Problem, s linear.Sample, candidates int, o job.Options, loss func(ctx context.Context, fold, candidate int, train, test linear.Sample) (float64, error)) ([]float64, error) {
+	folds := p.Folds(model.ValidationFolds)
+	means, losses := make([]float64, candidates), make([]float64, candidates)
+	for f, fold := range folds {
+		train, test := s.Select(fold.Train), s.Select(fold.Test)
+		part := o.Part(float64(f)/float64(len(folds)), float64(f+1)/float64(len(folds)))
+		err := parallel.Reporting(ctx, candidates, "cross-validating", part, func(ctx context.Context, c int) (err error) {
+			losses[c], err = loss(ctx, f, c, train, test)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		floats.AddScaled(means, 1/model.Tested(folds), losses)
+	}
+	return means, nil
+}

@@ -1,0 +1,91 @@
+package trainers
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/linear"
+	"github.com/pbnb/pbnb/pbnb/internal/logit"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// ML fits a logit by maximum likelihood, with one of the ridge penalties if
+// there are any.
+type ML struct {
+	Degree    int
+	Penalties []float64
+}
+
+// Train implements [learn.Trainer].
+func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.Result, err error) {
+	o.Report("fitting", 0)
+	rows := split.All(p.Len())
+	encoder, err := model.Encode(p, rows, encode.Options{})
+	if err != nil {
+		return r, err
+	}
+	class, err := model.Polynomial(p, encoder, b.Degree, form.Logit)
+	if err != nil {
+		return r, err
+	}
+	class.Name += ", logistic"
+	s, err := sampleOf(p, encoder, class, rows)
+	if err != nil {
+		return r, err
+	}
+	// From here on a row's stake is its weight in the likelihood.
+	if p.Blind() {
+		floats.Scale(float64(s.Len())/model.TotalStake(p), s.Stakes)
+	} else {
+		s.Stakes = slices.Repeat([]float64{1}, s.Len())
+	}
+	penalty, err := b.choosePenalty(ctx, &r, p, s, o.Part(0, 0.95))
+	if err != nil {
+		return r, err
+	}
+	fitted, err := ridgeLogit(ctx, s, penalty)
+	if err != nil {
+		return r, err
+	}
+	if fitted.Separated {
+		r.Warnings = []string{"The logit classifies every fitted row correctly, so the likelihood has no maximum and the coefficients are arbitrary. Add a Ridge, and check that no predictor gives the outcome away."}
+	}
+	adoptSingle(&r, encoder, class, fitted.Coef)
+	return r, nil
+}
+
+func (b ML) choosePenalty(ctx context.Context, r *learn.Result, p learn.Problem, s linear.Sample, o job.Options) (float64, error) {
+	if len(b.Penalties) == 0 {
+		return 0, nil
+	}
+	r.Note("ridge", setting.Arguments(b.Penalties))
+	if len(b.Penalties) == 1 {
+		return b.Penalties[0], nil
+	}
+	losses, err := crossValidate(ctx, p, s, len(b.Penalties), o, func(ctx context.Context, _, c int, train, test linear.Sample) (loss float64, err error) {
+		fitted, err := ridgeLogit(ctx, train, b.Penalties[c])
+		for i := 0; err == nil && i < test.Len(); i++ {
+			loss += test.Stakes[i] * logit.LogLoss(floats.Dot(test.Row(i), fitted.Coef), test.Positive[i])
+		}
+		return loss, err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return b.Penalties[model.Choose(r, "ridge", "cross-validated log loss", b.Penalties, losses)], nil
+}
+
+// ridgeLogit fits a logit whose first coefficient, the constant, is free.
+func ridgeLogit(ctx context.Context, s linear.Sample, penalty float64) (logit.Model, error) {
+	precision := slices.Repeat([]float64{penalty}, s.Width)
+	precision[0] = 0
+	return logit.FitContext(ctx, s.Features, s.Width, s.Positive, s.Stakes, precision)
+}

@@ -1,0 +1,87 @@
+package learn
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// Problem holds the rows that a trainer may see, numbered from 0, and nothing
+// of those that are held out. It never changes, and is safe for concurrent use.
+// Only pbnb makes one, so later releases may add methods.
+type Problem interface {
+	// Len returns the number of rows, which is at least 1.
+	Len() int
+	// Cases returns what is known of the rows when they are decided.
+	Cases() Cases
+	// Row returns what became known of row i afterwards.
+	Row(i int) Row
+
+	// Preparation returns the rows from which a prior may be learnt, and those
+	// on which [Evidence] is then certified. If none were set aside, both are all
+	// the rows.
+	Preparation() (preparation, certified []int)
+	// Folds divides the rows for cross-validation, into at most count folds. Like
+	// the holdout, they keep groups whole and never train on later rows.
+	Folds(count int) []Fold
+	// Rand returns random numbers that depend on the fit's seed and the purpose
+	// alone. Take all randomness from here, so that a seed gives one rule.
+	Rand(purpose string) *rand.Rand
+
+	// Blind reports whether the rule must decide from its predictors alone.
+	// Every cutoff is then one half, so weigh each row by its [Row.Stake].
+	Blind() bool
+	// MaxRegret returns a limit on the stakes.
+	MaxRegret() float64
+	// Confidence returns the probability with which a certificate must hold.
+	Confidence() float64
+	// Caveats lists the conditions that fail for any certificate on the certified
+	// rows. pbnb adds them to those of a [Result].
+	Caveats() []string
+
+	sealed()
+}
+
+// Cases is what is known of some rows when they are decided.
+type Cases struct {
+	// Predictors holds the columns that the model may read, which may be none.
+	Predictors *table.Table
+	// Cutoffs holds c(x) for each row: the chance of [Row.First] above which the
+	// first action pays. It is one half where the rule is blind, or is not asked.
+	Cutoffs []float64
+}
+
+// Len returns the number of rows.
+func (c Cases) Len() int { return len(c.Cutoffs) }
+
+// Row is what became known of one row after it was decided.
+type Row struct {
+	// Gain is what the first action earned over the second.
+	Gain float64
+	// First is what to predict: whether the row had the first outcome or, for a
+	// blind rule, whether the first action earned more.
+	First bool
+	// Asked is false if the payoffs settle the action, whatever the voter says.
+	Asked bool
+}
+
+// Stake returns what a wrong vote costs on the row: the ψ of Pellatt and Sun.
+func (r Row) Stake() float64 {
+	if !r.Asked {
+		return 0
+	}
+	return math.Abs(r.Gain)
+}
+
+// Regret returns the mean cost of a vote that takes the first action with the
+// given chance.
+func (r Row) Regret(share float64) float64 {
+	if r.Gain > 0 {
+		return (1 - share) * r.Stake()
+	}
+	return share * r.Stake()
+}
+
+// Fold is one division of a problem's rows.
+type Fold struct{ Train, Test []int }
