@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"slices"
@@ -11,11 +12,50 @@ import (
 type describer struct {
 	module string
 	lines  []string
-	hidden map[*types.TypeName]bool // Those described so far.
+	names  map[*types.TypeName]string // What each type is called, wherever it is defined.
 }
 
-func (d *describer) facts() []string {
+// describe returns the facts about a module's public packages, in order.
+//
+// A type keeps the name under which the record describes it. So it may move to
+// another package, if an alias stays behind: its fields and methods, and every
+// signature that mentions it, then read as before.
+func describe(module string, public []*types.Package, record []string) []string {
+	d := describer{module: module, names: map[*types.TypeName]string{}}
+	var exported []types.Object
+	for _, pkg := range public {
+		for _, name := range pkg.Scope().Names() {
+			if obj := pkg.Scope().Lookup(name); obj.Exported() {
+				exported = append(exported, obj)
+			}
+		}
+	}
+	for _, obj := range exported {
+		if t := definition(obj); t != nil && slices.ContainsFunc(record, func(line string) bool {
+			return strings.HasPrefix(line, d.nameOf(obj)+": type") && !strings.Contains(line, " = ")
+		}) {
+			d.names[t] = d.nameOf(obj)
+		}
+	}
+	// A type that is new goes by its own name, or by an alias if users know no other.
+	for _, obj := range exported {
+		if t := definition(obj); t != nil && (t == obj || d.isHidden(t)) {
+			d.names[t] = cmp.Or(d.names[t], d.nameOf(obj))
+		}
+	}
+	for _, obj := range exported {
+		d.describeObject(obj)
+	}
 	return slices.Compact(slices.Sorted(slices.Values(d.lines)))
+}
+
+// definition returns the defined type that obj is or stands for, or else nil.
+func definition(obj types.Object) *types.TypeName {
+	_, isType := obj.(*types.TypeName)
+	if t, ok := types.Unalias(obj.Type()).(*types.Named); isType && ok && t.TypeArgs().Len() == 0 {
+		return t.Obj()
+	}
+	return nil
 }
 
 func (d *describer) add(subject, fact string) {
@@ -30,38 +70,30 @@ func (d *describer) nameOf(obj types.Object) string {
 	return d.qualifier(obj.Pkg()) + "." + obj.Name()
 }
 
-func (d *describer) describePackage(pkg *types.Package) {
-	for _, name := range pkg.Scope().Names() {
-		obj := pkg.Scope().Lookup(name)
-		if !obj.Exported() {
-			continue
-		}
-		switch obj := obj.(type) {
-		case *types.Const:
-			d.add(d.nameOf(obj), "const "+d.spell(obj.Type())+" = "+obj.Val().ExactString())
-		case *types.Var:
-			d.add(d.nameOf(obj), "var "+d.spell(obj.Type()))
-		case *types.Func:
-			d.add(d.nameOf(obj), d.spell(obj.Type()))
-		case *types.TypeName:
-			d.describeType(obj)
+func (d *describer) describeObject(obj types.Object) {
+	switch name := d.nameOf(obj); obj := obj.(type) {
+	case *types.Const:
+		d.add(name, "const "+d.spell(obj.Type())+" = "+obj.Val().ExactString())
+	case *types.Var:
+		d.add(name, "var "+d.spell(obj.Type()))
+	case *types.Func:
+		d.add(name, d.spell(obj.Type()))
+	case *types.TypeName:
+		if d.names[definition(obj)] == name {
+			d.describeType(name, types.Unalias(obj.Type()).(*types.Named))
+		} else {
+			generic := obj.Type().(interface{ TypeParams() *types.TypeParamList })
+			d.add(name, "type"+d.typeParams(generic.TypeParams())+" = "+d.spell(obj.Type()))
 		}
 	}
 }
 
-func (d *describer) describeType(obj *types.TypeName) {
-	name, t := d.nameOf(obj), obj.Type()
-	switch t := t.(type) {
-	case *types.Alias:
-		d.add(name, "type"+d.typeParams(t.TypeParams())+" = "+d.spell(t.Rhs()))
-		return
-	case *types.Named:
-		kind := "struct"
-		if _, ok := t.Underlying().(*types.Struct); !ok {
-			kind = d.spell(t.Underlying())
-		}
-		d.add(name, "type"+d.typeParams(t.TypeParams())+" "+kind)
+func (d *describer) describeType(name string, t *types.Named) {
+	kind := "struct"
+	if _, ok := t.Underlying().(*types.Struct); !ok {
+		kind = d.spell(t.Underlying())
 	}
+	d.add(name, "type"+d.typeParams(t.TypeParams())+" "+kind)
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		// Even an unexported slice would take == and map keys from users.
 		if types.Comparable(t) {
@@ -82,6 +114,7 @@ func (d *describer) describeType(obj *types.TypeName) {
 
 // describeFields lists the fields of s that can be selected on outer, which is
 // s or embeds it. A field's tag counts, since it names a key in stored files.
+// So does the lack of one, which makes the field's name the key.
 func (d *describer) describeFields(name string, outer types.Type, s *types.Struct, seen map[*types.Struct]bool) {
 	seen[s] = true
 	for i := range s.NumFields() {
@@ -92,9 +125,7 @@ func (d *describer) describeFields(name string, outer types.Type, s *types.Struc
 				kind = "promoted field " // No key in a literal.
 			}
 			d.add(name+"."+f.Name(), kind+d.spell(f.Type()))
-			if tag := s.Tag(i); tag != "" {
-				d.add(name+"."+f.Name(), "tag "+tag)
-			}
+			d.add(name+"."+f.Name(), "tag "+cmp.Or(s.Tag(i), "none"))
 		}
 		t := f.Type()
 		if p, ok := t.(*types.Pointer); ok {
@@ -110,10 +141,7 @@ func (d *describer) describeFields(name string, outer types.Type, s *types.Struc
 func (d *describer) spell(t types.Type) string {
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
-		d.describeIfHidden(t.Obj())
-		for arg := range t.TypeArgs().Types() {
-			d.spell(arg)
-		}
+		return d.spellNamed(t)
 	case *types.Pointer:
 		return "*" + d.spell(t.Elem())
 	case *types.Slice:
@@ -146,20 +174,26 @@ func (d *describer) spellInterface(t *types.Interface) string {
 	return "interface{" + strings.Join(methods, "; ") + "}"
 }
 
-// describeIfHidden describes a type of ours that users cannot name. Once an
-// exported signature mentions it, its fields and methods are in their reach.
-func (d *describer) describeIfHidden(obj *types.TypeName) {
-	if obj.Pkg() == nil || !strings.HasPrefix(obj.Pkg().Path(), d.module+"/") {
-		return
+func (d *describer) spellNamed(t *types.Named) string {
+	obj := t.Obj()
+	if obj.Pkg() == nil {
+		return obj.Name() // Such as error.
 	}
-	if d.hidden[obj] || obj.Exported() && !isInternal(obj.Pkg().Path()) {
-		return
+	if d.names[obj] == "" && d.isHidden(obj) {
+		// Once a signature mentions it, its fields and methods are in users' reach.
+		d.names[obj] = d.nameOf(obj)
+		d.describeType(d.names[obj], t.Origin())
 	}
-	if d.hidden == nil {
-		d.hidden = map[*types.TypeName]bool{}
+	var args []string
+	for arg := range t.TypeArgs().Types() {
+		args = append(args, d.spell(arg))
 	}
-	d.hidden[obj] = true
-	d.describeType(obj)
+	return cmp.Or(d.names[obj], d.nameOf(obj)) + strings.TrimSuffix("["+strings.Join(args, ", ")+"]", "[]")
+}
+
+// isHidden reports whether a type is ours, and users cannot write its own name.
+func (d *describer) isHidden(obj *types.TypeName) bool {
+	return obj.Pkg() != nil && strings.HasPrefix(obj.Pkg().Path(), d.module+"/") && (!obj.Exported() || isInternal(obj.Pkg().Path()))
 }
 
 func (d *describer) tuple(t *types.Tuple, variadic bool) string {
