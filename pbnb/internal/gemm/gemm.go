@@ -6,7 +6,7 @@
 // The two round differently.
 package gemm
 
-//go:generate go run -C ../../../sampler/internal/gen ./gemm -out ../../../pbnb/internal/gemm/strip_amd64.s -stubs ../../../pbnb/internal/gemm/stubs_amd64.go -pkg gemm
+//go:generate go run -C ../../../.ci/asm ./gemm -out ../../pbnb/internal/gemm/strip_amd64.s -stubs ../../pbnb/internal/gemm/stubs_amd64.go -pkg gemm
 
 // Float is an element type that can be multiplied.
 type Float interface{ float32 | float64 }

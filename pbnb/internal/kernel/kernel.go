@@ -11,7 +11,7 @@
 // AVX-512, as the processor allows. The purego build tag turns it off.
 package kernel
 
-//go:generate go run -C ../../../sampler/internal/gen ./kernel -pkg kernel -out ../../../pbnb/internal/kernel/kernel_amd64.s -stubs ../../../pbnb/internal/kernel/kernel_amd64.go
+//go:generate go run -C ../../../.ci/asm ./kernel -pkg kernel -out ../../pbnb/internal/kernel/kernel_amd64.s -stubs ../../pbnb/internal/kernel/kernel_amd64.go
 
 import "github.com/pbnb/pbnb/sampler"
 

@@ -5,7 +5,7 @@
 // which is its specification, and on amd64 a version in assembly.
 package vec
 
-//go:generate go run -C ../gen ./vec -pkg vec -out ../vec/vec_amd64.s -stubs ../vec/vec_amd64.go
+//go:generate go run -C ../../../.ci/asm ./vec -pkg vec -out ../../sampler/internal/vec/vec_amd64.s -stubs ../../sampler/internal/vec/vec_amd64.go
 
 // Width is the number of particles in a block.
 const Width = 32

@@ -1,6 +1,6 @@
 // The generators of the committed assembly. They are a module of their own so
 // that avo stays out of users' module graph.
-module github.com/pbnb/pbnb/sampler/internal/gen
+module github.com/pbnb/pbnb/.ci/asm
 
 go 1.26.0
 
