@@ -1,5 +1,5 @@
-// Package descent runs gonum's L-BFGS on a budget of iterations, for objectives
-// that yield their value and gradient together and can fail or be cancelled.
+// Package descent runs gonum's L-BFGS for objectives that yield their value and
+// gradient together, and can fail or be cancelled.
 package descent
 
 import (
@@ -15,19 +15,32 @@ import (
 // An Objective returns its value at x, and stores its gradient there.
 type Objective func(x, gradient []float64) (float64, error)
 
-// Minimise returns the best point that it meets within the given iterations. It
-// fails only if the objective does or the context ends: a line search that
-// stalls on rounding error has simply finished.
+// Minimise is [Until] on a budget of iterations, with reports of its progress.
 func Minimise(ctx context.Context, f Objective, start []float64, iterations int, o job.Options) ([]float64, error) {
+	calls, usualCalls := 0, 1.2*float64(iterations)
+	reporting := func(x, gradient []float64) (float64, error) {
+		calls++
+		defer o.Report("training", float64(calls)/usualCalls)
+		return f(x, gradient)
+	}
+	return Until(ctx, reporting, start, optimize.Settings{
+		MajorIterations: iterations + 1, // The start counts as one.
+		FuncEvaluations: 2*iterations + 20,
+		Converger:       &optimize.FunctionConverge{Relative: 1e-6, Iterations: 3},
+	})
+}
+
+// Until descends until a limit in stop is reached, and returns the best point
+// that it met. It fails only if the objective does or the context ends: a line
+// search that stalls on rounding error has simply finished.
+func Until(ctx context.Context, f Objective, start []float64, stop optimize.Settings) ([]float64, error) {
 	var (
-		at, best   []float64
-		gradient   = make([]float64, len(start))
-		value      float64
-		least      = math.Inf(1)
-		calls      int
-		failure    error
-		mostCalls  = 2*iterations + 20
-		usualCalls = 1.2 * float64(iterations)
+		at       []float64
+		value    float64
+		failure  error
+		gradient = make([]float64, len(start))
+		best     = slices.Clone(start)
+		least    = math.Inf(1)
 	)
 	// gonum asks for the value and then the gradient, at the same point.
 	visit := func(x []float64) {
@@ -41,22 +54,12 @@ func Minimise(ctx context.Context, f Objective, start []float64, iterations int,
 		if value < least {
 			least, best = value, append(best[:0], x...)
 		}
-		calls++
-		o.Report("training", float64(calls)/usualCalls)
 	}
 	problem := optimize.Problem{
 		Func:   func(x []float64) float64 { visit(x); return value },
 		Grad:   func(dst, x []float64) { visit(x); copy(dst, gradient) },
 		Status: func() (optimize.Status, error) { return optimize.NotTerminated, failure },
 	}
-	settings := &optimize.Settings{
-		MajorIterations: iterations + 1, // The start counts as one.
-		FuncEvaluations: mostCalls,
-		Converger:       &optimize.FunctionConverge{Relative: 1e-6, Iterations: 3},
-	}
-	_, _ = optimize.Minimize(problem, start, settings, &optimize.LBFGS{})
-	if best == nil {
-		best = slices.Clone(start)
-	}
+	_, _ = optimize.Minimize(problem, start, &stop, &optimize.LBFGS{})
 	return best, failure
 }

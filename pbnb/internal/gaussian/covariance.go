@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize"
 
+	"github.com/pbnb/pbnb/pbnb/internal/descent"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 )
 
@@ -108,34 +109,10 @@ func (o jointObjective) evaluate(gradient, x []float64) float64 {
 
 // refine runs L-BFGS from start, and returns the best point that it saw.
 func refine(ctx context.Context, o jointObjective, start Posterior) (Posterior, error) {
-	best := o.pack(start)
-	last, gradient := make([]float64, len(best)), make([]float64, len(best))
-	bestValue := math.Inf(1)
-	evaluate := func(x []float64) float64 {
-		copy(last, x)
-		value := o.evaluate(gradient, x)
-		if value < bestValue {
-			bestValue = value
-			copy(best, x)
-		}
-		return value
-	}
-	problem := optimize.Problem{
-		Func: evaluate,
-		Grad: func(dst, x []float64) {
-			if !floats.Equal(x, last) {
-				evaluate(x)
-			}
-			copy(dst, gradient)
-		},
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
-	}
-	settings := &optimize.Settings{
+	objective := func(x, gradient []float64) (float64, error) { return o.evaluate(gradient, x), nil }
+	best, err := descent.Until(ctx, objective, o.pack(start), optimize.Settings{
 		MajorIterations: 300,
 		Converger:       &optimize.FunctionConverge{Absolute: 1e-4, Iterations: 5},
-	}
-	// A line search that stalls is reported as an error, but any point is a
-	// valid posterior and the best one is kept.
-	_, _ = optimize.Minimize(problem, o.pack(start), settings, &optimize.LBFGS{})
-	return o.unpack(best), ctx.Err()
+	})
+	return o.unpack(best), err
 }

@@ -78,7 +78,7 @@ func searchMean(ctx context.Context, o *meanObjective, starts int, rng *rand.Ran
 	}
 	q := o.directions.Rows
 	best := minimum{make([]float64, q), math.Inf(1)}
-	search := newDescent(q, o.evaluate)
+	search := newBFGS(q, o.evaluate)
 	for range starts {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -6,12 +6,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// descent is the BFGS method with a backtracking line search.
+// bfgs is the BFGS method with a backtracking line search.
 //
-// gonum's optimize package passes every evaluation through channels, which
-// costs as much as the evaluation does here, and cross-validation makes a few
-// hundred thousand of them.
-type descent struct {
+// Package descent would be too slow here. gonum's optimize passes every
+// evaluation through channels, which costs as much as the evaluation itself,
+// and cross-validation makes a few hundred thousand of them.
+type bfgs struct {
 	evaluate func(gradient, x []float64) float64
 	inverse  []float64 // The estimate of the inverse Hessian.
 
@@ -24,14 +24,14 @@ const (
 	descentTolerance = 1e-6
 )
 
-func newDescent(q int, evaluate func(gradient, x []float64) float64) *descent {
+func newBFGS(q int, evaluate func(gradient, x []float64) float64) *bfgs {
 	buffer := func() []float64 { return make([]float64, q) }
-	return &descent{evaluate, make([]float64, q*q), buffer(), buffer(), buffer(), buffer(), buffer()}
+	return &bfgs{evaluate, make([]float64, q*q), buffer(), buffer(), buffer(), buffer(), buffer()}
 }
 
 // run moves x downhill until it reaches a minimum or stop accepts it, and
 // returns the value there.
-func (d *descent) run(x []float64, stop func(x []float64, value float64) bool) float64 {
+func (d *bfgs) run(x []float64, stop func(x []float64, value float64) bool) float64 {
 	q := len(x)
 	value := d.evaluate(d.gradient, x)
 	// The prior's own curvature is I.
@@ -62,7 +62,7 @@ func (d *descent) run(x []float64, stop func(x []float64, value float64) bool) f
 }
 
 // backtrack shortens the step, by fitting a parabola, until it gains enough.
-func (d *descent) backtrack(x []float64, value, gain, size float64) (float64, bool) {
+func (d *bfgs) backtrack(x []float64, value, gain, size float64) (float64, bool) {
 	for range 30 {
 		floats.AddScaledTo(d.next, x, -size, d.step)
 		next := d.evaluate(d.nextGradient, d.next)
@@ -75,7 +75,7 @@ func (d *descent) backtrack(x []float64, value, gain, size float64) (float64, bo
 }
 
 // learn makes the BFGS update for a step s that changed the gradient by y.
-func (d *descent) learn(s, y []float64) {
+func (d *bfgs) learn(s, y []float64) {
 	sy := floats.Dot(s, y)
 	if !(sy > 1e-8*floats.Dot(s, s)) { // The objective is not convex along s.
 		return
@@ -92,7 +92,7 @@ func (d *descent) learn(s, y []float64) {
 	}
 }
 
-func (d *descent) applyInverse(dst, v []float64) {
+func (d *bfgs) applyInverse(dst, v []float64) {
 	for j := range dst {
 		dst[j] = floats.Dot(d.inverse[j*len(v):][:len(v)], v)
 	}
