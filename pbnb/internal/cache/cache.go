@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,9 @@ const (
 )
 
 var format = store.Format{Name: "pbnb-cache", Version: 1}
+
+// draft matches the name of an entry that is still being written.
+var draft = regexp.MustCompile(regexp.QuoteMeta(suffix) + `\d+$`)
 
 // Entry is the place of one result. The zero Entry keeps nothing.
 type Entry struct{ path string }
@@ -73,7 +77,7 @@ func trim(dir string, limit int64) {
 		case err != nil: // Another process has removed it.
 		case strings.HasSuffix(entry.Name(), suffix):
 			ours = append(ours, info)
-		case strings.HasSuffix(entry.Name(), store.TemporarySuffix) && time.Since(info.ModTime()) > time.Hour:
+		case draft.MatchString(entry.Name()) && time.Since(info.ModTime()) > time.Hour:
 			_ = os.Remove(filepath.Join(dir, entry.Name())) // Its writer was killed.
 		}
 	}

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,27 @@ func TestTrimRemovesTheLeastRecentlyUsedOfOurFiles(t *testing.T) {
 	}
 	if _, err := os.Stat(foreign); err != nil {
 		t.Errorf("a file that is not ours: %v", err)
+	}
+}
+
+func TestTrimRemovesOnlyAbandonedDrafts(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		age   time.Duration
+		stays bool
+	}{
+		{".ab.pbnb-cache8812", 2 * time.Hour, false},
+		{".ab.pbnb-cache8812", time.Minute, true},
+		{"ab.pbnb-cache.txt", 2 * time.Hour, true},
+	} {
+		path, then := filepath.Join(t.TempDir(), c.name), time.Now().Add(-c.age)
+		if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Chtimes(path, then, then)); err != nil {
+			t.Fatal(err)
+		}
+		trim(filepath.Dir(path), maxBytes)
+		if _, err := os.Stat(path); (err == nil) != c.stays {
+			t.Errorf("%+v: %v", c, err)
+		}
 	}
 }
 

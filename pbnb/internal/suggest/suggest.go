@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Nearest returns the choice most like word, if one is near enough to be a
@@ -16,7 +18,7 @@ func Nearest(word string, choices []string) (string, bool) {
 	found := false
 	for _, choice := range choices {
 		c := letters(choice)
-		if d := distance(w, c); d < least && d < max(len(w), len(c)) {
+		if d := levenshtein.ComputeDistance(string(w), string(c)); d < least && d < max(len(w), len(c)) {
 			best, least, found = choice, d, true
 		}
 	}
@@ -57,25 +59,4 @@ func letters(s string) []rune {
 		}
 	}
 	return out
-}
-
-// distance is Levenshtein's edit distance.
-func distance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i, x := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j, y := range b {
-			swap := diagonal
-			if x != y {
-				swap++
-			}
-			diagonal = row[j+1]
-			row[j+1] = min(swap, row[j]+1, diagonal+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/google/renameio/v2/maybe"
 )
 
 const firstTutorial = "01-getting-started.ipynb"
@@ -35,10 +37,7 @@ func copyTutorials(to, from string) error {
 			return err
 		}
 		// Half a file would be kept for ever, so it gets its name last.
-		if err := os.WriteFile(target+".partial", data, 0o644); err != nil {
-			return err
-		}
-		return os.Rename(target+".partial", target)
+		return maybe.WriteFile(target, data, 0o644)
 	})
 }
 

@@ -1,0 +1,15 @@
+//go:build !windows
+
+package store
+
+import (
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// replace keeps its draft beside path. In the system's temporary folder, others
+// could read it, and it would miss the group that a shared folder hands down.
+func replace(path string, data []byte) error {
+	return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+}
