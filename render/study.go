@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/study"
 	"github.com/pbnb/pbnb/render/internal/chart"
@@ -68,7 +69,7 @@ func StudyTable(result study.Result) Table {
 	if err != nil {
 		return Table{err: err}
 	}
-	t := Table{title: "Relative generalised expected utility", caption: rgeuCaption, header: []string{"n", "method", "reps"}}
+	t := Table{title: "Relative generalised expected utility", caption: strings.TrimSpace(rgeuCaption + " " + result.Note()), header: []string{"n", "method", "reps"}}
 	for _, design := range g.designs {
 		t.header = append(t.header, design, "s.e.")
 		if g.published(design) {
@@ -123,7 +124,7 @@ func Study(result study.Result) Figure {
 	best := slices.MaxFunc(result, func(a, b study.Score) int { return cmp.Compare(a.RGEU, b.RGEU) })
 	c := chart.Chart{
 		Title:   "Relative generalised expected utility",
-		Caption: rgeuCaption + " The bars reach two standard errors either way.",
+		Caption: strings.TrimSpace(rgeuCaption + " The bars reach two standard errors either way. " + result.Note()),
 		Alt: fmt.Sprintf("The RGEU of %s in %s. The highest is %.1f, by %s in %s with n = %d.",
 			count(len(g.methods), "method"), count(len(g.designs), "design"), best.RGEU, best.Method, best.Design, best.N),
 	}

@@ -58,3 +58,13 @@ func TestLinearRulesShowCoefficientsAndSelection(t *testing.T) {
 		}
 	}
 }
+
+func TestStudyNamesAnotherVersion(t *testing.T) {
+	old := slices.Clone(raggedStudy)
+	old[1].Version = "v0.0.7"
+	for _, page := range []string{StudyTable(old).HTML(), Study(old).HTML()} {
+		if !strings.Contains(page, "another version of pbnb: v0.0.7.") {
+			t.Errorf("no version in %.300s", page)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,19 @@ func TestStudyRefusesBadFlags(t *testing.T) {
 	} {
 		if status, out, errs := runStudy(t, strings.Fields(args)...); status != 2 || out != "" || !strings.Contains(errs, want) {
 			t.Errorf("%s: status %d, %q, %q; want %q", args, status, out, errs, want)
+		}
+	}
+}
+
+func TestStudyNamesTheVersionOfAnOldFolder(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../pbnb/study/testdata/format1/whole")); err != nil {
+		t.Fatal(err)
+	}
+	for flag, want := range map[string]string{"": "version of pbnb: ac570f4f8a75.", "--json": `"version": "ac570f4f8a75"`} {
+		args := strings.Fields("--n 60,90 --preference 2,4 --methods ml2,mu1 --reps 3 --test-rows 200 " + flag)
+		if status, out, errs := runStudy(t, append(args, "--dir", dir)...); status != 0 || !strings.Contains(out, want) {
+			t.Errorf("status %d, %q, %q; want %q", status, out, errs, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package study
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,12 +64,28 @@ func (b Builder) header() (h header, complete bool) {
 	return h, complete
 }
 
+// version labels the code that fitted. The start of a digest is enough for that.
+func (h header) version() string {
+	if len(h.Library) == 2*sha256.Size {
+		return h.Library[:12]
+	}
+	return cmp.Or(h.Library, "unknown")
+}
+
+// thisVersion labels the code that is running.
+func thisVersion() string { return header{Library: cache.Source()}.version() }
+
 func (h header) fileName() string {
 	return fmt.Sprintf("shard-%d-of-%d%s", h.Shard, h.Shards, journalSuffix)
 }
 
 // foreign says how h belongs to another study than want, or returns nil.
 func (h header) foreign(want header) error {
+	if h.Library != want.Library {
+		// The digest is of the learners as one version holds them in memory, so
+		// between versions it differs even for the same settings.
+		h.Settings = want.Settings
+	}
 	for _, field := range []struct {
 		name      string
 		got, want any
@@ -78,7 +95,6 @@ func (h header) foreign(want header) error {
 		{"designs", h.Designs, want.Designs},
 		{"methods", h.Methods, want.Methods},
 		{"test rows", h.TestRows, want.TestRows},
-		{"version of pbnb", h.Library, want.Library},
 		{"settings of designs and learners", h.Settings, want.Settings},
 	} {
 		if digest(field.got) != digest(field.want) {
@@ -94,7 +110,7 @@ type journal struct {
 	scores map[task][]float64
 	intact int64    // The length of the file's whole lines.
 	torn   bool     // Whether part of a line follows them.
-	file   *os.File // Nil if nothing is kept.
+	file   *os.File // Nil if nothing is to be written.
 }
 
 // readJournal reads a journal of the study that want describes, of any shard.
@@ -141,8 +157,9 @@ func (j *journal) readEntry(line []byte) error {
 	return nil
 }
 
-// openJournal opens the journal at path for appending, and starts it if need be.
-func openJournal(path string, h header) (*journal, error) {
+// openJournal reads the journal at path, and starts it if need be. It opens the
+// file for appending only if some of the tasks are still to be done.
+func openJournal(path string, h header, tasks []task) (*journal, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := startJournal(path, h); err != nil {
 			return nil, fmt.Errorf("cannot record the study: %w", err)
@@ -154,6 +171,14 @@ func openJournal(path string, h header) (*journal, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot resume: %w; to start afresh, name another folder", err)
+	}
+	pending := len(j.pending(tasks))
+	if pending == 0 {
+		return j, nil
+	}
+	if j.header.Library != h.Library {
+		return nil, fmt.Errorf("cannot resume: %s lacks %d of %d replications, and is from another version of pbnb (%s there, %s here): "+
+			"finish it with that version, ask for fewer replications, or name another folder", path, pending, len(tasks), j.header.version(), h.version())
 	}
 	if j.torn {
 		if err := os.Truncate(path, j.intact); err != nil {
@@ -174,6 +199,11 @@ func startJournal(path string, h header) error {
 		return err
 	}
 	return store.WriteFile(path, append(line, '\n'))
+}
+
+// pending returns the tasks that have no scores yet.
+func (j *journal) pending(tasks []task) []task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return j.scores[t] != nil })
 }
 
 func (j *journal) add(t task, scores []float64) error {

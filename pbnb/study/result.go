@@ -22,12 +22,15 @@ type Score struct {
 	RGEU       float64 `json:"rgeu"` // The mean over replications, in percent.
 	// SE is the standard error of RGEU. It is nil for a single replication.
 	SE *float64 `json:"se"`
+	// Version is that of the pbnb that fitted, or for a checkout a digest of its
+	// source. It is empty if the score was read from JSON that names none.
+	Version string `json:"version,omitempty"`
 }
 
 // Result lists a study's scores by sample size, then design, then method.
 type Result []Score
 
-func (b Builder) summarise(scores map[task][]float64) Result {
+func (b Builder) summarise(record *journal) Result {
 	result := Result{}
 	for cell := range b.cells() {
 		d, n := b.cell(cell)
@@ -36,7 +39,7 @@ func (b Builder) summarise(scores map[task][]float64) Result {
 			// order in which replications ended.
 			var values []float64
 			for r := range b.replications {
-				if s := scores[task{cell, r}]; s != nil {
+				if s := record.scores[task{cell, r}]; s != nil {
 					values = append(values, s[k])
 				}
 			}
@@ -44,7 +47,7 @@ func (b Builder) summarise(scores map[task][]float64) Result {
 				continue
 			}
 			mean, sd := stat.MeanStdDev(values, nil)
-			score := Score{N: n, Design: d.name, Preference: d.preference, Method: m.name, Reps: len(values), RGEU: mean}
+			score := Score{N: n, Design: d.name, Preference: d.preference, Method: m.name, Reps: len(values), RGEU: mean, Version: record.header.version()}
 			if len(values) > 1 {
 				score.SE = new(sd / math.Sqrt(float64(len(values))))
 			}
@@ -54,7 +57,22 @@ func (b Builder) summarise(scores map[task][]float64) Result {
 	return result
 }
 
-// String lays the scores out as a plain table, beside the paper's.
+// Note returns a sentence that names the other versions of pbnb that made any
+// of the scores, or "" if there are none.
+func (r Result) Note() string {
+	var others []string
+	for _, s := range r {
+		if s.Version != "" && s.Version != thisVersion() && !slices.Contains(others, s.Version) {
+			others = append(others, s.Version)
+		}
+	}
+	if others == nil {
+		return ""
+	}
+	return "Includes scores made by another version of pbnb: " + strings.Join(others, ", ") + "."
+}
+
+// String lays the scores out as a plain table, beside the paper's, with any Note.
 func (r Result) String() string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
@@ -70,6 +88,9 @@ func (r Result) String() string {
 		fmt.Fprintf(w, "%d\t%s\t%s\t%d\t%.2f\t%s\t%s\t\n", s.N, s.Design, s.Method, s.Reps, s.RGEU, se, paper)
 	}
 	_ = w.Flush() // A strings.Builder never fails.
+	if note := r.Note(); note != "" {
+		fmt.Fprintln(&text, note)
+	}
 	return text.String()
 }
 

@@ -21,23 +21,21 @@ import (
 // It records its progress in the study's Folder, or failing that under the
 // options' CacheDir, and resumes from there. If it is interrupted or a learner
 // fails, it returns the error together with the result so far.
+//
+// A folder that another version of pbnb finished gives that version's scores,
+// and is left as it is. One that it did not finish is refused.
 func (b Builder) Run(ctx context.Context, options ...job.Options) (Result, error) {
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
 	ctx = setting.Context(ctx)
 	o := job.Merge(options...)
-	record, err := b.openRecord(o)
+	tasks := b.tasks()
+	record, err := b.openRecord(o, tasks)
 	if err != nil {
 		return nil, err
 	}
-	tasks := b.tasks()
-	var pending []task
-	for _, t := range tasks {
-		if record.scores[t] == nil {
-			pending = append(pending, t)
-		}
-	}
+	pending := record.pending(tasks)
 
 	var mutex sync.Mutex
 	done := len(tasks) - len(pending)
@@ -61,22 +59,22 @@ func (b Builder) Run(ctx context.Context, options ...job.Options) (Result, error
 		report()
 		return nil
 	})
-	return b.summarise(record.scores), errors.Join(err, record.close())
+	return b.summarise(record), errors.Join(err, record.close())
 }
 
 // openRecord opens the journal that the settings call for, if any.
-func (b Builder) openRecord(o job.Options) (*journal, error) {
+func (b Builder) openRecord(o job.Options, tasks []task) (*journal, error) {
 	h, reproducible := b.header()
 	switch {
 	case b.folder != "":
-		return openJournal(filepath.Join(b.folder, h.fileName()), h)
+		return openJournal(filepath.Join(b.folder, h.fileName()), h, tasks)
 	case o.CacheDir != "" && reproducible:
 		// A cache is a convenience: if it cannot be used, do without.
-		if j, err := openJournal(filepath.Join(o.CacheDir, "study-"+digest(h)+journalSuffix), h); err == nil {
+		if j, err := openJournal(filepath.Join(o.CacheDir, "study-"+digest(h)+journalSuffix), h, tasks); err == nil {
 			return j, nil
 		}
 	}
-	return &journal{scores: map[task][]float64{}}, nil
+	return &journal{header: h, scores: map[task][]float64{}}, nil
 }
 
 // replicate returns each method's RGEU on one sample.

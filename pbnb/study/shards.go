@@ -13,7 +13,8 @@ import (
 
 // Merge collects the shards in the study's Folder. The result is, bit for bit,
 // that of running the study whole. It refuses if a shard is missing,
-// unfinished, present twice, or from another study or version of pbnb.
+// unfinished, present twice, or from another study. The shards may be from any
+// version of pbnb, but all from the same.
 func (b Builder) Merge() (Result, error) {
 	if err := b.Err(); err != nil {
 		return nil, err
@@ -21,16 +22,15 @@ func (b Builder) Merge() (Result, error) {
 	if b.folder == "" {
 		return nil, errors.New("Merge: name the Folder that holds the shards")
 	}
-	scores, shards, err := b.readShards()
+	all, err := b.readShards()
 	if err != nil {
 		return nil, fmt.Errorf("cannot merge: %w", err)
 	}
 	b.shard, b.shards = 0, 0
+	shards := all.header.Shards
 	lacking := make([]bool, shards)
-	for _, t := range b.tasks() {
-		if scores[t] == nil {
-			lacking[t.owner(shards)] = true
-		}
+	for _, t := range all.pending(b.tasks()) {
+		lacking[t.owner(shards)] = true
 	}
 	var list []string
 	for shard, lacks := range lacking {
@@ -39,20 +39,24 @@ func (b Builder) Merge() (Result, error) {
 		}
 	}
 	if list != nil {
-		return nil, fmt.Errorf("cannot merge: of %d shards, these are missing or unfinished: %s; run them again, with Slurm by sbatch --array=%[2]s", shards, strings.Join(list, ","))
+		again := "run them again"
+		if v := all.header.version(); v != thisVersion() {
+			again += " with version " + v + " of pbnb, which made the rest"
+		}
+		return nil, fmt.Errorf("cannot merge: of %d shards, these are missing or unfinished: %s; %s, with Slurm by sbatch --array=%[2]s", shards, strings.Join(list, ","), again)
 	}
-	return b.summarise(scores), nil
+	return b.summarise(all), nil
 }
 
-// readShards returns the scores in the folder, and the number of shards into
-// which the study was cut.
-func (b Builder) readShards() (scores map[task][]float64, shards int, err error) {
+// readShards returns the journal of the folder's first shard, with the scores
+// of all the others added.
+func (b Builder) readShards() (all *journal, err error) {
 	files, err := os.ReadDir(b.folder)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	want, _ := b.header()
-	scores, seen := map[task][]float64{}, map[int]string{}
+	seen := map[int]string{}
 	var first string
 	for _, file := range files {
 		if !strings.HasSuffix(file.Name(), journalSuffix) {
@@ -61,24 +65,28 @@ func (b Builder) readShards() (scores map[task][]float64, shards int, err error)
 		path := filepath.Join(b.folder, file.Name())
 		j, err := readJournal(path, want)
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		if first == "" {
-			first, shards = path, j.header.Shards
+		if all == nil {
+			first, all = path, j
 		}
-		if j.header.Shards != shards {
-			return nil, 0, fmt.Errorf("%s is one of %d shards and %s one of %d, so one is foreign: move it away", first, shards, path, j.header.Shards)
-		}
-		if twin, repeated := seen[j.header.Shard]; repeated {
-			return nil, 0, fmt.Errorf("shard %d is repeated, in %s and %s: move one away", j.header.Shard, twin, path)
+		switch h, twin := j.header, seen[j.header.Shard]; {
+		case h.Library != all.header.Library:
+			return nil, fmt.Errorf("each shard must be from the same version of pbnb, but %s is from %s and %s from %s: move one away, and run it again with the other's", first, all.header.version(), path, h.version())
+		case h.Settings != all.header.Settings:
+			return nil, fmt.Errorf("%s and %s differ in the settings of designs and learners, so one is foreign: move it away", first, path)
+		case h.Shards != all.header.Shards:
+			return nil, fmt.Errorf("%s is one of %d shards and %s one of %d, so one is foreign: move it away", first, all.header.Shards, path, h.Shards)
+		case twin != "":
+			return nil, fmt.Errorf("shard %d is repeated, in %s and %s: move one away", h.Shard, twin, path)
 		}
 		seen[j.header.Shard] = path
-		maps.Copy(scores, j.scores)
+		maps.Copy(all.scores, j.scores)
 	}
-	if first == "" {
-		return nil, 0, fmt.Errorf("all shards are missing from %s: run them first", b.folder)
+	if all == nil {
+		return nil, fmt.Errorf("all shards are missing from %s: run them first", b.folder)
 	}
-	return scores, shards, nil
+	return all, nil
 }
 
 // SlurmScript returns a script for sbatch that runs a study as a job array of
