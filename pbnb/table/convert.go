@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/dates"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 )
 
@@ -33,7 +34,7 @@ func (d *draft) categories() *Column {
 	l := d.spelt()
 	var note, warning string
 	if !slices.Contains(d.verbatim, d.name) {
-		note, warning = standardiseDates(l.levels, d.dayFirst)
+		note, warning = dates.Standardise(l.levels, d.dayFirst)
 	}
 	c := categoryColumn(d.name, l)
 	c.remark(note, warning)

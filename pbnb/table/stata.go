@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pbnb/pbnb/pbnb/internal/dates"
 	"github.com/pbnb/pbnb/pbnb/table/internal/dta"
 	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
 )
@@ -94,8 +95,8 @@ func (s *stataTexts) column(v dta.Variable) *Column {
 		}
 	}
 	c := numberColumn(v.Name, v.Numbers)
-	if dates := stataDates(c, v.Format); dates != nil {
-		return dates
+	if dated := stataDates(c, v.Format); dated != nil {
+		return dated
 	}
 	if len(v.Labels) == 0 {
 		return c
@@ -139,13 +140,12 @@ func stataDates(c *Column, format string) *Column {
 	if step == 0 || slices.ContainsFunc(c.numbers, func(v float64) bool { return math.Abs(v*step) > 5e13 }) {
 		return nil
 	}
-	dates := categoryColumn(c.name, encode(c.Len(), func(i int) string {
+	dated := categoryColumn(c.name, encode(c.Len(), func(i int) string {
 		if c.IsMissing(i) {
 			return ""
 		}
-		t := time.UnixMilli(epoch + int64(c.numbers[i]*step)).UTC()
-		return strings.TrimSuffix(t.Format("2006-01-02 15:04:05.999"), " 00:00:00")
+		return dates.Format(time.UnixMilli(epoch + int64(c.numbers[i]*step)).UTC())
 	}))
-	dates.remark("Dates.", "")
-	return dates
+	dated.remark("Dates.", "")
+	return dated
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/pbnb/pbnb/pbnb/internal/dates"
 	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
 )
 
@@ -111,7 +112,7 @@ func (b *workbook) text(stored, shown string) string {
 		return shown
 	case strings.Contains(shown, ":"):
 		if t, err := excelize.ExcelDateToTime(v, b.from1904); err == nil {
-			return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), " 00:00:00")
+			return dates.Format(t.Round(time.Second))
 		}
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64) // 0.1, which is stored as 0.10000000000000001.
