@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 )
 
 // A rawColumn holds the cells of a column until all are in and their kind can
@@ -106,7 +106,7 @@ func (r *reader) prepare(row grid.Row) error {
 			return fmt.Errorf("line %d, column %d: the cell is longer than the limit of %d bytes: is a quote left open?", row.Line, j+1, grid.MaxCellSize)
 		}
 		if r.workbook {
-			row.Cells[j] = trim(cell)
+			row.Cells[j] = grid.Trim(cell)
 		}
 	}
 	return nil

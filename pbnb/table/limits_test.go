@@ -46,13 +46,19 @@ func pastLimits(t testing.TB) map[string]string {
 	if err := os.Truncate(sparse, 3<<30); err != nil {
 		t.Fatal(err)
 	}
-	megabyte := func(line string) string { return gzipped(t, strings.Repeat(line, 1<<20/len(line))) }
+	zipped := func(line string, megabytes int) string {
+		path := writeFile(t, strings.Repeat(gzipped(t, strings.Repeat(line, 1<<20/len(line))), megabytes))
+		if err := os.Rename(path, path+".gz"); err != nil {
+			t.Fatal(err)
+		}
+		return path + ".gz"
+	}
 	return map[string]string{
 		"limit of 2 GiB":         sparse,
-		"2 GiB: read a sample":   writeFile(t, strings.Repeat(megabyte(strings.Repeat("0", 1023)+"\n"), 5000)),
-		"limit of 400 times":     writeFile(t, strings.Repeat(megabyte(strings.Repeat("0", 1<<16)+"\n"), 500)),
-		"limit of 20000000 rows": writeFile(t, strings.Repeat(megabyte("1\n"), 50)),
-		"limit of 16 MiB":        writeFile(t, strings.Repeat(megabyte("x"), 50)),
+		"2 GiB: read a sample":   zipped(strings.Repeat("0", 1023)+"\n", 5000),
+		"limit of 400 times":     zipped(strings.Repeat("0", 1<<16)+"\n", 500),
+		"limit of 20000000 rows": zipped("1\n", 50),
+		"limit of 16 MiB":        zipped("x", 50),
 		"limit of 50000 columns": writeFile(t, wideHeader(60_000)),
 		"250000000 cells":        writeFile(t, wideHeader(5000)+strings.Repeat("1,2\n", 100_000)),
 		"limit of 1048576 bytes": writeFile(t, "a,b\n1,"+strings.Repeat("x", 1<<20+1)),
@@ -64,7 +70,13 @@ func pastLimits(t testing.TB) map[string]string {
 func TestLimitsRefuseBeforeTakingMemory(t *testing.T) {
 	for want, path := range pastLimits(t) {
 		bytes, err := allocated(path)
-		if wantError(t, err, want); bytes > 32<<20 {
+		// A gzip file shows its size only as it is unpacked, for up to 64 MiB.
+		// The buffer doubles on the way, and the total counts each one.
+		most := uint64(32 << 20)
+		if filepath.Ext(path) == ".gz" {
+			most += 4 * 64 << 20
+		}
+		if wantError(t, err, want); bytes > most {
 			t.Errorf("%s: the refusal took %d MB", want, bytes>>20)
 		}
 	}

@@ -69,7 +69,8 @@ func Header(line int) Option {
 }
 
 // Encoding sets the character encoding by its name on the web, such as
-// "windows-1251", "gbk" or "shift_jis". Unicode and Windows-1252 need no option.
+// "windows-1251", "gbk" or "shift_jis". UTF-8 needs no option, nor does UTF-16
+// with a byte-order mark. Other text is read as Windows-1252, with a warning.
 func Encoding(name string) Option {
 	return Option{func(s *settings) error {
 		s.encoding = name

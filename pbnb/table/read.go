@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +8,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 	"github.com/pbnb/pbnb/pbnb/table/internal/dta"
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
 )
 
 // Read reads a table from a file of delimited text (CSV, TSV), a Stata file
@@ -37,40 +36,32 @@ func readFile(path string, options []Option) (*Table, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		return parse(io.NewSectionReader(f, 0, info.Size()), options)
-	}
 	return Parse(f, options...)
 }
 
 // Parse is like [Read], for data that are not in a file.
-func Parse(r io.Reader, options ...Option) (*Table, error) {
-	if r == nil {
+func Parse(source io.Reader, options ...Option) (*Table, error) {
+	if source == nil {
 		return nil, errors.New("table.Parse: the reader is nil")
 	}
-	data, err := io.ReadAll(io.LimitReader(r, grid.MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	return parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), options)
-}
-
-func parse(file *io.SectionReader, options []Option) (*Table, error) {
 	s, err := newSettings(options)
 	if err != nil {
 		return nil, err
 	}
 	r := &reader{settings: s}
-	data, err := r.load(file)
+	data, zipped, err := grid.Load(source)
 	if err != nil {
 		return nil, err
+	}
+	if zipped {
+		r.note("Decompressed with gzip.")
 	}
 	var columns []*Column
 	switch format := formatOf(data); format {
 	case textFormat:
 		columns, err = r.readText(data)
 	case stataFormat:
-		columns, err = r.readStata(data)
+		columns, err = r.readStata([]byte(data))
 	case zipFormat:
 		columns, err = r.readWorkbook(data)
 	default:
@@ -135,27 +126,27 @@ var signatures = []struct{ start, format string }{
 	{"version https://git-lfs", "a Git LFS pointer to the data"},
 }
 
-func formatOf(start []byte) string {
+func formatOf(start string) string {
 	if dta.Detect(start) {
 		return stataFormat
 	}
 	for _, s := range signatures {
-		if bytes.HasPrefix(start, []byte(s.start)) {
+		if strings.HasPrefix(start, s.start) {
 			return s.format
 		}
 	}
 	return textFormat
 }
 
-func (r *reader) readWorkbook(data []byte) (columns []*Column, err error) {
-	if !bytes.Contains(data, []byte("workbook.xml")) {
+func (r *reader) readWorkbook(data string) (columns []*Column, err error) {
+	if !strings.Contains(data, "workbook.xml") {
 		return nil, errors.New("it is a zip archive but no xlsx workbook: unzip it, or save the sheet as xlsx or CSV")
 	}
 	if grid.ReadWorkbook == nil {
 		return nil, errors.New(`it is an Excel workbook: to read those, add import _ "github.com/pbnb/pbnb/pbnb/table/xlsx"`)
 	}
 	r.workbook = true
-	err = grid.ReadWorkbook(data, r.sheet, func(sheet grid.Sheet) error {
+	err = grid.ReadWorkbook([]byte(data), r.sheet, func(sheet grid.Sheet) error {
 		r.typed = sheet.Typed
 		r.notes = append(r.notes, sheet.Notes...)
 		r.warnings = append(r.warnings, sheet.Warnings...)

@@ -37,15 +37,22 @@ func prefixed(text string, cells ...string) string {
 	return strings.Join(lines, "")
 }
 
+func encoded(e encoding.Encoding, text string) string {
+	out, err := e.NewEncoder().String(text)
+	if err != nil {
+		panic(err)
+	}
+	return out
+}
+
+var (
+	inWindows1252 = encoded(charmap.Windows1252, swap(clean, ",", ";", ".", ",", "1250", "1.250 €"))
+	inBareUTF16   = encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean)
+	inUTF32       = encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), clean)
+)
+
 func resavings(t testing.TB) map[string]string {
 	t.Helper()
-	encoded := func(e encoding.Encoding, text string) string {
-		out, err := e.NewEncoder().String(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return out
-	}
 	tabs, german := swap(clean, ",", "\t"), swap(clean, ",", ";", ".", ",")
 	return map[string]string{
 		"clean":               clean,
@@ -61,10 +68,7 @@ func resavings(t testing.TB) map[string]string {
 		"padded quotes":       `"` + strings.TrimSuffix(swap(clean, ",", `" , "`, "\n", "\"\n\""), `"`),
 		"BOM":                 "\ufeff" + clean,
 		"UTF-16":              encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), tabs),
-		"UTF-16BE, no BOM":    encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean),
-		"UTF-32":              encoded(utf32.UTF32(utf32.BigEndian, utf32.UseBOM), clean),
-		"Windows-1252":        encoded(charmap.Windows1252, swap(german, "1250", "1.250 €")),
-		"two encodings":       strings.Replace(clean, "ü", "\xfc", 1),
+		"UTF-16BE":            encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), clean),
 		"decomposed accent":   strings.Replace(clean, "ü", "u\u0308", 1),
 		"gzip":                gzipped(t, clean),
 		"gzip in two members": gzipped(t, header) + gzipped(t, body),
@@ -145,6 +149,8 @@ var readings = []struct {
 	{name: "wrapped name", text: "\"net\nincome\",b\n1,2\n", want: "net income=1; b=2"},
 	{name: "quotes", text: "a,b\n\"say \"\"hi\"\"\",1\n\"say \\\"ho\\\"\",2\n\"Big\" Joe,3\n5\" nail,4\n\"x\r\ny\",5\n\"C:\\\",6\n",
 		want: "a:say \"hi\"|say \"ho\"|\"Big\" Joe|5\" nail|x\ny|C:\\; b=1|2|3|4|5|6"},
+	{name: "quotes between tabs", text: "a\tb\tc\n\t \"x\" \t5\" nail\n1\t\ty\n", want: "a=|1; b:x|; c:5\" nail|y"},
+	{name: "quotes between spaces", text: "\"x\" \"g\" \n1  \"a \\\"b\\\"\"  \n2\t\"\"\n", want: "x=1|2; g:a \"b\"|"},
 	{name: "semicolons within cells", text: "tags,n\na;b,1\nc;d,2\n", want: "tags:a;b|c;d; n=1|2"},
 	{name: "None is an answer", text: "a,b\nNone,None\nSome,2\n", want: "a:None|Some; b=|2"},
 	{name: "a unit on all", text: "term,grade\n36 months,1 poor\n60 months,5 good\n", want: "term=36|60; grade:1 poor|5 good"},
@@ -186,9 +192,16 @@ var readings = []struct {
 	{name: "repeated names", text: "a,a,a_2\n1,2,3\n", want: "a=1; a_3=2; a_2=3", warning: `"a_3"`},
 	{name: "unnamed data", text: ",b,c\n1.5,2,3\n1.5,4,5\n", want: "V1=1.5|1.5; b=2|4; c=3|5", warning: "no name"},
 	{name: "day or month", text: "a,b\n01/02/2024,1\n", want: "a:01/02/2024; b=1", warning: "DayFirst"},
-	{name: "Cyrillic", text: "a,b\n\xcc\xee\xf1\xea\xe2\xe0,1\n", want: "a:Ìîñêâà; b=1", warning: "Line 2 is not UTF-8"},
+	{name: "Cyrillic", text: "a,b\n\xcc\xee\xf1\xea\xe2\xe0,1\n", want: "a:Ìîñêâà; b=1", warning: "table.Encoding"},
+	{name: "Polish", text: encoded(charmap.Windows1250, "a,b\nŁódź,1\n"), want: "a:£ódŸ; b=1", warning: "table.Encoding"},
+	{name: "Windows-1252", text: inWindows1252, want: cleanShown, warning: "read as Windows-1252"},
+	{name: "two encodings", text: "a,b\nü,1\n\xfc,2\n", want: "a:Ã¼|ü; b=1|2", warning: "table.Encoding"},
+	{name: "a mark of UTF-8 on other text", text: "\ufeffa,b\n\xfc,1\n", want: "a:ü; b=1", warning: "table.Encoding"},
 
 	{name: "Encoding", option: table.Encoding("windows-1251"), text: "a,b\n\xcc\xee\xf1\xea\xe2\xe0,1\n", want: "a:Москва; b=1"},
+	{name: "Encoding, Western", option: table.Encoding("windows-1252"), text: inWindows1252, want: cleanShown},
+	{name: "Encoding, UTF-16", option: table.Encoding("utf-16be"), text: inBareUTF16, want: cleanShown},
+	{name: "Encoding, UTF-32", option: table.Encoding("utf-32"), text: inUTF32, want: cleanShown},
 	{name: "Decimal point", option: table.Decimal('.'), text: "a;b\n1.234;1\n", want: "a=1.234; b=1"},
 	{name: "Decimal comma", option: table.Decimal(','), text: "a;b\n1.234;1\n", want: "a=1234; b=1"},
 	{name: "Separator", option: table.Separator(':'), text: "a:b\n1,5:2\n", want: "a=1.5; b=2"},
@@ -226,6 +239,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{text: "a,b\n1,5,2\n1,7,3\n", want: "one cell more than the header"},
 		{text: "a,b\n1,x\n2,\"y\n3,z\n", want: "line 3: the quote"},
 		{text: "a,b\n1,x\n2,\"y\n3,\"z\"\n", want: "line 3: the quote"},
+		{text: inBareUTF16, want: "table.Encoding"},
+		{text: inUTF32, want: "table.Encoding"},
 		{text: `[{"a": 1}]`, want: "JSON"},
 		{text: "<!DOCTYPE html>", want: "web page"},
 		{text: "\xd0\xcf\x11\xe0\xa1", want: "old Excel"},

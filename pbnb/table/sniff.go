@@ -3,30 +3,36 @@ package table
 import (
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 )
 
 var (
-	separatorLine = regexp.MustCompile(`^"?sep=([\t -/:-@|~^])"?[,;\t]*[\r\n]`) // Excel's hint.
+	separatorLine = regexp.MustCompile(`^"?sep=([\t -/:-@|~^])"?[,;\t]*\n`) // Excel's hint.
 	markup        = regexp.MustCompile(`^\s*(\[\s*[\[{]|\{\s*"|(?i:<\?xml|<!doctype|<html|<table))`)
 )
 
-func (r *reader) readText(data []byte) ([]*Column, error) {
+func (r *reader) readText(data string) ([]*Column, error) {
 	text, encoding, err := r.decode(data)
 	if err != nil {
 		return nil, err
 	}
-	if strings.Trim(text, ",; \t\r\n") == "" {
+	if text, r.lineCount, err = grid.Lines(text); err != nil {
+		return nil, err
+	}
+	if r.size = len(text); looksBinary(text) {
+		return nil, errBinary
+	}
+	if strings.Trim(text, ",; \t\n") == "" {
 		return nil, errors.New("it is empty")
 	}
 	start := text[:min(len(text), 256)]
 	if markup.MatchString(start) {
 		return nil, errors.New("it is JSON, XML or a web page, which cannot be read: save the table as CSV, xlsx or Stata dta")
 	}
-	s := splitter{rest: text, separator: '\n'}
 	skip := 0
 	if hint := separatorLine.FindStringSubmatch(start); hint != nil {
 		if skip = 1; r.separator == 0 {
@@ -36,43 +42,47 @@ func (r *reader) readText(data []byte) ([]*Column, error) {
 	if r.header != nil {
 		skip = max(skip, *r.header-1)
 	}
-	for s.line < skip && s.rest != "" {
-		s.bare(0)
-		s.endLine()
+	for i := 0; i < skip && text != ""; i++ {
+		_, text, _ = strings.Cut(text, "\n")
 	}
 	if r.separator == 0 {
-		if inner, ok := unwrapLines(s.rest); ok {
-			s.rest = inner
+		if inner, ok := unwrapLines(text); ok {
+			text = inner
 			r.note("Removed the quotes around each whole line.")
 		}
-		r.separator = sniffSeparator(s.rest)
+		r.separator = sniffSeparator(text)
 	}
-	s.separator = byte(r.separator)
 	r.note("Text in %s, %s.", encoding, describeSeparator(r.separator))
-	return r.readRows(s.next)
+	return r.readRows(grid.Split(text, r.separator, skip))
 }
 
 // unwrapLines undoes what a spreadsheet does to a file that it opened with the
 // wrong separator: each line became one cell, and was saved in quotes.
 func unwrapLines(text string) (string, bool) {
-	if !strings.HasPrefix(text, `"`) || sniffSeparator(text) != '\n' {
+	if !strings.HasPrefix(text, `"`) || sniffSeparator(text) != grid.OneColumn {
 		return "", false
 	}
-	s := splitter{rest: text, separator: '\n'}
+	next := grid.Split(text, grid.OneColumn, 0)
 	var lines strings.Builder
-	for s.rest != "" {
-		row, err := s.next()
+	for below := 1; ; {
+		row, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
 		if err != nil || lines.Len() == 0 && !strings.ContainsAny(row.Cells[0], "\t;|,") {
 			return "", false
 		}
-		lines.WriteString(row.Cells[0] + "\n")
+		// Empty lines stay, since a gap may set off a footnote.
+		lines.WriteString(strings.Repeat("\n", row.Line-below) + row.Cells[0] + "\n")
+		below = row.Below()
 	}
-	separator := sniffSeparator(lines.String())
-	return lines.String(), separator != '\n' && separator != ' ' && scoreSeparator(lines.String(), byte(separator)) > 0.9
+	inner := lines.String()
+	separator := sniffSeparator(inner)
+	return inner, separator != grid.OneColumn && separator != ' ' && scoreSeparator(opening(inner), separator) > 0.9
 }
 
 func describeSeparator(separator rune) string {
-	if separator == '\n' {
+	if separator == grid.OneColumn {
 		return "in one column"
 	}
 	if name, ok := map[rune]string{',': "commas", ';': "semicolons", '\t': "tabs", ' ': "spaces"}[separator]; ok {
@@ -84,23 +94,33 @@ func describeSeparator(separator rune) string {
 // sniffSeparator tries each separator on the first rows. The right one gives
 // rows of equal length, and leaves few cells with another separator inside.
 func sniffSeparator(text string) rune {
-	if isOneColumnOfNumbers(text) {
-		return '\n'
+	if text = opening(text); isOneColumnOfNumbers(text) {
+		return grid.OneColumn
 	}
-	best, bestScore := '\n', 0.0
+	best, bestScore := grid.OneColumn, 0.0
 	// A comma is the likeliest to occur by chance, so it loses a tie.
 	for _, separator := range "\t;|, " {
-		if score := scoreSeparator(text, byte(separator)); score > bestScore {
+		if score := scoreSeparator(text, separator); score > bestScore {
 			best, bestScore = separator, score
 		}
 	}
 	return best
 }
 
+// opening returns enough whole lines to tell the separator by.
+func opening(text string) string {
+	end, count := 0, 0
+	for line := range strings.Lines(text) {
+		if end, count = end+len(line), count+1; end > 128<<10 && count >= 10 {
+			break
+		}
+	}
+	return text[:end]
+}
+
 // isOneColumnOfNumbers keeps "x", "1,5", "2,5" from being cut at its commas.
 func isOneColumnOfNumbers(text string) bool {
-	s := splitter{rest: text, separator: '\n'}
-	rows, _ := sample(s.next, sampleRows) // An error is reported when the file is read.
+	rows, _ := sample(grid.Split(text, grid.OneColumn, 0), sampleRows) // An error is reported when the file is read.
 	if len(rows) < 2 || strings.ContainsAny(rows[0].Cells[0], "\t;|,") {
 		return false
 	}
@@ -112,10 +132,9 @@ func isOneColumnOfNumbers(text string) bool {
 	return true
 }
 
-func scoreSeparator(text string, separator byte) float64 {
-	s := splitter{rest: text, separator: separator}
-	rows, err := sample(s.next, sampleRows)
-	if err != nil && len(s.cells) > grid.MaxColumns && separator != ' ' {
+func scoreSeparator(text string, separator rune) float64 {
+	rows, err := sample(grid.Split(text, separator, 0), sampleRows)
+	if errors.Is(err, grid.ErrColumns) && separator != ' ' {
 		return 1 // Too many columns, which reading will report.
 	}
 	widths := map[int]int{}
@@ -143,7 +162,7 @@ func scoreSeparator(text string, separator byte) float64 {
 	if separator == ' ' {
 		// Spaces also occur within texts, so they need more to show for it.
 		if usual*3 < len(rows)*2 && split < len(rows) || len(rows[0].Cells) < 2 && usual == split && widths[2] == split ||
-			numbers == 0 && !strings.Contains(text[:len(text)-len(s.rest)], `" "`) {
+			numbers == 0 && !strings.Contains(text, `" "`) {
 			return 0
 		}
 		score /= 2

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,10 +9,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/pbnb/pbnb/pbnb/internal/dates"
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 	"github.com/pbnb/pbnb/pbnb/table/internal/dta"
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
 )
 
 func (r *reader) readStata(data []byte) ([]*Column, error) {
@@ -23,10 +25,7 @@ func (r *reader) readStata(data []byte) ([]*Column, error) {
 		return nil, errors.New("it holds no variables")
 	}
 	r.note("Stata file of release %d.", file.Release)
-	s := &stataTexts{reader: r, cleaned: map[string]string{}}
-	if file.Release >= 118 {
-		s.encoding = "" // It is UTF-8, whatever was stated.
-	}
+	s := &stataTexts{reader: r, unicode: file.Release >= 118, cleaned: map[string]string{}}
 	var columns []*Column
 	for j, v := range file.Variables {
 		if v.Name = cleanName(s.clean(v.Name)); v.Name == "" {
@@ -52,6 +51,7 @@ func (r *reader) readStata(data []byte) ([]*Column, error) {
 // stataTexts decodes each text of a file once, though many cells may point to it.
 type stataTexts struct {
 	*reader
+	unicode bool // Whether the format calls for UTF-8. Old texts may still be in the file.
 	cleaned map[string]string
 	total   int64
 }
@@ -62,9 +62,11 @@ func (s *stataTexts) clean(raw string) string {
 	}
 	text, ok := s.cleaned[raw]
 	if !ok {
-		text = decodeWestern([]byte(raw))
-		if s.encoding != "" {
-			text, _ = decodeAs(s.encoding, []byte(raw)) // The name was checked, and bad bytes are replaced.
+		if text = raw; !utf8.ValidString(raw) || s.encoding != "" && !s.unicode {
+			text, _ = decodeAs(cmp.Or(s.encoding, western), raw) // The name was checked, and bad bytes are replaced.
+			if s.encoding == "" && !slices.Contains(s.warnings, westernWarning) {
+				s.warn(westernWarning)
+			}
 		}
 		text = cleanText(text)
 		s.cleaned[raw] = text

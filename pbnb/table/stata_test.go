@@ -77,5 +77,6 @@ func TestStataNarrowTypesInBothByteOrders(t *testing.T) {
 		if want := "b=-127|100|; i=-300|32740|; größe=0.1|16777216|"; show(got) != want {
 			t.Errorf("%v: got %s, want %s", order, show(got), want)
 		}
+		wantWarning(t, got, "read as Windows-1252")
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/pbnb/pbnb/pbnb/internal/dates"
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 )
 
 type workbook struct {

@@ -17,9 +17,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
 )
 
 func init() { grid.ReadWorkbook = readWorkbook } // Registering is the package's purpose.

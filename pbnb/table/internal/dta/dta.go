@@ -12,8 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 )
 
 // A File is a Stata data set. Its texts are in the file's own encoding, which
@@ -51,8 +52,8 @@ const (
 const opening = "<stata_dta>"
 
 // Detect reports whether data start like a Stata file of any release.
-func Detect(data []byte) bool {
-	return bytes.HasPrefix(data, []byte(opening)) ||
+func Detect(data string) bool {
+	return strings.HasPrefix(data, opening) ||
 		len(data) >= 4 && data[0] >= 102 && data[0] <= 116 && (data[1] == 1 || data[1] == 2) && data[2] == 1
 }
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/pbnb/pbnb/pbnb/table/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 )
 
 // width returns the bytes that v takes in a record, or 0 for an unknown type.

@@ -1,5 +1,5 @@
-// Package grid is what the readers of different formats share: limits, and a
-// stream of rows of text that package table turns into columns.
+// Package grid is what the readers of tables and of ballots share: limits, the
+// loading of a file, and a stream of rows of text.
 package grid
 
 import (
@@ -14,7 +14,11 @@ const (
 	MaxColumns  = 50_000      // Columns.
 	MaxCells    = 250_000_000 // Rows times columns.
 	MaxCellSize = 1 << 20     // Bytes in a cell.
+	MaxLineSize = 16 << 20    // Bytes in a line of a text file.
 )
+
+// ErrColumns is the refusal of a table that is too wide.
+var ErrColumns = fmt.Errorf("it has more than the limit of %d columns: save only those that you need", MaxColumns)
 
 // CheckShape refuses a table that is too large to hold.
 func CheckShape(rows, columns int64) error {
@@ -22,7 +26,7 @@ func CheckShape(rows, columns int64) error {
 	case rows > MaxRows:
 		return fmt.Errorf("it has more than the limit of %d rows: read a sample of them", MaxRows)
 	case columns > MaxColumns:
-		return fmt.Errorf("it has more than the limit of %d columns: save only those that you need", MaxColumns)
+		return ErrColumns
 	case rows*columns > MaxCells:
 		return fmt.Errorf("its %d rows of %d columns pass the limit of %d cells: save fewer of either", rows, columns, MaxCells)
 	}
