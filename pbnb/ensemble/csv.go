@@ -1,18 +1,18 @@
 package ensemble
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 )
 
@@ -36,11 +36,11 @@ type CSVOptions struct {
 // ReadCSV reads ballots from a file with a header, a line for each row, a
 // column of labels and a column for each voter. An empty or NA cell says that
 // the voter was trained on the row. Cells may be parted by commas, semicolons
-// or tabs. A nameless first column, in which R and pandas put row names, is
-// skipped. A prediction of 1.0 matches the label 1.
+// or tabs, and the file may be gzipped. A nameless first column, in which R and
+// pandas put row names, is skipped. A prediction of 1.0 matches the label 1.
 //
-// The file is read a line at a time and takes two bytes a cell, where a table
-// would take many times that.
+// Beside the file's text, reading takes two bytes a cell, where a table would
+// take many times that.
 func ReadCSV(path string, o CSVOptions) (*Ballots, error) {
 	b, err := readCSV(path, o)
 	if err != nil {
@@ -57,8 +57,7 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer votes.close()
-	r := ballotReader{votes: votes, codes: map[string]code{}}
+	r := ballotReader{votes: votes}
 	if err := r.findColumns(o); err != nil {
 		return nil, err
 	}
@@ -66,16 +65,15 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 		if r.mask, err = openSheet(o.OutOfBag); err != nil {
 			return nil, err
 		}
-		defer r.mask.close()
 		if !slices.Equal(r.mask.header, r.ballots.voters) {
 			return nil, fmt.Errorf("%s has the columns %s: want the voters' columns, %s, in that order", o.OutOfBag, suggest.List(r.mask.header), suggest.List(r.ballots.voters))
 		}
 	}
-	if err := r.readRows(); err != nil {
+	if err := r.findClasses(o.Classes); err != nil {
 		return nil, err
 	}
-	if err := r.resolve(o.Classes); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err := r.readRows(); err != nil {
+		return nil, err
 	}
 	r.ballots.pack()
 	if o.LossWeight != "" {
@@ -86,11 +84,11 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 
 // A sheet is a delimited file that is being read.
 type sheet struct {
-	file   *os.File
-	reader *csv.Reader
-	header []string
-	skip   int // 1 if the first column holds row names.
-	rows   int
+	path, text string
+	source     func() (grid.Row, error)
+	header     []string
+	skip       int // 1 if the first column holds row names.
+	rows       int
 }
 
 func openSheet(path string) (*sheet, error) {
@@ -98,68 +96,73 @@ func openSheet(path string) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffer := bufio.NewReader(file)
-	// A failure to read shows again below, where it is reported.
-	start, _ := buffer.Peek(buffer.Size())
-	line, _, _ := bytes.Cut(start, []byte("\n"))
-	comma := slices.MaxFunc([]rune{',', ';', '\t'}, func(a, b rune) int {
-		return bytes.Count(line, []byte(string(a))) - bytes.Count(line, []byte(string(b)))
-	})
-	if mark := "\ufeff"; bytes.HasPrefix(start, []byte(mark)) {
-		_, _ = buffer.Discard(len(mark))
+	defer func() { _ = file.Close() }()
+	text, _, err := grid.Load(file)
+	if err == nil {
+		text, err = grid.Text(text)
 	}
-	s := &sheet{file: file, reader: csv.NewReader(buffer)}
-	s.reader.Comma, s.reader.FieldsPerRecord = comma, -1
-	if s.header, err = s.reader.Read(); err != nil {
-		s.close()
+	if err == nil {
+		text, _, err = grid.Lines(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return newSheet(path, text)
+}
+
+func newSheet(path, text string) (*sheet, error) {
+	// Only the header is sure to hold no separator but the true one.
+	line, _, _ := strings.Cut(strings.TrimLeft(text, "\n"), "\n")
+	if strings.Contains(line, "\x00") {
+		return nil, fmt.Errorf("%s is not text in an encoding that can be read: save it as CSV in UTF-8", path)
+	}
+	separator := slices.MaxFunc([]rune{',', ';', '\t'}, func(a, b rune) int {
+		return strings.Count(line, string(a)) - strings.Count(line, string(b))
+	})
+	s := &sheet{path: path, text: text, source: grid.Split(text, separator, 0)}
+	row, err := s.source()
+	if err != nil {
 		return nil, fmt.Errorf("%s: want a header that names the columns: %w", path, err)
 	}
-	for j, name := range s.header {
-		s.header[j] = strings.TrimSpace(name)
-	}
-	if s.header[0] == "" && len(s.header) > 1 {
+	if s.header = row.Clone().Cells; s.header[0] == "" && len(s.header) > 1 {
 		s.header, s.skip = s.header[1:], 1
 	}
-	s.reader.ReuseRecord = true
 	return s, nil
 }
 
-func (s *sheet) close() { _ = s.file.Close() }
-
 // next returns the next row, or nil after the last.
 func (s *sheet) next() ([]string, error) {
-	cells, err := s.reader.Read()
+	row, err := s.source()
 	if errors.Is(err, io.EOF) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.file.Name(), err)
+		return nil, fmt.Errorf("%s: %w", s.path, err)
 	}
 	s.rows++
-	if want := s.skip + len(s.header); len(cells) != want {
-		return nil, fmt.Errorf("%s: row %d has %d cells, and the header %d: want a cell in every column, even if it is empty", s.file.Name(), s.rows, len(cells), want)
+	if want := s.skip + len(s.header); len(row.Cells) != want {
+		return nil, fmt.Errorf("%s: row %d has %d cells, and the header %d: want a cell in every column, even if it is empty", s.path, s.rows, len(row.Cells), want)
 	}
-	return cells[s.skip:], nil
+	return row.Cells[s.skip:], nil
 }
 
 func (s *sheet) cellError(column int, err error) error {
-	return fmt.Errorf("%s: row %d, column %q: %w", s.file.Name(), s.rows, s.header[column], err)
+	return fmt.Errorf("%s: row %d, column %q: %w", s.path, s.rows, s.header[column], err)
 }
 
-// A ballotReader codes each cell by its spelling, in order of appearance. Only
-// at the end of the file are all the classes known, and the codes put right.
+// A ballotReader turns the cells of a sheet into codes of classes.
 type ballotReader struct {
 	votes, mask   *sheet
 	label, weight int // Columns; weight is −1 if there is none.
 	voterColumns  []int
-	codes         map[string]code
-	spellings     []string
+	byText        map[string]code
+	byValue       map[float64]code
 	weights       []float64
 	ballots       Ballots
 }
 
 func (r *ballotReader) findColumns(o CSVOptions) error {
-	header, path := r.votes.header, r.votes.file.Name()
+	header, path := r.votes.header, r.votes.path
 	r.label, r.weight = slices.Index(header, cmp.Or(o.Label, header[0])), -1
 	for _, name := range []string{o.Label, o.LossWeight} {
 		if name != "" && !slices.Contains(header, name) {
@@ -195,10 +198,12 @@ func (r *ballotReader) readRows() error {
 				return err
 			}
 			if r.mask.rows != r.votes.rows {
-				return fmt.Errorf("of %s and %s, only one ends after row %d: want the same rows in both", r.votes.file.Name(), r.mask.file.Name(), min(r.mask.rows, r.votes.rows))
+				return fmt.Errorf("of %s and %s, only one ends after row %d: want the same rows in both", r.votes.path, r.mask.path, min(r.mask.rows, r.votes.rows))
 			}
 		}
-		if cells == nil {
+		if cells == nil && r.votes.rows == 0 {
+			return fmt.Errorf("%s: no rows below the header", r.votes.path)
+		} else if cells == nil {
 			return nil
 		}
 		if err := r.addRow(cells, mask); err != nil {
@@ -208,14 +213,17 @@ func (r *ballotReader) readRows() error {
 }
 
 func (r *ballotReader) addRow(cells, mask []string) error {
-	label, err := r.code(cells[r.label])
+	label, err := r.code(r.label, cells)
 	if err != nil {
-		return r.votes.cellError(r.label, err)
+		return err
+	}
+	if label == unscored {
+		return fmt.Errorf("%s: row %d has no label in column %q: leave the row out, or list NA in Classes if it is one", r.votes.path, r.votes.rows, r.votes.header[r.label])
 	}
 	row := make([]code, len(r.voterColumns))
 	for i, j := range r.voterColumns {
 		if mask != nil {
-			out, err := strconv.ParseBool(strings.TrimSuffix(strings.TrimSpace(mask[i]), ".0"))
+			out, err := strconv.ParseBool(strings.TrimSuffix(mask[i], ".0"))
 			if err != nil {
 				return r.mask.cellError(i, fmt.Errorf("%q: want 1 for out of bag or 0 for in bag", mask[i]))
 			}
@@ -223,12 +231,12 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 				continue
 			}
 		}
-		if row[i], err = r.code(cells[j]); err != nil {
-			return r.votes.cellError(j, err)
+		if row[i], err = r.code(j, cells); err != nil {
+			return err
 		}
 	}
 	if r.weight >= 0 {
-		w, err := strconv.ParseFloat(strings.TrimSpace(cells[r.weight]), 64)
+		w, err := strconv.ParseFloat(cells[r.weight], 64)
 		if err != nil {
 			return r.votes.cellError(r.weight, fmt.Errorf("%q: want a number", cells[r.weight]))
 		}
@@ -238,56 +246,38 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 	return nil
 }
 
-func (r *ballotReader) code(cell string) (code, error) {
-	if cell = strings.TrimSpace(cell); cell == "" {
+// code returns the class that a cell stands for: the same text, or failing that
+// the same number.
+func (r *ballotReader) code(column int, cells []string) (code, error) {
+	cell := cells[column]
+	if c := r.byText[cell]; cell == "" {
 		return unscored, nil
-	}
-	if c, seen := r.codes[cell]; seen {
+	} else if c != unscored || cell == "NA" {
 		return c, nil
 	}
-	if len(r.spellings) == maxClasses {
-		return unscored, fmt.Errorf("more than %d distinct values: want predicted classes, not scores", maxClasses)
+	if v, err := strconv.ParseFloat(cell, 64); err == nil && r.byValue[v] != unscored {
+		return r.byValue[v], nil
 	}
-	cell = strings.Clone(cell) // Or it would keep its whole line alive.
-	r.spellings = append(r.spellings, cell)
-	r.codes[cell] = code(len(r.spellings))
-	return r.codes[cell], nil
+	return unscored, fmt.Errorf("%s: row %d, column %q holds %w", r.votes.path, r.votes.rows, r.votes.header[column], unknownClass(cell, r.ballots.classes))
 }
 
-// resolve replaces the codes of spellings with those of classes.
-func (r *ballotReader) resolve(classes []string) error {
-	b := &r.ballots
-	if b.Rows() == 0 {
-		return errors.New("no rows below the header")
-	}
-	if b.classes = slices.Clone(classes); len(classes) == 0 {
-		b.classes = r.distinctLabels()
-	}
-	meaning, err := meanings(r.spellings, b.classes)
-	if err != nil {
-		return err
-	}
-	translate := func(c *code, row int, column string) error {
-		if *c == unscored {
-			return nil
-		}
-		spelling := r.spellings[*c-1]
-		if *c = meaning[*c-1]; *c == unscored && spelling != "NA" {
-			return fmt.Errorf("row %d, column %q holds %w", row+1, column, unknownClass(spelling, b.classes))
-		}
-		return nil
-	}
-	for row, votes := range b.votes {
-		if err := translate(&b.labels[row], row, r.votes.header[r.label]); err != nil {
+// findClasses gives each class its code. Unless they are stated, that takes a
+// first pass over the labels.
+func (r *ballotReader) findClasses(stated []string) (err error) {
+	classes := slices.Clone(stated)
+	if len(classes) == 0 {
+		// With no labels at all, reading the rows will say what is missing.
+		if classes, err = r.distinctLabels(); err != nil || len(classes) == 0 {
 			return err
 		}
-		if b.labels[row] == unscored {
-			return fmt.Errorf("row %d has no label in column %q: leave the row out, or list NA in Classes if it is one", row+1, r.votes.header[r.label])
-		}
-		for i := range votes {
-			if err := translate(&votes[i], row, b.voters[i]); err != nil {
-				return err
-			}
+	}
+	if r.byText, err = classCodes(classes); err != nil {
+		return fmt.Errorf("%s: %w", r.votes.path, err)
+	}
+	r.ballots.classes, r.byValue = classes, map[float64]code{}
+	for _, class := range slices.Backward(classes) {
+		if v, err := strconv.ParseFloat(class, 64); err == nil {
+			r.byValue[v] = r.byText[class]
 		}
 	}
 	return nil
@@ -295,44 +285,29 @@ func (r *ballotReader) resolve(classes []string) error {
 
 // distinctLabels lists the labels, as numbers in ascending order and then as
 // text. A number that is spelt in two ways is listed once.
-func (r *ballotReader) distinctLabels() []string {
-	var numbers, words []string
-	value := map[string]float64{}
-	for _, c := range slices.Compact(slices.Sorted(slices.Values(r.ballots.labels))) {
-		if c == unscored || r.spellings[c-1] == "NA" {
-			continue
-		}
-		label := r.spellings[c-1]
-		if v, err := strconv.ParseFloat(label, 64); err == nil {
-			numbers, value[label] = append(numbers, label), v
-		} else {
-			words = append(words, label)
-		}
-	}
-	slices.SortStableFunc(numbers, func(a, b string) int { return cmp.Compare(value[a], value[b]) })
-	slices.Sort(words)
-	return append(slices.CompactFunc(numbers, func(a, b string) bool { return value[a] == value[b] }), words...)
-}
-
-// meanings returns the code of the class that each spelling stands for: the
-// same text, or failing that the same number. It is unscored if there is none.
-func meanings(spellings, classes []string) ([]code, error) {
-	byText, err := classCodes(classes)
+func (r *ballotReader) distinctLabels() ([]string, error) {
+	s, err := newSheet(r.votes.path, r.votes.text)
 	if err != nil {
 		return nil, err
 	}
-	byValue := map[float64]code{}
-	for _, class := range slices.Backward(classes) {
-		if v, err := strconv.ParseFloat(class, 64); err == nil {
-			byValue[v] = byText[class]
+	numbers, words := map[float64]string{}, map[string]bool{}
+	for {
+		cells, err := s.next()
+		if err != nil {
+			return nil, err
+		} else if cells == nil {
+			break
+		}
+		label := strings.Clone(cells[r.label]) // Or it would keep its whole line alive.
+		if v, err := strconv.ParseFloat(label, 64); err == nil && !math.IsNaN(v) {
+			numbers[v] = cmp.Or(numbers[v], label)
+		} else if label != "" && label != "NA" {
+			words[label] = true
 		}
 	}
-	meaning := make([]code, len(spellings))
-	for i, spelling := range spellings {
-		meaning[i] = byText[spelling]
-		if v, err := strconv.ParseFloat(spelling, 64); err == nil && meaning[i] == unscored {
-			meaning[i] = byValue[v]
-		}
+	var labels []string
+	for _, v := range slices.Sorted(maps.Keys(numbers)) {
+		labels = append(labels, numbers[v])
 	}
-	return meaning, nil
+	return append(labels, slices.Sorted(maps.Keys(words))...), nil
 }

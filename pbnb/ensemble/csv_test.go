@@ -1,6 +1,8 @@
 package ensemble
 
 import (
+	"bytes"
+	"compress/gzip"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -20,10 +22,15 @@ func write(t *testing.T, text string) string {
 func TestCSVDialectsGiveTheSameBallots(t *testing.T) {
 	want := must(NewBallots(nil, []int{10, 2, 2}, [][]int{{10, 0, 10}, {0, 2, 2}}, [][]bool{{true, false, true}, {false, true, true}}))
 	want.voters = []string{"a", "b"}
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	must(w.Write([]byte("y,a,b\r10, \"10\" ,\r2,,2\r2,10,2\r")))
+	must(0, w.Close())
 	for name, got := range map[string]*Ballots{
 		"pandas": must(ReadCSV(write(t, ",y,a,b\n0,10,10.0,\n1,2,,2.0\n2,2,10.0,2.0\n"), CSVOptions{})),
 		"R":      must(ReadCSV(write(t, `"","a","b","y"`+"\n"+`"1","10",NA,10`+"\n"+`"2",NA,"2",2`+"\n"+`"3","10","2",2`), CSVOptions{Label: "y"})),
 		"Excel":  must(ReadCSV(write(t, "\ufeffy;a;b\r\n10; 10;\r\n2;;2\r\n2;10;2\r\n"), CSVOptions{Label: "y"})),
+		"gzip":   must(ReadCSV(write(t, zipped.String()), CSVOptions{})),
 		"mask":   must(ReadCSV(write(t, "y,a,b\n10,10,10\n2,2,2\n2,10,2\n"), CSVOptions{OutOfBag: write(t, "a,b\n1,0\nFALSE,TRUE\nTrue,1.0\n")})),
 	} {
 		if !reflect.DeepEqual(got, want) {
@@ -51,6 +58,8 @@ func TestBadCSVIsExplained(t *testing.T) {
 		"row 1 has no label":                  read("y,a\n,x\nx,x\n", CSVOptions{}),
 		`no column "Y": did you mean "y"`:     read(good, CSVOptions{Label: "Y"}),
 		"want a header":                       read("", CSVOptions{}),
+		"line 2: the quote":                   read("y,a\nx,\"x\nx,x\n", CSVOptions{}),
+		"save it as CSV in UTF-8":             read("y\x00,\x00a\x00\n\x00", CSVOptions{}),
 		"no rows":                             read("y,a\n", CSVOptions{}),
 		"no voters":                           read("y\nx\n", CSVOptions{}),
 		`column "a": "x": want a number`:      read(good, CSVOptions{LossWeight: "a", MaxLoss: 1}),
