@@ -151,6 +151,7 @@ var readings = []struct {
 		want: "a:say \"hi\"|say \"ho\"|\"Big\" Joe|5\" nail|x\ny|C:\\; b=1|2|3|4|5|6"},
 	{name: "quotes between tabs", text: "a\tb\tc\n\t \"x\" \t5\" nail\n1\t\ty\n", want: "a=|1; b:x|; c:5\" nail|y"},
 	{name: "quotes between spaces", text: "\"x\" \"g\" \n1  \"a \\\"b\\\"\"  \n2\t\"\"\n", want: "x=1|2; g:a \"b\"|"},
+	{name: "odd quotes before a break", text: "a,b\n\"x\" ,\"y\nz\"\n\"5\\\"\",w\n=\"v\",u\n", want: "a:x|5\"|v; b:y\nz|w|u"},
 	{name: "semicolons within cells", text: "tags,n\na;b,1\nc;d,2\n", want: "tags:a;b|c;d; n=1|2"},
 	{name: "None is an answer", text: "a,b\nNone,None\nSome,2\n", want: "a:None|Some; b=|2"},
 	{name: "a unit on all", text: "term,grade\n36 months,1 poor\n60 months,5 good\n", want: "term=36|60; grade:1 poor|5 good"},

@@ -36,27 +36,34 @@ func Split(text string, separator rune, skipped int) func() (Row, error) {
 	if separator == ' ' {
 		text = strings.ReplaceAll(text, "\t", " ")
 	}
-	r := csv.NewReader(bufio.NewReaderSize(strings.NewReader(text), min(len(text), 2*MaxCellSize)))
+	// At this size or more, encoding/csv uses the buffer as it is, and adds none.
+	buffer := bufio.NewReaderSize(strings.NewReader(text), 4096+min(len(text), 2*MaxCellSize))
+	r := csv.NewReader(buffer)
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
 	// Trimming merges separators that are white space, which is wrong for tabs.
 	r.TrimLeadingSpace = separator == ' ' || !unicode.IsSpace(separator)
-	loose := looseCell(separator)
+	loose, line := looseCell(separator), skipped+1
 	return func() (Row, error) {
 		start := r.InputOffset()
 		cells, err := r.Read()
-		written := strings.Trim(text[start:r.InputOffset()], "\n")
-		row := Row{Breaks: strings.Count(written, "\n")}
-		if failed, ok := errors.AsType[*csv.ParseError](err); ok {
-			row.Line = skipped + failed.StartLine
-			if cells, err = splitLoosely(written, loose); err != nil {
-				return Row{}, fmt.Errorf("line %d: %w", row.Line, err)
+		rest := strings.TrimLeft(text, "\n")
+		line += len(text) - len(rest)
+		text = text[r.InputOffset()-start:]
+		if _, refused := errors.AsType[*csv.ParseError](err); refused {
+			unread := len(text)
+			if cells, text, err = splitLoosely(rest, loose); err != nil {
+				return Row{}, fmt.Errorf("line %d: %w", line, err)
+			}
+			// The row may end past where r stopped or, when Discard fails, before.
+			if _, err := buffer.Discard(unread - len(text)); err != nil {
+				buffer.Reset(strings.NewReader(text))
 			}
 		} else if err != nil {
 			return Row{}, err
-		} else {
-			line, _ := r.FieldPos(0)
-			row.Line = skipped + line
 		}
+		written := strings.TrimSuffix(rest[:len(rest)-len(text)], "\n")
+		row := Row{Line: line, Breaks: strings.Count(written, "\n")}
+		line = row.Below()
 		if separator == ' ' && strings.HasPrefix(written, "# ") {
 			cells = []string{written} // A remark stays in one cell.
 		} else if separator == ' ' && len(cells) > 1 && cells[len(cells)-1] == "" && strings.HasSuffix(written, " ") {
@@ -74,30 +81,31 @@ func Split(text string, separator rune, skipped int) func() (Row, error) {
 // encoding/csv refuses, though real files have them. Its LazyQuotes is no help:
 // with that, a quote left open would swallow the rows below in silence.
 func looseCell(separator rune) *regexp.Regexp {
-	return regexp.MustCompile(strings.NewReplacer("SEP", fmt.Sprintf(`\x{%x}`, separator)).Replace(`^[^\SSEP]*(?:` +
-		`=?"((?:[^"]|"")*)"[^\SSEP]*|` + // Padded quotes, or the ="007" that makes Excel keep zeros.
-		`=?"((?:\\"|[^"])*)"[^\SSEP]*|` + // R's \" for a quote within a cell.
+	signs := strings.NewReplacer("SEP", fmt.Sprintf(`\x{%x}`, separator), "PAD", fmt.Sprintf(`[^\S\n\x{%x}]*`, separator))
+	return regexp.MustCompile(signs.Replace(`^PAD(?:` +
+		`=?"((?:[^"]|"")*)"PAD|` + // Padded quotes, or the ="007" that makes Excel keep zeros.
+		`=?"((?:\\"|[^"])*)"PAD|` + // R's \" for a quote within a cell.
 		`((?:"[^"\n]*"|[^"\sSEP])[^\nSEP]*|)` + // As in: "Big" Joe, or: 5" nail.
-		`)(SEP|$)`))
+		`)(SEP|\n|$)`))
 }
 
-func splitLoosely(rest string, cell *regexp.Regexp) ([]string, error) {
-	var cells []string
+// splitLoosely returns the first row of a text, and what follows it.
+func splitLoosely(text string, cell *regexp.Regexp) (cells []string, rest string, err error) {
 	for len(cells) <= MaxColumns {
 		// An open quote may run to the end of the file, far past the limit on a cell.
-		m := cell.FindStringSubmatch(rest[:min(len(rest), 2*MaxCellSize)])
+		m := cell.FindStringSubmatch(text[:min(len(text), 2*MaxCellSize)])
 		if m == nil {
-			start, _, _ := strings.Cut(rest, "\n")
-			return nil, fmt.Errorf(`the quote that opens %.30q is never closed: close it, and write a quote within a cell as ""`, start)
+			start, _, _ := strings.Cut(text, "\n")
+			return nil, "", fmt.Errorf(`the quote that opens %.30q is never closed: close it, and write a quote within a cell as ""`, start)
 		}
 		cells = append(cells, strings.ReplaceAll(m[1], `""`, `"`)+strings.ReplaceAll(m[2], `\"`, `"`)+m[3])
-		if rest = rest[len(m[0]):]; m[4] == "" {
+		if text = text[len(m[0]):]; m[4] == "" || m[4] == "\n" {
 			break
 		} else if m[4] == " " {
-			rest = strings.TrimLeft(rest, " ")
+			text = strings.TrimLeft(text, " ")
 		}
 	}
-	return cells, nil
+	return cells, text, nil
 }
 
 // IsPadding reports whether c is invisible at the edge of a cell.
