@@ -160,33 +160,32 @@ type coverageSetting struct {
 	name  string
 	from  population
 	rows  int
-	quick int // Runs in the short study.
 	model func(pbnb.GibbsBuilder) pbnb.GibbsBuilder
 }
 
 var (
-	informedNoise = coverageSetting{"noise in 100 columns, informed prior, 8 particles", coinFlips(100), 100, 10, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+	informedNoise = coverageSetting{"noise in 100 columns, informed prior, 8 particles", coinFlips(100), 100, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 		return m.Prior(pbnb.Prior().Normal(1).Informed()).Particles(8).Ladder(pbnb.Ladder().Linear(20, 100)).Lambda(100)
 	}}
-	overfittedNoise = coverageSetting{"noise in 50 columns, climbed to 600", coinFlips(50), 100, 10, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+	overfittedNoise = coverageSetting{"noise in 50 columns, climbed to 600", coinFlips(50), 100, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 		return m.Prior(pbnb.Prior().Normal(1)).Particles(128).Ladder(pbnb.Ladder().Linear(100, 600)).Lambda(600)
 	}}
 	coverageSettings = []coverageSetting{
 		informedNoise,
 		overfittedNoise,
-		{"noise in 12 columns, default prior, 8 particles", coinFlips(12), 100, 5, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+		{"noise in 12 columns, default prior, 8 particles", coinFlips(12), 100, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Particles(8)
 		}},
-		{"30 rows, every default, holdout", ordinaryStakes, 30, 3, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+		{"30 rows, every default, holdout", ordinaryStakes, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a").Holdout(pbnb.Random(0.3))
 		}},
-		{"rare huge losses, holdout", rareDisasters, 300, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+		{"rare huge losses, holdout", rareDisasters, 300, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a", "b").Holdout(pbnb.Random(0.5)).Particles(32).Ladder(pbnb.Ladder().Linear(16, 400))
 		}},
-		{"8 particles, tightest lambda, holdout", ordinaryStakes, 1000, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+		{"8 particles, tightest lambda, holdout", ordinaryStakes, 1000, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a", "b").Holdout(pbnb.Random(0.3)).Particles(8).Ladder(pbnb.Ladder().Linear(16, 400)).TightestLambda()
 		}},
-		{"lambda in payoff units, blind", ordinaryStakes, 500, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+		{"lambda in payoff units, blind", ordinaryStakes, 500, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a", "b").Blind().Particles(32).Ladder(pbnb.Ladder().TargetESS(0.7)).LambdaInPayoffUnits(25)
 		}},
 	}
@@ -227,14 +226,24 @@ func tooOften(failures, runs int, delta float64) bool {
 	return distuv.Binomial{N: float64(runs), P: delta}.Survival(float64(failures-1)) < 1e-4
 }
 
-func reportFailures(t *testing.T, failures map[string]int, runs int, delta float64) {
+// tally counts, for each certificate, the runs that judged it and those it missed in.
+type tally map[string][2]int
+
+func (counts tally) add(name string, missed bool) {
+	counts[name] = [2]int{counts[name][0] + 1, counts[name][1] + oneIf(missed)}
+}
+
+func (counts tally) report(t *testing.T, delta float64) {
 	t.Helper()
-	t.Logf("%d certificates, %d runs; those that ever failed:", len(failures), runs)
-	for _, name := range slices.Sorted(maps.Keys(failures)) {
-		if tooOften(failures[name], runs, delta) {
-			t.Errorf("%s failed in %d of %d runs", name, failures[name], runs)
-		} else if failures[name] > 0 {
-			t.Logf("%6.2f%%  %s", 100*float64(failures[name])/float64(runs), name)
+	t.Logf("%d certificates; those that ever failed:", len(counts))
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		switch runs, failures := counts[name][0], counts[name][1]; {
+		case !tooOften(runs-runs/10, runs, delta):
+			t.Errorf("%s was judged in %d runs, too few to reject it if it failed nine times in ten", name, runs)
+		case tooOften(failures, runs, delta):
+			t.Errorf("%s failed in %d of %d runs", name, failures, runs)
+		case failures > 0:
+			t.Logf("%6.2f%%  %s", 100*float64(failures)/float64(runs), name)
 		}
 	}
 }
@@ -242,6 +251,7 @@ func reportFailures(t *testing.T, failures map[string]int, runs int, delta float
 // misses judges every rigorous certificate of one run, and returns which missed.
 func (s coverageSetting) misses(t *testing.T, fit *pbnb.Fit, rng *rand.Rand, delta float64) map[string]bool {
 	truth, missed := s.from.worth(fit.Rule), map[string]bool{}
+	missed["new rows mistaken for old"] = false
 	judge := func(source string, certificates ...bound.Certificate) {
 		for _, c := range certificates {
 			if c.Rigorous() {
@@ -271,21 +281,20 @@ func TestCoverage(t *testing.T) {
 	for _, s := range coverageSettings {
 		for _, delta := range []float64{0.05, 0.5} {
 			t.Run(fmt.Sprintf("%s/δ=%g", s.name, delta), func(t *testing.T) {
-
-				runs, failures := coverageRuns(t, s.quick), map[string]int{}
-				for run := range runs {
+				failures := tally{}
+				for run := range coverageRuns(t, 30) {
 					fit, rng := s.fit(run, delta, unaltered)
 					if fit == nil {
 						continue
 					}
 					for name, missed := range s.misses(t, fit, rng, delta) {
-						failures[name] += oneIf(missed)
+						failures.add(name, missed)
 					}
 				}
 				if len(failures) < 40 {
 					t.Errorf("only %d certificates were judged", len(failures))
 				}
-				reportFailures(t, failures, runs, delta)
+				failures.report(t, delta)
 			})
 		}
 	}
@@ -327,9 +336,9 @@ func TestCoverageCatchesFaults(t *testing.T) {
 // The other learners certify from their fitted rows too, each in its own way.
 func TestCoverageOfOtherLearners(t *testing.T) {
 	const delta = 0.5
-	runs := min(coverageRuns(t, 4), 500)
+	runs := min(coverageRuns(t, 30), 500)
 	for _, from := range []population{coinFlips(10), ordinaryStakes} {
-		u, failures := from.utility(), map[string]int{}
+		u, failures := from.utility(), tally{}
 		for run := range runs {
 			seed := uint64(run)
 			data := from.draw(200, rand.New(rand.NewPCG(seed, 9)))
@@ -349,10 +358,10 @@ func TestCoverageOfOtherLearners(t *testing.T) {
 						t.Fatalf("%T: %s", learner, c)
 					}
 					name := strings.Join([]string{fit.Provenance().Learner, c.Of, c.Method}, "/")
-					failures[name] += oneIf(truth.missedBy(c))
+					failures.add(name, truth.missedBy(c))
 				}
 			}
 		}
-		reportFailures(t, failures, runs, delta)
+		failures.report(t, delta)
 	}
 }

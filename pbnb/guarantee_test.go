@@ -223,3 +223,29 @@ func TestTightestLambdaCertifiesLoansBelow215(t *testing.T) {
 		t.Errorf("want a rigorous limit of at most 215: %s", c)
 	}
 }
+
+func TestByAcceptsEveryNameThatIsPrinted(t *testing.T) {
+	u, h := ordinaryStakes.utility(), pbnb.Random(0.3)
+	for _, l := range []pbnb.Learner{censusModel(u).Holdout(h), pbnb.Forest(u).Trees(8), pbnb.OccamTree(u).Holdout(h), pbnb.Recursive(u)} {
+		fit := censusFit(l)
+		var all []bound.Certificate
+		for _, c := range fit.Certificates() {
+			all = append(all, surely(fit.Bound(c.Of).Each())...)
+		}
+		if fit.Posterior != nil {
+			all = append(all, surely(fit.Bound(bound.VoteRegret).By(bound.MethodSplitKL, bound.MethodHoeffding).Certificate()))
+			band := surely(fit.Bound(bound.GibbsRegret).By(bound.MethodMcAllester).AlongLadder())
+			if again := surely(fit.Bound(bound.GibbsRegret).By(band[0].Method).AlongLadder()); !reflect.DeepEqual(again, band) {
+				t.Errorf("By(%q) gave %v", band[0].Method, again[0])
+			}
+		}
+		for _, c := range all {
+			if again, err := fit.Bound(c.Of).By(c.Method).Certificate(); err != nil || !reflect.DeepEqual(again, c) {
+				t.Errorf("By(%q) gave %v and %v, want %s", c.Method, again, err, c)
+			}
+		}
+	}
+	if c := censusFit(pbnb.OccamTree(u)).Certificates()[0]; c.Method != bound.MethodOccam {
+		t.Errorf("the tree's method is %q", c.Method)
+	}
+}

@@ -81,10 +81,11 @@ func namedMethod(name string) (method, error) {
 }
 
 // fingerprint identifies the method's settings, if it can. Those of pbnb's own
-// learners are plain data. Of any other learner only the type is known.
+// learners are plain data, and a custom one prints its cache key or nothing. Of
+// any other learner only the type is known.
 func (m method) fingerprint(utility pbnb.UtilityBuilder) (fingerprint string, known bool) {
 	learner := m.build(utility, 0)
-	if learner != nil && reflect.TypeOf(learner).PkgPath() == reflect.TypeFor[pbnb.Fit]().PkgPath() {
+	if learner != nil && reflect.TypeOf(learner).PkgPath() == reflect.TypeFor[pbnb.Fit]().PkgPath() && fmt.Sprintf("%#v", learner) != "" {
 		return digest(learner), true
 	}
 	return fmt.Sprintf("%T", learner), false

@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/dates"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -114,7 +115,7 @@ func (s Scheme) Units(t *table.Table) (Units, error) {
 		case c.Kind() == table.Number:
 			u.keys[i] = c.Float(i)
 		default:
-			when, ok := parseTime(c.Text(i))
+			when, ok := dates.Parse(c.Text(i))
 			if !ok {
 				return u, fmt.Errorf("%s: row %d of column %q holds %q: want numbers, or dates written year first, such as 2024-03-31", s, i+1, s.Column, c.Text(i))
 			}
