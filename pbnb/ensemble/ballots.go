@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A code is a class's index plus one, or unscored. Two bytes a prediction
@@ -176,7 +178,7 @@ func (b *Ballots) WithLossWeights(weights []float64, maxLoss float64) (*Ballots,
 	if err := b.check(true); err != nil {
 		return nil, fmt.Errorf("WithLossWeights: %w", err)
 	}
-	if !(maxLoss > 0) || math.IsInf(maxLoss, 1) {
+	if !setting.FinitePositive(maxLoss) {
 		return nil, fmt.Errorf("WithLossWeights: the largest loss is %g: want a finite, positive number", maxLoss)
 	}
 	if len(weights) != len(b.votes) {
@@ -193,30 +195,19 @@ func (b *Ballots) WithLossWeights(weights []float64, maxLoss float64) (*Ballots,
 	return &weighted, nil
 }
 
+var emptyBallots Ballots
+
+func (b *Ballots) orEmpty() *Ballots { return cmp.Or(b, &emptyBallots) }
+
 // Classes returns the classes as text. A tied vote goes to the first.
-func (b *Ballots) Classes() []string {
-	if b == nil {
-		return nil
-	}
-	return slices.Clone(b.classes)
-}
+func (b *Ballots) Classes() []string { return slices.Clone(b.orEmpty().classes) }
 
 // Voters returns the voters' names: their columns in a file, or else "1", "2"
 // and so on.
-func (b *Ballots) Voters() []string {
-	if b == nil {
-		return nil
-	}
-	return slices.Clone(b.voters)
-}
+func (b *Ballots) Voters() []string { return slices.Clone(b.orEmpty().voters) }
 
 // Rows returns the number of rows.
-func (b *Ballots) Rows() int {
-	if b == nil {
-		return 0
-	}
-	return len(b.votes)
-}
+func (b *Ballots) Rows() int { return len(b.orEmpty().votes) }
 
 func (b *Ballots) check(needLabels bool) error {
 	if b.Rows() == 0 {

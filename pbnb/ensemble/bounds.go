@@ -1,6 +1,8 @@
 package ensemble
 
 import (
+	"cmp"
+
 	"github.com/pbnb/pbnb/pbnb/bound"
 )
 
@@ -13,9 +15,7 @@ type calculator struct {
 }
 
 func (c *calculator) check(value float64, err error) float64 {
-	if c.err == nil {
-		c.err = err
-	}
+	c.err = cmp.Or(c.err, err)
 	return value
 }
 

@@ -127,9 +127,8 @@ func alternate(rates, logPrior []float64, n int, delta float64) (logWeights []fl
 	logWeights = slices.Clone(logPrior)
 	prior := normalise(logWeights)
 	for weights := prior; ; weights = normalise(logWeights) {
-		var c calculator
 		e, err := evidence(rates, weights, prior, n)
-		c.err = err
+		c := calculator{err: err}
 		lambda := c.check(bound.BestLambda(e, delta))
 		steps = append(steps, Step{lambda, c.check(bound.PACBayesLambda(e, lambda, delta))})
 		if last := len(steps) - 1; c.err != nil || last == mostSteps || last > 0 && steps[last-1].Bound-steps[last].Bound < leastGain {

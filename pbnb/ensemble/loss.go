@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A Loss says what a prediction costs given the outcome, and the most that it
@@ -80,7 +82,7 @@ func distance(call string, low, high float64, cost func(float64) float64) Loss {
 
 // Bounded is any loss whose values lie between 0 and maxLoss.
 func Bounded(maxLoss float64, loss func(prediction, outcome float64) float64) Loss {
-	if !(maxLoss > 0) || math.IsInf(maxLoss, 1) || loss == nil {
+	if !setting.FinitePositive(maxLoss) || loss == nil {
 		return Loss{err: fmt.Errorf("Bounded(%g, …): want a finite, positive limit and a function", maxLoss)}
 	}
 	return Loss{most: maxLoss, of: func(prediction, outcome float64) (float64, error) {

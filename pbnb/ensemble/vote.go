@@ -12,6 +12,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/tree"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
@@ -215,10 +216,7 @@ func (v *Vote) Prune(keep int) (*Vote, error) {
 	if keep < 1 || keep > len(v.weights) {
 		return nil, fmt.Errorf("Prune(%d): want to keep from 1 to all %d voters", keep, len(v.weights))
 	}
-	order := make([]int, len(v.weights))
-	for i := range order {
-		order[i] = i
-	}
+	order := split.All(len(v.weights))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(v.weights[b], v.weights[a]) })
 	weights := make([]float64, len(order))
 	for _, i := range order[:keep] {

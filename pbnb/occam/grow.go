@@ -71,18 +71,10 @@ func newGrower(ctx context.Context, b TreeBuilder, x [][]float64, labels []bool,
 	return g
 }
 
-func (g *grower) all() []int32 {
-	rows := make([]int32, len(g.x))
-	for r := range rows {
-		rows[r] = int32(r)
-	}
-	return rows
-}
-
 // grow returns a branch for the rows at the given level, with at most depth
 // tests on any path, and its cost. A shorter path stands for a full one whose
 // leaves agree.
-func (g *grower) grow(rows []int32, level, depth int) (*Node, float64) {
+func (g *grower) grow(rows []int, level, depth int) (*Node, float64) {
 	var total tally
 	for _, r := range rows {
 		total[g.class[r]] += g.weights[r]
@@ -95,7 +87,7 @@ func (g *grower) grow(rows []int32, level, depth int) (*Node, float64) {
 		if g.ctx.Err() != nil {
 			break
 		}
-		var fail, pass []int32
+		var fail, pass []int
 		for _, r := range rows {
 			if t.passes(g.x[r]) {
 				pass = append(pass, r)
@@ -115,7 +107,7 @@ func (g *grower) grow(rows []int32, level, depth int) (*Node, float64) {
 
 // worthTrying returns the tests to try at a node. Higher up it goes by Gini
 // impurity, because a test often lowers the cost only through those below it.
-func (g *grower) worthTrying(rows []int32, level, depth int) []Test {
+func (g *grower) worthTrying(rows []int, level, depth int) []Test {
 	switch {
 	case g.inOrder:
 		return g.tests[level : level+1]
@@ -128,7 +120,7 @@ func (g *grower) worthTrying(rows []int32, level, depth int) []Test {
 }
 
 // bestTest returns the test whose two sides have the least total score.
-func (g *grower) bestTest(rows []int32, score func(tally) float64) Test {
+func (g *grower) bestTest(rows []int, score func(tally) float64) Test {
 	best, least := Test{}, math.Inf(1)
 	for _, f := range g.features {
 		// below[k] gathers the rows that pass at most k tests, so fail test k.

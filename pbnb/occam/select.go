@@ -104,14 +104,11 @@ func (b RazorBuilder) Confidence(level float64) RazorBuilder {
 
 // Err returns every problem with the settings.
 func (b RazorBuilder) Err() error {
-	errs := []error{setting.Confidence(b.confidence)}
-	if inequalities[b.inequality] == nil {
-		errs = append(errs, fmt.Errorf("Bound(%q): want occam.KL, occam.Hoeffding or occam.FastRate", b.inequality))
-	}
-	if !(b.maxLoss > 0) || math.IsInf(b.maxLoss, 1) {
-		errs = append(errs, fmt.Errorf("MaxLoss(%g): want a finite, positive number", b.maxLoss))
-	}
-	return errors.Join(errs...)
+	var m setting.Mistakes
+	m.Add(setting.Confidence(b.confidence))
+	m.Check(inequalities[b.inequality] != nil, "Bound(%q): want occam.KL, occam.Hoeffding or occam.FastRate", b.inequality)
+	m.Check(setting.FinitePositive(b.maxLoss), "MaxLoss(%g): want a finite, positive number", b.maxLoss)
+	return m.Err()
 }
 
 // Select returns the candidate of least bound, given their losses on the same

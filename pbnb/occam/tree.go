@@ -1,6 +1,7 @@
 package occam
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/tree"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
@@ -71,19 +73,15 @@ func (b TreeBuilder) Razor(r RazorBuilder) TreeBuilder {
 
 // Err returns every problem with the settings.
 func (b TreeBuilder) Err() error {
-	errs := []error{b.razor.Err()}
-	if math.IsNaN(b.prior.Complexity(0)) {
-		errs = append(errs, fmt.Errorf("DepthPrior(%q): want occam.Geometric or occam.Quadratic", b.prior))
-	}
-	if b.maxDepth < 0 {
-		errs = append(errs, fmt.Errorf("MaxDepth(%d): want 0 or more", b.maxDepth))
-	}
+	var m setting.Mistakes
+	m.Add(b.razor.Err())
+	m.Check(!math.IsNaN(b.prior.Complexity(0)), "DepthPrior(%q): want occam.Geometric or occam.Quadratic", b.prior)
+	m.Check(b.maxDepth >= 0, "MaxDepth(%d): want 0 or more", b.maxDepth)
 	for i, t := range b.tests {
-		if t.Feature < 0 || math.IsNaN(t.Threshold) || math.IsInf(t.Threshold, 0) {
-			errs = append(errs, fmt.Errorf("Tree: test %d compares feature %d with %g: want an index from 0 and a finite threshold", i+1, t.Feature, t.Threshold))
-		}
+		m.Check(t.Feature >= 0 && !math.IsNaN(t.Threshold) && !math.IsInf(t.Threshold, 0),
+			"Tree: test %d compares feature %d with %g: want an index from 0 and a finite threshold", i+1, t.Feature, t.Threshold)
 	}
-	return errors.Join(errs...)
+	return m.Err()
 }
 
 // A Node is a decision tree, or a branch of one.
@@ -125,10 +123,7 @@ func (n *Node) Outline(ifTrue, ifFalse string) string {
 		case n.isLeaf():
 			b.WriteString(ifFalse + "\n")
 		default:
-			question := n.Test.Name
-			if question == "" {
-				question = fmt.Sprintf("x[%d] > %g", n.Test.Feature, n.Test.Threshold)
-			}
+			question := cmp.Or(n.Test.Name, fmt.Sprintf("x[%d] > %g", n.Test.Feature, n.Test.Threshold))
 			b.WriteString(question + "?\n" + indent + "  yes: ")
 			write(n.Yes, indent+"  ")
 			b.WriteString(indent + "  no: ")
@@ -184,7 +179,7 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 		job.Merge(options...).Report(fmt.Sprint("Growing a tree of depth ", depth), float64(depth)/float64(reach))
 		// The full search is kept for depths that are still in the running.
 		g.exact = g.affordable && depth <= s.Best+2
-		root, cost := g.grow(g.all(), 0, depth)
+		root, cost := g.grow(split.All(len(x)), 0, depth)
 		complexity := b.prior.TreeComplexity(depth, choices)
 		candidate := Candidate{fmt.Sprint("depth ", depth), min(cost/float64(len(x)), 1) * b.razor.maxLoss, complexity}
 		if err := errors.Join(ctx.Err(), s.add(candidate)); err != nil {

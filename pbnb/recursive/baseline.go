@@ -56,15 +56,11 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 	if err := b.Err(); err != nil {
 		return result, err
 	}
-	edges, err := b.edges()
+	r, err := b.start(ctx)
 	if err != nil {
 		return result, err
 	}
-	r, err := b.start(ctx, edges)
-	if err != nil {
-		return result, err
-	}
-	n, half := r.rows.Len(), edges[b.steps-1] // The uninformed prior has no rows.
+	n, half := r.rows.Len(), r.cuts[b.steps-1] // The uninformed prior has no rows.
 	task := r.task(1, half, n, n-half, 1)
 	done := 0.0
 

@@ -1,11 +1,13 @@
 package recursive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Statistics is all that the bound needs to know of step t. The rates are means
@@ -63,22 +65,23 @@ func Bound(steps []Statistics, gamma, delta, samplingDelta float64) ([]Step, err
 	if len(steps) == 0 {
 		return nil, errors.New("recursive.Bound: no steps: want the statistics of at least one")
 	}
-	errs := []error{checkGamma(gamma)}
+	var m setting.Mistakes
+	m.Check(isRate(gamma), badGamma, gamma)
 	sampled := false
 	segments := make([][]Statistics, len(steps))
 	for t, s := range steps {
 		if err := s.check(t > 0); err != nil {
-			errs = append(errs, fmt.Errorf("step %d: %w", t+1, err))
+			m.Add(fmt.Errorf("step %d: %w", t+1, err))
 		}
 		if t > 0 && s.Rows >= steps[t-1].Rows {
-			errs = append(errs, fmt.Errorf("step %d has %d rows, after %d: Rows counts the step's own chunk and all later ones, so it must fall",
+			m.Add(fmt.Errorf("step %d has %d rows, after %d: Rows counts the step's own chunk and all later ones, so it must fall",
 				t+1, s.Rows, steps[t-1].Rows))
 		}
 		sampled = sampled || s.Draws > 0
 		segments[t] = []Statistics{s}
 	}
 	risk := budget{delta, samplingDelta}
-	if err := errors.Join(append(errs, risk.check(sampled))...); err != nil {
+	if err := errors.Join(m.Err(), risk.check(sampled)); err != nil {
 		return nil, fmt.Errorf("recursive.Bound: %w", err)
 	}
 	return recurse(segments, zeroOne, gamma, risk)
@@ -100,17 +103,16 @@ func ExcessBound(s Statistics, referenceLoss, delta, samplingDelta float64) (flo
 }
 
 func (s Statistics) check(paired bool) error {
-	errs := []error{checkRate("Loss", s.Loss)}
+	var m setting.Mistakes
+	m.Add(checkRate("Loss", s.Loss))
 	if paired {
-		errs = append(errs, checkRate("Worse", s.Worse), checkRate("Better", s.Better))
+		m.Add(checkRate("Worse", s.Worse))
+		m.Add(checkRate("Better", s.Better))
 	}
-	if s.Rows < 1 {
-		errs = append(errs, fmt.Errorf("%d Rows: want at least 1", s.Rows))
-	}
-	if s.Draws < 0 {
-		errs = append(errs, fmt.Errorf("%d Draws: want 0 for exact rates, or the number of draws for each row", s.Draws))
-	}
-	return errors.Join(append(errs, checkKL(s.KL))...)
+	m.Check(s.Rows >= 1, "%d Rows: want at least 1", s.Rows)
+	m.Check(s.Draws >= 0, "%d Draws: want 0 for exact rates, or the number of draws for each row", s.Draws)
+	m.Add(checkKL(s.KL))
+	return m.Err()
 }
 
 func checkKL(kl float64) error {
@@ -121,18 +123,16 @@ func checkKL(kl float64) error {
 }
 
 func checkRate(name string, rate float64) error {
-	if !(rate >= 0 && rate <= 1) {
+	if !isRate(rate) {
 		return fmt.Errorf("%s is %g: want a rate from 0 to 1", name, rate)
 	}
 	return nil
 }
 
-func checkGamma(gamma float64) error {
-	if !(gamma >= 0 && gamma <= 1) {
-		return fmt.Errorf("γ is %g: want 0 to 1, such as 0.5", gamma)
-	}
-	return nil
-}
+// isRate is false for NaN.
+func isRate(x float64) bool { return x >= 0 && x <= 1 }
+
+const badGamma = "γ is %g: want 0 to 1, such as 0.5"
 
 // A budget is the probability of failure that may be spent, on the draw of the
 // rows and on the draws of h.
@@ -158,9 +158,7 @@ func (b budget) over(events int) budget {
 type limits struct{ err error }
 
 func (l *limits) keep(value float64, err error) float64 {
-	if l.err == nil {
-		l.err = err
-	}
+	l.err = cmp.Or(l.err, err)
 	return value
 }
 

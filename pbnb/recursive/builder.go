@@ -127,45 +127,34 @@ func (b LearnBuilder) Baselines() LearnBuilder {
 
 // Err returns every problem with the settings.
 func (b LearnBuilder) Err() error {
-	var errs []error
-	fail := func(format string, args ...any) { errs = append(errs, fmt.Errorf(format, args...)) }
-	if b.family == nil {
-		fail("Learn: the family is nil: use Linear(), Network(100) or one of your own")
-	} else if family, ok := b.family.(interface{ Err() error }); ok {
-		errs = append(errs, family.Err())
+	var m setting.Mistakes
+	m.Check(b.family != nil, "Learn: the family is nil: use Linear(), Network(100) or one of your own")
+	if family, ok := b.family.(interface{ Err() error }); ok {
+		m.Add(family.Err())
 	}
-	if err := checkGamma(b.gamma); err != nil {
-		fail("Gamma: %w", err)
-	}
-	if err := setting.Confidence(b.confidence); err != nil {
-		fail("%w", err)
-	}
-	if !(b.klWeight > 0 && b.klWeight <= 1) {
-		fail("Attenuate(%g): want a factor above 0 and at most 1, such as 0.05", b.klWeight)
-	}
-	if b.draws < 2 {
-		fail("Draws(%d): want at least 2", b.draws)
-	}
+	m.Check(isRate(b.gamma), "Gamma: "+badGamma, b.gamma)
+	m.Add(setting.Confidence(b.confidence))
+	m.Check(b.klWeight > 0 && b.klWeight <= 1, "Attenuate(%g): want a factor above 0 and at most 1, such as 0.05", b.klWeight)
+	m.Check(b.draws >= 2, "Draws(%d): want at least 2", b.draws)
 	if b.sample.Len() == 0 {
-		fail("Learn: the sample is empty: make one with NewSample")
-		return errors.Join(errs...)
+		m.Add(errors.New("Learn: the sample is empty: make one with NewSample"))
+		return m.Err()
 	}
-	k := b.allKnots()
+	k, rising := b.allKnots(), true
 	for j := range k.segments() {
-		if !(k.width(j) > 0) {
-			fail("Knots(%v): want rising costs between 0 and the largest loss, %g", b.knots, b.sample.maxLoss)
-			break
-		}
+		rising = rising && k.width(j) > 0
 	}
+	m.Check(rising, "Knots(%v): want rising costs between 0 and the largest loss, %g", b.knots, b.sample.maxLoss)
 	if b.test != nil {
 		_, want := b.sample.Dims()
-		if _, got := b.test.Dims(); got != want || b.test.classes != b.sample.classes || b.test.maxLoss != b.sample.maxLoss {
-			fail("Test: %d features, %d classes and losses up to %g: want %d, %d and %g, as in the sample",
-				got, b.test.classes, b.test.maxLoss, want, b.sample.classes, b.sample.maxLoss)
-		}
+		_, got := b.test.Dims()
+		m.Check(got == want && b.test.classes == b.sample.classes && b.test.maxLoss == b.sample.maxLoss,
+			"Test: %d features, %d classes and losses up to %g: want %d, %d and %g, as in the sample",
+			got, b.test.classes, b.test.maxLoss, want, b.sample.classes, b.sample.maxLoss)
 	}
 	_, err := b.edges()
-	return errors.Join(append(errs, err)...)
+	m.Add(err)
+	return m.Err()
 }
 
 func (b LearnBuilder) allKnots() knots {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/gemm"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A NetworkBuilder is the family of [GaussianNetwork] distributions.
@@ -52,24 +53,13 @@ func (b NetworkBuilder) Normal(sd float64) NetworkBuilder {
 
 // Err returns every problem with the settings.
 func (b NetworkBuilder) Err() error {
-	var errs []error
-	fail := func(format string, args ...any) { errs = append(errs, fmt.Errorf(format, args...)) }
-	if len(b.hidden) > 0 && slices.Min(b.hidden) < 1 {
-		fail("Network(%v): want at least 1 unit in each hidden layer", b.hidden)
-	}
-	if b.epochs < 1 {
-		fail("Epochs(%d): want at least 1", b.epochs)
-	}
-	if b.batch < 1 {
-		fail("Batch(%d): want at least 1 row", b.batch)
-	}
-	if !(b.rate > 0) || math.IsInf(b.rate, 1) {
-		fail("LearningRate(%g): want a finite, positive rate, such as 0.005", b.rate)
-	}
-	if !(b.spread >= 1e-6 && b.spread <= 1e3) {
-		fail("Normal(%g): want a standard deviation from 1e-6 to 1000, such as 0.03", b.spread)
-	}
-	return errors.Join(errs...)
+	var m setting.Mistakes
+	m.Check(len(b.hidden) == 0 || slices.Min(b.hidden) >= 1, "Network(%v): want at least 1 unit in each hidden layer", b.hidden)
+	m.Check(b.epochs >= 1, "Epochs(%d): want at least 1", b.epochs)
+	m.Check(b.batch >= 1, "Batch(%d): want at least 1 row", b.batch)
+	m.Check(setting.FinitePositive(b.rate), "LearningRate(%g): want a finite, positive rate, such as 0.005", b.rate)
+	m.Check(b.spread >= 1e-6 && b.spread <= 1e3, "Normal(%g): want a standard deviation from 1e-6 to 1000, such as 0.03", b.spread)
+	return m.Err()
 }
 
 // Prior implements [Family]. The weights' means are normal with deviation

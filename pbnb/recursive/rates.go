@@ -31,7 +31,7 @@ func errorRates(ctx context.Context, d Distribution, rows *Sample, draws int, rn
 			return one, both, miscounted(len(rates))
 		}
 		for i, r := range rates {
-			if !(r >= 0 && r <= 1) {
+			if !isRate(r) {
 				return one, both, fmt.Errorf("%T gave row %d the error rate %g: want 0 to 1", d, rows.origin[i], r)
 			}
 			one.rates[i], both.rates[i] = r, r*r

@@ -43,11 +43,7 @@ func (b LearnBuilder) Run(ctx context.Context, options ...job.Options) (*Result,
 }
 
 func (b LearnBuilder) runSteps(ctx context.Context, o job.Options) (*Result, error) {
-	edges, err := b.edges()
-	if err != nil {
-		return nil, err
-	}
-	r, err := b.start(ctx, edges)
+	r, err := b.start(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +52,7 @@ func (b LearnBuilder) runSteps(ctx context.Context, o job.Options) (*Result, err
 	var single, tandem [][]Statistics
 	var kept []scored
 	for t := range b.steps {
-		from, to := edges[t], edges[t+1]
+		from, to := r.cuts[t], r.cuts[t+1]
 		first := from
 		if b.revisit && to < n {
 			first = 0
@@ -105,6 +101,7 @@ func stage(o job.Options, name string) job.Options {
 type run struct {
 	LearnBuilder
 	rows  *Sample // In the order of the chunks.
+	cuts  []int   // Where each chunk starts, and then the number of rows.
 	prior Distribution
 	exact bool
 	knots knots
@@ -125,11 +122,16 @@ func (b LearnBuilder) stream(purpose, step int) *rand.Rand {
 	return rand.New(rand.NewPCG(b.seed, uint64(purpose)<<32|uint64(step)))
 }
 
-func (b LearnBuilder) start(ctx context.Context, edges []int) (*run, error) {
+// start shuffles the rows and makes the prior. The settings must have passed Err.
+func (b LearnBuilder) start(ctx context.Context) (*run, error) {
 	if ctx == nil {
 		return nil, errNoContext
 	}
-	r := &run{LearnBuilder: b, rows: b.sample, knots: b.allKnots()}
+	edges, err := b.edges()
+	if err != nil {
+		return nil, err
+	}
+	r := &run{LearnBuilder: b, rows: b.sample, cuts: edges, knots: b.allKnots()}
 	n, features := b.sample.Dims()
 	if !b.inOrder {
 		order := b.stream(splitStream, 0).Perm(n)
@@ -138,7 +140,6 @@ func (b LearnBuilder) start(ctx context.Context, edges []int) (*run, error) {
 		}
 		r.rows = b.sample.pick(order)
 	}
-	var err error
 	if r.prior, err = b.family.Prior(features, b.sample.classes, b.stream(priorStream, 0)); err != nil {
 		return nil, err
 	}

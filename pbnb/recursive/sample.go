@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pbnb/pbnb/pbnb/internal/gemm"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 )
 
 const (
@@ -50,13 +52,12 @@ func NewSampleFunc(features int, fill func(row int, dst []float32) error, labels
 	}
 	s := &Sample{
 		labels: slices.Clone(labels), classes: classes, maxLoss: 1,
-		weights: make([]float64, len(labels)), origin: make([]int, len(labels)),
+		weights: slices.Repeat([]float64{1}, len(labels)), origin: split.All(len(labels)),
 	}
 	for i, label := range labels {
 		if label < 0 || label >= classes {
 			return nil, fmt.Errorf("recursive: row %d has label %d: want 0 to %d, for %d classes", i, label, classes-1, classes)
 		}
-		s.weights[i], s.origin[i] = 1, i
 	}
 	var err error
 	if s.x, err = newFeatures(len(labels), features, fill); err != nil {
@@ -127,7 +128,7 @@ func (s *Sample) WithLossWeights(weights []float64, maxLoss float64) (*Sample, e
 	if s.Len() == 0 || len(weights) != s.Len() {
 		return nil, fmt.Errorf("recursive: WithLossWeights: %d weights for %d rows: want one for each row of a sample from NewSample", len(weights), s.Len())
 	}
-	if !(maxLoss > 0) || math.IsInf(maxLoss, 1) {
+	if !setting.FinitePositive(maxLoss) {
 		return nil, fmt.Errorf("recursive: WithLossWeights: maxLoss is %g: want the largest possible cost of a mistake, finite and above 0", maxLoss)
 	}
 	for i, w := range weights {
@@ -197,16 +198,8 @@ func (s *Sample) Origin(i int) int {
 func (s *Sample) pick(rows []int) *Sample {
 	return &Sample{
 		x: s.x.Pick(rows), classes: s.classes, maxLoss: s.maxLoss,
-		labels: pick(s.labels, rows), weights: pick(s.weights, rows), origin: pick(s.origin, rows),
+		labels: split.Pick(s.labels, rows), weights: split.Pick(s.weights, rows), origin: split.Pick(s.origin, rows),
 	}
-}
-
-func pick[T any](values []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = values[index]
-	}
-	return picked
 }
 
 // slice returns the rows from ≤ i < to.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -8,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
 )
 
 // Kind says what a column holds.
@@ -105,19 +108,8 @@ func (l labels) tidy() labels {
 
 // encode gives each of n texts a code.
 func encode(n int, text func(int) string) labels {
-	l := labels{codes: make([]int32, n)}
-	index := map[string]int32{}
-	for i := range l.codes {
-		v := text(i)
-		code, ok := index[v]
-		if !ok {
-			code = int32(len(l.levels))
-			index[v] = code
-			l.levels = append(l.levels, v)
-		}
-		l.codes[i] = code
-	}
-	return l
+	levels, codes := grid.Distinct(n, text)
+	return labels{levels, codes}
 }
 
 // Numbers returns a column with a copy of the values. NaN is missing.
@@ -188,12 +180,7 @@ func formatNumber(v float64) string {
 
 var emptyColumn Column
 
-func (c *Column) orEmpty() *Column {
-	if c == nil {
-		return &emptyColumn
-	}
-	return c
-}
+func (c *Column) orEmpty() *Column { return cmp.Or(c, &emptyColumn) }
 
 // Name returns the column's name.
 func (c *Column) Name() string { return c.orEmpty().name }

@@ -74,7 +74,7 @@ func (d *draft) unit() string {
 func (d *draft) numbers(mark marks) *Column {
 	unit := d.unit()
 	values := make([]float64, len(d.entries))
-	var strays []entry
+	var strays []string
 	var strayCells int
 	var grouped, respelt bool
 	zeros := ""
@@ -94,7 +94,7 @@ func (d *draft) numbers(mark marks) *Column {
 		respelt = respelt || e.role != absent
 		if e.role >= failed {
 			if strayCells += int(e.count); len(strays) < 3 {
-				strays = append(strays, *e)
+				strays = append(strays, fmt.Sprintf("%.40q in %s", e.text, d.where(*e)))
 			}
 		}
 	}
@@ -113,13 +113,9 @@ func (d *draft) numbers(mark marks) *Column {
 			"read them as categories with table.Verbatim or --verbatim.", zeros))
 	}
 	if len(strays) > 0 {
-		var list []string
-		for _, e := range strays {
-			list = append(list, fmt.Sprintf("%.40q in %s", e.text, d.where(e)))
-		}
 		c.remark("", fmt.Sprintf("holds numbers, but %s did not fit and counted as missing: %s. Correct the file, "+
 			"declare the spelling with table.Missing or --missing, or read the column as categories with table.Verbatim or --verbatim.",
-			plural(strayCells, "cell"), strings.Join(list, ", ")))
+			plural(strayCells, "cell"), strings.Join(strays, ", ")))
 	}
 	return c
 }

@@ -123,12 +123,11 @@ type votes struct {
 func (s *survey) votes(i int) votes {
 	var v votes
 	cells := s.rows[i].Cells
-	offset := 0
 	if s.lacksCorner(i) {
-		offset = 1
+		cells = slices.Concat([]string{""}, cells)
 	}
 	for j, cell := range cells {
-		switch j += offset; {
+		switch {
 		case j >= len(s.numeric) || isMissing(cell) || isNoNumber(cell):
 		case s.numeric[j] && isNumber(cell), s.seen[j][cell] > 1:
 			v.data++
@@ -305,11 +304,11 @@ func (r *reader) findLayout(rows []grid.Row) layout {
 	if r.header == nil {
 		top = s.top()
 	}
+	r.noteSkipped(rows[:top], "above the table")
 	if r.header != nil && *r.header == 0 || r.header == nil && !s.isHeader(top) {
 		if r.header == nil {
 			r.warn("Line %d looks like data, so the columns are named V1, V2, and so on. %s", rows[top].Line, headerAdvice)
 		}
-		r.noteSkipped(rows[:top], "above the table")
 		return layout{names: make([]string, max(s.width, len(s.numeric))), first: top}
 	}
 
@@ -319,7 +318,6 @@ func (r *reader) findLayout(rows []grid.Row) layout {
 			chosen = end
 		}
 	}
-	r.noteSkipped(rows[:top], "above the table")
 	if end > top+1 || top > 0 {
 		r.note("The names come from line %d.", rows[chosen].Line)
 	}

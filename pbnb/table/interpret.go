@@ -94,17 +94,15 @@ func (d *draft) fill(r *reader, c *rawColumn) {
 	*d = draft{reader: r, name: c.name, entries: d.entries[:0], codes: slices.Grow(d.codes[:0], rows), units: map[string]int{}, ambiguous: -1}
 	index := map[string]int32{}
 	for i, cell := range c.cells(rows) {
-		code, known := int32(0), false
-		if !d.full {
-			code, known = index[cell]
-		}
+		code, known := index[cell]
 		if !known {
 			code = int32(len(d.entries)) // Rows are limited.
 			d.entries = append(d.entries, d.classify(cell, int32(i)))
-			if len(index) < maxSpellings {
-				index[cell] = code
-			} else if !d.full {
+			if len(index) == maxSpellings {
+				index = nil // From here on, each cell is an entry of its own.
 				d.full, d.entries = true, slices.Grow(d.entries, rows-i)
+			} else if !d.full {
+				index[cell] = code
 			}
 		}
 		d.entries[code].count++

@@ -19,6 +19,10 @@ func FromMatrix(m Matrix, names ...string) (*Table, error) {
 		return nil, errors.New("FromMatrix: the matrix is nil")
 	}
 	rows, width := m.Dims()
+	return fromCells(rows, width, m.At, names)
+}
+
+func fromCells(rows, width int, at func(row, column int) float64, names []string) (*Table, error) {
 	if len(names) > 0 && len(names) != width {
 		return nil, fmt.Errorf("FromMatrix: %s for %s: give one for each, or none", plural(len(names), "name"), plural(width, "column"))
 	}
@@ -26,7 +30,7 @@ func FromMatrix(m Matrix, names ...string) (*Table, error) {
 	for j := range columns {
 		values := make([]float64, rows)
 		for i := range values {
-			values[i] = m.At(i, j)
+			values[i] = at(i, j)
 		}
 		name := fmt.Sprintf("V%d", j+1)
 		if len(names) > 0 {
@@ -39,25 +43,17 @@ func FromMatrix(m Matrix, names ...string) (*Table, error) {
 
 // FromRows is like [FromMatrix], for a slice of rows of equal length.
 func FromRows(rows [][]float64, names ...string) (*Table, error) {
-	m := rowMatrix{rows, len(names)}
+	width := len(names)
 	if len(rows) > 0 {
-		m.width = len(rows[0])
+		width = len(rows[0])
 	}
 	for i, row := range rows {
-		if len(row) != m.width {
-			return nil, fmt.Errorf("FromRows: row %d has %s, but the first has %d", i+1, plural(len(row), "value"), m.width)
+		if len(row) != width {
+			return nil, fmt.Errorf("FromRows: row %d has %s, but the first has %d", i+1, plural(len(row), "value"), width)
 		}
 	}
-	return FromMatrix(m, names...)
+	return fromCells(len(rows), width, func(i, j int) float64 { return rows[i][j] }, names)
 }
-
-type rowMatrix struct {
-	rows  [][]float64
-	width int
-}
-
-func (m rowMatrix) Dims() (rows, columns int)  { return len(m.rows), m.width }
-func (m rowMatrix) At(row, column int) float64 { return m.rows[row][column] }
 
 // RowMajor returns the named columns of numbers one row after another, as
 // gonum's mat.NewDense(t.Len(), len(names), values) takes them.

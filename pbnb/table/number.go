@@ -1,7 +1,6 @@
 package table
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -191,7 +190,7 @@ func parseDigits(body string, mark marks, percent bool) (v float64, grouped, ok 
 		exponent -= 2 // Exact, where dividing by 100 would round twice.
 	}
 	v, err := strconv.ParseFloat(whole+"."+fraction+"e"+strconv.Itoa(exponent), 64)
-	return v, grouped, err == nil && !math.IsInf(v, 0)
+	return v, grouped, err == nil
 }
 
 // inThousands accepts 1,234,567, and India's 12,34,567.

@@ -1,16 +1,16 @@
 package table
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // An Option settles something about a file that [Read] would otherwise work
 // out. One that does not apply to the file's format is ignored.
-type Option struct{ apply func(*settings) error }
+type Option struct{ apply func(*settings) }
 
 type settings struct {
 	separator rune // 0 to work it out, as for decimal.
@@ -21,37 +21,33 @@ type settings struct {
 	sheet     string
 	missing   []string
 	verbatim  []string
+	mistakes  setting.Mistakes
 }
 
 func newSettings(options []Option) (settings, error) {
 	var s settings
-	var errs []error
 	for _, o := range options {
 		if o.apply != nil {
-			errs = append(errs, o.apply(&s))
+			o.apply(&s)
 		}
 	}
-	return s, errors.Join(errs...)
+	return s, s.mistakes.Err()
 }
 
 // Separator sets the character between cells. ' ' means any run of spaces and tabs.
 func Separator(r rune) Option {
-	return Option{func(s *settings) error {
-		if r <= 0 || r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("\"\r\n", r) {
-			return fmt.Errorf(`Separator(%q): want an ASCII sign, such as ',', ';' or '\t'`, r)
-		}
+	return Option{func(s *settings) {
 		s.separator = r
-		return nil
+		sign := r > 0 && r <= unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("\"\r\n", r)
+		s.mistakes.Check(sign, `Separator(%q): want an ASCII sign, such as ',', ';' or '\t'`, r)
 	}}
 }
 
 // Decimal sets the decimal mark, '.' or ','. The other one separates thousands.
 func Decimal(mark rune) Option {
-	return Option{func(s *settings) error {
-		if s.decimal = map[rune]marks{'.': point, ',': comma}[mark]; s.decimal == 0 {
-			return fmt.Errorf("Decimal(%q): want '.' or ','", mark)
-		}
-		return nil
+	return Option{func(s *settings) {
+		s.decimal = map[rune]marks{'.': point, ',': comma}[mark]
+		s.mistakes.Check(s.decimal != 0, "Decimal(%q): want '.' or ','", mark)
 	}}
 }
 
@@ -59,12 +55,9 @@ func Decimal(mark rune) Option {
 // above it are skipped. Header(0) says that there is none; the columns are then
 // named V1, V2, and so on.
 func Header(line int) Option {
-	return Option{func(s *settings) error {
-		if line < 0 {
-			return fmt.Errorf("Header(%d): want a line number from 1, or 0 for no header", line)
-		}
+	return Option{func(s *settings) {
 		s.header = &line
-		return nil
+		s.mistakes.Check(line >= 0, "Header(%d): want a line number from 1, or 0 for no header", line)
 	}}
 }
 
@@ -72,27 +65,21 @@ func Header(line int) Option {
 // "windows-1251", "gbk" or "shift_jis". UTF-8 needs no option, nor does UTF-16
 // with a byte-order mark. Other text is read as Windows-1252, with a warning.
 func Encoding(name string) Option {
-	return Option{func(s *settings) error {
+	return Option{func(s *settings) {
 		s.encoding = name
 		_, err := findEncoding(name)
-		return err
+		s.mistakes.Add(err)
 	}}
 }
 
 // Sheet chooses the sheet of a workbook.
 func Sheet(name string) Option {
-	return Option{func(s *settings) error {
-		s.sheet = name
-		return nil
-	}}
+	return Option{func(s *settings) { s.sheet = name }}
 }
 
 // DayFirst says whether 01/02/2024 is the first of February.
 func DayFirst(yes bool) Option {
-	return Option{func(s *settings) error {
-		s.dayFirst = &yes
-		return nil
-	}}
+	return Option{func(s *settings) { s.dayFirst = &yes }}
 }
 
 // Missing adds spellings of a missing value, in every column, to the usual
@@ -100,10 +87,7 @@ func DayFirst(yes bool) Option {
 // in one column, see [Table.MarkMissing].
 func Missing(spellings ...string) Option {
 	spellings = slices.Clone(spellings)
-	return Option{func(s *settings) error {
-		s.missing = append(s.missing, spellings...)
-		return nil
-	}}
+	return Option{func(s *settings) { s.missing = append(s.missing, spellings...) }}
 }
 
 // Verbatim reads the columns as categories, just as they are written: 007 is
@@ -111,8 +95,5 @@ func Missing(spellings ...string) Option {
 // [Missing], is missing.
 func Verbatim(columns ...string) Option {
 	columns = slices.Clone(columns)
-	return Option{func(s *settings) error {
-		s.verbatim = append(s.verbatim, columns...)
-		return nil
-	}}
+	return Option{func(s *settings) { s.verbatim = append(s.verbatim, columns...) }}
 }

@@ -61,7 +61,7 @@ func Parse(source io.Reader, options ...Option) (*Table, error) {
 	case textFormat:
 		columns, err = r.readText(data)
 	case stataFormat:
-		columns, err = r.readStata([]byte(data))
+		columns, err = r.readStata(data)
 	case zipFormat:
 		columns, err = r.readWorkbook(data)
 	default:
@@ -73,12 +73,8 @@ func Parse(source io.Reader, options ...Option) (*Table, error) {
 	for _, c := range columns {
 		c.declared = s.missing
 	}
-	t, err := New(columns...)
-	if err != nil {
-		return nil, err
-	}
-	t.notes, t.warnings = r.notes, r.warnings
-	return t, nil
+	history := Table{notes: r.notes, warnings: r.warnings}
+	return history.with(columns)
 }
 
 // A reader holds what is known so far about one file.

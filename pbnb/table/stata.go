@@ -16,7 +16,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table/internal/dta"
 )
 
-func (r *reader) readStata(data []byte) ([]*Column, error) {
+func (r *reader) readStata(data string) ([]*Column, error) {
 	file, err := dta.Read(data)
 	if err != nil {
 		return nil, err

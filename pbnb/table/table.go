@@ -13,6 +13,7 @@
 package table
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -64,12 +65,7 @@ func New(columns ...*Column) (*Table, error) {
 
 var emptyTable Table
 
-func (t *Table) orEmpty() *Table {
-	if t == nil {
-		return &emptyTable
-	}
-	return t
-}
+func (t *Table) orEmpty() *Table { return cmp.Or(t, &emptyTable) }
 
 // Len returns the number of rows.
 func (t *Table) Len() int {

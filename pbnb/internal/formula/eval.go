@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,13 +37,7 @@ func (f *Formula) Eval(rows int, inputs []Input) ([]float64, error) {
 
 // Labels lists the texts that f compares with columns. One that no row holds
 // is probably misspelt.
-func (f *Formula) Labels() []Label {
-	c := &compiler{f: f, inputs: make([]Input, len(f.columns))}
-	if _, err := c.number(f.root, 0); err != nil {
-		return nil
-	}
-	return c.labels
-}
+func (f *Formula) Labels() []Label { return slices.Clone(f.labels) }
 
 // A term gives a value for a row. Each operation is a call of its own, which
 // keeps the compiler from fusing a product with a sum on some processors only.

@@ -35,6 +35,7 @@ type Formula struct {
 	src     string
 	root    ast.Node
 	columns []string
+	labels  []Label
 }
 
 // Columns checks a formula's syntax and limits, and lists the columns that it
@@ -82,7 +83,9 @@ func (f *Formula) parse() error {
 	f.root = tree.Node
 	// Compiling against columns of no particular kind finds every mistake
 	// that does not depend on the data.
-	_, err = (&compiler{f: f, inputs: make([]Input, len(f.columns))}).number(f.root, 0)
+	c := compiler{f: f, inputs: make([]Input, len(f.columns))}
+	_, err = c.number(f.root, 0)
+	f.labels = c.labels
 	return err
 }
 

@@ -62,6 +62,24 @@ func (r Row) Clone() Row {
 	return r
 }
 
+// Distinct returns the distinct texts among n, in the order of their first
+// appearance, and the place of each of the n in that list.
+func Distinct(n int, text func(int) string) (levels []string, codes []int32) {
+	codes = make([]int32, n)
+	index := map[string]int32{}
+	for i := range codes {
+		v := text(i)
+		code, ok := index[v]
+		if !ok {
+			code = int32(len(levels)) // Rows are limited.
+			index[v] = code
+			levels = append(levels, v)
+		}
+		codes[i] = code
+	}
+	return levels, codes
+}
+
 // A Sheet is a stream of rows.
 type Sheet struct {
 	// Next returns the next row, or io.EOF. It may reuse the row's cells.

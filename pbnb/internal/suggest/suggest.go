@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,14 +16,13 @@ import (
 func Nearest(word string, choices []string) (string, bool) {
 	w := letters(word)
 	best, least := "", 2+len(w)/4
-	found := false
 	for _, choice := range choices {
 		c := letters(choice)
 		if d := levenshtein.ComputeDistance(string(w), string(c)); d < least && d < max(len(w), len(c)) {
-			best, least, found = choice, d, true
+			best, least = choice, d
 		}
 	}
-	return best, found
+	return best, best != ""
 }
 
 // Hint returns `did you mean "x"?`, or else lists the choices.
@@ -50,13 +50,6 @@ func List(texts []string) string {
 }
 
 func letters(s string) []rune {
-	var out []rune
-	for _, r := range s {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			if out = append(out, unicode.ToLower(r)); len(out) == 64 {
-				break
-			}
-		}
-	}
-	return out
+	kept := slices.DeleteFunc([]rune(strings.ToLower(s)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return kept[:min(len(kept), 64)]
 }

@@ -3,13 +3,12 @@ package tree
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"sync"
 
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
 
@@ -32,20 +31,12 @@ func (g Growth) Tries(features int) int {
 
 // Err returns every problem with the settings.
 func (g Growth) Err() error {
-	var errs []error
-	if g.Trees < 1 || g.Trees > MaxTrees {
-		errs = append(errs, fmt.Errorf("Trees(%d): want from 1 to %d trees, such as 100", g.Trees, MaxTrees))
-	}
-	if !(g.SampleShare > 0 && g.SampleShare <= 1) {
-		errs = append(errs, fmt.Errorf("SampleShare(%g): want a share above 0 and at most 1, such as 0.5", g.SampleShare))
-	}
-	if g.FeaturesPerSplit < 0 {
-		errs = append(errs, fmt.Errorf("FeaturesPerSplit(%d): want a positive number, or 0 for the square root of all features", g.FeaturesPerSplit))
-	}
-	if g.MinLeaf < 1 {
-		errs = append(errs, fmt.Errorf("MinLeaf(%d): want at least 1 row", g.MinLeaf))
-	}
-	return errors.Join(errs...)
+	var m setting.Mistakes
+	m.Check(g.Trees >= 1 && g.Trees <= MaxTrees, "Trees(%d): want from 1 to %d trees, such as 100", g.Trees, MaxTrees)
+	m.Check(g.SampleShare > 0 && g.SampleShare <= 1, "SampleShare(%g): want a share above 0 and at most 1, such as 0.5", g.SampleShare)
+	m.Check(g.FeaturesPerSplit >= 0, "FeaturesPerSplit(%d): want a positive number, or 0 for the square root of all features", g.FeaturesPerSplit)
+	m.Check(g.MinLeaf >= 1, "MinLeaf(%d): want at least 1 row", g.MinLeaf)
+	return m.Err()
 }
 
 // Bag grows a forest on all cores. Tree i has a random stream of its own,

@@ -7,7 +7,7 @@
 package dta
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -62,29 +62,26 @@ var errDamaged = errors.New("the Stata file is damaged or cut short: save it aga
 // A cursor reads a file from front to back. After a failure it gives zeros, so
 // that a caller need only check before it takes memory.
 type cursor struct {
-	rest    []byte
+	rest    string
 	big     bool // Whether the most significant byte comes first.
 	release int
 	err     error
 }
 
-func (c *cursor) fail(err error) {
-	if c.err == nil {
-		c.err = err
-	}
-}
+// fail keeps the first error.
+func (c *cursor) fail(err error) { c.err = cmp.Or(c.err, err) }
 
-func (c *cursor) take(n int64) []byte {
+func (c *cursor) take(n int64) string {
 	if c.err != nil || n < 0 || n > int64(len(c.rest)) {
 		c.fail(errDamaged)
-		return nil
+		return ""
 	}
 	b := c.rest[:n]
 	c.rest = c.rest[n:]
 	return b
 }
 
-func (c *cursor) unsigned(b []byte) uint64 {
+func (c *cursor) unsigned(b string) uint64 {
 	var word [8]byte
 	if c.big {
 		copy(word[8-len(b):], b)
@@ -100,10 +97,10 @@ func (c *cursor) count(width int64) int64 {
 }
 
 // text reads a field that a zero byte may end early.
-func (c *cursor) text(width int64) string { return string(untilZero(c.take(width))) }
+func (c *cursor) text(width int64) string { return untilZero(c.take(width)) }
 
-func untilZero(b []byte) []byte {
-	before, _, _ := bytes.Cut(b, []byte{0})
+func untilZero(b string) string {
+	before, _, _ := strings.Cut(b, "\x00")
 	return before
 }
 
@@ -111,7 +108,7 @@ func (c *cursor) tagged() bool { return c.release >= 117 }
 
 // accept passes a tag, if that comes next.
 func (c *cursor) accept(tag string) bool {
-	rest, found := bytes.CutPrefix(c.rest, []byte(tag))
+	rest, found := strings.CutPrefix(c.rest, tag)
 	c.rest = rest
 	return found && c.err == nil
 }
@@ -138,8 +135,8 @@ func (c *cursor) size(old, r117, r118, r119 int64) int64 {
 
 func (c *cursor) nameSize() int64 { return c.size(33, 33, 129, 129) }
 
-// Read decodes a whole file.
-func Read(data []byte) (*File, error) {
+// Read decodes a whole file. The texts that it returns are parts of data.
+func Read(data string) (*File, error) {
 	c := &cursor{rest: data}
 	rows, columns := c.header()
 	if c.fail(grid.CheckShape(rows, columns)); columns*c.nameSize() > int64(len(c.rest)) {
@@ -157,14 +154,11 @@ func Read(data []byte) (*File, error) {
 	long := c.longStrings()
 	labels := c.valueLabels()
 	offset := int64(0)
-	for j := range variables {
-		if c.err != nil {
-			break
-		}
+	for j := 0; j < len(variables) && c.err == nil; j++ {
 		v := &variables[j]
 		v.Labels = labels[v.labelSet]
 		size := v.width()
-		c.decode(v, rows, long, func(i int64) []byte { return records[i*width+offset:][:size] })
+		c.decode(v, int(rows), long, func(i int) string { return records[int64(i)*width+offset:][:size] })
 		offset += size
 	}
 	if c.err != nil {

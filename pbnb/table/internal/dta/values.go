@@ -8,22 +8,14 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/grid"
 )
 
+var widths = map[int]int64{typeByte: 1, typeInt: 2, typeLong: 4, typeFloat: 4, typeDouble: 8, typeStrL: 8}
+
 // width returns the bytes that v takes in a record, or 0 for an unknown type.
 func (v *Variable) width() int64 {
-	switch v.storage {
-	case typeByte:
-		return 1
-	case typeInt:
-		return 2
-	case typeLong, typeFloat:
-		return 4
-	case typeDouble, typeStrL:
-		return 8
-	}
 	if v.storage <= maxString {
 		return int64(v.storage)
 	}
-	return 0
+	return widths[v.storage]
 }
 
 // A strLKey names a long string by the variable and row that first held it.
@@ -58,7 +50,7 @@ func (c *cursor) valueLabels() map[string]map[int32]string {
 		n, size := c.count(4), c.count(4)
 		starts, values, texts := c.take(4*n), c.take(4*n), c.take(size)
 		c.expect("</lbl>")
-		set, all := map[int32]string{}, string(texts)
+		set := map[int32]string{}
 		for i := int64(0); i < n && c.err == nil; i++ {
 			start := c.unsigned(starts[4*i:][:4])
 			if start >= uint64(len(texts)) {
@@ -66,8 +58,7 @@ func (c *cursor) valueLabels() map[string]map[int32]string {
 				break
 			}
 			label := texts[start:]
-			label = untilZero(label[:min(len(label), maxLabel)])
-			set[int32(c.unsigned(values[4*i:][:4]))] = all[start:][:len(label)] // The bits are those of an int32.
+			set[int32(c.unsigned(values[4*i:][:4]))] = untilZero(label[:min(len(label), maxLabel)]) // The bits are those of an int32.
 		}
 		sets[name] = set
 	}
@@ -77,7 +68,7 @@ func (c *cursor) valueLabels() map[string]map[int32]string {
 }
 
 // decode fills v from the field that it has in each record.
-func (c *cursor) decode(v *Variable, rows int64, long map[strLKey]string, field func(row int64) []byte) {
+func (c *cursor) decode(v *Variable, rows int, long map[strLKey]string, field func(row int) string) {
 	if v.storage > typeStrL {
 		v.Numbers = make([]float64, rows)
 		for i := range rows {
@@ -85,24 +76,14 @@ func (c *cursor) decode(v *Variable, rows int64, long map[strLKey]string, field 
 		}
 		return
 	}
-	v.Codes = make([]int32, rows)
-	index := map[string]int32{}
-	for i := range rows {
-		b := field(i)
-		if v.storage != typeStrL {
-			b = untilZero(b)
-		}
-		code, known := index[string(b)]
-		if !known {
-			code = int32(len(v.Strings)) // Rows are limited.
-			index[string(b)] = code
-			v.Strings = append(v.Strings, string(b))
-		}
-		v.Codes[i] = code
+	if v.storage != typeStrL {
+		v.Strings, v.Codes = grid.Distinct(rows, func(i int) string { return untilZero(field(i)) })
+		return
 	}
+	v.Strings, v.Codes = grid.Distinct(rows, field)
 	// Release 119 gives three bytes of a key to the variable, but ReadStat,
 	// and so R's haven, still writes the two of release 118.
-	if v.storage == typeStrL && !c.follow(v, long, c.size(0, 4, 2, 3)) && !c.follow(v, long, c.size(0, 4, 2, 2)) {
+	if !c.follow(v, long, c.size(0, 4, 2, 3)) && !c.follow(v, long, c.size(0, 4, 2, 2)) {
 		c.fail(errDamaged)
 	}
 }
@@ -112,7 +93,7 @@ func (c *cursor) follow(v *Variable, long map[strLKey]string, split int64) bool 
 	texts := make([]string, len(v.Strings))
 	for i, key := range v.Strings {
 		var ok bool
-		if texts[i], ok = long[strLKey{c.unsigned([]byte(key[:split])), c.unsigned([]byte(key[split:]))}]; !ok {
+		if texts[i], ok = long[strLKey{c.unsigned(key[:split]), c.unsigned(key[split:])}]; !ok {
 			return false
 		}
 	}
