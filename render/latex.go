@@ -76,39 +76,26 @@ func (t Table) latexColumns() []string {
 	return columns
 }
 
-// latexSymbol returns the command for a character that LaTeX would act on, or
+// latexSymbols has a command for each character that LaTeX would act on, or
 // that pdfLaTeX lacks.
-func latexSymbol(r rune) (string, bool) {
+var latexSymbols = func() map[rune]string {
 	const (
-		greek      = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ×·−≤≥≈≠±√∞→"
+		greek      = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ×·≤≥≈≠±√∞→"
 		greekNames = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega " +
-			"Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega times cdot - le ge approx ne pm surd infty to"
+			"Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega times cdot le ge approx ne pm surd infty to"
 	)
-	switch r {
-	case '&', '%', '$', '#', '_', '{', '}':
-		return `\` + string(r), true
-	case '[', '*', '`', '-': // After \\ the first two are options, and the others form ligatures.
-		return "{" + string(r) + "}", true
-	case '\\':
-		return `\textbackslash{}`, true
-	case '~':
-		return `\textasciitilde{}`, true
-	case '^':
-		return `\textasciicircum{}`, true
-	case '<':
-		return `\textless{}`, true
-	case '>':
-		return `\textgreater{}`, true
-	case '|':
-		return `\textbar{}`, true
-	case '−':
-		return `$-$`, true
+	symbols := map[rune]string{
+		'&': `\&`, '%': `\%`, '$': `\$`, '#': `\#`, '_': `\_`, '{': `\{`, '}': `\}`,
+		// After \\ the first two are options, and the others form ligatures.
+		'[': "{[}", '*': "{*}", '`': "{`}", '-': "{-}",
+		'\\': `\textbackslash{}`, '~': `\textasciitilde{}`, '^': `\textasciicircum{}`,
+		'<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`, '−': `$-$`,
 	}
-	if before, _, found := strings.Cut(greek, string(r)); found {
-		return `$\` + strings.Fields(greekNames)[len([]rune(before))] + "$", true
+	for i, name := range strings.Fields(greekNames) {
+		symbols[[]rune(greek)[i]] = `$\` + name + "$"
 	}
-	return "", false
-}
+	return symbols
+}()
 
 // latexText returns LaTeX that prints s. A letter that pdfLaTeX cannot set
 // appears as itself under XeLaTeX and LuaLaTeX, and as its code point otherwise.
@@ -119,7 +106,7 @@ func latexText(s string) string {
 	)
 	var b strings.Builder
 	for _, r := range s {
-		symbol, special := latexSymbol(r)
+		symbol, special := latexSymbols[r]
 		switch {
 		case special:
 			b.WriteString(symbol)
