@@ -94,12 +94,11 @@ type Points struct {
 	Size  float64 // Diameter in pixels. The default depends on their number.
 }
 
-// Bars draws one bar for each category and series, from zero. The bars lie
-// flat if the Y axis has categories.
+// Bars draws one bar for each category and series, from zero and side by side.
+// The bars lie flat if the Y axis has categories.
 type Bars struct {
-	Series  []Series
-	Stacked bool // Otherwise side by side.
-	Labels  bool // Writes each value at its bar's end, unless Stacked.
+	Series []Series
+	Labels bool // Writes each value at its bar's end.
 }
 
 // A Series has one value for each category.

@@ -13,10 +13,6 @@ type field struct {
 	sharp     bool
 }
 
-func (m Heat) valid() bool {
-	return len(m.Z) > 0 && len(m.Z) == len(m.X)*len(m.Y)
-}
-
 func (m Heat) extend(x, y *scale) {
 	x.cover(m.X...)
 	y.cover(m.Y...)
@@ -24,7 +20,7 @@ func (m Heat) extend(x, y *scale) {
 }
 
 func (m Heat) layers(x, y *scale) []layer {
-	if !m.valid() {
+	if len(m.Z) == 0 || len(m.Z) != len(m.X)*len(m.Y) {
 		return nil
 	}
 	f := &field{low: Plain(m.Low), high: Plain(m.High), sharp: m.Sharp}

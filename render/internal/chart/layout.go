@@ -167,7 +167,7 @@ func (p *panel) naturalHeight() float64 {
 		}
 	}
 	for _, m := range p.Marks {
-		if bars, ok := m.(Bars); ok && !bars.Stacked {
+		if bars, ok := m.(Bars); ok {
 			row = max(row, 17*float64(len(bars.Series)))
 		}
 	}

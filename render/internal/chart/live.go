@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"encoding/json"
 	"math"
 	"strconv"
 
@@ -47,10 +48,10 @@ type liveStyle struct {
 }
 
 type liveField struct {
-	X     []coordinate `json:"x"`
-	Y     []coordinate `json:"y"`
-	Sharp bool         `json:"sharp,omitempty"`
-	Z     []byte       `json:"z"` // In 250ths, rounded up, so that each share keeps its step of colour.
+	X     []json.Number `json:"x"`
+	Y     []json.Number `json:"y"`
+	Sharp bool          `json:"sharp,omitempty"`
+	Z     []byte        `json:"z"` // In 250ths, rounded up, so that each share keeps its step of colour.
 }
 
 type liveKey struct {
@@ -65,18 +66,10 @@ type liveSlider struct {
 	Start  int      `json:"start"`
 }
 
-// A coordinate is a position written with no more digits than a reader can use.
-type coordinate struct {
-	value  float64
-	digits int
-}
-
-func (c coordinate) MarshalJSON() ([]byte, error) {
-	return strconv.AppendFloat(nil, c.value, 'g', c.digits, 64), nil
-}
-
-func (s *scale) coordinate(p float64) coordinate {
-	return coordinate{p, 5 + int(max(0, math.Log10(max(-s.lo, s.hi)/(s.hi-s.lo))+1))}
+// coordinate writes a position with no more digits than a reader can use.
+func (s *scale) coordinate(p float64) json.Number {
+	digits := 5 + int(max(0, math.Log10(max(-s.lo, s.hi)/(s.hi-s.lo))+1))
+	return json.Number(strconv.FormatFloat(p, 'g', digits, 64))
 }
 
 func (s *scale) live(title string) liveAxis {
@@ -149,9 +142,9 @@ func (p *panel) series(l layer) charts.SingleSeries {
 		if i > 0 && l.kind == strokes {
 			data = append(data, "-")
 		}
-		var polygon []coordinate
+		var polygon []json.Number
 		for _, q := range path {
-			xy := []coordinate{p.x.coordinate(q[0]), p.y.coordinate(q[1])}
+			xy := []json.Number{p.x.coordinate(q[0]), p.y.coordinate(q[1])}
 			if l.kind == areas {
 				polygon = append(polygon, xy...)
 			} else {

@@ -183,18 +183,12 @@ func orient(x, y *scale) (along, values *scale, at func(a, v float64) point) {
 	return x, y, func(a, v float64) point { return point{a, v} }
 }
 
-// each visits every bar with its series, its category and its two ends.
-func (m Bars) each(visit func(series, category int, from, to float64)) {
-	tops := map[[2]int]float64{} // By category and sign.
+// each visits every bar with its series, its category and its value.
+func (m Bars) each(visit func(series, category int, v float64)) {
 	for s, series := range m.Series {
 		for i, v := range series.Values {
-			if math.IsNaN(v) || math.IsInf(v, 0) {
-				continue
-			}
-			stack := [2]int{i, int(math.Copysign(1, v))}
-			visit(s, i, tops[stack], tops[stack]+v)
-			if m.Stacked {
-				tops[stack] += v
+			if !math.IsNaN(v) && !math.IsInf(v, 0) {
+				visit(s, i, v+0) // The sum turns −0 into 0, whose label stands on the positive side.
 			}
 		}
 	}
@@ -203,12 +197,12 @@ func (m Bars) each(visit func(series, category int, from, to float64)) {
 func (m Bars) extend(x, y *scale) {
 	along, values, _ := orient(x, y)
 	values.room = 0.01
-	if m.Labels && !m.Stacked {
+	if m.Labels {
 		values.room = 0.16
 	}
-	m.each(func(_, i int, from, to float64) {
+	m.each(func(_, i int, v float64) {
 		along.cover(float64(i)-0.5, float64(i)+0.5)
-		values.cover(from, to)
+		values.cover(0, v)
 	})
 }
 
@@ -219,13 +213,13 @@ func (m Bars) layers(x, y *scale) []layer {
 		bars[s] = layer{kind: areas, name: series.Name, color: series.Color, opacity: 1}
 	}
 	var labels []layer
-	m.each(func(s, i int, from, to float64) {
+	m.each(func(s, i int, v float64) {
 		start, thickness := float64(i)-0.3, 0.6
-		if !m.Stacked && len(m.Series) > 1 {
+		if len(m.Series) > 1 {
 			thickness = 0.76 / float64(len(m.Series))
 			start = float64(i) - 0.38 + thickness*float64(s)
 		}
-		foot, head := values.clamped(from), values.clamped(to)
+		foot, head := values.clamped(0), values.clamped(v)
 		if math.IsNaN(foot) { // Zero, on a logarithmic axis.
 			foot = values.lo
 		}
@@ -233,11 +227,11 @@ func (m Bars) layers(x, y *scale) []layer {
 		if math.IsNaN(head) || near >= far {
 			return
 		}
-		b, value := &bars[s], values.label(m.Series[s].Values[i])
+		b, value := &bars[s], values.label(v)
 		b.paths = append(b.paths, []point{at(near, foot), at(near, head), at(far, head), at(far, foot)})
 		b.labels = append(b.labels, along.label(float64(i))+"\n"+prefix(b.name)+value)
-		if m.Labels && !m.Stacked {
-			labels = append(labels, text(b.name, value, at((near+far)/2, head), at(0, math.Copysign(1, to))))
+		if m.Labels {
+			labels = append(labels, text(b.name, value, at((near+far)/2, head), at(0, math.Copysign(1, v))))
 		}
 	})
 	return slices.Concat(bars, labels)
@@ -265,8 +259,8 @@ func (m Intervals) extend(x, y *scale) {
 func (m Intervals) layers(x, y *scale) []layer {
 	along, values, at := orient(x, y)
 	lines := stroke(m.Name, m.Color, 1.6, m.Indicative)
-	inner := stroke("", m.Color, 4, false)
-	caps := scatter("", m.Color, flatCap, 9, nil)
+	inner := stroke(m.Name, m.Color, 4, false)
+	caps := scatter(m.Name, m.Color, flatCap, 9, nil)
 	dots := scatter(m.Name, m.Color, Dot, 8, nil)
 	if along == y {
 		caps.shape = uprightCap
@@ -309,7 +303,6 @@ func (m Intervals) layers(x, y *scale) []layer {
 			labels = append(labels, text("", shorten(r.Label, tickSize, 150), point{x.hi, a}, margin))
 		}
 	}
-	inner.name, caps.name = m.Name, m.Name
 	return append([]layer{lines, inner, caps, dots}, labels...)
 }
 

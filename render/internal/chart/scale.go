@@ -96,12 +96,9 @@ func (s *scale) numberTicks(n float64) []tick {
 	if s.Log && s.hi-s.lo >= 1 {
 		return s.decadeTicks(n)
 	}
-	lo, hi, unit := s.lo, s.hi, 1.0
+	lo, hi := s.lo, s.hi
 	if s.Log {
 		lo, hi = math.Pow(10, lo), math.Pow(10, hi)
-	}
-	if s.Percent {
-		unit = 100
 	}
 	step := roundStep((hi - lo) / n)
 	if s.Integer {
@@ -111,11 +108,7 @@ func (s *scale) numberTicks(n float64) []tick {
 	first := math.Ceil(lo/step - 1e-9)
 	for i := 0.0; i <= 2*n && first+i <= hi/step+1e-9; i++ {
 		v := (first + i) * step
-		label := tickLabel(v*unit, step*unit, max(-lo, hi)*unit)
-		if s.Percent {
-			label += "%"
-		}
-		ticks = append(ticks, tick{s.clamped(v), label})
+		ticks = append(ticks, s.tickAt(v, step, max(-lo, hi)))
 	}
 	return ticks
 }
@@ -132,16 +125,20 @@ func (s *scale) decadeTicks(n float64) []tick {
 	for power := stride * math.Floor(s.lo/stride); power <= s.hi; power += stride {
 		for _, m := range multiples {
 			v := m * math.Pow(10, power)
-			if p := s.position(v); s.contains(p) {
-				label := tickLabel(v, v, v)
-				if s.Percent {
-					label = tickLabel(100*v, 100*v, 100*v) + "%"
-				}
-				ticks = append(ticks, tick{p, label})
+			if s.contains(s.position(v)) {
+				ticks = append(ticks, s.tickAt(v, v, v))
 			}
 		}
 	}
 	return ticks
+}
+
+// tickAt returns the tick at v, labelled in the axis's unit.
+func (s *scale) tickAt(v, step, largest float64) tick {
+	if s.Percent {
+		return tick{s.clamped(v), tickLabel(100*v, 100*step, 100*largest) + "%"}
+	}
+	return tick{s.clamped(v), tickLabel(v, step, largest)}
 }
 
 // roundStep returns the step of 1, 2 or 5 times a power of ten that is near

@@ -44,7 +44,7 @@ func specimen() Chart {
 				Intervals{Color: Green, Rows: []Interval{{At: 2, Estimate: 50, Low: 10, High: 90, InnerLow: 35, InnerHigh: 70}}},
 			}},
 		{Title: "Upright", X: Axis{Title: "home", Categories: []string{"owner", "parents", "private rental", "other", "unknown"}}, Y: Axis{Title: "count"},
-			Marks: []Mark{Bars{Stacked: true, Series: []Series{{"a", []float64{1, 2, 3, 4, -1}, Sky}, {"b", []float64{2, 2, 1, 0, -2}, Amber}}},
+			Marks: []Mark{Bars{Series: []Series{{"a", []float64{1, 2, 3, 4, -1}, Sky}, {"b", []float64{2, 2, 1, 0, -2}, Amber}}},
 				Points{Name: "c", X: []float64{0, 1}, Y: []float64{4, 5}, Shape: Diamond}}},
 		{Title: "Categories", X: Axis{Categories: []string{"a", "b", "c"}}, Y: Axis{Categories: []string{"u", "v"}},
 			Marks: []Mark{Heat{Name: "share", X: []float64{0, 1, 2}, Y: []float64{0, 1}, Z: []float64{0, 0.3, 0.7, 1, 0.55, 0.2}, Low: "0", High: "1"}}},
