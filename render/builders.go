@@ -8,27 +8,17 @@ import (
 )
 
 func priorCard(prior pbnb.PriorBuilder) Card {
-	if err := prior.Err(); err != nil {
-		return Card{err: err}
-	}
 	c := Card{title: "A prior"}
 	c.add(paragraph(prior.Explain()), footnote(prior.String()))
 	return c
 }
 
 func ladderCard(ladder pbnb.LadderBuilder) Card {
-	if err := ladder.Err(); err != nil {
-		return Card{err: err}
-	}
 	lambdas := ladder.Lambdas()
 	if lambdas == nil {
 		c := Card{title: "An adaptive ladder"}
 		c.add(paragraph("A pilot run places the rungs, each as far above the last as keeps the target share of the particles effective."), footnote(ladder.String()))
 		return c
-	}
-	rungs := make([]float64, len(lambdas))
-	for t := range rungs {
-		rungs[t] = float64(t + 1)
 	}
 	c := Card{title: fmt.Sprintf("A ladder of %s, up to λ = %s", count(len(lambdas), "rung"), chart.Number(lambdas[len(lambdas)-1]))}
 	c.add(Figure{chart: chart.Chart{
@@ -36,20 +26,8 @@ func ladderCard(ladder pbnb.LadderBuilder) Card {
 		Alt:     c.title + ".", Notes: []string{ladder.String()},
 		Panels: []chart.Panel{{
 			Height: 130, X: chart.Axis{Title: "rung", Integer: true}, Y: chart.Axis{Title: lambdaAxis.Title, Include: []float64{0}},
-			Marks: []chart.Mark{chart.Line{X: rungs, Y: lambdas, Color: chart.Blue, Markers: len(rungs) <= 60}},
+			Marks: []chart.Mark{chart.Line{X: oneTo(len(lambdas)), Y: lambdas, Color: chart.Blue, Markers: len(lambdas) <= 60}},
 		}},
 	}})
 	return c
-}
-
-// builder is any of the library's builders.
-type builder interface{ Err() error }
-
-// builderCard shows a builder that has no card of its own.
-func builderCard(b builder) Card {
-	if err := b.Err(); err != nil {
-		return Card{err: err}
-	}
-	text := fmt.Sprintf("A %T whose settings are in order. It has done no work yet.", b)
-	return Card{parts: []part{paragraph(text)}}
 }

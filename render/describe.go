@@ -50,10 +50,6 @@ func Describe(value any) Item {
 		return ruleCard(v)
 	case pbnb.UtilityBuilder:
 		return Payoffs(v, nil)
-	case pbnb.PriorBuilder:
-		return priorCard(v)
-	case pbnb.LadderBuilder:
-		return ladderCard(v)
 	case *ensemble.Comparison:
 		return weightingsTable(v)
 	case *occam.Selection:
@@ -67,18 +63,25 @@ func Describe(value any) Item {
 	case []bound.Certificate:
 		return Certificates(List(v))
 	}
-	return describeByMethods(value)
+	return describeOther(value)
 }
 
-// describeByMethods shows a value whose type has no card of its own.
-func describeByMethods(value any) Item {
+// builder is any of the library's builders.
+type builder interface{ Err() error }
+
+// describeOther shows a builder, or a value whose type has no card of its own.
+func describeOther(value any) Item {
+	if b, ok := value.(builder); ok && b.Err() != nil {
+		return Card{err: b.Err()}
+	}
 	switch v := value.(type) {
-	case fmt.Stringer:
-		if b, ok := v.(builder); ok && b.Err() != nil {
-			return Card{err: b.Err()}
-		}
+	case pbnb.PriorBuilder:
+		return priorCard(v)
+	case pbnb.LadderBuilder:
+		return ladderCard(v)
+	case fmt.Stringer: // It words itself, even if it is one of the two below.
 	case builder:
-		return builderCard(v)
+		value = fmt.Sprintf("A %T whose settings are in order. It has done no work yet.", v)
 	case bound.Certified:
 		return Certificates(v)
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"html"
+	"slices"
 	"strings"
 
 	"github.com/pbnb/pbnb/render/internal/chart"
@@ -71,11 +72,5 @@ func framed(title, body, caption string, notes []string) string {
 
 // joinLines joins the parts that are not empty.
 func joinLines(parts ...string) string {
-	var kept []string
-	for _, p := range parts {
-		if p != "" {
-			kept = append(kept, p)
-		}
-	}
-	return strings.Join(kept, "\n")
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(p string) bool { return p == "" }), "\n")
 }

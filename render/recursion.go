@@ -36,7 +36,7 @@ func Recursion(r *recursive.Result) Figure {
 	}
 	marks = append(marks, line("observed on the certified rows", chart.Grey, func(s recursive.Step) float64 { return s.Loss }))
 	if r.Last().Test != nil {
-		marks = append(marks, line("observed on the test rows", chart.Ink, func(s recursive.Step) float64 { return testLoss(s.Test) }))
+		marks = append(marks, line("observed on the test rows", chart.Ink, func(s recursive.Step) float64 { return orNaN(s.Test) }))
 	}
 	divergence := chart.Series{Color: chart.Blue}
 	var names []string
@@ -79,7 +79,7 @@ func RecursionTable(r *recursive.Result) Table {
 	add := func(name string, s recursive.Statistics, fixed, best float64, test *float64) {
 		row := []cell{textCell(name), countCell(s.Rows), numberCell(s.KL), lossCell(r, s.Loss), upperCell(r, fixed), upperCell(r, best)}
 		if tested {
-			row = append(row, lossCell(r, testLoss(test)))
+			row = append(row, lossCell(r, orNaN(test)))
 		}
 		t.rows = append(t.rows, row)
 	}
@@ -114,13 +114,6 @@ func lossName(r *recursive.Result) string {
 		return "regret per row"
 	}
 	return "error rate"
-}
-
-func testLoss(loss *float64) float64 {
-	if loss == nil {
-		return math.NaN()
-	}
-	return *loss
 }
 
 func recursionNotes(r *recursive.Result) []string {

@@ -16,7 +16,7 @@ import (
 // immutable value.
 type Document struct {
 	title string
-	items []Item
+	items []part
 }
 
 // Report gathers anything that [Describe] takes into one HTML page. A string
@@ -46,13 +46,7 @@ func (d Document) Title(title string) Document {
 // Err returns the errors of all that the page shows.
 func (d Document) Err() error { return d.card().Err() }
 
-func (d Document) card() Card {
-	c := Card{title: d.title}
-	for _, item := range d.items {
-		c.add(item)
-	}
-	return c
-}
+func (d Document) card() Card { return Card{title: d.title, parts: d.items} }
 
 // Save writes the page to a file, and makes the folder if need be. If any part
 // has an error, it returns that and writes nothing.

@@ -18,15 +18,13 @@ func Sampler(fit *pbnb.Fit) Figure {
 	if err := checkPosterior("Sampler", fit); err != nil {
 		return Figure{err: err}
 	}
-	ranked := byWeight(fit.Posterior.Classes)
+	shown, notes := heaviestClasses(fit.Posterior.Classes)
 	var classes []pbnb.Class
-	for _, k := range slices.Sorted(slices.Values(ranked[:min(len(ranked), shownClasses)])) {
+	for _, k := range shown {
 		classes = append(classes, fit.Posterior.Classes[k])
 	}
 	f := samplerFigure(classes)
-	if len(classes) < len(ranked) {
-		f.chart.Notes = append(f.chart.Notes, fmt.Sprintf("Only the %d heaviest of %d classes are shown.", len(classes), len(ranked)))
-	}
+	f.chart.Notes = append(f.chart.Notes, notes...)
 	if c := fit.Convergence; c != nil && c.Islands > 1 {
 		f.chart.Notes = append(f.chart.Notes, fmt.Sprintf("Across %d independent islands of particles, log Z has a standard error of up to %s, and their two halves decide differently on %s of rows.",
 			c.Islands, chart.Number(c.LogZError), chart.Percent(c.Disagreement)))
@@ -53,7 +51,7 @@ func samplerFigure(classes []pbnb.Class) Figure {
 	rungs := 0
 	for k, class := range classes {
 		var lambdas []float64
-		series := make([][]float64, len(panels))
+		lines := slices.Repeat([]chart.Line{{Name: class.Name, Color: chart.Cycle(k)}}, len(panels))
 		resamplings := 0.0
 		for _, step := range class.Steps {
 			if step.Resampled {
@@ -65,14 +63,15 @@ func samplerFigure(classes []pbnb.Class) Figure {
 			}
 			lambdas = append(lambdas, step.Lambda)
 			for i, v := range []float64{step.ESS, acceptance, resamplings, step.LogZ} {
-				series[i] = append(series[i], v)
+				if !math.IsNaN(v) { // The line joins the other points, where a NaN would break it.
+					lines[i].X, lines[i].Y = append(lines[i].X, step.Lambda), append(lines[i].Y, v)
+				}
 			}
 		}
 		for i := range panels {
-			x, y := withoutGaps(lambdas, series[i])
 			panels[i].X = lambdaAxis
 			panels[i].X.Include = lambdas
-			panels[i].Marks = append(panels[i].Marks, chart.Line{Name: class.Name, X: x, Y: y, Color: chart.Cycle(k)})
+			panels[i].Marks = append(panels[i].Marks, lines[i])
 		}
 		rungs = max(rungs, len(lambdas))
 	}
@@ -82,14 +81,4 @@ func samplerFigure(classes []pbnb.Class) Figure {
 		Alt:     "Effective sample size, acceptance, resampling and log Z along a ladder of " + count(rungs, "rung") + ".",
 		Notes:   []string{"Healthy curves do not prove convergence: the spread between independent runs is the better test. Certificates hold either way."},
 	}}
-}
-
-// withoutGaps drops the points whose y is NaN, so that a line joins the rest.
-func withoutGaps(xs, ys []float64) (x, y []float64) {
-	for i, v := range ys {
-		if !math.IsNaN(v) {
-			x, y = append(x, xs[i]), append(y, v)
-		}
-	}
-	return x, y
 }

@@ -182,23 +182,22 @@ type slice struct {
 	held       []held
 }
 
-// A grid is a table of the cases at the nodes of a slice, with X running fastest.
-type grid struct {
-	x, y  []float64
-	cases *table.Table
-}
+// A surface gives each case a share, which is above one half where the first
+// action is taken.
+type surface func(cases *table.Table) ([]float64, error)
 
-func (s slice) grid(across, up int) (grid, error) {
-	g := grid{x: s.dimensions[0].nodes(across), y: []float64{0}}
+// onGrid evaluates a surface at the nodes of a slice, with X running fastest.
+func (s slice) onGrid(shares surface, across, up int) (chart.Heat, error) {
+	g := chart.Heat{X: s.dimensions[0].nodes(across), Y: []float64{0}}
 	if len(s.dimensions) == 2 {
-		g.y = s.dimensions[1].nodes(up)
+		g.Y = s.dimensions[1].nodes(up)
 	}
-	n := len(g.x) * len(g.y)
-	columns := []*table.Column{s.dimensions[0].at(slices.Repeat(g.x, len(g.y)))}
+	n := len(g.X) * len(g.Y)
+	columns := []*table.Column{s.dimensions[0].at(slices.Repeat(g.X, len(g.Y)))}
 	if len(s.dimensions) == 2 {
 		ys := make([]float64, n)
 		for i := range ys {
-			ys[i] = g.y[i/len(g.x)]
+			ys[i] = g.Y[i/len(g.X)]
 		}
 		columns = append(columns, s.dimensions[1].at(ys))
 	}
@@ -209,36 +208,26 @@ func (s slice) grid(across, up int) (grid, error) {
 			columns = append(columns, table.Categories(h.name, slices.Repeat([]string{h.text}, n)))
 		}
 	}
-	var err error
-	g.cases, err = table.New(columns...)
+	cases, err := table.New(columns...)
+	if err == nil {
+		g.Z, err = shares(cases)
+	}
 	return g, err
 }
 
-// A surface gives each case a share, which is above one half where the first
-// action is taken.
-type surface func(cases *table.Table) ([]float64, error)
-
 // over evaluates a surface on a slice.
 func (s slice) over(shares surface) (chart.Heat, error) {
-	evaluate := func(across, up int) (chart.Heat, error) {
-		g, err := s.grid(across, up)
-		if err != nil {
-			return chart.Heat{}, err
-		}
-		z, err := shares(g.cases)
-		return chart.Heat{X: g.x, Y: g.y, Z: z}, err
-	}
 	if len(s.dimensions) == 1 {
-		return evaluate(200, 1)
+		return s.onGrid(shares, 200, 1)
 	}
-	h, err := evaluate(56, 36)
+	h, err := s.onGrid(shares, 56, 36)
 	graded := slices.ContainsFunc(h.Z, func(z float64) bool { return z > 0 && z < 1 })
 	if err != nil || graded || !slices.Contains(h.Z, 0) || !slices.Contains(h.Z, 1) {
 		return h, err
 	}
 	// One voter gives only 0 and 1, between which a contour would be a staircase.
 	// It is also quick, so look closer, and then round off the steps.
-	if h, err = evaluate(1+closer*120, 1+closer*72); err != nil {
+	if h, err = s.onGrid(shares, 1+closer*120, 1+closer*72); err != nil {
 		return h, err
 	}
 	if s.dimensions[0].levels == nil {

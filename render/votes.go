@@ -39,6 +39,9 @@ func heaviestFirst(weights []float64) (falling, running []float64) {
 	return falling, floats.CumSum(make([]float64, len(falling)), falling)
 }
 
+// oneTo returns 1, 2, …, n.
+func oneTo(n int) []float64 { return floats.CumSum(make([]float64, n), slices.Repeat([]float64{1}, n)) }
+
 // votersHolding returns how few voters hold that share of the weight.
 func votersHolding(weights []float64, share float64) int {
 	_, running := heaviestFirst(weights)
@@ -52,7 +55,7 @@ func VoteWeights(c *ensemble.Comparison) Figure {
 		return Figure{err: err}
 	}
 	voters := len(c.Equal.Weights)
-	ranks := floats.CumSum(make([]float64, voters), slices.Repeat([]float64{1}, voters))
+	ranks := oneTo(voters)
 	each := chart.Panel{
 		Title: "Each voter's weight", X: chart.Axis{Title: "voter, heaviest first", Integer: true},
 		Y: chart.Axis{Title: "weight", Log: true, Min: 0.01 / float64(voters), Max: 1},
@@ -100,7 +103,7 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 	}
 	var names []string
 	var methods []ensemble.Method
-	ratios := map[[2]int][]float64{} // By method and then name.
+	ratios := map[[2]string][]float64{} // By name and method.
 	for _, c := range comparisons {
 		if err := checkWeightings("VoteLosses", c); err != nil {
 			return Figure{err: err}
@@ -110,7 +113,8 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 			return Figure{err: fmt.Errorf("VoteLosses: %w", err)}
 		}
 		for i, w := range c.Optimised {
-			at := [2]int{enlist(&methods, w.Method), enlist(&names, c.Name)}
+			names, methods = including(names, c.Name), including(methods, w.Method)
+			at := [2]string{c.Name, string(w.Method)}
 			ratios[at] = append(ratios[at], relative[i])
 		}
 	}
@@ -119,9 +123,9 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 		Marks: []chart.Mark{chart.Rule{Name: "equal weights", At: 1, Vertical: true, Color: chart.Grey}},
 	}
 	var findings []string
-	for n, name := range names {
+	for _, name := range names {
 		for m, method := range methods {
-			values := ratios[[2]int{m, n}]
+			values := ratios[[2]string{name, string(method)}]
 			if len(values) == 0 {
 				continue
 			}
@@ -140,14 +144,6 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 		Title: "What optimised weights do to the test loss", Caption: caption,
 		Alt: "Test loss relative to equal weights. " + strings.Join(findings, "; ") + ".", Panels: []chart.Panel{panel},
 	}}
-}
-
-// enlist returns the position of a value in a list, which it joins if it is new.
-func enlist[T comparable](list *[]T, value T) int {
-	if !slices.Contains(*list, value) {
-		*list = append(*list, value)
-	}
-	return slices.Index(*list, value)
 }
 
 func weightingsTable(c *ensemble.Comparison) Table {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
@@ -57,11 +59,8 @@ func Weights(fit *pbnb.Fit) Figure {
 			count(len(weights), "particle"), top.Name, chart.Percent(top.Weight), chart.Percent(top.Prior)),
 	}
 	if len(ranked) > 1 {
-		shown := slices.Sorted(slices.Values(ranked[:min(len(ranked), shownClasses)]))
-		c.Panels = append(c.Panels, classPanel(posterior, shown), classPathPanel(posterior, shown))
-		if len(shown) < len(ranked) {
-			c.Notes = append(c.Notes, fmt.Sprintf("Only the %d heaviest of %d classes are shown.", len(shown), len(ranked)))
-		}
+		shown, notes := heaviestClasses(posterior.Classes)
+		c.Panels, c.Notes = []chart.Panel{classPanel(posterior, shown), classPathPanel(posterior, shown)}, notes
 	}
 	c.Panels = append(c.Panels, coefficientPanel(top.Name, coefficients), particlePanel(weights))
 	return Figure{chart: c, from: originOf(fit)}
@@ -75,6 +74,17 @@ func byWeight(classes []pbnb.Class) []int {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(classes[b].Weight, classes[a].Weight) })
 	return order
+}
+
+// heaviestClasses returns the numbers of the classes to draw, in order, and a
+// note if those are not all.
+func heaviestClasses(classes []pbnb.Class) (shown []int, notes []string) {
+	if shown = byWeight(classes); len(shown) > shownClasses {
+		shown = shown[:shownClasses]
+		notes = []string{fmt.Sprintf("Only the %d heaviest of %d classes are shown.", len(shown), len(classes))}
+	}
+	slices.Sort(shown)
+	return shown, notes
 }
 
 func classPanel(posterior *pbnb.Posterior, shown []int) chart.Panel {
@@ -126,14 +136,12 @@ func coefficientPanel(class string, coefficients []pbnb.Coefficient) chart.Panel
 
 func particlePanel(weights []float64) chart.Panel {
 	n := len(weights)
-	ranks, relative := make([]float64, n), make([]float64, n)
-	for i, w := range slices.Sorted(slices.Values(weights)) {
-		ranks[n-1-i], relative[n-1-i] = float64(n-i), w*float64(n)
-	}
+	relative, _ := heaviestFirst(weights)
+	floats.Scale(float64(n), relative)
 	return chart.Panel{
 		Title: "Weights of the " + count(n, "particle"), Wide: true, Height: 100,
 		X: chart.Axis{Title: "particles, from the heaviest", Integer: true}, Y: chart.Axis{Title: "weight ÷ mean", Include: []float64{0}},
-		Marks: []chart.Mark{chart.Line{Name: "weight", X: ranks, Y: relative, Color: chart.Blue}, chart.Rule{Name: "equal weights", At: 1, Color: chart.Grey}},
+		Marks: []chart.Mark{chart.Line{Name: "weight", X: oneTo(n), Y: relative, Color: chart.Blue}, chart.Rule{Name: "equal weights", At: 1, Color: chart.Grey}},
 	}
 }
 

@@ -1,6 +1,7 @@
 package nb
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"html"
@@ -26,11 +27,7 @@ func newBar() *bar {
 
 // status words the progress made after some time.
 func status(p job.Progress, elapsed time.Duration) string {
-	stage := p.Stage
-	if stage == "" {
-		stage = "working"
-	}
-	s := fmt.Sprintf("%s: %d%%", stage, int(100*p.Fraction))
+	s := fmt.Sprintf("%s: %d%%", cmp.Or(p.Stage, "working"), int(100*p.Fraction))
 	if p.Fraction >= 0.02 && p.Fraction < 1 { // Earlier than that, the estimate is noise.
 		s += ", about " + rough(time.Duration(float64(elapsed)*(1-p.Fraction)/p.Fraction)) + " left"
 	}
