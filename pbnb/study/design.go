@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -45,9 +46,9 @@ func Design(name string) DesignBuilder { return DesignBuilder{name: name} }
 
 // with adds a covariate, and the given complaint unless ok.
 func (b DesignBuilder) with(c covariate, ok bool, format string, args ...any) DesignBuilder {
-	b.covariates = append(slices.Clip(b.covariates), c)
+	b.covariates = setting.Appended(b.covariates, c)
 	if !ok || math.IsNaN(c.Low+c.Width+c.A+c.B) || math.IsInf(c.Low+c.Width+c.A+c.B, 0) {
-		b.errs = append(slices.Clip(b.errs), fmt.Errorf(format, args...))
+		b.errs = setting.Appended(b.errs, fmt.Errorf(format, args...))
 	}
 	return b.changed()
 }
@@ -94,14 +95,14 @@ func (b DesignBuilder) Derive(name, formula string) DesignBuilder {
 // It suits real covariates, and any process that needs Go code.
 func (b DesignBuilder) Resample(t *table.Table) DesignBuilder {
 	if b.source = t; t.Len() == 0 {
-		b.errs = append(slices.Clip(b.errs), errors.New("Resample: the table has no rows"))
+		b.errs = setting.Appended(b.errs, errors.New("Resample: the table has no rows"))
 	}
 	return b.changed()
 }
 
 // Hide keeps covariates from the learners. The Probability may read them.
 func (b DesignBuilder) Hide(names ...string) DesignBuilder {
-	b.hidden = append(slices.Clip(b.hidden), names...)
+	b.hidden = setting.Appended(b.hidden, names...)
 	return b.changed()
 }
 
@@ -131,20 +132,12 @@ func (b DesignBuilder) Utility() pbnb.UtilityBuilder {
 
 // Err returns every problem with the design that shows before rows are drawn.
 func (b DesignBuilder) Err() error {
-	errs := slices.Clone(b.errs)
-	if b.name == "" {
-		errs = append(errs, errors.New("it has no name: start with study.Design(name) or study.Preference(k)"))
-	}
-	if len(b.covariates) == 0 && b.source == nil {
-		errs = append(errs, errors.New("it has no covariates: add some with Uniform, Normal, Beta or Resample"))
-	}
-	if b.probability == "" {
-		errs = append(errs, errors.New(`it has no Probability: give one such as "1 / (1 + exp(-x))"`))
-	}
-	if b.stake == "" || b.cutoff == "" {
-		errs = append(errs, errors.New(`it has no Cutoff: give b(x) and c(x), such as Cutoff("20", "0.5")`))
-	}
-	if err := errors.Join(errs...); err != nil {
+	m := setting.Mistakes(slices.Clone(b.errs))
+	m.Check(b.name != "", "it has no name: start with study.Design(name) or study.Preference(k)")
+	m.Check(len(b.covariates) > 0 || b.source != nil, "it has no covariates: add some with Uniform, Normal, Beta or Resample")
+	m.Check(b.probability != "", `it has no Probability: give one such as "1 / (1 + exp(-x))"`)
+	m.Check(b.stake != "" && b.cutoff != "", `it has no Cutoff: give b(x) and c(x), such as Cutoff("20", "0.5")`)
+	if err := m.Err(); err != nil {
 		return fmt.Errorf("design %q: %w", b.name, err)
 	}
 	return nil
@@ -236,7 +229,7 @@ func (b DesignBuilder) drawOutcomes(all *table.Table, rng *rand.Rand) (draws, er
 	}
 	// A learner must be able to work out the stakes, so they read no hidden column.
 	p, pErr := evaluate(all, "Probability", b.probability, "from 0 to 1", func(v float64) bool { return v >= 0 && v <= 1 })
-	stake, bErr := evaluate(visible, "the stake", b.stake, "positive and finite", func(v float64) bool { return v > 0 && !math.IsInf(v, 1) })
+	stake, bErr := evaluate(visible, "the stake", b.stake, "positive and finite", setting.FinitePositive)
 	cutoff, cErr := evaluate(visible, "the cutoff", b.cutoff, "strictly between 0 and 1", func(v float64) bool { return v > 0 && v < 1 })
 	if err := errors.Join(pErr, bErr, cErr); err != nil {
 		return draws{}, err

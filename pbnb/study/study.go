@@ -21,11 +21,11 @@ package study
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Limits that keep a slip of the finger from exhausting memory.
@@ -65,9 +65,9 @@ func (b Builder) Rows(sizes ...int) Builder {
 func (b Builder) Methods(names ...string) Builder {
 	for _, name := range names {
 		if m, err := namedMethod(name); err != nil {
-			b.errs = append(slices.Clip(b.errs), err)
+			b.errs = setting.Appended(b.errs, err)
 		} else {
-			b.methods = append(slices.Clip(b.methods), m)
+			b.methods = setting.Appended(b.methods, m)
 		}
 	}
 	return b
@@ -77,10 +77,10 @@ func (b Builder) Methods(names ...string) Builder {
 // design's payoffs and a seed. It may be called from several goroutines.
 func (b Builder) Learner(name string, build func(utility pbnb.UtilityBuilder, seed uint64) pbnb.Learner) Builder {
 	if name == "" || build == nil || slices.Contains(MethodNames(), name) {
-		b.errs = append(slices.Clip(b.errs), fmt.Errorf("Learner(%q): want a name that no built-in method has, and a function that builds the learner", name))
+		b.errs = setting.Appended(b.errs, fmt.Errorf("Learner(%q): want a name that no built-in method has, and a function that builds the learner", name))
 		return b
 	}
-	b.methods = append(slices.Clip(b.methods), method{name: name, build: build})
+	b.methods = setting.Appended(b.methods, method{name: name, build: build})
 	return b
 }
 
@@ -117,7 +117,7 @@ func (b Builder) Folder(path string) Builder {
 // needs a Folder, from which [Builder.Merge] later collects the parts.
 func (b Builder) Shard(index, count int) Builder {
 	if index < 1 || index > count || count > maxShards {
-		b.errs = append(slices.Clip(b.errs), fmt.Errorf("Shard(%d, %d): want an index from 1 to the count, and a count of at most %d", index, count, maxShards))
+		b.errs = setting.Appended(b.errs, fmt.Errorf("Shard(%d, %d): want an index from 1 to the count, and a count of at most %d", index, count, maxShards))
 		return b
 	}
 	b.shard, b.shards = index-1, count
@@ -126,43 +126,26 @@ func (b Builder) Shard(index, count int) Builder {
 
 // Err returns every problem with the study's settings.
 func (b Builder) Err() error {
-	errs := slices.Clone(b.errs)
-	complain := func(format string, args ...any) { errs = append(errs, fmt.Errorf(format, args...)) }
-	if len(b.designs) == 0 {
-		complain("the study has no design: start with study.New(study.Preference(1))")
-	}
+	m := setting.Mistakes(slices.Clone(b.errs))
+	m.Check(len(b.designs) > 0, "the study has no design: start with study.New(study.Preference(1))")
 	for i, d := range b.designs {
-		errs = append(errs, d.Err())
-		if slices.ContainsFunc(b.designs[:i], func(e DesignBuilder) bool { return e.name == d.name }) {
-			complain("two designs are named %q: drop one, or rename it with Named", d.name)
-		}
+		m.Add(d.Err())
+		repeated := slices.ContainsFunc(b.designs[:i], func(e DesignBuilder) bool { return e.name == d.name })
+		m.Check(!repeated, "two designs are named %q: drop one, or rename it with Named", d.name)
 	}
-	if len(b.sizes) == 0 {
-		complain("Rows(): want at least one sample size")
-	}
+	m.Check(len(b.sizes) > 0, "Rows(): want at least one sample size")
 	for i, n := range b.sizes {
-		if n < 2 || n > maxRows || slices.Contains(b.sizes[:i], n) {
-			complain("Rows(%d): want each size once, from 2 to %d", n, maxRows)
-		}
+		m.Check(n >= 2 && n <= maxRows && !slices.Contains(b.sizes[:i], n), "Rows(%d): want each size once, from 2 to %d", n, maxRows)
 	}
-	if len(b.methods) == 0 && len(b.errs) == 0 {
-		complain(`the study has no method: add some with Methods("default", "ml3") or Learner`)
+	m.Check(len(b.methods) > 0 || len(b.errs) > 0, `the study has no method: add some with Methods("default", "ml3") or Learner`)
+	for i, given := range b.methods {
+		repeated := slices.ContainsFunc(b.methods[:i], func(e method) bool { return e.name == given.name })
+		m.Check(!repeated, "method %q is given twice: give it once", given.name)
 	}
-	for i, m := range b.methods {
-		if slices.ContainsFunc(b.methods[:i], func(e method) bool { return e.name == m.name }) {
-			complain("method %q is given twice: give it once", m.name)
-		}
-	}
-	if b.replications < 1 || b.replications > maxReplications {
-		complain("Replications(%d): want from 1 to %d", b.replications, maxReplications)
-	}
-	if b.testRows < 1 || b.testRows > maxRows {
-		complain("TestRows(%d): want from 1 to %d", b.testRows, maxRows)
-	}
-	if b.shards > 0 && b.folder == "" {
-		complain("a shard needs a Folder to leave its results in")
-	}
-	return errors.Join(errs...)
+	m.Check(b.replications >= 1 && b.replications <= maxReplications, "Replications(%d): want from 1 to %d", b.replications, maxReplications)
+	m.Check(b.testRows >= 1 && b.testRows <= maxRows, "TestRows(%d): want from 1 to %d", b.testRows, maxRows)
+	m.Check(b.shards == 0 || b.folder != "", "a shard needs a Folder to leave its results in")
+	return m.Err()
 }
 
 // A task is one replication of one cell. Cells are numbered from 0, through
