@@ -2,7 +2,7 @@ package sampler
 
 import (
 	"math"
-	"slices"
+	"sort"
 )
 
 // PaperLadder returns the 320 rungs of Pellatt and Sun: 64 equal steps to 240,
@@ -54,10 +54,7 @@ func (s Settings) nextLambda(p *population) float64 {
 
 // firstAbove returns the first of the rising values that exceeds x, or else end.
 func firstAbove(values []float64, x, end float64) float64 {
-	i, found := slices.BinarySearch(values, x)
-	if found {
-		i++
-	}
+	i := sort.Search(len(values), func(i int) bool { return values[i] > x })
 	if i == len(values) {
 		return end
 	}

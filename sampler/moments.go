@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,15 +22,11 @@ type moments struct {
 
 func newMoments(theta Batch) *moments {
 	q := theta.dim
-	m := &moments{
+	return &moments{
 		mean: make([]float64, q), cov: make([]float64, q*q), centred: makeBatch(theta.n, q),
 		weights: make([]vec.Lanes, theta.blocks()), weighted: make([]vec.Lanes, theta.blocks()),
-		centre: make([]float32, q), row: make([]float32, q), unit: make([]float32, q),
+		centre: make([]float32, q), row: make([]float32, q), unit: slices.Repeat([]float32{1}, q),
 	}
-	for j := range m.unit {
-		m.unit[j] = 1
-	}
-	return m
 }
 
 func (m *moments) findMean(p *population) {

@@ -3,6 +3,7 @@ package sampler
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/pbnb/pbnb/sampler/internal/vec"
 )
@@ -85,12 +86,7 @@ func (k *kernel) propose(dst []vec.Lanes, allowance *vec.Lanes, theta []vec.Lane
 	}
 }
 
-var ones = func() (l vec.Lanes) {
-	for i := range l {
-		l[i] = 1
-	}
-	return l
-}()
+var ones = vec.Lanes(slices.Repeat([]float32{1}, BlockSize))
 
 // accept takes or refuses the proposals for the blocks from the given one on.
 func (p *population) accept(from int, proposal Batch, s *scratch) {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Prior is a distribution on vectors of real numbers. Its methods must be safe
@@ -25,10 +27,7 @@ func Uniform(low, high []float64) (Prior, error) {
 	if len(low) != len(high) {
 		return nil, fmt.Errorf("sampler.Uniform: %d lower ends and %d upper ends: want one of each for every coordinate", len(low), len(high))
 	}
-	width := make([]float64, len(low))
-	for j := range low {
-		width[j] = high[j] - low[j]
-	}
+	width := floats.SubTo(make([]float64, len(low)), high, low)
 	if err := checkScales("Uniform", "width", low, width); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,9 @@
 package bound
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // BettingLower returns a lower limit on the mean of independent, identically
 // distributed values, all of whose possible values lie in [low, high]. The
@@ -119,10 +122,7 @@ func logWealth(z []float64, n int, m float64) float64 {
 			logs[j+1] += repeats * math.Log(byG)
 		}
 	}
-	top := math.Inf(-1)
-	for _, l := range logs {
-		top = max(top, l)
-	}
+	top := slices.Max(logs[:])
 	var sum float64
 	for _, l := range logs {
 		sum += math.Exp(l - top)

@@ -3,6 +3,7 @@ package bound
 import (
 	"errors"
 	"math"
+	"slices"
 )
 
 // Lemma1 returns twice an inequality's limit on the Gibbs risk, which limits
@@ -62,11 +63,7 @@ func Best(e Evidence, delta float64, inequalities ...Inequality) (upper float64,
 }
 
 func checkInequalities(inequalities ...Inequality) error {
-	missing := len(inequalities) == 0
-	for _, inequality := range inequalities {
-		missing = missing || inequality == nil
-	}
-	if missing {
+	if len(inequalities) == 0 || slices.ContainsFunc(inequalities, func(i Inequality) bool { return i == nil }) {
 		return errors.New("an inequality is missing: want one such as bound.Theorem11a")
 	}
 	return nil
