@@ -38,10 +38,10 @@ type Entry struct{ path string }
 // this library's source. The parts are spelt out with %#v, so they must hold no
 // pointers or functions.
 func At(dir string, key ...any) Entry {
-	if dir == "" || source() == "" {
+	if dir == "" || Source() == "" {
 		return Entry{}
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %#v", source(), key))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %#v", Source(), key))
 	return Entry{filepath.Join(dir, fmt.Sprintf("%x%s", sum[:16], suffix))}
 }
 

@@ -30,13 +30,10 @@ var Version = sync.OnceValue(func() string {
 	return devel
 })
 
-// Source identifies the code that computes results. It is empty if nothing does.
-func Source() string { return source() }
-
-// source identifies the code that computes results, or is empty if nothing
+// Source identifies the code that computes results, or is empty if nothing
 // does. A released version names it. In a checkout the version never changes,
 // so the files themselves are hashed.
-var source = sync.OnceValue(func() string {
+var Source = sync.OnceValue(func() string {
 	if v := Version(); v != devel && !strings.HasSuffix(v, "+dirty") {
 		return v
 	}

@@ -42,7 +42,7 @@ const (
 var errSingular = errors.New("logit: the posterior's precision is singular")
 
 // FitBayes approximates the posterior of a logit under a ridge. The other
-// arguments are those of [Fit].
+// arguments are those of [FitContext].
 //
 // The evidence often puts a group's variance at 0. A distribution that is sure of
 // that lies very far from one that is not, which a certificate would pay for. So

@@ -40,18 +40,14 @@ const (
 	tolerance = 1e-12
 )
 
-// Fit fits a logit by Newton's method with step halving. x holds one row of q
-// numbers for each entry of y, row after row; a constant column is not added.
-// Nil weights mean 1, and a nil precision means no penalty.
+// FitContext fits a logit by Newton's method with step halving, and stops between
+// steps once the context has ended. x holds one row of q numbers for each entry
+// of y, row after row; a constant column is not added. Nil weights mean 1, and a
+// nil precision means no penalty.
 //
 // Collinear columns, separable rows and a single class are no errors: the
 // result is then one of the finite points that attain the infimum, within the
 // tolerance.
-func Fit(x []float64, q int, y []bool, weights, precision []float64) (Model, error) {
-	return FitContext(context.Background(), x, q, y, weights, precision)
-}
-
-// FitContext is [Fit], and stops between steps once the context has ended.
 func FitContext(ctx context.Context, x []float64, q int, y []bool, weights, precision []float64) (Model, error) {
 	p := problem{x: x, q: q, y: y, weights: weights, precision: precision}
 	if err := p.check(); err != nil {

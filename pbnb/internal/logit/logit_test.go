@@ -8,7 +8,7 @@ import (
 // With an intercept and one dummy, the fit reproduces each group's log odds.
 func TestSaturatedModelHasClosedForm(t *testing.T) {
 	x := []float64{1, 0, 1, 0, 1, 1e6, 1, 1e6}
-	model, err := Fit(x, 2, []bool{true, false, true, false}, []float64{1, 3, 5, 2}, nil)
+	model, err := FitContext(t.Context(), x, 2, []bool{true, false, true, false}, []float64{1, 3, 5, 2}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func TestSaturatedModelHasClosedForm(t *testing.T) {
 }
 
 func TestRidgeMeetsItsFirstOrderCondition(t *testing.T) {
-	model, err := Fit([]float64{1, 1, 1}, 1, []bool{true, true, true}, nil, []float64{2})
+	model, err := FitContext(t.Context(), []float64{1, 1, 1}, 1, []bool{true, true, true}, nil, []float64{2})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +52,7 @@ func TestDegenerateDataGiveFiniteFits(t *testing.T) {
 		{"zero column", []float64{1, 0, 1, 0, 1, 0}, []bool{false, true, true}, math.Log(4.0 / 27), false},
 		{"no rows", nil, nil, 0, false},
 	} {
-		model, err := Fit(c.x, 2, c.y, nil, nil)
+		model, err := FitContext(t.Context(), c.x, 2, c.y, nil, nil)
 		if err != nil {
 			t.Fatalf("%s: %v", c.name, err)
 		}
@@ -71,7 +71,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		"weight":    {x: []float64{1}, q: 1, y: y, weights: []float64{-1}},
 		"precision": {x: []float64{1}, q: 1, y: y, precision: []float64{1, 1}},
 	} {
-		if _, err := Fit(p.x, p.q, p.y, p.weights, p.precision); err == nil {
+		if _, err := FitContext(t.Context(), p.x, p.q, p.y, p.weights, p.precision); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}
