@@ -47,9 +47,12 @@ type profile struct {
 // first holds the outcome of every row of the table.
 func Column(c *table.Column, rows []int, first []bool) []string {
 	p := newProfile(c, rows, first)
+	if p.present.rows == 0 { // The other checks need a value to look at.
+		return []string{fmt.Sprintf("Column %q has no values, so nothing is learnt from it: check the file, or %s", c.Name(), leaveOut)}
+	}
 	var warnings []string
 	// What is said of a date or an identifier makes the rest beside the point.
-	for _, finding := range []string{cmp.Or(p.empty(), p.date(), p.identifier(), p.leak(), p.manyLevels(), p.nearTwins()), p.code()} {
+	for _, finding := range []string{cmp.Or(p.date(), p.identifier(), p.leak(), p.manyLevels(), p.nearTwins()), p.code()} {
 		if finding != "" {
 			warnings = append(warnings, fmt.Sprintf("Column %q %s", c.Name(), finding))
 		}
@@ -99,13 +102,6 @@ func newProfile(c *table.Column, rows []int, first []bool) profile {
 
 func (p profile) all(is func(group) bool) bool {
 	return !slices.ContainsFunc(p.values, func(g group) bool { return !is(g) })
-}
-
-func (p profile) empty() string {
-	if p.present.rows > 0 {
-		return ""
-	}
-	return "has no values, so nothing is learnt from it: check the file, or " + leaveOut
 }
 
 var (

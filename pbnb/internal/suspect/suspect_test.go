@@ -59,6 +59,7 @@ func TestFindings(t *testing.T) {
 		{"has 80 levels", texts(func(i int) string { return fmt.Sprint("L", i%80) })},
 		{`"Rent" and "rent."`, texts(func(i int) string { return []string{"Rent", "own", "rent."}[i%3] })},
 		{"no values", texts(func(int) string { return "" })},
+		{"no values", numbers("x", func(int) float64 { return math.NaN() })},
 
 		{"", numbers("paid", func(int) float64 { return float64(random.IntN(1e9)) })},
 		{"", numbers("hours", func(i int) float64 { return float64(i % 100) })},
