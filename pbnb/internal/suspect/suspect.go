@@ -1,8 +1,10 @@
-// Package suspect looks for the columns that most often spoil a fit: row
-// identifiers, dates, codes that pose as quantities, and copies of the outcome.
+// Package suspect looks for what most often spoils a fit. Among columns, that is
+// row identifiers, dates, codes that pose as quantities, and traces of the
+// outcome. Among rows, it is copies and repeated units, which are not independent.
 //
-// Its findings are advice. They never change a fit, because a choice made from
-// the rows that are later certified would void the certificate.
+// Its findings may warn, or cast doubt on a certificate. They never change a fit,
+// because a choice made from the rows that are later certified would void the
+// certificate. Silence proves nothing.
 package suspect
 
 import (
@@ -10,7 +12,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -23,25 +24,6 @@ const leaveOut = "leave it out with Exclude or --exclude."
 
 // fewestRows is how many values it takes before a pattern in them means anything.
 const fewestRows = 20
-
-// A group is the rows that share a value.
-type group struct {
-	number      float64
-	text        string
-	rows, first int // All of them, and those with the first outcome.
-}
-
-// errors counts the rows that the better constant guess gets wrong.
-func (g group) errors() int { return min(g.first, g.rows-g.first) }
-
-func (g group) plus(h group) group { return group{rows: g.rows + h.rows, first: g.first + h.first} }
-
-// A profile is a column's values in some rows, with their outcomes.
-type profile struct {
-	*table.Column
-	values           []group // In order.
-	present, missing group
-}
 
 // Column returns warnings about a predictor, from the given rows alone.
 // first holds the outcome of every row of the table.
@@ -58,50 +40,6 @@ func Column(c *table.Column, rows []int, first []bool) []string {
 		}
 	}
 	return warnings
-}
-
-func newProfile(c *table.Column, rows []int, first []bool) profile {
-	p := profile{Column: c}
-	var keys [2][]float64 // The numbers, or the codes of the levels, by outcome.
-	for _, i := range rows {
-		one := group{rows: 1}
-		if first[i] {
-			one.first = 1
-		}
-		if c.IsMissing(i) {
-			p.missing = p.missing.plus(one)
-			continue
-		}
-		key := c.Float(i)
-		if c.Kind() == table.Category {
-			key = float64(c.Code(i))
-		}
-		keys[one.first], p.present = append(keys[one.first], key), p.present.plus(one)
-	}
-	slices.Sort(keys[0])
-	slices.Sort(keys[1])
-	for len(keys[0])+len(keys[1]) > 0 {
-		side := 0
-		if len(keys[0]) == 0 || len(keys[1]) > 0 && keys[1][0] < keys[0][0] {
-			side = 1
-		}
-		if key := keys[side][0]; len(p.values) == 0 || p.values[len(p.values)-1].number != key {
-			p.values = append(p.values, group{number: key})
-		}
-		last := &p.values[len(p.values)-1]
-		last.rows, last.first, keys[side] = last.rows+1, last.first+side, keys[side][1:]
-	}
-	if c.Kind() == table.Category {
-		levels := c.Levels()
-		for k := range p.values {
-			p.values[k].text = levels[int(p.values[k].number)]
-		}
-	}
-	return p
-}
-
-func (p profile) all(is func(group) bool) bool {
-	return !slices.ContainsFunc(p.values, func(g group) bool { return !is(g) })
 }
 
 var (
@@ -141,35 +79,6 @@ func (p profile) identifier() string {
 		return ""
 	}
 	return fmt.Sprintf("looks like an ID, with %d different values in %d rows. What is learnt from it will not hold for new cases, so %s", distinct, n, leaveOut)
-}
-
-// leak finds a column from which one threshold, or one list of levels, removes
-// nineteen in twenty of the errors of the better constant guess.
-func (p profile) leak() string {
-	errors := 0
-	if p.Kind() == table.Category {
-		if len(p.values)*5 > p.present.rows {
-			return "" // Levels with a row or two each would fit any outcome.
-		}
-		for _, g := range p.values {
-			errors += g.errors()
-		}
-	} else {
-		errors = p.present.errors()
-		var below group
-		for _, g := range p.values {
-			below = below.plus(g)
-			above := group{rows: p.present.rows - below.rows, first: p.present.first - below.first}
-			errors = min(errors, below.errors()+above.errors())
-		}
-	}
-	errors += p.missing.errors()
-	whole := p.present.plus(p.missing)
-	if whole.errors() < fewestRows/2 || errors*20 > whole.errors() {
-		return ""
-	}
-	return fmt.Sprintf("gives the outcome away: by itself it predicts %d of %d rows. If it is known only after the decision, "+
-		"the rule and its certificates are worthless for new cases, so %s", whole.rows-errors, whole.rows, leaveOut)
 }
 
 func (p profile) manyLevels() string {

@@ -1,0 +1,124 @@
+package suspect
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// GivesAway reports strong evidence that a column is known only after the
+// outcome. Either it removes nineteen in twenty of the errors of the better
+// constant guess, or it acts like an amount written off: constant under one
+// outcome, and spread over many values in at least a fifth of the other's rows.
+//
+// A flag that only ever occurs with one outcome is not enough, as honest
+// predictors do that too: nobody claims without a policy.
+func GivesAway(c *table.Column, rows []int, first []bool) bool {
+	p := newProfile(c, rows, first)
+	_, removed := p.predicts()
+	return removed >= copyShare || p.oneSided().good() && len(p.values) >= fewestRows/2
+}
+
+// FollowsOutcome is the stricter check for a column that a payoff reads, and is
+// true wherever [GivesAway] is. A stake that is known beforehand has no reason to
+// vary under one outcome only, so any such pattern beyond chance counts, however
+// few its rows or values. So does a near copy of the outcome.
+func FollowsOutcome(c *table.Column, rows []int, first []bool) bool {
+	p := newProfile(c, rows, first)
+	_, removed := p.predicts()
+	return removed >= nearCopyShare || p.oneSided().unusual > 0
+}
+
+// The shares of errors that a copy of the outcome removes, and a near copy.
+const copyShare, nearCopyShare = 0.95, 0.8
+
+func (p profile) leak() string {
+	const advice = "If it is known only after the decision, the rule and its certificates are worthless for new cases, so " + leaveOut
+	if right, removed := p.predicts(); removed >= nearCopyShare {
+		verb := "gives"
+		if removed < copyShare {
+			verb = "nearly gives"
+		}
+		return fmt.Sprintf("%s the outcome away: by itself it predicts %d of %d rows. %s", verb, right, p.present.rows+p.missing.rows, advice)
+	}
+	if s := p.oneSided(); s.good() {
+		return fmt.Sprintf("may give the outcome away: it hardly ever varies under one outcome, but departs from that in %d of the %d rows with the other. %s",
+			s.unusual, s.rows, advice)
+	}
+	return ""
+}
+
+// predicts returns how many rows the best threshold, or list of levels, gets
+// right, and what share of the better constant guess's errors it removes.
+func (p profile) predicts() (right int, removed float64) {
+	errors := 0
+	if p.Kind() == table.Category {
+		if len(p.values)*5 > p.present.rows {
+			return 0, 0 // Levels with a row or two each would fit any outcome.
+		}
+		for _, g := range p.values {
+			errors += g.errors()
+		}
+	} else {
+		errors = p.present.errors()
+		var below group
+		for _, g := range p.values {
+			below = below.plus(g)
+			above := group{rows: p.present.rows - below.rows, first: p.present.first - below.first}
+			errors = min(errors, below.errors()+above.errors())
+		}
+	}
+	errors += p.missing.errors()
+	whole := p.present.plus(p.missing)
+	if whole.errors() < fewestRows/2 {
+		return 0, 0
+	}
+	return whole.rows - errors, float64(whole.errors()-errors) / float64(whole.errors())
+}
+
+// A side counts the rows of one outcome, and those with an unusual value.
+type side struct{ unusual, rows int }
+
+func (s side) share() float64 { return float64(s.unusual) / float64(max(s.rows, 1)) }
+func (s side) good() bool     { return s.share() >= 0.2 }
+
+// oneSided looks for an outcome under which the column is constant, or blank, or
+// one or the other. It returns the other outcome's side, or zero if there is none.
+// A few slips are allowed: unusual values need only be 50 times rarer. Chance
+// alone must split them so unevenly less than once in a million columns.
+func (p profile) oneSided() (found side) {
+	whole := p.present.plus(p.missing)
+	for _, under := range []func(group) int{
+		func(g group) int { return g.first },
+		func(g group) int { return g.rows - g.first },
+	} {
+		var commonest group
+		for _, g := range p.values {
+			if under(g) > under(commonest) {
+				commonest = g
+			}
+		}
+		for _, usual := range []group{commonest, p.missing, commonest.plus(p.missing)} {
+			unusual := whole.rows - usual.rows
+			quiet := side{under(whole) - under(usual), under(whole)}
+			loud := side{unusual - quiet.unusual, whole.rows - quiet.rows}
+			if loud.share() > max(found.share(), 50*quiet.share()) &&
+				surprise(loud.unusual, unusual, float64(loud.rows)/float64(whole.rows)) > math.Log(1e6) {
+				found = loud
+			}
+		}
+	}
+	return found
+}
+
+// surprise returns n·kl(k/n ‖ chance), or 0 if k is no more than expected. By
+// Chernoff's bound, k or more successes in n trials have probability at most
+// exp(−surprise).
+func surprise(k, n int, chance float64) float64 {
+	wins, losses := float64(k), float64(n-k)
+	if wins <= chance*float64(n) {
+		return 0
+	}
+	return wins*math.Log(wins/(chance*float64(n))) + losses*math.Log(max(losses, 1)/((1-chance)*float64(n)))
+}

@@ -1,0 +1,65 @@
+package suspect
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+func TestLeaksAreGraded(t *testing.T) {
+	const n = 2000
+	random := rand.New(rand.NewPCG(8, 1))
+	// sometimes returns 0, or with some chance a whole number from 1 to most.
+	sometimes := func(chance float64, most int) func() float64 {
+		return func() float64 {
+			if random.Float64() < chance {
+				return float64(1 + random.IntN(most))
+			}
+			return 0
+		}
+	}
+	zero, blank := sometimes(0, 1), math.NaN
+	for _, c := range []struct {
+		name            string
+		paid, defaulted func() float64
+		warning         string
+		follows, gives  bool
+	}{
+		{"every default written off", zero, sometimes(1, 9000), "gives the outcome away", true, true},
+		{"60% written off", zero, sometimes(0.6, 9000), "may give", true, true},
+		{"30% written off", zero, sometimes(0.3, 9000), "may give", true, true},
+		{"with slips", sometimes(0.003, 9000), sometimes(0.6, 9000), "may give", true, true},
+		{"blank when paid", blank, func() float64 { return []float64{blank(), random.Float64()}[random.IntN(2)] }, "may give", true, true},
+		{"blank or 0 when paid", func() float64 { return []float64{blank(), 0}[random.IntN(2)] }, sometimes(0.4, 9000), "may give", true, true},
+		{"8% written off", zero, sometimes(0.08, 9000), "", true, false},
+		{"near copy", sometimes(0.025, 1), sometimes(0.95, 1), "nearly gives", true, false},
+		{"necessary condition", sometimes(0.6, 1), sometimes(1, 1), "may give", true, false},
+		{"rare flag", zero, sometimes(0.005, 1), "", false, false},
+		{"rare flag of the common outcome", sometimes(0.01, 1), zero, "", false, false},
+		{"strong predictor", sometimes(0.05, 9000), sometimes(0.6, 9000), "", false, false},
+		{"constant", zero, zero, "", false, false},
+	} {
+		values, paid, defaulted := make([]float64, n), make([]bool, n), make([]bool, n)
+		for i := range values {
+			defaulted[i] = random.Float64() < 0.3
+			if paid[i], values[i] = !defaulted[i], c.paid(); defaulted[i] {
+				values[i] = c.defaulted()
+			}
+		}
+		column, rows := table.Numbers("x", values), firstRows(n)
+		for _, first := range [][]bool{paid, defaulted} {
+			if got := strings.Join(Column(column, rows, first), " "); (got == "") != (c.warning == "") || !strings.Contains(got, c.warning) {
+				t.Errorf("%s: got %q, want %q", c.name, got, c.warning)
+			}
+			if follows, gives := FollowsOutcome(column, rows, first), GivesAway(column, rows, first); follows != c.follows || gives != c.gives {
+				t.Errorf("%s: FollowsOutcome is %t and GivesAway %t", c.name, follows, gives)
+			}
+			if FollowsOutcome(column, nil, first) || GivesAway(column, nil, first) {
+				t.Errorf("%s: a finding from no rows", c.name)
+			}
+		}
+	}
+}
