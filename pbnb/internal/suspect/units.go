@@ -1,0 +1,195 @@
+package suspect
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+const (
+	fewestUnits  = 30
+	mostTrials   = 1000 // For each column.
+	mostCompared = 64   // Columns by which rows are compared, drawn at random.
+	rankSteps    = 100  // Ranks are percentiles.
+	largestUnit  = 5    // In per cent of the rows.
+	smallUnit    = 20   // In rows, on average.
+)
+
+// Units warns if some column seems to identify units, such as customers, that
+// have several rows each. Otherwise it returns "". It never reads the outcome.
+//
+// A column is tried if at least 30 of its values repeat, these cover half the
+// rows, and none covers over 5%. A trial takes two rows with one value and a row
+// with the next, and is won if the first row is nearer the second than the third
+// in the other columns. A quantity wins about half its trials or fewer, since
+// neighbouring values mean much the same. An identifier must win more than two
+// thirds, at the level 0.001 over all the comparisons.
+//
+// Many changing columns drown a stable one, such as a date of birth, so each
+// column with many values is also compared alone. That is done only for small
+// units: a large one is more likely a category, such as a state with its tax rate.
+//
+// So units are found only if something about them stays the same from row to row.
+// Copied rows look like units too, and [Copies] describes them better.
+func Units(t *table.Table, outcome string, rng *rand.Rand) string {
+	skip, _ := t.Column(outcome) // With no such column, all are read.
+	columns := slices.DeleteFunc(slices.Clone(t.Columns()), func(c *table.Column) bool { return c == skip })
+	var candidates []candidate
+	scratch := newClasses(t.Len())
+	for _, c := range columns {
+		if u := newCandidate(c, scratch, rng); u.trials != nil {
+			candidates = append(candidates, u)
+		}
+	}
+	if candidates == nil {
+		return ""
+	}
+	// A customer's income may mark her rows as well as her number does.
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.looks-a.looks, b.units-a.units) })
+	space := newSpace(columns, candidates, rng)
+	for _, u := range candidates {
+		if surprise(space.wins(u), len(u.trials), 2.0/3) > math.Log(1000*float64(len(candidates)*len(space.columns))) {
+			return fmt.Sprintf("Column %q seems to identify repeated units, such as customers: %d of its values cover %d of the %d rows, "+
+				"and rows that share one are alike, but the certificates need independent rows. Keep one row for each unit, "+
+				"drawn at random, for a rigorous certificate, or use Holdout(ByGroup(…)) for an honest estimate.", u.Name(), u.units, u.covered, t.Len())
+		}
+	}
+	return ""
+}
+
+// A candidate is a column that might identify units. If it cannot, it has no trials.
+type candidate struct {
+	*table.Column
+	units, covered int      // The values that repeat, and their rows.
+	looks          int      // 2 if named like an identifier, 0 if it holds fractions, or else 1.
+	trials         [][3]int // Two rows with one value, and a row with the next.
+}
+
+func newCandidate(c *table.Column, scratch *classes, rng *rand.Rand) candidate {
+	sizes := make([]int32, c.Len())
+	for _, leader := range scratch.by(func(i int) uint64 { return hash(c, 0, i) }).leader {
+		sizes[leader]++
+	}
+	u := candidate{Column: c, looks: 1}
+	var repeated []float64
+	for i, size := range sizes {
+		if size < 2 || c.IsMissing(i) {
+			continue
+		}
+		if 100*int(size) > largestUnit*c.Len() {
+			return candidate{}
+		}
+		v := value(c, i)
+		repeated, u.units, u.covered = append(repeated, v), u.units+1, u.covered+int(size)
+		if v != math.Trunc(v) {
+			u.looks = 0
+		}
+	}
+	if u.units < fewestUnits || 2*u.covered < c.Len() {
+		return candidate{}
+	}
+	if idName.MatchString(c.Name()) {
+		u.looks = 2
+	}
+
+	slices.Sort(repeated)
+	stride, rowsOf := 1+u.units/mostTrials, map[float64][]int{}
+	for k := 1; k < u.units; k += stride {
+		rowsOf[repeated[k-1]], rowsOf[repeated[k]] = nil, nil
+	}
+	for i := range c.Len() {
+		if rows, ok := rowsOf[value(c, i)]; ok {
+			rowsOf[value(c, i)] = append(rows, i)
+		}
+	}
+	for k := 1; k < u.units; k += stride {
+		own, next := rowsOf[repeated[k-1]], rowsOf[repeated[k]]
+		first := rng.IntN(len(own))
+		second := (first + 1 + rng.IntN(len(own)-1)) % len(own)
+		u.trials = append(u.trials, [3]int{own[first], own[second], next[rng.IntN(len(next))]})
+	}
+	return u
+}
+
+// A space measures how far apart the rows of the trials are.
+type space struct {
+	columns []*table.Column
+	fine    []bool          // Whether each is a candidate too, and so has many values.
+	places  map[int][]int32 // By row and column: a number's rank, a level's code, or −1 if missing.
+}
+
+func newSpace(columns []*table.Column, candidates []candidate, rng *rand.Rand) space {
+	rng.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
+	s := space{columns: columns[:min(len(columns), mostCompared)], places: map[int][]int32{}}
+	for _, u := range candidates {
+		for _, rows := range u.trials {
+			for _, i := range rows {
+				if s.places[i] == nil {
+					s.places[i] = make([]int32, len(s.columns))
+				}
+			}
+		}
+	}
+	for j, c := range s.columns {
+		s.fine = append(s.fine, slices.ContainsFunc(candidates, func(u candidate) bool { return u.Column == c }))
+		// A sample ranks the values well enough, and saves sorting them all.
+		sample := make([]float64, 10*rankSteps)
+		for k := range sample {
+			sample[k] = c.Float(rng.IntN(c.Len()))
+		}
+		slices.Sort(sample)
+		for i, places := range s.places {
+			switch {
+			case c.IsMissing(i):
+				places[j] = -1
+			case c.Kind() == table.Category:
+				places[j] = int32(c.Code(i))
+			default:
+				below, _ := slices.BinarySearch(sample, c.Float(i))
+				places[j] = int32(below * rankSteps / len(sample))
+			}
+		}
+	}
+	return s
+}
+
+// wins returns the trials won in all the other columns together, or in one fine
+// column alone if that is more and the units are small.
+func (s space) wins(u candidate) int {
+	together, alone := 0, make([]int, len(s.columns))
+	for _, rows := range u.trials {
+		first, second, third := s.places[rows[0]], s.places[rows[1]], s.places[rows[2]]
+		var lead int32
+		for j, c := range s.columns {
+			if c == u.Column {
+				continue
+			}
+			nearer := gap(c, first[j], third[j]) - gap(c, first[j], second[j])
+			lead += nearer
+			if s.fine[j] && nearer > 0 && first[j] == second[j] {
+				alone[j]++
+			}
+		}
+		if lead > 0 {
+			together++
+		}
+	}
+	if u.covered > smallUnit*u.units {
+		return together
+	}
+	return max(together, slices.Max(alone))
+}
+
+// gap returns the difference in rank, or a whole range for a mismatch of text.
+// Gaps up to a unit's largest share all count alike. Otherwise a quantity would
+// win every trial in which its own square broke the tie.
+func gap(c *table.Column, x, y int32) int32 {
+	if x != y && c.Kind() == table.Category {
+		return rankSteps
+	}
+	return max(x-y, y-x, largestUnit)
+}
