@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
@@ -34,7 +33,8 @@ type Baseline struct {
 
 // Certificates returns the gain over each baseline, the gain over the better
 // constant rule, the regret, and the gain over each constant rule, in that order
-// and in payoff units per row. Each holds by itself.
+// and in payoff units per row. Each holds by itself. Under cautious payoffs, the
+// gain over their action takes the place of that over the better constant rule.
 func (c *Certification) Certificates() []bound.Certificate {
 	if c == nil {
 		return nil
@@ -58,7 +58,7 @@ func (c *Certification) RowsNeeded(gain float64) (int, error) {
 	if c == nil || c.certificates == nil {
 		return 0, errors.New("there is no certification here: get one from Certify, and check the error")
 	}
-	return c.evidence.RowsToBeat(gain, c.rivals[:min(len(c.rivals), 1)]...)
+	return c.evidence.RowsToBeat(gain, c.rivals)
 }
 
 // Verdict says in a sentence whether the first certificate shows a gain, and if
@@ -78,16 +78,19 @@ func (c *Certification) Verdict() string {
 	}
 }
 
-// String states the certificates in plain words, but for those on each constant
-// rule. Warnings are left to the Warnings field.
-func (c *Certification) String() string {
-	var s strings.Builder
-	if certificates := c.Certificates(); certificates != nil {
-		for _, certificate := range certificates[:len(certificates)-2] {
-			fmt.Fprintf(&s, "- %s\n", certificate)
-		}
+// Headlines returns what to quote: the gain over each baseline, and then over the
+// better constant rule, or the action that a cautious rule keeps to.
+func (c *Certification) Headlines() []bound.Certificate {
+	if c == nil || c.certificates == nil {
+		return nil
 	}
-	return s.String() + c.Verdict()
+	return c.Certificates()[:len(c.rivals)+1]
+}
+
+// String states the headlines in plain words. Warnings are left to the Warnings
+// field.
+func (c *Certification) String() string {
+	return stated(c.Headlines()) + c.Verdict()
 }
 
 // forecast returns a function that words the result of a RowsNeeded, as a

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -22,6 +24,7 @@ type CertifyBuilder struct {
 	utility    setting.Optional[UtilityBuilder]
 	confidence setting.Optional[float64]
 	skipSeen   bool
+	method     string
 }
 
 // Certify starts the certification of a [*Fit], a [*Rule] or a column of
@@ -29,7 +32,8 @@ type CertifyBuilder struct {
 // its gain over the constant rules are bounded by betting.
 //
 // The rule must be settled before its results on these rows are seen. To try
-// several rules and keep the best, divide 1 − confidence by their number.
+// several rules and keep the best, divide 1 − confidence by their number. The bets
+// follow one shuffle of the rows, so do not try several orders either.
 func Certify(subject Decider) CertifyBuilder { return CertifyBuilder{subject: subject} }
 
 // Against adds baselines: other rules or columns over which the gain is
@@ -53,9 +57,17 @@ func (b CertifyBuilder) Confidence(level float64) CertifyBuilder {
 	return b
 }
 
+// By names the method for the gains: [bound.MethodAimedBets], the default, or
+// [bound.MethodBetting], which is wider and ignores the order of the rows.
+func (b CertifyBuilder) By(method string) CertifyBuilder {
+	b.method = strings.ToLower(strings.TrimSpace(method))
+	return b
+}
+
 // SkipSeen leaves out the rows that the rule or a baseline is found to have seen,
-// such as a record that was entered twice. The certificates are then rigorous
-// again, and are about cases that differ from those rows.
+// such as a record that was entered twice, and any that differ from those in the
+// outcome alone. The certificates are then about cases unlike those rows. They are
+// rigorous again, unless new cases often equal a fitted row by chance.
 func (b CertifyBuilder) SkipSeen() CertifyBuilder {
 	b.skipSeen = true
 	return b
@@ -74,6 +86,7 @@ func (b CertifyBuilder) resolve() (payoff.Spec, []source, error) {
 		sources []source
 	)
 	p.Add(setting.Confidence(b.confidence.Or(defaultConfidence)))
+	p.Check(slices.Contains([]string{"", bound.MethodAimedBets, bound.MethodBetting}, b.method), "By(%q): want %q or %q", b.method, bound.MethodAimedBets, bound.MethodBetting)
 	utility := b.utility
 	for i, d := range slices.Concat([]Decider{b.subject}, b.baselines) {
 		s, ok := sourceOf(d)
@@ -111,26 +124,28 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if err != nil {
 		return nil, err
 	}
-	_, errChoice := book.Spec.NoChoice(book.Rows)
-	ceiling, err := book.Spec.Ceiling(book.Rows, book.First)
-	if err != nil || errChoice != nil {
-		return nil, cmp.Or(errChoice, err)
-	}
-	names := sourceNames(sources)
-	rows, caveats, warnings, err := b.screen(t, book.Spec, sources, names)
+	evidence, alarms, err := b.terms(t, book, sources[0].rule)
 	if err != nil {
 		return nil, err
 	}
-	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), ceiling.Warnings, warnings), evidence: certify.Evidence{
-		Spec: book.Spec, Confidence: b.confidence.Or(defaultConfidence), MaxRegret: ceiling.Value, Caveats: slices.Concat(ceiling.Caveats, caveats[0]),
-	}}
+	names := sourceNames(sources)
+	rows, caveats, warnings, err := b.screen(t, book, sources, names)
+	if err != nil {
+		return nil, err
+	}
+	sample := "new rows"
+	if len(rows) < t.Len() {
+		sample = "new rows unlike the fitted ones"
+	}
+	evidence.Caveats = slices.Concat(evidence.Caveats, caveats[0])
+	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), alarms, warnings), evidence: evidence}
 	for i, s := range sources {
 		shares, err := s.shares(setting.Context(ctx), t, book, rows)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
 		case i == 0:
-			c.Scores, c.evidence.Held = scores(book, rows, shares), certify.NewSample("new rows", book, rows, shares)
+			c.Scores, c.evidence.Held = scores(book, rows, shares), certify.NewSample(sample, book, rows, shares)
 		default:
 			c.Baselines = append(c.Baselines, Baseline{Name: names[i], Score: scores(book, rows, shares).Vote})
 			c.rivals = append(c.rivals, certify.Baseline{Name: names[i], Shares: shares, Caveats: caveats[i]})
@@ -142,6 +157,27 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, cmp.Or(err, errUsual)
 	}
 	return c, nil
+}
+
+// terms returns the evidence of a table before any decision on it, and the alarms
+// among its caveats. The rule is nil for a column.
+func (b CertifyBuilder) terms(t *table.Table, book payoff.Book, rule *Rule) (e certify.Evidence, alarms []string, err error) {
+	_, errChoice := book.NoChoice(true)
+	ceiling, err := book.Ceiling(t)
+	stored := rule.stored()
+	if own := stored.Payoffs; own.MaxRegret == book.Spec.MaxRegret {
+		ceiling.Copied, ceiling.Warnings = stored.CeilingCaveats, nil // It was declared before these rows.
+	}
+	copies, repeated := certify.Dependence(t, book.Spec.Column)
+	e = certify.Evidence{
+		Spec: book.Spec, Confidence: b.confidence.Or(defaultConfidence), Seed: stored.Provenance.Seed, GainMethod: b.method,
+		MaxRegret: ceiling.Value, Ceiling: slices.Concat(ceiling.Caveats, ceiling.Copied), Caveats: slices.Concat(copies, repeated),
+	}
+	// What a rule does to limit its losses counts only under the payoffs that it reads.
+	if own := stored.Payoffs; rule != nil && own.Pays == book.Spec.Pays && own.Actions == book.Spec.Actions {
+		e.Overruled, e.Guard = !stored.Blind, stored.Guard
+	}
+	return e, slices.Concat(ceiling.Warnings, ceiling.Copied, e.Caveats), cmp.Or(errChoice, err)
 }
 
 // sourceNames gives the subject and each baseline a name of its own.
@@ -159,11 +195,11 @@ func sourceNames(sources []source) []string {
 
 // screen looks for rows that are not new. It returns the rows to certify on, and
 // each source's caveats.
-func (b CertifyBuilder) screen(t *table.Table, spec payoff.Spec, sources []source, names []string) (rows []int, caveats [][]string, warnings []string, err error) {
+func (b CertifyBuilder) screen(t *table.Table, book payoff.Book, sources []source, names []string) (rows []int, caveats [][]string, warnings []string, err error) {
 	caveats, skipped := make([][]string, len(sources)), make([]bool, t.Len())
 	for i, s := range sources {
-		d := s.doubts(names[i], t, spec)
-		caveats[i], warnings = d.caveats, append(warnings, d.warnings...)
+		d := s.doubts(names[i], t, book.Spec)
+		caveats[i], warnings = slices.Concat(s.leaks(t, book), d.caveats), append(warnings, d.warnings...)
 		if len(d.seen) == 0 {
 			continue
 		}
@@ -173,7 +209,10 @@ func (b CertifyBuilder) screen(t *table.Table, spec payoff.Spec, sources []sourc
 			continue
 		}
 		warnings = append(warnings, found+", and were left out.")
-		for _, row := range d.seen {
+		if d.common {
+			caveats[i] = append(caveats[i], "New cases often equal a fitted row by chance, so leaving those out changes the population. Add a column that identifies each case, or remove the fitted rows yourself.")
+		}
+		for _, row := range d.alike {
 			skipped[row] = true
 		}
 	}

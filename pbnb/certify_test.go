@@ -40,10 +40,11 @@ func withDecisions(t *table.Table, rule *pbnb.Rule, name, first, second string) 
 func TestCertifyOnTheHoldoutRepeatsTheFit(t *testing.T) {
 	fit := censusFit(censusModel(ordinaryStakes.utility()).Holdout(pbnb.Random(0.3)))
 	held := rowsWhere(censusRows(600, 1), func(i int) bool { return fit.Roles[i] == pbnb.Holdout })
-	got := certifyOn(pbnb.Certify(fit), held)
-	for i, c := range got.Certificates() {
-		if c.Sample = "held-out rows"; !reflect.DeepEqual(c, fit.Certificates()[i]) {
-			t.Errorf("got %s\nwant %s", c, fit.Certificates()[i])
+	got := certifyOn(pbnb.Certify(fit).By(bound.MethodBetting), held)
+	for i, of := range []string{bound.VoteGain, bound.VoteRegret} {
+		c, want := got.Certificates()[i], surely(fit.Bound(of).By(bound.MethodBetting).Certificate())
+		if c.Sample = "held-out rows"; !reflect.DeepEqual(c, want) {
+			t.Errorf("got %s\nwant %s", c, want)
 		}
 	}
 	if got.Scores != *fit.HeldOut || got.Warnings != nil {
@@ -59,7 +60,7 @@ func TestCertifyBoundsTheGainOverAColumn(t *testing.T) {
 		table.Numbers("old", slices.Repeat([]float64{1, 1, 1, 0, 0}, repeats)),
 	))
 	payoff := pbnb.Utility().Outcome("loan", "good", "bad").Actions("grant", "refuse").Payoffs(1, -5, 0, 0)
-	got := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Against(pbnb.DecisionsIn("old")).Utility(payoff).Confidence(0.9), rows)
+	got := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Against(pbnb.DecisionsIn("old")).Utility(payoff).Confidence(0.9).By(bound.MethodBetting), rows)
 	c := got.Certificates()[0]
 	agree(t, "the estimate", c.Estimate, 1)
 	agree(t, "the limit", *c.Lower, surely(bound.BettingLower(slices.Repeat([]float64{0, -1, 5, 0, 1}, repeats), -5, 5, 0.1)))
@@ -69,9 +70,9 @@ func TestCertifyBoundsTheGainOverAColumn(t *testing.T) {
 		t.Errorf("%s", got)
 	}
 
-	few := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff), rowsWhere(rows, func(i int) bool { return i < 10 }))
+	few := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < 10 }))
 	needed := surely(few.RowsNeeded(0))
-	enough := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff), rowsWhere(rows, func(i int) bool { return i < (needed/5+1)*5 }))
+	enough := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < (needed/5+1)*5 }))
 	if !strings.Contains(few.Verdict(), "new rows would") || !strings.Contains(enough.Verdict(), "is certified") {
 		t.Errorf("with 10 rows: %s\nwith %d: %s", few.Verdict(), needed, enough.Verdict())
 	}
@@ -136,7 +137,7 @@ func TestCertifyNoticesFittedRows(t *testing.T) {
 	}
 
 	skipping := certifyOn(pbnb.Certify(fit).SkipSeen(), surely(table.FromRows(mixed, names...)))
-	if want := certifyOn(pbnb.Certify(fit), fresh); !reflect.DeepEqual(skipping.Certificates(), want.Certificates()) || len(skipping.Warnings) != 1 {
+	if want := certifyOn(pbnb.Certify(fit), fresh); skipping.String() != strings.Replace(want.String(), "new rows", "new rows unlike the fitted ones", 1) || len(skipping.Warnings) != 1 {
 		t.Errorf("without the fitted row: %s\n%q\nwant %s", skipping, skipping.Warnings, want)
 	}
 	if c := certifyOn(pbnb.Certify(other).Against(fit), some).Certificates()[1]; !c.Rigorous() {

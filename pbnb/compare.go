@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -139,6 +140,7 @@ func (r tested) read(name string, columns []source) (testResult, error) {
 		if names = append(names, s.name(false)); err != nil {
 			return result, fmt.Errorf("Column(%q, …): %s: %w", name, s.name(false), err)
 		}
+		result.Warnings = certify.Distinct(append(result.Warnings, s.leaks(r.data, r.book)...))
 		for j, i := range r.rows {
 			result.Acts[i] += shares[j] / float64(len(columns))
 		}

@@ -20,6 +20,7 @@ type ConstantBuilder struct {
 // Constant starts a constant rule. By default it takes the action that earns
 // more on the fitted rows, and the second if they tie.
 func Constant(utility UtilityBuilder) ConstantBuilder {
+	utility.cautious = setting.Optional[string]{} // It never leaves its action.
 	return ConstantBuilder{common: common{utility: utility, blind: true, constant: true}}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/wealth"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -37,19 +38,20 @@ type worth struct {
 }
 
 func (w worth) of(c bound.Certificate) float64 {
-	switch {
-	case c.Of == bound.GibbsRegret:
-		return w.gibbsRegret
-	case c.Of == bound.GibbsPayoff:
-		return w.bestPayoff - w.gibbsRegret
-	case c.Of == bound.VoteRegret:
-		return w.voteRegret
-	case c.Baseline == "always act":
-		return w.always[0] - w.voteRegret
-	case c.Baseline == "always decline":
-		return w.always[1] - w.voteRegret
+	regret, baseline := w.voteRegret, min(w.always[0], w.always[1])
+	if strings.HasPrefix(c.Of, "gibbs") {
+		regret = w.gibbsRegret
 	}
-	return min(w.always[0], w.always[1]) - w.voteRegret
+	if a := slices.Index([]string{"always act", "always decline"}, c.Baseline); a >= 0 {
+		baseline = w.always[a]
+	}
+	switch c.Of {
+	case bound.GibbsRegret, bound.VoteRegret:
+		return regret
+	case bound.GibbsPayoff:
+		return w.bestPayoff - regret
+	}
+	return baseline - regret
 }
 
 func (w worth) missedBy(c bound.Certificate) bool {
@@ -106,7 +108,8 @@ func newCensus(maxRegret float64, stakes func(kind int, rng *rand.Rand) (gain, l
 	var a, b []float64
 	for kind := range 200 {
 		gain, loss := stakes(kind, rng)
-		a, b = append(a, rng.NormFloat64()), append(b, rng.NormFloat64())
+		// On a coarse grid, rows that repeat cannot be taken for copies.
+		a, b = append(a, float64(kind%15-7)/4), append(b, float64(kind/15-7)/4)
 		c.chance = append(c.chance, 1/(1+math.Exp(-0.5-2*a[kind]+a[kind]*b[kind])))
 		c.gain, c.loss = append(c.gain, gain), append(c.loss, loss)
 	}
@@ -117,7 +120,7 @@ func newCensus(maxRegret float64, stakes func(kind int, rng *rand.Rand) (gain, l
 var (
 	// In ordinaryStakes a tenth of the cases have nothing to lose, and so leave no choice.
 	ordinaryStakes = newCensus(3, func(kind int, rng *rand.Rand) (gain, loss float64) {
-		return 0.5 + rng.Float64(), float64(min(kind%10, 1)) * (1 + 2*rng.Float64())
+		return 0.5 + float64(rng.IntN(5))/4, float64(min(kind%10, 1)) * (1 + float64(rng.IntN(5))/2)
 	})
 	// In rareDisasters one case in a hundred can lose a hundred times the usual.
 	rareDisasters = newCensus(100, func(kind int, _ *rand.Rand) (gain, loss float64) {
@@ -140,7 +143,7 @@ func (c census) draw(n int, rng *rand.Rand) *table.Table {
 }
 
 func (c census) utility() pbnb.UtilityBuilder {
-	return pbnb.Utility().Outcome("y", "1", "0").Payoffs("gain", "-loss", 0, 0).MaxRegret(c.maxRegret)
+	return pbnb.Utility().Outcome("y", "1", "0").Payoffs(fmt.Sprintf("min(gain, %g)", c.maxRegret), fmt.Sprintf("-min(loss, %g)", c.maxRegret), 0, 0).MaxRegret(c.maxRegret)
 }
 
 func (c census) worth(rule *pbnb.Rule) (w worth) {
@@ -154,6 +157,13 @@ func (c census) worth(rule *pbnb.Rule) (w worth) {
 		w.always[1] += declining
 	}
 	return w
+}
+
+// cautiously is a census whose rules keep to declining, and declare no ceiling.
+type cautiously struct{ census }
+
+func (cautiously) utility() pbnb.UtilityBuilder {
+	return pbnb.Utility().Outcome("y", "1", "0").Payoffs("gain", "-loss", 0, 0).Cautious("decline")
 }
 
 type coverageSetting struct {
@@ -184,6 +194,9 @@ var (
 		}},
 		{"8 particles, tightest lambda, holdout", ordinaryStakes, 1000, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a", "b").Holdout(pbnb.Random(0.3)).Particles(8).Ladder(pbnb.Ladder().Linear(16, 400)).TightestLambda()
+		}},
+		{"rare huge losses, cautious, no MaxRegret, holdout", cautiously{rareDisasters}, 300, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+			return m.Predictors("a", "b").Holdout(pbnb.Random(0.5)).Particles(16).Ladder(pbnb.Ladder().Linear(16, 400)).TightestLambda()
 		}},
 		{"lambda in payoff units, blind", ordinaryStakes, 500, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a", "b").Blind().Particles(32).Ladder(pbnb.Ladder().TargetESS(0.7)).LambdaInPayoffUnits(25)
@@ -252,10 +265,13 @@ func (counts tally) report(t *testing.T, delta float64) {
 func (s coverageSetting) misses(t *testing.T, fit *pbnb.Fit, rng *rand.Rand, delta float64) map[string]bool {
 	truth, missed := s.from.worth(fit.Rule), map[string]bool{}
 	missed["new rows mistaken for old"] = false
+	_, cautious := s.from.(cautiously)
 	judge := func(source string, certificates ...bound.Certificate) {
 		for _, c := range certificates {
 			if c.Rigorous() {
 				missed[strings.Join([]string{source, c.Of, c.Method, c.Baseline}, "/")] = truth.missedBy(c)
+			} else if cautious && c.Baseline != "always decline" {
+				continue // Nothing else has a floor.
 			} else if source == "new rows" {
 				missed["new rows mistaken for old"] = true
 			} else if !strings.Contains(c.Caveats[0], "needs λ fixed") {
@@ -264,16 +280,22 @@ func (s coverageSetting) misses(t *testing.T, fit *pbnb.Fit, rng *rand.Rand, del
 		}
 	}
 	judge("fit", fit.Certificates()...)
+	fresh := pbnb.Certify(fit).Confidence(1 - delta)
+	judge("new rows", surely(fresh.On(context.Background(), s.from.draw(s.rows, rng))).Certificates()...)
+	if cautious {
+		return missed
+	}
 	for _, of := range []string{bound.GibbsRegret, bound.GibbsPayoff, bound.VoteRegret} {
 		judge("method", surely(fit.Bound(of).Each())...)
+	}
+	if fit.HeldOut != nil {
+		judge("method", surely(fit.Bound(bound.VoteGain).Each())...)
 	}
 	best := surely(fit.Bound(bound.GibbsRegret).By("Theorem 11(a)", "split-kl", "unexpected Bernstein").Certificate())
 	missed["best of three"] = truth.missedBy(best)
 	for rung, c := range surely(fit.Bound(bound.GibbsRegret).AlongLadder()) {
 		missed["any rung"] = missed["any rung"] || s.from.worth(surely(fit.AtRung(rung))).missedBy(c)
 	}
-	fresh := pbnb.Certify(fit).Confidence(1 - delta)
-	judge("new rows", surely(fresh.On(context.Background(), s.from.draw(s.rows, rng))).Certificates()...)
 	return missed
 }
 
@@ -291,7 +313,7 @@ func TestCoverage(t *testing.T) {
 						failures.add(name, missed)
 					}
 				}
-				if len(failures) < 40 {
+				if _, cautious := s.from.(cautiously); len(failures) < map[bool]int{false: 40, true: 4}[cautious] {
 					t.Errorf("only %d certificates were judged", len(failures))
 				}
 				failures.report(t, delta)
@@ -329,6 +351,43 @@ func TestCoverageCatchesFaults(t *testing.T) {
 		t.Logf("when %s, Theorem 11(a) fails in %d of %d runs", name, failures, runs)
 		if !tooOften(failures, runs, delta) {
 			t.Errorf("the study does not notice when %s", name)
+		}
+	}
+}
+
+// Aimed bets use nearly all of δ, so here the study is sharp. It must pass a sorted
+// table, which Certify shuffles, and catch bets on that table as it stands, and the
+// best of ten shuffles.
+func TestCoverageOfAimedBets(t *testing.T) {
+	const delta, n = 0.05, 100
+	runs, failures := max(coverageRuns(t, 600), 600), map[string]int{}
+	// Deciding 1 for 0 gains 1 or loses 1, by the toss of a coin.
+	certify := pbnb.Certify(pbnb.DecisionsIn("d")).Utility(coinFlips(0).utility())
+	fails := func(y []float64) bool {
+		rows := surely(table.New(table.Numbers("y", y), table.Numbers("d", slices.Repeat([]float64{1}, n))))
+		return *surely(certify.On(context.Background(), rows)).Certificates()[3].Lower > 0
+	}
+	for run := range runs {
+		rng := rand.New(rand.NewPCG(uint64(run), 5))
+		y := surely(coinFlips(0).draw(n, rng).RowMajor("y"))
+		gains := make([]float64, n)
+		for i, outcome := range slices.Sorted(slices.Values(y)) {
+			gains[n-1-i] = 2*outcome - 1
+		}
+		failures["no shuffle"] += oneIf(surely(wealth.Aimed(gains, 1, 1.0/16, delta)) > 0)
+		failures["as drawn"] += oneIf(fails(y))
+		failures["sorted"] += oneIf(fails(slices.Sorted(slices.Values(y))))
+		some := false
+		for try := 0; try < 10 && !some && slices.Index(gains, -1) > n/2; try++ {
+			rng.Shuffle(n, func(i, j int) { y[i], y[j] = y[j], y[i] })
+			some = fails(y)
+		}
+		failures["best of ten shuffles"] += oneIf(some)
+	}
+	for name, count := range failures {
+		t.Logf("%s: %d of %d", name, count, runs)
+		if legal := name == "as drawn" || name == "sorted"; tooOften(count, runs, delta) == legal {
+			t.Errorf("%s: aimed bets fail in %d of %d runs", name, count, runs)
 		}
 	}
 }

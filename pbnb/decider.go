@@ -129,10 +129,11 @@ func (s source) read(t *table.Table, book payoff.Book, rows []int) ([]float64, e
 		return nil, fmt.Errorf("row %d has no decision (%d rows have none): fill them in, since leaving out the hard cases would flatter the rule", rows[j]+1, column.Missing())
 	}
 	var meanings []int
-	if !s.chances {
-		if meanings, err = decisionMeanings(column.Levels(), book.Spec); err != nil {
-			return nil, err
-		}
+	if err = book.Unknown; !s.chances {
+		meanings, err = decisionMeanings(column.Levels(), book.Spec)
+	}
+	if err != nil {
+		return nil, err
 	}
 	shares := make([]float64, len(rows))
 	for j, i := range rows {
@@ -175,6 +176,8 @@ func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
 // doubts is why a table's rows may not be new to a source.
 type doubts struct {
 	seen     []int    // The rows that it has met.
+	alike    []int    // Those, and any that differ from them in the outcome alone.
+	common   bool     // Whether new cases are often alike too.
 	caveats  []string // Any other condition that does not hold.
 	warnings []string // What could not be checked.
 }
@@ -183,21 +186,45 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 	essential := t.Names()
 	if s.rule != nil {
 		essential = append(s.rule.Columns(), spec.Column)
-		d.caveats = slices.Clone(s.rule.record.Caveats)
 	}
 	for _, h := range s.history {
-		if o := h.Overlap(t, essential); o.Telling {
-			d.seen = slices.Compact(split.Sorted(slices.Concat(d.seen, o.Rows)))
+		if o := h.Overlap(t, essential, spec.Column); o.Telling {
+			d.seen, d.alike, d.common = slices.Compact(split.Sorted(slices.Concat(d.seen, o.Rows))), append(d.alike, o.Alike...), d.common || o.Common
 		} else if o.Rows != nil {
-			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Its own rows repeat about as often, so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
+			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Rows repeat about as often by chance, so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
 		}
 	}
 	switch {
 	case s.history != nil:
-	case s.rule != nil && s.rule.record.Provenance.Fingerprint == t.Fingerprint():
-		d.caveats = append(d.caveats, fmt.Sprintf("This is the very table behind %s, which flatters it. Use new rows.", name))
+	case s.rule != nil && s.rule.fittedTo(t):
+		d.caveats = append(d.caveats, fmt.Sprintf("These are the rows of the very table behind %s, which flatters it. Use new rows.", name))
 	default:
 		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn.", name))
 	}
 	return d
+}
+
+// fittedTo reports whether a rule that holds no rows was fitted to these. Counts of
+// the outcome alone would too often agree by chance.
+func (r *Rule) fittedTo(t *table.Table) bool {
+	return r.record.Provenance.Fingerprint == t.Fingerprint() ||
+		r.Columns() != nil && slices.Contains(r.record.Rows, r.fingerprint(t, split.All(t.Len())))
+}
+
+// leaks returns the caveats of the columns that the source's decisions read, with
+// any that a rule has had since it was fitted.
+func (s source) leaks(t *table.Table, book payoff.Book) []string {
+	var predictors, inPayoffs []string
+	stored := s.rule.stored()
+	for _, source := range stored.Encoder.Sources {
+		predictors = append(predictors, source.Name)
+	}
+	// The formulas have all been checked.
+	if s.chances {
+		inPayoffs, _ = book.Spec.Columns()
+	} else if s.rule != nil && !stored.Blind {
+		inPayoffs, _ = stored.Payoffs.Columns()
+	}
+	ofPayoffs, ofPredictors := certify.Leaks(t, book, split.All(t.Len()), predictors, inPayoffs)
+	return slices.Concat(stored.Caveats, ofPayoffs, ofPredictors)
 }

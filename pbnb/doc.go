@@ -15,11 +15,10 @@
 //	prior(θ) · exp(−λ · regret of θ on the data),
 //
 // and lets the rules vote. By default the likelihood of a logit guides the
-// weights too ([PriorBuilder.Guided]). PAC-Bayesian inequalities then bound the
-// regret on new cases, from the same rows that the rule was fitted on. They are
-// about the randomised rule, which follows one voter drawn by weight
-// ([Rule.Draw]). Rows that are held out certify the majority vote
-// ([Rule.Decide]) directly.
+// weights too ([PriorBuilder.Guided]). Rows that are held out certify what the
+// majority vote ([Rule.Decide]) gains on new cases over a constant rule. With
+// none, a PAC-Bayesian inequality certifies the gain of the randomised rule, which
+// follows one voter drawn by weight ([Rule.Draw]).
 //
 //	payoff := pbnb.Utility().
 //		Outcome("Status", "good", "bad").
@@ -27,7 +26,7 @@
 //		Pays("grant", "good", "0.01 * Time * Amount").
 //		Pays("grant", "bad", "-0.75 * Amount").
 //		MaxRegret(4500)
-//	fit, err := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.3)).Fit(ctx, datasets.Loans())
+//	fit, err := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.5)).Fit(ctx, datasets.Loans())
 //
 // # Builders
 //
@@ -41,6 +40,7 @@
 //     [PBNP] also certify without a holdout.
 //   - [PBGP] reproduces the paper, and [ML], [MU], [MUSMD] and [Constant] are
 //     baselines.
+//   - For a learner of your own, see [Custom] and package learn.
 //   - To use a rule, see [Rule.Decide], [Rule.Save] and [Load].
 //   - For other guarantees, see [Fit.Bound], and [Certify] for new rows or another
 //     tool's decisions.

@@ -34,7 +34,7 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 	if fit.evidence, err = s.evidence(r, ours, shares); err != nil {
 		return nil, err
 	}
-	advice, err := s.advise(ctx, shares)
+	advice, err := s.advise(ctx, shares, fit.Fitted)
 	if fit.Warnings = slices.Concat(s.warnings, r.Warnings, advice); err != nil {
 		return nil, err
 	}
@@ -47,6 +47,7 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 			return nil, err
 		}
 	}
+	rule.record.Rows = slices.Compact([]string{rule.fingerprint(s.table, split.All(s.table.Len())), rule.fingerprint(s.table, s.Fitted)})
 	rule.record.Certificates, err = fit.evidence.Certificates()
 	return fit, cmp.Or(err, ctx.Err())
 }
@@ -54,7 +55,7 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 // rule makes the rule of a result, as yet without certificates. The model is
 // empty if the voter is a user's.
 func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
-	saved := record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Caveats: s.lasting}
+	saved := record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Caveats: s.lasting, CeilingCaveats: s.copied}
 	saved.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
 	if s.settings.preparation.Set {
 		saved.Provenance.Settings = append(saved.Provenance.Settings, Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
@@ -105,27 +106,26 @@ func (s *posed) roles() []Role {
 }
 
 // evidence gathers what the fitted rows certify, given their shares.
-func (s *posed) evidence(r learn.Result, ours *model.Model, shares []float64) (certify.Evidence, error) {
-	e := certify.Evidence{
-		Learner: s.provenance.Learner, Spec: s.Book.Spec, Confidence: s.Confidence, MaxRegret: s.MaxRegret, Caveats: s.Caveats,
-		Own: certify.Clone(r.Certificates),
+func (s *posed) evidence(r learn.Result, ours *model.Model, shares []float64) (e certify.Evidence, err error) {
+	e = s.Terms
+	e.Variances = certify.NewSample("", s.Book, s.Fitted, shares).GainVariances(0.001)
+	// A cautious trainer's own figures are not in the units of the payoffs.
+	inPayoffs := e.Guard == nil
+	if inPayoffs {
+		e.Own = certify.Clone(r.Certificates)
 	}
 	for i, c := range e.Own {
-		if e.Own[i].Caveats = slices.Concat(s.problem.Caveats(), c.Caveats); c.Lower == nil && c.Upper == nil || c.Confidence != s.Confidence {
+		if e.Own[i].Caveats = slices.Concat(s.problem.Caveats(), c.Caveats); c.Lower == nil && c.Upper == nil || c.Confidence != e.Confidence {
 			return e, fmt.Errorf("the trainer's certificate by %q has no limit, or is not at the problem's confidence", c.Method)
 		}
 	}
-	if r.Evidence != nil {
-		_, certified := s.problem.Preparation()
-		e.Posterior = &certify.Posterior{
-			Sample: certify.NewSample("training rows", s.Book, split.Pick(s.Fitted, certified), split.Pick(shares, certified)),
-			KL:     r.Evidence.KL, Caveats: slices.Concat(s.problem.Caveats(), r.Evidence.Caveats), FixedLambda: ours.FixedLambda,
-		}
-		if ours.Path != nil {
-			e.Posterior.Ladder = r.Posterior
-		}
+	if r.Evidence == nil {
+		return e, nil
 	}
-	return e, nil
+	if e.Posterior, err = s.problem.Evidence(shares, *r.Evidence); err == nil && ours.Path != nil && inPayoffs {
+		e.Posterior.Ladder, e.Posterior.FixedLambda = r.Posterior, ours.FixedLambda
+	}
+	return e, err
 }
 
 // testForest returns a forest's section with the regret of each weighting on the

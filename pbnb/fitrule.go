@@ -24,6 +24,9 @@ func (f *Fit) Draw(t *table.Table, seed uint64) ([]Decision, error) { return f.r
 // Certificates returns the fit's guarantees. See [Rule.Certificates].
 func (f *Fit) Certificates() []bound.Certificate { return f.rule().Certificates() }
 
+// Headlines returns the guarantees to quote. See [Rule.Headlines].
+func (f *Fit) Headlines() []bound.Certificate { return f.rule().Headlines() }
+
 // Save writes the rule, without the fit's other fields, to a file for [Load].
 // See [Rule.Save].
 func (f *Fit) Save(path string) error { return f.rule().Save(path) }

@@ -127,8 +127,8 @@ func (b GibbsBuilder) LambdaInPayoffUnits(lambda float64) GibbsBuilder {
 	return b
 }
 
-// TightestLambda lets the one rung vote at which the pilot run finds the lowest
-// bound on the randomised rule's regret. The certificate stays rigorous. The
+// TightestLambda lets the one rung vote at which the pilot run finds the largest
+// certified gain of the randomised rule. The certificate stays rigorous. The
 // default prior is then Prior().Informed(), which gives the tightest bounds.
 func (b GibbsBuilder) TightestLambda() GibbsBuilder {
 	b.trainer.Choice, b.trainer.Lambda = gibbs.Tightest, 0

@@ -19,9 +19,10 @@ type BoundBuilder struct {
 	question certify.Question
 }
 
-// Bound starts a question about one quantity: [bound.GibbsRegret],
-// [bound.GibbsPayoff], [bound.VoteRegret] or [bound.VoteGain]. The gain is over
-// the better constant rule; for any other baseline see [Certify].
+// Bound starts a question about one quantity: [bound.VoteGain], [bound.GibbsGain],
+// [bound.GibbsPayoff], [bound.VoteRegret] or [bound.GibbsRegret]. A gain is over
+// the better constant rule, or over the action that a cautious rule keeps to. For
+// any other baseline see [Certify].
 func (f *Fit) Bound(of string) BoundBuilder { return BoundBuilder{f, certify.Question{Of: of}} }
 
 // By names the method, by a constant such as [bound.MethodTheorem9] or as any
@@ -40,8 +41,9 @@ func (f *Fit) Bound(of string) BoundBuilder { return BoundBuilder{f, certify.Que
 //   - "Theorem 8", an interval, and "Theorem 7(a)" to "Theorem 7(c)" are indicative
 //     unless λ was fixed by [GibbsBuilder.LambdaInPayoffUnits].
 //
-// With a holdout, "betting bound" serves the vote's gain and regret, and
-// "kl bound" and "Hoeffding" its regret.
+// "PAC-Bayes on the gain" serves the randomised rule's gain and payoff. With a
+// holdout, "aimed bets" serves the vote's gain, "betting bound" its gain and
+// regret, and "kl bound" and "Hoeffding" its regret.
 func (b BoundBuilder) By(methods ...string) BoundBuilder {
 	b.question.By = slices.Clone(methods)
 	return b

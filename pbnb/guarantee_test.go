@@ -50,8 +50,8 @@ func TestBoundAtAnotherConfidenceIsTheRefit(t *testing.T) {
 			headlines[c.Of] = c
 		}
 	}
-	if len(headlines) != 4 {
-		t.Fatalf("the fit certifies %d quantities, want 4", len(headlines))
+	if len(headlines) != 5 {
+		t.Fatalf("the fit certifies %d quantities, want 5", len(headlines))
 	}
 	for of, want := range headlines {
 		for _, q := range []pbnb.BoundBuilder{fresh.Bound(of).Confidence(0.99), recalled.Bound(of).Confidence(0.99), surer.Bound(of)} {
@@ -150,7 +150,7 @@ func TestCorollary12TakesItsRangeFromThePayoffs(t *testing.T) {
 	outcome := pbnb.Utility().Outcome("y", "1", "0")
 	check := func(fit *pbnb.Fit, q pbnb.BoundBuilder, maxPayoff float64) {
 		t.Helper()
-		c := surely(q.Certificate())
+		c := surely(q.By(bound.MethodTheorem11a).Certificate())
 		agree(t, c.Method, *c.Lower, surely(bound.Corollary12Lower(evidenceOf(fit), bound.Theorem11a, c.Estimate, maxPayoff, 0.05)))
 		if !c.Rigorous() || math.Abs(c.Estimate-fit.Fitted.Gibbs.Payoff) > 0.15 {
 			t.Errorf("the fitted rows earn %g, and: %s", fit.Fitted.Gibbs.Payoff, c)
@@ -174,17 +174,32 @@ func TestCorollary12TakesItsRangeFromThePayoffs(t *testing.T) {
 
 func TestRowsNeededFindsWhereTheLimitCrosses(t *testing.T) {
 	fit := censusFit(censusModel(ordinaryStakes.utility()).Holdout(pbnb.Random(0.3)))
-	for _, of := range []string{bound.GibbsRegret, bound.GibbsPayoff, bound.VoteRegret, bound.VoteGain} {
-		c := surely(fit.Bound(of).Certificate())
+	for of, q := range map[string]pbnb.BoundBuilder{
+		"regret": fit.Bound(bound.GibbsRegret), "payoff": fit.Bound(bound.GibbsPayoff), "gain": fit.Bound(bound.GibbsGain),
+		"Corollary 12":      fit.Bound(bound.GibbsPayoff).By(bound.MethodTheorem11a),
+		"the vote's regret": fit.Bound(bound.VoteRegret), "the vote's gain": fit.Bound(bound.VoteGain).By(bound.MethodBetting),
+	} {
+		c := surely(q.Certificate())
 		limit, beyond := *cmp.Or(c.Upper, c.Lower), 2*c.Estimate-*cmp.Or(c.Upper, c.Lower)
-		if rows := surely(fit.Bound(of).RowsNeeded(limit)); rows < c.Rows-1 || rows > c.Rows+1 {
+		if rows := surely(q.RowsNeeded(limit)); rows < c.Rows-1 || rows > c.Rows+1 {
 			t.Errorf("%s: its own limit needs %d rows, and it has %d", of, rows, c.Rows)
 		}
-		if rows := surely(fit.Bound(of).RowsNeeded((limit + c.Estimate) / 2)); rows < 2*c.Rows || rows > 5*c.Rows {
+		if rows := surely(q.RowsNeeded((limit + c.Estimate) / 2)); rows < 2*c.Rows || rows > 5*c.Rows {
 			t.Errorf("%s: half the margin needs %d rows, want two to five times %d", of, rows, c.Rows)
 		}
-		if _, err := fit.Bound(of).RowsNeeded(beyond); !errors.Is(err, bound.ErrOutOfReach) {
+		if _, err := q.RowsNeeded(beyond); !errors.Is(err, bound.ErrOutOfReach) {
 			t.Errorf("%s: a target beyond the estimate gave error %v", of, err)
+		}
+	}
+}
+
+// Aimed bets follow one order of the rows, so their forecast is only about right.
+func TestRowsNeededNeverContradictsAimedBets(t *testing.T) {
+	for seed := range uint64(10) {
+		q := censusFit(pbnb.ML(ordinaryStakes.utility()).Predictors("a").Holdout(pbnb.Random(0.3)).Seed(seed)).Bound(bound.VoteGain)
+		c := surely(q.Certificate())
+		if met, missed := surely(q.RowsNeeded(*c.Lower-1e-6)), surely(q.RowsNeeded(*c.Lower+1e-6)); met > c.Rows || missed <= c.Rows {
+			t.Errorf("with %d rows, a target that is met needs %d, and one that is missed %d", c.Rows, met, missed)
 		}
 	}
 }

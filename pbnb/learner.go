@@ -46,6 +46,7 @@ func (c common) err() error {
 	p.Add(c.holdout.scheme.Err())
 	p.Check(!c.predictors.Set || len(c.predictors.Value) > 0, "Predictors(): name at least one column, or leave the call out to use them all")
 	p.Add(setting.Confidence(c.confidence.Or(defaultConfidence)))
+	p.Check(!c.blind || !c.utility.cautious.Set, "Cautious(%q): a cautious rule must read each case's payoffs, and a Blind one may not: drop one of the two", c.utility.cautious.Value)
 	share := c.preparation.Value
 	p.Check(share >= 0 && share < 1, "Preparation(%g): want a share from 0 up to but not including 1, such as 0.3", share)
 	return p.Err()

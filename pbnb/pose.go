@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -19,7 +19,7 @@ const unpreparedCaveat = "The prior and the encoding were learnt from the rows t
 // into a problem. Nothing changes it.
 type posed struct {
 	problem.Statement
-	problem learn.Problem
+	problem *problem.Problem
 	held    []int
 
 	settings   common
@@ -28,6 +28,7 @@ type posed struct {
 	data       Data
 	warnings   []string
 	lasting    []string // The caveats that hold for the rule on any rows.
+	copied     []string // The one that holds on any rows, under this MaxRegret.
 }
 
 // pose is the first step of a fit. It sets the holdout aside.
@@ -44,6 +45,9 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	}
 	var p setting.Mistakes
 	book, err := spec.Read(t)
+	if err == nil && !c.blind {
+		err = book.Unknown
+	}
 	p.Add(err)
 	columns, err := c.choosePredictors(t, book.Spec.Column)
 	p.Add(err)
@@ -57,9 +61,9 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	}
 	data.Positives, err = book.Spec.Positives(book.First)
 	p.Add(err)
-	data.NoChoice, err = book.Spec.NoChoice(book.Rows)
+	data.NoChoice, err = book.NoChoice(c.blind)
 	p.Add(err)
-	ceiling, err := book.Spec.Ceiling(book.Rows, book.First)
+	ceiling, err := book.Ceiling(t)
 	p.Add(err)
 	units, err := c.holdout.scheme.Units(t)
 	p.Add(err)
@@ -72,22 +76,43 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		return nil, p.Err()
 	}
 
+	fitted, held := c.holdout.scheme.Holdout(units, c.seed)
+	inPayoffs, _ := book.Spec.Columns() // They have just been evaluated.
+	realised, leaks := certify.Leaks(t, book, fitted, columns, inPayoffs)
+	if c.blind && (realised != nil || book.Unknown != nil) {
+		realised, data.NoChoice = nil, 0 // Only what happened is known, and needed.
+	}
+	copies, repeated := certify.Dependence(t, book.Spec.Column)
+	var ordered []string
+	if !c.holdout.scheme.Kind.Independent() {
+		ordered, repeated = []string{orderCaveat(c.holdout.String())}, nil
+	}
 	data.MaxRegret = ceiling.Value
 	s := &posed{
-		settings: c, table: t, data: data, warnings: slices.Concat(t.Warnings(), ceiling.Warnings),
+		settings: c, table: t, data: data, held: held, copied: ceiling.Copied, lasting: slices.Concat(ordered, realised, leaks),
+		warnings:   slices.Concat(t.Warnings(), ceiling.Warnings, ceiling.Copied, realised, copies, repeated),
 		provenance: Provenance{Learner: name, Settings: c.settings(columns), Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version()},
 	}
-	if !c.holdout.scheme.Kind.Independent() {
-		s.lasting = []string{orderCaveat(c.holdout.String())}
-	}
 	s.Statement = problem.Statement{
-		Predictors: predictors, Book: book, Units: units, Blind: c.blind, Seed: c.seed,
+		Predictors: predictors, Book: book, Units: units, Fitted: fitted, Blind: c.blind,
 		Preparation: c.preparation.Value, Unprepared: cmp.Or(c.unprepared, unpreparedCaveat),
-		MaxRegret: ceiling.Value, Confidence: c.confidence.Or(defaultConfidence), Caveats: slices.Concat(ceiling.Caveats, s.lasting),
+		Terms: certify.Evidence{
+			Learner: name, Spec: book.Spec, Confidence: c.confidence.Or(defaultConfidence), Seed: c.seed, Overruled: !c.blind,
+			MaxRegret: ceiling.Value, Ceiling: slices.Concat(ceiling.Caveats, ceiling.Copied), Caveats: slices.Concat(s.lasting, copies, repeated),
+		},
 	}
-	s.Fitted, s.held = c.holdout.scheme.Holdout(units, c.seed)
+	if repeated != nil {
+		s.lasting = append(s.lasting, "The rule was fitted to repeated units, which new rows may share. Fit it to one row for each unit.")
+	}
+	if s.problem, err = problem.New(s.Statement); err != nil || book.Spec.Cautious == "" {
+		return s, cmp.Or(err, ctx.Err())
+	}
+	if s.Terms.Guard, err = s.problem.Guard(ctx, labelIndex(book.Spec.Actions, book.Spec.Cautious), len(held)); err != nil {
+		return nil, err
+	}
+	s.provenance.Settings = append(s.provenance.Settings, Setting{Name: "most at risk on a row", Value: amount(s.Terms.Guard.Floor)})
 	s.problem, err = problem.New(s.Statement)
-	return s, cmp.Or(err, ctx.Err())
+	return s, err
 }
 
 func orderCaveat(split string) string {

@@ -84,7 +84,7 @@ func (f *Fit) AtRung(rung int) (*Rule, error) {
 	r := f.record
 	r.Certificates = nil
 	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
-	r.Form = form.Form{Cloud: &form.Cloud{Classes: path.Classes, Rungs: []form.Rung{{Weight: 1, Blocks: path.Rungs[rung].Blocks}}}}
+	r.Form = form.Form{Cloud: path.Only(rung)}
 	rule := newRule(r)
 	rule.history = f.history
 	return rule, nil

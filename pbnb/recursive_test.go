@@ -76,6 +76,14 @@ func TestRecursiveCertifiesTheRuleThatDecides(t *testing.T) {
 		gibbs, vote := regrets(rule, data, func(i int) bool { return fit.Roles[i] == Training })
 		trueGibbs, trueVote := regrets(rule, fresh, func(int) bool { return true })
 		for _, c := range rule.Certificates() {
+			if c.Of == bound.GibbsGain {
+				first, _ := regrets(fitLearner(t, Constant(offerPayoffs).Always("offer"), data).Rule, fresh, func(int) bool { return true })
+				second, _ := regrets(fitLearner(t, Constant(offerPayoffs).Always("pass"), data).Rule, fresh, func(int) bool { return true })
+				if truth := min(first, second) - trueGibbs; !(truth/2 < *c.Lower && *c.Lower < truth && c.Rigorous()) {
+					t.Errorf("%v: want a limit a little below %g", c, truth)
+				}
+				continue
+			}
 			estimate, truth := gibbs, trueGibbs
 			if c.Of == bound.VoteRegret {
 				estimate, truth = vote, trueVote
@@ -116,7 +124,7 @@ func TestRecursiveReportsEveryMistake(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-	if fit := fitOffers(t, Recursive(offerPayoffs), offers(t, 8, 1, nil)); len(fit.Certificates()) != 4 {
+	if fit := fitOffers(t, Recursive(offerPayoffs), offers(t, 8, 1, nil)); len(fit.Certificates()) != 5 {
 		t.Errorf("eight rows gave %v", fit)
 	}
 }

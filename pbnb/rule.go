@@ -77,7 +77,8 @@ func (r *Rule) stored() *record {
 // Decide returns the majority vote for each row, in order. The table needs the
 // columns that [Rule.Columns] lists, in any order, and no outcome. A tie goes to
 // the second action. Where the payoffs make one action at least as good
-// whatever happens, a rule that is not blind takes it.
+// whatever happens, a rule that is not blind takes it. A cautious rule keeps to
+// its action wherever leaving it could lose too much.
 func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
 	return r.decide(t, majority)
 }
@@ -119,7 +120,7 @@ func (r *Rule) shares(ctx context.Context, t *table.Table) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return problem.NewBallot(t, t.Len(), payoffs).Vote(ctx, r.voter)
+	return problem.NewBallot(t, t.Len(), r.record.Guard.Apply(payoffs)).Vote(ctx, r.voter)
 }
 
 func (r *Rule) bind(t *table.Table) (*encode.Rows, error) {
@@ -130,6 +131,14 @@ func (r *Rule) bind(t *table.Table) (*encode.Rows, error) {
 		return nil, errNoTable
 	}
 	return r.record.Encoder.Bind(t)
+}
+
+// fingerprint digests what the rule reads in some rows, and their outcomes.
+func (r *Rule) fingerprint(t *table.Table, rows []int) string {
+	if read, err := r.record.Encoder.Read(t); err == nil {
+		t, _ = t.With(read.Columns()...) // With the declared codes missing. They are its own columns.
+	}
+	return certify.Fingerprint(t, append(r.Columns(), r.record.Payoffs.Column), rows)
 }
 
 // Unfamiliar lists the predictors in which the table has missing values or
@@ -173,6 +182,24 @@ func (r *Rule) Columns() []string {
 // that was fixed before the data were seen.
 func (r *Rule) Certificates() []bound.Certificate {
 	return certify.Clone(r.stored().Certificates)
+}
+
+// Headlines returns what to quote: the gain on held-out rows, and then the
+// PAC-Bayesian gain if that is positive. With no holdout it is the latter alone, or
+// else the learner's own first bound. It is empty if nothing is certified.
+func (r *Rule) Headlines() []bound.Certificate {
+	vote, held := r.headline(bound.VoteGain)
+	posterior, ok := r.headline(bound.GibbsGain)
+	switch all := r.Certificates(); {
+	case held && ok && posterior.Lower != nil && *posterior.Lower > 0:
+		return []bound.Certificate{vote, posterior}
+	case held:
+		return []bound.Certificate{vote}
+	case ok:
+		return []bound.Certificate{posterior}
+	default:
+		return all[:min(len(all), 1)]
+	}
 }
 
 // Utility returns the payoffs that the rule was fitted for.

@@ -27,8 +27,13 @@ type record struct {
 
 	// Format 2 adds these.
 
-	// Caveats holds the conditions that fail for the rule on any rows.
-	Caveats []string `json:"caveats,omitempty"`
+	Guard *payoff.Guard `json:"guard,omitempty"`
+	// Caveats holds the conditions that fail for the rule on any rows, and
+	// CeilingCaveats those that do so under its own MaxRegret.
+	Caveats        []string `json:"caveats,omitempty"`
+	CeilingCaveats []string `json:"ceiling_caveats,omitempty"`
+	// Rows holds the fingerprints of the table and of its fitted rows, in any order.
+	Rows []string `json:"row_fingerprints,omitempty"`
 }
 
 // migrate fills in what format 1 held only among its settings: that the rows were
@@ -48,6 +53,7 @@ func (r *record) check() error {
 	p.Add(r.Encoder.Check())
 	p.Add(r.Form.Check(r.Encoder.Width()))
 	p.Check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
+	p.Check(r.Guard.Valid() && (r.Guard == nil || !r.Blind), "its guard has no action or no floor, or the rule is blind")
 	for _, c := range r.Certificates {
 		p.Check(c.Confidence > 0 && c.Confidence < 1 && c.Rows >= 0, "its certificate of %.40q has a confidence of %g on %d rows", c.Of, c.Confidence, c.Rows)
 	}

@@ -3,6 +3,7 @@ package pbnb
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -22,6 +23,9 @@ func (f *Fit) String() string {
 		f.record.Provenance.Learner, spec.Actions[0], spec.Actions[1], f.Data.Rows, spec.Column, spec.Outcomes[0], f.Data.Positives)
 	if f.Data.NoChoice > 0 {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
+	}
+	if g := f.record.Guard; g != nil {
+		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, amount(g.Floor))
 	}
 	fmt.Fprintf(&s, "Its decisions read %s.\n\n", listOrNone(f.Columns()))
 
@@ -48,7 +52,7 @@ func (f *Fit) String() string {
 	line("always "+spec.Actions[1], scores.Always[1])
 	_ = w.Flush() // A strings.Builder never fails.
 
-	fmt.Fprintf(&s, "\n%s\n%s", f.guarantees(), f.Verdict())
+	fmt.Fprintf(&s, "\n%s\n%s", f.Verdict(), strings.TrimSpace(f.guarantees()))
 	return s.String()
 }
 
@@ -62,25 +66,21 @@ func (r *Rule) String() string {
 		r.record.Provenance.Learner, actions[0], actions[1], listOrNone(r.Columns()), strings.TrimSpace(r.guarantees()))
 }
 
-// guarantees states the headline certificate of each quantity. A caveat that
-// several share is given once.
+// guarantees states the headlines.
 func (r *Rule) guarantees() string {
 	if len(r.record.Certificates) == 0 {
 		return "Nothing is guaranteed.\n"
 	}
+	return "For new rows that are like these and independent:\n" + stated(r.Headlines())
+}
+
+// stated lists certificates in words. A caveat that they share is given once.
+func stated(certificates []bound.Certificate) string {
 	var s strings.Builder
-	s.WriteString("Guarantees, each by itself, for new rows that are like these and independent:\n")
-	said := map[string]bool{}
-	for _, c := range r.Certificates() {
-		if said[c.Of] {
-			continue
-		}
-		if caveats := strings.Join(c.Caveats, " "); said[caveats] {
+	for i, c := range certificates {
+		if i > 0 && !c.Rigorous() && slices.Equal(c.Caveats, certificates[i-1].Caveats) {
 			c.Caveats = []string{"as above."}
-		} else if caveats != "" {
-			said[caveats] = true
 		}
-		said[c.Of] = true
 		fmt.Fprintf(&s, "- %s\n", c)
 	}
 	return s.String()
@@ -102,35 +102,26 @@ func (f *Fit) Verdict() string {
 	if f == nil || f.Rule == nil {
 		return "No fit."
 	}
-	const advice = "To certify the rule's gain over the constant rules, hold some rows out."
-	if gain, ok := f.headline(bound.VoteGain); ok && gain.Lower != nil {
-		switch {
-		case *gain.Lower <= 0:
-			return "The certificate does not show that the rule beats the better constant rule." +
-				forecast(gain.Sample)(f.Bound(bound.VoteGain).RowsNeeded(0))
-		case gain.Rigorous():
-			return "The rule is certified to beat both constant rules."
-		}
-		return "The rule appears to beat both constant rules, but that certificate is only indicative."
-	}
-	regret, ok := f.headline(bound.GibbsRegret)
-	if !ok || regret.Upper == nil {
+	const advice = "To certify the gain of the rule that decides, hold out half the rows."
+	headlines := f.Headlines()
+	if len(headlines) == 0 || headlines[0].Of != bound.VoteGain && headlines[0].Of != bound.GibbsGain || headlines[0].Lower == nil {
 		return advice
 	}
-	best := 0
-	if f.Fitted.Always[1].Regret < f.Fitted.Always[0].Regret {
-		best = 1
+	gain, subject, rivals, more := headlines[0], "rule", "both constant rules", ""
+	if gain.Of == bound.GibbsGain && f.Tree == nil { // A tree is its own only voter.
+		subject, more = "randomised rule", " "+advice
 	}
-	constant, relation, more := f.Fitted.Always[best].Regret, "is below", ""
-	if *regret.Upper >= constant {
-		relation, more = "does not beat", forecast(regret.Sample)(f.Bound(bound.GibbsRegret).RowsNeeded(constant))
+	if action := f.record.Payoffs.Cautious; action != "" {
+		gain.Baseline = fmt.Sprintf("\"always %s\"", action)
+		rivals = gain.Baseline
 	}
-	limit := "limit"
-	if !regret.Rigorous() {
-		limit = "indicative limit"
+	switch {
+	case *gain.Lower <= 0:
+		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s", subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), more)
+	case gain.Rigorous():
+		return fmt.Sprintf("The %s is certified to beat %s.%s", subject, rivals, more)
 	}
-	return fmt.Sprintf("The %s on the randomised rule's regret %s the %s that \"always %s\" has on these rows.%s %s",
-		limit, relation, amount(constant), f.record.Payoffs.Actions[best], more, advice)
+	return fmt.Sprintf("The %s appears to beat %s, but that certificate is only indicative.", subject, rivals)
 }
 
 // amount spells a payoff with four significant digits, or all its whole ones.

@@ -11,6 +11,8 @@ type Terms struct {
 	Pays [2][2]string
 	// MaxRegret is the declared largest regret, or 0 if none was declared.
 	MaxRegret float64
+	// Cautious is the action that a cautious rule keeps to, or else "".
+	Cautious string
 }
 
 // Terms returns the names and the four payoffs.
@@ -19,7 +21,7 @@ func (b UtilityBuilder) Terms() (Terms, error) {
 	if err != nil {
 		return Terms{}, err
 	}
-	terms := Terms{Column: s.Column, Outcomes: s.Outcomes, Actions: s.Actions, Pays: s.Pays, MaxRegret: s.MaxRegret}
+	terms := Terms{Column: s.Column, Outcomes: s.Outcomes, Actions: s.Actions, Pays: s.Pays, MaxRegret: s.MaxRegret, Cautious: s.Cautious}
 	for a := range terms.Pays {
 		for y, formula := range terms.Pays[a] {
 			if formula == "" {

@@ -29,6 +29,7 @@ type UtilityBuilder struct {
 	whole     [2][2]string // All four payoffs, by action and outcome.
 	wholeBy   []string     // The calls that set whole.
 	maxRegret float64
+	cautious  setting.Optional[string]
 	mistakes  []string
 }
 
@@ -98,14 +99,24 @@ func (b UtilityBuilder) ZeroOne() UtilityBuilder {
 }
 
 // MaxRegret declares the largest regret that any case could have, seen or not.
-// Certificates on payoffs that read columns are rigorous only with it. It must
-// come from outside the data, such as from a lending cap. Constant payoffs
-// determine it by themselves.
+// Certificates on payoffs that read columns are rigorous only with it, unless the
+// rule is [UtilityBuilder.Cautious]. It must come from outside the data, such as
+// from a lending cap. Constant payoffs determine it by themselves.
 func (b UtilityBuilder) MaxRegret(largest float64) UtilityBuilder {
 	b.maxRegret = largest
 	if !(largest > 0 && largest <= payoff.Largest) {
 		b.mistakes = setting.Appended(b.mistakes, fmt.Sprintf("MaxRegret(%g): want a finite, positive amount", largest))
 	}
+	return b
+}
+
+// Cautious makes a rule keep to the named action unless leaving it is worth the
+// risk, and never leave it where that could lose more than the rows can vouch for.
+// The gain over always taking that action is then certified with no
+// [UtilityBuilder.MaxRegret], and from far fewer rows. The price is some gain on
+// the largest stakes, which shrinks as the rows grow.
+func (b UtilityBuilder) Cautious(action string) UtilityBuilder {
+	b.cautious = setting.Some(action)
 	return b
 }
 
@@ -179,6 +190,10 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 			s.Pays[a][y] = n.formula
 		}
 	}
+	if a := labelIndex(s.Actions, b.cautious.Value); a >= 0 {
+		s.Cautious = s.Actions[a]
+	}
+	p.Check(!b.cautious.Set || s.Cautious != "", "Cautious(%q): want the action to keep to, %q or %q", b.cautious.Value, s.Actions[0], s.Actions[1])
 	_, err := s.Columns()
 	p.Add(err)
 	return s, p.Err()
@@ -203,12 +218,16 @@ func (b UtilityBuilder) String() string {
 	if s.MaxRegret > 0 {
 		lines = append(lines, fmt.Sprintf("no regret exceeds %g, by assumption", s.MaxRegret))
 	}
+	if s.Cautious != "" {
+		lines = append(lines, "cautious about doing other than "+s.Cautious)
+	}
 	return strings.Join(lines, "\n")
 }
 
 // utilityOf turns stored payoffs back into a builder.
 func utilityOf(s payoff.Spec) UtilityBuilder {
 	b := UtilityBuilder{column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret}
+	b.cautious = setting.Optional[string]{Value: s.Cautious, Set: s.Cautious != ""}
 	for a, action := range s.Actions {
 		for y, outcome := range s.Outcomes {
 			b.named = append(b.named, namedPayoff{action, outcome, s.Pays[a][y]})

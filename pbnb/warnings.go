@@ -16,7 +16,7 @@ import (
 // advise returns warnings about the data, and about a rule with these shares on
 // the fitted rows. It leaves the holdout's outcomes alone, since the user may act
 // on what it says.
-func (s *posed) advise(ctx context.Context, shares []float64) ([]string, error) {
+func (s *posed) advise(ctx context.Context, shares []float64, fitted Scores) ([]string, error) {
 	warnings := misspeltLabels(s.Book.Spec, s.table)
 	if s.settings.constant {
 		return warnings, nil
@@ -27,7 +27,21 @@ func (s *posed) advise(ctx context.Context, shares []float64) ([]string, error) 
 		}
 		warnings = append(warnings, suspect.Column(c, s.Fitted, s.Book.First)...)
 	}
-	return slices.Concat(warnings, s.rareOutcome(), s.constantRule(shares)), nil
+	return slices.Concat(warnings, s.rareOutcome(), s.constantRule(shares), s.worseThanConstant(fitted)), nil
+}
+
+func (s *posed) worseThanConstant(fitted Scores) []string {
+	spec := s.Book.Spec
+	best := int(indicator(fitted.Always[1].Regret < fitted.Always[0].Regret))
+	if spec.Cautious != "" {
+		best = labelIndex(spec.Actions, spec.Cautious)
+	}
+	if fitted.Vote.Regret <= fitted.Always[best].Regret*(1+1e-9) {
+		return nil
+	}
+	return []string{fmt.Sprintf("The rule earns less than \"always %s\" even on the rows that it was fitted to: %s against %s per row. "+
+		"Check that the payoffs hold no sampling weights and nothing known only afterwards, or add predictors that tell the outcomes apart.",
+		spec.Actions[best], amount(fitted.Vote.Payoff), amount(fitted.Always[best].Payoff))}
 }
 
 func (s *posed) rareOutcome() []string {

@@ -11,15 +11,24 @@ import (
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
-// Bounds draws the certificates of a fit, a rule or any other result, with a
-// panel for each quantity. Rigorous ones are solid and indicative ones dashed.
-// For a fit it adds the two constant rules, and for a Gibbs posterior the band
-// along λ and what the limit is made of. Its notes say if a headline
-// certificate fails to beat the better constant rule.
-func Bounds(result bound.Certified) Figure {
-	all, err := certificatesOf("Bounds", result)
+// Bounds draws what to quote of a fit, a rule or a certification: its gain, and
+// then its PAC-Bayesian gain if that is positive. Of any other result it draws
+// every certificate. Rigorous ones are solid and indicative ones dashed. Its notes
+// say whether the rule is certified to beat the better constant rule.
+func Bounds(result bound.Certified) Figure { return boundsFigure("Bounds", result, false) }
+
+// AllBounds is [Bounds] with every certificate, in a panel for each quantity. For
+// a fit it adds the two constant rules, and for a Gibbs posterior more of the
+// theorems of Pellatt and Sun, the band along λ and what the limit is made of.
+func AllBounds(result bound.Certified) Figure { return boundsFigure("AllBounds", result, true) }
+
+func boundsFigure(call string, result bound.Certified, every bool) Figure {
+	all, err := certificatesOf(call, result)
 	if err != nil {
 		return Figure{err: err}
+	}
+	if r, ok := result.(quotable); ok && !every {
+		all = r.Headlines()
 	}
 	level := "its stated confidence"
 	oneLevel := !slices.ContainsFunc(all, func(c bound.Certificate) bool { return c.Confidence != all[0].Confidence })
@@ -33,11 +42,11 @@ func Bounds(result bound.Certified) Figure {
 		Notes:   append(caveats(all), assumptions(result)),
 	}
 	fit, _ := result.(*pbnb.Fit)
-	others := otherMethods(fit, all)
-	all = slices.Concat(all, others)
-	if fit != nil && fit.Posterior != nil { // Its limit on payoff only restates that on regret.
-		all = slices.DeleteFunc(all, func(c bound.Certificate) bool { return c.Of == bound.GibbsPayoff })
+	var others []bound.Certificate
+	if every {
+		others = otherMethods(fit, all)
 	}
+	all = slices.Concat(all, others)
 	for _, group := range byPanel(all) {
 		p := certificatePanel(group, fit, oneLevel)
 		p.Notes = verdicts(headlines(group), fit)
@@ -46,7 +55,7 @@ func Bounds(result bound.Certified) Figure {
 		}
 		c.Panels = append(c.Panels, p)
 	}
-	if fit != nil {
+	if fit != nil && every {
 		c.Panels = slices.Concat(c.Panels, bandPanel(fit), marginPanel(fit))
 	}
 	return Figure{chart: c, from: originOfResult(result)}
@@ -59,7 +68,7 @@ func otherMethods(fit *pbnb.Fit, all []bound.Certificate) []bound.Certificate {
 	if fit == nil || headline < 0 {
 		return nil
 	}
-	each, _ := fit.Bound(bound.GibbsRegret).By("Theorem 11(b)", "Theorem 9", "Theorem 8", "unexpected Bernstein").Each() // An error means that none applies.
+	each, _ := fit.Bound(bound.GibbsRegret).By(bound.MethodTheorem11b, bound.MethodTheorem9, bound.MethodTheorem8, bound.MethodUnexpectedBernstein).Each() // An error means that none applies.
 	var others []bound.Certificate
 	for _, c := range each {
 		shown := slices.ContainsFunc(all, func(s bound.Certificate) bool { return s.Of == c.Of && s.Method == c.Method })
@@ -113,12 +122,9 @@ func marginPanel(fit *pbnb.Fit) []chart.Panel {
 	}}
 }
 
-// panelOf names the panel of a certificate. Both regrets share one.
+// panelOf names the panel of a certificate. Both regrets share one, as do both gains.
 func panelOf(c bound.Certificate) string {
-	if c.Of == bound.GibbsRegret {
-		return bound.VoteRegret
-	}
-	return c.Of
+	return cmp.Or(map[string]string{bound.GibbsRegret: bound.VoteRegret, bound.GibbsGain: bound.VoteGain}[c.Of], c.Of)
 }
 
 // byPanel groups certificates, in order of first appearance.
@@ -141,7 +147,10 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 	p := chart.Panel{Wide: true, X: chart.Axis{Include: []float64{0}}}
 	switch panelOf(group[0]) {
 	case bound.VoteGain:
-		p.Title, p.X.Title = "The rule's gain (higher is better)", "gain in payoff per row"
+		p.Title, p.X.Title = "Gain (higher is better)", "gain in payoff per row"
+		if oneBaseline(group) && group[0].Baseline != "" {
+			p.Title = "Gain over " + group[0].Baseline
+		}
 		p.Marks = []chart.Mark{chart.Rule{Name: "no gain", At: 0, Vertical: true, Color: chart.Orange}}
 	case bound.VoteRegret:
 		p.Title, p.X.Title = "Regret (lower is better)", "regret per row"
@@ -174,21 +183,29 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 	return p
 }
 
-// rowName says what tells a certificate from the others of its panel.
+func oneBaseline(group []bound.Certificate) bool {
+	return !slices.ContainsFunc(group, func(c bound.Certificate) bool { return c.Baseline != group[0].Baseline })
+}
+
+// rowName says what tells a certificate from the others of its panel, and which
+// rows it is about unless they all share them.
 func rowName(c bound.Certificate, group []bound.Certificate) string {
-	switch c.Of {
-	case bound.VoteGain:
-		name := strings.TrimPrefix(quantity(c), "gain ")
-		if slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Method != c.Method }) {
-			name += ": " + c.Method
-		}
-		return name
-	case bound.VoteRegret:
-		return "the rule: " + c.Method
-	case bound.GibbsRegret:
-		return "randomised: " + c.Method
+	name, gain := "the rule", panelOf(c) == bound.VoteGain
+	if c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain {
+		name = "randomised"
+	} else if c.Of != bound.VoteRegret && !gain {
+		return c.Method
 	}
-	return c.Method
+	if gain && !oneBaseline(group) {
+		name = strings.TrimPrefix(name+" over "+cmp.Or(c.Baseline, "the baseline"), "the rule ")
+	}
+	if !gain || slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Of == c.Of && other.Method != c.Method }) {
+		name += ": " + c.Method
+	}
+	if c.Sample != "" && (gain && oneBaseline(group) || slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Sample != c.Sample })) {
+		name += ", on " + c.Sample
+	}
+	return name
 }
 
 func orNaN(p *float64) float64 {

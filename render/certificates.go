@@ -48,6 +48,12 @@ func originOfResult(result bound.Certified) []origin {
 	return nil
 }
 
+// A quotable result knows which of its certificates to lead with.
+type quotable interface {
+	bound.Certified
+	Headlines() []bound.Certificate
+}
+
 // headlines returns the first certificate of each quantity.
 func headlines(all []bound.Certificate) []bound.Certificate {
 	var first []bound.Certificate
@@ -70,6 +76,8 @@ func quantity(c bound.Certificate) string {
 		return "regret of the rule"
 	case bound.VoteGain:
 		return "gain over " + cmp.Or(c.Baseline, "the baseline")
+	case bound.GibbsGain:
+		return "gain of the randomised rule over " + cmp.Or(c.Baseline, "the baseline")
 	}
 	return strings.ReplaceAll(c.Of, "_", " ")
 }
@@ -139,17 +147,21 @@ func assumptions(result bound.Certified) string {
 func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 	var said []string
 	for _, c := range top {
+		subject, gain := "rule", panelOf(c) == bound.VoteGain
+		if c.Of == bound.GibbsGain {
+			subject = "randomised rule"
+		}
 		switch {
-		case c.Of == bound.VoteGain && c.Lower != nil && *c.Lower <= 0:
-			said = append(said, fmt.Sprintf("The certificate does not show that the rule beats %s: the gain may be as low as %s per row.",
-				cmp.Or(c.Baseline, "the baseline"), limitCell(c.Lower, math.Floor).text))
+		case gain && c.Lower != nil && *c.Lower <= 0:
+			said = append(said, fmt.Sprintf("The certificate does not show that the %s beats %s: the gain may be as low as %s per row.",
+				subject, cmp.Or(c.Baseline, "the baseline"), limitCell(c.Lower, math.Floor).text))
 			if fit != nil {
 				if rows, err := fit.Bound(c.Of).RowsNeeded(0); err == nil {
 					said = append(said, fmt.Sprintf("If the gain stayed as it is, about %s %s would show it.", countCell(rows).text, cmp.Or(c.Sample, "rows")))
 				}
 			}
-		case c.Of == bound.VoteGain && c.Lower != nil && c.Rigorous():
-			said = append(said, fmt.Sprintf("The rule is certified to beat %s, by %s per row.", cmp.Or(c.Baseline, "the baseline"), limits(c)))
+		case gain && c.Lower != nil && c.Rigorous():
+			said = append(said, fmt.Sprintf("The %s is certified to beat %s, by %s per row.", subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
 		case fit != nil && fit.Rule != nil && c.Upper != nil && (c.Of == bound.GibbsRegret || c.Of == bound.VoteRegret && fit.HeldOut == nil):
 			scores, which := judged(fit)
 			better := 0
@@ -174,13 +186,13 @@ func Certificates(result bound.Certified) Table {
 	}
 	t := Table{
 		title:  "Certificates",
-		header: []string{"quantity, per row", "method", "rows", "observed", "lower", "upper", "level", "kind"},
+		header: []string{"quantity, per row", "method", "rows", "which rows", "observed", "lower", "upper", "level", "kind"},
 		notes:  append(caveats(all), assumptions(result)),
 		from:   originOfResult(result),
 	}
 	for _, c := range all {
 		t.rows = append(t.rows, []cell{
-			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), numberCell(c.Estimate),
+			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), textCell(strings.TrimSuffix(c.Sample, " rows")), numberCell(c.Estimate),
 			limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil), {confidence(c), c.Confidence, true}, textCell(standing(c.Rigorous())),
 		})
 	}

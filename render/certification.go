@@ -25,7 +25,8 @@ func certificationCard(result *pbnb.Certification) Card {
 		add("always "+action, result.Scores.Always[a])
 	}
 	c := Card{title: "Certified on " + count(result.Scores.Rows, "row")}
-	c.add(paragraph(result.Verdict()), earnings, untitled(Certificates(result)))
+	c.add(earnings)
+	c.addGuarantees(result)
 	c.warn(result.Warnings)
 	return c
 }

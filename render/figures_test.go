@@ -122,7 +122,10 @@ func TestBoundsSayWhatIsNotBeatenAndWhatIsIndicative(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := Bounds(noise)
+	if lead := Bounds(noise); len(lead.chart.Panels) != 1 || !slices.Equal(lead.chart.Panels[0].Y.Categories, []string{"the rule, on held-out rows"}) || !strings.Contains(lead.Caption(), "does not show") {
+		t.Errorf("want the one guarantee, got %q: %s", lead.chart.Panels[0].Y.Categories, lead.Caption())
+	}
+	f := AllBounds(noise)
 	for _, want := range []string{"does not show that the rule beats the better constant rule", "does not beat the constant rule “always stay”", "Indicative: "} {
 		if !strings.Contains(f.Caption(), want) {
 			t.Errorf("%q is missing from: %s", want, f.Caption())

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
@@ -99,9 +98,6 @@ func fitCard(fit *pbnb.Fit) Card {
 		return Card{err: err}
 	}
 	c := fitSummary(fit)
-	if len(fit.Certificates()) > 0 {
-		c.add(fold{"Every certificate", untitled(Certificates(fit))})
-	}
 	c.add(fold{"Settings", c.from[0].table()})
 	return c
 }
@@ -117,6 +113,9 @@ func fitSummary(fit *pbnb.Fit) Card {
 	about := fmt.Sprintf("Of %s, %s have %s %s.", count(fit.Data.Rows, "row"), countCell(fit.Data.Positives).text, terms.Column, terms.Outcomes[0])
 	if n := fit.Data.NoChoice; n > 0 {
 		about += fmt.Sprintf(" In %s the payoffs leave no choice.", count(n, "row"))
+	}
+	if terms.Cautious != "" {
+		about += fmt.Sprintf(" The rule is cautious: it keeps to %s unless the other action is worth the risk.", terms.Cautious)
 	}
 	c.add(paragraph(about+" "+reads(fit.Rule)), Earnings(fit))
 	if fit.Tree != nil {
@@ -150,16 +149,16 @@ func reads(rule *pbnb.Rule) string {
 	return "Its decisions read " + some(rule.Columns(), 30) + "."
 }
 
-// addGuarantees states the headline of each quantity.
-func (c *Card) addGuarantees(result bound.Certified) {
-	headlines := headlines(result.Certificates())
+// addGuarantees states the headlines, and folds every certificate away below them.
+func (c *Card) addGuarantees(result quotable) {
+	headlines := result.Headlines()
 	if len(headlines) == 0 {
 		c.add(paragraph("It has no certificate. With a Holdout, any rule gets one."))
 		return
 	}
 	guarantees := Card{title: "What is guaranteed"}
-	if fit, ok := result.(*pbnb.Fit); ok {
-		guarantees.add(paragraph(fit.Verdict()))
+	if r, ok := result.(interface{ Verdict() string }); ok {
+		guarantees.add(paragraph(r.Verdict()))
 	}
 	var sentences list
 	for _, h := range headlines {
@@ -174,7 +173,7 @@ func (c *Card) addGuarantees(result bound.Certified) {
 		guarantees.add(paragraph(caveat))
 	}
 	guarantees.add(footnote(assumptions(result)))
-	c.add(guarantees)
+	c.add(guarantees, fold{"Every certificate", untitled(Certificates(result))})
 }
 
 // FitReport returns a report of all there is to show about a fit: what it earns
@@ -190,7 +189,7 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 	summary.title = ""
 	parts := []any{summary, payoffsOfFit(fit)}
 	if len(fit.Certificates()) > 0 {
-		parts = append(parts, Bounds(fit), Certificates(fit))
+		parts = append(parts, Bounds(fit))
 	}
 	if len(columns) > 0 {
 		parts = append(parts, Boundary(fit, columns...))

@@ -25,7 +25,7 @@ func defineDemo(flags *flag.FlagSet) action {
 			Pays("grant", "good", "0.01 * Time * Amount").
 			Pays("grant", "bad", "-0.75 * Amount").
 			MaxRegret(4500)
-		model := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.3)).Seed(7)
+		model := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.5)).Seed(7)
 		if err := o.check(); err != nil {
 			return err
 		}

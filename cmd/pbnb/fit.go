@@ -21,6 +21,7 @@ type fitFlags struct {
 	maxRegret           *float64
 	actions             names
 	predictors, exclude names
+	cautious            string
 	blind               bool
 	holdout             float64
 	seed                uint64
@@ -41,11 +42,12 @@ func defineFit(flags *flag.FlagSet) action {
 		f.maxRegret = &v
 		return err
 	})
+	flags.StringVar(&f.cautious, "cautious", "", "keep to this `action` unless leaving it is worth the risk; the gain over it is then certified with no --max-regret")
 	flags.Var(&f.actions, "actions", "`names` for acting and for not acting (default act,decline)")
 	flags.Var(&f.predictors, "predictors", "the `columns` to learn from, as A,B (default all but the outcome)")
 	flags.Var(&f.exclude, "exclude", "`columns` not to learn from, as A,B")
 	flags.BoolVar(&f.blind, "blind", false, "decide from the predictors alone, whatever columns the payoffs read")
-	flags.Float64Var(&f.holdout, "holdout", 0, "`share` of the rows to hold out, which certifies the rule's gain")
+	flags.Float64Var(&f.holdout, "holdout", 0, "`share` of the rows to hold out, which certifies the rule's gain; 0.5 is a good choice")
 	flags.Uint64Var(&f.seed, "seed", 0, "`number` that fixes every random choice")
 	flags.StringVar(&o.save, "save", "", "save the rule to this `file`")
 	o.define(flags, "")
@@ -83,6 +85,9 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 	}
 	if f.maxRegret != nil {
 		payoff = payoff.MaxRegret(*f.maxRegret)
+	}
+	if f.cautious != "" {
+		payoff = payoff.Cautious(f.cautious)
 	}
 	model := pbnb.Gibbs(payoff).Exclude(f.exclude...).Seed(f.seed)
 	if f.predictors != nil {

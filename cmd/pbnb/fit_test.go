@@ -20,11 +20,14 @@ func invoke(t *testing.T, args ...string) (status int, out, log string) {
 	return status, stdout.String(), stderr.String()
 }
 
-// incomes writes a table in which the outcome "<=50K" follows from x > 60.
+// incomes writes a table in which the outcome "<=50K" follows from x > 60, but
+// for four slips on each side.
 func incomes(t *testing.T) (dir, path string) {
 	text := "x,kind,Y\n"
 	for i := range 100 {
-		text += fmt.Sprintf("%d,%s,%s\n", i*37%100, []string{"a", "b", ""}[i%3], map[bool]string{true: "<=50K", false: ">50K"}[i*37%100 > 60])
+		x := i * 37 % 100
+		slips := x%10 == 0 && x >= 30 || x == 62
+		text += fmt.Sprintf("%d,%s,%s\n", x, []string{"a", "b", ""}[i%3], map[bool]string{true: "<=50K", false: ">50K"}[x > 60 != slips])
 	}
 	dir = t.TempDir()
 	path = filepath.Join(dir, "incomes.csv")
@@ -46,6 +49,22 @@ func TestDemoCertifiesAGainAndWritesItsReport(t *testing.T) {
 	}
 	if html, err := os.ReadFile(report); err != nil || !bytes.Contains(html, []byte("<img")) || bytes.Contains(html, []byte(`src="http`)) {
 		t.Errorf("the report has no picture, or is not self-contained: %v", err)
+	}
+}
+
+func TestACautiousFitNeedsNoMaxRegret(t *testing.T) {
+	_, data := incomes(t)
+	args := []string{"fit", "--outcome", "Y=<=50K", data, "--tp", "2 + x/100", "--fp", "-1 - x/100", "--holdout", "0.5", "--json", "--cautious"}
+	_, out, log := invoke(t, append(args, "decline")...)
+	var result fitJSON
+	if err := json.Unmarshal([]byte(out), &result); err != nil {
+		t.Fatalf("%v: %s", err, log)
+	}
+	if gain := result.Certificates[0]; gain.Baseline != "always decline" || !gain.Rigorous() || *gain.Lower <= 0 {
+		t.Error(gain)
+	}
+	if status, _, log := invoke(t, append(args, "refuse")...); status == 0 || !strings.Contains(log, `"act" or "decline"`) {
+		t.Errorf("an unknown action gave status %d and %s", status, log)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 const (
 	GibbsRegret = "gibbs_regret" // Expected regret of the randomised rule.
 	GibbsPayoff = "gibbs_payoff" // Expected payoff of the randomised rule.
+	GibbsGain   = "gibbs_gain"   // What the randomised rule earns above a baseline.
 	VoteRegret  = "vote_regret"  // Expected regret of the rule that decides.
 	VoteGain    = "vote_gain"    // What that rule earns above a baseline.
 )
@@ -107,10 +108,9 @@ func (c Certificate) subject() string {
 	case VoteRegret:
 		return "the rule's expected regret per row"
 	case VoteGain:
-		if c.Baseline == "" {
-			return "the rule's expected gain per row"
-		}
-		return "the rule's expected gain per row over " + c.Baseline
+		return strings.TrimSuffix("the rule's expected gain per row over "+c.Baseline, " over ")
+	case GibbsGain:
+		return strings.TrimSuffix("the randomised rule's expected gain per row over "+c.Baseline, " over ")
 	case "":
 		return "the quantity"
 	}

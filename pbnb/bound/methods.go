@@ -4,11 +4,13 @@ package bound
 // them. Theorem numbers are those of Pellatt and Sun.
 const (
 	// For one rule, on rows that it never saw.
+	MethodAimedBets = "aimed bets"
 	MethodBetting   = "betting bound"
 	MethodKL        = "kl bound"
 	MethodHoeffding = "Hoeffding"
 
 	// For a posterior, on its training rows.
+	MethodPACBayesGain        = "PAC-Bayes on the gain"
 	MethodTheorem11a          = "Theorem 11(a)"
 	MethodTheorem11b          = "Theorem 11(b)"
 	MethodTheorem9            = "Theorem 9"

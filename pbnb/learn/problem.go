@@ -40,6 +40,11 @@ type Problem interface {
 	// rows. pbnb adds them to those of a [Result].
 	Caveats() []string
 
+	// GainLimit returns the limit that PAC-Bayes on the gain would certify for a
+	// posterior with these shares on all the rows, and this divergence. It holds for
+	// all posteriors at once, so a trainer may maximise it.
+	GainLimit(shares []float64, kl float64) (float64, error)
+
 	sealed()
 }
 
@@ -57,7 +62,8 @@ func (c Cases) Len() int { return len(c.Cutoffs) }
 
 // Row is what became known of one row after it was decided.
 type Row struct {
-	// Gain is what the first action earned over the second.
+	// Gain is what the first action earned over the second. For a cautious rule,
+	// it and the cutoffs are on a scale that makes large losses count for more.
 	Gain float64
 	// First is what to predict: whether the row had the first outcome or, for a
 	// blind rule, whether the first action earned more.

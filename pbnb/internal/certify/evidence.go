@@ -24,11 +24,22 @@ type Evidence struct {
 	Learner    string
 	Spec       payoff.Spec
 	Confidence float64
-	MaxRegret  float64
+	Seed       uint64   // Shuffles the held-out rows.
 	Caveats    []string // Those that every certificate carries.
 
-	Held      *Sample    // Rows that the rule never saw, if there are any.
-	Posterior *Posterior // Nil unless the rule is a vote of a posterior.
+	MaxRegret float64
+	Ceiling   []string // Why MaxRegret may be false, for the certificates that need it.
+	// Overruled is true if the rule takes an action that the payoffs make at least
+	// as good whatever happens.
+	Overruled bool
+	Guard     *payoff.Guard // Nil unless the rule is cautious under these payoffs.
+	// Variances guesses that of the gain over each constant rule, without the
+	// held-out rows. It is 0 for no guess.
+	Variances [2]float64
+
+	Held       *Sample    // Rows that the rule never saw, if there are any.
+	GainMethod string     // For the gain on those rows, if not aimed bets.
+	Posterior  *Posterior // Nil unless the rule is a vote of a posterior.
 	// Own holds what the learner computed while it fitted.
 	Own []bound.Certificate
 }
@@ -65,6 +76,7 @@ func (s *Sample) regrets(shares []float64) []float64 {
 type method struct {
 	name       string // What By calls it.
 	printed    string // What its certificate calls it, if that differs.
+	free       bool   // Whether it does without MaxRegret.
 	certify    func(delta float64) (bound.Certificate, error)
 	rowsNeeded func(target, delta float64) (int, error)
 }
@@ -74,16 +86,24 @@ type method struct {
 func (e *Evidence) Certificates() ([]bound.Certificate, error) {
 	var methods []method
 	if e.Held != nil {
-		always := e.constants()
-		methods = append(methods, e.gainMethod(always...), e.heldRegretMethods()[0], e.gainMethod(always[0]), e.gainMethod(always[1]))
+		over := [2]method{e.heldGain(e.constant(0), e.gainMethod()), e.heldGain(e.constant(1), e.gainMethod())}
+		methods = append(methods, e.headline(over), e.heldRegretMethods()[0])
+		for a, m := range over {
+			if e.Spec.Cautious != e.Spec.Actions[a] {
+				methods = append(methods, m)
+			}
+		}
 	}
 	methods = append(methods, e.ownMethods("")...)
-	if e.Posterior != nil {
-		g, headline := e.summary(), inequalities[0]
-		methods = append(methods, g.regretMethod(headline), g.voteMethod(headline))
-		if spread, known := payoffSpread(e.Spec, e.MaxRegret); known {
-			methods = append(methods, g.payoffMethod(headline, spread, nil))
+	if e.Posterior != nil && e.Own == nil {
+		g := e.summary()
+		methods = append(methods, g.regretMethod(inequalities[0]), g.voteMethod(inequalities[0]))
+		if lowest, _, known := payoffRange(e.Spec, e.MaxRegret); known {
+			methods = append(methods, e.posteriorPayoff(lowest, nil))
 		}
+	}
+	if e.Posterior != nil {
+		methods = append(methods, e.posteriorGain())
 	}
 	return e.each(methods, e.Confidence)
 }
@@ -143,6 +163,9 @@ func (e *Evidence) best(methods []method, confidence, delta float64) (bound.Cert
 		}
 		// A method that lost could have won, so its conditions count too.
 		best.Caveats = slices.Concat(best.Caveats, c.Caveats)
+	}
+	if slices.ContainsFunc(methods, func(m method) bool { return !m.free }) {
+		best.Caveats = slices.Concat(e.Ceiling, best.Caveats)
 	}
 	best.Caveats = Distinct(slices.Concat(e.Caveats, best.Caveats))
 	if len(methods) > 1 {

@@ -1,9 +1,12 @@
 package certify
 
 import (
-	"hash/maphash"
+	"fmt"
+	"hash/fnv"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -26,6 +29,13 @@ type Overlap struct {
 	// Telling is false if independent rows could well agree this often, as they
 	// do when the columns take few values.
 	Telling bool
+	// Alike holds the rows to leave out, if it is telling. They are matched without
+	// the outcome: dropping only those that share a fitted row's outcome would
+	// leave the rest with the opposite one.
+	Alike []int
+	// Common is true if new cases are often alike, so that the rest are no longer
+	// a sample of all cases.
+	Common bool
 }
 
 // Overlap finds the rows of t that equal a used row. It compares all the columns
@@ -33,80 +43,132 @@ type Overlap struct {
 // the essential ones, in case another has been recoded since. Rows that differ
 // somewhere are more likely new, so the second look gives them more benefit of
 // the doubt.
-func (h History) Overlap(t *table.Table, essential []string) Overlap {
-	o := h.overlapIn(t, t.Names(), 0)
-	if narrow := h.overlapIn(t, essential, 3); !o.Telling && narrow.Telling {
-		return narrow
+func (h History) Overlap(t *table.Table, essential []string, outcome string) Overlap {
+	o := h.overlapIn(t, t.Names(), outcome, 0)
+	if !o.Telling {
+		if narrow := h.overlapIn(t, essential, outcome, 3); narrow.Telling {
+			return narrow
+		}
 	}
 	return o
 }
 
 // overlapIn compares the given columns, as if that many more of the used rows
 // had a twin.
-func (h History) overlapIn(t *table.Table, columns []string, twins float64) Overlap {
-	old, fresh := rowDigests(h.Data, t, columns)
-	if slices.Equal(old, fresh) {
-		// Rows that agree in order are the same rows, however few values they take.
-		return Overlap{Rows: slices.DeleteFunc(split.All(len(old)), func(i int) bool { return !h.used(i) }), Telling: true}
-	}
-	used, unused := map[uint64]int{}, map[uint64]int{}
-	n := 0.0
-	for i, digest := range old {
-		if !h.used(i) {
-			unused[digest]++
-		} else {
-			used[digest]++
-			n++
-		}
-	}
-	var o Overlap
+func (h History) overlapIn(t *table.Table, columns []string, outcome string, twins float64) (o Overlap) {
+	columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool {
+		_, errOld := h.Data.Column(name)
+		_, errNew := t.Column(name)
+		return errOld != nil || errNew != nil
+	})
+	old, fresh := rowDigests(h.Data, columns), rowDigests(t, columns)
+	used, unused := h.count(old)
+	inOrder := slices.Equal(old, fresh)
 	for i, digest := range fresh {
-		if unused[digest] > 0 {
+		switch {
+		case inOrder && !h.used(i):
+		case !inOrder && unused[digest] > 0:
 			unused[digest]--
-		} else if used[digest] > 0 {
+		case used[digest] > 0:
 			o.Rows = append(o.Rows, i)
 		}
 	}
+	if slices.Equal(slices.Sorted(slices.Values(old)), slices.Sorted(slices.Values(fresh))) {
+		// These are the same rows, however few values they take.
+		return Overlap{Rows: o.Rows, Telling: true, Alike: o.Rows}
+	}
+	n, m := float64(len(old)-len(h.Held)), float64(len(fresh))
+	rate := chanceOfMatch(used, fresh, n, twins)
+	if o.Telling = float64(len(o.Rows)) > m*rate+4*math.Sqrt(m*rate*(1-rate)*(1+2*m/n)); !o.Telling {
+		return o
+	}
+	columns = slices.DeleteFunc(columns, func(name string) bool { return strings.EqualFold(name, outcome) })
+	used, _ = h.count(rowDigests(h.Data, columns))
+	fresh = rowDigests(t, columns)
+	o.Alike = slices.DeleteFunc(split.All(len(fresh)), func(i int) bool { return used[fresh[i]] == 0 })
+	o.Common = chanceOfMatch(used, fresh, n, 0) > 0.01 || float64(len(o.Alike)) > 3*n
+	return o
+}
 
-	// An independent row matches a used one about as often as a used row matches
-	// another (Good and Turing). If no two used rows agree, one match tells.
+// count tallies the digests of the rows that were used, and of the others.
+func (h History) count(digests []uint64) (used, unused map[uint64]int) {
+	used, unused = map[uint64]int{}, map[uint64]int{}
+	for i, digest := range digests {
+		if h.used(i) {
+			used[digest]++
+		} else {
+			unused[digest]++
+		}
+	}
+	return used, unused
+}
+
+// chanceOfMatch estimates how often an independent row equals one of n used rows.
+// That is about as often as a used row equals another (Good and Turing). A few used
+// rows may all differ by luck, so it also asks how often the unmatched new rows
+// repeat, and supposes that each used row would as often.
+func chanceOfMatch(used map[uint64]int, fresh []uint64, n, twins float64) float64 {
 	for _, count := range used {
 		if count > 1 {
 			twins += float64(count)
 		}
 	}
-	m, rate := float64(len(fresh)), min(twins/n, 1)
-	noise := math.Sqrt(m * rate * (1 - rate) * (1 + 2*m/n))
-	o.Telling = float64(len(o.Rows)) > m*rate+4*noise
-	return o
+	counts := map[uint64]float64{}
+	var unmatched, pairs float64
+	for _, digest := range fresh {
+		if used[digest] == 0 {
+			unmatched, pairs = unmatched+1, pairs+2*counts[digest]
+			counts[digest]++
+		}
+	}
+	return min(max(twins/n, n*pairs/max(unmatched, 1)/float64(len(fresh))), 1)
 }
 
-// rowDigests hashes each row of two tables, over those of the columns that both have.
-func rowDigests(a, b *table.Table, columns []string) (ofA, ofB []uint64) {
-	ofA, ofB = make([]uint64, a.Len()), make([]uint64, b.Len())
-	seed := maphash.MakeSeed()
+// Fingerprint digests some rows of a table, over the given columns, whatever the
+// order of the rows. Saved rules hold it, so it must never change.
+func Fingerprint(t *table.Table, columns []string, rows []int) string {
+	var sum uint64
+	for _, digest := range split.Pick(rowDigests(t, columns), rows) {
+		sum += digest
+	}
+	return fmt.Sprintf("%016x", sum)
+}
+
+// rowDigests hashes each row over the given columns. A number counts alike whether
+// or not it was read as text.
+func rowDigests(t *table.Table, columns []string) []uint64 {
+	digests := make([]uint64, t.Len())
 	for _, name := range columns {
-		inA, errA := a.Column(name)
-		inB, errB := b.Column(name)
-		if errA == nil && errB == nil {
-			asText := inA.Kind() != table.Number || inB.Kind() != table.Number
-			mixColumn(ofA, inA, seed, asText)
-			mixColumn(ofB, inB, seed, asText)
+		c, _ := t.Column(name) // One that is not there is missing in every row.
+		var levels []uint64
+		if c.Kind() == table.Category {
+			for _, level := range c.Levels() {
+				h := fnv.New64a()
+				_, _ = h.Write([]byte(level)) // A hash never fails to write.
+				if x, err := strconv.ParseFloat(level, 64); err == nil {
+					levels = append(levels, math.Float64bits(x+0))
+				} else {
+					levels = append(levels, h.Sum64())
+				}
+			}
+		}
+		for i := range digests {
+			cell := math.Float64bits(c.Float(i) + 0) // Adding 0 turns −0 into 0.
+			if c.IsMissing(i) {
+				cell = 1
+			} else if levels != nil {
+				cell = levels[c.Code(i)]
+			}
+			digests[i] = mix(mix(digests[i]) ^ cell)
 		}
 	}
-	return ofA, ofB
+	return digests
 }
 
-func mixColumn(digests []uint64, c *table.Column, seed maphash.Seed, asText bool) {
-	for i := range digests {
-		var cell uint64
-		switch {
-		case c.IsMissing(i):
-		case asText:
-			cell = maphash.String(seed, c.Text(i))
-		default:
-			cell = maphash.Comparable(seed, c.Float(i))
-		}
-		digests[i] = maphash.Comparable(seed, [2]uint64{digests[i], cell})
-	}
+// mix is one step of Steele, Lea and Flood's SplitMix64.
+func mix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
 }

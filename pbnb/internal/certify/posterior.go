@@ -18,6 +18,7 @@ type Posterior struct {
 	*Sample          // The rows that the prior never saw.
 	KL      float64  // From the prior.
 	Caveats []string // Why the prior or the divergence may not be legal.
+	Centre  float64  // A guess at the mean payoff, from the preparation rows.
 	// Ladder is the section of a Gibbs posterior, whose regrets are on those rows.
 	Ladder *learn.Posterior
 	// FixedLambda is its λ in payoff units, if it was fixed so before the data.
@@ -157,12 +158,12 @@ func (g summary) payoffMethod(q inequality, spread float64, caveats []string) me
 	})
 }
 
-// payoffSpread returns half the width of the range in which the right action's
-// payoff lies, if the statement of the payoffs implies one. It does whenever,
-// under each outcome, one action pays a constant: the right action then pays
-// between that and maxRegret more.
-func payoffSpread(spec payoff.Spec, maxRegret float64) (spread float64, known bool) {
-	var ends []float64
+// payoffRange returns the lowest payoff of either action, and half the width of the
+// range of the right action's, if the statement of the payoffs implies them. It does
+// whenever, under each outcome, one action pays a constant: the other then pays
+// within maxRegret of that.
+func payoffRange(spec payoff.Spec, maxRegret float64) (lowest, spread float64, known bool) {
+	var lows, ends []float64
 	for outcome := range 2 {
 		var constants []float64
 		for action := range 2 {
@@ -172,12 +173,12 @@ func payoffSpread(spec payoff.Spec, maxRegret float64) (spread float64, known bo
 		}
 		switch len(constants) {
 		case 0:
-			return 0, false
+			return 0, 0, false
 		case 1:
-			ends = append(ends, constants[0], constants[0]+maxRegret)
+			lows, ends = append(lows, constants[0]-maxRegret), append(ends, constants[0], constants[0]+maxRegret)
 		default:
-			ends = append(ends, slices.Max(constants))
+			lows, ends = append(lows, slices.Min(constants)), append(ends, slices.Max(constants))
 		}
 	}
-	return (floats.Max(ends) - floats.Min(ends)) / 2, true
+	return floats.Min(lows), (floats.Max(ends) - floats.Min(ends)) / 2, true
 }

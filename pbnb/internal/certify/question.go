@@ -20,7 +20,7 @@ const (
 	atRung = " at λ = "
 )
 
-var quantities = []string{bound.GibbsRegret, bound.GibbsPayoff, bound.VoteRegret, bound.VoteGain}
+var quantities = []string{bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain}
 
 // Question asks evidence for certificates of one quantity.
 type Question struct {
@@ -49,7 +49,7 @@ func (e *Evidence) Ask(q Question) (Answer, error) {
 	}
 	switch {
 	case e.Held != nil && q.Of == bound.VoteGain:
-		a.methods = []method{e.gainMethod(e.constants()...)}
+		a.methods = []method{e.heldHeadline(aimed), e.heldHeadline(betting)}
 	case e.Held != nil && q.Of == bound.VoteRegret:
 		a.methods = e.heldRegretMethods()
 	}
@@ -75,25 +75,31 @@ func (e *Evidence) posteriorMethods(q Question) ([]method, error) {
 		return g.methods(g.regretMethod), nil
 	case bound.VoteRegret:
 		return g.methods(g.voteMethod), nil
+	case bound.GibbsGain:
+		return []method{e.posteriorGain()}, nil
 	case bound.GibbsPayoff:
-		spread, caveats, err := e.payoffSpread(q.MaxPayoff, g.LargestPayoff)
-		return g.methods(func(q inequality) method { return g.payoffMethod(q, spread, caveats) }), err
+		return e.payoffMethods(g, q.MaxPayoff)
 	}
 	return nil, nil
 }
 
-// payoffSpread settles the U_max of Corollary 12.
-func (e *Evidence) payoffSpread(declared setting.Optional[float64], seen float64) (spread float64, caveats []string, err error) {
-	if declared.Set && declared.Value < seen {
-		return 0, nil, fmt.Errorf("MaxPayoff(%g): a fitted row has a payoff of size %g; declare the largest that any case could have", declared.Value, seen)
+// payoffMethods settles the range of the payoffs, with the declared U_max of
+// Corollary 12 if there is one.
+func (e *Evidence) payoffMethods(g summary, declared setting.Optional[float64]) ([]method, error) {
+	largest := declared.Or(g.LargestPayoff)
+	if largest < g.LargestPayoff {
+		return nil, fmt.Errorf("MaxPayoff(%g): a fitted row has a payoff of size %g; declare the largest that any case could have", largest, g.LargestPayoff)
 	}
-	if spread, known := payoffSpread(e.Spec, e.MaxRegret); known {
-		return min(spread, declared.Or(spread)), nil, nil
+	var caveats []string
+	lowest, spread, known := payoffRange(e.Spec, e.MaxRegret)
+	if !known {
+		lowest, spread = -largest-e.MaxRegret, largest
 	}
-	if declared.Set {
-		return declared.Value, nil, nil
+	if !known && !declared.Set {
+		caveats = []string{fmt.Sprintf("The largest possible payoff was not declared, so the largest in these rows (%g) stands in for it. Declare it with MaxPayoff.", largest)}
 	}
-	return seen, []string{fmt.Sprintf("The largest possible payoff was not declared, so the largest in these rows (%g) stands in for it. Declare it with MaxPayoff.", seen)}, nil
+	corollary := g.methods(func(q inequality) method { return g.payoffMethod(q, min(spread, declared.Or(spread)), caveats) })
+	return append([]method{e.posteriorPayoff(lowest, caveats)}, corollary...), nil
 }
 
 func (a Answer) level() float64 { return a.Confidence.Or(a.evidence.Confidence) }
@@ -104,7 +110,7 @@ func (a Answer) named(methods []method, lenient bool) ([]method, error) {
 	if len(a.By) == 0 {
 		return methods[:1], nil
 	}
-	known := []string{bound.MethodBetting, bound.MethodKL, bound.MethodHoeffding}
+	known := []string{aimed, betting, bound.MethodPACBayesGain, bound.MethodKL, bound.MethodHoeffding}
 	for _, q := range inequalities {
 		known = append(known, q.name)
 	}
@@ -172,7 +178,7 @@ func (a Answer) Each() ([]bound.Certificate, error) {
 func (a Answer) AlongLadder() ([]bound.Certificate, error) {
 	e := a.evidence
 	if a.Of != bound.GibbsRegret || e.Posterior == nil || e.Posterior.Ladder == nil {
-		return nil, fmt.Errorf("Bound(%q).AlongLadder(): want %q, of a fit with a ladder, such as a Gibbs fit", a.Of, bound.GibbsRegret)
+		return nil, fmt.Errorf("Bound(%q).AlongLadder(): want %q, of a fit with a ladder, such as a Gibbs fit that is not cautious", a.Of, bound.GibbsRegret)
 	}
 	ladder := e.Posterior.Ladder
 	certificates := make([]bound.Certificate, len(ladder.Rungs))

@@ -45,6 +45,11 @@ func (c *Cloud) Voting() *Cloud {
 	return voting
 }
 
+// Only returns the cloud in which one rung votes alone.
+func (c *Cloud) Only(rung int) *Cloud {
+	return &Cloud{Classes: c.Classes, Rungs: []Rung{{Weight: 1, Blocks: c.Rungs[rung].Blocks}}}
+}
+
 // A vote holds every class's features for a batch of rows, and pads each block
 // to whole tiles, so a small file could otherwise ask for any amount of memory.
 const (

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
@@ -49,7 +50,7 @@ func coinMoments(t *testing.T, trainer Trainer, preparation float64, run int, ti
 	}
 	data, _ := table.New(table.Numbers("x", x), table.Numbers("y", y))
 	p := poseProblem(t, data, payoff.Spec{Column: "y", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"", "-1"}, {"-1", ""}}},
-		problem.Statement{Preparation: preparation, Seed: uint64(run), MaxRegret: 1})
+		problem.Statement{Preparation: preparation, Terms: certify.Evidence{Seed: uint64(run), MaxRegret: 1}})
 	fit, err := trainer.Train(t.Context(), p, job.Options{})
 	if err != nil {
 		t.Fatal(err)

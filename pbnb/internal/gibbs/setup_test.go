@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -29,11 +30,12 @@ func linearLadder(steps int, to float64) setting.Optional[Ladder] {
 // poseProblem completes a statement with all the rows and columns of a table.
 func poseProblem(t *testing.T, data *table.Table, spec payoff.Spec, s problem.Statement) learn.Problem {
 	t.Helper()
-	var errs [4]error
+	var errs [3]error
+	spec.Actions = [2]string{"act", "decline"}
 	s.Book, errs[0] = spec.Read(data)
 	s.Predictors, errs[1] = data.Drop(spec.Column)
 	s.Units, errs[2] = split.Scheme{}.Units(data)
-	s.Fitted, s.Confidence = split.All(data.Len()), 0.95
+	s.Fitted, s.Terms.Spec, s.Terms.Confidence = split.All(data.Len()), spec, 0.95
 	p, err := problem.New(s)
 	if err = errors.Join(err, errors.Join(errs[:]...)); err != nil {
 		t.Fatal(err)
@@ -108,7 +110,7 @@ func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
 	} {
 		// train returns which rows are certified, the prior, and the rule.
 		train := func(redraw func(row int) bool) ([]bool, []any, *model.Model) {
-			p := poseProblem(t, leakTable(t, c.columns, redraw), spec, problem.Statement{Blind: c.blind, Preparation: 0.3, Seed: 3, MaxRegret: 4})
+			p := poseProblem(t, leakTable(t, c.columns, redraw), spec, problem.Statement{Blind: c.blind, Preparation: 0.3, Terms: certify.Evidence{Seed: 3, MaxRegret: 4}})
 			trainer := Trainer{Groups: setting.Optional[[]Group]{Value: c.groups, Set: c.groups != nil}, Ladder: linearLadder(4, 20), Particles: 8}
 			r, err := trainer.Train(t.Context(), p, job.Options{})
 			if err != nil {

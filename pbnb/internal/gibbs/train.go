@@ -9,10 +9,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
@@ -127,19 +128,18 @@ func (b Trainer) sample(ctx context.Context, c *setup, plan schedule, o job.Opti
 	return results, plan, err
 }
 
-// tightest returns the kept rung where the pilots' bound is lowest.
+// tightest returns the kept rung where the pilots certify the largest gain.
 func (c *setup) tightest(ctx context.Context, pilots []*sampler.Result, rungs int) (int, error) {
 	posterior, path := c.pool(pilots, make([]float64, rungs))
-	if _, err := c.measure(ctx, posterior, path); err != nil {
-		return 0, err
-	}
-	limits, ceiling := make([]float64, rungs), c.problem.MaxRegret()
+	limits := make([]float64, rungs)
 	for t, rung := range posterior.Rungs {
-		var err error
-		e := bound.Evidence{Risk: min(rung.Regret, ceiling), KL: rung.KL, N: c.rows, MaxLoss: ceiling}
-		if limits[t], err = bound.Theorem11a(e, 1-c.problem.Confidence()); err != nil {
+		shares, err := c.view.Vote(ctx, split.All(c.problem.Len()), form.NewCloudVoter(path.Only(t)))
+		if err == nil {
+			limits[t], err = c.problem.GainLimit(shares, rung.KL)
+		}
+		if err != nil {
 			return 0, err
 		}
 	}
-	return slices.Index(limits, slices.Min(limits)), nil
+	return slices.Index(limits, slices.Max(limits)), nil
 }

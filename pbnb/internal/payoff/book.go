@@ -2,6 +2,7 @@ package payoff
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -11,14 +12,25 @@ type Book struct {
 	Spec  Spec // With the column and the outcomes spelt as the table does.
 	First []bool
 	Rows  []Row
+	// Unknown is why the payoffs of some row cannot be had before its outcome, as
+	// when an amount written off is blank for a good loan. That is no bar to
+	// scoring, or to a blind rule.
+	Unknown error
 }
+
+// Realised is the advice for payoffs that are known only after the outcome.
+const Realised = "If the payoffs are the amounts that were realised, make the rule Blind (--blind) and keep their columns out of the predictors."
 
 // Read finds the outcome and the payoffs of every row.
 func (s Spec) Read(t *table.Table) (b Book, err error) {
-	var errPayoffs error
 	b.First, b.Spec, err = s.Observe(t)
-	b.Rows, errPayoffs = b.Spec.Evaluate(t)
-	return b, errors.Join(err, errPayoffs)
+	if b.Rows, b.Unknown = b.Spec.Evaluate(t); err != nil || b.Unknown == nil {
+		return b, errors.Join(err, b.Unknown)
+	}
+	if b.Rows, err = b.Spec.evaluate(t, b.First); err == nil {
+		b.Unknown = fmt.Errorf("%w. %s", b.Unknown, Realised)
+	}
+	return b, err
 }
 
 // Earned returns what the first and the second action earned on row i.
@@ -29,3 +41,28 @@ func (b Book) Earned(i int) (first, second float64) {
 // Earns returns the mean payoff on row i of taking the first action with the
 // given chance.
 func (b Book) Earns(i int, share float64) float64 { return b.Rows[i].Earns(share, b.First[i]) }
+
+// NoChoice counts the rows in which one action is at least as good whatever
+// happens. It is an error if that is every row, unless the payoffs are realised
+// ones and the rule is blind. Those make each action better somewhere.
+func (b Book) NoChoice(blind bool) (int, error) {
+	count := 0
+	var dominant [2]bool
+	for _, r := range b.Rows {
+		if !r.Choice() {
+			count++
+			dominant[0], dominant[1] = dominant[0] || r.Dominant(), dominant[1] || r.Miss() < 0 || r.FalseAlarm() > 0
+		}
+	}
+	r, actions := b.Rows[0], b.Spec.Actions
+	switch {
+	case count < len(b.Rows):
+		return count, nil
+	case dominant[0] && dominant[1] && blind:
+		return 0, nil
+	case dominant[0] && dominant[1]:
+		return count, errors.New("no row leaves a choice: the payoffs alone tell which action is better in each, as they do if they read a column that is known only after the outcome. " + Realised)
+	}
+	return count, fmt.Errorf("no row leaves a choice: in row 1, %q pays %g or %g and %q pays %g or %g, so %q is never worse; a payoff is what an action earns, so a cost needs its minus sign",
+		actions[0], r[0][0], r[0][1], actions[1], r[1][0], r[1][1], actions[index(r.Dominant())])
+}

@@ -1,18 +1,28 @@
 package payoff
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/table"
+)
 
 // Ceiling is the largest regret possible, B, on which every certificate rests.
 type Ceiling struct {
-	Value    float64
-	Caveats  []string // Why Value may not be the true ceiling.
+	Value   float64
+	Caveats []string // Why Value may not be the true ceiling.
+	// Copied is a further caveat, if the declared value seems read off these rows.
+	Copied   []string
 	Warnings []string
 }
 
-// Ceiling settles B for rows with the given outcomes. Constant payoffs
+// Ceiling settles B for the book of a table. Constant payoffs
 // determine it. Otherwise it must be declared: the largest regret in a sample
 // stands in for a missing declaration, but only with a caveat.
-func (s Spec) Ceiling(rows []Row, first []bool) (Ceiling, error) {
+func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
+	s, rows, first := b.Spec, b.Rows, b.First
 	// A formula may round a regret that equals B to just above it.
 	limit := s.MaxRegret * (1 + 1e-12)
 	var seen, possible float64
@@ -23,7 +33,7 @@ func (s Spec) Ceiling(rows []Row, first []bool) (Ceiling, error) {
 			return Ceiling{}, fmt.Errorf("MaxRegret(%g): the wrong action in row %d has a regret of %g; declare the largest regret that any case could have, or cap the payoffs with min(…)", s.MaxRegret, i+1, stake)
 		}
 		seen = max(seen, stake)
-		if worst := max(stake, r.Stake(!first[i])); worst > possible {
+		if worst := r.worst(); worst > possible {
 			possible, possibleRow = worst, i
 		}
 	}
@@ -43,9 +53,59 @@ func (s Spec) Ceiling(rows []Row, first []bool) (Ceiling, error) {
 		c.Caveats = append(c.Caveats, fmt.Sprintf(
 			"Row %d would have had a regret of %g under the other outcome, above the declared %g. Raise MaxRegret to the largest regret that any case could have.", possibleRow+1, possible, s.MaxRegret))
 	}
-	if near := s.MaxRegret * (1 - 1e-9); seen >= near || possible >= near && possible <= limit {
-		c.Warnings = append(c.Warnings, fmt.Sprintf(
-			"MaxRegret(%g) equals the largest regret in these rows. The certificates hold only if it is a limit known beforehand, and not a figure read off the data.", s.MaxRegret))
+	switch top, below := b.atCeiling(); {
+	case top == nil || b.cappedByFormula(t, columns, top[0]):
+	case len(top) < fewestAtCap:
+		c.Copied = []string{fmt.Sprintf("MaxRegret(%g) equals the largest regret in the rows, so it seems read off the data, and a new case could exceed it. "+
+			"Declare a limit that is known beforehand, write a real cap into the payoffs with min(…), or make the rule Cautious, which needs no limit.", s.MaxRegret)}
+	case len(top) <= below || below == 0: // A cap on a column piles the rows up at it.
+		c.Warnings = []string{fmt.Sprintf(
+			"MaxRegret(%g) equals the largest regret in these rows. The certificates hold only if it is a limit known beforehand, and not a figure read off the data.", s.MaxRegret)}
 	}
 	return c, nil
+}
+
+func (r Row) worst() float64 { return max(r.Stake(true), r.Stake(false)) }
+
+// fewestAtCap is how many rows at the ceiling show that it is no lone extreme.
+const fewestAtCap = 5
+
+// atCeiling returns the rows whose regret is, or could have been, the declared
+// ceiling, and counts those at the next value below. A ceiling of three or more
+// digits may have been rounded up from the regret. A rounder one must equal it.
+func (b Book) atCeiling() (top []int, below int) {
+	ceiling, next := b.Spec.MaxRegret, 0.0
+	slack := 1e-9 * ceiling
+	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(ceiling, 'e', -1, 64), "e")
+	if power, _ := strconv.Atoi(exponent); len(mantissa) >= len("1.23") {
+		slack = max(slack, math.Pow10(power-len(mantissa)+2))
+	}
+	for i, r := range b.Rows {
+		switch worst := r.worst(); {
+		case math.Abs(worst-ceiling) < slack || r.Stake(b.First[i]) > ceiling-slack:
+			top = append(top, i)
+		case worst > next:
+			next, below = worst, 1
+		case worst == next:
+			below++
+		}
+	}
+	return top, below
+}
+
+// cappedByFormula reports whether a row stays within the ceiling when any one of
+// its numbers is halved or doubled, as it does under min(…).
+func (b Book) cappedByFormula(t *table.Table, columns []string, i int) bool {
+	row, _ := t.Rows([]int{i}) // It is one of the table's own.
+	for _, name := range columns {
+		c, _ := row.Column(name) // The payoffs have read it.
+		for _, factor := range []float64{0.5, 2} {
+			pushed, _ := row.With(table.Numbers(c.Name(), []float64{c.Float(0) * factor}))
+			rows, err := b.Spec.evaluate(pushed, b.First[i:i+1])
+			if c.Kind() == table.Number && err == nil && rows[0].worst() > b.Spec.MaxRegret*(1+1e-12) {
+				return false
+			}
+		}
+	}
+	return true
 }

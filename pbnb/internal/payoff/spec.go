@@ -27,6 +27,8 @@ type Spec struct {
 	Pays [2][2]string `json:"pays"`
 	// MaxRegret is the declared largest regret, or 0 if none was declared.
 	MaxRegret float64 `json:"max_regret,omitempty"`
+	// Cautious names the action that a cautious rule stays with, if it is one.
+	Cautious string `json:"cautious,omitempty"`
 }
 
 // Describe names one of the four payoffs in an error.
@@ -76,12 +78,16 @@ func literal(src string) (float64, bool) {
 
 // Evaluate computes every row's payoffs. It refuses a row whose payoff is not
 // a finite number, and one where the wrong action always pays more.
-func (s Spec) Evaluate(t *table.Table) ([]Row, error) {
+func (s Spec) Evaluate(t *table.Table) ([]Row, error) { return s.evaluate(t, nil) }
+
+// evaluate leaves at 0 the payoffs of an outcome that a row did not have, where one
+// of them is no number. With no outcomes it needs them all.
+func (s Spec) evaluate(t *table.Table, first []bool) ([]Row, error) {
 	rows := make([]Row, t.Len())
 	var errs []error
 	for a := range 2 {
 		for y := range 2 {
-			if err := s.fill(rows, t, a, y); err != nil {
+			if err := s.fill(rows, t, a, y, first); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", s.Describe(a, y), err))
 			}
 		}
@@ -89,13 +95,18 @@ func (s Spec) Evaluate(t *table.Table) ([]Row, error) {
 	if errs != nil {
 		return nil, errors.Join(errs...)
 	}
+	for i := range first {
+		if y := index(!first[i]); math.IsNaN(rows[i][0][y] + rows[i][1][y]) {
+			rows[i][0][y], rows[i][1][y] = 0, 0
+		}
+	}
 	if err := s.checkOrder(rows); err != nil {
 		return nil, err
 	}
 	return rows, nil
 }
 
-func (s Spec) fill(rows []Row, t *table.Table, a, y int) error {
+func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
 	src := s.Pays[a][y]
 	if v, ok := literal(src); ok {
 		for i := range rows {
@@ -108,10 +119,11 @@ func (s Spec) fill(rows []Row, t *table.Table, a, y int) error {
 		return err
 	}
 	for i, v := range values {
-		if !(math.Abs(v) <= Largest) {
-			return explainBadValue(t, src, i, v)
+		if rows[i][a][y] = v; !(math.Abs(v) <= Largest) {
+			if rows[i][a][y] = math.NaN(); first == nil || index(first[i]) == y {
+				return explainBadValue(t, src, i, v)
+			}
 		}
-		rows[i][a][y] = v
 	}
 	return nil
 }
@@ -143,22 +155,4 @@ func (s Spec) checkOrder(rows []Row) error {
 	}
 	return fmt.Errorf("the payoffs look swapped in %d of %d rows: in row %d, %q pays %g against %g for %q when the outcome is %q, and %g against %g when it is %q; %s",
 		swapped, len(rows), first+1, s.Actions[0], r[0][0], r[1][0], s.Actions[1], s.Outcomes[0], r[0][1], r[1][1], s.Outcomes[1], advice)
-}
-
-// NoChoice counts the rows in which one action is at least as good whatever
-// happens. It is an error if that is every row.
-func (s Spec) NoChoice(rows []Row) (int, error) {
-	count := 0
-	for _, r := range rows {
-		if !r.Choice() {
-			count++
-		}
-	}
-	if count == 0 || count < len(rows) {
-		return count, nil
-	}
-	r := rows[0]
-	best := index(r.Dominant())
-	return count, fmt.Errorf("no row leaves a choice: in row 1, %q pays %g or %g and %q pays %g or %g, so %q is never worse; a payoff is what an action earns, so a cost needs its minus sign",
-		s.Actions[0], r[0][0], r[0][1], s.Actions[1], r[1][0], r[1][1], s.Actions[best])
 }

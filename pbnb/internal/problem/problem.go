@@ -2,10 +2,14 @@
 package problem
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -23,50 +27,82 @@ type Statement struct {
 	// Preparation is the share of the fitted rows that a prior may be learnt from.
 	Preparation float64
 	Unprepared  string // The caveat if there are none.
-	Seed        uint64
-	MaxRegret   float64
-	Confidence  float64
-	Caveats     []string // Those that every certificate of the fit carries.
+	// Terms is the evidence before there is any: the confidence, the floors and the
+	// caveats.
+	Terms certify.Evidence
 }
 
 // Problem implements [learn.Problem].
 type Problem struct {
 	learn.Problem // Nil. It supplies the method that seals the interface.
 
-	cases                  learn.Cases
+	statement              Statement
+	ballot                 Ballot
 	rows                   []learn.Row
 	units                  split.Units
 	preparation, certified []int
-
-	blind                 bool
-	seed                  uint64
-	maxRegret, confidence float64
-	caveats               []string
+	unprepared             []string
+	maxRegret              float64
 }
 
 // New makes the problem of the fitted rows. Which of them prepare the prior
 // depends on their units and the seed alone: stratifying would leak the outcomes
 // into the prior.
-func New(s Statement) (*Problem, error) {
+func New(s Statement) (p *Problem, err error) {
 	n := len(s.Fitted)
-	p := &Problem{units: s.Units.Rows(s.Fitted), blind: s.Blind, seed: s.Seed, maxRegret: s.MaxRegret, confidence: s.Confidence, caveats: s.Caveats}
+	p = &Problem{statement: s, units: s.Units.Rows(s.Fitted), rows: make([]learn.Row, n), maxRegret: s.Terms.MaxRegret}
 	if s.Preparation > 0 {
 		p.preparation, p.certified = p.units.Cut(p.Rand("preparation"), math.Round(s.Preparation*float64(n)))
 	}
 	if p.certified == nil {
-		p.preparation, p.certified = split.All(n), split.All(n)
-		p.caveats = append(slices.Clip(p.caveats), s.Unprepared)
+		p.preparation, p.certified, p.unprepared = split.All(n), split.All(n), []string{s.Unprepared}
 	}
-	ballot, err := s.Ballot(s.Fitted)
-	p.cases, p.rows = ballot.Cases, make([]learn.Row, n)
+	if p.ballot, err = s.Ballot(s.Fitted); err != nil {
+		return nil, err
+	}
+	if s.Terms.Guard != nil {
+		p.maxRegret = s.Terms.Guard.Floor // The held-out rows must have no part in it.
+	}
 	for j, i := range s.Fitted {
-		first, second := s.Book.Earned(i)
-		p.rows[j] = learn.Row{Gain: first - second, First: s.Book.First[i], Asked: ballot.asked(j)}
-		if s.Blind {
-			p.rows[j].First = first > second
+		payoffs, first := s.Book.Rows[i], s.Book.First[i]
+		if !s.Blind {
+			payoffs = p.ballot.payoffs[j]
 		}
+		gain := payoffs.Payoff(true, first) - payoffs.Payoff(false, first)
+		p.rows[j] = learn.Row{Gain: gain, First: first, Asked: p.ballot.asked(j)}
+		if s.Blind {
+			p.rows[j].First = gain > 0
+		}
+		p.maxRegret = max(p.maxRegret, p.rows[j].Stake())
 	}
-	return p, err
+	return p, nil
+}
+
+// Evidence returns what the certified rows say of a posterior, from its shares on
+// all the fitted rows.
+func (p *Problem) Evidence(shares []float64, of learn.Evidence) (*certify.Posterior, error) {
+	shares, err := p.ballot.Count(shares)
+	if err == nil && !(of.KL >= 0 && of.KL < math.Inf(1)) {
+		err = fmt.Errorf("the posterior's KL is %g: want a finite number, 0 or more", of.KL)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := p.statement
+	prepared := certify.NewSample("", s.Book, split.Pick(s.Fitted, p.preparation), nil)
+	return &certify.Posterior{
+		Sample: certify.NewSample("training rows", s.Book, split.Pick(s.Fitted, p.certified), split.Pick(shares, p.certified)),
+		KL:     of.KL, Caveats: slices.Concat(p.unprepared, of.Caveats), Centre: max(stat.Mean(prepared.First, nil), stat.Mean(prepared.Second, nil)),
+	}, nil
+}
+
+// GainLimit returns the limit that a posterior would get.
+func (p *Problem) GainLimit(shares []float64, kl float64) (limit float64, err error) {
+	e := p.statement.Terms
+	if e.Posterior, err = p.Evidence(shares, learn.Evidence{KL: kl}); err != nil {
+		return 0, err
+	}
+	return e.GainLimit()
 }
 
 // Ballot returns some of the rows as a voter is asked about them.
@@ -78,7 +114,7 @@ func (s Statement) Ballot(rows []int) (Ballot, error) {
 	if s.Blind {
 		return NewBallot(predictors, len(rows), nil), err
 	}
-	return NewBallot(predictors, len(rows), split.Pick(s.Book.Rows, rows)), err
+	return NewBallot(predictors, len(rows), s.Terms.Guard.Apply(split.Pick(s.Book.Rows, rows))), err
 }
 
 // Len implements [learn.Problem], as do the methods below.
@@ -89,7 +125,7 @@ func (p *Problem) Row(i int) learn.Row { return p.rows[i] }
 
 // Cases returns the predictors, and a copy of the cutoffs.
 func (p *Problem) Cases() learn.Cases {
-	return learn.Cases{Predictors: p.cases.Predictors, Cutoffs: slices.Clone(p.cases.Cutoffs)}
+	return learn.Cases{Predictors: p.ballot.Cases.Predictors, Cutoffs: slices.Clone(p.ballot.Cases.Cutoffs)}
 }
 
 // Preparation returns copies of the two lists of rows.
@@ -107,16 +143,23 @@ func (p *Problem) Folds(count int) []learn.Fold {
 }
 
 // Rand returns a stream of the fit's seed.
-func (p *Problem) Rand(purpose string) *rand.Rand { return split.Stream(p.seed, purpose) }
+func (p *Problem) Rand(purpose string) *rand.Rand {
+	return split.Stream(p.statement.Terms.Seed, purpose)
+}
 
 // Blind reports whether the payoffs have no part in a decision.
-func (p *Problem) Blind() bool { return p.blind }
+func (p *Problem) Blind() bool { return p.statement.Blind }
 
 // MaxRegret returns B.
 func (p *Problem) MaxRegret() float64 { return p.maxRegret }
 
 // Confidence returns 1−δ.
-func (p *Problem) Confidence() float64 { return p.confidence }
+func (p *Problem) Confidence() float64 { return p.statement.Terms.Confidence }
 
-// Caveats returns a copy of the caveats.
-func (p *Problem) Caveats() []string { return slices.Clone(p.caveats) }
+// Caveats returns those of a trainer's own certificates.
+func (p *Problem) Caveats() []string {
+	if p.statement.Terms.Guard != nil {
+		return []string{"The rule is cautious, so this is about regret on the scale that it learns by, and not in payoffs. Quote its gain."}
+	}
+	return slices.Concat(p.statement.Terms.Ceiling, p.statement.Terms.Caveats, p.unprepared)
+}

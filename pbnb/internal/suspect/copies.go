@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -19,27 +20,33 @@ import (
 // take few values, because honest rows repeat there too.
 func Copies(t *table.Table) string {
 	r := records{scratch: newClasses(t.Len()), sums: make([]uint64, t.Len())}
+	var ignored []string
 	for j, c := range t.Columns() {
 		if r.scratch.by(func(i int) uint64 { return hash(c, j, i) }).count < t.Len() {
 			r.columns = append(r.columns, field{c, j})
 			for i, h := range r.scratch.keys {
 				r.sums[i] += h
 			}
+		} else {
+			ignored = append(ignored, c.Name())
 		}
 	}
 	copies, apart := r.copies(), ""
 	// In a narrower table, what is left could be an age and its powers.
 	if copies == 0 && len(r.columns) > 4 {
 		if f, ok := r.dropJoined(); ok {
-			copies, apart = r.copies(), fmt.Sprintf(" apart from column %q", f.Name())
+			copies, ignored = r.copies(), append(ignored, f.Name())
 		}
 	}
 	if copies == 0 {
 		return ""
 	}
+	if ignored != nil {
+		apart = " apart from " + suggest.List(ignored)
+	}
 	return fmt.Sprintf("%d of the %d rows are copies of earlier rows%s, too many for chance, and the certificates need independent rows. "+
 		"Fit on the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, "+
-		"and merely dropping duplicates can distort the shares.", copies, t.Len(), apart)
+		"and merely dropping duplicates can distort the shares. If they are repeated units, such as customers, keep one row for each unit.", copies, t.Len(), apart)
 }
 
 // A field is a column and its position in the table.
@@ -119,7 +126,9 @@ func (r *records) copies() int {
 // To repeat, a row must agree with earlier rows in the other columns, and then
 // hit one of the k different values that those have in this one. For a fine
 // column that has a chance of about c·k, and ten times as much is allowed. Counting
-// earlier rows and not values would let a row's many copies excuse each other.
+// earlier rows and not values would let a row's many copies excuse each other. But
+// a fine column may also heap up at a zero, a cap or a blank, so any repeat at one
+// of its three commonest values is excused.
 //
 // A coarse column says little about that chance. But where rows agree by
 // accident, about as many just fail to, so it counts the rows that differ from
@@ -128,8 +137,9 @@ func (r *records) copies() int {
 func (r *records) honestRepeats(f field, original []bool) (expected float64, fine bool) {
 	seen := make([]int32, len(original))
 	var pairs, rows float64
-	for i, leader := range r.scratch.by(func(i int) uint64 { return hash(f.Column, f.j, i) }).leader {
-		if original[i] {
+	values, counts := slices.Clone(r.scratch.by(func(i int) uint64 { return hash(f.Column, f.j, i) }).leader), make([]int32, len(original))
+	for i, leader := range values {
+		if counts[leader]++; original[i] {
 			pairs += float64(seen[leader])
 			rows++
 			seen[leader]++
@@ -138,10 +148,18 @@ func (r *records) honestRepeats(f field, original []bool) (expected float64, fin
 	c := (2*pairs + rows) / (rows * rows) // The sum of the squared shares.
 	fine = c <= 0.05
 
+	var heaps [3]int32
+	for k := range heaps {
+		heaps[k] = int32(slices.Index(counts, slices.Max(counts)))
+		counts[heaps[k]] = 0
+	}
+
 	clear(seen)
 	leaders := r.without(f).leader
 	for i, leader := range leaders {
-		if fine {
+		if fine && !original[i] && slices.Contains(heaps[:], values[i]) {
+			expected++
+		} else if fine {
 			expected += min(1, 10*c*float64(seen[leader]))
 		}
 		if original[i] {

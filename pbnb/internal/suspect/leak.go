@@ -23,11 +23,12 @@ func GivesAway(c *table.Column, rows []int, first []bool) bool {
 // FollowsOutcome is the stricter check for a column that a payoff reads, and is
 // true wherever [GivesAway] is. A stake that is known beforehand has no reason to
 // vary under one outcome only, so any such pattern beyond chance counts, however
-// few its rows or values. So does a near copy of the outcome.
-func FollowsOutcome(c *table.Column, rows []int, first []bool) bool {
+// few its rows or values. So does a near copy of the outcome, unless the user
+// vouches for the column by making it a predictor, which is warned of by itself.
+func FollowsOutcome(c *table.Column, rows []int, first []bool, predictor bool) bool {
 	p := newProfile(c, rows, first)
 	_, removed := p.predicts()
-	return removed >= nearCopyShare || p.oneSided().unusual > 0
+	return removed >= copyShare || removed >= nearCopyShare && !predictor || p.oneSided().unusual > 0
 }
 
 // The shares of errors that a copy of the outcome removes, and a near copy.

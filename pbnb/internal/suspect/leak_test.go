@@ -54,10 +54,10 @@ func TestLeaksAreGraded(t *testing.T) {
 			if got := strings.Join(Column(column, rows, first), " "); (got == "") != (c.warning == "") || !strings.Contains(got, c.warning) {
 				t.Errorf("%s: got %q, want %q", c.name, got, c.warning)
 			}
-			if follows, gives := FollowsOutcome(column, rows, first), GivesAway(column, rows, first); follows != c.follows || gives != c.gives {
+			if follows, gives := FollowsOutcome(column, rows, first, false), GivesAway(column, rows, first); follows != c.follows || gives != c.gives {
 				t.Errorf("%s: FollowsOutcome is %t and GivesAway %t", c.name, follows, gives)
 			}
-			if FollowsOutcome(column, nil, first) || GivesAway(column, nil, first) {
+			if FollowsOutcome(column, nil, first, false) || GivesAway(column, nil, first) {
 				t.Errorf("%s: a finding from no rows", c.name)
 			}
 		}

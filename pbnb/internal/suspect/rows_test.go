@@ -57,8 +57,8 @@ func TestCopiesAreCounted(t *testing.T) {
 		}{
 			{copied, counts + ","},
 			{must(copied.AsCategory("age", "income", "debt")), counts + ","},
-			{must(copied.With(added[0])), counts + ","},
-			{must(copied.With(added...)), counts + ` apart from column "visit"`},
+			{must(copied.With(added[0])), counts + ` apart from "line",`},
+			{must(copied.With(added...)), counts + ` apart from "line", "visit"`},
 		} {
 			if got := Copies(k.data); !strings.HasPrefix(got, k.want) {
 				t.Errorf("columns %v: got %q, want %q", k.data.Names(), got, k.want)
@@ -74,6 +74,10 @@ func TestIndependentRowsRaiseNoAlarm(t *testing.T) {
 		"a b c d e y": func(int) []float64 { return []float64{roll(2), roll(3), roll(4), roll(2), roll(5), roll(2)} },
 		"age job y":   func(int) []float64 { return []float64{roll(50), roll(5), roll(2)} },
 		"x z age y":   func(int) []float64 { return []float64{random.Float64(), random.Float64(), roll(50), roll(2)} },
+		"x lost y": func(int) []float64 {
+			y := roll(2)
+			return []float64{random.Float64(), y * min(random.Float64(), 0.9), y}
+		},
 		"age born sex job y": func(int) []float64 {
 			age := roll(60)
 			return []float64{age, 2020 - age, roll(2), roll(3), roll(2)}

@@ -87,7 +87,7 @@ func TestSoundRealColumnsRaiseNoAlarm(t *testing.T) {
 			if got := Column(c, firstRows(data.Len()), first); (got != nil) != (c.Name() == outcome) {
 				t.Errorf("column %s: got %q", c.Name(), got)
 			}
-			if got := FollowsOutcome(c, firstRows(data.Len()), first); got != (c.Name() == outcome) {
+			if got := FollowsOutcome(c, firstRows(data.Len()), first, false); got != (c.Name() == outcome) {
 				t.Errorf("column %s: FollowsOutcome is %t", c.Name(), got)
 			}
 		}

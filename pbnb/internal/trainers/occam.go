@@ -57,6 +57,8 @@ func (b Occam) Train(ctx context.Context, p learn.Problem, o job.Options) (r lea
 	}
 	chosen.Certificate.Sample, chosen.Certificate.Caveats = "training rows", p.Caveats()
 	r.Tree, r.Certificates = chosen, []bound.Certificate{chosen.Certificate}
+	// One tree is a posterior too, whose divergence is its complexity.
+	r.Evidence = &learn.Evidence{KL: chosen.Candidates[chosen.Best].Complexity}
 
 	used := narrowed(encoder, chosen.Root)
 	var flat tree.Tree

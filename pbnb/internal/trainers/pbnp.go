@@ -71,7 +71,7 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 	}
 	adoptNormal(&r, encoder, class, posterior.Mean, posterior.Factor, b.Shape == gaussian.Full)
 	r.Note("KL divergence", posterior.KL())
-	r.Evidence = &learn.Evidence{KL: posterior.KL()}
+	r.Evidence = &learn.Evidence{KL: max(posterior.KL(), 0)} // Rounding may leave it below 0.
 	return r, nil
 }
 

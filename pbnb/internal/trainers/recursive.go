@@ -58,7 +58,13 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 	if err != nil {
 		return r, err
 	}
-	mean, factor := result.Last().Posterior.(probit.Normal).Coefficients()
+	last := result.Last().Posterior.(probit.Normal)
+	kl, err := last.KL(family.Start())
+	if err != nil {
+		return r, err
+	}
+	r.Evidence = &learn.Evidence{KL: max(kl, 0)} // Rounding may leave it below 0.
+	mean, factor := last.Coefficients()
 	adoptNormal(&r, prior.encoder, prior.class, mean, factor, true)
 	// The distributions hold the rows, and a fit must not.
 	for i := range result.Steps {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
@@ -36,7 +37,7 @@ func offers(t *testing.T, redraw func(row int) bool) learn.Problem {
 	spec := payoff.Spec{Column: "taken", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"margin", "-2"}}}
 	return orFail(problem.New(problem.Statement{
 		Predictors: orFail(data.Drop("taken"))(t), Book: orFail(spec.Read(data))(t), Units: orFail(split.Scheme{}.Units(data))(t),
-		Fitted: split.All(len(rows)), Preparation: 0.15, Seed: 3, MaxRegret: 40, Confidence: 0.95,
+		Fitted: split.All(len(rows)), Preparation: 0.15, Terms: certify.Evidence{Seed: 3, MaxRegret: 40, Confidence: 0.95},
 	}))(t)
 }
 

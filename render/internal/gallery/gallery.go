@@ -56,7 +56,7 @@ var Ordinary = sync.OnceValue(func() []any {
 	undeclared := fit(quick(lending).Predictors("Income").Prior(pbnb.Prior()), datasets.Loans())
 	return append([]any{
 		loans, render.Payoffs(lending, datasets.Loans()), lending, pbnb.Prior().Degrees(1, 2), pbnb.Ladder().Paper(), datasets.Loans(),
-		render.Weights(loans), render.Bounds(loans), render.Bounds(undeclared), render.Sampler(loans), render.Certificates(loans),
+		render.Weights(loans), render.Bounds(loans), render.AllBounds(loans), render.Bounds(undeclared), render.AllBounds(undeclared), render.Sampler(loans), render.Certificates(loans),
 		render.Boundary(loans, "Income", "Amount").Against("logit", logit.Rule).Truth("Income - 40 - Amount/20"),
 		render.Boundary(logit, "Income", "Amount"),
 		render.Boundary(loans, "Job", "Income"), render.Boundary(loans, "Income").Holding("Amount", 1800), render.Boundary(loans, "Job"),
@@ -101,8 +101,8 @@ var Extreme = sync.OnceValue(func() []any {
 	huge := fit(quick(pbnb.Utility().Outcome("y", "1", "0").Payoffs(3e12, -1e12, 0, 0)).Prior(pbnb.Prior()),
 		simulated(200, []string{strings.Repeat("a very long name ", 12)}, cycled("many", 200, levels[:41]...)))
 	return []any{
-		render.Weights(wide), render.Bounds(tiny), render.Boundary(tiny, "x1", "constant"), render.Boundary(tiny, "constant"),
-		render.Bounds(huge), render.Boundary(huge, "many", huge.Sample.Names()[1]), pbnb.Ladder().Rungs(5), simulated(1, names[:2]),
+		render.Weights(wide), render.Bounds(tiny), render.AllBounds(tiny), render.Boundary(tiny, "x1", "constant"), render.Boundary(tiny, "constant"),
+		render.AllBounds(huge), render.Boundary(huge, "many", huge.Sample.Names()[1]), pbnb.Ladder().Rungs(5), simulated(1, names[:2]),
 		render.Bounds(render.List{
 			{Of: bound.VoteRegret, Method: "a point", Rows: 1, Confidence: 0.95, Estimate: 1e-12, Lower: new(1e-12), Upper: new(1e-12)},
 			{Of: bound.VoteRegret, Method: "empty", Rows: 1, Confidence: 0.9, Estimate: 2e-12, Lower: new(3e-12), Upper: new(1e-12)},
@@ -119,6 +119,6 @@ var Hostile = sync.OnceValue(func() []any {
 	return []any{
 		Script, render.Warning(Script), f, data, render.Columns(data), render.Rows(must(data.Rows([]int{0, 1, 2, 3, 4}))),
 		render.Payoffs(utility, data), render.Earnings(f), render.Coefficients(f), render.Certificates(f),
-		render.Weights(f), render.Bounds(f), render.Boundary(f, Script, Template).Against(Script, f.Rule), render.Boundary(f, Markup),
+		render.Weights(f), render.Bounds(f), render.AllBounds(f), render.Boundary(f, Script, Template).Against(Script, f.Rule), render.Boundary(f, Markup),
 	}
 })

@@ -1,0 +1,64 @@
+package problem
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+)
+
+const (
+	// maxPilotTerms limits the logit behind a guard, whose time is cubic in its size.
+	maxPilotTerms = 300
+	// foresightRows is how many of the pilot's rows the guess from foresight is worth.
+	foresightRows = 50
+)
+
+// Guard returns the guard of a rule that keeps to one action, given the problem
+// without it and the number of held-out rows.
+//
+// The bet κ = √(2·ln(1/δ)/(n·v)) suits n certified rows on which the gain has the
+// variance v. The guard is part of the prior, so v is that of a plain logit on the
+// preparation rows. Any κ gives a valid certificate.
+func (p *Problem) Guard(ctx context.Context, stay, held int) (*payoff.Guard, error) {
+	encoder, err := model.Encode(p, p.preparation, encode.Options{Clip: model.Clip})
+	if err != nil {
+		return nil, err
+	}
+	variables := split.All(min(encoder.Width(), maxPilotTerms))
+	class := form.Class{Basis: encode.Linear(variables), Offset: form.Logit}
+	view, err := model.NewView(encoder, p.ballot.Cases)
+	if err != nil {
+		return nil, err
+	}
+	pilot, err := view.Logit(ctx, p, class.Basis, p.preparation, model.LogitCells/len(class.Basis), model.PlainRidge(len(class.Basis)))
+	if err != nil {
+		return nil, err
+	}
+	shares, err := p.ballot.Vote(ctx, &model.Model{Encoder: *encoder, Form: form.Form{Cloud: form.Single(class, pilot.Mean)}})
+	if err != nil {
+		return nil, err
+	}
+	s := p.statement
+	prepared := certify.NewSample("", s.Book, split.Pick(s.Fitted, p.preparation), split.Pick(shares, p.preparation))
+	variance := prepared.GainVariances(0.01)[stay]
+	// A pilot on few rows may hardly ever leave. Taken at its word, it would bar the
+	// real rule from all but the smallest stakes. So lean toward perfect foresight.
+	for j := range prepared.Shares {
+		if prepared.Shares[j] = 0; prepared.First[j] > prepared.Second[j] {
+			prepared.Shares[j] = 1
+		}
+	}
+	variance += (prepared.GainVariances(0.01)[stay] - variance) * foresightRows / float64(foresightRows+len(p.preparation))
+	n, nats := float64(held), -math.Log(1-s.Terms.Confidence)
+	if held == 0 {
+		n, nats = float64(len(p.certified)), nats+3 // About what a divergence adds.
+	}
+	return payoff.NewGuard(stay, math.Sqrt(2*nats/(n*cmp.Or(variance, 1)))), nil
+}
