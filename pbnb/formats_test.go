@@ -1,0 +1,111 @@
+package pbnb
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+)
+
+var addRules = flag.Bool("add-rules", false, "save the kinds of rule that testdata lacks")
+
+// The files in testdata/format1 and format2 stand for rules that users have saved.
+// They are never rewritten: each must keep opening whole, and deciding as it did on
+// rows.csv, whose decisions its .sha256 file digests.
+func TestEveryFormatKeepsOpening(t *testing.T) {
+	// A kind with a learner can be added, in the newest format.
+	kinds := map[string]Learner{
+		"format2/cautious": Gibbs(insuring.Cautious("refuse")).Particles(4).Lambda(20).Holdout(Random(0.5)),
+		"format2/caveats":  ML(insuring.MaxRegret(largestPolicyRegret(t))).Holdout(Last(0.3)),
+	}
+	for _, name := range strings.Fields("blind cloud constant full gaussian guided linear mu occam ordered pb-gp recursive trees") {
+		kinds["format1/"+name] = nil
+	}
+	text, err := os.ReadFile("testdata/format1/rows.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	digest := func(rule *Rule) string {
+		decisions, err := rule.Decide(parsedTable(t, string(text)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		h := sha256.New()
+		for _, d := range decisions {
+			fmt.Fprintf(h, "%d %s %x\n", d.Sign, d.Action, d.VoteShare)
+		}
+		return fmt.Sprintf("%x\n", h.Sum(nil))
+	}
+	for name, learner := range kinds {
+		path := filepath.Join("testdata", name+".rule")
+		if _, err := os.Stat(path); *addRules && learner != nil && errors.Is(err, fs.ErrNotExist) {
+			fit := fitPolicies(t, learner)
+			if err := errors.Join(fit.Save(path), os.WriteFile(path+".sha256", []byte(digest(fit.Rule)), 0o600)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		rule, err := Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if want, _ := os.ReadFile(path + ".sha256"); digest(rule) != string(want) {
+			t.Errorf("%s no longer decides as it did", name)
+		}
+		var stored struct{ Content any }
+		var kept any
+		file, _ := os.ReadFile(path)
+		if name == "format1/ordered" {
+			rule.record.Caveats = nil // The migration adds it.
+		}
+		again, _ := json.Marshal(&rule.record)
+		if err := errors.Join(json.Unmarshal(file, &stored), json.Unmarshal(again, &kept)); err != nil || !reflect.DeepEqual(stored.Content, kept) {
+			t.Errorf("%s does not open whole: %v", name, err)
+		}
+	}
+}
+
+// largestPolicyRegret is what a user would copy from the table of fitPolicies.
+func largestPolicyRegret(t *testing.T) float64 {
+	t.Helper()
+	return fitPolicies(t, Constant(insuring)).Data.MaxRegret
+}
+
+func TestSavedRulesKeepTheirCaveats(t *testing.T) {
+	rows, err := parsedTable(t, policies(240)).MarkMissing("age", "999")
+	if err != nil {
+		t.Fatal(err)
+	}
+	backwards := split.All(rows.Len())
+	slices.Reverse(backwards)
+	if rows, err = rows.Rows(backwards); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ name, caveat string }{
+		{"format1/ordered", "ordered or grouped"},
+		{"format2/caveats", "ordered or grouped"},
+		{"format2/caveats", "largest regret"},
+		{"format2/cautious", "the very table"}, // The fingerprint of the rows must never change.
+	} {
+		rule, err := Load(filepath.Join("testdata", c.name+".rule"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := Certify(rule).On(t.Context(), rows)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(result.Headlines()[0].Caveats, "\n"); !strings.Contains(got, c.caveat) {
+			t.Errorf("%s: the caveats lack %q:\n%s", c.name, c.caveat, got)
+		}
+	}
+}
