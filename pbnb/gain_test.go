@@ -10,6 +10,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/datasets"
 )
 
 var careful = verdicts.Pays("grant", "good", 3).Pays("grant", "bad", "-amount * amount").Cautious("refuse")
@@ -67,6 +68,14 @@ func TestCautiousLearnersNeedNoMaxRegret(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
+	}
+}
+
+func TestTheGuardLetsATypicalStakeThrough(t *testing.T) {
+	u := pbnb.Utility().Outcome("class", "good", "bad").Actions("grant", "refuse").Payoffs(0, -5, -1, 0).Cautious("refuse")
+	fit := fitTo(t, pbnb.ML(u).Ridge().Holdout(half), datasets.GermanCredit())
+	if rate := fit.HeldOut.Vote.ActionRate; rate < 0.1 {
+		t.Errorf("the rule grants %g of the loans", rate)
 	}
 }
 

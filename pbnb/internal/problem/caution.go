@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
@@ -18,6 +19,9 @@ const (
 	maxPilotTerms = 300
 	// foresightRows is how many of the pilot's rows the guess from foresight is worth.
 	foresightRows = 50
+	// typicalLoss is the most of its wealth that the bet may risk on the median row.
+	// Where stakes are all alike, a bolder bet would bar every row.
+	typicalLoss = 1.0 / 3
 )
 
 // Guard returns the guard of a rule that keeps to one action, given the problem
@@ -60,5 +64,10 @@ func (p *Problem) Guard(ctx context.Context, stay, held int) (*payoff.Guard, err
 	if held == 0 {
 		n, nats = float64(len(p.certified)), nats+3 // About what a divergence adds.
 	}
-	return payoff.NewGuard(stay, math.Sqrt(2*nats/(n*cmp.Or(variance, 1)))), nil
+	var risks []float64
+	for _, r := range split.Pick(s.Book.Rows, split.Pick(s.Fitted, p.preparation)) {
+		risks = append(risks, max(r[stay][0]-r[1-stay][0], r[stay][1]-r[1-stay][1], 0))
+	}
+	slices.Sort(risks)
+	return payoff.NewGuard(stay, min(math.Sqrt(2*nats/(n*cmp.Or(variance, 1))), typicalLoss/risks[len(risks)/2])), nil
 }
