@@ -28,8 +28,8 @@ type CertifyBuilder struct {
 }
 
 // Certify starts the certification of a [*Fit], a [*Rule] or a column of
-// decisions ([DecisionsIn]) or probabilities ([ProbabilitiesIn]). Its regret and
-// its gain over the constant rules are bounded by betting.
+// decisions ([DecisionsIn]) or probabilities ([ProbabilitiesIn]). Its gain over
+// the constant rules is bounded by aimed bets, and its regret by the betting bound.
 //
 // The rule must be settled before its results on these rows are seen. To try
 // several rules and keep the best, divide 1 − confidence by their number. The bets
@@ -166,7 +166,8 @@ func (b CertifyBuilder) terms(t *table.Table, book payoff.Book, rule *Rule) (e c
 	ceiling, err := book.Ceiling(t)
 	stored := rule.stored()
 	if own := stored.Payoffs; own.MaxRegret == book.Spec.MaxRegret {
-		ceiling.Copied, ceiling.Warnings = stored.CeilingCaveats, nil // It was declared before these rows.
+		// It was declared for the fit, but perhaps from a table that held these rows too.
+		ceiling.Copied, ceiling.Warnings = certify.Distinct(slices.Concat(stored.CeilingCaveats, ceiling.Copied)), nil
 	}
 	copies, repeated := certify.Dependence(t, book.Spec.Column)
 	e = certify.Evidence{

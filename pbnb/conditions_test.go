@@ -126,6 +126,42 @@ func TestAColumnKnownOnlyAfterwardsIsNeverRigorous(t *testing.T) {
 	})
 }
 
+// The column is known afterwards, but is too often 0 to give the outcome away.
+func TestARealisedPayoffIsNoPredictorOfABlindRule(t *testing.T) {
+	draw := func(rng *rand.Rand) *table.Table {
+		data := noise(rng, 4000, 1, 0.7)
+		return must(data.With(column("lost", 4000, func(i int) float64 {
+			return (1 - columnOf(data, "y").Float(i)) * float64(oneIf(rng.Float64() < 0.17)) * (1000 + 4000*rng.Float64())
+		})))
+	}
+	blind := pbnb.ML(yesOrNo.Payoffs(300, "-100 - lost", 0, 0).MaxRegret(6000)).Blind()
+	neverFalse(t, "Exclude", func(rng *rand.Rand) bound.Certificate {
+		return fitTo(t, blind.Holdout(half), draw(rng)).Headlines()[0]
+	})
+}
+
+func TestAnotherToolsCopyOfTheOutcomeIsNeverRigorous(t *testing.T) {
+	for _, d := range []pbnb.Decider{pbnb.DecisionsIn("p"), pbnb.ProbabilitiesIn("p")} {
+		neverFalse(t, "never saw", func(rng *rand.Rand) bound.Certificate {
+			return certifyOn(pbnb.Certify(d).Utility(yesOrNo.ZeroOne()), must(noise(rng, 200, 1, 0.5).Derive("p", "y"))).Headlines()[0]
+		})
+	}
+}
+
+func TestAnUnderstatedDivergenceIsRefuted(t *testing.T) {
+	neverFalse(t, "contradict", func(rng *rand.Rand) bound.Certificate {
+		recall := trainerFunc(func(p learn.Problem) learn.Result {
+			seen := map[float64]bool{}
+			for i := range p.Len() {
+				seen[columnOf(p.Cases().Predictors, "x1").Float(i)] = p.Row(i).First
+			}
+			return learn.Result{Voter: learn.DecisionFunc(func(c learn.Case) bool { return seen[c.Float("x1")] }), Evidence: &learn.Evidence{}}
+		})
+		fit := fitTo(t, pbnb.Custom("Recall", yesOrNo.ZeroOne(), recall).Preparation(0.3).Holdout(half), noise(rng, 600, 1, 0.5))
+		return must(fit.Bound(bound.GibbsGain).Certificate())
+	})
+}
+
 func TestRealisedPayoffsServeABlindRule(t *testing.T) {
 	var want bound.Certificate
 	for i, c := range []struct {
@@ -165,13 +201,16 @@ func coarse(data *table.Table) *table.Table {
 }
 
 func TestTheTrainingTableInAnotherOrderIsNeverRigorous(t *testing.T) {
-	for _, loaded := range []bool{false, true} {
+	for _, way := range []string{"fitted", "loaded", "loaded, with other rows"} {
 		neverFalse(t, "flatters", func(rng *rand.Rand) bound.Certificate {
 			data := coarse(noise(rng, 400, 7, 0.5))
 			fit := fitTo(t, memoriser(yesOrNo.ZeroOne()), data)
-			rule, names := fit.Rule, data.Names()
-			if slices.Reverse(names); loaded {
+			rule, names := pbnb.Decider(fit), data.Names()
+			if slices.Reverse(names); way != "fitted" {
 				rule = saved(t, fit)
+			}
+			if way == "loaded, with other rows" {
+				rule = pbnb.FittedOn(rule, noise(rng, 5, 7, 0.5))
 			}
 			return certifyOn(pbnb.Certify(rule), must(must(must(data.Rows(rng.Perm(400))).Select(names...)).Derive("extra", "1"))).Headlines()[0]
 		})
@@ -228,6 +267,13 @@ func TestACopiedMaxRegretIsNeverRigorous(t *testing.T) {
 			})
 		})
 	}
+
+	// The user splits the table herself, and either part may hold the largest stake.
+	neverFalse(t, "min(…)", func(rng *rand.Rand) bound.Certificate {
+		data, largest := draw(rng)
+		fit := fitTo(t, pbnb.ML(yesOrNo.Payoffs(1, "-stake", 0, 0).MaxRegret(max(largest, 1))).Predictors("x1"), rowsWhere(data, func(i int) bool { return i < 300 }))
+		return certifyOn(pbnb.Certify(fit), rowsWhere(data, func(i int) bool { return i >= 300 })).Certificates()[3]
+	})
 
 	data, largest := draw(rand.New(rand.NewPCG(1, 17)))
 	for payoff, limit := range map[string]float64{fmt.Sprintf("-min(stake, %g)", largest*0.9): largest * 0.9, "-capped": 1.25} {

@@ -2,6 +2,7 @@ package pbnb_test
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -34,13 +35,27 @@ func TestATrainerSeesOnlyItsRowsAndWholeGroups(t *testing.T) {
 	for j := range p.Len() {
 		i := int(columnOf(cases.Predictors, "id").Float(j))
 		amount := columnOf(data, "amount").Float(i)
-		if fit.Roles[i] == pbnb.Holdout || fit.Roles[i] != fit.Roles[i%40] || p.Row(j).Gain != lendingPayoff(data, i, true) || cases.Cutoffs[j] != amount/(amount+3) {
+		if fit.Roles[i] == pbnb.Holdout || fit.Roles[i] != fit.Roles[i%40] || p.Row(j).Advantage != lendingPayoff(data, i, true) || cases.Cutoffs[j] != amount/(amount+3) {
 			t.Fatalf("row %d is %v, its group's first is %v, and it came as %+v", i, fit.Roles[i], fit.Roles[i%40], p.Row(j))
 		}
 	}
 	cases.Cutoffs[0] = 7
 	if p.Cases().Cutoffs[0] == 7 || !slices.Contains(fit.Roles, pbnb.Preparation) {
 		t.Error("the problem can be changed, or has no preparation rows")
+	}
+}
+
+func TestAnUndeclaredCeilingIgnoresTheHoldout(t *testing.T) {
+	var seen []float64
+	spy := trainerFunc(func(p learn.Problem) learn.Result {
+		seen = append(seen, p.MaxRegret())
+		return learn.Result{Voter: trueChance}
+	})
+	data, l := applicants(100, 34), pbnb.Custom("Spy", verdicts.Pays("grant", "good", 3).Pays("grant", "bad", "-amount"), spy).Holdout(half)
+	held := slices.Index(fitTo(t, l, data).Roles, pbnb.Holdout)
+	fitTo(t, l, must(data.Derive("amount", fmt.Sprintf("id == %d ? 5000 : amount", held))))
+	if seen[0] != seen[1] {
+		t.Errorf("a held-out row moved the trainer's ceiling: %v", seen)
 	}
 }
 
@@ -79,6 +94,7 @@ func TestCustomExplainsMistakes(t *testing.T) {
 		"read it with Text":         reading(func(c learn.Case) float64 { return c.Float("job") }),
 		"a probability lies from 0": reading(func(c learn.Case) float64 { return c.Float("amount") }),
 		"KL is NaN":                 returning(learn.Result{Evidence: &learn.Evidence{KL: math.NaN()}}),
+		"return Evidence instead":   returning(learn.Result{Posterior: &learn.Posterior{}}),
 		"has no limit":              returning(learn.Result{Certificates: make([]bound.Certificate, 1)}),
 	} {
 		if _, err := l.Fit(t.Context(), data); err == nil || !strings.Contains(err.Error(), want) {

@@ -195,10 +195,9 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 		}
 	}
 	switch {
-	case s.history != nil:
-	case s.rule != nil && s.rule.fittedTo(t):
+	case d.seen == nil && s.rule != nil && s.rule.fittedTo(t):
 		d.caveats = append(d.caveats, fmt.Sprintf("These are the rows of the very table behind %s, which flatters it. Use new rows.", name))
-	default:
+	case s.history == nil:
 		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn.", name))
 	}
 	return d
@@ -222,9 +221,15 @@ func (s source) leaks(t *table.Table, book payoff.Book) []string {
 	// The formulas have all been checked.
 	if s.chances {
 		inPayoffs, _ = book.Spec.Columns()
-	} else if s.rule != nil && !stored.Blind {
+	} else if s.rule != nil {
 		inPayoffs, _ = stored.Payoffs.Columns()
 	}
-	ofPayoffs, ofPredictors := certify.Leaks(t, book, split.All(t.Len()), predictors, inPayoffs)
-	return slices.Concat(stored.Caveats, ofPayoffs, ofPredictors)
+	ofPayoffs, others := certify.Leaks(t, book, split.All(t.Len()), predictors, inPayoffs)
+	if stored.Blind {
+		ofPayoffs = nil
+	}
+	if s.rule == nil && s.history == nil {
+		others = certify.TooGood(t, book, s.column)
+	}
+	return slices.Concat(stored.Caveats, ofPayoffs, others)
 }

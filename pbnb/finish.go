@@ -46,6 +46,12 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 		if fit.Forest, err = s.testForest(ctx, r.Forest, ours); err != nil {
 			return nil, err
 		}
+		if posterior := fit.evidence.Posterior; posterior != nil {
+			refuted, err := fit.evidence.Refuted()
+			if posterior.Caveats = append(posterior.Caveats, refuted...); err != nil {
+				return nil, err
+			}
+		}
 	}
 	rule.record.Rows = slices.Compact([]string{rule.fingerprint(s.table, split.All(s.table.Len())), rule.fingerprint(s.table, s.Fitted)})
 	rule.record.Certificates, err = fit.evidence.Certificates()
@@ -69,6 +75,9 @@ func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
 	}
 	if isNil(r.Voter) {
 		return nil, nil, errors.New("the trainer returned no Voter, and no error")
+	}
+	if r.Posterior != nil || r.Convergence != nil {
+		return nil, nil, errors.New("the trainer returned a Posterior or a Convergence, which describe the particles of a Gibbs fit: return Evidence instead")
 	}
 	for _, name := range s.Predictors.Names() {
 		e, err := encode.Learn(s.Predictors, []string{name}, s.Fitted, encode.Options{})

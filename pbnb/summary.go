@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 )
 
 // String says in plain words what the rule earns and what is guaranteed.
@@ -111,8 +112,8 @@ func (f *Fit) Verdict() string {
 	if gain.Of == bound.GibbsGain && f.Tree == nil { // A tree is its own only voter.
 		subject, more = "randomised rule", " "+advice
 	}
-	if action := f.record.Payoffs.Cautious; action != "" {
-		gain.Baseline = fmt.Sprintf("\"always %s\"", action)
+	if gain.Baseline != certify.BetterConstant {
+		gain.Baseline = "\"" + gain.Baseline + "\""
 		rivals = gain.Baseline
 	}
 	switch {

@@ -37,7 +37,7 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 	}
 	c := chart.Chart{
 		Title:   "What is guaranteed",
-		Caption: "A dot is what was observed, and a cap is a limit on what to expect of new rows, with " + level + ".",
+		Caption: "A dot is what was observed, and a tick is a limit on what to expect of new rows, with " + level + ".",
 		Alt:     "Certificates as intervals. " + all[0].String(),
 		Notes:   append(caveats(all), assumptions(result)),
 	}
@@ -56,6 +56,9 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 		c.Panels = append(c.Panels, p)
 	}
 	if fit != nil && every {
+		if fit.HeldOut != nil {
+			c.Caption += " The constant rules' lines are means on the held-out rows, and the randomised rule's dots on the training rows."
+		}
 		c.Panels = slices.Concat(c.Panels, bandPanel(fit), marginPanel(fit))
 	}
 	return Figure{chart: c, from: originOfResult(result)}
@@ -127,13 +130,16 @@ func panelOf(c bound.Certificate) string {
 	return cmp.Or(map[string]string{bound.GibbsRegret: bound.VoteRegret, bound.GibbsGain: bound.VoteGain}[c.Of], c.Of)
 }
 
-// byPanel groups certificates, in order of first appearance.
+// byPanel groups certificates: the gains, and then in order of first appearance.
 func byPanel(all []bound.Certificate) [][]bound.Certificate {
 	var groups [][]bound.Certificate
 	for _, c := range all {
 		i := slices.IndexFunc(groups, func(g []bound.Certificate) bool { return panelOf(g[0]) == panelOf(c) })
 		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+			if i = len(groups); panelOf(c) == bound.VoteGain {
+				i = 0
+			}
+			groups = slices.Insert(groups, i, nil)
 		}
 		groups[i] = append(groups[i], c)
 	}

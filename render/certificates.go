@@ -138,6 +138,8 @@ func assumptions(result bound.Certified) string {
 		if terms, err := stated.Utility().Terms(); err == nil && terms.MaxRegret > 0 {
 			s += fmt.Sprintf(", and that no regret exceeds the declared %s", limitCell(&terms.MaxRegret, math.Ceil).text)
 		}
+	} else {
+		s += ", and that no regret exceeds its ceiling"
 	}
 	return s + "."
 }
@@ -186,15 +188,21 @@ func Certificates(result bound.Certified) Table {
 	}
 	t := Table{
 		title:  "Certificates",
-		header: []string{"quantity, per row", "method", "rows", "which rows", "observed", "lower", "upper", "level", "kind"},
+		header: []string{"quantity, per row", "method", "rows", "observed", "lower", "upper", "level", "kind"},
 		notes:  append(caveats(all), assumptions(result)),
 		from:   originOfResult(result),
 	}
 	for _, c := range all {
 		t.rows = append(t.rows, []cell{
-			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), textCell(strings.TrimSuffix(c.Sample, " rows")), numberCell(c.Estimate),
+			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), numberCell(c.Estimate),
 			limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil), {confidence(c), c.Confidence, true}, textCell(standing(c.Rigorous())),
 		})
+	}
+	if slices.ContainsFunc(all, func(c bound.Certificate) bool { return c.Sample != all[0].Sample }) {
+		t.header = append(t.header, "which rows")
+		for i, c := range all {
+			t.rows[i] = append(t.rows[i], textCell(strings.TrimSuffix(c.Sample, " rows")))
+		}
 	}
 	return t
 }

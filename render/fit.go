@@ -116,6 +116,11 @@ func fitSummary(fit *pbnb.Fit) Card {
 	}
 	if terms.Cautious != "" {
 		about += fmt.Sprintf(" The rule is cautious: it keeps to %s unless the other action is worth the risk.", terms.Cautious)
+		for _, s := range fit.Provenance().Settings {
+			if s.Name == "most at risk on a row" {
+				about += " It never risks more than " + s.Value + " on a row."
+			}
+		}
 	}
 	c.add(paragraph(about+" "+reads(fit.Rule)), Earnings(fit))
 	if fit.Tree != nil {
@@ -189,7 +194,9 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 	summary.title = ""
 	parts := []any{summary, payoffsOfFit(fit)}
 	if len(fit.Certificates()) > 0 {
-		parts = append(parts, Bounds(fit))
+		bounds := Bounds(fit)
+		bounds.chart.Title = "Observed and guaranteed" // The summary has its usual title.
+		parts = append(parts, bounds)
 	}
 	if len(columns) > 0 {
 		parts = append(parts, Boundary(fit, columns...))

@@ -40,6 +40,9 @@ func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 	t.caption = fmt.Sprintf("It is right to %s if %s is %s, and to %s if it is %s. ", terms.Actions[0], terms.Column, outcomes[0], terms.Actions[1], outcomes[1])
 	t.caption += fmt.Sprintf("To %s pays more when the chance that %s is %s exceeds ", terms.Actions[0], terms.Column, outcomes[0])
 	t.explainCutoffs(cutoffs)
+	if terms.Cautious != "" {
+		t.notes = append(t.notes, "A cautious rule asks for better odds than the cutoff's before it chooses not to "+terms.Cautious+".")
+	}
 	if terms.MaxRegret > 0 {
 		t.notes = append(t.notes, "It is assumed that no regret can exceed "+chart.Number(terms.MaxRegret)+". The data do not establish that.")
 	}

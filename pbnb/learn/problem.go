@@ -62,9 +62,9 @@ func (c Cases) Len() int { return len(c.Cutoffs) }
 
 // Row is what became known of one row after it was decided.
 type Row struct {
-	// Gain is what the first action earned over the second. For a cautious rule,
+	// Advantage is what the first action earned over the second. For a cautious rule,
 	// it and the cutoffs are on a scale that makes large losses count for more.
-	Gain float64
+	Advantage float64
 	// First is what to predict: whether the row had the first outcome or, for a
 	// blind rule, whether the first action earned more.
 	First bool
@@ -77,13 +77,13 @@ func (r Row) Stake() float64 {
 	if !r.Asked {
 		return 0
 	}
-	return math.Abs(r.Gain)
+	return math.Abs(r.Advantage)
 }
 
 // Regret returns the mean cost of a vote that takes the first action with the
 // given chance.
 func (r Row) Regret(share float64) float64 {
-	if r.Gain > 0 {
+	if r.Advantage > 0 {
 		return (1 - share) * r.Stake()
 	}
 	return share * r.Stake()

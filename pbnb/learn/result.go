@@ -40,7 +40,7 @@ type Result struct {
 	Certificates []bound.Certificate
 
 	// These sections are shown, and become the fields of pbnb.Fit with the same
-	// names.
+	// names. The first two are for pbnb's own particles alone.
 	Posterior   *Posterior
 	Convergence *Convergence
 	Recursion   *recursive.Result
@@ -53,7 +53,7 @@ type Result struct {
 // Evidence states that a voter's shares are those of a distribution ρ over
 // rules, and how far ρ lies from a prior π. The prior, with all that shapes its
 // rules, such as scales and thresholds, may depend on the preparation rows and
-// no others. pbnb cannot check that.
+// no others. pbnb takes that and the KL on trust, unless a holdout contradicts them.
 type Evidence struct {
 	KL      float64  // KL(ρ‖π), in nats.
 	Caveats []string // Any condition that is known to fail, with its remedy.

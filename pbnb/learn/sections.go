@@ -9,7 +9,7 @@ type Posterior struct {
 
 	// Regret is the randomised rule's mean regret on the Rows training rows, and
 	// KL stands for its divergence from the prior. Certificates rest on these.
-	// For a cautious rule, regrets and stakes are on the scale of [Row.Gain].
+	// For a cautious rule, regrets and stakes are on the scale of [Row.Advantage].
 	Regret, KL float64
 	Rows       int
 	// MeanStake is the mean regret of the wrong action on the fitted rows. A λ

@@ -2,6 +2,7 @@ package certify
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -10,21 +11,54 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// Leaks returns a caveat for each column that decisions read, and that seems to be
-// known only after the outcome. It looks at the given rows alone.
+// Leaks returns a caveat for each column that seems to be known only after the
+// outcome. Those of the payoffs do not concern a blind rule. It looks at the given
+// rows alone.
 func Leaks(t *table.Table, book payoff.Book, rows []int, predictors, inPayoffs []string) (ofPayoffs, ofPredictors []string) {
+	var realised []string
 	for _, name := range inPayoffs {
 		if c, err := t.Column(name); err == nil && suspect.FollowsOutcome(c, rows, book.First, slices.Contains(predictors, c.Name())) {
+			realised = append(realised, c.Name())
 			ofPayoffs = append(ofPayoffs, fmt.Sprintf("A payoff reads column %q, which seems to be known only after the outcome, and so leaks it into each decision. "+
 				"Use an amount that is known beforehand. %s", c.Name(), payoff.Realised))
 		}
 	}
 	for _, name := range predictors {
-		if c, err := t.Column(name); err == nil && suspect.GivesAway(c, rows, book.First) {
+		if c, err := t.Column(name); err == nil && (slices.Contains(realised, c.Name()) || suspect.GivesAway(c, rows, book.First)) {
 			ofPredictors = append(ofPredictors, fmt.Sprintf("The predictor %q gives the outcome away, so it may be known only after the decision. Leave it out with Exclude or --exclude.", c.Name()))
 		}
 	}
 	return ofPayoffs, ofPredictors
+}
+
+// TooGood returns a caveat if another tool's column all but copies the outcome.
+func TooGood(t *table.Table, book payoff.Book, column string) []string {
+	if c, err := t.Column(column); err == nil && suspect.GivesAway(c, split.All(t.Len()), book.First) {
+		return []string{fmt.Sprintf("Column %q gives the outcome away, as predictions do on the rows that a model was trained on. "+
+			"Use predictions for rows that it never saw. If these are such, give Certify its training rows with FittedOn.", c.Name())}
+	}
+	return nil
+}
+
+// Refuted returns a caveat if the posterior's limit lies over three standard errors
+// above what it gained on the held-out rows, as when a trainer understates its KL.
+func (e *Evidence) Refuted() ([]string, error) {
+	limit, err := e.GainLimit()
+	var earned, squares float64
+	var always [2]float64
+	for j, share := range e.Held.Shares {
+		first, second := e.Held.First[j], e.Held.Second[j]
+		earned, squares = earned+share*first+(1-share)*second, squares+(first-second)*(first-second)
+		always[0], always[1] = always[0]+first, always[1]+second
+	}
+	baseline := max(always[0], always[1])
+	if stay := slices.Index(e.Spec.Actions[:], e.Spec.Cautious); stay >= 0 {
+		baseline = always[stay]
+	}
+	if limit*float64(len(e.Held.Shares)) <= earned-baseline+3*math.Sqrt(squares) {
+		return nil, err
+	}
+	return []string{"The held-out rows contradict the limit from the training rows. Check that the rows are alike, and that a trainer of your own states its whole KL."}, err
 }
 
 // Dependence returns a caveat if the rows hold copies, or else one if they hold

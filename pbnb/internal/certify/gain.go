@@ -12,6 +12,9 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/wealth"
 )
 
+// BetterConstant is the baseline of a gain over both constant rules.
+const BetterConstant = "the better constant rule"
+
 // floor returns C for the gain over always taking one action: no row that could
 // occur has a gain below −C. It is free if it holds whatever MaxRegret is.
 func (e *Evidence) floor(stay int) (floor float64, free bool) {
@@ -53,7 +56,7 @@ func (e *Evidence) headline(each [2]method) method {
 		certify: func(delta float64) (bound.Certificate, error) {
 			c, err := each[0].certify(delta)
 			other, otherErr := each[1].certify(delta)
-			c.Baseline, c.Caveats = "the better constant rule", slices.Concat(c.Caveats, other.Caveats)
+			c.Baseline, c.Caveats = BetterConstant, slices.Concat(c.Caveats, other.Caveats)
 			c.Estimate, c.Lower = min(c.Estimate, other.Estimate), new(min(*c.Lower, *other.Lower))
 			return c, cmp.Or(err, otherErr)
 		},

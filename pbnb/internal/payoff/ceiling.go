@@ -46,7 +46,7 @@ func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
 	}
 	if s.MaxRegret == 0 {
 		return Ceiling{Value: possible, Caveats: []string{fmt.Sprintf(
-			"The largest possible regret was not declared, so the largest in these rows (%g) stands in for it. Declare it with MaxRegret.", possible)}}, nil
+			"The largest possible regret was not declared, so the largest in these rows (%.6g) stands in for it. Declare it with MaxRegret or --max-regret. A Cautious rule's gain needs none.", possible)}}, nil
 	}
 	c := Ceiling{Value: max(s.MaxRegret, seen)}
 	if possible > limit {

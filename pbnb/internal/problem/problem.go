@@ -2,6 +2,7 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -50,7 +51,7 @@ type Problem struct {
 // into the prior.
 func New(s Statement) (p *Problem, err error) {
 	n := len(s.Fitted)
-	p = &Problem{statement: s, units: s.Units.Rows(s.Fitted), rows: make([]learn.Row, n), maxRegret: s.Terms.MaxRegret}
+	p = &Problem{statement: s, units: s.Units.Rows(s.Fitted), rows: make([]learn.Row, n)}
 	if s.Preparation > 0 {
 		p.preparation, p.certified = p.units.Cut(p.Rand("preparation"), math.Round(s.Preparation*float64(n)))
 	}
@@ -60,8 +61,16 @@ func New(s Statement) (p *Problem, err error) {
 	if p.ballot, err = s.Ballot(s.Fitted); err != nil {
 		return nil, err
 	}
-	if s.Terms.Guard != nil {
-		p.maxRegret = s.Terms.Guard.Floor // The held-out rows must have no part in it.
+	// The held-out rows must have no part in what stands in for an undeclared ceiling.
+	if s.Book.Spec.MaxRegret == 0 {
+		largest := 0.0
+		for _, r := range split.Pick(s.Book.Rows, s.Fitted) {
+			largest = max(largest, r.Stake(true), r.Stake(false))
+		}
+		p.statement.Terms.MaxRegret = cmp.Or(largest, 1)
+	}
+	if p.maxRegret = p.statement.Terms.MaxRegret; s.Terms.Guard != nil {
+		p.maxRegret = s.Terms.Guard.Floor
 	}
 	for j, i := range s.Fitted {
 		payoffs, first := s.Book.Rows[i], s.Book.First[i]
@@ -69,7 +78,7 @@ func New(s Statement) (p *Problem, err error) {
 			payoffs = p.ballot.payoffs[j]
 		}
 		gain := payoffs.Payoff(true, first) - payoffs.Payoff(false, first)
-		p.rows[j] = learn.Row{Gain: gain, First: first, Asked: p.ballot.asked(j)}
+		p.rows[j] = learn.Row{Advantage: gain, First: first, Asked: p.ballot.asked(j)}
 		if s.Blind {
 			p.rows[j].First = gain > 0
 		}

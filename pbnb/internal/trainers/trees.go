@@ -37,7 +37,7 @@ func matrix(rows form.Rows) [][]float64 {
 func atStake(p learn.Problem, rows []int) (stakes []float64, better []bool) {
 	stakes, better = make([]float64, len(rows)), make([]bool, len(rows))
 	for j, i := range rows {
-		stakes[j], better[j] = p.Row(i).Stake(), p.Row(i).Gain > 0
+		stakes[j], better[j] = p.Row(i).Stake(), p.Row(i).Advantage > 0
 	}
 	return stakes, better
 }
