@@ -2,10 +2,14 @@
 
 package vec
 
-func normals(dst []Lanes, s *Streams)                     { normalsGo(dst, s) }
-func mulAdd(dst, base, x []Lanes, t []float32)            { mulAddGo(dst, base, x, t) }
-func standardise(dst, x []Lanes, centre, scale []float32) { standardiseGo(dst, x, centre, scale) }
-func mix(dst, x, y []Lanes, a, b *Lanes)                  { mixGo(dst, x, y, a, b) }
-func sumSquares(dst *Lanes, x []Lanes)                    { sumSquaresGo(dst, x) }
-func take(dst, x []Lanes, chosen *Mask)                   { takeGo(dst, x, chosen) }
-func dots(dst []float32, w, x []Lanes, stride int)        { dotsGo(dst, w, x, stride) }
+const hasAVX2 = false
+
+// These stand in for the assembly, and are never called.
+
+func normalsAVX2([]Lanes, *Streams)                {}
+func mulAddAVX2(_, _, _ []Lanes, _ []float32)      {}
+func standardiseAVX2(_, _ []Lanes, _, _ []float32) {}
+func mixAVX2(_, _, _ []Lanes, _, _ *Lanes)         {}
+func sumSquaresAVX2(*Lanes, []Lanes)               {}
+func takeAVX2(_, _ []Lanes, _ *Mask)               {}
+func dotsAVX2(_ []float32, _, _ []Lanes, _ int)    {}

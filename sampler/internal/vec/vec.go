@@ -2,7 +2,8 @@
 //
 // A block is a slice of Lanes, one for each coordinate, and lane i of every
 // coordinate belongs to particle i. Each operation has a portable version,
-// which is its specification, and on amd64 a version in assembly.
+// which is its specification, and on amd64 a version in assembly. The assembly
+// checks no bounds, and its loops run at least once.
 package vec
 
 //go:generate go run -C ../../../.ci/asm ./vec -pkg vec -out ../../sampler/internal/vec/vec_amd64.s -stubs ../../sampler/internal/vec/vec_amd64.go
@@ -22,9 +23,11 @@ type Streams = [4][Width]uint32
 
 // Normals fills dst, whose length must be even, with standard normal draws.
 func Normals(dst []Lanes, s *Streams) {
-	if len(dst) > 0 {
+	if hasAVX2 && len(dst) > 0 {
 		_ = dst[(len(dst)-1)|1]
-		normals(dst, s)
+		normalsAVX2(dst, s)
+	} else {
+		normalsGo(dst, s)
 	}
 }
 
@@ -49,48 +52,58 @@ func NewTriangle(m []float64, q int) Triangle {
 // MulAdd sets dst = base + t·x for each particle. The blocks have the order of
 // t for their length. dst may be base, but not x.
 func (t Triangle) MulAdd(dst, base, x []Lanes) {
-	if pairs := (len(dst) + 1) / 2; pairs > 0 {
-		mulAdd(dst[:2*pairs], base[:2*pairs], x[:2*pairs], t[:2*pairs*(pairs+1)])
+	pairs := (len(dst) + 1) / 2
+	dst, base, x, t = dst[:2*pairs], base[:2*pairs], x[:2*pairs], t[:2*pairs*(pairs+1)]
+	if hasAVX2 && pairs > 0 {
+		mulAddAVX2(dst, base, x, t)
+	} else {
+		mulAddGo(dst, base, x, t)
 	}
 }
 
 // Standardise sets dst[j] = (x[j] − centre[j])·scale[j] for each particle.
 func Standardise(dst, x []Lanes, centre, scale []float32) {
-	if q := len(centre); q > 0 {
-		standardise(dst[:q], x[:q], centre, scale[:q])
+	if q := len(centre); hasAVX2 && q > 0 {
+		standardiseAVX2(dst[:q], x[:q], centre, scale[:q])
+	} else {
+		standardiseGo(dst, x, centre, scale)
 	}
 }
 
 // Mix sets dst[j] = a·x[j] + b·y[j], where each particle has its own a and b.
 // dst may be x or y.
 func Mix(dst, x, y []Lanes, a, b *Lanes) {
-	if q := len(dst); q > 0 {
-		mix(dst, x[:q], y[:q], a, b)
+	if q := len(dst); hasAVX2 && q > 0 {
+		mixAVX2(dst, x[:q], y[:q], a, b)
+	} else {
+		mixGo(dst, x, y, a, b)
 	}
 }
 
 // SumSquares sets dst to each particle's Σ x[j]².
 func SumSquares(dst *Lanes, x []Lanes) {
-	if len(x) == 0 {
-		*dst = Lanes{}
-		return
+	if hasAVX2 && len(x) > 0 {
+		sumSquaresAVX2(dst, x)
+	} else {
+		sumSquaresGo(dst, x)
 	}
-	sumSquares(dst, x)
 }
 
 // Take copies the chosen particles from x to dst.
 func Take(dst, x []Lanes, chosen *Mask) {
-	if q := len(dst); q > 0 {
-		take(dst, x[:q], chosen)
+	if q := len(dst); hasAVX2 && q > 0 {
+		takeAVX2(dst, x[:q], chosen)
+	} else {
+		takeGo(dst, x, chosen)
 	}
 }
 
 // Dots sets dst[j] to the sum over all particles of w times coordinate j. The
 // particles are the len(w) blocks of x, which start stride apart.
 func Dots(dst []float32, w, x []Lanes, stride int) {
-	if len(w) == 0 || len(dst) == 0 {
-		clear(dst)
-		return
+	if hasAVX2 && len(w) > 0 && len(dst) > 0 {
+		dotsAVX2(dst, w, x[:(len(w)-1)*stride+len(dst)], stride)
+	} else {
+		dotsGo(dst, w, x, stride)
 	}
-	dots(dst, w, x[:(len(w)-1)*stride+len(dst)], stride)
 }
