@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -44,11 +46,12 @@ func countCell(n int) cell { return cell{chart.Fixed(float64(n), 0), float64(n),
 // percentCell shows a share in percent. CSV gets the share.
 func percentCell(share float64) cell { return cell{chart.Percent(share), share, true} }
 
-// exact returns the cell for a program to read.
+// exact returns the cell for a program to read. It guards every text, so that no
+// spreadsheet runs it as a formula.
 func (c cell) exact() string {
 	switch {
 	case !c.numeric:
-		return c.text
+		return table.SafeText(c.text)
 	case math.IsNaN(c.value):
 		return ""
 	case math.Abs(c.value) >= 1 && math.Abs(c.value) < 1e15:
@@ -74,16 +77,21 @@ func (t Table) numeric(column int) bool {
 	return false
 }
 
-// texts returns the header and the rows as single lines, passed through a function.
-func (t Table) texts(quote func(string) string) [][]string {
+// spelt returns the header and the rows, with each cell written by a function.
+func (t Table) spelt(spell func(cell) string) [][]string {
 	grid := make([][]string, 1+len(t.rows))
 	for j, name := range t.header {
-		grid[0] = append(grid[0], quote(chart.Plain(name)))
+		grid[0] = append(grid[0], spell(textCell(name)))
 		for i := range t.rows {
-			grid[1+i] = append(grid[1+i], quote(chart.Plain(t.cell(i, j).text)))
+			grid[1+i] = append(grid[1+i], spell(t.cell(i, j)))
 		}
 	}
 	return grid
+}
+
+// texts returns the header and the rows as single lines, passed through a function.
+func (t Table) texts(quote func(string) string) [][]string {
+	return t.spelt(func(c cell) string { return quote(chart.Plain(c.text)) })
 }
 
 // abridged returns the table as it is shown.
@@ -199,7 +207,7 @@ func (t Table) Write(w io.Writer, format string) error {
 	case "md":
 		_, err = io.WriteString(w, t.markdown())
 	case "csv":
-		err = t.writeCSV(w)
+		err = csv.NewWriter(w).WriteAll(t.spelt(cell.exact))
 	case "html":
 		err = Report(t).Title(t.title).Write(w)
 	default:

@@ -1,31 +1,11 @@
 package render
 
 import (
-	"encoding/csv"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
-
-// writeCSV guards every text, so that no spreadsheet runs it as a formula.
-func (t Table) writeCSV(w io.Writer) error {
-	records := make([][]string, 1+len(t.rows))
-	for j, name := range t.header {
-		records[0] = append(records[0], table.SafeText(name))
-		for i := range t.rows {
-			c := t.cell(i, j)
-			text := c.exact()
-			if !c.numeric {
-				text = table.SafeText(text)
-			}
-			records[1+i] = append(records[1+i], text)
-		}
-	}
-	return csv.NewWriter(w).WriteAll(records)
-}
 
 func (t Table) markdown() string {
 	var b strings.Builder
