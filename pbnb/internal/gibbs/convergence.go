@@ -114,18 +114,14 @@ func (c *setup) disagreement(ctx context.Context, results []*sampler.Result, wei
 	}
 	var shares [2][]float64
 	for h, span := range [2][2]int{{0, islands / 2}, {islands / 2, islands}} {
-		var half form.Cloud
-		for _, class := range c.classes {
-			half.Classes = append(half.Classes, class.Class.Class)
-		}
-		clouds := make([]*sampler.Cloud, len(results))
-		for t, weight := range weights {
-			for i, result := range results {
-				clouds[i] = someIslands(result.Clouds[t], span[0], span[1])
+		runs := make([]*sampler.Result, len(results))
+		for i, result := range results {
+			runs[i] = new(sampler.Result)
+			for _, cloud := range result.Clouds {
+				runs[i].Clouds = append(runs[i].Clouds, someIslands(cloud, span[0], span[1]))
 			}
-			_, blocks := poolClasses(c.classes, clouds)
-			half.Rungs = append(half.Rungs, form.Rung{Weight: weight, Blocks: blocks})
 		}
+		_, half := c.pool(runs, weights)
 		var err error
 		if shares[h], err = c.view.Vote(ctx, rows, form.NewCloudVoter(half.Voting())); err != nil {
 			return 0, err
