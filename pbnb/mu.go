@@ -2,6 +2,7 @@ package pbnb
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -83,12 +84,7 @@ func (b MUBuilder) Confidence(level float64) MUBuilder {
 }
 
 // Err returns every problem with the settings that can be found without data.
-func (b MUBuilder) Err() error {
-	var p setting.Mistakes
-	p.Add(b.err())
-	p.Add(checkDegree(b.degree.Or(1)))
-	return p.Err()
-}
+func (b MUBuilder) Err() error { return errors.Join(b.err(), checkDegree(b.degree.Or(1))) }
 
 // Fit seeks the rule. Only a holdout gives it certificates.
 func (b MUBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -151,13 +152,8 @@ func subgroupLevels(c *table.Column, rows []int) (levels []string, levelOf func(
 	if c.Kind() != table.Number || len(levels) <= mostNumberGroups {
 		return levels, c.Code
 	}
-	var values, cuts []float64
-	for _, i := range rows {
-		if !c.IsMissing(i) {
-			values = append(values, c.Float(i))
-		}
-	}
-	slices.Sort(values)
+	var cuts []float64
+	values := encode.Present(c, rows)
 	for quarter := 1; quarter <= 4 && len(values) > 0; quarter++ {
 		cuts = append(cuts, values[(quarter*len(values)-1)/4])
 	}

@@ -31,14 +31,10 @@ func Theorem11bInterval(e Evidence, delta float64) (Interval, error) {
 	if err := e.check("Theorem11bInterval", delta); err != nil {
 		return Interval{}, err
 	}
-	return e.around(e.MaxLoss * math.Sqrt(e.exactRadius(delta)/2)), nil
+	margin := e.MaxLoss * math.Sqrt(e.exactRadius(delta)/2)
+	return Interval{Lower: below(e.Risk, margin), Upper: above(e.Risk, margin)}, nil
 }
 
 func (e Evidence) exactRadius(delta float64) float64 {
 	return (e.KL + math.Log(xi(e.N)) - math.Log(delta)) / float64(e.N)
-}
-
-// around returns the empirical risk, give or take margin.
-func (e Evidence) around(margin float64) Interval {
-	return Interval{Lower: below(e.Risk, margin), Upper: above(e.Risk, margin)}
 }

@@ -26,13 +26,7 @@ func bump(u float64) float64 {
 // and whether a curve can be fitted over it.
 func span(sorted []float64) (inner []float64, smooth bool) {
 	inner = sorted[len(sorted)/100 : len(sorted)-len(sorted)/100]
-	distinct := 0
-	for i := 0; i < len(inner) && distinct < leastDistinct; i++ {
-		if i == 0 || inner[i] != inner[i-1] {
-			distinct++
-		}
-	}
-	return inner, distinct == leastDistinct
+	return inner, len(slices.Compact(slices.Clone(inner))) >= leastDistinct
 }
 
 // Smooth counts the columns that [Encoder.Bumps] fits curves to. It is known
@@ -62,7 +56,7 @@ func (e *Encoder) Bumps(t *table.Table, rows []int, count int, pairs bool) (Basi
 		if err != nil {
 			return nil, err
 		}
-		inner, smooth := span(present(c, rows))
+		inner, smooth := span(Present(c, rows))
 		if !smooth {
 			continue
 		}

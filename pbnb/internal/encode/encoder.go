@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -67,10 +68,8 @@ func (e *Encoder) Width() int { return len(e.Variables) }
 func (e *Encoder) Of(kinds ...Kind) []int {
 	var found []int
 	for j, v := range e.Variables {
-		for _, kind := range kinds {
-			if v.Kind == kind {
-				found = append(found, j)
-			}
+		if slices.Contains(kinds, v.Kind) {
+			found = append(found, j)
 		}
 	}
 	return found

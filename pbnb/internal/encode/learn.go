@@ -64,9 +64,9 @@ func Learn(t *table.Table, columns []string, rows []int, o Options) (*Encoder, e
 	return e, nil
 }
 
-// present returns a column's values in the given rows, sorted, without the
+// Present returns a column's values in the given rows, sorted, without the
 // missing ones.
-func present(c *table.Column, rows []int) []float64 {
+func Present(c *table.Column, rows []int) []float64 {
 	values := make([]float64, 0, len(rows))
 	for _, i := range rows {
 		if !c.IsMissing(i) {
@@ -78,7 +78,7 @@ func present(c *table.Column, rows []int) []float64 {
 }
 
 func (e *Encoder) learnNumber(c *table.Column, rows []int) {
-	values := present(c, rows)
+	values := Present(c, rows)
 	source := len(e.Sources)
 	e.Sources = append(e.Sources, Source{Name: c.Name(), Numeric: true})
 	if len(values) == 0 {
@@ -142,7 +142,7 @@ func (e *Encoder) AddStumps(t *table.Table, rows []int, perColumn int) ([]int, e
 		if err != nil {
 			return nil, err
 		}
-		for _, threshold := range thresholds(present(c, rows), perColumn) {
+		for _, threshold := range thresholds(Present(c, rows), perColumn) {
 			added = append(added, e.add(Variable{Source: source, Kind: Stump, Threshold: threshold, Mean: 0.5, Scale: 0.5}))
 		}
 		if e.Width() > MaxVariables {

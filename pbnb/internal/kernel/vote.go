@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 )
 
 // Acts reports whether φ·θ > offset. This is the definition of a linear rule's
@@ -104,12 +105,7 @@ func (v *Voter) voteBlock(dst, phi, offset []float64, block []lanes) {
 	}
 }
 
-var farthest = func() (l lanes) {
-	for i := range l {
-		l[i] = math.MaxFloat32
-	}
-	return l
-}()
+var farthest = lanes(slices.Repeat([]float32{math.MaxFloat32}, width))
 
 // roundingError bounds how far a float32 margin on the row can lie from the
 // float64 one, for any rule. Rounding φ, θ and each product moves a term by at

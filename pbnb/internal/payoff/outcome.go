@@ -33,7 +33,6 @@ func (s Spec) Observe(t *table.Table) ([]bool, Spec, error) {
 		s.Outcomes[1] = commonestBut(column, s.Outcomes[0])
 	}
 	// A table finds a column despite letter case, so names alone cannot be compared.
-	s.Column = column.Name()
 	read, _ := s.Columns() // Evaluate reports any mistake in a formula.
 	for _, name := range read {
 		if c, err := t.Column(name); err == nil && c.Name() == s.Column {
