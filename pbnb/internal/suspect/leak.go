@@ -17,7 +17,7 @@ import (
 func GivesAway(c *table.Column, rows []int, first []bool) bool {
 	p := newProfile(c, rows, first)
 	_, removed := p.predicts()
-	return removed >= copyShare || p.oneSided().good() && len(p.values) >= fewestRows/2
+	return removed >= copyShare && len(rows) >= fewestForCopy || p.oneSided().good() && len(p.values) >= fewestRows/2
 }
 
 // FollowsOutcome is the stricter check for a column that a payoff reads, and is
@@ -28,11 +28,14 @@ func GivesAway(c *table.Column, rows []int, first []bool) bool {
 func FollowsOutcome(c *table.Column, rows []int, first []bool, predictor bool) bool {
 	p := newProfile(c, rows, first)
 	_, removed := p.predicts()
-	return removed >= copyShare || removed >= nearCopyShare && !predictor || p.oneSided().unusual > 0
+	return (removed >= copyShare || removed >= nearCopyShare && !predictor) && len(rows) >= fewestForCopy || p.oneSided().unusual > 0
 }
 
 // The shares of errors that a copy of the outcome removes, and a near copy.
 const copyShare, nearCopyShare = 0.95, 0.8
+
+// On fewer rows than this an honest predictor is often perfect, so it gets only a warning.
+const fewestForCopy = 40
 
 func (p profile) leak() string {
 	const advice = "If it is known only after the decision, the rule and its certificates are worthless for new cases, so " + leaveOut

@@ -63,3 +63,15 @@ func TestLeaksAreGraded(t *testing.T) {
 		}
 	}
 }
+
+func TestAPerfectPredictorOfFewRowsIsNoProof(t *testing.T) {
+	for n, want := range map[int]bool{22: false, 44: true} {
+		values, first := make([]float64, n), make([]bool, n)
+		for i := range values {
+			values[i], first[i] = float64(i), 2*i < n
+		}
+		if c := table.Numbers("x", values); GivesAway(c, firstRows(n), first) != want || FollowsOutcome(c, firstRows(n), first, false) != want {
+			t.Errorf("on %d rows, want %t", n, want)
+		}
+	}
+}
