@@ -47,6 +47,16 @@ func TestCertifyOnTheHoldoutRepeatsTheFit(t *testing.T) {
 			t.Errorf("got %s\nwant %s", c, want)
 		}
 	}
+	// Aimed bets differ in their limits alone, since a fit guesses the variance from its own rows.
+	for i, c := range certifyOn(pbnb.Certify(fit), held).Certificates() {
+		want := fit.Certificates()[i]
+		if c.Sample = "held-out rows"; c.Method == bound.MethodAimedBets {
+			c.Lower = want.Lower
+		}
+		if !reflect.DeepEqual(c, want) {
+			t.Errorf("got %s\nwant %s", c, want)
+		}
+	}
 	if got.Scores != *fit.HeldOut || got.Warnings != nil {
 		t.Errorf("scores %+v and warnings %q, want %+v and none", got.Scores, got.Warnings, *fit.HeldOut)
 	}
@@ -137,7 +147,11 @@ func TestCertifyNoticesFittedRows(t *testing.T) {
 	}
 
 	skipping := certifyOn(pbnb.Certify(fit).SkipSeen(), surely(table.FromRows(mixed, names...)))
-	if want := certifyOn(pbnb.Certify(fit), fresh); skipping.String() != strings.Replace(want.String(), "new rows", "new rows unlike the fitted ones", 1) || len(skipping.Warnings) != 1 {
+	want := certifyOn(pbnb.Certify(fit), fresh).Certificates()
+	for i := range want {
+		want[i].Sample = "new rows unlike the fitted ones"
+	}
+	if !reflect.DeepEqual(skipping.Certificates(), want) || len(skipping.Warnings) != 1 {
 		t.Errorf("without the fitted row: %s\n%q\nwant %s", skipping, skipping.Warnings, want)
 	}
 	if c := certifyOn(pbnb.Certify(other).Against(fit), some).Certificates()[1]; !c.Rigorous() {
