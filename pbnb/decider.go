@@ -207,7 +207,7 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 // the outcome alone would too often agree by chance.
 func (r *Rule) fittedTo(t *table.Table) bool {
 	return r.record.Provenance.Fingerprint == t.Fingerprint() ||
-		r.Columns() != nil && slices.Contains(r.record.Rows, r.fingerprint(t, split.All(t.Len())))
+		r.Columns() != nil && slices.Contains(r.record.Rows, r.fingerprints(t, split.All(t.Len()))[0])
 }
 
 // leaks returns the caveats of the columns that the source's decisions read, with

@@ -53,7 +53,7 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 			}
 		}
 	}
-	rule.record.Rows = slices.Compact([]string{rule.fingerprint(s.table, split.All(s.table.Len())), rule.fingerprint(s.table, s.Fitted)})
+	rule.record.Rows = slices.Compact(rule.fingerprints(s.table, split.All(s.table.Len()), s.Fitted))
 	rule.record.Certificates, err = fit.evidence.Certificates()
 	return fit, cmp.Or(err, ctx.Err())
 }

@@ -104,10 +104,11 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	if repeated != nil {
 		s.lasting = append(s.lasting, "The rule was fitted to repeated units, which new rows may share. Fit it to one row for each unit.")
 	}
-	if s.problem, err = problem.New(s.Statement); err != nil || book.Spec.Cautious == "" {
+	stay, cautious := book.Spec.Stay()
+	if s.problem, err = problem.New(s.Statement); err != nil || !cautious {
 		return s, cmp.Or(err, ctx.Err())
 	}
-	if s.Terms.Guard, err = s.problem.Guard(ctx, labelIndex(book.Spec.Actions, book.Spec.Cautious), len(held)); err != nil {
+	if s.Terms.Guard, err = s.problem.Guard(ctx, stay, len(held)); err != nil {
 		return nil, err
 	}
 	s.provenance.Settings = append(s.provenance.Settings, Setting{Name: "most at risk on a row", Value: amount(s.Terms.Guard.Floor)})

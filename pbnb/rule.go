@@ -133,12 +133,12 @@ func (r *Rule) bind(t *table.Table) (*encode.Rows, error) {
 	return r.record.Encoder.Bind(t)
 }
 
-// fingerprint digests what the rule reads in some rows, and their outcomes.
-func (r *Rule) fingerprint(t *table.Table, rows []int) string {
+// fingerprints digests what the rule reads in each set of rows, and their outcomes.
+func (r *Rule) fingerprints(t *table.Table, sets ...[]int) []string {
 	if read, err := r.record.Encoder.Read(t); err == nil {
 		t, _ = t.With(read.Columns()...) // With the declared codes missing. They are its own columns.
 	}
-	return certify.Fingerprint(t, append(r.Columns(), r.record.Payoffs.Column), rows)
+	return certify.Fingerprints(t, append(r.Columns(), r.record.Payoffs.Column), sets...)
 }
 
 // Unfamiliar lists the predictors in which the table has missing values or

@@ -33,8 +33,8 @@ func (s *posed) advise(ctx context.Context, shares []float64, fitted Scores) ([]
 func (s *posed) worseThanConstant(fitted Scores) []string {
 	spec := s.Book.Spec
 	best := int(indicator(fitted.Always[1].Regret < fitted.Always[0].Regret))
-	if spec.Cautious != "" {
-		best = labelIndex(spec.Actions, spec.Cautious)
+	if stay, cautious := spec.Stay(); cautious {
+		best = stay
 	}
 	if fitted.Vote.Regret <= fitted.Always[best].Regret*(1+1e-9) {
 		return nil

@@ -127,7 +127,13 @@ func marginPanel(fit *pbnb.Fit) []chart.Panel {
 
 // panelOf names the panel of a certificate. Both regrets share one, as do both gains.
 func panelOf(c bound.Certificate) string {
-	return cmp.Or(map[string]string{bound.GibbsRegret: bound.VoteRegret, bound.GibbsGain: bound.VoteGain}[c.Of], c.Of)
+	switch c.Of {
+	case bound.GibbsRegret:
+		return bound.VoteRegret
+	case bound.GibbsGain:
+		return bound.VoteGain
+	}
+	return c.Of
 }
 
 // byPanel groups certificates: the gains, and then in order of first appearance.

@@ -69,17 +69,18 @@ func isConstant(terms pbnb.Terms, nothing *table.Table) bool {
 	})
 }
 
-const noChoice = "These payoffs leave no choice: one action is never worse. A payoff is what an action earns, so a cost needs its minus sign. Amounts that were realised need a Blind rule."
+// noChoice reports whether a row with this cutoff has one action that is never worse.
+func noChoice(cutoff float64) bool { return cutoff == 0 || cutoff == 1 }
 
 // explainCutoffs ends the caption.
 func (t *Table) explainCutoffs(cutoffs []float64) {
-	open := slices.DeleteFunc(slices.Sorted(slices.Values(cutoffs)), func(c float64) bool { return c == 0 || c == 1 })
+	open := slices.DeleteFunc(slices.Sorted(slices.Values(cutoffs)), noChoice)
 	switch n := len(open); {
 	case len(cutoffs) == 0:
 		t.caption += "a cutoff c(x), which depends on the row."
 		t.notes = append(t.notes, "render.Payoffs(utility, data) gives its range.")
 	case n == 0:
-		t.caption = noChoice
+		t.caption = "These payoffs leave no choice: one action is never worse. A payoff is what an action earns, so a cost needs its minus sign. Amounts that were realised need a Blind rule."
 	case chart.Percent(open[0]) == chart.Percent(open[n-1]):
 		t.caption += "the cutoff c = " + chart.Percent(open[0]) + "."
 	default:
@@ -92,12 +93,13 @@ func (t *Table) explainCutoffs(cutoffs []float64) {
 }
 
 func payoffsOfFit(fit *pbnb.Fit) Table {
-	t := Payoffs(fit.Utility(), fit.Sample)
-	if fit.Data.NoChoice == 0 && (t.err != nil || t.caption == noChoice) { // Only a blind fit takes those.
-		t = Payoffs(fit.Utility(), nil)
+	cutoffs, _ := fit.Utility().Cutoffs(fit.Sample)                               // Realised payoffs may have none.
+	if fit.Data.NoChoice == 0 && len(slices.DeleteFunc(cutoffs, noChoice)) == 0 { // Only a blind fit takes those.
+		t := Payoffs(fit.Utility(), nil)
 		t.caption, t.notes = "These are the amounts that were realised. The rule decides without them.", nil
 		return t
 	}
+	t := Payoffs(fit.Utility(), fit.Sample)
 	if n := fit.Sample.Len(); n < fit.Data.Rows {
 		t.notes = append(t.notes, "The ranges are those of a random sample of "+count(n, "row")+".")
 	}

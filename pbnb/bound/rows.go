@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sort"
 )
 
 // ErrOutOfReach reports that no realistic number of rows would bring a limit
@@ -56,6 +55,13 @@ func leastRows(call string, estimate, target float64, enough func(n int) bool) (
 	if !enough(most) {
 		return 0, fmt.Errorf("bound.%s: the estimate is %.4g and the target %.4g: %w", call, estimate, target, ErrOutOfReach)
 	}
-	spare := sort.Search(most-1, func(cut int) bool { return !enough(most - 1 - cut) })
-	return most - spare, nil
+	few, many := 0, most
+	for many-few > 1 {
+		if middle := few + (many-few)/2; enough(middle) {
+			many = middle
+		} else {
+			few = middle
+		}
+	}
+	return many, nil
 }

@@ -52,7 +52,7 @@ func (e *Evidence) Refuted() ([]string, error) {
 		always[0], always[1] = always[0]+first, always[1]+second
 	}
 	baseline := max(always[0], always[1])
-	if stay := slices.Index(e.Spec.Actions[:], e.Spec.Cautious); stay >= 0 {
+	if stay, cautious := e.Spec.Stay(); cautious {
 		baseline = always[stay]
 	}
 	if limit*float64(len(e.Held.Shares)) <= earned-baseline+3*math.Sqrt(squares) {

@@ -48,7 +48,7 @@ func (e *Evidence) floor(stay int) (floor float64, free bool) {
 // the better rule. That gain is the smaller of the two. The smaller limit can fail
 // only if the limit on that one rule does, whichever it is, so δ is not divided.
 func (e *Evidence) headline(each [2]method) method {
-	if stay := slices.Index(e.Spec.Actions[:], e.Spec.Cautious); stay >= 0 {
+	if stay, cautious := e.Spec.Stay(); cautious {
 		return each[stay]
 	}
 	return method{

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -124,14 +125,18 @@ func chanceOfMatch(used map[uint64]int, fresh []uint64, n, twins float64) float6
 	return min(max(twins/n, n*pairs/max(unmatched, 1)/float64(len(fresh))), 1)
 }
 
-// Fingerprint digests some rows of a table, over the given columns, whatever the
-// order of the rows. Saved rules hold it, so it must never change.
-func Fingerprint(t *table.Table, columns []string, rows []int) string {
-	var sum uint64
-	for _, digest := range split.Pick(rowDigests(t, columns), rows) {
-		sum += digest
+// Fingerprints digests each set of rows of a table, over the given columns, whatever
+// the order of the rows. Saved rules hold them, so they must never change.
+func Fingerprints(t *table.Table, columns []string, sets ...[]int) (prints []string) {
+	digests := rowDigests(t, columns)
+	for _, rows := range sets {
+		var sum uint64
+		for _, i := range rows {
+			sum += digests[i]
+		}
+		prints = append(prints, fmt.Sprintf("%016x", sum))
 	}
-	return fmt.Sprintf("%016x", sum)
+	return prints
 }
 
 // rowDigests hashes each row over the given columns. A number counts alike whether
@@ -159,16 +164,8 @@ func rowDigests(t *table.Table, columns []string) []uint64 {
 			} else if levels != nil {
 				cell = levels[c.Code(i)]
 			}
-			digests[i] = mix(mix(digests[i]) ^ cell)
+			digests[i] = suspect.Mix(suspect.Mix(digests[i]) ^ cell)
 		}
 	}
 	return digests
-}
-
-// mix is one step of Steele, Lea and Flood's SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
 }

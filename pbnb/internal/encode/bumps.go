@@ -26,7 +26,13 @@ func bump(u float64) float64 {
 // and whether a curve can be fitted over it.
 func span(sorted []float64) (inner []float64, smooth bool) {
 	inner = sorted[len(sorted)/100 : len(sorted)-len(sorted)/100]
-	return inner, len(slices.Compact(slices.Clone(inner))) >= leastDistinct
+	distinct := 0
+	for i := 0; i < len(inner) && distinct < leastDistinct; i++ {
+		if i == 0 || inner[i] != inner[i-1] {
+			distinct++
+		}
+	}
+	return inner, distinct == leastDistinct
 }
 
 // Smooth counts the columns that [Encoder.Bumps] fits curves to. It is known

@@ -9,7 +9,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// Ceiling is the largest regret possible, B, on which every certificate rests.
+// Ceiling is the largest regret possible, B, on which most certificates rest.
 type Ceiling struct {
 	Value   float64
 	Caveats []string // Why Value may not be the true ceiling.
@@ -33,7 +33,7 @@ func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
 			return Ceiling{}, fmt.Errorf("MaxRegret(%g): the wrong action in row %d has a regret of %g; declare the largest regret that any case could have, or cap the payoffs with min(…)", s.MaxRegret, i+1, stake)
 		}
 		seen = max(seen, stake)
-		if worst := r.worst(); worst > possible {
+		if worst := r.Worst(); worst > possible {
 			possible, possibleRow = worst, i
 		}
 	}
@@ -65,7 +65,8 @@ func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
 	return c, nil
 }
 
-func (r Row) worst() float64 { return max(r.Stake(true), r.Stake(false)) }
+// Worst returns the row's largest regret, under either outcome.
+func (r Row) Worst() float64 { return max(r.Stake(true), r.Stake(false)) }
 
 // fewestAtCap is how many rows at the ceiling show that it is no lone extreme.
 const fewestAtCap = 5
@@ -81,7 +82,7 @@ func (b Book) atCeiling() (top []int, below int) {
 		slack = max(slack, math.Pow10(power-len(mantissa)+2))
 	}
 	for i, r := range b.Rows {
-		switch worst := r.worst(); {
+		switch worst := r.Worst(); {
 		case math.Abs(worst-ceiling) < slack || r.Stake(b.First[i]) > ceiling-slack:
 			top = append(top, i)
 		case worst > next:
@@ -102,7 +103,7 @@ func (b Book) cappedByFormula(t *table.Table, columns []string, i int) bool {
 		for _, factor := range []float64{0.5, 2} {
 			pushed, _ := row.With(table.Numbers(c.Name(), []float64{c.Float(0) * factor}))
 			rows, err := b.Spec.evaluate(pushed, b.First[i:i+1])
-			if c.Kind() == table.Number && err == nil && rows[0].worst() > b.Spec.MaxRegret*(1+1e-12) {
+			if c.Kind() == table.Number && err == nil && rows[0].Worst() > b.Spec.MaxRegret*(1+1e-12) {
 				return false
 			}
 		}

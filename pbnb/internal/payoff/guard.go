@@ -1,6 +1,10 @@
 package payoff
 
-import "github.com/pbnb/pbnb/pbnb/internal/formula"
+import (
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
+)
 
 // mostLost is the share of its wealth that a cautious rule may lose on one row.
 const mostLost = 0.75
@@ -19,6 +23,16 @@ type Guard struct {
 	Floor float64 `json:"floor"` // 0.75/κ.
 }
 
+// Stay returns the index of the action that a cautious rule keeps to, if it is one.
+func (s Spec) Stay() (action int, cautious bool) {
+	return slices.Index(s.Actions[:], s.Cautious), s.Cautious != ""
+}
+
+// Leaving returns what the other action earns over this one, under each outcome.
+func (r Row) Leaving(stay int) (first, second float64) {
+	return r[1-stay][0] - r[stay][0], r[1-stay][1] - r[stay][1]
+}
+
 // NewGuard returns the guard for a bet κ.
 func NewGuard(stay int, bet float64) *Guard { return &Guard{stay, mostLost / bet} }
 
@@ -34,7 +48,7 @@ func (g *Guard) Apply(rows []Row) []Row {
 	}
 	guarded, leave, unit := make([]Row, len(rows)), 1-g.Stay, g.Floor/mostLost
 	for i, r := range rows {
-		first, second := r[leave][0]-r[g.Stay][0], r[leave][1]-r[g.Stay][1]
+		first, second := r.Leaving(g.Stay)
 		guarded[i][leave] = [2]float64{-g.Floor, -g.Floor}
 		if min(first, second) >= -g.Floor {
 			guarded[i][leave] = [2]float64{unit * formula.Log1p(first/unit), unit * formula.Log1p(second/unit)}

@@ -50,7 +50,8 @@ func (p *Problem) Guard(ctx context.Context, stay, held int) (*payoff.Guard, err
 		return nil, err
 	}
 	s := p.statement
-	prepared := certify.NewSample("", s.Book, split.Pick(s.Fitted, p.preparation), split.Pick(shares, p.preparation))
+	rows := split.Pick(s.Fitted, p.preparation)
+	prepared := certify.NewSample("", s.Book, rows, split.Pick(shares, p.preparation))
 	variance := prepared.GainVariances(0.01)[stay]
 	// A pilot on few rows may hardly ever leave. Taken at its word, it would bar the
 	// real rule from all but the smallest stakes. So lean toward perfect foresight.
@@ -65,8 +66,9 @@ func (p *Problem) Guard(ctx context.Context, stay, held int) (*payoff.Guard, err
 		n, nats = float64(len(p.certified)), nats+3 // About what a divergence adds.
 	}
 	var risks []float64
-	for _, r := range split.Pick(s.Book.Rows, split.Pick(s.Fitted, p.preparation)) {
-		risks = append(risks, max(r[stay][0]-r[1-stay][0], r[stay][1]-r[1-stay][1], 0))
+	for _, r := range split.Pick(s.Book.Rows, rows) {
+		first, second := r.Leaving(stay)
+		risks = append(risks, max(-first, -second, 0))
 	}
 	slices.Sort(risks)
 	return payoff.NewGuard(stay, min(math.Sqrt(2*nats/(n*cmp.Or(variance, 1))), typicalLoss/risks[len(risks)/2])), nil

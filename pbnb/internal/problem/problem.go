@@ -65,7 +65,7 @@ func New(s Statement) (p *Problem, err error) {
 	if s.Book.Spec.MaxRegret == 0 {
 		largest := 0.0
 		for _, r := range split.Pick(s.Book.Rows, s.Fitted) {
-			largest = max(largest, r.Stake(true), r.Stake(false))
+			largest = max(largest, r.Worst())
 		}
 		p.statement.Terms.MaxRegret = cmp.Or(largest, 1)
 	}
@@ -88,14 +88,10 @@ func New(s Statement) (p *Problem, err error) {
 }
 
 // Evidence returns what the certified rows say of a posterior, from its shares on
-// all the fitted rows.
+// all the fitted rows, as a [Ballot] has counted them.
 func (p *Problem) Evidence(shares []float64, of learn.Evidence) (*certify.Posterior, error) {
-	shares, err := p.ballot.Count(shares)
-	if err == nil && !(of.KL >= 0 && of.KL < math.Inf(1)) {
-		err = fmt.Errorf("the posterior's KL is %g: want a finite number, 0 or more", of.KL)
-	}
-	if err != nil {
-		return nil, err
+	if !(of.KL >= 0 && of.KL < math.Inf(1)) {
+		return nil, fmt.Errorf("the posterior's KL is %g: want a finite number, 0 or more", of.KL)
 	}
 	s := p.statement
 	prepared := certify.NewSample("", s.Book, split.Pick(s.Fitted, p.preparation), nil)
@@ -107,6 +103,9 @@ func (p *Problem) Evidence(shares []float64, of learn.Evidence) (*certify.Poster
 
 // GainLimit returns the limit that a posterior would get.
 func (p *Problem) GainLimit(shares []float64, kl float64) (limit float64, err error) {
+	if shares, err = p.ballot.Count(shares); err != nil {
+		return 0, err
+	}
 	e := p.statement.Terms
 	if e.Posterior, err = p.Evidence(shares, learn.Evidence{KL: kl}); err != nil {
 		return 0, err

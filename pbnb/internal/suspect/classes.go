@@ -18,7 +18,15 @@ func value(c *table.Column, i int) float64 {
 // hash digests a cell of column j, with the mixer of SplitMix64. Cells of one
 // column have equal hashes only if they are equal, or both missing.
 func hash(c *table.Column, j, i int) uint64 {
-	x := math.Float64bits(value(c, i)) + uint64(j+1)*0x9e3779b97f4a7c15
+	return Mix(math.Float64bits(value(c, i)) + uint64(j)*golden)
+}
+
+const golden = 0x9e3779b97f4a7c15
+
+// Mix is one step of Steele, Lea and Flood's SplitMix64. The fingerprints in saved
+// rules rest on it, so it must never change.
+func Mix(x uint64) uint64 {
+	x += golden
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
