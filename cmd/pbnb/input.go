@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/pbnb/pbnb/pbnb/table"
-	_ "github.com/pbnb/pbnb/pbnb/table/xlsx" // So that workbooks can be read.
+	_ "github.com/pbnb/pbnb/pbnb/table/parquet" // So that Parquet files can be read,
+	_ "github.com/pbnb/pbnb/pbnb/table/xlsx"    // and workbooks.
 )
 
 // inputFlags says how to read a table, where the file leaves that open.
@@ -16,6 +17,7 @@ type inputFlags struct {
 	missing, verbatim names
 	codes             []string // Each is COLUMN=CODE.
 	filter            string
+	allRows           bool
 }
 
 func (in *inputFlags) define(flags *flag.FlagSet) {
@@ -50,6 +52,7 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 		yes, err := strconv.ParseBool(value)
 		return table.DayFirst(yes), err
 	}))
+	flags.BoolVar(&in.allRows, "all-rows", false, "keep the rows that look like a total, a footnote or a heading")
 	flags.Var(&in.missing, "missing", "more `spellings` of a missing value in any column, as A,B")
 	flags.Var(&in.verbatim, "verbatim", "`columns` to read as categories, just as they are written, as A,B")
 }
@@ -78,7 +81,11 @@ func parseCharacter(value string) (rune, error) {
 }
 
 func (in *inputFlags) read(path string) (*table.Table, error) {
-	data, err := table.Read(path, append(in.options, table.Missing(in.missing...), table.Verbatim(in.verbatim...))...)
+	options := append(in.options, table.Missing(in.missing...), table.Verbatim(in.verbatim...))
+	if in.allRows {
+		options = append(options, table.AllRows())
+	}
+	data, err := table.Read(path, options...)
 	for _, code := range in.codes {
 		if err == nil {
 			column, value := splitOutcome(code, data.Names())

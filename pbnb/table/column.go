@@ -54,6 +54,14 @@ type Column struct {
 	numbers []float64 // Of a Number column.
 	labels  labels    // Of a Category column; of a Number column, its spellings, if kept.
 
+	// Of a Category column.
+	valueLabels map[int]string // The label of each code, if it has codes.
+	former      labels         // The spellings that saved rules of format 1 know, if they differ.
+	unfiltered  []string       // Its levels before any row was left out.
+
+	origin *origin // Nil if Go code gave the values.
+	cells  cells
+
 	// How it was read. A warning is a sentence without its subject, the column.
 	notes, warnings []string
 	declared        []string // Values that were declared missing.
@@ -229,8 +237,12 @@ func (c *Column) Text(i int) string {
 // Spelling is like Text, but gives a number as its file spelt it: "01" and not
 // "1". It also gives a stray word among numbers, which otherwise counts as missing.
 // That matters when a few rows of a category happen to look like numbers.
-// A column with over 4096 distinct spellings does not keep them.
+// A column with over 4096 distinct spellings does not keep them. Months, too,
+// keep the file's spelling: "Feb-2018", or Stata's count.
 func (c *Column) Spelling(i int) string {
+	if !c.IsMissing(i) && c.former.codes != nil {
+		return c.former.at(i)
+	}
 	if c == nil || c.labels.codes == nil {
 		return c.Text(i)
 	}
@@ -257,6 +269,10 @@ func (c *Column) Code(i int) int {
 	return int(codes[i])
 }
 
+// ValueLabels gives the label of each code, if the column is a labelled variable
+// from Stata. A formula reads the codes wherever it needs a number.
+func (c *Column) ValueLabels() map[int]string { return maps.Clone(c.orEmpty().valueLabels) }
+
 // Notes says how the column was read, where there is anything to say: for
 // example, that it has decimal commas, or that "?" stood for a missing value.
 func (c *Column) Notes() []string { return slices.Clone(c.orEmpty().notes) }
@@ -275,8 +291,14 @@ func (c *Column) remark(note, warning string) {
 	}
 }
 
+// take returns some rows of the column. Row −1 is missing.
 func (c *Column) take(rows []int) *Column {
-	return c.refill(pick(c.numbers, rows), labels{c.labels.levels, pick(c.labels.codes, rows)})
+	out := c.refill(pick(c.numbers, rows, math.NaN()), labels{c.labels.levels, pick(c.labels.codes, rows, -1)})
+	out.former.codes, out.cells.starts = pick(c.former.codes, rows, -1), pick(c.cells.starts, rows, 0)
+	if out.unfiltered = c.unfiltered; c.unfiltered == nil && c.kind == Category {
+		out.unfiltered = c.labels.levels
+	}
+	return out
 }
 
 // refill returns a column like c with other values, which it takes over.
@@ -289,16 +311,19 @@ func (c *Column) refill(numbers []float64, l labels) *Column {
 		out.labels = l
 	}
 	out.notes, out.warnings, out.declared = c.notes, c.warnings, c.declared
+	out.valueLabels, out.former, out.origin, out.cells = c.valueLabels, c.former, c.origin, c.cells
 	return out
 }
 
-func pick[T any](values []T, rows []int) []T {
+func pick[T any](values []T, rows []int, none T) []T {
 	if values == nil {
 		return nil
 	}
 	out := make([]T, len(rows))
 	for i, row := range rows {
-		out[i] = values[row]
+		if out[i] = none; row >= 0 {
+			out[i] = values[row]
+		}
 	}
 	return out
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -13,10 +14,17 @@ import (
 
 // column finishes a draft, with notes on how it was read.
 func (d *draft) column(mark marks) *Column {
+	o := &origin{step: step{Name: d.name, reading: reading{Missing: d.blanks}}, file: d.file}
+	var c *Column
 	if d.numeric() {
-		return d.numbers(max(mark, point))
+		c = d.numbers(max(mark, point), &o.reading)
+		o.Decimal = mark
+	} else {
+		c = d.categories(&o.reading)
 	}
-	return d.categories()
+	c.origin, c.declared = o, d.blanks
+	c.cells = keepCells(len(d.entries), func(i int) string { return d.entries[i].text }, d.codes)
+	return c
 }
 
 // spelt returns the column as labels, with missing values blank.
@@ -30,15 +38,26 @@ func (d *draft) spelt() labels {
 	return l
 }
 
-func (d *draft) categories() *Column {
+func (d *draft) categories(read *reading) *Column {
+	read.Kind, read.Verbatim = Category, d.asIs
 	l := d.spelt()
 	var note, warning string
-	if !slices.Contains(d.verbatim, d.name) {
-		note, warning = dates.Standardise(l.levels, d.dayFirst)
+	known := d.like != nil && d.like.Kind == Category
+	if !d.asIs && (!known || d.like.Dates != "") {
+		usual := d.dates
+		if known {
+			usual = cmp.Or(usual, d.like.Dates)
+		}
+		read.Dates, note, warning = dates.Standardise(l.levels, usual)
 	}
 	c := categoryColumn(d.name, l)
+	if read.Dates == dates.Months {
+		c.former = d.spelt()
+	}
 	c.remark(note, warning)
-	d.noteMissing(c, absent)
+	if d.noteMissing(c, absent); known {
+		return c
+	}
 	numbers, words := d.cells[numerical], d.cells[word]
 	if words == 0 && numbers > 0 {
 		c.remark("Read as categories, because a number cannot keep so many digits.", "")
@@ -54,6 +73,9 @@ func (d *draft) categories() *Column {
 // unit returns the unit of most of the numbers. A currency need not be
 // written in every cell, but 5% among plain numbers is a doubt.
 func (d *draft) unit() string {
+	if d.like != nil && (d.like.Strict || d.units[d.like.Unit] > 0) {
+		return d.like.Unit
+	}
 	best, bare := "", d.cells[numerical]
 	for _, unit := range slices.Sorted(maps.Keys(d.units)) {
 		if bare -= d.units[unit]; d.units[unit] > d.units[best] {
@@ -71,8 +93,9 @@ func (d *draft) unit() string {
 	return best
 }
 
-func (d *draft) numbers(mark marks) *Column {
+func (d *draft) numbers(mark marks, read *reading) *Column {
 	unit := d.unit()
+	read.Unit = unit
 	values := make([]float64, len(d.entries))
 	var strays []string
 	var strayCells int
@@ -93,6 +116,7 @@ func (d *draft) numbers(mark marks) *Column {
 		values[i] = math.NaN()
 		respelt = respelt || e.role != absent
 		if e.role >= failed {
+			read.Strays, read.Strict = true, read.Strict || e.valid != 0
 			if strayCells += int(e.count); len(strays) < 3 {
 				strays = append(strays, fmt.Sprintf("%.40q in %s", e.text, d.where(*e)))
 			}
@@ -108,7 +132,10 @@ func (d *draft) numbers(mark marks) *Column {
 	}
 	d.noteStyle(c, mark, unit, grouped)
 	d.noteMissing(c, noValue)
-	if zeros != "" {
+	if d.like != nil && c.missing < c.Len() {
+		c.remark("", unitWarning(d.like.Unit, unit))
+	}
+	if zeros != "" && d.like == nil {
 		c.remark("", fmt.Sprintf("was read as numbers, but %.40q has a leading zero. If these are codes, "+
 			"read them as categories with table.Verbatim or --verbatim.", zeros))
 	}
@@ -118,6 +145,21 @@ func (d *draft) numbers(mark marks) *Column {
 			plural(strayCells, "cell"), strings.Join(strays, ", ")))
 	}
 	return c
+}
+
+// unitWarning doubts a change of unit. Numbers may go without their currency,
+// but 10 for 10% is a hundred times too much.
+func unitWarning(was, is string) string {
+	if was == is || (was == "" || is == "") && was+is != "%" {
+		return ""
+	}
+	written := func(unit string) string {
+		if unit == "" {
+			return "plain numbers"
+		}
+		return fmt.Sprintf("%.20q", unit)
+	}
+	return fmt.Sprintf("is written in %s, but was in %s before. Check that the numbers mean the same: 5%% is 0.05, and no other unit is converted.", written(is), written(was))
 }
 
 func (d *draft) noteStyle(c *Column, mark marks, unit string, grouped bool) {

@@ -55,7 +55,7 @@ func decodeAs(name, data string) (string, error) {
 	return e.NewDecoder().String(data)
 }
 
-var errBinary = errors.New("it is not text, nor a format that can be read: save the table as CSV, xlsx or Stata dta. " +
+var errBinary = errors.New("it is not text, nor a format that can be read: save the table as CSV, xlsx, Parquet or Stata dta. " +
 	`If it is UTF-32, or UTF-16 without a byte-order mark, state that, as in table.Encoding("utf-32") or --encoding utf-16le`)
 
 func looksBinary(text string) bool {

@@ -2,6 +2,8 @@ package table
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	expression "github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -16,25 +18,86 @@ import (
 // functions abs, ceil, exp, floor, ifelse, log, max, min, missing, mod, pow,
 // round and sqrt. A name that holds anything but letters, digits, _ and . goes
 // in backticks. Results are the same on every processor.
+//
+// Dates can be compared and subtracted, as in `opened < "2024-01-31"`. A labelled
+// Stata variable stands for its codes wherever a number is due.
 func (t *Table) Eval(formula string) ([]float64, error) {
-	f, err := expression.Parse(formula)
+	f, columns, err := t.bind(formula)
 	if err != nil {
-		return nil, t.withBacktickHint(err, formula)
+		return nil, err
 	}
-	var inputs []expression.Input
+	return f.Eval(t.Len(), inputs(f, columns))
+}
+
+// bind checks a formula that a user has stated, and finds its columns.
+func (t *Table) bind(formula string) (*expression.Formula, []*Column, error) {
+	f, err := expression.Stated.Parse(formula)
+	if err != nil {
+		return nil, nil, t.withBacktickHint(err, formula)
+	}
+	var columns []*Column
 	for _, name := range f.Columns() {
 		c, err := t.Column(name)
-		if err != nil {
-			return nil, t.withBacktickHint(fmt.Errorf("formula %.200q: %w", formula, err), formula)
+		if advice, ok := foreignWords[strings.ToLower(name)]; err != nil && ok {
+			err = fmt.Errorf("%s has no meaning here: write %s", name, advice)
 		}
-		inputs = append(inputs, expression.Input{
-			Number: c.Float,
-			Text:   c.Spelling,
-			// A column with no values is as good a number as it is a category.
-			Category: c.kind == Category && c.missing < c.Len(),
-		})
+		if err != nil {
+			return nil, nil, t.withBacktickHint(fmt.Errorf("formula %.200q: %w", formula, err), formula)
+		}
+		columns = append(columns, c)
 	}
-	return f.Eval(t.Len(), inputs)
+	return f, columns, nil
+}
+
+const missingAdvice = "missing(x) to test for a missing value"
+
+// foreignWords holds the constants of R and Python, which we take for names.
+var foreignWords = map[string]string{"true": "true", "false": "false", "na": missingAdvice, "none": missingAdvice, "np.nan": missingAdvice}
+
+func inputs(f *expression.Formula, columns []*Column) []expression.Input {
+	in := make([]expression.Input, len(columns))
+	for j, c := range columns {
+		in[j] = f.Input(c, c.kind == Category)
+		in[j].LeftOut = c.unfiltered
+	}
+	return in
+}
+
+// compute makes a column from a formula, and remembers how.
+func (t *Table) compute(name, formula string) (*Column, error) {
+	f, columns, err := t.bind(formula)
+	if err != nil {
+		return nil, err
+	}
+	return derive(name, formula, f, columns, t.Len())
+}
+
+func derive(name, formula string, f *expression.Formula, columns []*Column, rows int) (*Column, error) {
+	in := inputs(f, columns)
+	text, err := f.Texts(in)
+	if err != nil {
+		return nil, err
+	}
+	var c *Column
+	if text != nil {
+		c = categoryColumn(name, encode(rows, text))
+	} else {
+		values, err := f.Eval(rows, in)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
+			return nil, fmt.Errorf("%.200q is infinite in row %d: guard against that, as in b == 0 ? 0 : a / b", formula, i+1)
+		}
+		c = numberColumn(name, values)
+	}
+	c.origin = c.history()
+	c.origin.Formula = formula
+	for _, input := range columns {
+		c.origin.Inputs = append(c.origin.Inputs, use{Name: input.name})
+		c.origin.inputs = append(c.origin.inputs, input.history())
+	}
+	return c, nil
 }
 
 // withBacktickHint spots a name such as capital-gain, which reads as a

@@ -46,6 +46,7 @@ type gatherer struct {
 	remarks []grid.Row // The first comment or repeated header.
 	skipped int        // How many of those there are.
 	footer  []grid.Row // The latest rows, for as long as they might be a footer.
+	lone    []loneText // The rows that might be headings.
 	below   int        // The line that follows the latest row.
 }
 
@@ -58,7 +59,11 @@ func (r *reader) readRows(source func() (grid.Row, error)) ([]*Column, error) {
 				return row, err
 			}
 			if r.header == nil || row.Line >= *r.header {
-				return row, r.prepare(row)
+				err := r.prepare(row)
+				if filled(row.Cells) == 0 {
+					r.blank = append(r.blank, blankRow{int32(row.Line), len(row.Cells) > 1})
+				}
+				return row, err
 			}
 		}
 	}
@@ -97,7 +102,11 @@ func (r *reader) readRows(source func() (grid.Row, error)) ([]*Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.interpret(named)
+	columns, err := r.interpret(named)
+	if err != nil {
+		return nil, err
+	}
+	return g.restoreBlankRows(columns, rows[:g.first])
 }
 
 func (r *reader) prepare(row grid.Row) error {
@@ -105,7 +114,7 @@ func (r *reader) prepare(row grid.Row) error {
 		if len(cell) > grid.MaxCellSize {
 			return fmt.Errorf("line %d, column %d: the cell is longer than the limit of %d bytes: is a quote left open?", row.Line, j+1, grid.MaxCellSize)
 		}
-		if r.workbook {
+		if r.file.workbook {
 			row.Cells[j] = grid.Trim(cell)
 		}
 	}
@@ -138,13 +147,13 @@ func (g *gatherer) add(row grid.Row) error {
 	if n == 0 {
 		return nil
 	}
-	if len(cells) == 1 && len(g.columns) > 1 && cells[0][0] == '#' && !g.workbook || len(g.header) > 1 && slices.Equal(cells, g.header) {
+	if len(cells) == 1 && len(g.columns) > 1 && cells[0][0] == '#' && !g.file.workbook || len(g.header) > 1 && slices.Equal(cells, g.header) {
 		if g.skipped++; g.skipped == 1 {
 			g.remarks = []grid.Row{row.Clone()}
 		}
 		return nil
 	}
-	if n > len(g.columns) && !g.workbook {
+	if n > len(g.columns) && !g.file.workbook {
 		return fmt.Errorf("line %d has %d cells, but the table has %d columns: put quotes around a cell that holds the separator, "+
 			"or state the separator or the header's line (table.Separator, table.Header; --separator, --header)", row.Line, n, len(g.columns))
 	}
@@ -155,13 +164,14 @@ func (g *gatherer) add(row grid.Row) error {
 		g.columns = append(g.columns, &rawColumn{data: make([]byte, len(g.lines))})
 	}
 	line := int32(row.Line) // Lines are limited.
-	if len(cells) < len(g.columns) && !g.workbook && (g.header == nil || len(cells) < reach(g.names)) {
+	if len(cells) < len(g.columns) && !g.file.workbook && (g.header == nil || len(cells) < reach(g.names)) {
 		g.short = append(g.short, line)
 	}
 	for j, c := range g.columns {
 		c.add(cellAt(cells, j))
 	}
 	g.trackFooter(row)
+	g.trackHeading(row)
 	g.lines = append(g.lines, line)
 	return nil
 }
@@ -188,7 +198,7 @@ func lead(cells []string) (string, int) {
 func (g *gatherer) mayBeFooter(row grid.Row) bool {
 	const mostRows = 50
 	text, _ := lead(row.Cells)
-	if len(g.lines) == 0 || len(g.columns) < 2 || len(g.footer) > mostRows || text[0] >= '0' && text[0] <= '9' {
+	if g.allRows || len(g.lines) == 0 || len(g.columns) < 2 || len(g.footer) > mostRows || text[0] >= '0' && text[0] <= '9' {
 		return false
 	}
 	label := strings.TrimSuffix(text, ":")
@@ -203,7 +213,7 @@ func (g *gatherer) mayBeFooter(row grid.Row) bool {
 		return false
 	}
 	afterGap := row.Line > g.below
-	return len(row.Cells) == 1 && !g.workbook || afterGap || len(g.footer) > 0 || strings.Contains(text, ": ")
+	return len(row.Cells) == 1 && !g.file.workbook || afterGap || len(g.footer) > 0 || strings.Contains(text, ": ")
 }
 
 // finish cuts off the footer, and says what was unusual about the rows.
@@ -224,8 +234,9 @@ func (g *gatherer) finish() {
 	if len(g.footer) > 0 {
 		g.lines = g.lines[:len(g.lines)-len(g.footer)]
 		g.short = slices.DeleteFunc(g.short, func(line int32) bool { return int(line) >= g.footer[0].Line })
-		g.warn("Skipped %s as a total or a remark below the table: %s. Delete such lines to silence this.", describeLines(g.footer), excerpt(g.footer[0]))
+		g.warn("Skipped %s as a total or a remark below the table: %s. %s", describeLines(g.footer), excerpt(g.footer[0]), skipAdvice)
 	}
+	g.dropHeadings()
 	if g.skipped > 0 {
 		g.note("Skipped %s with a comment or the header again, first line %d: %s.", plural(g.skipped, "line"), g.remarks[0].Line, excerpt(g.remarks[0]))
 	}

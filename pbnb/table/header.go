@@ -321,9 +321,9 @@ func (r *reader) findLayout(rows []grid.Row) layout {
 	if end > top+1 || top > 0 {
 		r.note("The names come from line %d.", rows[chosen].Line)
 	}
-	l := layout{header: rows[chosen].Cells, first: end, rowNames: !r.workbook && s.lacksCorner(chosen)}
+	l := layout{header: rows[chosen].Cells, first: end, rowNames: !r.file.workbook && s.lacksCorner(chosen)}
 	l.names = slices.Clone(l.header)
-	if name, ok := strings.CutPrefix(l.names[0], "# "); ok && !strings.HasPrefix(name, "of ") && !r.workbook {
+	if name, ok := strings.CutPrefix(l.names[0], "# "); ok && !strings.HasPrefix(name, "of ") && !r.file.workbook {
 		l.names[0] = name // NumPy writes its header as a comment.
 	}
 	for i := end - 1; i >= max(top-1, 0); i-- {
@@ -342,7 +342,7 @@ func (r *reader) findLayout(rows []grid.Row) layout {
 			continue
 		}
 		for j, name := range rows[i].Cells {
-			if j == len(l.names) && r.workbook {
+			if j == len(l.names) && r.file.workbook {
 				l.names = append(l.names, "")
 			}
 			if j < len(l.names) && l.names[j] == "" {

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -27,10 +29,19 @@ func (r *reader) interpret(raw []*rawColumn) ([]*Column, error) {
 	}
 	// A column that does not show its decimal mark waits for those that do.
 	columns := make([]*Column, len(raw))
-	var shown marks
+	var shown, seen marks
 	var d draft
+	likes := r.recipe.readings()
+	fill := func(c *rawColumn) {
+		like := likes[strings.ToLower(c.name)]
+		if slices.Contains(r.verbatim, c.name) {
+			like = nil
+		}
+		d.fill(r, c.name, len(r.lines), c.cells(len(r.lines)), like)
+	}
 	for j, c := range raw {
-		d.fill(r, c)
+		fill(c)
+		seen |= d.marksSeen()
 		if mark := d.ownMark(); mark != 0 || !d.numeric() || d.ambiguous < 0 {
 			if columns[j] = d.column(mark); columns[j].kind == Number {
 				shown |= mark
@@ -38,18 +49,29 @@ func (r *reader) interpret(raw []*rawColumn) ([]*Column, error) {
 			c.data = nil
 		}
 	}
+	r.file.shown = shown
 	if shown == either {
 		r.warn("Some columns have decimal points and others decimal commas. Check that the commas are not lists: " +
 			"table.Verbatim(column) or --verbatim COLUMN reads a column as categories.")
 	}
 	for j, c := range raw {
 		if columns[j] == nil {
-			d.fill(r, c)
+			fill(c)
 			mark, err := d.borrowMark(shown)
+			if err != nil && r.recipe != nil && d.like == nil {
+				// A column that the recipe does not read is no reason to stop.
+				d.like, err = &reading{Kind: Category}, nil
+			}
 			if err != nil {
 				return nil, err
 			}
 			columns[j] = d.column(mark)
+		}
+		if read := &columns[j].origin.reading; read.Kind == Number {
+			if read.Decimal == 0 && shown != either {
+				read.Decimal = shown
+			}
+			read.BothMarks = read.Decimal != 0 && seen&^read.Decimal != 0
 		}
 	}
 	return columns, nil
@@ -79,6 +101,9 @@ type entry struct {
 type draft struct {
 	*reader
 	name    string
+	like    *reading // How a fit read the column, if this is to follow it.
+	blanks  []string // The spellings that were declared missing.
+	asIs    bool     // Whether it is read verbatim.
 	entries []entry
 	codes   []int32 // The entry of each row.
 	full    bool    // Whether there were too many spellings to look for repeats.
@@ -89,11 +114,16 @@ type draft struct {
 	ambiguous        int // The first entry whose value depends on the mark, or −1.
 }
 
-func (d *draft) fill(r *reader, c *rawColumn) {
-	rows := len(r.lines)
-	*d = draft{reader: r, name: c.name, entries: d.entries[:0], codes: slices.Grow(d.codes[:0], rows), units: map[string]int{}, ambiguous: -1}
+func (d *draft) fill(r *reader, name string, rows int, cells iter.Seq2[int, string], like *reading) {
+	*d = draft{
+		reader: r, name: name, like: like, blanks: r.missing, asIs: slices.Contains(r.verbatim, name),
+		entries: d.entries[:0], codes: slices.Grow(d.codes[:0], rows), units: map[string]int{}, ambiguous: -1,
+	}
+	if like != nil {
+		d.blanks, d.asIs = slices.Concat(like.Missing, lacking(like.Missing, r.missing)), like.Verbatim
+	}
 	index := map[string]int32{}
-	for i, cell := range c.cells(rows) {
+	for i, cell := range cells {
 		code, known := index[cell]
 		if !known {
 			code = int32(len(d.entries)) // Rows are limited.
@@ -114,14 +144,14 @@ func (d *draft) fill(r *reader, c *rawColumn) {
 func (d *draft) classify(cell string, row int32) entry {
 	e := entry{text: cell, from: row}
 	switch {
-	case cell == "" || slices.Contains(d.missing, cell):
-	case slices.Contains(d.verbatim, d.name):
+	case cell == "" || slices.Contains(d.blanks, cell):
+	case d.asIs:
 		e.role = word
 	case isMissing(cell):
 	default:
 		e.numeral = parseNumeral(cell)
 		switch {
-		case e.valid&point != 0 && !e.ambiguous() && slices.ContainsFunc(d.missing, func(code string) bool { return equalsNumber(code, e.withPoint) }):
+		case e.valid&point != 0 && !e.ambiguous() && slices.ContainsFunc(d.blanks, func(code string) bool { return equalsNumber(code, e.withPoint) }):
 			e.numeral = numeral{}
 		case e.valid != 0:
 			e.role = numerical
@@ -133,7 +163,7 @@ func (d *draft) classify(cell string, row int32) entry {
 			e.role = word
 		}
 	}
-	if d.workbook && e.valid != 0 && strings.Contains(cell, ".") && !d.typed[cell] {
+	if d.file.workbook && e.valid != 0 && strings.Contains(cell, ".") && !d.file.typed[cell] {
 		// A workbook stores true numbers with a point, whatever the locale
 		// shows, so they say nothing about numbers that were typed as text.
 		if v, err := strconv.ParseFloat(cell, 64); err == nil {
@@ -162,7 +192,7 @@ func (d *draft) tally() {
 	}
 	for i := range d.entries {
 		e := &d.entries[i]
-		if e.role == numerical && !uniform && isWordUnit(e.unit) {
+		if e.role == numerical && !uniform && isWordUnit(e.unit) && (d.like == nil || e.unit != d.like.Unit) {
 			e.role = word
 		}
 		d.cells[e.role] += int(e.count)
@@ -185,6 +215,8 @@ func (d *draft) tally() {
 func (d *draft) numeric() bool {
 	numbers, words := d.cells[numerical], d.cells[word]
 	switch {
+	case d.like != nil && (d.like.Kind == Category || d.like.Strays || words == 0):
+		return d.like.Kind == Number
 	case numbers == 0:
 		return words+d.cells[noValue] == 0
 	case words == 0:
@@ -219,6 +251,8 @@ func (d *draft) ownMark() marks {
 	switch {
 	case d.decimal != 0:
 		return d.decimal
+	case d.like != nil && d.like.Strict && d.like.Decimal != 0:
+		return d.like.Decimal
 	case d.only[comma] > d.only[point]:
 		return comma
 	case d.only[point] > 0:
@@ -227,14 +261,30 @@ func (d *draft) ownMark() marks {
 	return 0
 }
 
+// marksSeen returns the marks that any cell shows, however it is read.
+func (d *draft) marksSeen() (seen marks) {
+	for i := range d.entries {
+		n := d.entries[i].numeral
+		if n.valid == 0 {
+			n = parseNumeral(d.entries[i].text)
+		}
+		if n.valid != either {
+			seen |= n.valid
+		}
+	}
+	return seen
+}
+
 // borrowMark settles a column of values like 1.234 or 1,234 by the rest of the file.
 func (d *draft) borrowMark(shown marks) (marks, error) {
 	e := d.entries[d.ambiguous]
-	switch {
+	switch like := cmp.Or(d.like, &reading{}); {
+	case like.Decimal != 0 && (like.BothMarks || shown != either&^like.Decimal):
+		return like.Decimal, nil // Nothing shows that this file is of another form.
 	case shown == point || shown == comma:
 		return shown, nil
 	case shown == either, d.separator == ';': // Semicolons are usual with either mark.
-	case e.grouped == point && (d.separator == ',' || d.workbook):
+	case e.grouped == point && (d.separator == ',' || d.file.workbook):
 		return point, nil
 	case e.grouped == comma && !d.pointsGroup():
 		return point, nil
@@ -256,5 +306,8 @@ func (d *draft) pointsGroup() bool {
 }
 
 func (d *draft) where(e entry) string {
+	if d.lines == nil {
+		return fmt.Sprintf("row %d", e.from+1)
+	}
 	return fmt.Sprintf("row %d (line %d)", e.from+1, d.lines[e.from])
 }

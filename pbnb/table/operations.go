@@ -62,25 +62,28 @@ func (t *Table) Rename(from, to string) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Rename: %w", err)
 	}
-	renamed := *old
-	renamed.name = to
 	columns := t.Columns()
-	columns[t.index[old.name]] = &renamed
+	columns[t.index[old.name]] = old.renamed(to)
 	return t.with(columns)
 }
 
-// Derive returns the table with a column of numbers computed by a formula, as
-// in [Table.Eval]. Where the result is undefined it is missing, and where it is
-// infinite that is an error. For a column that needs Go code, see [Table.With].
+func (c *Column) renamed(name string) *Column {
+	out := *c
+	out.name, out.origin = name, c.history()
+	return &out
+}
+
+// Derive returns the table with a column computed by a formula, as in
+// [Table.Eval]. Where the result is undefined it is missing, and where it is
+// infinite that is an error. A formula that gives text makes categories, as in
+// `Home in ["rent", "parents"] ? "tenant" : Home`. For a column that needs Go
+// code, see [Table.With].
 func (t *Table) Derive(name, formula string) (*Table, error) {
-	values, err := t.Eval(formula)
+	c, err := t.compute(name, formula)
 	if err != nil {
 		return nil, fmt.Errorf("Derive(%q): %w", name, err)
 	}
-	if i := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
-		return nil, fmt.Errorf("Derive(%q): %.200q is infinite in row %d: guard against that, as in b == 0 ? 0 : a / b", name, formula, i+1)
-	}
-	return t.With(numberColumn(name, values))
+	return t.With(c)
 }
 
 // Filter returns the rows for which a condition, written as in [Table.Eval], is true.
@@ -130,15 +133,21 @@ func (t *Table) MarkMissing(name string, codes ...string) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("MarkMissing: %w", err)
 	}
+	return t.With(old.without(codes).after(old, change{Missing: slices.Clone(codes)}))
+}
+
+// without returns the column with some values declared missing.
+func (c *Column) without(codes []string) *Column {
 	var numbers []float64
 	for _, code := range codes {
 		if v, err := strconv.ParseFloat(code, 64); err == nil {
 			numbers = append(numbers, v)
 		}
 	}
-	values, spelt := slices.Clone(old.numbers), labels{old.labels.levels, slices.Clone(old.labels.codes)}
-	for i := range old.Len() {
-		if slices.Contains(numbers, old.Float(i)) || slices.Contains(codes, spelt.at(i)) {
+	values, spelt := slices.Clone(c.numbers), labels{c.labels.levels, slices.Clone(c.labels.codes)}
+	for i := range c.Len() {
+		former := c.former.at(i)
+		if slices.Contains(numbers, c.Float(i)) || slices.Contains(codes, spelt.at(i)) || former != "" && slices.Contains(codes, former) {
 			if values != nil {
 				values[i] = math.NaN()
 			}
@@ -147,10 +156,10 @@ func (t *Table) MarkMissing(name string, codes ...string) (*Table, error) {
 			}
 		}
 	}
-	c := old.refill(values, spelt)
-	c.declared = slices.Concat(c.declared, codes)
-	c.remark("Declared missing: "+suggest.List(codes)+".", "")
-	return t.With(c)
+	out := c.refill(values, spelt)
+	out.declared, out.unfiltered = slices.Concat(c.declared, codes), c.unfiltered
+	out.remark("Declared missing: "+suggest.List(codes)+".", "")
+	return out
 }
 
 // AsCategory returns the table with the named columns as categories, for
@@ -161,11 +170,17 @@ func (t *Table) AsCategory(names ...string) (*Table, error) {
 		return nil, err
 	}
 	for j, c := range columns {
-		if c.kind == Number {
-			columns[j] = categoryColumn(c.name, encode(c.Len(), c.Spelling))
-			columns[j].declared = c.declared
-			columns[j].remark("Declared to be categories.", "")
-		}
+		columns[j] = c.asCategory().after(c, change{Category: true})
 	}
 	return t.With(columns...)
+}
+
+func (c *Column) asCategory() *Column {
+	if c.kind == Category {
+		return c
+	}
+	out := categoryColumn(c.name, encode(c.Len(), c.Spelling))
+	out.declared, out.origin, out.cells = c.declared, c.origin, c.cells
+	out.remark("Declared to be categories.", "")
+	return out
 }

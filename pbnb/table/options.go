@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pbnb/pbnb/pbnb/internal/dates"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -16,7 +17,9 @@ type settings struct {
 	separator rune // 0 to work it out, as for decimal.
 	decimal   marks
 	header    *int
-	dayFirst  *bool
+	dates     dates.Style
+	allRows   bool
+	recipe    *plan
 	encoding  string
 	sheet     string
 	missing   []string
@@ -79,7 +82,24 @@ func Sheet(name string) Option {
 
 // DayFirst says whether 01/02/2024 is the first of February.
 func DayFirst(yes bool) Option {
-	return Option{func(s *settings) { s.dayFirst = &yes }}
+	return Option{func(s *settings) {
+		if s.dates = dates.MonthFirst; yes {
+			s.dates = dates.DayFirst
+		}
+	}}
+}
+
+// AllRows keeps the rows that look like a total, a footnote or a heading.
+func AllRows() Option {
+	return Option{func(s *settings) { s.allRows = true }}
+}
+
+// Like reads a file of new cases as the one behind a recipe was read, wherever
+// the new file and the other options leave the matter open. A row whose cells
+// are all empty keeps its place, unless the first file had such rows too.
+// To make the derived columns, go on with [Recipe.Apply].
+func Like(recipe Recipe) Option {
+	return Option{func(s *settings) { s.recipe = recipe.plan }}
 }
 
 // Missing adds spellings of a missing value, in every column, to the usual

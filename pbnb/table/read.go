@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/grid"
@@ -13,11 +14,12 @@ import (
 )
 
 // Read reads a table from a file of delimited text (CSV, TSV), a Stata file
-// (releases 114 to 119) or an Excel workbook, any of which may be gzipped. The
-// contents tell the format, whatever the extension.
+// (releases 114 to 119), an Excel workbook or a Parquet file, any of which may be
+// gzipped or in a zip archive. The contents tell the format, whatever the extension.
 //
-// A workbook needs a library that is slow to link, so a program asks for it:
+// The last two need libraries that are slow to link, so a program asks for them:
 //
+//	import _ "github.com/pbnb/pbnb/pbnb/table/parquet"
 //	import _ "github.com/pbnb/pbnb/pbnb/table/xlsx"
 func Read(path string, options ...Option) (*Table, error) {
 	t, err := readFile(path, options)
@@ -48,43 +50,70 @@ func Parse(source io.Reader, options ...Option) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{settings: s}
 	data, zipped, err := grid.Load(source)
 	if err != nil {
 		return nil, err
 	}
+	var notes []string
 	if zipped {
-		r.note("Decompressed with gzip.")
+		notes = append(notes, "Decompressed with gzip.")
 	}
-	var columns []*Column
-	switch format := formatOf(data); format {
-	case textFormat:
-		columns, err = r.readText(data)
-	case stataFormat:
-		columns, err = r.readStata(data)
-	case zipFormat:
-		columns, err = r.readWorkbook(data)
-	default:
-		err = fmt.Errorf("it is %s, which cannot be read: save the table as CSV, xlsx or Stata dta", format)
+	if formatOf(data) == zipFormat {
+		var name string
+		if data, name, err = unzip(data); err != nil {
+			return nil, err
+		}
+		if name != "" {
+			notes = append(notes, fmt.Sprintf("The file %q of a zip archive.", name))
+		}
 	}
-	if err != nil {
-		return nil, err
+	read := func(s settings) (*Table, error) {
+		return (&reader{settings: s, notes: slices.Clone(notes)}).read(data)
 	}
-	for _, c := range columns {
-		c.declared = s.missing
+	if s.recipe != nil {
+		return s.recipe.readLike(s, data, read)
 	}
-	history := Table{notes: r.notes, warnings: r.warnings}
-	return history.with(columns)
+	return read(s)
 }
 
 // A reader holds what is known so far about one file.
 type reader struct {
 	settings
-	workbook        bool
-	typed           map[string]bool // As in grid.Sheet.
-	size, lineCount int             // Of a text file, to reserve memory.
-	lines           []int32         // The line on which each row starts.
+	file            *file
+	size, lineCount int     // Of a text file, to reserve memory.
+	lines           []int32 // The line on which each row starts.
+	blank           []blankRow
 	notes, warnings []string
+}
+
+func (r *reader) read(data string) (*Table, error) {
+	r.file = newFile(r.settings)
+	var columns []*Column
+	var err error
+	switch format := formatOf(data); format {
+	case textFormat:
+		columns, err = r.readText(data)
+	case stataFormat:
+		columns, err = r.readStata(data)
+	case parquetFormat:
+		columns, err = r.readParquet(data)
+	case zipFormat:
+		columns, err = r.readWorkbook(data)
+	default:
+		err = unreadable(format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range columns {
+		r.file.names = append(r.file.names, c.name)
+	}
+	history := Table{notes: r.notes, warnings: r.warnings}
+	return history.with(columns)
+}
+
+func unreadable(format string) error {
+	return fmt.Errorf("it is %s, which cannot be read: save the table as CSV, xlsx, Parquet or Stata dta", format)
 }
 
 func (r *reader) note(format string, args ...any) {
@@ -96,16 +125,18 @@ func (r *reader) warn(format string, args ...any) {
 }
 
 const (
-	textFormat  = "text"
-	stataFormat = "Stata"
-	zipFormat   = "zip"
+	textFormat    = "text"
+	stataFormat   = "Stata"
+	zipFormat     = "zip"
+	parquetFormat = "Parquet"
 )
 
 // signatures are the first bytes of formats that people may try.
 var signatures = []struct{ start, format string }{
 	{"PK\x03\x04", zipFormat},
 	{"\xd0\xcf\x11\xe0", "an old Excel workbook (xls) or one with a password"},
-	{"PAR1\x15", "a Parquet file"},
+	{"PK\x05\x06", zipFormat}, // An empty one.
+	{"PAR1\x15", parquetFormat},
 	{"ARROW1\x00", "an Arrow file"},
 	{"$FL2@", "an SPSS file"},
 	{"$FL3@", "an SPSS file"},
@@ -135,15 +166,12 @@ func formatOf(start string) string {
 }
 
 func (r *reader) readWorkbook(data string) (columns []*Column, err error) {
-	if !strings.Contains(data, "workbook.xml") {
-		return nil, errors.New("it is a zip archive but no xlsx workbook: unzip it, or save the sheet as xlsx or CSV")
-	}
 	if grid.ReadWorkbook == nil {
 		return nil, errors.New(`it is an Excel workbook: to read those, add import _ "github.com/pbnb/pbnb/pbnb/table/xlsx"`)
 	}
-	r.workbook = true
+	r.file.workbook = true
 	err = grid.ReadWorkbook([]byte(data), r.sheet, func(sheet grid.Sheet) error {
-		r.typed = sheet.Typed
+		r.file.typed = sheet.Typed
 		r.notes = append(r.notes, sheet.Notes...)
 		r.warnings = append(r.warnings, sheet.Warnings...)
 		columns, err = r.readRows(sheet.Next)

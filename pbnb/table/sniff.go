@@ -12,6 +12,7 @@ import (
 
 var (
 	separatorLine = regexp.MustCompile(`^"?sep=([\t -/:-@|~^])"?[,;\t]*\n`) // Excel's hint.
+	arff          = regexp.MustCompile(`^(?:\s|%.*\n)*(?i:@relation)\s`)
 	markup        = regexp.MustCompile(`^\s*(\[\s*[\[{]|\{\s*"|(?i:<\?xml|<!doctype|<html|<table))`)
 )
 
@@ -31,7 +32,10 @@ func (r *reader) readText(data string) ([]*Column, error) {
 	}
 	start := text[:min(len(text), 256)]
 	if markup.MatchString(start) {
-		return nil, errors.New("it is JSON, XML or a web page, which cannot be read: save the table as CSV, xlsx or Stata dta")
+		return nil, unreadable("JSON, XML or a web page")
+	}
+	if arff.MatchString(text[:min(len(text), 1<<16)]) {
+		return nil, unreadable("an ARFF file, as Weka and OpenML write")
 	}
 	skip := 0
 	if hint := separatorLine.FindStringSubmatch(start); hint != nil {

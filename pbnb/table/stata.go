@@ -38,14 +38,7 @@ func (r *reader) readStata(data string) ([]*Column, error) {
 		c.remark(s.clean(v.Description), "")
 		columns = append(columns, c)
 	}
-	t, err := New(columns...)
-	if err != nil {
-		return nil, err
-	}
-	if len(r.verbatim) > 0 {
-		t, err = t.AsCategory(r.verbatim...)
-	}
-	return t.Columns(), err
+	return r.adopt(columns)
 }
 
 // stataTexts decodes each text of a file once, though many cells may point to it.
@@ -74,29 +67,11 @@ func (s *stataTexts) clean(raw string) string {
 	return text
 }
 
-func (s *stataTexts) categories(name string, l labels) *Column {
-	for i, level := range l.levels {
-		if l.levels[i] = s.clean(level); slices.Contains(s.missing, l.levels[i]) {
-			l.levels[i] = ""
-		}
-	}
-	return categoryColumn(name, l)
-}
-
 func (s *stataTexts) column(v dta.Variable) *Column {
 	if v.Codes != nil {
-		return s.categories(v.Name, labels{v.Strings, v.Codes})
+		return s.texts(v.Name, labels{v.Strings, v.Codes}, s.clean)
 	}
-	for _, code := range s.missing {
-		if number, err := strconv.ParseFloat(code, 64); err == nil {
-			for i, x := range v.Numbers {
-				if x == number {
-					v.Numbers[i] = math.NaN()
-				}
-			}
-		}
-	}
-	c := numberColumn(v.Name, v.Numbers)
+	c := s.numbers(v.Name, v.Numbers)
 	if dated := stataDates(c, v.Format); dated != nil {
 		return dated
 	}
@@ -119,7 +94,15 @@ func (s *stataTexts) labelled(c *Column, names map[int32]string) *Column {
 		}
 	}
 	if named > 0 && named == len(l.levels) {
-		c = s.categories(c.name, l)
+		codes := c
+		c = s.texts(c.name, l, s.clean)
+		c.cells, c.valueLabels = codes.spelling(), map[int]string{}
+		for code, name := range names {
+			const largest = 2147483620 // Higher codes stand for .a to .z.
+			if name = s.clean(name); code <= largest && name != "" {
+				c.valueLabels[int(code)] = name
+			}
+		}
 		c.remark("Stata's value labels: "+example+".", "")
 	} else if named > 0 {
 		c.remark("", fmt.Sprintf("was read as numbers, because only %d of its %d values have labels (%s). "+
@@ -128,26 +111,51 @@ func (s *stataTexts) labelled(c *Column, names map[int32]string) *Column {
 	return c
 }
 
-// stataDates converts days (%td) or milliseconds (%tc) since 1960 to text.
-// It returns nil for other formats.
+// stataDates converts a count of periods since 1960 to the date on which the
+// period starts. It returns nil for other formats, and for counts out of range.
 func stataDates(c *Column, format string) *Column {
-	const epoch = -315619200_000 // 1960, in milliseconds since 1970.
-	var step float64
-	switch format = strings.Replace(format, "%-", "%", 1); {
-	case strings.HasPrefix(format, "%td"), strings.HasPrefix(format, "%d"):
-		step = 86400_000
-	case strings.HasPrefix(format, "%tc"), strings.HasPrefix(format, "%tC"):
-		step = 1
-	}
-	if step == 0 || slices.ContainsFunc(c.numbers, func(v float64) bool { return math.Abs(v*step) > 5e13 }) {
+	format = strings.Replace(strings.Replace(format, "%-", "%", 1), "%d", "%td", 1)
+	period, ok := stataPeriods[format[:min(len(format), 3)]]
+	if !ok || slices.ContainsFunc(c.numbers, func(v float64) bool { return v < -1860*period.perYear || v >= 8040*period.perYear }) {
 		return nil
 	}
-	dated := categoryColumn(c.name, encode(c.Len(), func(i int) string {
-		if c.IsMissing(i) {
-			return ""
-		}
-		return dates.Format(time.UnixMilli(epoch + int64(c.numbers[i]*step)).UTC())
-	}))
+	l, counts := distinctNumbers(c.numbers), map[int]string{}
+	for i, level := range l.levels {
+		count, _ := strconv.ParseFloat(level, 64)
+		l.levels[i] = period.date(int(math.Floor(count)))
+		counts[int(math.Floor(count))] = l.levels[i]
+	}
+	dated := categoryColumn(c.name, l)
 	dated.remark("Dates.", "")
+	// Rules of format 1 know these as numbers, and formulas may still count with them.
+	if period.perYear <= 52 || slices.ContainsFunc(c.numbers, func(v float64) bool { return math.Abs(v/period.perYear) > 5e13/msPerYear }) {
+		dated.former, dated.valueLabels, dated.cells = distinctNumbers(c.numbers), counts, c.spelling()
+	}
 	return dated
+}
+
+const msPerYear = 365.2425 * 86400_000
+
+var stataPeriods = map[string]struct {
+	perYear float64
+	date    func(count int) string
+}{
+	"%tc": {msPerYear, stataClock},
+	"%tC": {msPerYear, stataClock},
+	"%td": {365.2425, func(n int) string { return dates.Format(stataDay(0, 0, n)) }},
+	"%tw": {52, func(n int) string { // Each year starts with week 1, and its last week is long.
+		week := (n%52 + 52) % 52
+		return dates.Format(stataDay((n-week)/52, 0, 7*week))
+	}},
+	"%tm": {12, func(n int) string { return stataDay(0, n, 0).Format(dates.Month) }},
+	"%tq": {4, func(n int) string { return stataDay(0, 3*n, 0).Format(dates.Month) }},
+	"%th": {2, func(n int) string { return stataDay(0, 6*n, 0).Format(dates.Month) }},
+}
+
+func stataDay(years, months, days int) time.Time {
+	return time.Date(1960+years, time.Month(1+months), 1+days, 0, 0, 0, 0, time.UTC)
+}
+
+func stataClock(ms int) string {
+	return dates.Format(time.UnixMilli(stataDay(0, 0, 0).UnixMilli() + int64(ms)).UTC())
 }

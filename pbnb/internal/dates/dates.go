@@ -1,5 +1,5 @@
-// Package dates reads the ways in which people write a day, with or without a
-// time. Some spellings, such as 2024-01-31, speak for themselves. Others, such
+// Package dates reads the ways in which people write a month, or a day with or
+// without a time. Some spellings, such as 2024-01-31, speak for themselves. Others, such
 // as 01/02/2024, can be settled only by the rest of their column.
 package dates
 
@@ -21,60 +21,93 @@ var (
 	dayLayouts   = []string{"2/1/2006", "2-1-2006", "2/1/06"}
 	monthLayouts = []string{"1/2/2006", "1-2-2006", "1/2/06"}
 	clockLayouts = []string{"15:04", "15:04:05", "3:04 PM", "3:04:05 PM"}
+
+	// These name a month alone. 2018m2 is Stata's way, and Feb-18 is Excel's.
+	certainMonths = []string{Month, "Jan-2006", "Jan 2006", "January 2006", "January-2006", "2006-Jan", "2006 Jan", "2006m1"}
+	plainMonths   = slices.Concat(certainMonths, []string{"1/2006", "Jan-06"})
+	certainWholes = slices.Concat([]string{time.RFC3339}, certainMonths)
+)
+
+// Month is the layout in which a month is written.
+const Month = "2006-01"
+
+// A Style says how a column's dates were written.
+type Style string
+
+// The styles. Texts that are no dates, or whose order is open, have none.
+const (
+	Plain      Style = "plain" // Days that have one reading.
+	DayFirst   Style = "day first"
+	MonthFirst Style = "month first"
+	Months     Style = "months"
 )
 
 // Parse reads the spellings of a time that cannot be misread: the year has four
 // digits, and either comes first or the month has its name. A month alone
 // stands for its first day, and a time without a zone is in UTC.
 func Parse(text string) (time.Time, bool) {
-	if when, ok := firstFit(text, []string{time.RFC3339, "2006-01"}); ok {
+	if when, ok := firstFit(text, certainWholes); ok {
 		return when, true
 	}
 	return parse(text, certainLayouts)
 }
 
-// Standardise rewrites the texts as 2024-01-31 if all are dates, so that
-// their order as texts is their order in time. Empty texts stay.
-func Standardise(texts []string, dayFirst *bool) (note, warning string) {
+// Standardise rewrites the texts as 2024-01-31, or as 2024-01, if all are dates,
+// so that their order as texts is their order in time. Empty texts stay. The
+// usual style settles what the texts leave open.
+func Standardise(texts []string, usual Style) (style Style, note, warning string) {
 	first := slices.IndexFunc(texts, func(text string) bool { return text != "" })
 	if first < 0 {
-		return "", ""
+		return "", "", ""
 	}
-	dates := rewrite(texts, plainLayouts)
+	style, dates := Plain, rewrite(texts, asDay(plainLayouts))
 	if dates == nil {
-		byDay, byMonth := rewrite(texts, dayLayouts), rewrite(texts, monthLayouts)
+		style, dates = Months, rewrite(texts, asMonth)
+	}
+	if dates == nil {
+		byDay, byMonth := rewrite(texts, asDay(dayLayouts)), rewrite(texts, asDay(monthLayouts))
 		switch {
-		case byDay == nil:
-			dates = byMonth
-		case byMonth == nil || slices.Equal(byDay, byMonth) || dayFirst != nil && *dayFirst:
-			dates = byDay
-		case dayFirst != nil:
-			dates = byMonth
+		case byDay == nil || byMonth != nil && usual == MonthFirst:
+			style, dates = MonthFirst, byMonth
+		case byMonth == nil || usual == DayFirst:
+			style, dates = DayFirst, byDay
+		case slices.Equal(byDay, byMonth):
+			style, dates = Plain, byDay
 		default:
-			return "", fmt.Sprintf("holds dates such as %q, with either the day or the month first. They stay as they are written, "+
+			return "", "", fmt.Sprintf("holds dates such as %q, with either the day or the month first. They stay as they are written, "+
 				"and do not sort by time. Say which with table.DayFirst or --day-first=true|false.", texts[first])
 		}
 	}
 	if dates == nil {
-		return "", ""
+		return "", "", ""
 	}
 	if note = "Dates."; dates[first] != texts[first] {
 		note = fmt.Sprintf("Dates: %q is %s.", texts[first], dates[first])
 	}
 	copy(texts, dates)
-	return note, ""
+	return style, note, ""
 }
 
-// rewrite returns nil unless each text fits one of the layouts.
-func rewrite(texts, layouts []string) []string {
+func asDay(layouts []string) func(string) (string, bool) {
+	return func(text string) (string, bool) {
+		when, ok := parse(text, layouts)
+		return Format(when), ok
+	}
+}
+
+func asMonth(text string) (string, bool) {
+	when, ok := firstFit(text, plainMonths)
+	return when.Format(Month), ok
+}
+
+// rewrite returns nil unless each text can be read.
+func rewrite(texts []string, read func(string) (string, bool)) []string {
 	var dates []string
 	for _, text := range texts {
-		if text != "" {
-			when, ok := parse(text, layouts)
-			if !ok {
+		if ok := true; text != "" {
+			if text, ok = read(text); !ok {
 				return nil
 			}
-			text = Format(when)
 		}
 		dates = append(dates, text)
 	}

@@ -15,7 +15,11 @@ import (
 type Input struct {
 	Number   func(row int) float64 // NaN is missing.
 	Text     func(row int) string  // "" is missing.
-	Category bool                  // Whether arithmetic on it is a mistake.
+	Category bool                  // Whether it holds labels.
+	Blank    bool                  // Whether it has no values, and so may be of any kind.
+	Levels   []string              // Of a category.
+	LeftOut  []string              // Its levels before some rows were left out.
+	Codes    map[string]float64    // The numbers behind a category's labels, if it has any.
 }
 
 // A Label is a text that a formula compares with a column.
@@ -35,6 +39,19 @@ func (f *Formula) Eval(rows int, inputs []Input) ([]float64, error) {
 	return out, nil
 }
 
+// Texts is like Eval for a formula that gives text. It returns nil for any other.
+func (f *Formula) Texts(inputs []Input) (func(row int) string, error) {
+	c := &compiler{f: f, inputs: inputs}
+	if !c.isText(f.root) {
+		return nil, nil
+	}
+	text, err := c.text(f.root, 0)
+	if err != nil {
+		return nil, f.blame(err)
+	}
+	return text, nil
+}
+
 // Labels lists the texts that f compares with columns. One that no row holds
 // is probably misspelt.
 func (f *Formula) Labels() []Label { return slices.Clone(f.labels) }
@@ -49,7 +66,10 @@ type compiler struct {
 	labels []Label
 }
 
-var errUnsupported = errors.New("only numbers, columns, + - * / ^, comparisons, and, or, not, in, ?: and ?? can be used")
+var (
+	errUnsupported = errors.New("only numbers, columns, + - * / ^, comparisons, and, or, not, in, ?: and ?? can be used")
+	errDeep        = fmt.Errorf("it nests more than %d operations: derive a column for a part of it", MaxDepth)
+)
 
 func constant(v float64) term { return func(int) float64 { return v } }
 
@@ -65,14 +85,10 @@ func (c *compiler) column(n ast.Node) (int, bool) {
 
 func (c *compiler) number(n ast.Node, depth int) (term, error) {
 	if depth++; depth > MaxDepth {
-		return nil, fmt.Errorf("it nests more than %d operations: derive a column for a part of it", MaxDepth)
+		return nil, errDeep
 	}
 	if i, ok := c.column(n); ok {
-		if c.inputs[i].Category {
-			name := Quote(c.f.columns[i])
-			return nil, fmt.Errorf(`column %s holds categories, not numbers: compare it with a text, as in %s == "yes" ? 1 : 0`, name, name)
-		}
-		return c.inputs[i].Number, nil
+		return c.quantity(i)
 	}
 	switch n := n.(type) {
 	case *ast.FloatNode:
@@ -87,14 +103,24 @@ func (c *compiler) number(n ast.Node, depth int) (term, error) {
 		return c.binary(n, depth)
 	case *ast.ConditionalNode:
 		return c.conditional(depth, n.Cond, n.Exp1, n.Exp2)
-	case *ast.BuiltinNode:
-		return c.call(n.Name, n.Arguments, depth)
-	case *ast.CallNode:
-		if id, ok := n.Callee.(*ast.IdentifierNode); ok {
-			return c.call(id.Value, n.Arguments, depth)
-		}
+	}
+	if name, args := called(n); name != "" {
+		return c.call(name, args, depth)
 	}
 	return nil, errUnsupported
+}
+
+// called returns the name and the arguments of the function that n calls, if any.
+func called(n ast.Node) (string, []ast.Node) {
+	switch n := n.(type) {
+	case *ast.BuiltinNode:
+		return n.Name, n.Arguments
+	case *ast.CallNode:
+		if id, ok := n.Callee.(*ast.IdentifierNode); ok {
+			return id.Value, n.Arguments
+		}
+	}
+	return "", nil
 }
 
 func (c *compiler) numbers(depth int, nodes ...ast.Node) ([]term, error) {
@@ -160,8 +186,9 @@ func (c *compiler) call(name string, args []ast.Node, depth int) (term, error) {
 	if name == "ifelse" {
 		return c.conditional(depth, args...)
 	}
-	if i, ok := c.column(args[0]); ok && name == "missing" && c.inputs[i].Category {
-		return func(row int) float64 { return truth(c.inputs[i].Text(row) == "") }, nil
+	if name == "missing" && (c.isText(args[0]) || c.isCategory(args[0])) {
+		text, err := c.text(args[0], depth)
+		return func(row int) float64 { return truth(text(row) == "") }, err
 	}
 	return c.apply(fn.operation, depth, args...)
 }
@@ -184,6 +211,10 @@ func (c *compiler) binary(n *ast.BinaryNode, depth int) (term, error) {
 		return func(row int) float64 { return not(same(row)) }, err
 	case "in":
 		return c.member(n, depth)
+	case "<", "<=", ">", ">=", "-":
+		if days := c.dates(n.Left, n.Right); days != nil {
+			return fold(binary[n.Operator].two, days), nil
+		}
 	}
 	return c.apply(binary[n.Operator], depth, n.Left, n.Right)
 }
@@ -214,50 +245,4 @@ func (c *compiler) member(n *ast.BinaryNode, depth int) (term, error) {
 		}
 	}
 	return fold(or, tests), nil
-}
-
-// equal compiles a == b. A column of codes may be read as numbers from one
-// file and as categories from the next, so either kind can be compared with
-// a text or with a number.
-func (c *compiler) equal(a, b ast.Node, depth int) (term, error) {
-	if _, ok := c.column(a); !ok {
-		a, b = b, a
-	}
-	i, ok := c.column(a)
-	if !ok {
-		return c.apply(binary["=="], depth, a, b)
-	}
-	in := c.inputs[i]
-	if label, ok := b.(*ast.StringNode); ok {
-		c.labels = append(c.labels, Label{c.f.columns[i], label.Value})
-		return sameText(in.Text, func(int) string { return label.Value }), nil
-	}
-	if j, ok := c.column(b); ok && (in.Category || c.inputs[j].Category) {
-		return sameText(in.Text, c.inputs[j].Text), nil
-	}
-	if !in.Category {
-		return c.apply(binary["=="], depth, a, b)
-	}
-	other, err := c.number(b, depth)
-	return func(row int) float64 {
-		text, want := in.Text(row), other(row)
-		if text == "" || math.IsNaN(want) {
-			return math.NaN()
-		}
-		if yes, err := strconv.ParseBool(text); err == nil {
-			return truth(truth(yes) == want)
-		}
-		v, err := strconv.ParseFloat(text, 64)
-		return truth(err == nil && v == want)
-	}, err
-}
-
-func sameText(a, b func(int) string) term {
-	return func(row int) float64 {
-		x := a(row)
-		if y := b(row); x != "" && y != "" {
-			return truth(x == y)
-		}
-		return math.NaN()
-	}
 }

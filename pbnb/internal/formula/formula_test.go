@@ -19,7 +19,7 @@ func evalRow(src string) (float64, error) {
 	var inputs []Input
 	for _, name := range f.Columns() {
 		text, category := texts[name]
-		inputs = append(inputs, Input{func(int) float64 { return numbers[name] }, func(int) string { return text }, category})
+		inputs = append(inputs, Input{Number: func(int) float64 { return numbers[name] }, Text: func(int) string { return text }, Category: category})
 	}
 	values, err := f.Eval(1, inputs)
 	if err != nil {

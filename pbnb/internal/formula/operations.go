@@ -64,7 +64,18 @@ var functions = map[string]struct {
 	"sqrt":    {operation{one: math.Sqrt}, 1, 1, "sqrt(x)"},
 }
 
-func functionNames() string { return strings.Join(slices.Sorted(maps.Keys(functions)), ", ") }
+// functionAdvice says what to write for a function that another language has.
+func functionAdvice(name string) string {
+	switch name {
+	case "is.na", "isna", "pd.isna", "isnull", "mi":
+		return "write missing(x)"
+	case "as.Date", "date", "td", "mdy", "pd.Timestamp":
+		return `write a date in quotes, as in opened < "2024-01-31"`
+	case "c", "inlist":
+		return `write a list as in Home in ["rent", "other"]`
+	}
+	return "there are " + strings.Join(slices.Sorted(maps.Keys(functions)), ", ")
+}
 
 // known makes an operation whose result is missing when an operand is.
 func known(op func(a, b float64) float64) operation {

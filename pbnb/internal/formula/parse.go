@@ -7,7 +7,7 @@
 // text, columns, operators, conditionals and a few functions. There are no
 // loops, so the work for a row is bounded by the length of the formula.
 //
-// Every value is a float64. True is 1, false is 0, and NaN is missing.
+// A value is a float64 or a text. True is 1, false is 0, and NaN and "" are missing.
 package formula
 
 import (
@@ -30,33 +30,62 @@ const (
 	MaxDepth  = 500   // Operations nested in one another. A sum of k terms has depth k.
 )
 
+// An Edition says by which rules a formula is read. It is saved with the formula.
+type Edition int
+
+// The editions.
+const (
+	// Stated is for a formula that someone has just typed. It is refused if R,
+	// Stata and Python disagree on it, or if a comparison can never hold.
+	Stated Edition = 0
+	// First is for the rules of format 1. In those | is a pipe, and a category
+	// is only its spelling: it has no codes, and is no date.
+	First Edition = 1
+	// Accepted means what Stated does, and has passed its checks. They are not
+	// made again, since a few new rows need not hold every level.
+	Accepted Edition = 2
+)
+
 // A Formula is a checked formula. It is safe for concurrent use.
 type Formula struct {
 	src     string
+	edition Edition
 	root    ast.Node
 	columns []string
 	labels  []Label
 }
 
-// Columns checks a formula's syntax and limits, and lists the columns that it
-// reads in the order of their first use.
+// Columns checks that a formula of any edition can give a number, and lists the
+// columns that it reads in the order of their first use.
 func Columns(src string) ([]string, error) {
 	f, err := Parse(src)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = f.Eval(0, f.blankInputs())
 	}
-	return f.Columns(), nil
+	if err == nil {
+		return f.Columns(), nil
+	}
+	if old, errOld := First.Parse(src); errOld == nil {
+		return old.Columns(), nil
+	}
+	return nil, err
 }
 
 // Columns lists the columns that f reads, in the order of their first use.
 func (f *Formula) Columns() []string { return slices.Clone(f.columns) }
 
+// Parse checks the syntax and limits of an accepted formula.
+func Parse(src string) (*Formula, error) { return Accepted.Parse(src) }
+
 // Parse checks a formula's syntax and limits.
-func Parse(src string) (*Formula, error) {
+func (e Edition) Parse(src string) (*Formula, error) {
+	if e < Stated || e > Accepted {
+		return nil, fmt.Errorf("formulas of edition %d are unknown to this release: update pbnb", e)
+	}
 	if len(src) > MaxLength {
 		return nil, fmt.Errorf("the formula has %d bytes and the limit is %d: derive a column for a part of it", len(src), MaxLength)
 	}
-	f := &Formula{src: src}
+	f := &Formula{src: src, edition: e}
 	if err := f.parse(); err != nil {
 		return nil, f.blame(err)
 	}
@@ -72,7 +101,7 @@ func (f *Formula) parse() error {
 	if !utf8.ValidString(f.src) {
 		return errors.New("it is not valid UTF-8")
 	}
-	plain, err := f.replaceNames()
+	plain, err := f.replaceNames("(")
 	if err != nil {
 		return err
 	}
@@ -80,20 +109,34 @@ func (f *Formula) parse() error {
 	if err != nil {
 		return f.syntaxError(err)
 	}
-	f.root = tree.Node
+	if f.root = tree.Node; f.edition == Stated {
+		if err := f.checkNegations(); err != nil {
+			return err
+		}
+	}
 	// Compiling against columns of no particular kind finds every mistake
 	// that does not depend on the data.
-	c := compiler{f: f, inputs: make([]Input, len(f.columns))}
-	_, err = c.number(f.root, 0)
+	c := compiler{f: f, inputs: f.blankInputs()}
+	if c.isText(f.root) {
+		_, err = c.text(f.root, 0)
+	} else {
+		_, err = c.number(f.root, 0)
+	}
 	f.labels = c.labels
 	return err
 }
 
+func (f *Formula) blankInputs() []Input { return slices.Repeat([]Input{{Blank: true}}, len(f.columns)) }
+
 // token matches, in this order: a name in backticks, a quoted text, a number,
-// a word with an opening bracket if one follows, and the pairs of signs that
-// would start a comment and so hide the rest of the formula.
+// a word with an opening bracket if one follows, the pairs of signs that would
+// start a comment and so hide the rest of the formula, and the signs that other
+// languages use otherwise.
 var token = regexp.MustCompile("`(?:[^`]|``)*`" + `|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'` +
-	`|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pM\pN_.]*(?:\s*\()?|//|/\*|[=!<>]=|[` + "`" + `=$%]`)
+	`|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pM\pN_.]*(?:\s*\()?|//|/\*|[=!<>~]=|&&?|\|\|?|%in%|\.+|[` + "`" + `=$%~(]`)
+
+// synonyms holds the signs of R, Stata and pandas that mean one of ours.
+var synonyms = map[string]string{"&": "&&", "|": "||", "~": "!", "~=": "!="}
 
 var (
 	keywords    = []string{"and", "or", "not", "in", "true", "false", "if", "else"}
@@ -101,11 +144,20 @@ var (
 )
 
 // replaceNames rewrites each column as $0, $1, …, so that the parser need not
-// cope with dots, spaces or reserved words in names.
-func (f *Formula) replaceNames() (string, error) {
+// cope with dots, spaces or reserved words in names. A bracket that only groups
+// is written as given.
+func (f *Formula) replaceNames(bracket string) (string, error) {
 	var problem error
 	plain := token.ReplaceAllStringFunc(f.src, func(t string) string {
 		switch c := t[0]; {
+		case synonyms[t] != "" && f.edition != First:
+			return " " + synonyms[t] + " "
+		case t == "(":
+			return bracket
+		case t == "%in%":
+			problem = errors.New(`for %in%, write Home in ["rent", "other"]`)
+		case t == "." && f.edition != First:
+			problem = errors.New("a point alone has no meaning here: write missing(x) to test for a missing value")
 		case t == "`":
 			problem = errors.New("a backtick is never closed")
 		case t == "=":
@@ -120,12 +172,14 @@ func (f *Formula) replaceNames() (string, error) {
 			if !strings.ContainsAny(t, ".eE") {
 				return t + ".0 " // An integer would overflow in the parser.
 			}
-		case strings.ContainsRune(`"'=!<>`, rune(c)):
+		case strings.ContainsRune(`"'=!<>&|~`, rune(c)):
 		case strings.HasSuffix(t, "("):
-			if name := strings.TrimSpace(t[:len(t)-1]); !slices.Contains(keywords, name) {
-				if _, ok := functions[name]; !ok {
-					problem = fmt.Errorf("there is no function %s; there are %s", name, functionNames())
-				}
+			name := strings.TrimSpace(t[:len(t)-1])
+			if slices.Contains(keywords, name) {
+				return name + " " + bracket
+			}
+			if _, ok := functions[name]; !ok && problem == nil {
+				problem = fmt.Errorf("there is no function %s; %s", name, functionAdvice(name))
 			}
 		case !slices.Contains(keywords, t):
 			return f.place(t)

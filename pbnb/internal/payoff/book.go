@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -24,13 +25,19 @@ const Realised = "If the payoffs are the amounts that were realised, make the ru
 // Read finds the outcome and the payoffs of every row.
 func (s Spec) Read(t *table.Table) (b Book, err error) {
 	b.First, b.Spec, err = s.Observe(t)
-	if b.Rows, b.Unknown = b.Spec.Evaluate(t); err != nil || b.Unknown == nil {
+	if b.Rows, b.Unknown = b.Spec.Evaluate(t); err != nil {
 		return b, errors.Join(err, b.Unknown)
 	}
-	if b.Rows, err = b.Spec.evaluate(t, b.First); err == nil {
+	if b.Unknown != nil {
+		if b.Rows, err = b.Spec.evaluate(t, b.First); err != nil {
+			return b, err
+		}
 		b.Unknown = fmt.Errorf("%w. %s", b.Unknown, Realised)
 	}
-	return b, err
+	if s.Edition == formula.Stated {
+		b.Spec.Edition = formula.Accepted
+	}
+	return b, nil
 }
 
 // Earned returns what the first and the second action earned on row i.

@@ -1,6 +1,7 @@
 package payoff
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -29,6 +30,15 @@ type Spec struct {
 	MaxRegret float64 `json:"max_regret,omitempty"`
 	// Cautious names the action that a cautious rule stays with, if it is one.
 	Cautious string `json:"cautious,omitempty"`
+	// Edition says how the formulas are read. Read accepts those just stated.
+	Edition formula.Edition `json:"formula_edition,omitempty"`
+}
+
+// UnmarshalJSON gives the first edition to formulas that were saved without one.
+func (s *Spec) UnmarshalJSON(data []byte) error {
+	type plain Spec
+	s.Edition = formula.First
+	return json.Unmarshal(data, (*plain)(s))
 }
 
 // Describe names one of the four payoffs in an error.
@@ -114,7 +124,7 @@ func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
 		}
 		return nil
 	}
-	values, err := t.Eval(src)
+	values, err := s.values(t, src)
 	if err != nil {
 		return err
 	}
@@ -126,6 +136,26 @@ func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
 		}
 	}
 	return nil
+}
+
+// values evaluates one formula by the rules of its edition.
+func (s Spec) values(t *table.Table, src string) ([]float64, error) {
+	if s.Edition == formula.Stated {
+		return t.Eval(src)
+	}
+	f, err := s.Edition.Parse(src)
+	if err != nil {
+		return nil, err
+	}
+	var inputs []formula.Input
+	for _, name := range f.Columns() {
+		c, err := t.Column(name)
+		if err != nil {
+			return nil, fmt.Errorf("formula %.200q: %w", src, err)
+		}
+		inputs = append(inputs, f.Input(c, c.Kind() == table.Category))
+	}
+	return f.Eval(t.Len(), inputs)
 }
 
 func explainBadValue(t *table.Table, src string, row int, v float64) error {

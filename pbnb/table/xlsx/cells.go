@@ -18,7 +18,8 @@ import (
 
 type workbook struct {
 	file     *excelize.File
-	from1904 bool // Whether dates count from 1904, as on old Macs.
+	from1904 bool            // Whether dates count from 1904, as on old Macs.
+	clocks   map[string]bool // The styles of times and durations.
 }
 
 // Two of Excel's built-in number formats.
@@ -30,6 +31,7 @@ const (
 var (
 	literalParts = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|(?i:general)`)
 	dateParts    = regexp.MustCompile(`(?i)[dy]|mmm`)
+	clockParts   = regexp.MustCompile(`(?i)[hms]\]?:[ms]|\[(h+|m+|s+)\]`)
 )
 
 // newWorkbook reduces the number formats to two. A date is stored as a number,
@@ -44,10 +46,12 @@ func newWorkbook(file *excelize.File) (*workbook, error) {
 	if styles == nil || styles.CellXfs == nil {
 		return b, nil
 	}
-	custom := map[int]bool{}
+	custom, clock := map[int]bool{}, map[int]bool{18: true, 19: true, 20: true, 21: true, 45: true, 46: true, 47: true}
+	b.clocks = map[string]bool{}
 	if styles.NumFmts != nil {
 		for _, f := range styles.NumFmts.NumFmt {
 			custom[f.NumFmtID] = dateParts.MatchString(literalParts.ReplaceAllString(f.FormatCode, ""))
+			clock[f.NumFmtID] = clockParts.MatchString(f.FormatCode)
 		}
 		styles.NumFmts = nil
 	}
@@ -57,6 +61,8 @@ func newWorkbook(file *excelize.File) (*workbook, error) {
 			id := *style.NumFmtID
 			if isDate, ok := custom[id]; isDate || !ok && isBuiltInDate(id) {
 				format = dateTimeFormat
+			} else if clock[id] {
+				b.clocks[strconv.Itoa(i)] = true
 			}
 		}
 		styles.CellXfs.Xf[i].NumFmtID = &format
@@ -146,7 +152,8 @@ func (b *workbook) typedNumbers() map[string]bool {
 	return typed
 }
 
-// A merge is a cell that spans several rows, and holds for each of them.
+// A merge is a cell that spans several rows, and holds for each of them in its
+// first column.
 type merge struct {
 	column, last int
 	text         string
@@ -162,8 +169,8 @@ func (b *workbook) merges(sheet string) (map[int][]merge, error) {
 	merges := map[int][]merge{}
 	for _, r := range ranges {
 		left, first, errStart := excelize.CellNameToCoordinates(r.GetStartAxis())
-		right, last, errEnd := excelize.CellNameToCoordinates(r.GetEndAxis())
-		if errStart == nil && errEnd == nil && left == right {
+		_, last, errEnd := excelize.CellNameToCoordinates(r.GetEndAxis())
+		if errStart == nil && errEnd == nil && last > first {
 			merges[first] = append(merges[first], merge{column: left - 1, last: last})
 		}
 	}

@@ -62,6 +62,7 @@ func readWorkbook(data []byte, name string, use func(grid.Sheet) error) (err err
 		return fmt.Errorf("Sheet(%q): the workbook has no such sheet; %s", name, suggest.Hint(name, names))
 	}
 	sheet.Notes = []string{fmt.Sprintf("Sheet %q of an Excel workbook.", name)}
+	sheet.Warnings = append(sheet.Warnings, book.doubts(name)...)
 	sheet.Typed = book.typedNumbers()
 	if sheet.Next, err = book.rows(name); err != nil {
 		return damaged(err)

@@ -1,0 +1,234 @@
+package formula
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/pbnb/pbnb/pbnb/internal/dates"
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+)
+
+// A Column is what a table offers to a formula.
+type Column interface {
+	Len() int
+	Missing() int
+	Float(row int) float64
+	Text(row int) string
+	Spelling(row int) string
+	Levels() []string
+	ValueLabels() map[int]string
+}
+
+// Input presents a column as the formula's edition sees it.
+func (f *Formula) Input(c Column, category bool) Input {
+	in := Input{Number: c.Float, Text: c.Spelling, Blank: c.Missing() == c.Len()}
+	if in.Blank || !category {
+		return in
+	}
+	in.Category = true
+	if f.edition == First {
+		// Some of Stata's dates were numbers then, and are still spelt so.
+		for row := range c.Len() {
+			if c.Spelling(row) != c.Text(row) && !math.IsNaN(numberIn(c.Spelling(row))) {
+				in.Category, in.Number = false, func(row int) float64 { return numberIn(c.Spelling(row)) }
+				break
+			}
+		}
+		return in
+	}
+	in.Text, in.Levels, in.Codes = c.Text, c.Levels(), map[string]float64{}
+	labels := c.ValueLabels()
+	for code, label := range labels {
+		_, twice := in.Codes[label]
+		if in.Codes[label] = float64(code); twice {
+			in.Codes[label] = math.NaN()
+		}
+	}
+	if len(labels) > 0 {
+		return in
+	}
+	for _, level := range in.Levels {
+		yes := strings.EqualFold(level, "true")
+		if !yes && !strings.EqualFold(level, "false") {
+			in.Codes = nil
+			break
+		}
+		in.Codes[level] = truth(yes)
+	}
+	return in
+}
+
+// numberIn returns the number that a text spells, or NaN.
+func numberIn(text string) float64 {
+	if v, err := strconv.ParseFloat(text, 64); err == nil {
+		return v
+	}
+	return math.NaN()
+}
+
+func (c *compiler) isCategory(n ast.Node) bool {
+	i, ok := c.column(n)
+	return ok && c.inputs[i].Category
+}
+
+// quantity compiles a column where a number is due. A labelled one gives its codes.
+func (c *compiler) quantity(i int) (term, error) {
+	in, name := c.inputs[i], Quote(c.f.columns[i])
+	switch {
+	case !in.Category:
+		return in.Number, nil
+	case in.Codes == nil && in.holdsDates():
+		return nil, fmt.Errorf(`column %s holds dates: compare it with, or subtract, another such column or a date in quotes with its year first, as in %[1]s < "2024-01-31"`, name)
+	case in.Codes == nil:
+		return nil, fmt.Errorf(`column %s holds categories, not numbers: compare it with a text, as in %[1]s == "yes" ? 1 : 0`, name)
+	}
+	for _, level := range in.Levels {
+		if math.IsNaN(in.Codes[level]) {
+			return nil, fmt.Errorf("in column %s, several codes have the label %.40q: compare it with that text", name, level)
+		}
+	}
+	return func(row int) float64 {
+		if code, ok := in.Codes[in.Text(row)]; ok {
+			return code
+		}
+		return numberIn(in.Text(row))
+	}, nil
+}
+
+func (in Input) holdsDates() bool {
+	return len(in.Levels) > 0 && !slices.ContainsFunc(in.Levels, func(level string) bool { return math.IsNaN(dayOf(level)) })
+}
+
+// dayOf counts the days from 1970 to a date. It is NaN for any other text.
+func dayOf(text string) float64 {
+	when, ok := dates.Parse(text)
+	if !ok {
+		return math.NaN()
+	}
+	return float64(when.UnixMilli()) / 86400_000
+}
+
+// dates compiles two dates as counts of days. It returns nil unless both are dates.
+func (c *compiler) dates(a, b ast.Node) (days []term) {
+	certain := false
+	for _, n := range []ast.Node{a, b} {
+		text, quoted := n.(*ast.StringNode)
+		i, named := c.column(n)
+		switch {
+		case quoted && !math.IsNaN(dayOf(text.Value)):
+			certain, days = true, append(days, constant(dayOf(text.Value)))
+		case named && c.inputs[i].Blank:
+			days = append(days, constant(math.NaN()))
+		case named && c.inputs[i].holdsDates():
+			in, known := c.inputs[i], map[string]float64{"": math.NaN()}
+			for _, level := range in.Levels {
+				known[level] = dayOf(level)
+			}
+			certain, days = true, append(days, func(row int) float64 { return known[in.Text(row)] })
+		default:
+			return nil
+		}
+	}
+	if !certain || c.f.edition == First {
+		return nil
+	}
+	return days
+}
+
+// equal compiles a == b. A column of codes may be read as numbers from one
+// file and as categories from the next, so either kind can be compared with
+// a text or with a number.
+func (c *compiler) equal(a, b ast.Node, depth int) (term, error) {
+	if days := c.dates(a, b); days != nil {
+		return fold(binary["=="].two, days), nil
+	}
+	if _, ok := c.column(a); !ok {
+		a, b = b, a
+	}
+	i, named := c.column(a)
+	j, both := c.column(b)
+	label, quoted := b.(*ast.StringNode)
+	switch {
+	case named && quoted && c.f.edition == Stated && c.inputs[i].holdsDates():
+		return nil, fmt.Errorf(`column %s holds dates, and %.40q is none that can be read: write the year first, as in "2024-01-31"`, Quote(c.f.columns[i]), label.Value)
+	case named && quoted:
+		c.labels = append(c.labels, Label{c.f.columns[i], label.Value})
+		return c.sameText(a, b, depth)
+	case both && (c.inputs[i].isWords() || c.inputs[j].isWords()), !both && c.isText(b), !named && c.isText(a):
+		return c.sameText(a, b, depth)
+	case !named || !c.inputs[i].isWords():
+		if named && !both {
+			if err := c.checkLevels(i, b); err != nil {
+				return nil, err
+			}
+		}
+		return c.apply(binary["=="], depth, a, b)
+	}
+	other, err := c.number(b, depth)
+	if err == nil {
+		err = c.checkLevels(i, b)
+	}
+	return func(row int) float64 {
+		text, want := c.inputs[i].Text(row), other(row)
+		if text == "" || math.IsNaN(want) {
+			return math.NaN()
+		}
+		if yes, err := strconv.ParseBool(text); err == nil {
+			return truth(truth(yes) == want)
+		}
+		return truth(numberIn(text) == want)
+	}, err
+}
+
+// isWords reports whether a column holds labels with no numbers behind them.
+func (in Input) isWords() bool { return in.Category && in.Codes == nil }
+
+// checkLevels refuses to compare a category with a number that no level can equal.
+func (c *compiler) checkLevels(i int, n ast.Node) error {
+	in := c.inputs[i]
+	if c.f.edition != Stated || !in.Category {
+		return nil
+	}
+	// The F of F and M is no false, though that of F and T is.
+	levels := slices.Concat(in.Levels, in.LeftOut)
+	logical := !slices.ContainsFunc(levels, func(level string) bool { _, err := strconv.ParseBool(level); return err != nil })
+	want, fixed := literal(n)
+	can := func(v float64) bool { return v == want || !fixed && !math.IsNaN(v) }
+	if logical && (can(0) || can(1)) || slices.ContainsFunc(levels, func(level string) bool { return in.Codes == nil && can(numberIn(level)) }) {
+		return nil
+	}
+	shown := slices.Clone(in.Levels)
+	for label, code := range in.Codes {
+		if can(code) || math.IsNaN(code) {
+			return nil
+		}
+		if k := slices.Index(shown, label); k >= 0 {
+			shown[k] = fmt.Sprintf("%s (%g)", label, code)
+		}
+	}
+	name, number := Quote(c.f.columns[i]), "a number"
+	if fixed {
+		number = fmt.Sprint(want)
+	}
+	return fmt.Errorf("no level of column %s can equal %s; it holds %s: compare it with a level in quotes, as in %[1]s == %[4]q", name, number, suggest.List(shown), in.Levels[0])
+}
+
+// literal returns the number that n spells out, if it does.
+func literal(n ast.Node) (float64, bool) {
+	switch n := n.(type) {
+	case *ast.FloatNode:
+		return n.Value, true
+	case *ast.BoolNode:
+		return truth(n.Value), true
+	case *ast.UnaryNode:
+		if v, ok := literal(n.Node); ok {
+			return unary[n.Operator].one(v), true
+		}
+	}
+	return math.NaN(), false
+}

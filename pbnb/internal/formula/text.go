@@ -1,0 +1,92 @@
+package formula
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+)
+
+// choice returns the two values between which n chooses, if it does. The test
+// is nil for "x ?? fallback".
+func choice(n ast.Node) (test ast.Node, values []ast.Node) {
+	switch n := n.(type) {
+	case *ast.ConditionalNode:
+		return n.Cond, []ast.Node{n.Exp1, n.Exp2}
+	case *ast.BinaryNode:
+		if n.Operator == "??" {
+			return nil, []ast.Node{n.Left, n.Right}
+		}
+	}
+	if name, args := called(n); name == "ifelse" && len(args) == 3 {
+		return args[0], args[1:]
+	}
+	return nil, nil
+}
+
+// isText reports whether n can only be a text.
+func (c *compiler) isText(n ast.Node) bool {
+	if c.f.edition == First {
+		return false
+	}
+	if i, ok := c.column(n); ok {
+		return c.inputs[i].isWords()
+	}
+	_, quoted := n.(*ast.StringNode)
+	_, values := choice(n)
+	return quoted || slices.ContainsFunc(values, c.isText)
+}
+
+// text compiles a quoted text, a column of any kind, or a choice between those.
+func (c *compiler) text(n ast.Node, depth int) (func(row int) string, error) {
+	if depth++; depth > MaxDepth {
+		return nil, errDeep
+	}
+	if i, ok := c.column(n); ok {
+		return c.inputs[i].Text, nil
+	}
+	if quoted, ok := n.(*ast.StringNode); ok {
+		return func(int) string { return quoted.Value }, nil
+	}
+	test, values := choice(n)
+	if values == nil {
+		return nil, errors.New(`it mixes texts and numbers: put every text in quotes, as in n > 2 ? "3+" : "0", and a column's name in backticks`)
+	}
+	first, err := c.text(values[0], depth)
+	if err != nil {
+		return nil, err
+	}
+	second, err := c.text(values[1], depth)
+	if err != nil {
+		return nil, err
+	}
+	if test == nil {
+		return func(row int) string { return cmp.Or(first(row), second(row)) }, nil
+	}
+	holds, err := c.number(test, depth)
+	return func(row int) string {
+		switch v := holds(row); {
+		case math.IsNaN(v):
+			return ""
+		case v != 0:
+			return first(row)
+		}
+		return second(row)
+	}, err
+}
+
+func (c *compiler) sameText(a, b ast.Node, depth int) (term, error) {
+	left, err := c.text(a, depth)
+	if err != nil {
+		return nil, err
+	}
+	right, err := c.text(b, depth)
+	return func(row int) float64 {
+		if x, y := left(row), right(row); x != "" && y != "" {
+			return truth(x == y)
+		}
+		return math.NaN()
+	}, err
+}

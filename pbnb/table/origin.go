@@ -1,0 +1,170 @@
+package table
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/dates"
+)
+
+// A step says how one column came to be: it was read, given or derived, and then
+// perhaps changed. It is plain data, and the unit of a [Recipe].
+type step struct {
+	Name    string `json:"name"` // In its file, or when it was made.
+	Formula string `json:"formula,omitempty"`
+	Inputs  []use  `json:"inputs,omitempty"` // One for each column of the formula.
+	reading
+	Then []change `json:"then,omitempty"`
+}
+
+// A use is the result of a step, under the name that it had by then.
+type use struct {
+	Name string `json:"name"`
+	Step int    `json:"step"` // Its place in a recipe.
+}
+
+// A reading holds what was stated or worked out to turn cells into values.
+type reading struct {
+	Kind    Kind     `json:"kind"`
+	Missing []string `json:"missing,omitempty"`
+
+	Decimal   marks  `json:"decimal,omitempty"`
+	BothMarks bool   `json:"both_marks,omitempty"` // Whether the file had the other mark too.
+	Unit      string `json:"unit,omitempty"`
+	Strays    bool   `json:"strays,omitempty"` // Whether cells that did not fit counted as missing.
+	Strict    bool   `json:"strict,omitempty"` // Whether some of those were numbers of another mark or unit.
+
+	Verbatim bool           `json:"verbatim,omitempty"`
+	Dates    dates.Style    `json:"dates,omitempty"`
+	Labels   map[int]string `json:"labels,omitempty"`
+}
+
+// A change is a call of MarkMissing or of AsCategory.
+type change struct {
+	Missing  []string `json:"missing,omitempty"`
+	Category bool     `json:"category,omitempty"`
+}
+
+func (m marks) MarshalText() ([]byte, error) {
+	return []byte(map[marks]string{point: "point", comma: "comma"}[m]), nil
+}
+
+func (m *marks) UnmarshalText(text []byte) error {
+	if *m = map[string]marks{"point": point, "comma": comma}[string(text)]; *m == 0 {
+		return fmt.Errorf("%.40q is no decimal mark", text)
+	}
+	return nil
+}
+
+// An origin is a step as a column carries it. Once shared, it never changes.
+type origin struct {
+	step
+	inputs []*origin
+	file   *file // Nil unless the column was read from one.
+}
+
+// A dialect holds what was stated about a file as a whole.
+type dialect struct {
+	Separator string `json:"separator,omitempty"`
+	Header    *int   `json:"header,omitempty"`
+	Encoding  string `json:"encoding,omitempty"`
+	Sheet     string `json:"sheet,omitempty"`
+	AllRows   bool   `json:"all_rows,omitempty"`
+	Sections  bool   `json:"sections,omitempty"` // Whether it had blank rows or headings.
+}
+
+// A file holds what its columns need in order to be read again.
+type file struct {
+	dialect
+	names    []string
+	decimal  marks       // As stated.
+	dates    dates.Style // As stated.
+	shown    marks       // By its columns of numbers.
+	workbook bool
+	typed    map[string]bool // As in grid.Sheet.
+}
+
+func newFile(s settings) *file {
+	f := &file{dialect: dialect{Header: s.header, Encoding: s.encoding, Sheet: s.sheet, AllRows: s.allRows}, decimal: s.decimal, dates: s.dates}
+	if s.separator != 0 {
+		f.Separator = string(s.separator)
+	}
+	return f
+}
+
+// history returns the column's origin. For values that came with their type, it
+// makes one that would read the same values from a text file.
+func (c *Column) history() *origin {
+	if c.origin != nil {
+		return c.origin
+	}
+	read := reading{Kind: c.kind, Missing: c.declared}
+	if c.kind == Category {
+		levels := c.Levels()
+		if style, _, _ := dates.Standardise(levels, ""); slices.Equal(levels, c.labels.levels) {
+			read.Dates = style
+		}
+		if read.Verbatim = slices.ContainsFunc(levels, isMissing); read.Dates == "" {
+			read.Labels = c.valueLabels
+		}
+	}
+	return &origin{step: step{Name: c.name, reading: read}}
+}
+
+// after returns c as the result of a change to old.
+func (c *Column) after(old *Column, made change) *Column {
+	out, o := *c, *old.history()
+	o.Then = append(slices.Clip(o.Then), made)
+	out.origin = &o
+	return &out
+}
+
+// cells holds a column's cells as its file spelt them, so that they can be read
+// again in another way. Those of a labelled variable are its codes.
+type cells struct {
+	text   []byte   // Each spelling as its length and then its bytes. The first is "".
+	starts []uint32 // For each row. Nil if no cells are kept.
+}
+
+// keepCells stores n spellings, and for each row the one that its code names.
+func keepCells(n int, spelling func(int) string, codes []int32) cells {
+	size := 1
+	for i := range n {
+		size += 1 + len(spelling(i))
+	}
+	kept, starts := cells{make([]byte, 1, size), make([]uint32, len(codes))}, make([]uint32, n)
+	for i := range n {
+		starts[i] = uint32(len(kept.text)) // A file's size is limited.
+		kept.text = append(binary.AppendUvarint(kept.text, uint64(len(spelling(i)))), spelling(i)...)
+	}
+	for row, code := range codes {
+		if code >= 0 {
+			kept.starts[row] = starts[code]
+		}
+	}
+	return kept
+}
+
+// spelling returns the column's values as cells.
+func (c *Column) spelling() cells {
+	l := c.coded()
+	return keepCells(len(l.levels), func(i int) string { return l.levels[i] }, l.codes)
+}
+
+func (c cells) all() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for row, start := range c.starts {
+			size, width := binary.Uvarint(c.text[start:])
+			if !yield(row, string(c.text[int(start)+width:][:size])) {
+				return
+			}
+		}
+	}
+}
+
+// lacking returns the texts that are not among those had.
+func lacking(had, texts []string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return slices.Contains(had, text) })
+}

@@ -1,0 +1,216 @@
+package table
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	expression "github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
+)
+
+// A Recipe says how some columns were made from a file: how its cells were read,
+// and what was then derived, renamed or declared missing. It holds no rows, is
+// immutable, and can be saved as JSON. The zero Recipe changes nothing.
+type Recipe struct{ plan *plan }
+
+// plan is a recipe's content.
+type plan struct {
+	File    dialect `json:"file,omitzero"`
+	Steps   []step  `json:"steps"` // Each comes after its inputs.
+	Columns []use   `json:"columns"`
+	// Reused lists the names that stood for another column in the file. A new
+	// file's column of such a name cannot stand in for the finished one.
+	Reused []string `json:"reused,omitempty"`
+}
+
+// Recipe returns how the named columns were made. Which rows were kept, and how
+// tables were joined or summarised, is no part of it.
+func (t *Table) Recipe(names ...string) (Recipe, error) {
+	columns, err := t.named("Recipe", names)
+	if err != nil {
+		return Recipe{}, err
+	}
+	p := &plan{}
+	raw := map[string]bool{}
+	if f := t.file(); f != nil {
+		p.File = f.dialect
+		for _, name := range f.names {
+			raw[name] = true
+		}
+	}
+	places := map[*origin]int{}
+	var add func(name string, o *origin) use
+	add = func(name string, o *origin) use {
+		if _, ok := places[o]; !ok {
+			s := o.step
+			s.Inputs = slices.Clone(s.Inputs)
+			for k, input := range o.inputs {
+				s.Inputs[k] = add(s.Inputs[k].Name, input)
+			}
+			raw[s.Name] = raw[s.Name] || s.Formula == ""
+			places[o], p.Steps = len(p.Steps), append(p.Steps, s)
+		}
+		if raw[name] && (o.Formula != "" || o.Name != name) && !slices.Contains(p.Reused, name) {
+			p.Reused = append(p.Reused, name)
+		}
+		return use{name, places[o]}
+	}
+	for j, c := range columns {
+		if !slices.Contains(columns[:j], c) {
+			p.Columns = append(p.Columns, add(c.name, c.history()))
+		}
+	}
+	return Recipe{p}, nil
+}
+
+// file returns the file behind the table's first column that has one.
+func (t *Table) file() *file {
+	seen := map[*origin]bool{nil: true}
+	var next []*origin
+	for _, c := range t.orEmpty().columns {
+		next = append(next, c.origin)
+	}
+	for i := 0; i < len(next); i++ {
+		if o := next[i]; !seen[o] {
+			if o.file != nil {
+				return o.file
+			}
+			seen[o], next = true, append(next, o.inputs...)
+		}
+	}
+	return nil
+}
+
+// Columns lists the columns that a raw file needs, by their names in the file.
+func (r Recipe) Columns() []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, s := range cmp.Or(r.plan, &plan{}).Steps {
+		if s.Formula == "" && !seen[s.Name] {
+			names, seen[s.Name] = append(names, s.Name), true
+		}
+	}
+	return names
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (r Recipe) MarshalJSON() ([]byte, error) { return json.Marshal(r.plan) }
+
+// UnmarshalJSON reads what MarshalJSON writes, and refuses what could not be followed.
+func (r *Recipe) UnmarshalJSON(data []byte) error {
+	var p *plan
+	err := json.Unmarshal(data, &p)
+	if err == nil && p != nil {
+		err = p.check()
+	}
+	if err != nil {
+		return fmt.Errorf("the recipe is damaged: %w", err)
+	}
+	r.plan = p
+	return nil
+}
+
+func (p *plan) check() error {
+	if len(p.Steps) > 2*grid.MaxColumns || len(p.Columns) > grid.MaxColumns {
+		return grid.ErrColumns
+	}
+	sound := func(uses []use, before int) bool {
+		return !slices.ContainsFunc(uses, func(u use) bool { return u.Name == "" || u.Step < 0 || u.Step >= before })
+	}
+	for i, s := range p.Steps {
+		var names []string
+		if s.Formula != "" {
+			f, err := expression.Parse(s.Formula)
+			if err != nil {
+				return err
+			}
+			names = f.Columns()
+		}
+		if s.Name == "" || len(s.Inputs) != len(names) || !sound(s.Inputs, i) {
+			return fmt.Errorf("step %d has no name, or inputs that do not fit", i)
+		}
+	}
+	if !sound(p.Columns, len(p.Steps)) {
+		return errors.New("a column has no name or no step")
+	}
+	_, err := newSettings(p.File.options())
+	return err
+}
+
+func (d dialect) options() (options []Option) {
+	if separator, size := utf8.DecodeRuneInString(d.Separator); size > 0 {
+		options = append(options, Separator(separator))
+	}
+	if d.Header != nil {
+		options = append(options, Header(*d.Header))
+	}
+	if d.Encoding != "" {
+		options = append(options, Encoding(d.Encoding))
+	}
+	return append(options, Sheet(d.Sheet))
+}
+
+// readings returns how each of a file's columns was read, by its name in lower
+// case. Names that differ only in case have none, and wait for Apply.
+func (p *plan) readings() map[string]*reading {
+	found, names := map[string]*reading{}, map[string]string{}
+	for _, s := range cmp.Or(p, &plan{}).Steps {
+		switch key := strings.ToLower(s.Name); {
+		case s.Formula != "":
+		case names[key] == "":
+			found[key], names[key] = &s.reading, s.Name
+		case names[key] != s.Name:
+			found[key] = nil
+		}
+	}
+	return found
+}
+
+// readLike reads a file with the options that were stated for the recipe's own.
+// New cases may come in another form, so it gives them up if that finds more of
+// the recipe's columns.
+func (p *plan) readLike(stated settings, data string, read func(settings) (*Table, error)) (*Table, error) {
+	usual, _ := newSettings(p.File.options()) // They have been checked.
+	stated.allRows = stated.allRows || p.File.AllRows
+	encoded := stated
+	if !utf8.ValidString(data) || utf8.RuneCountInString(data) == len(data) { // Nothing is UTF-8 by chance.
+		encoded.encoding = cmp.Or(stated.encoding, usual.encoding)
+	}
+	all := encoded
+	all.separator, all.header, all.sheet = cmp.Or(all.separator, usual.separator), cmp.Or(all.header, usual.header), cmp.Or(all.sheet, usual.sheet)
+	attempts := slices.CompactFunc([]settings{all, encoded, stated}, func(a, b settings) bool { return newFile(a).dialect == newFile(b).dialect })
+
+	var best *Table
+	var failure error
+	needed, most := Recipe{p}.Columns(), 0
+	for _, s := range attempts {
+		t, err := read(s)
+		if failure = cmp.Or(failure, err); err != nil {
+			continue
+		}
+		if s.sheet != stated.sheet && t.file().workbook {
+			t.warnings = append(t.warnings, fmt.Sprintf("Read the sheet %q, as for the fit. To choose, use table.Sheet or --sheet.", s.sheet))
+		}
+		found := 0
+		for _, name := range needed {
+			if _, err := t.Column(name); err == nil {
+				found++
+			}
+		}
+		if found == len(needed) {
+			return t, nil
+		}
+		if found >= most {
+			best, most = t, found
+		}
+	}
+	if best == nil {
+		return nil, failure
+	}
+	return best, nil
+}

@@ -1,0 +1,89 @@
+package table
+
+import (
+	"archive/zip"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+)
+
+var (
+	// clutter matches what a system adds to an archive, and what describes the data.
+	clutter   = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\.[^./]|~\$|(read_?me|licen[cs]e|thumbs|desktop)(\.[^/]*)?$)|/$|\.(pdf|md|names|html?|docx?|r|py|do)$`)
+	tableName = regexp.MustCompile(`(?i)\.(csv|tsv|tab|dta|xlsx|parquet)(\.gz)?$`)
+)
+
+// unzip returns the one table in a zip archive, and its name. A workbook is an
+// archive too, and comes back as it is, with no name.
+func unzip(data string) (contents, name string, err error) {
+	archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+	if err != nil && strings.Contains(data, "workbook.xml") {
+		return data, "", nil // Its reader tells of the damage.
+	} else if err != nil {
+		return "", "", damagedZip(err)
+	}
+	var files, tables []*zip.File
+	for _, f := range archive.File {
+		switch {
+		case path.Base(f.Name) == "workbook.xml":
+			return data, "", nil
+		case f.Name == "mimetype" || f.Name == "[Content_Types].xml":
+			name = f.Name
+		case tableName.MatchString(f.Name) && !clutter.MatchString(f.Name):
+			tables = append(tables, f)
+		case !clutter.MatchString(f.Name):
+			files = append(files, f)
+		}
+	}
+	if name != "" {
+		return "", "", unreadable("an office document other than xlsx, such as ods or xlsb")
+	}
+	if tables == nil {
+		tables = files
+	}
+	if len(tables) != 1 {
+		var names []string
+		for _, f := range tables {
+			names = append(names, f.Name)
+		}
+		slices.Sort(names)
+		return "", "", fmt.Errorf("a zip archive must hold one table, and this one holds %s: unzip it, and read the file that you need", suggest.List(names))
+	}
+	contents, err = extract(tables[0], len(data))
+	return contents, strings.ToValidUTF8(tables[0].Name, "?"), err
+}
+
+func extract(f *zip.File, packed int) (string, error) {
+	if f.Flags&1 != 0 {
+		return "", fmt.Errorf("%q in the zip archive has a password: unzip it first", f.Name)
+	}
+	// A file cannot exceed the size that it states, since archive/zip stops there.
+	if err := grid.CheckSize(int64(min(f.UncompressedSize64, grid.MaxBytes+1)), int64(packed)); err != nil {
+		return "", err
+	}
+	r, err := f.Open()
+	if err != nil {
+		return "", damagedZip(err)
+	}
+	defer func() { _ = r.Close() }()
+	contents, _, err := grid.Load(r)
+	if err == nil {
+		err = grid.CheckSize(int64(len(contents)), int64(packed))
+	}
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("%q in the zip archive: %w", f.Name, err)
+	case formatOf(contents) == zipFormat && !strings.Contains(contents, "workbook.xml"):
+		return "", fmt.Errorf("%q is an archive within an archive: unzip it first", f.Name)
+	}
+	return contents, nil
+}
+
+func damagedZip(cause error) error {
+	return fmt.Errorf("the zip archive is damaged, cut short or packed in an unusual way (%v): get it again, or unzip it first", cause)
+}
