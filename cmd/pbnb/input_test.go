@@ -10,7 +10,7 @@ import (
 )
 
 func TestInputFlagsSettleAFile(t *testing.T) {
-	const file = "when;zip;sum;\xe3\xee\xf0\xee\xe4\n01/02/2024;007;1.250;x\n02/02/2024;7;999;refused\n03/02/2024;8;5;y\n"
+	const file = "when;zip;sum;\xe3\xee\xf0\xee\xe4\n01/02/2024;007;1.250;x\n02/02/2024;7;999;refused\n03/02/2024;8;5;y\nTotal;;1;\n"
 	path := filepath.Join(t.TempDir(), "data")
 	if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
 		t.Fatal(err)
@@ -20,6 +20,7 @@ func TestInputFlagsSettleAFile(t *testing.T) {
 	for args, want := range map[string]string{
 		settled:                       "when,zip,sum,город\n2024-02-01,007,1250,x\n2024-02-02,7,,\n",
 		"":                            "--decimal",
+		"--decimal . --all-rows":      "Total,,1,",
 		"--decimal ;":                 "want '.' or ','",
 		"--separator two":             "want one character",
 		"--header first":              "want a line number",

@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"strings"
@@ -45,6 +46,34 @@ func wantWarning(t *testing.T, got *table.Table, part string) {
 	if all := strings.Join(got.Warnings(), "\n"); !strings.Contains(all, part) || part == "" && all != "" {
 		t.Errorf("got warnings %q, want %q", all, part)
 	}
+}
+
+// archived returns a zip archive of files, each given by its name and its text.
+func archived(t testing.TB, files ...string) string {
+	t.Helper()
+	var b bytes.Buffer
+	archive := zip.NewWriter(&b)
+	for i := 0; i < len(files); i += 2 {
+		w, err := archive.Create(files[i])
+		if err == nil {
+			_, err = w.Write([]byte(files[i+1]))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+// must stops a test, by a panic, on an error that it does not expect.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 func gzipped(t testing.TB, text string) string {

@@ -157,7 +157,7 @@ func (c *Column) without(codes []string) *Column {
 		}
 	}
 	out := c.refill(values, spelt)
-	out.declared, out.unfiltered = slices.Concat(c.declared, codes), c.unfiltered
+	out.declared, out.unfiltered = slices.Concat(c.declared, lacking(c.declared, codes)), c.unfiltered
 	out.remark("Declared missing: "+suggest.List(codes)+".", "")
 	return out
 }

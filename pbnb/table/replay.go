@@ -160,8 +160,9 @@ func (s *step) derive(columns []*Column, rows int) (*Column, error) {
 // changed returns the column after those changes that it has not had.
 func (c *Column) changed(changes []change) *Column {
 	for _, ch := range changes {
-		if codes := lacking(c.declared, ch.Missing); len(codes) > 0 {
-			c = c.without(codes).after(c, ch)
+		had := func(own change) bool { return slices.Equal(own.Missing, ch.Missing) }
+		if len(ch.Missing) > 0 && !slices.ContainsFunc(c.history().Then, had) {
+			c = c.without(ch.Missing).after(c, ch)
 		}
 		if ch.Category && c.kind == Number {
 			c = c.asCategory().after(c, ch)
@@ -195,7 +196,7 @@ func (s *step) reread(c *Column) (*Column, error) {
 	if s.Kind == Category && c.valueLabels == nil && (names != nil || s.Labels != nil) {
 		c = c.labelled(names, s.Labels)
 	}
-	return c.changed([]change{{Missing: s.Missing}}), nil
+	return c.changed([]change{{Missing: lacking(c.declared, s.Missing)}}), nil
 }
 
 // labelled returns categories, with each code replaced by its label. With labels

@@ -42,6 +42,38 @@ func TestStataFilesFromHaven(t *testing.T) {
 	}
 }
 
+// The dates are those that pandas reads from the same files.
+func TestStataDates(t *testing.T) {
+	for name, want := range map[string]string{
+		"td9999.dta":  "until:2020-01-05|2021-03-01|9999-12-31; x=1|2|3",
+		"periods.dta": "tw:2018-02-12|1960-01-01||2024-07-29; tm:2018-02|1959-12||2024-08; tq:2018-01|1959-10||2024-07; th:2018-01|1959-07||2024-07",
+	} {
+		if got := show(parse(t, fixture(t, name))); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+	periods := parse(t, fixture(t, "periods.dta"))
+	for _, condition := range []string{`tm > "2018-01"`, "tm > 696"} {
+		if got := must(periods.Filter("(" + condition + ") ?? false")); got.Len() != 2 || got.Columns()[1].Spelling(0) != "697" {
+			t.Errorf("%s: got %s", condition, show(got))
+		}
+	}
+}
+
+// In this file pandas counts 105 rows with the code 1, "yes", and 135 with 0.
+func TestStataLabelsKeepTheirCodes(t *testing.T) {
+	data := parse(t, fixture(t, "labelled.dta"))
+	for _, condition := range []string{"urban == 1", "urban != 0", "0 < urban", `urban == "yes"`, "urban in [1]", "urban", "2 * urban == 2", "~(urban ~= 1)"} {
+		if got, err := data.Filter(condition); err != nil || got.Len() != 105 {
+			t.Errorf("%s: got %d rows, %v", condition, got.Len(), err)
+		}
+	}
+	if got := must(must(data.Filter("urban == 1")).Filter("urban == 0")); got.Len() != 0 {
+		t.Errorf("got %d rows that are urban and not", got.Len())
+	}
+	wantError(t, second(data.Filter("urban == 2")), `"no (0)", "yes (1)"`)
+}
+
 func TestStataFilesCutShortAreRefused(t *testing.T) {
 	for _, name := range []string{"release117.dta", "release119.dta", "strl118.dta"} {
 		data := fixture(t, name)

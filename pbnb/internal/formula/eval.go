@@ -215,8 +215,17 @@ func (c *compiler) binary(n *ast.BinaryNode, depth int) (term, error) {
 		if days := c.dates(n.Left, n.Right); days != nil {
 			return fold(binary[n.Operator].two, days), nil
 		}
+		if n.Operator != "-" && (quoted(n.Left) || quoted(n.Right)) {
+			return nil, errors.New(`only numbers and dates have an order: compare a column of dates with one whose year comes first, as in opened < "2024-01-31", ` +
+				"and put a column's name in backticks")
+		}
 	}
 	return c.apply(binary[n.Operator], depth, n.Left, n.Right)
+}
+
+func quoted(n ast.Node) bool {
+	_, ok := n.(*ast.StringNode)
+	return ok
 }
 
 // shares reports whether operand is the last operand of the chain.

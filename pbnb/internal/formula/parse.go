@@ -46,6 +46,9 @@ const (
 	Accepted Edition = 2
 )
 
+// IsZero lets JSON leave out the first edition, as the files of its time do.
+func (e Edition) IsZero() bool { return e == First }
+
 // A Formula is a checked formula. It is safe for concurrent use.
 type Formula struct {
 	src     string

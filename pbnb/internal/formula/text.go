@@ -34,9 +34,8 @@ func (c *compiler) isText(n ast.Node) bool {
 	if i, ok := c.column(n); ok {
 		return c.inputs[i].isWords()
 	}
-	_, quoted := n.(*ast.StringNode)
 	_, values := choice(n)
-	return quoted || slices.ContainsFunc(values, c.isText)
+	return quoted(n) || slices.ContainsFunc(values, c.isText)
 }
 
 // text compiles a quoted text, a column of any kind, or a choice between those.
@@ -47,8 +46,8 @@ func (c *compiler) text(n ast.Node, depth int) (func(row int) string, error) {
 	if i, ok := c.column(n); ok {
 		return c.inputs[i].Text, nil
 	}
-	if quoted, ok := n.(*ast.StringNode); ok {
-		return func(int) string { return quoted.Value }, nil
+	if text, ok := n.(*ast.StringNode); ok {
+		return func(int) string { return text.Value }, nil
 	}
 	test, values := choice(n)
 	if values == nil {

@@ -31,7 +31,7 @@ type Spec struct {
 	// Cautious names the action that a cautious rule stays with, if it is one.
 	Cautious string `json:"cautious,omitempty"`
 	// Edition says how the formulas are read. Read accepts those just stated.
-	Edition formula.Edition `json:"formula_edition,omitempty"`
+	Edition formula.Edition `json:"formula_edition,omitzero"`
 }
 
 // UnmarshalJSON gives the first edition to formulas that were saved without one.

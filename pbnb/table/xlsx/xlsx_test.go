@@ -88,6 +88,39 @@ func TestThousandsTypedAsText(t *testing.T) {
 	}
 }
 
+// These workbooks were not written by the library that reads them.
+func TestCellsThatDoNotReadAsTheyLook(t *testing.T) {
+	for name, want := range map[string][2]string{
+		"times":        {"t,dur,x\n0.3958333333333333,", `in column "A", "B"`},
+		"merged-block": {"g,h,x\na,,1\na,,2\nb,c,3\n", ""},
+		"formula-some": {"a,b,f\n1,1,1\n2,4,2\n3,9,\n4,16,\n", "2, first in cell C4"},
+	} {
+		data, err := xlsx.Read("testdata/" + name + ".xlsx")
+		var text strings.Builder
+		must(t, err, data.WriteCSV(&text))
+		warnings := strings.Join(data.Warnings(), "\n")
+		if !strings.HasPrefix(text.String(), want[0]) || !strings.Contains(warnings, want[1]) || want[1] == "" && warnings != "" {
+			t.Errorf("%s: got %q with %q", name, text.String(), warnings)
+		}
+	}
+}
+
+func TestRecipeRemembersTheSheetAndTheTypedNumbers(t *testing.T) {
+	f := excelize.NewFile()
+	fill(t, f, "Sheet1", []any{"amount", "ratio"}, []any{1, 2}, []any{3, 4})
+	fill(t, f, "May", []any{"amount", "ratio"}, []any{800, 1.234}, []any{"1.250", 2.5})
+	path := t.TempDir() + "/book.xlsx"
+	must(t, f.SaveAs(path))
+	fitted, err := xlsx.Read(path, table.Sheet("May"), table.Decimal(','))
+	recipe, errRecipe := fitted.Recipe("amount", "ratio")
+	got, errRead := xlsx.Read(path, table.Like(recipe))
+	got, errApply := recipe.Apply(got)
+	must(t, err, errRecipe, errRead, errApply)
+	if values, _ := got.RowMajor("amount", "ratio"); !slices.Equal(values, []float64{800, 1.234, 1250, 2.5}) {
+		t.Errorf("got %v", values)
+	}
+}
+
 func TestChoiceOfSheet(t *testing.T) {
 	f := excelize.NewFile()
 	data := append([][]any{{"x", "y"}}, slices.Repeat([][]any{{1, 2}}, 20)...)
