@@ -3,7 +3,11 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
+	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -15,7 +19,8 @@ import (
 type inputFlags struct {
 	options           []table.Option
 	missing, verbatim names
-	codes             []string // Each is COLUMN=CODE.
+	codes             []string    // Each is COLUMN=CODE.
+	derived           [][2]string // Names and formulas.
 	filter            string
 	allRows           bool
 }
@@ -67,6 +72,14 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 		in.codes = append(in.codes, value)
 		return nil
 	})
+	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; the rule derives it for new rows too; may be repeated", func(value string) error {
+		name, formula, _ := strings.Cut(value, "=")
+		if name = strings.Trim(name, " `"); name == "" || formula == "" || formula[0] == '=' {
+			return errors.New("want a name and a formula, as in 'burden=Amount / Income'")
+		}
+		in.derived = append(in.derived, [2]string{name, formula})
+		return nil
+	})
 }
 
 func parseCharacter(value string) (rune, error) {
@@ -80,16 +93,26 @@ func parseCharacter(value string) (rune, error) {
 	return r, nil
 }
 
-func (in *inputFlags) read(path string) (*table.Table, error) {
-	options := append(in.options, table.Missing(in.missing...), table.Verbatim(in.verbatim...))
+// read reads a file, or standard input for "-", and prepares it as the flags say.
+func (in *inputFlags) read(path string, more ...table.Option) (data *table.Table, err error) {
+	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...)})
 	if in.allRows {
 		options = append(options, table.AllRows())
 	}
-	data, err := table.Read(path, options...)
+	if path != "-" {
+		data, err = table.Read(path, options...)
+	} else if data, err = table.Parse(os.Stdin, options...); err != nil {
+		err = fmt.Errorf("reading standard input: %w", err)
+	}
 	for _, code := range in.codes {
 		if err == nil {
 			column, value := splitOutcome(code, data.Names())
 			data, err = data.MarkMissing(column, value)
+		}
+	}
+	for _, d := range in.derived {
+		if err == nil {
+			data, err = data.Derive(d[0], d[1])
 		}
 	}
 	if err == nil && in.filter != "" {

@@ -93,9 +93,9 @@ func derive(name, formula string, f *expression.Formula, columns []*Column, rows
 	}
 	c.origin = c.history()
 	c.origin.Formula = formula
-	for _, input := range columns {
-		c.origin.Inputs = append(c.origin.Inputs, use{Name: input.name})
-		c.origin.inputs = append(c.origin.inputs, input.history())
+	for _, from := range columns {
+		c.origin.Inputs = append(c.origin.Inputs, use{Name: from.name})
+		c.origin.inputs = append(c.origin.inputs, input{from.history(), from.usualLevels()})
 	}
 	return c, nil
 }

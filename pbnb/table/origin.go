@@ -16,7 +16,8 @@ type step struct {
 	Formula string `json:"formula,omitempty"`
 	Inputs  []use  `json:"inputs,omitempty"` // One for each column of the formula.
 	reading
-	Then []change `json:"then,omitempty"`
+	Then   []change `json:"then,omitempty"`
+	Levels []string `json:"levels,omitempty"` // As usualLevels gives them.
 }
 
 // A use is the result of a step, under the name that it had by then.
@@ -61,8 +62,14 @@ func (m *marks) UnmarshalText(text []byte) error {
 // An origin is a step as a column carries it. Once shared, it never changes.
 type origin struct {
 	step
-	inputs []*origin
+	inputs []input
 	file   *file // Nil unless the column was read from one.
+}
+
+// An input is a column as a formula found it.
+type input struct {
+	*origin
+	levels []string
 }
 
 // A dialect holds what was stated about a file as a whole.
@@ -78,12 +85,13 @@ type dialect struct {
 // A file holds what its columns need in order to be read again.
 type file struct {
 	dialect
-	names    []string
-	decimal  marks       // As stated.
-	dates    dates.Style // As stated.
-	shown    marks       // By its columns of numbers.
-	workbook bool
-	typed    map[string]bool // As in grid.Sheet.
+	names     []string
+	decimal   marks       // As stated.
+	dates     dates.Style // As stated.
+	shown     marks       // By its columns of numbers.
+	workbook  bool
+	blankRows bool            // Whether any were skipped.
+	typed     map[string]bool // As in grid.Sheet.
 }
 
 func newFile(s settings) *file {
@@ -153,11 +161,25 @@ func (c *Column) spelling() cells {
 	return keepCells(len(l.levels), func(i int) string { return l.levels[i] }, l.codes)
 }
 
+// Cell returns row i as a text file or a workbook held it, before it was read as a
+// number, a date or a missing value. For any other column it is [Column.Text].
+func (c *Column) Cell(i int) string {
+	if c == nil || i < 0 || i >= len(c.cells.starts) || c.valueLabels != nil {
+		return c.Text(i)
+	}
+	return c.cells.at(i)
+}
+
+func (c cells) at(row int) string {
+	text := c.text[c.starts[row]:]
+	size, width := binary.Uvarint(text)
+	return string(text[width:][:size])
+}
+
 func (c cells) all() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		for row, start := range c.starts {
-			size, width := binary.Uvarint(c.text[start:])
-			if !yield(row, string(c.text[int(start)+width:][:size])) {
+		for row := range c.starts {
+			if !yield(row, c.at(row)) {
 				return
 			}
 		}

@@ -44,11 +44,12 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 		}
 	}
 	places := map[*origin]int{}
-	var add func(name string, o *origin) use
-	add = func(name string, o *origin) use {
+	var add func(name string, in input) use
+	add = func(name string, in input) use {
+		o := in.origin
 		if _, ok := places[o]; !ok {
 			s := o.step
-			s.Inputs = slices.Clone(s.Inputs)
+			s.Inputs, s.Levels = slices.Clone(s.Inputs), in.levels
 			for k, input := range o.inputs {
 				s.Inputs[k] = add(s.Inputs[k].Name, input)
 			}
@@ -62,7 +63,8 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 	}
 	for j, c := range columns {
 		if !slices.Contains(columns[:j], c) {
-			p.Columns = append(p.Columns, add(c.name, c.history()))
+			u := add(c.name, input{origin: c.history()})
+			p.Columns, p.Steps[u.Step].Levels = append(p.Columns, u), c.usualLevels()
 		}
 	}
 	return Recipe{p}, nil
@@ -80,17 +82,20 @@ func (t *Table) file() *file {
 			if o.file != nil {
 				return o.file
 			}
-			seen[o], next = true, append(next, o.inputs...)
+			seen[o] = true
+			for _, in := range o.inputs {
+				next = append(next, in.origin)
+			}
 		}
 	}
 	return nil
 }
 
-// Columns lists the columns that a raw file needs, by their names in the file.
-func (r Recipe) Columns() []string {
+// rawNames lists the columns that were read, by their names in the file.
+func (p *plan) rawNames() []string {
 	var names []string
 	seen := map[string]bool{}
-	for _, s := range cmp.Or(r.plan, &plan{}).Steps {
+	for _, s := range p.Steps {
 		if s.Formula == "" && !seen[s.Name] {
 			names, seen[s.Name] = append(names, s.Name), true
 		}
@@ -187,7 +192,7 @@ func (p *plan) readLike(stated settings, data string, read func(settings) (*Tabl
 
 	var best *Table
 	var failure error
-	needed, most := Recipe{p}.Columns(), 0
+	needed, most := p.rawNames(), 0
 	for _, s := range attempts {
 		t, err := read(s)
 		if failure = cmp.Or(failure, err); err != nil {
@@ -205,7 +210,7 @@ func (p *plan) readLike(stated settings, data string, read func(settings) (*Tabl
 		if found == len(needed) {
 			return t, nil
 		}
-		if found >= most {
+		if found > most || most == 0 { // New cases need not have every column, such as the outcome.
 			best, most = t, found
 		}
 	}

@@ -75,7 +75,7 @@ func drawForm(t *rapid.T) form {
 		f.rows = append(f.rows, line(fmt.Sprint(100+i),
 			number("8,500", "1,250", "800", "12,000.5", "1.125", "-9", "999", "", "refused", "-"),
 			number("10"+unit, "2.5"+unit, "0.125"+unit, "10"+unit, "NA", "7"),
-			one("NA", "DE", "Łódź", "", "refused"), one("007", "7", "1.10", "1.1"), day.Format(layout), one("0", "1", "3+", "3+")))
+			one("NA", "DE", "de", "Łódź", "", "refused"), one("007", "7", "1.10", "1.1"), day.Format(layout), one("0", "1", "3+", "3+")))
 	}
 	return f
 }
@@ -137,6 +137,7 @@ func TestOwnRowsComeOutAsTheFitSawThem(t *testing.T) {
 func TestRecipeOnOtherFiles(t *testing.T) {
 	german := parse(t, "amount,y\n5.851,a\n", table.Decimal(','))
 	rich := must(must(parse(t, "pay,n\n10,2\n").Derive("pay", "pay / n")).Derive("rich", "pay > 3"))
+	homes := must(parse(t, "home\nrent\nrent\nown\nown\nOWN\nAnn\n").Derive("tenant", `home == "rent"`))
 	stata := must(must(parse(t, fixture(t, "labelled.dta")).Derive("twice", "2 * urban")).Select("urban", "twice"))
 	for _, c := range []struct {
 		name, text, want, warning string
@@ -153,6 +154,9 @@ func TestRecipeOnOtherFiles(t *testing.T) {
 		{name: "another unit", fitted: parse(t, "term\n36 months\n"), text: "term\n3 years\n", want: "term=3", warning: `was in "months"`},
 		{name: "no title", fitted: parse(t, "a:b\nx:y\n1:2\n", table.Header(2), table.Separator(':')), text: "x,y\n3,4\n", want: "x=3; y=4"},
 		{name: "now in UTF-8", fitted: parse(t, "a\n\xcc\n", table.Encoding("windows-1251")), text: "a\nМ\n", want: "a:М"},
+		{name: "levels in another case", fitted: homes, text: "home\nRENT\nOwn\nANN\n", want: "home:rent|Own|ANN; tenant=1|0|0"},
+		{name: "and only in a formula", fitted: must(homes.Select("tenant")), text: "home\nRENT\n", want: "home:RENT; tenant=1"},
+		{name: "labels in another case", fitted: stata, text: "urban\nYES\nNo\n", want: "urban:yes|no; twice=2|0"},
 		{name: "raw", fitted: rich, text: "pay,n\n9,3\n", want: "pay=3; n=3; rich=0"},
 		{name: "finished", fitted: must(rich.Select("rich")), text: "rich\n1\n", want: "rich=1"},
 		{name: "codes", fitted: stata, text: "urban\n1\n0\n", want: "urban:yes|no; twice=2|0"},
@@ -165,9 +169,7 @@ func TestRecipeOnOtherFiles(t *testing.T) {
 	}
 	wantError(t, second(saved(rich, "pay").Apply(parse(t, "pay\n9\n"))), `column "pay" is derived as "pay / n": no column is named "n"`)
 	wantError(t, second(saved(parse(t, "ab,AB\n1,2\n")).Apply(parse(t, "ab\n9\n"))), "both needed")
-	if got := saved(rich, "rich").Columns(); strings.Join(got, " ") != "pay n" {
-		t.Errorf("a raw file is said to need %q", got)
-	}
+	wantShown(t, must(saved(german).Apply(parse(t, "amount\n8.500\n"), "Amount", "unknown")), "amount=8500", "")
 }
 
 func TestRecipeLeavesTypedTablesAsTheyAre(t *testing.T) {
@@ -212,6 +214,7 @@ func TestNewCasesKeepTheirPlaces(t *testing.T) {
 	const cases = "a,b\n,\n1,2\n,\n\n3,4\n,\n"
 	wantShown(t, parse(t, cases, table.Like(saved(parse(t, "a,b\n1,2\n")))), "a=|1||3|; b=|2||4|", "")
 	wantShown(t, parse(t, cases, table.Like(saved(parse(t, cases)))), "a=1|3; b=2|4", "3 blank rows")
+	wantShown(t, must(saved(parse(t, "a,b\n1,2\n")).Apply(parse(t, cases))), "a=1|3; b=2|4", "table.Like")
 }
 
 func TestDamagedRecipesAreRefused(t *testing.T) {

@@ -6,18 +6,20 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	expression "github.com/pbnb/pbnb/pbnb/internal/formula"
 )
 
 // Apply returns the table with the recipe's columns made as they were before.
 // Columns from a file are read again from their cells, and derived ones are
-// computed. The rows, and all other columns, stay as they are.
+// computed. Levels get their former letter case. The rows, and all other columns,
+// stay as they are. Given names, it makes only those of its columns.
 //
 // No step is taken twice. A column that Go code has given or derived under the
 // name of a finished column is taken as finished, so Apply leaves alone both its
 // own result and the table that the recipe came from.
-func (r Recipe) Apply(t *Table) (*Table, error) {
+func (r Recipe) Apply(t *Table, names ...string) (*Table, error) {
 	if r.plan == nil {
 		return t, nil
 	}
@@ -25,8 +27,9 @@ func (r Recipe) Apply(t *Table) (*Table, error) {
 	for _, s := range p.Steps {
 		p.derived[[2]string{s.Name, s.Formula}] = s.Formula != ""
 	}
-	columns, taken := make([]*Column, len(p.Columns)), map[string]string{}
-	for j, u := range p.Columns {
+	wanted := p.chosen(names)
+	columns, taken := make([]*Column, len(wanted)), map[string]string{}
+	for j, u := range wanted {
 		c, err := p.column(u)
 		if err != nil {
 			return nil, err
@@ -44,7 +47,30 @@ func (r Recipe) Apply(t *Table) (*Table, error) {
 		}
 		columns[j], taken[c.name] = c, u.Name
 	}
-	return t.With(columns...)
+	out, err := t.With(columns...)
+	if f := t.file(); err == nil && f != nil && f.blankRows && !p.File.Sections {
+		out.warnings = slices.Concat(out.warnings, lacking(out.warnings, []string{"Blank rows were skipped. If they are cases, read the file with table.Like, which keeps their places."}))
+	}
+	return out, err
+}
+
+// chosen returns the columns that the names stand for, or all if there are none.
+func (p *plan) chosen(names []string) []use {
+	if len(names) == 0 {
+		return p.Columns
+	}
+	exact, loose := map[string]bool{}, map[string]bool{}
+	for _, u := range p.Columns {
+		exact[u.Name] = false
+	}
+	for _, name := range names {
+		if _, ok := exact[name]; ok {
+			exact[name] = true
+		} else {
+			loose[strings.ToLower(cleanName(name))] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Columns), func(u use) bool { return !exact[u.Name] && !loose[strings.ToLower(u.Name)] })
 }
 
 // A replay follows a plan on one table.
@@ -66,7 +92,7 @@ func (p *replay) column(u use) (*Column, error) {
 	if !ok {
 		s := &p.Steps[u.Step]
 		if m.Column, m.err = p.find(u, s); m.err == nil {
-			m.Column = m.changed(s.Then).renamed(u.Name)
+			m.Column = m.changed(s.Then).respelt(s.Levels).renamed(u.Name)
 		}
 		p.made[u] = m
 	}

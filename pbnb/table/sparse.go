@@ -117,7 +117,7 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []grid.Row) ([]*Co
 	}
 	if !single && !g.holdsCases() {
 		say := g.note
-		if g.file.Sections = true; g.recipe != nil {
+		if g.file.Sections, g.file.blankRows = true, true; g.recipe != nil {
 			say = g.warn
 		}
 		say("Skipped %s, first line %d.", plural(len(blank), "blank row"), blank[0].line)
