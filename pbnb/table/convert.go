@@ -135,7 +135,12 @@ func (d *draft) numbers(mark marks, read *reading) *Column {
 	if d.like != nil && c.missing < c.Len() {
 		c.remark("", unitWarning(d.like.Unit, unit))
 	}
-	if zeros != "" && d.like == nil {
+	if d.like != nil && d.like.Decimal == either&^mark && d.ambiguous >= 0 && d.ownMark() == 0 {
+		e := d.entries[d.ambiguous]
+		c.remark("", fmt.Sprintf("has %.40q, which was read as %s because of the decimal mark in other columns, but would have been %s before. "+
+			"State the mark with table.Decimal or --decimal.", e.text, formatNumber(e.value(mark)), formatNumber(e.value(d.like.Decimal))))
+	}
+	if zeros != "" && d.like == nil && d.recipe == nil {
 		c.remark("", fmt.Sprintf("was read as numbers, but %.40q has a leading zero. If these are codes, "+
 			"read them as categories with table.Verbatim or --verbatim.", zeros))
 	}

@@ -146,7 +146,7 @@ func TestRecipeOnOtherFiles(t *testing.T) {
 	}{
 		{name: "thousands", fitted: german, text: "amount,y\n8.500,a\n", want: "amount=8500; y:a"},
 		{name: "its own mark", fitted: german, text: "amount,y\n8.500,a\n1.5,a\n", want: "amount=8.5|1.5; y:a|a"},
-		{name: "its file's mark", fitted: german, text: "amount,y,z\n8.500,a,1.5\n", want: "amount=8.5; y:a; z=1.5"},
+		{name: "its file's mark", fitted: german, text: "amount,y,z\n8.500,a,1.5\n", want: "amount=8.5; y:a; z=1.5", warning: "would have been 8500"},
 		{name: "a stated mark", fitted: german, option: table.Decimal('.'), text: "amount,y\n8.500,a\n", want: "amount=8.5; y:a"},
 		{name: "another letter case", fitted: german, text: "AMOUNT,Y\n8.500,a\n", want: "AMOUNT=8500; Y:a"},
 		{name: "words stay words", fitted: german, text: "amount,y\nmuch,a\n", want: "amount:much; y:a"},
@@ -157,6 +157,7 @@ func TestRecipeOnOtherFiles(t *testing.T) {
 		{name: "levels in another case", fitted: homes, text: "home\nRENT\nOwn\nANN\n", want: "home:rent|Own|ANN; tenant=1|0|0"},
 		{name: "and only in a formula", fitted: must(homes.Select("tenant")), text: "home\nRENT\n", want: "home:RENT; tenant=1"},
 		{name: "labels in another case", fitted: stata, text: "urban\nYES\nNo\n", want: "urban:yes|no; twice=2|0"},
+		{name: "codes without their zeros", fitted: parse(t, "zip\n02\n02\n07\n07\n7\n", table.Verbatim("zip")), text: "zip\n2\n7\n", want: "zip:02|7"},
 		{name: "raw", fitted: rich, text: "pay,n\n9,3\n", want: "pay=3; n=3; rich=0"},
 		{name: "finished", fitted: must(rich.Select("rich")), text: "rich\n1\n", want: "rich=1"},
 		{name: "codes", fitted: stata, text: "urban\n1\n0\n", want: "urban:yes|no; twice=2|0"},

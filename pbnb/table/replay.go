@@ -13,7 +13,7 @@ import (
 
 // Apply returns the table with the recipe's columns made as they were before.
 // Columns from a file are read again from their cells, and derived ones are
-// computed. Levels get their former letter case. The rows, and all other columns,
+// computed. Levels get their former spelling. The rows, and all other columns,
 // stay as they are. Given names, it makes only those of its columns.
 //
 // No step is taken twice. A column that Go code has given or derived under the

@@ -4,18 +4,31 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
-// pandas writes True where Excel writes TRUE, so a recipe keeps the usual spelling
-// of a column's levels, and gives it to new rows before anything compares them.
+// pandas writes True where Excel writes TRUE, and either turns 02 into 2. So a recipe
+// keeps the usual spelling of a column's levels, and gives it to new rows before
+// anything compares them.
 
 const mostUsualLevels = 200
 
-// usualLevels returns the commonest levels that have letters. It leaves out any
-// that the column tells apart by case, and any seen once, which may be a name.
+// levelKey is the same for levels that differ only in letter case, or in how they
+// spell one number.
+func levelKey(level string) string {
+	const exactDigits = 15
+	if v, err := strconv.ParseFloat(level, 64); err == nil && len(level) <= exactDigits {
+		return formatNumber(v)
+	}
+	return strings.ToLower(level)
+}
+
+// usualLevels returns the commonest levels. It leaves out those that share a key,
+// since the column tells them apart, and those seen once, which may be names.
 func (c *Column) usualLevels() []string {
-	if c.kind != Category {
+	if c.kind != Category || c.origin != nil && c.origin.Dates != "" {
 		return nil
 	}
 	counts, spellings := map[string]int{}, map[string]int{}
@@ -27,26 +40,25 @@ func (c *Column) usualLevels() []string {
 	}
 	for code, level := range c.labels.levels {
 		counts[level] = rows[code]
-		spellings[strings.ToLower(level)]++
+		spellings[levelKey(level)]++
 	}
 	maps.DeleteFunc(counts, func(level string, count int) bool {
-		lower := strings.ToLower(level)
-		return count < 2 || spellings[lower] > 1 || lower == strings.ToUpper(level) || level != strings.ToValidUTF8(level, "")
+		return count < 2 || spellings[levelKey(level)] > 1 || !utf8.ValidString(level)
 	})
 	levels := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 	return levels[:min(len(levels), mostUsualLevels)]
 }
 
-// respelt returns the column with its levels in the letter case of the usual ones.
+// respelt returns the column with its levels spelt like the usual ones.
 func (c *Column) respelt(usual []string) *Column {
 	if c.kind != Category || usual == nil {
 		return c
 	}
 	known := map[string]string{}
 	for _, level := range usual {
-		known[strings.ToLower(level)] = level
+		known[levelKey(level)] = level
 	}
-	spell := func(level string) string { return cmp.Or(known[strings.ToLower(level)], level) }
+	spell := func(level string) string { return cmp.Or(known[levelKey(level)], level) }
 	levels := c.Levels()
 	for i, level := range levels {
 		levels[i] = spell(level)
