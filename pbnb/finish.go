@@ -67,7 +67,7 @@ func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
 		saved.Provenance.Settings = append(saved.Provenance.Settings, Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
 	}
 	if m, ok := r.Voter.(*model.Model); ok {
-		saved.Encoder, saved.Form = m.Encoder, m.Form
+		saved.Encoder, saved.Form, saved.Forecasts = m.Encoder, m.Form, m.Forecasts
 		if err := m.Form.Check(m.Encoder.Width()); err != nil {
 			return nil, nil, fmt.Errorf("the fit broke down numerically, so look for extreme values in the predictors or the settings: %w", err)
 		}

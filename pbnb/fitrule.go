@@ -21,6 +21,9 @@ func (f *Fit) Decide(t *table.Table) ([]Decision, error) { return f.rule().Decid
 // Draw returns the randomised decision for each row. See [Rule.Draw].
 func (f *Fit) Draw(t *table.Table, seed uint64) ([]Decision, error) { return f.rule().Draw(t, seed) }
 
+// Forecast returns each row's probability and expected gain. See [Rule.Forecast].
+func (f *Fit) Forecast(t *table.Table) ([]Forecast, error) { return f.rule().Forecast(t) }
+
 // Certificates returns the fit's guarantees. See [Rule.Certificates].
 func (f *Fit) Certificates() []bound.Certificate { return f.rule().Certificates() }
 

@@ -25,7 +25,7 @@ const (
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
 func Gibbs(utility UtilityBuilder) GibbsBuilder {
-	return GibbsBuilder{common{utility: utility, preparation: setting.Some(defaultPreparation)}, gibbs.Trainer{Particles: gibbs.DefaultParticles}}
+	return GibbsBuilder{common{utility: utility}, gibbs.Trainer{Particles: gibbs.DefaultParticles}}
 }
 
 // Predictors names the columns that the model may learn from. The default is
@@ -72,8 +72,8 @@ func (b GibbsBuilder) Confidence(level float64) GibbsBuilder {
 }
 
 // Prior sets the model classes, as one or more groups. The default is a guided
-// group of a linear score and of bumps, as fine as the number of predictors
-// allows. A fit's provenance spells it out.
+// group of boosted trees beside a linear score and bumps, as fine as the number of
+// predictors allows. A fit's provenance spells it out.
 func (b GibbsBuilder) Prior(groups ...PriorBuilder) GibbsBuilder {
 	b.trainer.Groups = setting.Some(make([]gibbs.Group, len(groups)))
 	for i, g := range groups {
@@ -106,7 +106,8 @@ func (b GibbsBuilder) Effort(effort sampler.Effort) GibbsBuilder {
 // Preparation sets the share of the fitted rows from which the encoding and any
 // informed prior are learnt. The posterior uses all the fitted rows, and its
 // certificates rest on the rest. With 0 the prior sees every row, which makes
-// those certificates indicative. The default is 0.3.
+// those certificates indicative. The default is 0.8 if a prior is boosted or guided,
+// as the default prior is, and else 0.3.
 func (b GibbsBuilder) Preparation(share float64) GibbsBuilder {
 	b.preparation = setting.Some(share)
 	return b
@@ -157,5 +158,6 @@ func (b GibbsBuilder) Err() error {
 // Fit samples the posterior and certifies it. It stops early, with the
 // context's error, when the context ends.
 func (b GibbsBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
+	b.preparation = setting.Some(b.preparation.Or(b.trainer.Preparation()))
 	return b.fit(ctx, "Gibbs", b, b.trainer, t, options)
 }

@@ -37,9 +37,9 @@ func (b PriorBuilder) Stumps(perColumn int) PriorBuilder {
 }
 
 // Bumps adds a class of smooth curves for each count: a linear score, plus that
-// many bell-shaped bumps spread over each column of numbers. Unlike a
-// polynomial, it can bend in one place and stay put elsewhere. These classes
-// come last.
+// many bell-shaped bumps spread over the ranks of each column of numbers. Unlike a
+// polynomial, it can bend in one place and stay put elsewhere, and a long tail does
+// it no harm. These classes come last.
 func (b PriorBuilder) Bumps(counts ...int) PriorBuilder {
 	b.group.Bumps = setting.Some(slices.Clone(counts))
 	return b
@@ -49,6 +49,56 @@ func (b PriorBuilder) Bumps(counts ...int) PriorBuilder {
 // count, so that the columns can interact.
 func (b PriorBuilder) InPairs() PriorBuilder {
 	b.group.Pairs = true
+	return b
+}
+
+// Boosted gives each class of the group one more feature: the log odds from
+// boosted trees, which find the interactions and jumps that additive terms miss.
+// The trees are grown on the preparation rows alone, so the certificates stay
+// rigorous. It implies [PriorBuilder.Informed]. On a wide table, the other terms go
+// to the columns that the trees use most, and a warning says so.
+func (b PriorBuilder) Boosted() PriorBuilder {
+	b.group.Boosted, b.group.Informed = true, true
+	return b
+}
+
+// On lets the group's classes read only these predictors. Given groups on
+// different predictors, the class weights say which the data support: section 3.3
+// of Pellatt and Sun.
+func (b PriorBuilder) On(columns ...string) PriorBuilder {
+	b.group.On = setting.Some(slices.Clone(columns))
+	return b
+}
+
+// Rising states that more of a column never counts against the first action, other
+// things being equal. It holds for the score of every voter of the group, trees
+// included. If the payoffs read the column, it still moves the cutoff.
+func (b PriorBuilder) Rising(column string) PriorBuilder {
+	b.group.Trends = setting.Appended(b.group.Trends, gibbs.Trend{Column: column, Sign: 1})
+	return b
+}
+
+// Falling is the opposite of [PriorBuilder.Rising]: more of the column never counts
+// for the first action.
+func (b PriorBuilder) Falling(column string) PriorBuilder {
+	b.group.Trends = setting.Appended(b.group.Trends, gibbs.Trend{Column: column, Sign: -1})
+	return b
+}
+
+// Coefficient states what one unit of a column adds to the score, as a mean and a
+// standard deviation in the column's own units. It is about the column's linear
+// term, so bumps, higher degrees and trees may add to it.
+func (b PriorBuilder) Coefficient(column string, mean, sd float64) PriorBuilder {
+	b.group.Beliefs = setting.Appended(b.group.Beliefs, gibbs.Belief{Column: column, Mean: mean, SD: sd})
+	return b
+}
+
+// StartingFrom centres the prior on a score of your own, which is a predictor. The
+// other features, and any trees, then learn what it misses. It is in log odds of the
+// first outcome for a logistic or informed group, and else a probability. It must
+// not have been fitted to these rows.
+func (b PriorBuilder) StartingFrom(column string) PriorBuilder {
+	b.group.Start = setting.Some(column)
 	return b
 }
 
@@ -87,7 +137,7 @@ func (b PriorBuilder) Informed() PriorBuilder {
 }
 
 // Guided is Informed, and also lets the likelihood shape the posterior: the
-// ladder starts from the ridge logit on all the fitted rows, with the group's
+// ladder starts from the ridge logit on all the fitted rows, with the guided
 // classes weighed by their evidence, and tilts that toward what pays. It
 // usually decides better, since regret alone says little about each row. The
 // certificates stay rigorous, because they are charged for the distance from

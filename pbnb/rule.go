@@ -35,7 +35,7 @@ type Decision struct {
 	Action string // The action's name.
 	// VoteShare is the weight of the voters that favour the first action. It
 	// says how far they agree. It is not the probability of an outcome, nor a
-	// score by which to rank cases.
+	// score by which to rank cases: for those, see [Rule.Forecast].
 	VoteShare float64
 }
 

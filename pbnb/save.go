@@ -28,6 +28,8 @@ type record struct {
 	// Format 2 adds these.
 
 	Guard *payoff.Guard `json:"guard,omitempty"`
+	// Forecasts is true if the form has probabilities.
+	Forecasts bool `json:"forecasts,omitempty"`
 	// Caveats holds the conditions that fail for the rule on any rows, and
 	// CeilingCaveats those that do so under its own MaxRegret.
 	Caveats        []string `json:"caveats,omitempty"`
@@ -37,9 +39,14 @@ type record struct {
 }
 
 // migrate fills in what format 1 held only among its settings: that the rows were
-// declared to be ordered or grouped.
+// declared to be ordered or grouped, and that a likelihood shaped the rule.
 func (r *record) migrate() {
+	learner := r.Provenance.Learner
+	r.Forecasts = r.Forecasts || learner == "ML" || learner == "Forest"
 	for _, s := range r.Provenance.Settings {
+		if groups := strings.Count(s.Value, "Prior()"); learner == "Gibbs" && s.Name == "prior" && groups == strings.Count(s.Value, ".Guided()")+strings.Count(s.Value, ".Informed()") {
+			r.Forecasts = true
+		}
 		if r.Caveats == nil && s.Name == "holdout" && s.Value != "none" && !strings.HasPrefix(s.Value, "Random(") {
 			r.Caveats = []string{orderCaveat(s.Value)}
 		}

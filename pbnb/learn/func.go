@@ -56,14 +56,12 @@ func (f DecisionFunc) Vote(ctx context.Context, cases Cases) ([]float64, error) 
 	if f == nil {
 		return nil, errors.New("the function is nil")
 	}
-	shares := make([]float64, cases.Len())
-	var err error
-	for i := 0; i < len(shares) && err == nil && ctx.Err() == nil; i++ {
-		if f(Case{&cases, i, &err}) {
-			shares[i] = 1
+	return each(ctx, cases, func(c Case) float64 {
+		if f(c) {
+			return 1
 		}
-	}
-	return shares, cmp.Or(err, ctx.Err())
+		return 0
+	})
 }
 
 // ProbabilityFunc is like [DecisionFunc], and returns the chance of [Row.First].
@@ -77,14 +75,35 @@ func (f ProbabilityFunc) Train(context.Context, Problem, job.Options) (Result, e
 
 // Vote returns 1 for the first action, and 0 for the second.
 func (f ProbabilityFunc) Vote(ctx context.Context, cases Cases) ([]float64, error) {
+	shares, err := f.Probabilities(ctx, cases)
+	for i, chance := range shares {
+		if shares[i] = 0; chance > cases.Cutoffs[i] {
+			shares[i] = 1
+		}
+	}
+	return shares, err
+}
+
+// Probabilities implements [Forecaster].
+func (f ProbabilityFunc) Probabilities(ctx context.Context, cases Cases) ([]float64, error) {
 	if f == nil {
 		return DecisionFunc(nil).Vote(ctx, cases)
 	}
-	return DecisionFunc(func(c Case) bool {
+	return each(ctx, cases, func(c Case) float64 {
 		chance := f(c)
 		if !(chance >= 0 && chance <= 1) && *c.err == nil {
 			*c.err = fmt.Errorf("the function returned %g, and a probability lies from 0 to 1: look for missing values, which Float gives as NaN", chance)
 		}
-		return chance > cases.Cutoffs[c.row]
-	}).Vote(ctx, cases)
+		return chance
+	})
+}
+
+// each returns the function's value for every case, until one is in error.
+func each(ctx context.Context, cases Cases, f func(Case) float64) ([]float64, error) {
+	values := make([]float64, cases.Len())
+	var err error
+	for i := 0; i < len(values) && err == nil && ctx.Err() == nil; i++ {
+		values[i] = f(Case{&cases, i, &err})
+	}
+	return values, cmp.Or(err, ctx.Err())
 }

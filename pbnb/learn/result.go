@@ -26,6 +26,12 @@ type Voter interface {
 	Vote(ctx context.Context, cases Cases) ([]float64, error)
 }
 
+// Forecaster is a [Voter] that also has probabilities, by which cases can be ranked.
+type Forecaster interface {
+	// Probabilities returns each case's chance of [Row.First].
+	Probabilities(ctx context.Context, cases Cases) ([]float64, error)
+}
+
 // Result is what a trainer learnt. Only the Voter is required.
 type Result struct {
 	Voter    Voter

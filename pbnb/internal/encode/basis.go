@@ -25,31 +25,31 @@ func Linear(variables []int) Basis {
 	return b
 }
 
-// PolynomialTerms counts the features of [Encoder.Polynomial] without building
+// PolynomialTerms counts the features of [Scope.Polynomial] without building
 // them. The count can be astronomical, hence a float64.
-func (e *Encoder) PolynomialTerms(degree int) float64 {
+func (s Scope) PolynomialTerms(degree int) float64 {
 	if degree == 0 {
 		return 1
 	}
-	terms, d := 1.0, len(e.Of(Value))
+	terms, d := 1.0, len(s.Of(Value))
 	for k := 1; k <= degree; k++ {
 		terms = terms * float64(d+k) / float64(k)
 	}
-	return terms + float64(len(e.Of(Missing, Level)))
+	return terms + float64(len(s.Of(Missing, Level)))
 }
 
 // Polynomial returns all monomials up to a degree in the columns of numbers.
 // Indicators enter once each and are not multiplied, since their products
 // would outnumber the rows.
-func (e *Encoder) Polynomial(degree int) (Basis, error) {
-	values := e.Of(Value)
-	if terms := e.PolynomialTerms(degree); terms > MaxTerms {
+func (s Scope) Polynomial(degree int) (Basis, error) {
+	values := s.Of(Value)
+	if terms := s.PolynomialTerms(degree); terms > MaxTerms {
 		return nil, fmt.Errorf("degree %d in %d columns of numbers has %.0f terms, and the limit is %d: lower the degree or choose fewer Predictors", degree, len(values), terms, MaxTerms)
 	}
 	if degree == 0 {
 		return Linear(nil), nil
 	}
-	b := Linear(e.Of(Value, Missing, Level))
+	b := Linear(s.Of(Value, Missing, Level))
 	previous := Linear(values)[1:]
 	for range degree - 1 {
 		var next Basis

@@ -37,7 +37,7 @@ func TestEncodingWorkedByHand(t *testing.T) {
 	e, data := learn(t, []int{0, 1, 2, 3, 4, 5}, Options{Clip: 5},
 		table.Numbers("x", []float64{0, 2, 2, 2, 6, math.NaN(), 1000}),
 		table.Categories("k", []string{"b", "b", "b", "a", "a", "once", "new"}))
-	b, _ := e.Polynomial(2)
+	b, _ := e.All().Polynomial(2)
 	if got, want := b.Names(e), []string{"constant", "x", "x missing", "k = a", "x^2"}; !slices.Equal(got, want) {
 		t.Fatalf("features %q, want %q", got, want)
 	}
@@ -56,9 +56,9 @@ func TestPolynomialsHoldEachMonomialOnce(t *testing.T) {
 	// Products of primes are equal only if their factors are.
 	e, data := learn(t, []int{0}, Options{Raw: true}, table.Numbers("a", []float64{2}), table.Numbers("b", []float64{3}), table.Numbers("c", []float64{5}))
 	for degree, want := range []int{1, 4, 10, 20, 35} {
-		b, _ := e.Polynomial(degree)
+		b, _ := e.All().Polynomial(degree)
 		values := slices.Compact(slices.Sorted(slices.Values(features(t, e, data, b, 0))))
-		if len(b) != want || len(values) != want || e.PolynomialTerms(degree) != float64(want) || slices.Max(values) != math.Pow(5, float64(degree)) {
+		if len(b) != want || len(values) != want || e.All().PolynomialTerms(degree) != float64(want) || slices.Max(values) != math.Pow(5, float64(degree)) {
 			t.Errorf("degree %d: %d terms with the values %v, want %d", degree, len(b), values, want)
 		}
 	}
@@ -67,7 +67,7 @@ func TestPolynomialsHoldEachMonomialOnce(t *testing.T) {
 func TestStumpsAndBumpsSitWhereTheDataAre(t *testing.T) {
 	x, rows := []float64{0, 1, 2, 3, 4, 5, 6, 7, 8}, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}
 	e, data := learn(t, rows, Options{}, table.Numbers("x", x), table.Numbers("y", x), table.Numbers("flag", []float64{1, 1, 1, 1, 1, 1, 1, 1, 0}))
-	stumps, _ := e.AddStumps(data, rows, 2)
+	stumps, _ := e.All().AddStumps(data, rows, 2)
 	if got, want := features(t, e, data, Linear(stumps), 4), []float64{1, 1, -1, 1, -1, 1}; !slices.Equal(got, want) {
 		t.Errorf("stumps %q: %v, want %v", Linear(stumps).Names(e), got, want)
 	}
@@ -77,9 +77,29 @@ func TestStumpsAndBumpsSitWhereTheDataAre(t *testing.T) {
 		false: {side, 1, side, side, 1, side},
 		true:  {side * side, side, side * side, side, 1, side, side * side, side, side * side},
 	} {
-		b, _ := e.Bumps(data, rows, 3, pairs)
-		if got := features(t, e, data, b, 4)[4:]; !floats.EqualApprox(got, want, 1e-12) {
+		b, _ := e.All().Smooth(data, rows).Bumps(3, pairs)
+		if got := features(t, e, data, b, 4); !floats.EqualApprox(got, want, 1e-12) {
 			t.Errorf("bumps %q: %v, want %v", b.Names(e), got, want)
+		}
+	}
+}
+
+func TestBumpsFollowTheRanksOfASkewedColumn(t *testing.T) {
+	for name, quantile := range map[string]func(u float64) float64{
+		"even":      func(u float64) float64 { return u },
+		"long tail": func(u float64) float64 { return math.Exp(20 * u) },
+		"far code":  func(u float64) float64 { return map[bool]float64{false: u, true: 999999}[u > 0.95] },
+	} {
+		x, rows := make([]float64, 1000), make([]int, 1000)
+		for i := range x {
+			x[i], rows[i] = quantile(float64(i)/1000), i
+		}
+		e, data := learn(t, rows, Options{}, table.Numbers("x", x))
+		b, _ := e.All().Smooth(data, rows).Bumps(3, false)
+		for want, row := range []int{50, 500, 990} {
+			if got := features(t, e, data, b, row); floats.MaxIdx(got) != want {
+				t.Errorf("%s: row %d has the bumps %.2f, and should be on bump %d", name, row, got, want)
+			}
 		}
 	}
 }

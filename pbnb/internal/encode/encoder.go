@@ -14,6 +14,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/pbnb/pbnb/pbnb/internal/boost"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 )
 
 // Kind says what a variable measures.
@@ -26,6 +29,12 @@ const (
 	Level   Kind = "level"   // 1 where a category has one level.
 	Stump   Kind = "stump"   // 1 where a number exceeds a threshold.
 	Bump    Kind = "bump"    // 1 where a number is at Mean, falling to 0 at a distance of Scale.
+
+	// Format 2 adds these.
+
+	RankBump Kind = "rank bump" // A Bump on a number's place among Source.Knots.
+	Ramp     Kind = "ramp"      // Rises from −1 to 1 while that place is within Scale of Mean.
+	Trees    Kind = "trees"     // The score of Encoder.Boosted[Level]. It has no one source.
 )
 
 // Source describes one column that an Encoder reads.
@@ -38,10 +47,12 @@ type Source struct {
 	Levels []string `json:"levels,omitempty"`
 	// MissingCodes lists the values, such as "999", that were declared missing.
 	MissingCodes []string `json:"missing_codes,omitempty"`
+	// Knots holds rising quantiles, if a variable reads a number's place among them.
+	Knots []float64 `json:"knots,omitempty"`
 }
 
 // Variable is one number computed from one column, as (raw − Mean)/Scale
-// unless it is a Bump.
+// unless its kind says otherwise.
 type Variable struct {
 	Source    int     `json:"source"`
 	Kind      Kind    `json:"kind"`
@@ -56,19 +67,30 @@ type Encoder struct {
 	Sources   []Source   `json:"sources"`
 	Variables []Variable `json:"variables"`
 	// Clip, if positive, limits each variable to ±Clip.
-	Clip float64 `json:"clip,omitempty"`
-
-	smooth int
+	Clip    float64       `json:"clip,omitempty"`
+	Boosted []boost.Model `json:"boosted,omitempty"`
 }
 
 // Width returns the number of variables.
 func (e *Encoder) Width() int { return len(e.Variables) }
 
+// Scope is some of an Encoder's columns, from which features are built.
+type Scope struct {
+	*Encoder
+	Columns []int // Rising indices in Sources.
+}
+
+// All returns the scope of every column.
+func (e *Encoder) All() Scope { return Scope{e, split.All(len(e.Sources))} }
+
 // Of lists the variables of the given kinds.
-func (e *Encoder) Of(kinds ...Kind) []int {
+func (e *Encoder) Of(kinds ...Kind) []int { return e.All().Of(kinds...) }
+
+// Of lists the scope's variables of the given kinds.
+func (s Scope) Of(kinds ...Kind) []int {
 	var found []int
-	for j, v := range e.Variables {
-		if slices.Contains(kinds, v.Kind) {
+	for j, v := range s.Variables {
+		if _, within := slices.BinarySearch(s.Columns, v.Source); within && slices.Contains(kinds, v.Kind) {
 			found = append(found, j)
 		}
 	}
@@ -80,17 +102,28 @@ func (e *Encoder) Name(j int) string {
 	v := e.Variables[j]
 	s := e.Sources[v.Source]
 	switch {
+	case v.Kind == Trees:
+		return "boosted trees"
 	case v.Kind == Missing, v.Kind == Level && s.Levels[v.Level] == "":
 		return s.Name + " missing"
 	case v.Kind == Level:
 		return s.Name + " = " + s.Levels[v.Level]
 	case v.Kind == Bump:
-		centre, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", v.Mean), 64) // So that 1270 is not 1.27e+03.
-		return fmt.Sprintf("%s near %v", s.Name, centre)
+		return fmt.Sprintf("%s near %v", s.Name, rounded(v.Mean))
+	case v.Kind == RankBump:
+		return fmt.Sprintf("%s near %v", s.Name, rounded(s.at(v.Mean)))
+	case v.Kind == Ramp:
+		return fmt.Sprintf("%s from %v to %v", s.Name, rounded(s.at(v.Mean-v.Scale)), rounded(s.at(v.Mean+v.Scale)))
 	case v.Kind == Stump:
 		return fmt.Sprintf("%s > %.6g", s.Name, v.Threshold)
 	}
 	return s.Name
+}
+
+// rounded keeps three digits, and leaves a number that prints as 1270, not 1.27e+03.
+func rounded(x float64) float64 {
+	x, _ = strconv.ParseFloat(fmt.Sprintf("%.3g", x), 64)
+	return x
 }
 
 // Check verifies an Encoder that came from a file.
@@ -108,6 +141,11 @@ func (e *Encoder) Check() error {
 		}
 		named[s.Name] = true
 	}
+	for k := range e.Boosted {
+		if err := e.Boosted[k].Check(len(e.Sources)); err != nil {
+			return err
+		}
+	}
 	for j, v := range e.Variables {
 		if v.Source < 0 || v.Source >= len(e.Sources) || !(v.Scale > 0) || math.IsInf(v.Scale, 0) {
 			return fmt.Errorf("variable %d has no column or no scale", j)
@@ -117,6 +155,10 @@ func (e *Encoder) Check() error {
 		switch v.Kind {
 		case Value, Missing, Stump, Bump:
 			ok = s.Numeric
+		case RankBump, Ramp:
+			ok = s.Numeric && len(s.Knots) > 1 && slices.IsSorted(s.Knots) && s.Knots[0] >= -largestValue && s.Knots[len(s.Knots)-1] <= largestValue
+		case Trees:
+			ok = v.Level >= 0 && v.Level < len(e.Boosted) && slices.IndexFunc(e.Variables, func(w Variable) bool { return w.Kind == Trees && w.Level == v.Level }) == j
 		case Level:
 			ok = !s.Numeric && v.Level >= 0 && v.Level < len(s.Levels)
 		}

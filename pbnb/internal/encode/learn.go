@@ -86,9 +86,6 @@ func (e *Encoder) learnNumber(c *table.Column, rows []int) {
 	}
 	fill := values[len(values)/2]
 	e.Sources[source].Fill = fill
-	if _, smooth := span(values); smooth {
-		e.smooth++
-	}
 	constant := values[0] == values[len(values)-1]
 	missing := len(rows) - len(values)
 	for range missing {
@@ -132,20 +129,20 @@ func (e *Encoder) addIndicator(v Variable, count, n int) {
 // AddStumps adds, for each column of numbers, up to perColumn decision stumps
 // at evenly spaced quantiles of the given rows, and returns their indices. A
 // stump is +1 above its threshold and −1 elsewhere.
-func (e *Encoder) AddStumps(t *table.Table, rows []int, perColumn int) ([]int, error) {
+func (s Scope) AddStumps(t *table.Table, rows []int, perColumn int) ([]int, error) {
 	var added []int
-	for source, s := range e.Sources {
-		if !s.Numeric {
+	for _, source := range s.Columns {
+		if !s.Sources[source].Numeric {
 			continue
 		}
-		c, err := t.Column(s.Name)
+		c, err := t.Column(s.Sources[source].Name)
 		if err != nil {
 			return nil, err
 		}
 		for _, threshold := range thresholds(Present(c, rows), perColumn) {
-			added = append(added, e.add(Variable{Source: source, Kind: Stump, Threshold: threshold, Mean: 0.5, Scale: 0.5}))
+			added = append(added, s.add(Variable{Source: source, Kind: Stump, Threshold: threshold, Mean: 0.5, Scale: 0.5}))
 		}
-		if e.Width() > MaxVariables {
+		if s.Width() > MaxVariables {
 			return nil, fmt.Errorf("Stumps(%d) gives more than %d variables: ask for fewer stumps or fewer predictors", perColumn, MaxVariables)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,7 @@ const (
 type Rows struct {
 	encoder *Encoder
 	columns []column
+	given   map[int][]float64 // Variables whose values in every row are known already.
 }
 
 // column reads one Source from a table.
@@ -165,20 +167,48 @@ func (r *Rows) Unfamiliar(k int) (missing, unseen int) {
 // Width returns the number of variables.
 func (r *Rows) Width() int { return r.encoder.Width() }
 
-// Row writes the variables of row i to dst.
-func (r *Rows) Row(dst []float64, i int) {
+// Variables returns the variables of some rows, row after row.
+func (r *Rows) Variables(rows []int) []float64 {
 	limit := farthest
 	if r.encoder.Clip > 0 {
 		limit = r.encoder.Clip
 	}
+	width := r.Width()
+	x, places := make([]float64, len(rows)*width), make([]float64, len(rows))
+	placed := -1 // A column's bumps lie side by side, and share its places.
 	for j := range r.encoder.Variables {
 		v := &r.encoder.Variables[j]
-		dst[j] = min(max((r.raw(v, i)-v.Mean)/v.Scale, -limit), limit)
-		if v.Kind == Bump {
-			dst[j] = bump(dst[j])
+		if (v.Kind == RankBump || v.Kind == Ramp) && placed != v.Source {
+			placed = v.Source
+			for k, i := range rows {
+				places[k] = r.encoder.Sources[v.Source].place(r.raw(v, i))
+			}
+		}
+		set := func(value func(k int) float64) {
+			for k := range rows {
+				x[k*width+j] = value(k)
+			}
+		}
+		standard := func(raw, limit float64) float64 { return min(max((raw-v.Mean)/v.Scale, -limit), limit) }
+		switch v.Kind {
+		case Trees:
+			scores := r.Trees(j, rows)
+			set(func(k int) float64 { return standard(scores[k], farthest) })
+		case RankBump:
+			set(func(k int) float64 { return bump(standard(places[k], 1)) })
+		case Ramp:
+			set(func(k int) float64 { return standard(places[k], 1) })
+		case Bump:
+			set(func(k int) float64 { return bump(standard(r.raw(v, rows[k]), limit)) })
+		default:
+			set(func(k int) float64 { return standard(r.raw(v, rows[k]), limit) })
 		}
 	}
+	return x
 }
+
+// Raw returns variable j of row i before it is standardised.
+func (r *Rows) Raw(j, i int) float64 { return r.raw(&r.encoder.Variables[j], i) }
 
 func (r *Rows) raw(v *Variable, i int) float64 {
 	c := &r.columns[v.Source]
@@ -209,10 +239,13 @@ func indicator(is bool) float64 {
 func (r *Rows) Matrix(b Basis, rows []int) []float64 {
 	q := len(b)
 	phi := make([]float64, len(rows)*q)
-	x := make([]float64, r.Width())
-	for k, i := range rows {
-		r.Row(x, i)
-		b.Expand(phi[k*q:(k+1)*q], x)
+	rest := phi
+	for chunk := range slices.Chunk(rows, 512) {
+		x := r.Variables(chunk)
+		for k := range chunk {
+			b.Expand(rest[:q], x[k*r.Width():])
+			rest = rest[q:]
+		}
 	}
 	return phi
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -19,6 +19,7 @@ import (
 // class is one model class with its prior.
 type class struct {
 	model.Class
+	knowledge
 	// The sampler starts from these two. They are π(θ|k) and ln π(k), unless
 	// there is a guide.
 	prior     sampler.Prior
@@ -26,38 +27,66 @@ type class struct {
 	guide     *guide
 }
 
+// draft is what the groups add to while their classes are built.
+type draft struct {
+	problem learn.Problem
+	encoder *encode.Encoder
+	// view is the one to learn by: the rows that grew any trees have their
+	// out-of-fold scores.
+	view     model.View
+	warnings []string
+}
+
 // buildClasses makes the classes of every group. Their priors read the
-// preparation rows and no others. It may add variables to the encoding.
-func buildClasses(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []Group) ([]class, error) {
+// preparation rows and no others.
+func (d *draft) buildClasses(ctx context.Context, groups []Group, o job.Options) ([]class, error) {
+	named := func(g Group, err error) error {
+		if len(groups) > 1 {
+			err = fmt.Errorf("%s: %w", g, err)
+		}
+		return cmp.Or(ctx.Err(), err)
+	}
 	var (
-		all  []class
-		logW []float64
+		all    []class
+		owners []Group
+		logW   []float64
+		widest int
 	)
-	for _, group := range groups {
-		classes, err := group.classes(ctx, p, e)
-		if err != nil && len(groups) > 1 {
-			err = fmt.Errorf("%s: %w", group, err)
-		}
+	for k, g := range groups {
+		classes, err := g.bases(ctx, d, o.Part(float64(k)/float64(len(groups)), float64(k+1)/float64(len(groups))))
 		if err != nil {
-			return nil, cmp.Or(ctx.Err(), err)
+			return nil, named(g, err)
 		}
-		all, logW = append(all, classes...), append(logW, group.logWeights(classes)...)
+		for _, c := range classes {
+			if all, owners = append(all, c), append(owners, g); g.Informed {
+				widest = max(widest, len(c.Basis))
+			}
+		}
+		logW = append(logW, g.logWeights(classes)...)
 	}
 	normaliseLogs(logW, 0)
 	names := map[string]int{}
-	for i := range all {
-		all[i].logWeight = logW[i]
-		if names[all[i].Name]++; names[all[i].Name] > 1 {
-			all[i].Name += fmt.Sprintf(" (%d)", names[all[i].Name])
+	var guided []*class
+	for i, g := range owners {
+		c := &all[i]
+		c.logWeight, c.Name = logW[i], c.Name+g.suffix()
+		if names[c.Name]++; names[c.Name] > 1 {
+			c.Name += fmt.Sprintf(" (%d)", names[c.Name])
+		}
+		var err error
+		if g.Informed { // Evidence is comparable only on the same rows, so all classes thin alike.
+			err = g.inform(ctx, d, c, model.LogitCells/widest)
+		} else {
+			c.prior, err = g.distribution(*c)
+		}
+		if err != nil {
+			return nil, named(g, err)
+		}
+		if g.Guided {
+			guided = append(guided, c)
 		}
 	}
-	rest := all
-	for _, group := range groups {
-		if group.Guided {
-			shareByEvidence(rest[:group.classCount()])
-		}
-		rest = rest[group.classCount():]
-	}
+	shareByEvidence(guided)
 	return all, nil
 }
 
@@ -66,68 +95,15 @@ func normaliseLogs(logs []float64, total float64) {
 	floats.AddConst(total-floats.LogSumExp(logs), logs)
 }
 
-// classes makes the group's classes, with their priors.
-func (g Group) classes(ctx context.Context, p learn.Problem, e *encode.Encoder) ([]class, error) {
-	classes, err := g.bases(p, e)
-	if err != nil {
-		return nil, err
+// suffix ends the names of the group's classes.
+func (g Group) suffix() string {
+	switch {
+	case g.Guided:
+		return ", guided"
+	case g.Informed:
+		return ", informed"
 	}
-	// Evidence is comparable only on the same rows, so all classes thin alike.
-	widest := slices.MaxFunc(classes, func(a, b class) int { return len(a.Basis) - len(b.Basis) })
-	for i := range classes {
-		c := &classes[i]
-		switch {
-		case g.Guided:
-			c.Name += ", guided"
-		case g.Informed:
-			c.Name += ", informed"
-		case g.Offset == form.Logit:
-			c.Name += ", logistic"
-		case g.Offset == form.None:
-			c.Name += ", no cutoff"
-		}
-		if g.Informed {
-			err = g.inform(ctx, p, e, c, model.LogitCells/len(widest.Basis))
-		} else {
-			c.prior, err = g.distribution(len(c.Basis))
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return classes, nil
-}
-
-// bases returns the group's classes without their priors.
-func (g Group) bases(p learn.Problem, e *encode.Encoder) ([]class, error) {
-	var (
-		classes  []class
-		mistakes setting.Mistakes
-	)
-	add := func(c model.Class, err error) {
-		classes = append(classes, class{Class: c})
-		mistakes.Add(err)
-	}
-	preparation, _ := p.Preparation()
-	offset := g.Offset
-	if g.Informed {
-		offset = form.Logit
-	}
-	for _, degree := range g.polynomials() {
-		add(model.Polynomial(p, e, degree, offset))
-	}
-	if g.Stumps.Set {
-		add(model.Stumps(p, e, preparation, g.Stumps.Value, offset))
-	}
-	for _, count := range g.Bumps.Value {
-		name := fmt.Sprintf("%d bumps", count)
-		if g.Pairs && e.Smooth() > 1 {
-			name = fmt.Sprintf("%d×%[1]d bumps", count)
-		}
-		basis, err := e.Bumps(p.Cases().Predictors, preparation, count, g.Pairs)
-		add(model.NewClass(p, name, basis, offset), err)
-	}
-	return classes, mistakes.Err()
+	return map[form.Offset]string{form.Logit: ", logistic", form.None: ", no cutoff"}[g.Offset]
 }
 
 // deviations returns the spread of each of q coefficients, the constant first.
@@ -137,14 +113,21 @@ func (g Group) deviations(q int) []float64 {
 	return spread
 }
 
-// distribution returns the prior on q coefficients, unless it is informed.
-func (g Group) distribution(q int) (sampler.Prior, error) {
-	zero, spread := make([]float64, q), g.deviations(q)
+// moments returns the centre and spread of each coefficient, unless the prior is
+// informed.
+func (g Group) moments(c class) (centre, spread []float64) {
+	spread = g.deviations(len(c.Basis))
+	return c.believe(func(term int, sd float64) { spread[term] = sd * g.Family.perDeviation() }), spread
+}
+
+// distribution returns the prior of a class, unless it is informed.
+func (g Group) distribution(c class) (sampler.Prior, error) {
+	centre, spread := g.moments(c)
 	switch g.Family {
 	case Uniform:
-		return sampler.Uniform(floats.ScaleTo(zero, -1, spread), spread)
+		return sampler.Uniform(floats.SubTo(make([]float64, len(centre)), centre, spread), floats.AddTo(centre, centre, spread))
 	case Laplace:
-		return sampler.Laplace(zero, spread)
+		return sampler.Laplace(centre, spread)
 	}
-	return sampler.Normal(zero, spread)
+	return sampler.Normal(centre, spread)
 }

@@ -5,48 +5,50 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 const (
 	// DefaultParticles is the number of particles of each class.
 	DefaultParticles = 512
-	// The default leaves out a class of bumps that has more terms than this, or
-	// whose features on all the rows would be more numbers than that.
-	mostBumpTerms, mostBumpValues = 200, 50_000_000
 	// guidedTop is the last λ for guided classes on 500 rows and few variables.
 	guidedTop = 250
 	// fewTerms is the size of the largest cubic that counts as few columns.
 	fewTerms = 35
 )
 
-// defaultPriors returns the classes for n rows whose predictors are encoded in
-// this way: a linear score, and bumps as fine as the number of columns allows.
+// Preparation returns the share of the rows from which the prior is best learnt.
+// Trees learn from nothing else, and a guided class pays for what it learns from the
+// other rows, so both take most.
+func (b Trainer) Preparation() float64 {
+	if !b.Groups.Set && b.Choice != Tightest || slices.ContainsFunc(b.Groups.Value, func(g Group) bool { return g.Boosted || g.Guided }) {
+		return 0.8
+	}
+	return 0.3
+}
+
+// defaultPriors returns the classes for predictors with these smooth columns: trees
+// beside a linear score, and beside bumps as fine as the number of columns allows.
 // It must not look at the certified rows, since it chooses the prior.
-func defaultPriors(e *encode.Encoder, n int, choice Choice) []Group {
-	linear := int(e.PolynomialTerms(1))
-	if linear > maxInformedTerms {
-		return []Group{{Offset: form.Logit, Spread: setting.Some(0.2), Constant: setting.Some(5.0)}}
+func defaultPriors(smooth encode.Scope, choice Choice) []Group {
+	if choice == Tightest { // Guidance would widen the bound, and so would trees unless they are needed to choose columns.
+		return []Group{{Informed: true, Boosted: smooth.All().PolynomialTerms(1) > maxInformedTerms}}
 	}
-	if choice == Tightest {
-		return []Group{{Informed: true}} // Guidance would widen the bound.
-	}
-	plain := Group{Degrees: setting.Some([]int{1}), Informed: true, Guided: true}
-	curved, counts, bumps := plain, []int{4}, 4*e.Smooth()
-	switch e.Smooth() {
-	case 1:
-		counts, bumps = []int{5, 8}, 8
-	case 2:
-		counts, curved.Pairs, bumps = []int{5, 8}, true, 8*8
+	g := Group{Degrees: setting.Some([]int{1}), Boosted: true, Informed: true, Guided: true}
+	switch len(smooth.Columns) {
+	case 0:
+	case 1, 2:
+		g.Bumps, g.Pairs = setting.Some([]int{5, 8}), len(smooth.Columns) == 2
 	case 3:
-		counts, curved.Pairs, bumps = []int{5}, true, 3*5*5
+		g.Bumps, g.Pairs = setting.Some([]int{5}), true
+	default:
+		g.Bumps = setting.Some([]int{4})
 	}
-	curved.Bumps = setting.Some(counts)
-	if terms := linear + bumps; bumps == 0 || terms > mostBumpTerms || float64(terms)*float64(n) > mostBumpValues {
-		return []Group{plain}
-	}
-	return []Group{curved}
+	return []Group{g}
+}
+
+func allGuided(groups []Group) bool {
+	return !slices.ContainsFunc(groups, func(g Group) bool { return !g.Guided })
 }
 
 // usualLadder describes the default ladder, which reaches higher with √n.
@@ -57,8 +59,8 @@ type usualLadder struct {
 	short bool
 }
 
-func defaultLadder(groups []Group, e *encode.Encoder, n int) usualLadder {
-	u := usualLadder{top: PaperTop, short: !slices.ContainsFunc(groups, func(g Group) bool { return !g.Guided })}
+func defaultLadder(groups []Group, e encode.Scope, n int) usualLadder {
+	u := usualLadder{top: PaperTop, short: allGuided(groups)}
 	if u.short {
 		// With many variables, a high λ would fit the noise that the ridge left out.
 		u.top = guidedTop / math.Sqrt(max(e.PolynomialTerms(1)/10, 1))

@@ -45,6 +45,21 @@ func (g Group) Explain() string {
 		"A rule takes the first action when its score, from standardised predictors, exceeds " + threshold + ".",
 		"Coefficients: " + belief + ".",
 	}
+	if g.Boosted {
+		lines = append(lines, "Boosted: each class also has the score of boosted trees, which are grown on the preparation rows.")
+	}
+	if g.On.Set {
+		lines = append(lines, "The score reads only "+strings.Join(g.On.Value, ", ")+".")
+	}
+	for _, t := range g.Trends {
+		lines = append(lines, fmt.Sprintf("No rule's score %s as %s grows.", map[int]string{1: "falls", -1: "rises"}[t.Sign], t.Column))
+	}
+	for _, b := range g.Beliefs {
+		lines = append(lines, fmt.Sprintf("One unit of %s adds %g to the score, give or take %g.", b.Column, b.Mean, b.SD))
+	}
+	if g.Start.Set {
+		lines = append(lines, "The prior is centred on the score in column "+g.Start.Value+".")
+	}
 	if g.Guided {
 		lines = append(lines, "Guided: the ladder starts from the same logit on all the fitted rows, and the certificates are charged for that.")
 	}

@@ -25,6 +25,30 @@ type Group struct {
 	Weighting Weighting
 	Eta       float64
 	Weights   []float64
+
+	Boosted bool
+	On      setting.Optional[[]string]
+	Trends  []Trend
+	Beliefs []Belief
+	Start   setting.Optional[string]
+}
+
+// Trend states that the score rises with a column if Sign is 1, and falls if it is −1.
+type Trend struct {
+	Column string
+	Sign   int
+}
+
+func (t Trend) call() string { return map[int]string{1: "Rising", -1: "Falling"}[t.Sign] }
+
+// Belief states the mean and standard deviation of a column's coefficient.
+type Belief struct {
+	Column   string
+	Mean, SD float64
+}
+
+func (b Belief) String() string {
+	return fmt.Sprintf("Coefficient(%q, %g, %g)", b.Column, b.Mean, b.SD)
 }
 
 // Family is the distribution of each coefficient.
@@ -38,6 +62,9 @@ const (
 )
 
 func (f Family) String() string { return [...]string{"Normal", "Uniform", "Laplace"}[f] }
+
+// perDeviation returns the family's spread that gives a standard deviation of 1.
+func (f Family) perDeviation() float64 { return math.Sqrt([...]float64{1, 3, 0.5}[f]) }
 
 // Weighting is how a group's classes are weighed before the data.
 type Weighting int
@@ -93,6 +120,14 @@ func (g Group) Err() error {
 	p.Check(factor >= 1e-6 && factor <= 1e6, "WidenConstant(%g): want a factor from 1e-6 to 1e6, such as 5", factor)
 	p.Check(!g.Informed || g.Offset != form.None, "NoCutoff(): an informed or guided prior is on log odds, which need the cutoff; drop one of the two, or make the learner Blind")
 	p.Check(!g.Informed || g.Family == Normal, "%s(%g): an informed or guided prior is normal; drop one of the two", g.Family, spread)
+	p.Check(!g.On.Set || len(g.On.Value) > 0, "On(): name at least one predictor; Degrees(0) is the class that reads none")
+	for _, t := range g.Trends {
+		opposite := func(u Trend) bool { return strings.EqualFold(u.Column, t.Column) && u.Sign > t.Sign }
+		p.Check(!slices.ContainsFunc(g.Trends, opposite), "Rising(%q) and Falling(%[1]q): keep one, or leave the column out", t.Column)
+	}
+	for _, b := range g.Beliefs {
+		p.Check(math.Abs(b.Mean) < math.Inf(1) && setting.FinitePositive(b.SD), "%s: want a finite mean and a finite, positive standard deviation", b)
+	}
 	switch g.Weighting {
 	case ByComplexity:
 		p.Check(g.Eta == 0 || setting.FinitePositive(g.Eta), "WeightByComplexity(%g): want a finite η of 0 or more, such as 1", g.Eta)
@@ -144,13 +179,28 @@ func (g Group) String() string {
 	if g.Pairs {
 		s.WriteString(".InPairs()")
 	}
+	if g.Boosted {
+		s.WriteString(".Boosted()")
+	}
+	if g.On.Set {
+		fmt.Fprintf(&s, ".On(%s)", strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%#v", g.On.Value), "[]string{"), "}"))
+	}
+	for _, t := range g.Trends {
+		fmt.Fprintf(&s, ".%s(%q)", t.call(), t.Column)
+	}
+	for _, b := range g.Beliefs {
+		fmt.Fprintf(&s, ".%s", b)
+	}
+	if g.Start.Set {
+		fmt.Fprintf(&s, ".StartingFrom(%q)", g.Start.Value)
+	}
 	s.WriteString(map[form.Offset]string{form.Logit: ".Logistic()", form.None: ".NoCutoff()"}[g.Offset])
 	if g.Spread.Set || !g.Informed {
 		fmt.Fprintf(&s, ".%s(%g)", g.Family, g.Spread.Or(paperSpread))
 	}
 	if g.Guided {
 		s.WriteString(".Guided()")
-	} else if g.Informed {
+	} else if g.Informed && !g.Boosted {
 		s.WriteString(".Informed()")
 	}
 	if g.Constant.Set {

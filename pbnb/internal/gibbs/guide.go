@@ -41,9 +41,12 @@ func newGuide(prior, start logit.Bayes) *guide {
 	}
 }
 
-// shareByEvidence divides the total weight of a guided group among its classes
+// shareByEvidence divides the total weight of the guided classes among them
 // as their logits' evidence does, for the start of the sampler.
-func shareByEvidence(classes []class) {
+func shareByEvidence(classes []*class) {
+	if classes == nil {
+		return
+	}
 	logW := make([]float64, len(classes))
 	for i, c := range classes {
 		logW[i] = c.logWeight
@@ -54,7 +57,7 @@ func shareByEvidence(classes []class) {
 	}
 	normaliseLogs(logW, total)
 	for i, c := range classes {
-		c.guide.logShift, classes[i].logWeight = logW[i]-c.logWeight, logW[i]
+		c.guide.logShift, c.logWeight = logW[i]-c.logWeight, logW[i]
 	}
 }
 

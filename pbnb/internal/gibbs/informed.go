@@ -6,9 +6,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -19,35 +17,25 @@ const (
 	// Where the evidence chooses the deviations, it starts from freeSpread. The
 	// constant keeps constantSpread, which allows for a rare outcome.
 	freeSpread, constantSpread = 0.4, 3
-	// guidedMargin widens a guided class's prior, which shapes no decision. Being
-	// narrower than the start costs it in proportion to the ratio of the
-	// variances, and being wider only in proportion to its logarithm.
-	guidedMargin = 3
 )
 
 // inform sets the class's prior from a logit on the preparation rows and, if the
 // group is guided, its start from one on all the fitted rows. Neither logit reads
 // more than most rows.
-func (g Group) inform(ctx context.Context, p learn.Problem, e *encode.Encoder, c *class, most int) error {
-	if len(c.Basis) > maxInformedTerms {
-		return fmt.Errorf("the class has %d coefficients, and an informed prior allows %d: use fewer predictors, or a prior that is not informed", len(c.Basis), maxInformedTerms)
-	}
-	margin := 1.0
-	if g.Guided {
-		margin = guidedMargin
-	}
-	view, err := model.NewView(e, p.Cases())
-	if err != nil {
+func (g Group) inform(ctx context.Context, d *draft, c *class, most int) error {
+	if err := checkInformed(c.Basis); err != nil {
 		return err
 	}
+	p := d.problem
 	preparation, _ := p.Preparation()
-	prior, err := view.Logit(ctx, p, c.Basis, preparation, most, g.ridge(e, c.Basis, margin))
+	prior, err := d.view.Logit(ctx, p, c.Basis, preparation, most, g.ridge(*c))
 	if err != nil {
 		return err
 	}
 	start := prior
 	if g.Guided {
-		if start, err = view.Logit(ctx, p, c.Basis, split.All(p.Len()), most, g.ridge(e, c.Basis, 1)); err != nil {
+		// With the prior's own deviations, the start lies close to it.
+		if start, err = d.view.Logit(ctx, p, c.Basis, split.All(p.Len()), most, prior.Ridge); err != nil {
 			return err
 		}
 		c.guide = newGuide(prior, start)
@@ -58,24 +46,35 @@ func (g Group) inform(ctx context.Context, p learn.Problem, e *encode.Encoder, c
 	return nil
 }
 
-// ridge returns the prior of the group's logit. The margin is that of
-// [logit.Ridge].
-func (g Group) ridge(e *encode.Encoder, basis encode.Basis, margin float64) logit.Ridge {
-	sd, groups := g.deviations(len(basis)), make([]int, len(basis))
+func checkInformed(b encode.Basis) error {
+	if len(b) > maxInformedTerms {
+		return fmt.Errorf("the class has %d coefficients, and an informed prior allows %d: use fewer predictors, or a prior that is not informed", len(b), maxInformedTerms)
+	}
+	return nil
+}
+
+// ridge returns the prior of the group's logit.
+func (g Group) ridge(c class) logit.Ridge {
+	sd, groups := g.deviations(len(c.Basis)), make([]int, len(c.Basis))
 	if !g.Spread.Set {
 		sd[0] = constantSpread * g.Constant.Or(1)
-		for j := 1; j < len(basis); j++ {
-			sd[j], groups[j] = freeSpread, termGroup(e, basis[j])
+		for j := 1; j < len(sd); j++ {
+			sd[j], groups[j] = freeSpread, termGroup(c.scope.Encoder, c.Basis[j])
 		}
 	}
-	return logit.Ridge{SD: sd, Groups: groups, Margin: margin}
+	mean := c.believe(func(term int, stated float64) { sd[term], groups[term] = stated, 0 })
+	r := logit.Ridge{SD: sd, Mean: mean, Signs: c.termSigns(), Groups: groups}
+	if !g.Guided { // The likelihood will not help it to leave a prior that is too narrow.
+		r.Margin = 1
+	}
+	return r
 }
 
 // termGroup numbers the terms that share a deviation: the monomials of each
 // degree, the local features, and the indicators.
 func termGroup(e *encode.Encoder, term []int) int {
 	switch e.Variables[term[0]].Kind {
-	case encode.Bump, encode.Stump:
+	case encode.RankBump, encode.Ramp, encode.Stump:
 		return encode.MaxDegree + 1
 	case encode.Level, encode.Missing:
 		return encode.MaxDegree + 2

@@ -34,7 +34,7 @@ func (b Paper) TrainEach(ctx context.Context, p learn.Problem, o job.Options) ([
 	if err != nil {
 		return nil, err
 	}
-	c, err := newSetup(ctx, p, encoder, b.Priors[0][:1])
+	c, err := newSetup(ctx, p, encoder, b.Priors[0][:1], job.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func poolClasses(classes []class, clouds []*sampler.Cloud) (learn.Rung, []form.B
 		if weights[i] > 0 {
 			rung.KL += weights[i] * (classes[i].surcharge(cloud) - cloud.Lambda*cloud.MeanEnergy())
 			scaled := floats.ScaleTo(make([]float64, len(cloud.Weights)), weights[i], cloud.Weights)
-			blocks = append(blocks, form.Block{Class: i, Theta: cloud.Theta, Weights: scaled})
+			blocks = append(blocks, form.Block{Class: i, Theta: rules(cloud.Theta, classes[i].termSigns()), Weights: scaled})
 		}
 	}
 	return rung, blocks
@@ -92,7 +92,7 @@ func (c *setup) measure(ctx context.Context, posterior *learn.Posterior, path *f
 	err := model.InBatches(ctx, c.problem.Len(), func(batch, from, to int) {
 		rows := all[from:to]
 		sums[batch] = make([]float64, len(path.Rungs))
-		voter.ByRung(shares[from:to], c.view.Batch(rows), func(t int, rungShares []float64) {
+		voter.ByRung(shares[from:to], c.voting.Batch(rows), func(t int, rungShares []float64) {
 			for j, i := range rows {
 				if c.certified[i] {
 					sums[batch][t] += c.problem.Row(i).Regret(rungShares[j])

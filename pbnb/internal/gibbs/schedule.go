@@ -52,18 +52,20 @@ func (b Trainer) schedule(usual usualLadder, meanStake float64) (schedule, error
 	case b.Choice == Tightest:
 		s.keepNear(halvings(top, 21, 3))
 		s.weights = nil
+	case usual.short && !b.Ladder.Set: // Its rungs lie so close that fewer say as much.
+		s.keepNear(votingLambdas(top, 98))
 	default:
-		s.keepNear(votingLambdas(top))
+		s.keepNear(votingLambdas(top, 14))
 	}
 	return s, nil
 }
 
-// votingLambdas returns the λ over which the vote is averaged: every 14th rung
-// of the paper's ladder from the 26th, scaled to end at top.
-func votingLambdas(top float64) []float64 {
+// votingLambdas returns the λ over which the vote is averaged: rungs of the paper's
+// ladder at some stride from the 26th, scaled to end at top.
+func votingLambdas(top float64, stride int) []float64 {
 	paper := sampler.PaperLadder()
 	var lambdas []float64
-	for t := 25; t < len(paper); t += 14 {
+	for t := 25; t < len(paper); t += stride {
 		lambdas = append(lambdas, paper[t]/PaperTop*top)
 	}
 	return lambdas

@@ -12,6 +12,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -25,30 +26,35 @@ const (
 
 // setup is what is settled before the sampler starts. Nothing changes it.
 type setup struct {
-	problem   learn.Problem
-	encoder   *encode.Encoder
-	view      model.View
+	draft
+	voting    model.View // The rows as the rule will see them.
 	classes   []class
 	certified []bool // Whether the prior has not seen a row.
 	rows      int    // How many those are.
-	// totalStake is Σψ over all the rows, and meanStake its mean.
-	totalStake, meanStake float64
+	weighed   []int  // The rows whose regret is the energy.
+	meanStake float64
 }
 
 // newSetup builds the groups' classes on an encoding of the preparation rows.
-func newSetup(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []Group) (*setup, error) {
-	classes, err := buildClasses(ctx, p, e, groups)
+func newSetup(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []Group, o job.Options) (*setup, error) {
+	view, err := model.NewView(e, p.Cases())
 	if err != nil {
 		return nil, err
 	}
 	_, certified := p.Preparation()
-	c := &setup{problem: p, encoder: e, classes: classes, certified: make([]bool, p.Len()), rows: len(certified), totalStake: model.TotalStake(p)}
-	c.meanStake = c.totalStake / float64(p.Len())
+	c := &setup{draft: draft{problem: p, encoder: e, view: view}, voting: view, certified: make([]bool, p.Len()), rows: len(certified)}
+	if c.classes, err = c.buildClasses(ctx, groups, o); err != nil {
+		return nil, err
+	}
+	c.meanStake, c.weighed = model.TotalStake(p)/float64(p.Len()), split.All(p.Len())
 	for _, i := range certified {
 		c.certified[i] = true
 	}
-	c.view, err = model.NewView(e, p.Cases())
-	return c, err
+	// A guided class starts near its posterior, so some of a long table can tilt it.
+	if allGuided(groups) {
+		c.weighed = model.Thin(c.weighed, model.LogitCells/len(slices.MaxFunc(c.classes, func(a, b class) int { return len(a.Basis) - len(b.Basis) }).Basis))
+	}
+	return c, nil
 }
 
 // terms counts the coefficients of all the classes.
@@ -68,28 +74,31 @@ func (c *setup) checkSize(particles, rungs int) (warnings []string, err error) {
 	var crowded []string
 	for _, class := range c.classes {
 		q := len(class.Basis)
-		p.Check(float64(q)*float64(c.problem.Len()) <= maxFeatureValues, "the class %q has %d coefficients on %d rows, and the limit of their product is %.3g; use fewer rows, predictors or degrees", class.Name, q, c.problem.Len(), float64(maxFeatureValues))
+		p.Check(float64(q)*float64(len(c.weighed)) <= maxFeatureValues, "the class %q has %d coefficients on %d rows, and the limit of their product is %.3g; use fewer rows, predictors or degrees", class.Name, q, c.problem.Len(), float64(maxFeatureValues))
 		if q > particles {
 			crowded = append(crowded, fmt.Sprintf("%s has %d", class.Name, q))
 		}
 	}
-	if crowded != nil {
+	if warnings = c.warnings; crowded != nil {
 		warnings = append(warnings, fmt.Sprintf("There are more coefficients than the %d particles (%s), so the posterior is explored poorly. The certificates still hold. Raise Particles, or use fewer predictors.", particles, strings.Join(crowded, "; ")))
 	}
 	return warnings, p.Err()
 }
 
-// risk returns a class's energy: a rule's regret on all the rows, as a share of
-// all that is at stake there. It gives up once ctx has ended, since the sampler
-// will then not start.
-func (c *setup) risk(ctx context.Context, class class) *kernel.Risk {
+// risk returns a class's energy: a rule's regret, as a share of all that is at
+// stake. It gives up once ctx has ended, since the sampler will then not start.
+func (c *setup) risk(ctx context.Context, class class) sampler.Energy {
 	risk := kernel.NewRisk(len(class.Basis))
-	for rows := range slices.Chunk(split.All(c.problem.Len()), model.BatchRows) {
+	total := model.TotalStake(c.problem) * (float64(len(c.weighed)) / float64(c.problem.Len()))
+	for rows := range slices.Chunk(c.weighed, model.BatchRows) {
 		if ctx.Err() != nil {
 			break
 		}
 		batch, _ := c.view.Sample(c.problem, class.Class, rows) // One batch is never too large.
-		batch.AddTo(risk, c.totalStake)
+		batch.AddTo(risk, total)
+	}
+	if signs := class.termSigns(); signs != nil {
+		return signed{risk, signs}
 	}
 	return risk
 }

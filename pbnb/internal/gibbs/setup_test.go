@@ -53,10 +53,10 @@ func setupOf(t *testing.T, p learn.Problem, groups []Group) *setup {
 	}
 	if groups == nil {
 		// A guided class's prior is the informed one. Only its start sees every row.
-		groups = defaultPriors(encoder, p.Len(), Averaged)
+		groups = defaultPriors(encoder.All().Smooth(p.Cases().Predictors, preparation), Averaged)
 		groups[0].Guided = false
 	}
-	c, err := newSetup(t.Context(), p, encoder, groups)
+	c, err := newSetup(t.Context(), p, encoder, groups, job.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,13 +66,12 @@ func setupOf(t *testing.T, p learn.Problem, groups []Group) *setup {
 // leakTable has numbers with gaps, a category and a stake. Rows for which redraw
 // holds come from another stream, on another scale and with other levels.
 func leakTable(t *testing.T, columns int, redraw func(row int) bool) *table.Table {
-	const n = 120
+	const n = 600
 	numbers, kinds := make([][]float64, columns+2), make([]string, n)
 	for i := range n {
 		other := indicator(redraw(i))
 		rng := rand.New(rand.NewPCG(uint64(i), uint64(other)))
 		kinds[i] = fmt.Sprint("kind ", rng.IntN(3)-int(2*other))
-		numbers[0] = append(numbers[0], indicator(rng.Float64() < 0.5+0.35*other))
 		numbers[1] = append(numbers[1], 1+rng.Float64()*(1+other))
 		for j := 2; j < len(numbers); j++ {
 			numbers[j] = append(numbers[j], rng.NormFloat64()*(1+9*other))
@@ -80,6 +79,9 @@ func leakTable(t *testing.T, columns int, redraw func(row int) bool) *table.Tabl
 				numbers[j][i] = math.NaN()
 			}
 		}
+		// Only trees can learn this.
+		crossed := indicator(kinds[i] == "kind 1" == (numbers[2][i] > 0))
+		numbers[0] = append(numbers[0], indicator(rng.Float64() < 0.05+0.9*crossed+0.35*other))
 	}
 	all := []*table.Column{table.Categories("kind", kinds), table.Numbers("y", numbers[0]), table.Numbers("stake", numbers[1])}
 	for j, values := range numbers[2:] {
@@ -110,7 +112,7 @@ func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
 	} {
 		// train returns which rows are certified, the prior, and the rule.
 		train := func(redraw func(row int) bool) ([]bool, []any, *model.Model) {
-			p := poseProblem(t, leakTable(t, c.columns, redraw), spec, problem.Statement{Blind: c.blind, Preparation: 0.3, Terms: certify.Evidence{Seed: 3, MaxRegret: 4}})
+			p := poseProblem(t, leakTable(t, c.columns, redraw), spec, problem.Statement{Blind: c.blind, Preparation: 0.8, Terms: certify.Evidence{Seed: 3, MaxRegret: 4}})
 			trainer := Trainer{Groups: setting.Optional[[]Group]{Value: c.groups, Set: c.groups != nil}, Ladder: linearLadder(4, 20), Particles: 8}
 			r, err := trainer.Train(t.Context(), p, job.Options{})
 			if err != nil {
@@ -120,6 +122,9 @@ func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
 			return prior.certified, []any{rule.Encoder, prior.classes}, rule
 		}
 		certified, prior, rule := train(func(int) bool { return false })
+		if c.groups == nil && len(rule.Encoder.Boosted) == 0 {
+			t.Errorf("%s: there are no trees to check", name)
+		}
 		for _, which := range []bool{false, true} {
 			otherCertified, otherPrior, otherRule := train(func(row int) bool { return certified[row] == which })
 			if !slices.Equal(certified, otherCertified) {

@@ -48,12 +48,15 @@ func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r l
 	if err != nil {
 		return r, err
 	}
-	groups := b.Groups.Or(defaultPriors(encoder, p.Len(), b.Choice))
-	plan, err := b.schedule(defaultLadder(groups, encoder, p.Len()), model.TotalStake(p)/float64(p.Len()))
+	groups := b.Groups.Value
+	if !b.Groups.Set {
+		groups = defaultPriors(encoder.All().Smooth(p.Cases().Predictors, preparation), b.Choice)
+	}
+	c, err := newSetup(ctx, p, encoder, groups, o.Part(0, 0.3))
 	if err != nil {
 		return r, err
 	}
-	c, err := newSetup(ctx, p, encoder, groups)
+	plan, err := b.schedule(defaultLadder(groups, encoder.All(), len(c.weighed)), c.meanStake)
 	if err != nil {
 		return r, err
 	}
@@ -61,7 +64,7 @@ func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r l
 	if err != nil {
 		return r, err
 	}
-	runs, plan, err := b.sample(ctx, c, plan, o.Part(0, 0.95))
+	runs, plan, err := b.sample(ctx, c, plan, o.Part(0.3, 0.95))
 	if err != nil {
 		return r, err
 	}
@@ -69,8 +72,10 @@ func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r l
 	if r, err = c.result(ctx, runs, plan.weights); err != nil {
 		return r, err
 	}
+	voter := r.Voter.(*model.Model)
+	voter.Forecasts = !slices.ContainsFunc(groups, func(g Group) bool { return !g.Informed })
 	if b.Choice == InPayoffUnits {
-		r.Voter.(*model.Model).FixedLambda = b.Lambda
+		voter.FixedLambda = b.Lambda
 	}
 	r.Convergence, r.Warnings, err = c.diagnose(ctx, runs, plan.weights, b.convergenceAdvice())
 	r.Warnings = append(crowded, r.Warnings...)

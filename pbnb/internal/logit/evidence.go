@@ -8,11 +8,17 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/pbnb/pbnb/pbnb/internal/parallel"
 )
 
-// Ridge states independent normal priors, with mean 0, on a logit's coefficients.
+// Ridge states independent normal priors on a logit's coefficients.
 type Ridge struct {
-	SD []float64
+	SD   []float64
+	Mean []float64 // Nil for 0.
+	// Signs, unless nil, holds 1 or −1 for a coefficient whose mode must have that
+	// sign or be 0, and else 0.
+	Signs []float64
 	// Coefficients with the same positive number in Groups share a factor on their
 	// deviations, which is chosen to maximise the evidence. Those in group 0 keep
 	// their deviations.
@@ -20,6 +26,7 @@ type Ridge struct {
 	// Margin is the number of standard errors by which the chosen variances are
 	// raised in the end.
 	Margin float64
+	From   []float64 // Where the search starts, if not at 0.
 }
 
 // Bayes is the normal approximation to a logit's posterior.
@@ -29,6 +36,8 @@ type Bayes struct {
 	LogDet    float64 // Logarithm of the determinant of Precision.
 	// LogEvidence is the Laplace approximation to the log marginal likelihood.
 	LogEvidence float64
+	// Ridge fixes the deviations that were chosen, for a fit to other rows.
+	Ridge Ridge
 }
 
 const (
@@ -49,7 +58,8 @@ var errSingular = errors.New("logit: the posterior's precision is singular")
 // the precision, and it alone, is taken with each chosen variance raised by the
 // ridge's margin.
 func FitBayes(ctx context.Context, x []float64, q int, y []bool, weights []float64, r Ridge) (Bayes, error) {
-	s := search{Ridge: r, problem: problem{x: x, q: q, y: y, weights: weights, precision: make([]float64, len(r.SD))}, theta: make([]float64, q)}
+	s := search{Ridge: r, problem: problem{x: x, q: q, y: y, weights: weights, centre: r.Mean, precision: make([]float64, len(r.SD))}, theta: make([]float64, q)}
+	copy(s.theta, r.From)
 	for j, sd := range r.SD {
 		s.precision[j] = 1 / (sd * sd)
 	}
@@ -66,7 +76,36 @@ func FitBayes(ctx context.Context, x []float64, q int, y []bool, weights []float
 	if !factor.Factorize(precision) {
 		return Bayes{}, errSingular
 	}
-	return Bayes{Mean: s.theta, Precision: precision, LogDet: factor.LogDet(), LogEvidence: logEvidence}, nil
+	chosen := Ridge{Mean: r.Mean, Signs: r.Signs, Groups: make([]int, q), From: s.theta}
+	for _, a := range s.precision {
+		chosen.SD = append(chosen.SD, 1/math.Sqrt(a))
+	}
+	return Bayes{Ridge: chosen, Mean: s.theta, Precision: precision, LogDet: factor.LogDet(), LogEvidence: logEvidence}, nil
+}
+
+// OutOfFold scores each row by the posterior's mode on the rows of the other parts.
+// The ridge is chosen once, on all of them.
+func OutOfFold(ctx context.Context, x []float64, y []bool, weights []float64, r Ridge, part []int) ([]float64, error) {
+	q, scores := len(r.SD), make([]float64, len(y))
+	all, err := FitBayes(ctx, x, q, y, weights, r)
+	if err != nil {
+		return nil, err
+	}
+	return scores, parallel.For(ctx, slices.Max(part)+1, func(ctx context.Context, k int) error {
+		others := slices.Clone(weights)
+		for i := range others {
+			if part[i] == k {
+				others[i] = 0
+			}
+		}
+		fit, err := FitBayes(ctx, x, q, y, others, all.Ridge)
+		for i := 0; i < len(y) && err == nil; i++ {
+			if part[i] == k {
+				scores[i] = floats.Dot(x[i*q:(i+1)*q], fit.Mean)
+			}
+		}
+		return err
+	})
 }
 
 // search is the state of FitBayes.
@@ -92,9 +131,7 @@ func (s *search) run(ctx context.Context) (logEvidence float64, err error) {
 		// A poor condition number is reported as an error, but the damped steps
 		// below tolerate it.
 		_ = factor.InverseTo(&s.covariance)
-		var step mat.VecDense
-		step.MulVec(&s.covariance, mat.NewVecDense(s.q, gradient))
-		gain := s.descend(step.RawVector().Data)
+		gain := s.descend(s.step(gradient, hessian))
 		logEvidence = (sumLogs(s.precision)-factor.LogDet())/2 - s.objective(s.theta)
 		used := slices.Clone(s.precision)
 		// Groups that explain the same thing could trade places for ever, so the
@@ -110,12 +147,40 @@ func (s *search) run(ctx context.Context) (logEvidence float64, err error) {
 	}
 }
 
+// step returns Newton's step, in which a coefficient stays at 0 if its sign stops
+// it from going downhill.
+func (s *search) step(gradient []float64, hessian *mat.SymDense) []float64 {
+	held := false
+	for j, sign := range s.Signs {
+		if s.theta[j] == 0 && sign*gradient[j] > 0 {
+			for k := range s.q {
+				hessian.SetSym(j, k, 0)
+			}
+			hessian.SetSym(j, j, 1)
+			gradient[j], held = 0, true
+		}
+	}
+	if held {
+		if step, err := newtonStep(hessian, gradient); err == nil {
+			return step
+		}
+	}
+	var step mat.VecDense
+	step.MulVec(&s.covariance, mat.NewVecDense(s.q, gradient))
+	return step.RawVector().Data
+}
+
 // descend moves theta against the step, halved until the objective falls, and
 // returns the fall.
 func (s *search) descend(step []float64) float64 {
 	value, trial := s.objective(s.theta), make([]float64, s.q)
 	for halvings := range maxHalvings {
 		floats.AddScaledTo(trial, s.theta, -math.Ldexp(1, -halvings), step)
+		for j, sign := range s.Signs {
+			if sign*trial[j] < 0 {
+				trial[j] = 0
+			}
+		}
 		if next := s.objective(trial); next <= value {
 			copy(s.theta, trial)
 			return value - next
@@ -137,7 +202,8 @@ func (s *search) rescale(ratio func(score, information float64) float64) (change
 	for j, g := range s.Groups {
 		a := s.precision[j]
 		determined := 1 - a*s.covariance.At(j, j)
-		score[g] += a*s.theta[j]*s.theta[j] - determined
+		t := s.fromCentre(j, s.theta[j])
+		score[g] += a*t*t - determined
 		information[g] += determined * determined
 		for k := range j {
 			if c := s.covariance.At(j, k); s.Groups[k] == g {

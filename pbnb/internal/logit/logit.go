@@ -17,6 +17,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/pbnb/pbnb/pbnb/internal/gemm"
 )
 
 // Model is a fitted logit.
@@ -36,6 +38,7 @@ type Model struct {
 const (
 	maxSteps    = 100
 	maxHalvings = 50
+	blockRows   = 128
 	// tolerance is the gain per unit of weight at which the search stops.
 	tolerance = 1e-12
 )
@@ -114,6 +117,7 @@ type problem struct {
 	q                  int
 	y                  []bool
 	weights, precision []float64
+	centre             []float64 // Of the penalty, if not 0.
 }
 
 func (p problem) check() error {
@@ -150,6 +154,13 @@ func (p problem) weight(i int) float64 {
 	return p.weights[i]
 }
 
+func (p problem) fromCentre(j int, theta float64) float64 {
+	if p.centre == nil {
+		return theta
+	}
+	return theta - p.centre[j]
+}
+
 func (p problem) logLikelihood(theta []float64) float64 {
 	var sum float64
 	for i, y := range p.y {
@@ -161,6 +172,7 @@ func (p problem) logLikelihood(theta []float64) float64 {
 func (p problem) objective(theta []float64) float64 {
 	value := -p.logLikelihood(theta)
 	for j, t := range theta {
+		t = p.fromCentre(j, t)
 		value += p.precision[j] * t * t / 2
 	}
 	return value
@@ -169,7 +181,8 @@ func (p problem) objective(theta []float64) float64 {
 func (p problem) derivatives(theta []float64) (gradient []float64, hessian *mat.SymDense) {
 	q := p.q
 	gradient = make([]float64, q)
-	upper := make([]float64, q*q)
+	// The rows, each scaled by the root of its curvature, are squared a block at a time.
+	block, square := gemm.New[float64](min(len(p.y), blockRows), q), gemm.New[float64](q, q)
 	for i, y := range p.y {
 		row := p.row(i)
 		margin := floats.Dot(row, theta)
@@ -180,15 +193,15 @@ func (p problem) derivatives(theta []float64) (gradient []float64, hessian *mat.
 			residual = -negative
 		}
 		floats.AddScaled(gradient, p.weight(i)*residual, row)
-		curvature := p.weight(i) * positive * negative
-		for j, v := range row {
-			if v != 0 {
-				floats.AddScaled(upper[j*q+j:(j+1)*q], curvature*v, row[j:])
-			}
+		floats.ScaleTo(block.Row(i%blockRows), math.Sqrt(p.weight(i)*positive*negative), row)
+		if filled := i%blockRows + 1; filled == blockRows || i+1 == len(p.y) {
+			gemm.AddTransposedProduct(square, block.Slice(0, filled), block.Slice(0, filled))
 		}
 	}
+	upper := make([]float64, 0, q*q)
 	for j, t := range theta {
-		gradient[j] += p.precision[j] * t
+		upper = append(upper, square.Row(j)...)
+		gradient[j] += p.precision[j] * p.fromCentre(j, t)
 		upper[j*q+j] += p.precision[j]
 	}
 	return gradient, mat.NewSymDense(q, upper)

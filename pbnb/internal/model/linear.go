@@ -42,13 +42,13 @@ type Class struct {
 
 // Polynomial returns a class of polynomials. A blind rule has no offset.
 func Polynomial(p learn.Problem, e *encode.Encoder, degree int, offset form.Offset) (Class, error) {
-	basis, err := e.Polynomial(degree)
+	basis, err := e.All().Polynomial(degree)
 	return NewClass(p, fmt.Sprintf("degree %d", degree), basis, offset), err
 }
 
 // Stumps returns a class of decision stumps at quantiles of the given rows, and
 // adds them to the encoding.
-func Stumps(p learn.Problem, e *encode.Encoder, rows []int, perColumn int, offset form.Offset) (Class, error) {
+func Stumps(p learn.Problem, e encode.Scope, rows []int, perColumn int, offset form.Offset) (Class, error) {
 	stumps, err := e.AddStumps(p.Cases().Predictors, rows, perColumn)
 	return NewClass(p, "stumps", encode.Linear(append(stumps, e.Of(encode.Missing, encode.Level)...)), offset), err
 }
@@ -87,22 +87,36 @@ func (v View) Sample(p learn.Problem, c Class, rows []int) (linear.Sample, error
 	return s, nil
 }
 
-// Logit approximates the posterior of a ridge logit on at most most of the given
-// rows, evenly spaced.
-func (v View) Logit(ctx context.Context, p learn.Problem, basis encode.Basis, rows []int, most int, ridge logit.Ridge) (logit.Bayes, error) {
-	kept, y := make([]int, min(len(rows), most)), make([]bool, min(len(rows), most))
-	var weights []float64
+// Thin returns at most most of the rows, evenly spaced.
+func Thin(rows []int, most int) []int {
+	kept := make([]int, min(len(rows), most))
 	for j := range kept {
-		kept[j] = rows[j*len(rows)/len(kept)]
-		y[j] = p.Row(kept[j]).First
-		if p.Blind() { // With no cutoff, the costs must enter the odds.
-			weights = append(weights, p.Row(kept[j]).Stake())
+		kept[j] = rows[int64(j)*int64(len(rows))/int64(len(kept))]
+	}
+	return kept
+}
+
+// Labels returns what a likelihood needs of some rows: what to predict, and weights
+// with mean 1.
+func Labels(p learn.Problem, rows []int) (y []bool, weights []float64) {
+	y, weights = make([]bool, len(rows)), make([]float64, len(rows))
+	for j, i := range rows {
+		if y[j], weights[j] = p.Row(i).First, 1; p.Blind() { // With no cutoff, the costs must enter the odds.
+			weights[j] = p.Row(i).Stake()
 		}
 	}
 	if total := floats.Sum(weights); total > 0 {
-		floats.Scale(float64(len(kept))/total, weights)
+		floats.Scale(float64(len(rows))/total, weights)
 	}
-	return logit.FitBayes(ctx, v.Matrix(basis, kept), len(basis), y, weights, ridge)
+	return y, weights
+}
+
+// Logit approximates the posterior of a ridge logit on at most most of the given
+// rows.
+func (v View) Logit(ctx context.Context, p learn.Problem, basis encode.Basis, rows []int, most int, ridge logit.Ridge) (logit.Bayes, error) {
+	rows = Thin(rows, most)
+	y, weights := Labels(p, rows)
+	return logit.FitBayes(ctx, v.Matrix(basis, rows), len(basis), y, weights, ridge)
 }
 
 // Choose records a selection in a result, and returns the index of the winner.

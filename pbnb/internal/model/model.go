@@ -17,6 +17,8 @@ import (
 type Model struct {
 	Encoder encode.Encoder
 	Form    form.Form
+	// Forecasts is true if a likelihood shaped the form, so that it has probabilities.
+	Forecasts bool
 
 	// Shares, if the trainer knows them, spares a vote on the problem's rows.
 	Shares []float64
@@ -66,11 +68,22 @@ func NewView(e *encode.Encoder, cases learn.Cases) (View, error) {
 
 // Batch encodes some rows.
 func (v View) Batch(rows []int) form.Rows {
-	b := form.Rows{X: make([]float64, len(rows)*v.Width()), Width: v.Width(), Cutoff: split.Pick(v.cutoffs, rows)}
-	for k, i := range rows {
-		v.Row(b.Row(k), i)
+	return form.Rows{X: v.Variables(rows), Width: v.Width(), Cutoff: split.Pick(v.cutoffs, rows)}
+}
+
+// OutOfFold returns the view to learn by, in which the rows that grew variable j's
+// trees have the given scores, and the others those of the trees.
+func (v View) OutOfFold(ctx context.Context, j int, grew []int, scores []float64, others []int) (View, error) {
+	all := make([]float64, len(v.cutoffs))
+	err := InBatches(ctx, len(others), func(_, from, to int) {
+		for k, score := range v.Trees(j, others[from:to]) {
+			all[others[from+k]] = score
+		}
+	})
+	for k, i := range grew {
+		all[i] = scores[k]
 	}
-	return b
+	return View{v.Given(j, all), v.cutoffs}, err
 }
 
 // Vote returns the vote share of each of the given rows.

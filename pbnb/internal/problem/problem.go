@@ -77,7 +77,7 @@ func New(s Statement) (p *Problem, err error) {
 		if !s.Blind {
 			payoffs = p.ballot.payoffs[j]
 		}
-		gain := payoffs.Payoff(true, first) - payoffs.Payoff(false, first)
+		gain := payoffs.Advantage(first)
 		p.rows[j] = learn.Row{Advantage: gain, First: first, Asked: p.ballot.asked(j)}
 		if s.Blind {
 			p.rows[j].First = gain > 0

@@ -63,7 +63,7 @@ func (b Forest) Train(ctx context.Context, p learn.Problem, o job.Options) (r le
 		kept := b.Keep.Or(growth.Trees)
 		weights, err = slices.Repeat([]float64{1 / float64(kept)}, kept), nil
 	}
-	r.Voter = &model.Model{Encoder: *encoder, Form: form.Form{TreeVote: form.NewTreeVote(trees, weights)}, Trees: trees}
+	r.Voter = &model.Model{Encoder: *encoder, Form: form.Form{TreeVote: form.NewTreeVote(trees, weights)}, Forecasts: true, Trees: trees}
 	return r, err
 }
 

@@ -59,6 +59,7 @@ func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 		r.Warnings = []string{"The logit classifies every fitted row correctly, so the likelihood has no maximum and the coefficients are arbitrary. Add a Ridge, and check that no predictor gives the outcome away."}
 	}
 	adoptSingle(&r, encoder, class, fitted.Coef)
+	r.Voter.(*model.Model).Forecasts = true
 	return r, nil
 }
 

@@ -81,7 +81,7 @@ func candidateTests(e *encode.Encoder, t *table.Table, rows []int, perColumn int
 			continue
 		}
 		column := encode.Encoder{Sources: e.Sources[v.Source : v.Source+1]}
-		if _, err := column.AddStumps(t, rows, perColumn); err != nil {
+		if _, err := column.All().AddStumps(t, rows, perColumn); err != nil {
 			return nil, err
 		}
 		for s, stump := range column.Variables {

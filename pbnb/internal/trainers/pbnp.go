@@ -79,7 +79,7 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 func (b PBNP) class(p learn.Problem, e *encode.Encoder, preparation []int) (c model.Class, err error) {
 	switch {
 	case b.Stumps.Set:
-		c, err = model.Stumps(p, e, preparation, b.Stumps.Value, form.Cutoff)
+		c, err = model.Stumps(p, e.All(), preparation, b.Stumps.Value, form.Cutoff)
 	case len(e.Of(encode.Value)) <= cubicColumns:
 		c, err = model.Polynomial(p, e, b.Degree.Or(3), form.Cutoff)
 	default:

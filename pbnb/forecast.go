@@ -1,0 +1,72 @@
+package pbnb
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// Forecast is what a rule's model expects of one row. It is an estimate, and no
+// certificate covers it.
+type Forecast struct {
+	Probability float64 // Of the first outcome.
+	// ExpectedGain is what the first action is expected to earn over the second. It is
+	// the score by which to rank cases.
+	ExpectedGain float64
+}
+
+// Forecast returns each row's probability and expected gain. A rule has them if a
+// likelihood shaped it and it is not blind: that is an informed, guided or boosted
+// prior, as in the default, the logit, the forest, and a [learn.Forecaster].
+//
+// A vote is not a mean, so close to the cutoff the decision may differ from the sign
+// of the expected gain. A cautious rule may also stay where leaving would gain.
+func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
+	if _, err := r.bind(t); err != nil {
+		return nil, err
+	}
+	forecaster := r.forecaster()
+	if forecaster == nil {
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or learnt only where to act: fit the default Gibbs, ML or Forest, without Blind", r.record.Provenance.Learner)
+	}
+	payoffs, err := r.record.Payoffs.Evaluate(t)
+	if err != nil {
+		return nil, err
+	}
+	chances, err := forecaster.Vote(context.Background(), problem.NewBallot(t, t.Len(), payoffs).Cases)
+	if err != nil {
+		return nil, err
+	}
+	if len(chances) != t.Len() || slices.ContainsFunc(chances, func(p float64) bool { return !(p >= 0 && p <= 1) }) {
+		return nil, fmt.Errorf("the voter returned %d probabilities for %d cases: want one for each, from 0 to 1", len(chances), t.Len())
+	}
+	forecasts := make([]Forecast, len(chances))
+	for i, p := range chances {
+		forecasts[i] = Forecast{p, p*payoffs[i].Advantage(true) + (1-p)*payoffs[i].Advantage(false)}
+	}
+	return forecasts, nil
+}
+
+// forecaster returns the source of the rule's probabilities, if it has one.
+func (r *Rule) forecaster() learn.Voter {
+	foreign, _ := r.voter.(foreignVoter)
+	switch own, ok := foreign.Voter.(learn.Forecaster); {
+	case r.record.Blind:
+	case ok:
+		return foreignVoter{foreign.reads, voterFunc(own.Probabilities)}
+	case r.record.Forecasts:
+		return model.Prepared{Encoder: &r.record.Encoder, Voter: r.record.Form.Forecaster}
+	}
+	return nil
+}
+
+type voterFunc func(context.Context, learn.Cases) ([]float64, error)
+
+func (f voterFunc) Vote(ctx context.Context, cases learn.Cases) ([]float64, error) {
+	return f(ctx, cases)
+}

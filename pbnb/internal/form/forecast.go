@@ -1,0 +1,70 @@
+package form
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// voterFunc is a function that is a [Voter].
+type voterFunc func(dst []float64, rows Rows)
+
+func (f voterFunc) Shares(dst []float64, rows Rows) { f(dst, rows) }
+
+// Forecaster returns a voter whose shares are chances of the first outcome: the
+// mean leaf of some trees, or else the logistic of the voters' mean score. Only the
+// trainer knows whether they deserve the name.
+func (f Form) Forecaster() Voter {
+	switch {
+	case f.TreeVote != nil:
+		return voterFunc(f.TreeVote.meanLeaf)
+	case f.Gaussian != nil:
+		return Single(f.Gaussian.Class, f.Gaussian.Mean).forecaster()
+	case f.Cloud != nil:
+		return f.Cloud.forecaster()
+	}
+	return f.Voter()
+}
+
+func (v *TreeVote) meanLeaf(dst []float64, rows Rows) {
+	clear(dst)
+	for t, w := range v.Weights {
+		for i := range dst {
+			dst[i] = min(dst[i]+w*v.Trees[t].Output(rows.Row(i)), 1)
+		}
+	}
+}
+
+// means returns each class's part of the voters' mean coefficients.
+func (c *Cloud) means() [][]float64 {
+	means := make([][]float64, len(c.Classes))
+	for k, class := range c.Classes {
+		means[k] = make([]float64, len(class.Basis))
+	}
+	for _, r := range c.Rungs {
+		for _, b := range r.Blocks {
+			q := len(means[b.Class])
+			for i, w := range b.Weights {
+				floats.AddScaled(means[b.Class], r.Weight*w, b.Theta[i*q:(i+1)*q])
+			}
+		}
+	}
+	return means
+}
+
+func (c *Cloud) forecaster() Voter {
+	means := c.means()
+	return voterFunc(func(dst []float64, rows Rows) {
+		clear(dst)
+		for k, mean := range means {
+			phi := make([]float64, len(mean))
+			for i := range dst {
+				c.Classes[k].Basis.Expand(phi, rows.Row(i))
+				dst[i] += floats.Dot(phi, mean)
+			}
+		}
+		for i, score := range dst {
+			dst[i] = 1 / (1 + math.Exp(-score))
+		}
+	})
+}
