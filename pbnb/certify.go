@@ -120,6 +120,10 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if t.Len() == 0 {
 		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")
 	}
+	names := sourceNames(sources)
+	if t, err = prepareEach(t, spec, sources, names); err != nil {
+		return nil, err
+	}
 	book, err := spec.Read(t)
 	if err != nil {
 		return nil, err
@@ -128,7 +132,6 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if err != nil {
 		return nil, err
 	}
-	names := sourceNames(sources)
 	rows, caveats, warnings, err := b.screen(t, book, sources, names)
 	if err != nil {
 		return nil, err
@@ -138,9 +141,9 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		sample = "new rows unlike the fitted ones"
 	}
 	evidence.Caveats = slices.Concat(evidence.Caveats, caveats[0])
-	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), alarms, warnings), evidence: evidence}
+	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), sources[0].rule.farValues(t), alarms, warnings), evidence: evidence}
 	for i, s := range sources {
-		shares, err := s.shares(setting.Context(ctx), t, book, rows)
+		shares, err := s.shares(setting.Context(ctx), s.table, book, rows)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
@@ -157,6 +160,25 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, cmp.Or(err, errUsual)
 	}
 	return c, nil
+}
+
+// prepareEach gives each source the table as its own recipe makes it. The outcomes
+// and the payoffs are read as the first rule reads them, in the table that it returns.
+func prepareEach(t *table.Table, spec payoff.Spec, sources []source, names []string) (scored *table.Table, err error) {
+	for i := range sources {
+		s := &sources[i]
+		var others []string
+		if scored == nil {
+			others = scoredColumns(spec)
+		}
+		if s.table, err = s.rule.prepare(t, others...); err != nil {
+			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
+		}
+		if scored == nil && s.rule != nil {
+			scored = s.table
+		}
+	}
+	return cmp.Or(scored, t), nil
 }
 
 // terms returns the evidence of a table before any decision on it, and the alarms
@@ -199,8 +221,8 @@ func sourceNames(sources []source) []string {
 func (b CertifyBuilder) screen(t *table.Table, book payoff.Book, sources []source, names []string) (rows []int, caveats [][]string, warnings []string, err error) {
 	caveats, skipped := make([][]string, len(sources)), make([]bool, t.Len())
 	for i, s := range sources {
-		d := s.doubts(names[i], t, book.Spec)
-		caveats[i], warnings = slices.Concat(s.leaks(t, book), d.caveats), append(warnings, d.warnings...)
+		d := s.doubts(names[i], s.table, book.Spec)
+		caveats[i], warnings = slices.Concat(s.leaks(s.table, book), d.caveats), append(warnings, d.warnings...)
 		if len(d.seen) == 0 {
 			continue
 		}

@@ -28,6 +28,7 @@ type source struct {
 	chances bool              // The column holds probabilities.
 	label   string            // The user's name for it.
 	history []certify.History // The rows that it is known to have seen.
+	table   *table.Table      // The rows to certify on, as it reads them.
 }
 
 func (s source) source() source { return s }
@@ -72,6 +73,10 @@ func Named(name string, d Decider) Decider {
 func FittedOn(d Decider, rows *table.Table) Decider {
 	s, _ := sourceOf(d)
 	if rows != nil {
+		// Rows that lack a column are still compared on the others.
+		if prepared, err := s.rule.prepare(rows, scoredColumns(s.rule.stored().Payoffs)...); err == nil {
+			rows = prepared
+		}
 		s.history = setting.Appended(s.history, certify.History{Data: rows})
 	}
 	return s

@@ -40,6 +40,12 @@ func (f *Fit) Columns() []string { return f.rule().Columns() }
 // Unfamiliar counts missing values and unseen levels. See [Rule.Unfamiliar].
 func (f *Fit) Unfamiliar(t *table.Table) ([]Unfamiliar, error) { return f.rule().Unfamiliar(t) }
 
+// Doubts says what looks amiss in new rows. See [Rule.Doubts].
+func (f *Fit) Doubts(t *table.Table) ([]string, error) { return f.rule().Doubts(t) }
+
+// Recipe returns how the rule's columns were made. See [Rule.Recipe].
+func (f *Fit) Recipe() table.Recipe { return f.rule().Recipe() }
+
 // Utility returns the payoffs that the rule was fitted for.
 func (f *Fit) Utility() UtilityBuilder { return f.rule().Utility() }
 

@@ -27,7 +27,8 @@ type Forecast struct {
 // A vote is not a mean, so close to the cutoff the decision may differ from the sign
 // of the expected gain. A cautious rule may also stay where leaving would gain.
 func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
-	if _, err := r.bind(t); err != nil {
+	t, _, err := r.bind(t)
+	if err != nil {
 		return nil, err
 	}
 	forecaster := r.forecaster()

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,18 +16,20 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 var addRules = flag.Bool("add-rules", false, "save the kinds of rule that testdata lacks")
 
 // The files in testdata/format1 and format2 stand for rules that users have saved.
 // They are never rewritten: each must keep opening whole, and deciding as it did on
-// rows.csv, whose decisions its .sha256 file digests.
+// rows.csv, or on its own .csv file, whose decisions its .sha256 file digests.
 func TestEveryFormatKeepsOpening(t *testing.T) {
 	// A kind with a learner can be added, in the newest format.
 	kinds := map[string]Learner{
 		"format2/cautious": Gibbs(insuring.Cautious("refuse")).Particles(4).Lambda(20).Holdout(Random(0.5)),
 		"format2/caveats":  ML(insuring.MaxRegret(largestPolicyRegret(t))).Holdout(Last(0.3)),
+		"format2/recipe":   ML(lendingAmounts),
 	}
 	for _, name := range strings.Fields("blind cloud constant full gaussian guided linear mu occam ordered pb-gp recursive trees") {
 		kinds["format1/"+name] = nil
@@ -35,8 +38,12 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	digest := func(rule *Rule) string {
-		decisions, err := rule.Decide(parsedTable(t, string(text)))
+	digest := func(rule *Rule, path string) string {
+		rows, err := table.Read(path+".csv", table.Like(rule.Recipe()))
+		if errors.Is(err, fs.ErrNotExist) {
+			rows = parsedTable(t, string(text))
+		}
+		decisions, err := rule.Decide(rows)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,8 +56,13 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 	for name, learner := range kinds {
 		path := filepath.Join("testdata", name+".rule")
 		if _, err := os.Stat(path); *addRules && learner != nil && errors.Is(err, fs.ErrNotExist) {
-			fit := fitPolicies(t, learner)
-			if err := errors.Join(fit.Save(path), os.WriteFile(path+".sha256", []byte(digest(fit.Rule)), 0o600)); err != nil {
+			var fit *Fit
+			if name == "format2/recipe" {
+				fit = fitRawForm(t, learner, path+".csv")
+			} else {
+				fit = fitPolicies(t, learner)
+			}
+			if err := errors.Join(fit.Save(path), os.WriteFile(path+".sha256", []byte(digest(fit.Rule, path)), 0o600)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -58,7 +70,7 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want, _ := os.ReadFile(path + ".sha256"); digest(rule) != string(want) {
+		if want, _ := os.ReadFile(path + ".sha256"); digest(rule, path) != string(want) {
 			t.Errorf("%s no longer decides as it did", name)
 		}
 		var stored struct{ Content any }
@@ -72,6 +84,18 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 			t.Errorf("%s does not open whole: %v", name, err)
 		}
 	}
+}
+
+// fitRawForm fits a file that needs every part of a recipe, and writes some of its rows,
+// with one label in another letter case.
+func fitRawForm(t *testing.T, learner Learner, path string) *Fit {
+	t.Helper()
+	form := drawForm(rand.New(rand.NewPCG(1, 18)))
+	rows := strings.ReplaceAll(form.header+strings.Join(form.lines[:12], ""), `"FR"`, `"fr"`)
+	if err := os.WriteFile(path, []byte(rows), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return orFail(learner.Fit(t.Context(), form.prepared(t, split.All(len(form.lines)))))(t)
 }
 
 // largestPolicyRegret is what a user would copy from the table of fitPolicies.

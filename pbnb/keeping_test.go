@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -201,7 +202,10 @@ func useLoaded(t *testing.T, content []byte, rows *table.Table) (opened bool) {
 	if _, err := ruleFormat.Marshal(&rule.record); err != nil {
 		t.Fatalf("it cannot be saved again: %v", err)
 	}
-	decisions, _ := rule.Decide(rows) // It may need other columns.
+	decisions, err := rule.Decide(rows) // It may need other columns.
+	if _, errDoubts := rule.Doubts(rows); err == nil && (errDoubts != nil || len(decisions) != rows.Len()) {
+		t.Fatalf("%d decisions for %d rows, and %v, from %s", len(decisions), rows.Len(), errDoubts, content)
+	}
 	for _, d := range decisions {
 		if !(d.VoteShare >= 0 && d.VoteShare <= 1) || (d.Sign == 1) != (d.VoteShare > 0.5) {
 			t.Fatalf("decision %+v from %s", d, content)
@@ -241,9 +245,17 @@ func FuzzLoad(f *testing.F) {
 	for name := range oneOfEachForm {
 		f.Add(savedContent(f, name))
 	}
+	// A rule of few weights, so that most changes fall on its recipe and ranges.
+	form := drawForm(rand.New(rand.NewPCG(1, 18)))
+	f.Add(orFail(json.Marshal(&orFail(ML(lendingAmounts).Fit(f.Context(), form.prepared(f, split.All(80))))(f).record))(f))
 	rows := parsedTable(f, policies(3))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		useLoaded(t, content, rows)
+		if useLoaded(t, content, rows) {
+			rule, _ := loadContent(content)
+			if raw, err := table.Parse(form.text(split.All(12)), table.Like(rule.Recipe())); err == nil {
+				useLoaded(t, content, raw)
+			}
+		}
 		if ruleFormat.Unmarshal(content, &record{}) == nil {
 			t.Error("content without a checksum was opened")
 		}

@@ -83,13 +83,13 @@ func (c common) fit(ctx context.Context, name string, builder interface{ Err() e
 	return fit, c.attach(fit, t)
 }
 
-// attach gives a fit the rows that are never stored with it.
+// attach gives a fit what is never cached with it: its rows, and how they were made.
 func (c common) attach(fit *Fit, t *table.Table) (err error) {
 	held := slices.DeleteFunc(split.All(t.Len()), func(i int) bool { return fit.Roles[i] != Holdout })
 	fit.history, fit.unitColumn = []certify.History{{Data: t, Held: held}}, c.holdout.scheme.Column
 	rows := split.Stream(c.seed, "sample").Perm(t.Len())
 	fit.Sample, err = t.Rows(split.Sorted(rows[:min(len(rows), sampleRows)]))
-	return err
+	return cmp.Or(err, fit.keepRecipe(t))
 }
 
 // choosePredictors returns the columns that the model may learn from.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -43,6 +44,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	if err != nil {
 		return nil, err
 	}
+	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
 	var p setting.Mistakes
 	book, err := spec.Read(t)
 	if err == nil && !c.blind {

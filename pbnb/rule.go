@@ -75,10 +75,12 @@ func (r *Rule) stored() *record {
 }
 
 // Decide returns the majority vote for each row, in order. The table needs the
-// columns that [Rule.Columns] lists, in any order, and no outcome. A tie goes to
-// the second action. Where the payoffs make one action at least as good
-// whatever happens, a rule that is not blind takes it. A cautious rule keeps to
-// its action wherever leaving it could lose too much.
+// columns that [Rule.Columns] lists, or the raw ones from which [Rule.Recipe] makes
+// them, in any order, and no outcome. [Rule.Doubts] says what looks amiss in it.
+//
+// A tie goes to the second action. Where the payoffs make one action at least as
+// good whatever happens, a rule that is not blind takes it. A cautious rule keeps
+// to its action wherever leaving it could lose too much.
 func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
 	return r.decide(t, majority)
 }
@@ -112,7 +114,7 @@ func (r *Rule) decide(t *table.Table, acts func(share float64) bool) ([]Decision
 
 // shares returns the vote share of every row.
 func (r *Rule) shares(ctx context.Context, t *table.Table) ([]float64, error) {
-	_, err := r.bind(t) // A missing predictor is reported before a missing payoff.
+	t, _, err := r.bind(t) // A missing predictor is reported before a missing payoff.
 	var payoffs []payoff.Row
 	if err == nil && !r.record.Blind {
 		payoffs, err = r.record.Payoffs.Evaluate(t)
@@ -123,14 +125,17 @@ func (r *Rule) shares(ctx context.Context, t *table.Table) ([]float64, error) {
 	return problem.NewBallot(t, t.Len(), r.record.Guard.Apply(payoffs)).Vote(ctx, r.voter)
 }
 
-func (r *Rule) bind(t *table.Table) (*encode.Rows, error) {
+// bind returns the table as the rule's recipe makes it, and its predictors.
+func (r *Rule) bind(t *table.Table) (*table.Table, *encode.Rows, error) {
 	if r == nil || r.voter == nil {
-		return nil, errNoRule
+		return nil, nil, errNoRule
 	}
-	if t == nil {
-		return nil, errNoTable
+	t, err := r.prepare(t)
+	if err != nil {
+		return nil, nil, err
 	}
-	return r.record.Encoder.Bind(t)
+	encoded, err := r.record.Encoder.Bind(t)
+	return t, encoded, err
 }
 
 // fingerprints digests what the rule reads in each set of rows, and their outcomes.
@@ -144,7 +149,7 @@ func (r *Rule) fingerprints(t *table.Table, sets ...[]int) []string {
 // Unfamiliar lists the predictors in which the table has missing values or
 // unseen levels. Decide handles both; this says how often it had to.
 func (r *Rule) Unfamiliar(t *table.Table) ([]Unfamiliar, error) {
-	encoded, err := r.bind(t)
+	_, encoded, err := r.bind(t)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // ruleFormat is the saved rule's format. Every later release must open every
@@ -36,6 +37,9 @@ type record struct {
 	CeilingCaveats []string `json:"ceiling_caveats,omitempty"`
 	// Rows holds the fingerprints of the table and of its fitted rows, in any order.
 	Rows []string `json:"row_fingerprints,omitempty"`
+	// Recipe makes the predictors, the payoffs' columns and the outcome from a file.
+	Recipe table.Recipe `json:"recipe,omitzero"`
+	Ranges []valueRange `json:"ranges,omitempty"`
 }
 
 // migrate fills in what format 1 held only among its settings: that the rows were
@@ -61,14 +65,15 @@ func (r *record) check() error {
 	p.Add(r.Form.Check(r.Encoder.Width()))
 	p.Check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
 	p.Check(r.Guard.Valid() && (r.Guard == nil || !r.Blind), "its guard has no action or no floor, or the rule is blind")
+	p.Check(len(r.Ranges) <= len((&Rule{record: *r}).Columns()), "it has more ranges than columns")
 	for _, c := range r.Certificates {
 		p.Check(c.Confidence > 0 && c.Confidence < 1 && c.Rows >= 0, "its certificate of %.40q has a confidence of %g on %d rows", c.Of, c.Confidence, c.Rows)
 	}
 	return p.Err()
 }
 
-// Save writes the rule to one file, with its encoding, payoffs, certificates
-// and provenance, and no rows of data. The write is atomic: a file that was
+// Save writes the rule to one file, with its recipe, encoding, payoffs,
+// certificates and provenance, and no rows of data. The write is atomic: a file that was
 // there stays whole if it fails. A rule from [Custom] is refused.
 func (r *Rule) Save(path string) error {
 	if r == nil || r.voter == nil {

@@ -68,6 +68,10 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	if f == nil {
 		return nil, errNoRule
 	}
+	t, err := f.prepare(t, scoredColumns(f.stored().Payoffs)...)
+	if err != nil {
+		return nil, err
+	}
 	acts, err := f.shares(context.Background(), t)
 	if err != nil {
 		return nil, err

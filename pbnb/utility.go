@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
@@ -30,6 +31,7 @@ type UtilityBuilder struct {
 	wholeBy   []string     // The calls that set whole.
 	maxRegret float64
 	cautious  setting.Optional[string]
+	edition   formula.Edition // That of a rule's own formulas, until one is restated.
 	mistakes  []string
 }
 
@@ -138,6 +140,7 @@ func (b UtilityBuilder) withWhole(call string, whole [2][2]string) UtilityBuilde
 // that nor a finite number.
 func (b *UtilityBuilder) formula(call string, amount any) string {
 	var x float64
+	b.edition = formula.Stated
 	switch v := reflect.ValueOf(amount); {
 	case v.Kind() == reflect.String && strings.TrimSpace(v.String()) != "":
 		return strings.TrimSpace(v.String())
@@ -166,6 +169,7 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		Actions:   cmp.Or(b.actions, [2]string{"act", "decline"}),
 		Pays:      b.whole,
 		MaxRegret: b.maxRegret,
+		Edition:   b.edition,
 	}
 	p := setting.Mistakes{}
 	for _, m := range b.mistakes {
@@ -226,7 +230,7 @@ func (b UtilityBuilder) String() string {
 
 // utilityOf turns stored payoffs back into a builder.
 func utilityOf(s payoff.Spec) UtilityBuilder {
-	b := UtilityBuilder{column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret}
+	b := UtilityBuilder{column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret, edition: s.Edition}
 	b.cautious = setting.Optional[string]{Value: s.Cautious, Set: s.Cautious != ""}
 	for a, action := range s.Actions {
 		for y, outcome := range s.Outcomes {

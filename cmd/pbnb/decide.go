@@ -5,47 +5,105 @@ import (
 	"encoding/csv"
 	"flag"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
+// decideFlags says how to read new rows, and what to print beside their decisions.
+type decideFlags struct {
+	inputFlags
+	keep   names
+	scores bool
+}
+
+// A field is one column of what decide prints.
+type field struct {
+	name string
+	cell func(row int) string
+}
+
 func defineDecide(flags *flag.FlagSet) action {
-	var in inputFlags
-	in.define(flags)
-	return func(_ context.Context, c console, operands []string) error {
-		rule, err := pbnb.Load(operands[0])
-		if err != nil {
-			return err
-		}
-		data, err := in.read(operands[1])
-		if err != nil {
-			return err
-		}
-		c.warn(data.Warnings()...)
-		decisions, err := rule.Decide(data)
-		if err != nil {
-			return err
-		}
-		unfamiliar, err := rule.Unfamiliar(data)
-		if err != nil {
-			return err
-		}
-		for _, u := range unfamiliar {
-			if u.Missing > 0 {
-				c.warn(fmt.Sprintf("Column %q is missing in %d of %d rows, which were decided without it.", u.Column, u.Missing, data.Len()))
-			}
-			if u.Unseen > 0 {
-				c.warn(fmt.Sprintf("Column %q has an unseen level in %d of %d rows, which were treated as its commonest level.", u.Column, u.Unseen, data.Len()))
-			}
-		}
-		w := csv.NewWriter(c.out)
-		_ = w.Write([]string{"row", "decision", "action", "vote_share"}) // Error reports any failure.
-		for i, d := range decisions {
-			_ = w.Write([]string{strconv.Itoa(i + 1), strconv.Itoa(d.Sign), table.SafeText(d.Action), strconv.FormatFloat(d.VoteShare, 'g', -1, 64)})
-		}
-		w.Flush()
-		return w.Error()
+	var f decideFlags
+	flags.Var(&f.keep, "keep", "`columns` of the data to print too, such as an ID, as A,B")
+	flags.BoolVar(&f.scores, "scores", false, "also print the probability of the outcome's VALUE, and the expected gain from acting")
+	f.define(flags)
+	return func(ctx context.Context, c console, operands []string) error {
+		_, err := untilStopped(ctx, func() (any, error) { return nil, f.run(c, operands[0], operands[1]) })
+		return err
 	}
+}
+
+func (f *decideFlags) run(c console, rulePath, dataPath string) error {
+	rule, err := pbnb.Load(rulePath)
+	if err != nil {
+		return err
+	}
+	data, err := f.read(dataPath, table.Like(rule.Recipe()))
+	if err != nil {
+		return err
+	}
+	doubts, err := rule.Doubts(data)
+	if err != nil {
+		c.warn(data.Warnings()...) // They may explain it.
+		return err
+	}
+	c.warn(doubts...)
+	fields, err := f.fields(rule, data)
+	if err != nil {
+		return err
+	}
+	w, record := csv.NewWriter(c.out), make([]string, len(fields))
+	for i := -1; i < data.Len(); i++ {
+		for j, field := range fields {
+			if record[j] = field.name; i >= 0 {
+				record[j] = field.cell(i)
+			}
+			record[j] = table.SafeText(record[j])
+		}
+		if err := w.Write(record); err != nil {
+			return err
+		}
+	}
+	w.Flush()
+	return w.Error()
+}
+
+// fields decides every row, and returns the columns to print.
+func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table) ([]field, error) {
+	decisions, err := rule.Decide(data)
+	if err != nil {
+		return nil, err
+	}
+	number := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+	fields := []field{
+		{"row", func(i int) string { return strconv.Itoa(i + 1) }},
+		{"decision", func(i int) string { return strconv.Itoa(decisions[i].Sign) }},
+		{"action", func(i int) string { return decisions[i].Action }},
+		{"vote_share", func(i int) string { return number(decisions[i].VoteShare) }},
+	}
+	var scores []field
+	if f.scores {
+		forecasts, err := rule.Forecast(data)
+		if err != nil {
+			return nil, fmt.Errorf("--scores: %w", err)
+		}
+		scores = []field{
+			{"probability", func(i int) string { return number(forecasts[i].Probability) }},
+			{"expected_gain", func(i int) string { return number(forecasts[i].ExpectedGain) }},
+		}
+	}
+	for _, name := range f.keep {
+		column, err := data.Column(name)
+		if err != nil {
+			return nil, fmt.Errorf("--keep: %w", err)
+		}
+		if slices.ContainsFunc(slices.Concat(fields, scores), func(other field) bool { return other.name == column.Name() }) {
+			return nil, fmt.Errorf("--keep: the output already has a column %q: leave it out, or rename it in the data", column.Name())
+		}
+		fields = append(fields, field{column.Name(), column.Cell})
+	}
+	return append(fields, scores...), nil
 }

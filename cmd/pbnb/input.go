@@ -77,7 +77,7 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 		if name = strings.Trim(name, " `"); name == "" || formula == "" || formula[0] == '=' {
 			return errors.New("want a name and a formula, as in 'burden=Amount / Income'")
 		}
-		in.derived = append(in.derived, [2]string{name, formula})
+		in.derived = append(in.derived, [2]string{name, strings.TrimSpace(formula)})
 		return nil
 	})
 }

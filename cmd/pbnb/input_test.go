@@ -18,9 +18,11 @@ func TestInputFlagsSettleAFile(t *testing.T) {
 	const settled = "--separator ; --decimal comma --header 1 --encoding windows-1251 --day-first --verbatim zip " +
 		"--missing refused --missing-code sum=999 --filter zip!=8"
 	for args, want := range map[string]string{
-		settled:                       "when,zip,sum,город\n2024-02-01,007,1250,x\n2024-02-02,7,,\n",
-		"":                            "--decimal",
-		"--decimal . --all-rows":      "Total,,1,",
+		settled:                  "when,zip,sum,город\n2024-02-01,007,1250,x\n2024-02-02,7,,\n",
+		"":                       "--decimal",
+		"--decimal . --all-rows": "Total,,1,",
+		"--derive sum==1":        "want a name and a formula",
+		"--decimal , --derive a=2*sum --derive a=a+1 --filter a>2000": ",x,2501\n",
 		"--decimal ;":                 "want '.' or ','",
 		"--separator two":             "want one character",
 		"--header first":              "want a line number",

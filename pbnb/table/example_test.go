@@ -64,3 +64,19 @@ func ExampleFromMatrix() {
 	fmt.Println(data.Eval("x * y"))
 	// Output: [2 12] <nil>
 }
+
+func ExampleTable_Join() {
+	read := func(text string) *table.Table { return must(table.Parse(strings.NewReader(text))) }
+	loans := read("customer,Amount\n7,900\n3,400\n")
+	january, february := read("customer,Days\n3,0\n7,45\n"), read("customer,Days\n7,31\n7,2\n")
+
+	payments := must(january.Append(february))
+	history := must(payments.Summarise([]string{"customer"}, "payments = count()", "late = sum(Days > 30)"))
+	if err := must(loans.Join(history, "customer")).WriteCSV(os.Stdout); err != nil {
+		fmt.Println(err)
+	}
+	// Output:
+	// customer,Amount,payments,late
+	// 7,900,3,2
+	// 3,400,1,0
+}

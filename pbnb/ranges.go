@@ -1,0 +1,74 @@
+package pbnb
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// valueRange says where a column's numbers lay in the fitted rows. It serves only
+// for warnings, and never changes a decision.
+type valueRange struct {
+	Column  string     `json:"column"`
+	Extent  [2]float64 `json:"extent"`  // The least and the greatest.
+	Deciles [2]float64 `json:"deciles"` // The first and the ninth.
+}
+
+// rangesOf returns the ranges of those of the named columns that hold numbers.
+func rangesOf(t *table.Table, names []string, rows []int) (ranges []valueRange) {
+	for _, name := range names {
+		if values := numbersIn(t, name, rows); len(values) > 0 {
+			last, tenth := len(values)-1, (len(values)-1)/10
+			ranges = append(ranges, valueRange{name, [2]float64{values[0], values[last]}, [2]float64{values[tenth], values[last-tenth]}})
+		}
+	}
+	return ranges
+}
+
+// numbersIn returns a column's numbers in some rows, sorted.
+func numbersIn(t *table.Table, name string, rows []int) []float64 {
+	if c, err := t.Column(name); err == nil && c.Kind() == table.Number {
+		return encode.Present(c, rows)
+	}
+	return nil
+}
+
+// far reports whether x lies more than the range's own width outside it. A smaller
+// unit cannot take a positive number that far, so where the range keeps well clear
+// of zero, less than half of its least value is far too.
+func (v valueRange) far(x float64) bool {
+	low, high := v.Extent[0], v.Extent[1]
+	return x > high+(high-low) || x < low-(high-low) || low > 0 && 20*low >= high && x < low/2
+}
+
+// doubt compares some sorted values with the range. It is empty if they fit.
+func (v valueRange) doubt(values []float64) string {
+	// Of ten rows like the fitted ones, most lie beyond one decile 3 times in 10,000.
+	const fewest = 10
+	const advice = "Check its units, and that it was prepared as for the fit."
+	n := len(values)
+	far := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !v.far(x) })
+	switch {
+	case len(far) > 0:
+		return fmt.Sprintf("Column %q is far outside its fitted range of %.6g to %.6g in %d of %d values, such as %.6g. %s",
+			v.Column, v.Extent[0], v.Extent[1], len(far), n, far[len(far)/2], advice)
+	case n >= fewest && (values[n/2] < v.Deciles[0] || values[(n-1)/2] > v.Deciles[1]):
+		return fmt.Sprintf("Column %q has a median of %.6g here, but lay between %.6g and %.6g in four fifths of the fitted rows. %s",
+			v.Column, values[n/2], v.Deciles[0], v.Deciles[1], advice)
+	}
+	return ""
+}
+
+// farValues warns of each column of a prepared table that has left its range.
+func (r *Rule) farValues(t *table.Table) (warnings []string) {
+	rows := split.All(t.Len())
+	for _, v := range r.stored().Ranges {
+		if doubt := v.doubt(numbersIn(t, v.Column, rows)); doubt != "" {
+			warnings = append(warnings, doubt)
+		}
+	}
+	return warnings
+}
