@@ -167,15 +167,14 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 func prepareEach(t *table.Table, spec payoff.Spec, sources []source, names []string) (scored *table.Table, err error) {
 	for i := range sources {
 		s := &sources[i]
-		var others []string
-		if scored == nil {
-			others = scoredColumns(spec)
-		}
-		if s.table, err = s.rule.prepare(t, others...); err != nil {
+		if s.table, err = s.rule.prepare(t); err != nil {
 			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
 		}
 		if scored == nil && s.rule != nil {
-			scored = s.table
+			if scored, err = s.rule.prepare(t, scoredColumns(spec)...); err != nil {
+				return nil, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
+			}
+			s.table = scored
 		}
 	}
 	return cmp.Or(scored, t), nil

@@ -90,7 +90,7 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 // with one label in another letter case.
 func fitRawForm(t *testing.T, learner Learner, path string) *Fit {
 	t.Helper()
-	form := drawForm(rand.New(rand.NewPCG(1, 18)))
+	form := drawForm(rand.New(rand.NewPCG(2, 18)))
 	rows := strings.ReplaceAll(form.header+strings.Join(form.lines[:12], ""), `"FR"`, `"fr"`)
 	if err := os.WriteFile(path, []byte(rows), 0o600); err != nil {
 		t.Fatal(err)

@@ -246,7 +246,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(savedContent(f, name))
 	}
 	// A rule of few weights, so that most changes fall on its recipe and ranges.
-	form := drawForm(rand.New(rand.NewPCG(1, 18)))
+	form := drawForm(rand.New(rand.NewPCG(2, 18)))
 	f.Add(orFail(json.Marshal(&orFail(ML(lendingAmounts).Fit(f.Context(), form.prepared(f, split.All(80))))(f).record))(f))
 	rows := parsedTable(f, policies(3))
 	f.Fuzz(func(t *testing.T, content []byte) {
