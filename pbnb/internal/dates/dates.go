@@ -104,7 +104,8 @@ func asMonth(text string) (string, bool) {
 func rewrite(texts []string, read func(string) (string, bool)) []string {
 	var dates []string
 	for _, text := range texts {
-		if ok := true; text != "" {
+		if text != "" {
+			var ok bool
 			if text, ok = read(text); !ok {
 				return nil
 			}
