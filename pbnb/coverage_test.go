@@ -131,6 +131,24 @@ var (
 	})
 )
 
+// checkerboard has every combination of ten bits. Three decide the chance together, as
+// only trees can learn, and the others are there to be overfitted.
+var checkerboard = func() census {
+	ones, bits := slices.Repeat([]float64{1}, 1024), make([][]float64, 10)
+	c, columns := census{gain: ones, loss: ones, maxRegret: 1}, []*table.Column{table.Numbers("gain", ones), table.Numbers("loss", ones)}
+	for kind := range ones {
+		c.chance = append(c.chance, []float64{0.15, 0.85, 0.85, 0.15, 0.85, 0.15, 0.15, 0.85}[kind%8])
+		for j := range bits {
+			bits[j] = append(bits[j], float64(kind>>j&1))
+		}
+	}
+	for j, values := range bits {
+		columns = append(columns, table.Numbers(fmt.Sprint("x", j), values))
+	}
+	c.kinds = surely(table.New(columns...))
+	return c
+}()
+
 func (c census) draw(n int, rng *rand.Rand) *table.Table {
 	rows, y, id := make([]int, n), make([]float64, n), make([]float64, n)
 	for i := range rows {
@@ -180,7 +198,11 @@ var (
 	overfittedNoise = coverageSetting{"noise in 50 columns, climbed to 600", coinFlips(50), 100, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 		return m.Prior(pbnb.Prior().Normal(1)).Particles(128).Ladder(pbnb.Ladder().Linear(100, 600)).Lambda(600)
 	}}
+	boostedTrees = coverageSetting{"a checkerboard in 10 columns, boosted trees", checkerboard, 400, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+		return m.Exclude("id").Prior(pbnb.Prior().Degrees(0).Boosted().Guided()).Particles(8)
+	}}
 	coverageSettings = []coverageSetting{
+		boostedTrees,
 		informedNoise,
 		overfittedNoise,
 		{"noise in 12 columns, default prior, 8 particles", coinFlips(12), 100, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
@@ -322,7 +344,7 @@ func TestCoverage(t *testing.T) {
 	}
 }
 
-// A study that cannot fail proves nothing, so it must catch two known faults in
+// A study that cannot fail proves nothing, so it must catch known faults in
 // the very settings that pass above.
 func TestCoverageCatchesFaults(t *testing.T) {
 	const delta = 0.05
@@ -334,6 +356,14 @@ func TestCoverageCatchesFaults(t *testing.T) {
 				t.Errorf("a prior that saw the rows gave: %s", c)
 			}
 			return informedNoise.from.worth(fit.Rule).missedBy(c)
+		},
+		"the trees see the certified rows": func(run int) bool {
+			fit, _ := boostedTrees.fit(run, delta, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder { return m.Preparation(0) })
+			c := surely(fit.Bound(bound.GibbsRegret).Certificate())
+			if c.Rigorous() || !strings.Contains(fit.Posterior.Classes[0].Name, "trees") {
+				t.Errorf("the class %q, whose trees saw the rows, gave: %s", fit.Posterior.Classes[0].Name, c)
+			}
+			return checkerboard.worth(fit.Rule).missedBy(c)
 		},
 		"the divergence is dropped": func(run int) bool {
 			fit, _ := overfittedNoise.fit(run, delta, unaltered)

@@ -45,10 +45,8 @@ func creditPayoff(t *testing.T, u pbnb.UtilityBuilder, data *table.Table, repeat
 	return stat.Mean(means, nil)
 }
 
+// By default only Loans is tried, once. PBNB_DEFAULT=1 makes all 85 fits.
 func TestDefaultOnCreditData(t *testing.T) {
-	if os.Getenv("PBNB_DEFAULT") == "" {
-		t.Skip("set PBNB_DEFAULT=1 for these 85 fits")
-	}
 	german, loans := pbnb.Utility().Outcome("class", "good", "bad"), pbnb.Utility().Outcome("Status", "good", "bad")
 	for _, c := range []struct {
 		name    string
@@ -62,6 +60,11 @@ func TestDefaultOnCreditData(t *testing.T) {
 		{"German term", german.Payoffs("0.01 * duration * credit_amount", "-0.75 * credit_amount", 0, 0), datasets.GermanCredit(), 5, 105},
 		{"Loans", loans.Payoffs("0.01 * Time * Amount", "-0.75 * Amount", 0, 0), datasets.Loans(), 2, 205.5},
 	} {
+		if os.Getenv("PBNB_DEFAULT") == "" {
+			if c.repeats = 1; c.name != "Loans" {
+				continue
+			}
+		}
 		got := creditPayoff(t, c.utility, c.data, c.repeats)
 		if t.Logf("%s: %.4f per applicant", c.name, got); got < c.least {
 			t.Errorf("%s: want at least %g", c.name, c.least)

@@ -31,8 +31,8 @@ func ExampleFit_Bound() {
 		fmt.Printf("%s on %d rows: rigorous is %t\n", c.Method, c.Rows, c.Rigorous())
 	}
 	// Output:
-	// unexpected Bernstein on 3118 rows: rigorous is true
-	// Theorem 7(c) on 3118 rows: rigorous is false
+	// unexpected Bernstein on 1113 rows: rigorous is true
+	// Theorem 7(c) on 1113 rows: rigorous is false
 }
 
 // A lender's rule of thumb is a column like any other tool's decisions.

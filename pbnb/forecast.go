@@ -59,7 +59,7 @@ func (r *Rule) forecaster() learn.Voter {
 	case r.record.Blind:
 	case ok:
 		return foreignVoter{foreign.reads, voterFunc(own.Probabilities)}
-	case r.record.Forecasts:
+	case r.record.forecasts():
 		return model.Prepared{Encoder: &r.record.Encoder, Voter: r.record.Form.Forecaster}
 	}
 	return nil

@@ -27,6 +27,7 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 	kinds := map[string]Learner{
 		"format2/cautious": Gibbs(insuring.Cautious("refuse")).Particles(4).Lambda(20).Holdout(Random(0.5)),
 		"format2/caveats":  ML(insuring.MaxRegret(largestPolicyRegret(t))).Holdout(Last(0.3)),
+		"format2/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20),
 	}
 	for _, name := range strings.Fields("blind cloud constant full gaussian guided linear mu occam ordered pb-gp recursive trees") {
 		kinds["format1/"+name] = nil

@@ -19,8 +19,7 @@ type GibbsBuilder struct {
 }
 
 const (
-	defaultPreparation = 0.3
-	maxParticles       = 1_000_000
+	maxParticles = 1_000_000
 )
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
@@ -106,7 +105,7 @@ func (b GibbsBuilder) Effort(effort sampler.Effort) GibbsBuilder {
 // Preparation sets the share of the fitted rows from which the encoding and any
 // informed prior are learnt. The posterior uses all the fitted rows, and its
 // certificates rest on the rest. With 0 the prior sees every row, which makes
-// those certificates indicative. The default is 0.8 if a prior is boosted or guided,
+// those certificates indicative. The default is 0.75 if a prior is boosted or guided,
 // as the default prior is, and else 0.3.
 func (b GibbsBuilder) Preparation(share float64) GibbsBuilder {
 	b.preparation = setting.Some(share)

@@ -90,7 +90,7 @@ func TestScoresAreThoseOfTheDecisions(t *testing.T) {
 			gibbsRegret += max(granting, 0) - d.VoteShare*granting
 		}
 	}
-	if count[pbnb.Holdout] != 175 || count[pbnb.Preparation] != 158 {
+	if count[pbnb.Holdout] != 175 || count[pbnb.Preparation] != 394 {
 		t.Errorf("rows by role: %v", count)
 	}
 	wantNear(t, "held-out payoff", fit.HeldOut.Vote.Payoff, vote/175, 1e-12)
@@ -102,8 +102,8 @@ func TestRowsWithoutAChoiceTakeTheDominantAction(t *testing.T) {
 	data := applicants(200, 9)
 	u := verdicts.Pays("grant", "good", "id < 10 ? 0 : 3").Pays("grant", "bad", "id >= 170 ? 1 : -amount").MaxRegret(11)
 	fit := fitTo(t, quickGibbs(u), data)
-	if fit.Data.NoChoice != 40 || fit.Posterior.Rows != 140 {
-		t.Errorf("%d rows without a choice and %d certified, want 40 and 140", fit.Data.NoChoice, fit.Posterior.Rows)
+	if fit.Data.NoChoice != 40 || fit.Posterior.Rows != 50 {
+		t.Errorf("%d rows without a choice and %d certified, want 40 and 50", fit.Data.NoChoice, fit.Posterior.Rows)
 	}
 	for i, d := range must(fit.Decide(data)) {
 		if i < 10 && d.Sign != -1 || i >= 170 && d.Sign != 1 {

@@ -22,7 +22,7 @@ func censusRows(n int, seed uint64) *table.Table {
 }
 
 func censusModel(utility pbnb.UtilityBuilder) pbnb.GibbsBuilder {
-	return pbnb.Gibbs(utility).Predictors("a", "b").Particles(32).Ladder(pbnb.Ladder().Linear(16, 100))
+	return pbnb.Gibbs(utility).Predictors("a", "b").Particles(32).Ladder(pbnb.Ladder().Linear(16, 100)).Preparation(0.3)
 }
 
 func censusFit(model pbnb.Learner, options ...job.Options) *pbnb.Fit {

@@ -35,13 +35,14 @@ func (c Covariance) String() string {
 const maxStarts = 100_000
 
 // PBNPBuilder states a normal posterior over linear rules, from section 3.2 of
-// Pellatt and Sun. The prior is N(0, I), and the posterior minimises λ times the
+// Pellatt and Sun. The prior is normal, and the posterior minimises λ times the
 // Gibbs risk, as a share of the mean stake, plus the KL divergence. Both have
 // closed forms, so nothing is sampled and the certificates are exact. The
 // majority vote is the single rule at the posterior's mean.
 type PBNPBuilder struct {
 	common
 	degree, stumps, starts setting.Optional[int]
+	prior                  setting.Optional[gibbs.Group]
 	covariance             Covariance
 	lambdas                setting.Optional[[]float64]
 }
@@ -49,7 +50,7 @@ type PBNPBuilder struct {
 // PBNP starts the learner with a normal posterior for these payoffs. With
 // Degree(3) and Preparation(0) it is the paper's PB-NP.
 func PBNP(utility UtilityBuilder) PBNPBuilder {
-	return PBNPBuilder{common: common{utility: utility, preparation: setting.Some(defaultPreparation)}}
+	return PBNPBuilder{common: common{utility: utility}}
 }
 
 // Degree sets the degree of the polynomial in the standardised columns of
@@ -63,6 +64,14 @@ func (b PBNPBuilder) Degree(degree int) PBNPBuilder {
 // Stumps uses the features of [PriorBuilder.Stumps] in place of a polynomial.
 func (b PBNPBuilder) Stumps(perColumn int) PBNPBuilder {
 	b.degree, b.stumps = setting.Optional[int]{}, setting.Some(perColumn)
+	return b
+}
+
+// Prior sets one class and its normal prior, in place of Degree or Stumps with
+// N(0, I). It may be informed or boosted. [IdentityCovariance] then keeps the prior's
+// covariance, and [DiagonalCovariance] rescales it along each of its Cholesky axes.
+func (b PBNPBuilder) Prior(group PriorBuilder) PBNPBuilder {
+	b.prior = setting.Some(group.group)
 	return b
 }
 
@@ -90,7 +99,8 @@ func (b PBNPBuilder) Starts(count int) PBNPBuilder {
 }
 
 // Preparation sets the share of the fitted rows on which the predictors are
-// standardised, as [GibbsBuilder.Preparation] does. The default is 0.3.
+// standardised, as [GibbsBuilder.Preparation] does. The default is 0.3, or 0.75
+// for a boosted prior.
 func (b PBNPBuilder) Preparation(share float64) PBNPBuilder {
 	b.preparation = setting.Some(share)
 	return b
@@ -142,6 +152,10 @@ func (b PBNPBuilder) Err() error {
 	p.Add(b.err())
 	p.Add(checkDegree(b.degree.Or(1)))
 	p.Add(Prior().Stumps(b.stumps.Or(1)).Err())
+	if b.prior.Set {
+		p.Add(b.prior.Value.GaussianErr())
+		p.Check(!b.degree.Set && !b.stumps.Set, "Prior: it states the class, so drop Degree or Stumps, or say that in the prior")
+	}
 	p.Check(b.covariance >= IdentityCovariance && b.covariance <= FullCovariance, "%v: want IdentityCovariance, DiagonalCovariance or FullCovariance", b.covariance)
 	lambdas, starts := b.grid(), b.starts.Or(1)
 	p.Check(len(lambdas) > 0 && !slices.ContainsFunc(lambdas, func(l float64) bool { return !(l > 0 && l <= gibbs.MaxLambda) }),
@@ -152,7 +166,8 @@ func (b PBNPBuilder) Err() error {
 
 // Fit finds the posterior and certifies it.
 func (b PBNPBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
-	trainer := trainers.PBNP{Degree: b.degree, Stumps: b.stumps, Starts: b.starts, Shape: gaussian.Shape(b.covariance), ShapeName: b.covariance.String(), Lambdas: b.grid()}
+	b.preparation = setting.Some(b.preparation.Or(b.prior.Value.Preparation()))
+	trainer := trainers.PBNP{Prior: b.prior, Degree: b.degree, Stumps: b.stumps, Starts: b.starts, Shape: gaussian.Shape(b.covariance), ShapeName: b.covariance.String(), Lambdas: b.grid()}
 	return b.fit(ctx, "PB-NP", b, trainer, t, options)
 }
 

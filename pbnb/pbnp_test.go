@@ -62,3 +62,34 @@ func TestPBNPPriorSeesOnlyPreparationRows(t *testing.T) {
 		t.Errorf("standardised on the certified rows, and yet: %v", c)
 	}
 }
+
+// The divergence is worked out here from the stored posterior and the stated prior.
+func TestPBNPIsChargedForItsDistanceFromAStatedPrior(t *testing.T) {
+	data := normalRows(t, 400, 1, 1, func(x []float64) float64 { return 2 * x[0] })
+	fit := fitLearner(t, PBNP(evenOdds).Predictors("x0").Prior(Prior().Normal(3).Coefficient("x0", -1, 0.5)).Covariance(FullCovariance).Lambda(500), data)
+	g, scale := fit.record.Form.Gaussian, fit.record.Encoder.Variables[0].Scale
+	want := -1.0
+	for j, prior := range [][2]float64{{0, 3}, {-scale, 0.5 * scale}} {
+		variance := g.Diagonal[j]*g.Diagonal[j] + float64(j)*g.Below[0]*g.Below[0]
+		want += (variance+math.Pow(g.Mean[j]-prior[0], 2))/(2*prior[1]*prior[1]) - math.Log(g.Diagonal[j]/prior[1])
+	}
+	if got := fit.evidence.Posterior.KL; !(math.Abs(got-want) < 1e-9) || g.Mean[1] <= 0 {
+		t.Errorf("the divergence is %g, want %g; the slope is %g", got, want, g.Mean[1])
+	}
+}
+
+// Some rows leave no choice, and so have no cutoff.
+func TestPBNPCertifiesMoreFromABoostedPrior(t *testing.T) {
+	data := normalRows(t, 2000, 4, 2, func(x []float64) float64 { return 4 * x[0] * x[1] })
+	plain := PBNP(Utility().Outcome("y", "1", "0").Payoffs(0, "x3 > 2 ? 0.5 : -1", -1, 0).MaxRegret(1)).Exclude("truth").Lambda(200).Starts(2)
+	limit := func(l Learner) float64 {
+		c, _ := fitLearner(t, l, data).headline(bound.GibbsRegret)
+		if !c.Rigorous() {
+			t.Errorf("not rigorous: %s", c)
+		}
+		return *c.Upper
+	}
+	if linear, boosted := limit(plain.Degree(1)), limit(plain.Prior(Prior().Boosted())); !(boosted < linear-0.1) {
+		t.Errorf("the regret is at most %.3f from a boosted prior, and %.3f from N(0, I)", boosted, linear)
+	}
+}

@@ -2,6 +2,7 @@ package pbnb
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -38,15 +39,19 @@ type record struct {
 	Rows []string `json:"row_fingerprints,omitempty"`
 }
 
-// migrate fills in what format 1 held only among its settings: that the rows were
-// declared to be ordered or grouped, and that a likelihood shaped the rule.
-func (r *record) migrate() {
+// forecasts reports whether a likelihood shaped the rule. Format 1 tells that only by
+// its learner and settings.
+func (r *record) forecasts() bool {
 	learner := r.Provenance.Learner
-	r.Forecasts = r.Forecasts || learner == "ML" || learner == "Forest"
+	return r.Forecasts || learner == "ML" || learner == "Forest" || learner == "Gibbs" && slices.ContainsFunc(r.Provenance.Settings, func(s Setting) bool {
+		return s.Name == "prior" && strings.Count(s.Value, "Prior()") == strings.Count(s.Value, ".Guided()")+strings.Count(s.Value, ".Informed()")
+	})
+}
+
+// migrate fills in what format 1 held only among its settings: that the rows were
+// declared to be ordered or grouped.
+func (r *record) migrate() {
 	for _, s := range r.Provenance.Settings {
-		if groups := strings.Count(s.Value, "Prior()"); learner == "Gibbs" && s.Name == "prior" && groups == strings.Count(s.Value, ".Guided()")+strings.Count(s.Value, ".Informed()") {
-			r.Forecasts = true
-		}
 		if r.Caveats == nil && s.Name == "holdout" && s.Value != "none" && !strings.HasPrefix(s.Value, "Random(") {
 			r.Caveats = []string{orderCaveat(s.Value)}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -25,6 +26,7 @@ type class struct {
 	prior     sampler.Prior
 	logWeight float64
 	guide     *guide
+	logit     logit.Bayes // Behind the prior, if it is informed.
 }
 
 // draft is what the groups add to while their classes are built.

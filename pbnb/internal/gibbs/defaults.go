@@ -20,11 +20,19 @@ const (
 // Preparation returns the share of the rows from which the prior is best learnt.
 // Trees learn from nothing else, and a guided class pays for what it learns from the
 // other rows, so both take most.
-func (b Trainer) Preparation() float64 {
-	if !b.Groups.Set && b.Choice != Tightest || slices.ContainsFunc(b.Groups.Value, func(g Group) bool { return g.Boosted || g.Guided }) {
-		return 0.8
+func (g Group) Preparation() float64 {
+	if g.Boosted || g.Guided {
+		return 0.75
 	}
 	return 0.3
+}
+
+// Preparation returns the largest share that a group wants.
+func (b Trainer) Preparation() (share float64) {
+	for _, g := range b.Groups.Or([]Group{{Guided: b.Choice != Tightest}}) {
+		share = max(share, g.Preparation())
+	}
+	return share
 }
 
 // defaultPriors returns the classes for predictors with these smooth columns: trees

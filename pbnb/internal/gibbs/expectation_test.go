@@ -31,24 +31,47 @@ import (
 //
 //	E[ Ẑ·Σ W_i·exp(A_i + f_i) ] = 1.
 //
-// These tests estimate that mean over whole fits to fair coins, where
-// f = −t·(errors on the certified rows) − n·ln((1 + e^−t)/2) will do.
+// These tests estimate that mean over whole fits to a population in which each rule's
+// rate of error R is known. Then f = −t·(errors on the certified rows) −
+// n·ln(1 − R + R·e^−t) will do.
 
-const coinRows = 14
+// population has equally common kinds of case, with the columns x0 and x1.
+type population struct {
+	rows   int // In a sample.
+	kinds  [2][]float64
+	chance func(x0, x1 float64) float64
+}
 
-// coinMoments fits to one sample, and returns the quantity above for each rung
-// and each of the values of t. It also checks that the fit's KL is the K̂ that
-// Jensen's inequality makes of it.
-func coinMoments(t *testing.T, trainer Trainer, preparation float64, run int, tilts []float64) (*learn.Posterior, [][]float64) {
+func newPopulation(rows, kinds int, chance func(x0, x1 float64) float64) population {
+	from, rng := population{rows: rows, chance: chance}, rand.New(rand.NewPCG(1, 41))
+	for range kinds {
+		from.kinds[0], from.kinds[1] = append(from.kinds[0], rng.NormFloat64()), append(from.kinds[1], rng.NormFloat64())
+	}
+	return from
+}
+
+var (
+	coins = newPopulation(14, 100, func(float64, float64) float64 { return 0.5 })
+	// Only trees can learn this.
+	checkerboard = newPopulation(100, 200, func(x0, x1 float64) float64 { return 0.5 + math.Copysign(0.4, x0*x1) })
+)
+
+// moments fits to one sample, and returns the quantity above for each rung and each
+// of the values of t. It also checks that the fit's KL is the K̂ that Jensen's
+// inequality makes of it.
+func (from population) moments(t *testing.T, trainer Trainer, preparation float64, run int, tilts []float64) (*learn.Posterior, [][]float64) {
 	rng := rand.New(rand.NewPCG(uint64(run), 41))
-	x, y := make([]float64, coinRows), make([]float64, coinRows)
-	for i := range x {
-		x[i], y[i] = rng.NormFloat64(), float64(rng.IntN(2))
+	drawn, y := make([]int, from.rows), make([]float64, from.rows)
+	for i := range y {
+		drawn[i] = rng.IntN(len(from.kinds[0]))
+		y[i] = indicator(rng.Float64() < from.chance(from.kinds[0][drawn[i]], from.kinds[1][drawn[i]]))
 	}
 	if slices.Min(y) == slices.Max(y) {
 		return nil, nil
 	}
-	data, _ := table.New(table.Numbers("x", x), table.Numbers("y", y))
+	kinds, _ := table.New(table.Numbers("x0", from.kinds[0]), table.Numbers("x1", from.kinds[1]))
+	data, _ := kinds.Rows(drawn)
+	data, _ = data.With(table.Numbers("y", y))
 	p := poseProblem(t, data, payoff.Spec{Column: "y", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"", "-1"}, {"-1", ""}}},
 		problem.Statement{Preparation: preparation, Terms: certify.Evidence{Seed: uint64(run), MaxRegret: 1}})
 	fit, err := trainer.Train(t.Context(), p, job.Options{})
@@ -56,26 +79,33 @@ func coinMoments(t *testing.T, trainer Trainer, preparation float64, run int, ti
 		t.Fatal(err)
 	}
 	again, path := setupOf(t, p, trainer.Groups.Value), fit.Voter.(*model.Model).Path
-	batch := again.view.Batch(split.All(coinRows))
+	everyone, _ := model.NewView(&fit.Voter.(*model.Model).Encoder, learn.Cases{Predictors: kinds, Cutoffs: slices.Repeat([]float64{0.5}, kinds.Len())})
+	learnt, all := again.view.Batch(split.All(from.rows)), everyone.Batch(split.All(kinds.Len()))
 	moments, kl := make([][]float64, len(fit.Posterior.Rungs)), 0.0
 	for r, rung := range fit.Posterior.Rungs {
 		moments[r] = make([]float64, len(tilts))
 		kl -= rung.Weight * rung.LogZ
 		for _, block := range path.Rungs[r].Blocks {
 			class := path.Classes[block.Class]
-			phi, offset := class.Features(batch)
+			phi, offset := class.Features(learnt)
+			kindPhi, _ := class.Features(all)
 			q := len(class.Basis)
 			for p, w := range block.Weights {
-				var energy, certifiedErrors float64
-				for i := range coinRows {
-					wrong := indicator(kernel.Acts(phi[i*q:(i+1)*q], block.Theta[p*q:(p+1)*q], offset[i]) != (y[i] == 1))
-					energy += rung.Lambda * wrong / coinRows
-					certifiedErrors += wrong * indicator(again.certified[i])
+				acts := func(phi []float64, i int) bool {
+					return kernel.Acts(phi[i*q:(i+1)*q], block.Theta[p*q:(p+1)*q], offset[0])
+				}
+				var energy, certifiedErrors, rate float64
+				for i, kind := range drawn {
+					energy += rung.Lambda * indicator(acts(phi, i) != (y[i] == 1)) / float64(from.rows)
+					certifiedErrors += indicator(again.certified[i] && acts(kindPhi, kind) != (y[i] == 1))
+				}
+				for k := range kinds.Len() {
+					rate += math.Abs(indicator(acts(kindPhi, k))-from.chance(from.kinds[0][k], from.kinds[1][k])) / float64(kinds.Len())
 				}
 				energy -= again.classes[block.Class].surcharge(&sampler.Cloud{Dim: q, Theta: block.Theta[p*q : (p+1)*q], Weights: []float64{1}})
 				kl -= rung.Weight * w * energy
 				for j, tilt := range tilts {
-					f := -tilt*certifiedErrors - float64(fit.Posterior.Rows)*math.Log((1+math.Exp(-tilt))/2)
+					f := -tilt*certifiedErrors - float64(fit.Posterior.Rows)*math.Log(1-rate+rate*math.Exp(-tilt))
 					moments[r][j] += w * math.Exp(rung.LogZ+energy+f)
 				}
 			}
@@ -98,10 +128,11 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 		Groups: setting.Some([]Group{{Degrees: setting.Some([]int{1, 2})}, {Spread: setting.Some(2.0), Informed: true}}),
 		Ladder: linearLadder(4, 6), Particles: 3,
 	}
-	tightest, guided := base, base
+	tightest, guided, boosted := base, base, base
 	tightest.Particles, tightest.Choice = 16, Tightest
 	// A narrow ridge thins the tail of π/π′, so that a mean can be estimated.
 	guided.Groups.Value = []Group{{Degrees: setting.Some([]int{0, 1}), Spread: setting.Some(0.4), Informed: true, Guided: true}}
+	boosted.Groups.Value = []Group{{Degrees: setting.Some([]int{0}), Informed: true, Boosted: true}}
 	tilts := []float64{0.35, 0.1, 0.6}
 	asFitted := func(fit *learn.Posterior, moments [][]float64) (sum float64) {
 		for r, rung := range fit.Rungs {
@@ -111,23 +142,26 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 	}
 	type reading func(*learn.Posterior, [][]float64) float64
 	for _, c := range []struct {
+		from        population
 		trainer     Trainer
 		preparation float64
 		legal, foul map[string]reading
 	}{
-		{base, 0.3, map[string]reading{"3 particles, averaged over rungs": asFitted}, map[string]reading{
+		{coins, base, 0.3, map[string]reading{"3 particles, averaged over rungs": asFitted}, map[string]reading{
 			"the best rung picked afterwards": func(_ *learn.Posterior, moments [][]float64) float64 {
 				return slices.MaxFunc(moments, slices.Compare)[0]
 			},
 			"the theorem's λ picked afterwards": func(_ *learn.Posterior, moments [][]float64) float64 { return slices.Max(moments[0]) },
 		}},
-		{tightest, 0.3, map[string]reading{"16 particles, the pilot's tightest λ": asFitted}, nil},
-		{guided, 0.3, map[string]reading{"3 particles, guided by all the rows": asFitted}, nil},
-		{base, 0, nil, map[string]reading{"a prior that saw the certified rows": asFitted}},
+		{coins, tightest, 0.3, map[string]reading{"16 particles, the pilot's tightest λ": asFitted}, nil},
+		{coins, guided, 0.3, map[string]reading{"3 particles, guided by all the rows": asFitted}, nil},
+		{coins, base, 0, nil, map[string]reading{"a prior that saw the certified rows": asFitted}},
+		{checkerboard, boosted, 0.8, map[string]reading{"3 particles, boosted trees": asFitted}, nil},
+		{checkerboard, boosted, 0, nil, map[string]reading{"trees that saw the certified rows": asFitted}},
 	} {
-		values := map[string][]float64{}
+		values, runs := map[string][]float64{}, runs*coins.rows/c.from.rows
 		for run := range runs {
-			fit, moments := coinMoments(t, c.trainer, c.preparation, run, tilts)
+			fit, moments := c.from.moments(t, c.trainer, c.preparation, run, tilts)
 			for _, readings := range []map[string]reading{c.legal, c.foul} {
 				for name, read := range readings {
 					if values[name] = append(values[name], 0); fit != nil {

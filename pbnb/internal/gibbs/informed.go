@@ -32,15 +32,15 @@ func (g Group) inform(ctx context.Context, d *draft, c *class, most int) error {
 	if err != nil {
 		return err
 	}
-	start := prior
+	c.logit = prior
 	if g.Guided {
 		// With the prior's own deviations, the start lies close to it.
-		if start, err = d.view.Logit(ctx, p, c.Basis, split.All(p.Len()), most, prior.Ridge); err != nil {
+		if c.logit, err = d.view.Logit(ctx, p, c.Basis, split.All(p.Len()), most, prior.Ridge); err != nil {
 			return err
 		}
-		c.guide = newGuide(prior, start)
+		c.guide = newGuide(prior, c.logit)
 	}
-	if c.prior, err = sampler.NormalPrecision(start.Mean, start.Precision); err != nil {
+	if c.prior, err = sampler.NormalPrecision(c.logit.Mean, c.logit.Precision); err != nil {
 		return fmt.Errorf("the rows do not pin the logit down, so give it a narrower Normal or a lower degree: %w", err)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/gaussian"
+	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -25,6 +26,7 @@ const (
 // PBNP fits a normal posterior over linear rules, at the best of the λ.
 type PBNP struct {
 	Degree, Stumps, Starts setting.Optional[int]
+	Prior                  setting.Optional[gibbs.Group]
 	Shape                  gaussian.Shape
 	ShapeName              string
 	Lambdas                []float64
@@ -32,18 +34,20 @@ type PBNP struct {
 
 // Train implements [learn.Trainer].
 func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.Result, err error) {
-	preparation, _ := p.Preparation()
-	encoder, err := model.Encode(p, preparation, encode.Options{})
+	prior, err := b.prior(ctx, p, o.Part(0, 0.1))
 	if err != nil {
 		return r, err
 	}
-	class, err := b.class(p, encoder, preparation)
+	if q := len(prior.Basis); b.Shape == gaussian.Full && q > maxFullTerms {
+		return r, fmt.Errorf("FullCovariance: the class %q has %d coefficients, and the limit is %d: use DiagonalCovariance, or fewer predictors", prior.Name, q, maxFullTerms)
+	}
+	s, err := prior.View.Sample(p, prior.Class, split.All(p.Len()))
 	if err != nil {
 		return r, err
 	}
-	s, err := sampleOf(p, encoder, class, split.All(p.Len()))
-	if err != nil {
-		return r, err
+	if b.Prior.Set {
+		r.Note("prior", b.Prior.Value)
+		s = gaussian.Whiten(s, prior.Mean, prior.Factor)
 	}
 	r.Note("covariance", b.ShapeName)
 	r.Note("lambda", setting.Arguments(b.Lambdas))
@@ -52,7 +56,7 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 	}
 	chosen := 0
 	if len(b.Lambdas) > 1 {
-		regrets, err := crossValidate(ctx, p, s, len(b.Lambdas), o.Part(0, 0.95), func(ctx context.Context, fold, l int, train, test linear.Sample) (float64, error) {
+		regrets, err := crossValidate(ctx, p, s, len(b.Lambdas), o.Part(0.1, 0.95), func(ctx context.Context, fold, l int, train, test linear.Sample) (float64, error) {
 			posterior, err := b.optimise(ctx, p, train, b.Lambdas[l], fmt.Sprint("fold ", fold))
 			if err != nil {
 				return 0, err
@@ -69,26 +73,39 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 	if err != nil {
 		return r, err
 	}
-	adoptNormal(&r, encoder, class, posterior.Mean, posterior.Factor, b.Shape == gaussian.Full)
-	r.Note("KL divergence", posterior.KL())
-	r.Evidence = &learn.Evidence{KL: max(posterior.KL(), 0)} // Rounding may leave it below 0.
+	kl := posterior.KL()
+	if b.Prior.Set {
+		posterior = posterior.Restore(prior.Mean, prior.Factor)
+	}
+	adoptNormal(&r, prior.Encoder, prior.Class, posterior.Mean, posterior.Factor, b.Shape == gaussian.Full || b.Prior.Value.Informed)
+	r.Voter.(*model.Model).Forecasts = b.Prior.Value.Informed
+	r.Note("KL divergence", kl)
+	r.Evidence, r.Warnings = &learn.Evidence{KL: kl}, append(prior.Warnings, r.Warnings...)
 	return r, nil
 }
 
-// class builds the features from the preparation rows alone.
-func (b PBNP) class(p learn.Problem, e *encode.Encoder, preparation []int) (c model.Class, err error) {
+// prior builds the class from the preparation rows alone. Unless a prior is stated it
+// has no mean or factor, and stands for N(0, I).
+func (b PBNP) prior(ctx context.Context, p learn.Problem, o job.Options) (n gibbs.Gaussian, err error) {
+	if b.Prior.Set {
+		return b.Prior.Value.Gaussian(ctx, p, o)
+	}
+	preparation, _ := p.Preparation()
+	if n.Encoder, err = model.Encode(p, preparation, encode.Options{}); err != nil {
+		return n, err
+	}
 	switch {
 	case b.Stumps.Set:
-		c, err = model.Stumps(p, e.All(), preparation, b.Stumps.Value, form.Cutoff)
-	case len(e.Of(encode.Value)) <= cubicColumns:
-		c, err = model.Polynomial(p, e, b.Degree.Or(3), form.Cutoff)
+		n.Class, err = model.Stumps(p, n.Encoder.All(), preparation, b.Stumps.Value, form.Cutoff)
+	case len(n.Encoder.Of(encode.Value)) <= cubicColumns:
+		n.Class, err = model.Polynomial(p, n.Encoder, b.Degree.Or(3), form.Cutoff)
 	default:
-		c, err = model.Polynomial(p, e, b.Degree.Or(1), form.Cutoff)
+		n.Class, err = model.Polynomial(p, n.Encoder, b.Degree.Or(1), form.Cutoff)
 	}
-	if q := len(c.Basis); err == nil && b.Shape == gaussian.Full && q > maxFullTerms {
-		err = fmt.Errorf("FullCovariance: the class %q has %d coefficients, and the limit is %d: use DiagonalCovariance, or fewer predictors", c.Name, q, maxFullTerms)
+	if err == nil {
+		n.View, err = model.NewView(n.Encoder, p.Cases())
 	}
-	return c, err
+	return n, err
 }
 
 func (b PBNP) optimise(ctx context.Context, p learn.Problem, s linear.Sample, lambda float64, part string) (gaussian.Posterior, error) {

@@ -1,0 +1,163 @@
+package boost
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+var testStyles = []Style{{Leaves: 8, Rounds: 300, Features: 1}, {Leaves: 31, Rounds: 300, Features: 1, Random: true}}
+
+// simulate has two numbers, the second with gaps, and a category of six levels. It
+// returns the true log odds too.
+func simulate(n int, seed uint64, logOdds func(x, gappy float64, level int) float64) (*Task, []float64) {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	grid := make([]float64, 1000)
+	for i := range grid {
+		grid[i] = float64(i)/500 - 1
+	}
+	task := &Task{
+		Features: []Feature{Numbers(0, grid, false), Numbers(1, grid, true), Levels(2, 6)},
+		Orders:   []Order{Ordered, Ordered, Unordered},
+		Weights:  slices.Repeat([]float64{1}, n), Start: make([]float64, n), Parts: make([][]int32, 5),
+	}
+	var truth []float64
+	for i := range n {
+		x, gappy, level := 2*rng.Float64()-1, 2*rng.Float64()-1, rng.IntN(6)
+		if rng.IntN(5) == 0 {
+			gappy = math.NaN()
+		}
+		for f, v := range []float64{x, gappy, float64(level)} {
+			task.Bins = append(task.Bins, task.Features[f].Bin(v))
+		}
+		truth = append(truth, logOdds(x, gappy, level))
+		task.Y = append(task.Y, rng.Float64() < 1/(1+math.Exp(-truth[i])))
+		task.Parts[i%5] = append(task.Parts[i%5], int32(i))
+	}
+	return task, truth
+}
+
+func train(t *testing.T, task *Task, style Style) Result {
+	t.Helper()
+	r, err := task.Train(t.Context(), style, func(float64) {})
+	if err == nil {
+		err = r.Model.Check(3)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func crossed(x, gappy float64, level int) float64 {
+	if math.IsNaN(gappy) {
+		return 1.5
+	}
+	return 2 * x * float64(2*(level%2)-1)
+}
+
+func TestBoostersLearnGapsLevelsAndInteractions(t *testing.T) {
+	task, _ := simulate(5000, 1, crossed)
+	fresh, truth := simulate(2000, 2, crossed)
+	for _, style := range testStyles {
+		m := train(t, task, style).Model
+		scores := m.Scores(fresh.Bins, len(truth))
+		if r := stat.Correlation(scores, truth, nil); r < 0.95 {
+			t.Errorf("%+v: the scores have a correlation of %.3f with the true log odds", style, r)
+		}
+	}
+}
+
+func TestScoresAgreeWithAPlainWalkAndSurviveText(t *testing.T) {
+	task, _ := simulate(700, 3, crossed)
+	m := train(t, task, testStyles[1]).Model
+	want := make([]float64, 700)
+	for _, original := range append(m.Trees, Tree{{Feature: leaf}}) {
+		var tree Tree
+		if text, err := original.MarshalText(); err != nil || tree.UnmarshalText(text) != nil {
+			t.Fatal("a tree does not survive as text")
+		}
+		for i := range want {
+			node := tree[0]
+			for node.Feature != leaf {
+				node = tree[int(node.Child)+int(node.Bits>>task.Bins[3*i+int(node.Feature)]&1)]
+			}
+			want[i] += math.Float64frombits(node.Bits)
+		}
+	}
+	if len(m.Trees) == 0 || !slices.Equal(m.Scores(task.Bins, 700), want) {
+		t.Errorf("the scores of %d trees differ from those of a plain walk", len(m.Trees))
+	}
+}
+
+// One split of each feature is tried by brute force, on the rows of the first tree.
+func TestTheFirstSplitIsTheBestOne(t *testing.T) {
+	task, _ := simulate(400, 4, func(x, _ float64, _ int) float64 { return 3 * x })
+	task.Orders[2] = Ordered
+	b := task.newBooster(Style{Leaves: 2, Features: 1}, 0, 0)
+	b.round()
+	best := 0.0
+	for f := range 3 {
+		for cut := range 2 * maxBins {
+			var slope, curve [2]float64
+			for _, i := range b.rows {
+				bin, side := int(task.row(i)[f]), 0
+				if bin == gapBin && cut%2 == 1 || bin != gapBin && bin > cut/2 {
+					side = 1
+				}
+				slope[side], curve[side] = slope[side]+map[bool]float64{true: -0.5, false: 0.5}[task.Y[i]], curve[side]+0.25
+			}
+			score := func(slope, curve float64) float64 { return slope * slope / (curve + leafRidge) }
+			best = max(best, score(slope[0], curve[0])+score(slope[1], curve[1])-score(slope[0]+slope[1], curve[0]+curve[1]))
+		}
+	}
+	if got := slices.Max(b.importance); !(math.Abs(got-best) < 1e-9) {
+		t.Errorf("the split gains %g, and the best gains %g", got, best)
+	}
+}
+
+func TestNoiseStopsGrowthAndDoesNotReachOutOfFoldScores(t *testing.T) {
+	task, _ := simulate(2000, 5, func(float64, float64, int) float64 { return 0 })
+	if r := train(t, task, testStyles[1]); len(r.Model.Trees) > 5*stage {
+		t.Errorf("%d trees were grown on noise", len(r.Model.Trees))
+	}
+	task, truth := simulate(2000, 5, crossed)
+	r := train(t, task, testStyles[1])
+	surprise := make([]float64, len(truth))
+	for i, y := range task.Y {
+		surprise[i] = map[bool]float64{true: 1}[y] - 1/(1+math.Exp(-truth[i]))
+	}
+	own, unseen := stat.Correlation(r.Model.Scores(task.Bins, 2000), surprise, nil), stat.Correlation(r.OutOfFold, surprise, nil)
+	if own < 0.1 || math.Abs(unseen) > 0.07 {
+		t.Errorf("the rows' luck has a correlation of %.3f with the model's scores, and %.3f with those out of fold", own, unseen)
+	}
+}
+
+func TestTheResultDoesNotDependOnTheCores(t *testing.T) {
+	task, _ := simulate(500, 6, crossed)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one := train(t, task, testStyles[1])
+	runtime.GOMAXPROCS(4)
+	if !reflect.DeepEqual(one, train(t, task, testStyles[1])) {
+		t.Error("one core and four grow different trees")
+	}
+}
+
+func TestCheckRefusesMalformedTrees(t *testing.T) {
+	for name, tree := range map[string]Tree{
+		"empty":         {},
+		"a loop":        {{}, {Feature: leaf}},
+		"no such child": {{Child: 1}, {Feature: leaf}},
+		"no feature":    {{Feature: 1, Child: 1}, {Feature: leaf}, {Feature: leaf}},
+		"NaN":           {{Feature: leaf, Bits: math.Float64bits(math.NaN())}},
+	} {
+		if m := (Model{Features: []Feature{{}}, Trees: []Tree{tree}}); m.Check(1) == nil {
+			t.Errorf("%s: no error", name)
+		}
+	}
+}
