@@ -44,7 +44,7 @@
 //   - To use a rule, see [Rule.Decide], [Rule.Save] and [Load].
 //   - For other guarantees, see [Fit.Bound], and [Certify] for new rows or another
 //     tool's decisions.
-//   - To judge rules, see [Compare], [Sensitivity] and [Fit.Subgroups].
+//   - To judge rules, see [Compare], [Sensitivity], [Fit.Subgroups] and [Rule.Ranking].
 //
 // Rows are numbered from 1 in messages, and the header is not counted.
 //

@@ -65,3 +65,21 @@ func ExampleFit_Subgroups() {
 	// Records = no: most get a loan: true
 	// Records = yes: most get a loan: false
 }
+
+func ExampleRule_Ranking() {
+	loans := datasets.Loans()
+	fit, err := pbnb.ML(cappedLoans).Predictors("Seniority", "Job", "Records").Holdout(pbnb.Random(0.3)).Fit(context.Background(), loans)
+	if err != nil {
+		log.Fatal(err)
+	}
+	ranking, err := fit.Ranking(loans)
+	if err != nil {
+		log.Fatal(err)
+	}
+	half, always := ranking.Curve[len(ranking.Curve)/2], ranking.Scores.Always
+	fmt.Println("the forecasts beat a constant:", ranking.Brier < ranking.ConstantBrier)
+	fmt.Printf("the top %.0f%% beat a random half: %t\n", 100*half.ActionRate, half.Payoff > (always[0].Payoff+always[1].Payoff)/2)
+	// Output:
+	// the forecasts beat a constant: true
+	// the top 50% beat a random half: true
+}

@@ -24,6 +24,9 @@ func (f *Fit) Draw(t *table.Table, seed uint64) ([]Decision, error) { return f.r
 // Forecast returns each row's probability and expected gain. See [Rule.Forecast].
 func (f *Fit) Forecast(t *table.Table) ([]Forecast, error) { return f.rule().Forecast(t) }
 
+// Ranking judges the forecasts on rows that the rule has not seen. See [Rule.Ranking].
+func (f *Fit) Ranking(t *table.Table) (*Ranking, error) { return f.rule().Ranking(t) }
+
 // Certificates returns the fit's guarantees. See [Rule.Certificates].
 func (f *Fit) Certificates() []bound.Certificate { return f.rule().Certificates() }
 

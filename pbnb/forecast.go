@@ -25,7 +25,8 @@ type Forecast struct {
 // prior, as in the default, the logit, the forest, and a [learn.Forecaster].
 //
 // A vote is not a mean, so close to the cutoff the decision may differ from the sign
-// of the expected gain. A cautious rule may also stay where leaving would gain.
+// of the expected gain. A cautious rule may also stay where leaving would gain. A forest
+// learns only from rows that leave a choice, so distrust its probabilities for the others.
 func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 	if _, err := r.bind(t); err != nil {
 		return nil, err

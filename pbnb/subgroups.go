@@ -75,22 +75,35 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	for i, share := range acts {
 		acts[i] = indicator(majority(share))
 	}
-	r := tested{data: t, unit: func(i int) float64 { return float64(i) }}
-	seen := f.source().doubts("the rule", t, f.record.Payoffs).seen
-	r.rows = slices.DeleteFunc(split.All(t.Len()), func(i int) bool {
-		_, found := slices.BinarySearch(seen, i)
-		return found
-	})
-	if len(r.rows) == 0 {
-		return nil, errors.New("Subgroups: there are no rows that the rule has not seen: fit it with a Holdout, pass new rows, or use a Comparison's Subgroups")
+	r, _, err := f.unseen(t)
+	if errors.Is(err, errAllSeen) {
+		err = fmt.Errorf("Subgroups: %w: fit it with a Holdout, pass new rows, or use a Comparison's Subgroups", err)
 	}
-	if r.book, err = f.record.Payoffs.Read(t); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if units, err := t.Column(f.unitColumn); err == nil && f.unitColumn != "" {
-		r.unit = func(i int) float64 { return float64(units.Code(i)) }
-	}
 	return r.breakDown(column, acts, f.Provenance())
+}
+
+var errAllSeen = errors.New("there are no rows that the rule has not seen")
+
+// unseen returns the rows that the rule is not found to have seen. The caveats say
+// if it has seen some, and cannot tell which.
+func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error) {
+	test = tested{data: t, unit: func(i int) float64 { return float64(i) }}
+	d := r.source().doubts("the rule", t, r.record.Payoffs)
+	test.rows = slices.DeleteFunc(split.All(t.Len()), func(i int) bool {
+		_, found := slices.BinarySearch(d.seen, i)
+		return found
+	})
+	if len(test.rows) == 0 {
+		return test, nil, errAllSeen
+	}
+	if units, err := t.Column(r.unitColumn); err == nil && r.unitColumn != "" {
+		test.unit = func(i int) float64 { return float64(units.Code(i)) }
+	}
+	test.book, err = r.record.Payoffs.Read(t)
+	return test, d.caveats, err
 }
 
 // Subgroups breaks one entry's results on the test folds down by a column.

@@ -44,6 +44,8 @@ func Describe(value any) Item {
 		return comparisonCard(v)
 	case *pbnb.Breakdown:
 		return Subgroups(v)
+	case *pbnb.Ranking:
+		return rankingCard(v)
 	case *pbnb.Sweep:
 		return sensitivityCard(v)
 	case *pbnb.Rule:

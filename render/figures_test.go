@@ -170,6 +170,7 @@ func TestMistakesAreCarriedShownAndReturned(t *testing.T) {
 		{Weights(nil), "no fit"}, {Sampler(&pbnb.Fit{}), "no fit"}, {Boundary(nil, "u"), "no fit"}, {Earnings(nil), "no fit"}, {Coefficients(nil), "no fit"},
 		{Bounds(nil), "no result"}, {Bounds(none), "no result"}, {Bounds(&pbnb.Fit{}), "no certificates"}, {Certificates(List{}), "no certificates"},
 		{Figure{}, "empty"}, {BoundaryFigure{}, "empty"}, {BoundaryFigure{}.Truth("u"), "no fit"}, {Table{}, "no columns"}, {Rows(nil), "no columns"}, {Columns(nil), "no columns"},
+		{Calibration(nil), "no result"}, {ProfitCurve(nil), "no result"}, {Describe(&pbnb.Ranking{}), "no result"},
 		{Describe(none), "nil *pbnb.Fit"}, {Describe(&pbnb.Rule{}), "empty"}, {Describe(pbnb.Ladder().Rungs(2, 1)), "must rise"},
 		{Describe(pbnb.Prior().Normal(-1)), "Normal(-1)"}, {Describe(pbnb.Gibbs(wedgeUtility).Particles(0)), "Particles(0)"},
 		{Describe(wedgeUtility.Payoffs(-1, 3, 0, 0)), "swapped"}, {Payoffs(wedgeUtility.Payoffs("z", -1, 0, 0), fit.Sample), `"z"`},

@@ -14,6 +14,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/datasets"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render"
 )
@@ -54,12 +55,14 @@ var Ordinary = sync.OnceValue(func() []any {
 	loans := Loans()
 	logit := fit(pbnb.ML(lending).Predictors("Income", "Amount"), datasets.Loans())
 	undeclared := fit(quick(lending).Predictors("Income").Prior(pbnb.Prior()), datasets.Loans())
+	ranking := must(fit(pbnb.Gibbs(lending).Particles(64).Holdout(pbnb.Random(0.3)), datasets.Loans()).Ranking(datasets.Loans()))
 	return append([]any{
 		loans, render.Payoffs(lending, datasets.Loans()), lending, pbnb.Prior().Degrees(1, 2), pbnb.Ladder().Paper(), datasets.Loans(),
 		render.Weights(loans), render.Bounds(loans), render.AllBounds(loans), render.Bounds(undeclared), render.AllBounds(undeclared), render.Sampler(loans), render.Certificates(loans),
 		render.Boundary(loans, "Income", "Amount").Against("logit", logit.Rule).Truth("Income - 40 - Amount/20"),
 		render.Boundary(logit, "Income", "Amount"),
 		render.Boundary(loans, "Job", "Income"), render.Boundary(loans, "Income").Holding("Amount", 1800), render.Boundary(loans, "Job"),
+		ranking, render.Calibration(ranking), render.ProfitCurve(ranking),
 	}, otherLearners()...)
 })
 
@@ -100,7 +103,13 @@ var Extreme = sync.OnceValue(func() []any {
 	tiny := fit(quick(errorRate).Holdout(pbnb.Last(0.2)), simulated(5, names[:1], table.Numbers("constant", []float64{7, 7, 7, 7, 7})))
 	huge := fit(quick(pbnb.Utility().Outcome("y", "1", "0").Payoffs(3e12, -1e12, 0, 0)).Prior(pbnb.Prior()),
 		simulated(200, []string{strings.Repeat("a very long name ", 12)}, cycled("many", 200, levels[:41]...)))
+	logit := fit(pbnb.ML(errorRate), simulated(60, names[:1]))
+	few := must(logit.Ranking(must(table.New(table.Numbers("x1", []float64{-1, 0.5, 0.8, 1.5, 3}), table.Numbers("y", []float64{0, 1, 0, 1, 1})))))
+	same := learn.ProbabilityFunc(func(learn.Case) float64 { return 0.4 })
+	rows := simulated(200, names[:1])
+	level := must(fit(pbnb.Custom("level", pbnb.Utility().Outcome("y", "1", "0").Payoffs(3, -1, 0, 0), same).Holdout(pbnb.Random(0.5)), rows).Ranking(rows))
 	return []any{
+		render.Calibration(few), render.ProfitCurve(few), render.Calibration(level), render.ProfitCurve(level),
 		render.Weights(wide), render.Bounds(tiny), render.AllBounds(tiny), render.Boundary(tiny, "x1", "constant"), render.Boundary(tiny, "constant"),
 		render.AllBounds(huge), render.Boundary(huge, "many", huge.Sample.Names()[1]), pbnb.Ladder().Rungs(5), simulated(1, names[:2]),
 		render.Bounds(render.List{
@@ -116,7 +125,9 @@ var Hostile = sync.OnceValue(func() []any {
 	data := simulated(120, []string{Script, Template}, cycled(Markup, 120, Script, Formula, Markup, "\x00\"'<!--", "[größe]\\ λ 日本"), cycled(Formula, 120, Markup, Script))
 	utility := pbnb.Utility().Outcome(Formula, Script, Markup).Actions(Script, Formula).ZeroOne()
 	f := fit(quick(utility).Exclude("y").Prior(pbnb.Prior()).Holdout(pbnb.Random(0.3)), data)
+	ranking := must(fit(pbnb.ML(utility).Exclude("y").Holdout(pbnb.Random(0.3)), data).Ranking(data))
 	return []any{
+		ranking, render.Calibration(ranking), render.ProfitCurve(ranking),
 		Script, render.Warning(Script), f, data, render.Columns(data), render.Rows(must(data.Rows([]int{0, 1, 2, 3, 4}))),
 		render.Payoffs(utility, data), render.Earnings(f), render.Coefficients(f), render.Certificates(f),
 		render.Weights(f), render.Bounds(f), render.AllBounds(f), render.Boundary(f, Script, Template).Against(Script, f.Rule), render.Boundary(f, Markup),

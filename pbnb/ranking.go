@@ -1,0 +1,135 @@
+package pbnb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+const (
+	mostBins       = 10
+	mostCurveSteps = 200
+)
+
+// Ranking says how good a rule's forecasts are on rows that it has not seen: whether
+// its probabilities come true, and what it earns to act on the most promising rows
+// first. These are estimates, and no certificates.
+type Ranking struct {
+	// Bins divides the rows by rising probability into about equal counts. There are
+	// at most 10, or √rows if that is less. Equal probabilities share a bin.
+	Bins []CalibrationBin
+	// Brier is the mean of (probability − outcome)², where the first outcome counts
+	// as 1. ConstantBrier is the least that one probability for all the rows scores.
+	Brier, ConstantBrier float64
+
+	// Curve scores giving the first action to the rows of highest expected gain, at
+	// up to 201 evenly spaced action rates from 0 to 1. A rate that splits a row or a
+	// tie gets the mean over splitting it at random. Picking the peak flatters it, so
+	// judge a rate that was chosen here on other rows.
+	Curve []Score
+	// Scores holds the rule's own point, Vote. Acting at random earns the straight
+	// line from Always[1] to Always[0], which are also the ends of the curve.
+	Scores Scores
+
+	Warnings   []string
+	Utility    UtilityBuilder
+	Provenance Provenance
+}
+
+// CalibrationBin sets the forecasts of some rows beside what happened.
+type CalibrationBin struct {
+	Forecast float64 // Their mean probability of the first outcome.
+	Observed Rate    // The share that had it.
+}
+
+// Ranking judges the rule's forecasts (see [Rule.Forecast]) on the rows that
+// [Fit.Subgroups] would use. Pass the table of a fit with a holdout, or new rows.
+// A rule from [Load] cannot tell which rows it has seen, so give it only new ones.
+func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
+	forecasts, err := r.Forecast(t)
+	if err != nil {
+		return nil, fmt.Errorf("Ranking: %w", err)
+	}
+	shares, err := r.shares(context.Background(), t)
+	if err != nil {
+		return nil, fmt.Errorf("Ranking: %w", err)
+	}
+	test, caveats, err := r.unseen(t)
+	if errors.Is(err, errAllSeen) {
+		err = fmt.Errorf("%w: fit it with a Holdout, or pass new rows", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("Ranking: %w", err)
+	}
+	k := &Ranking{
+		Curve: test.profitCurve(forecasts), Scores: scores(test.book, test.rows, split.Pick(shares, test.rows)),
+		Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance(),
+	}
+	k.Bins, k.Brier, k.ConstantBrier = test.calibration(forecasts)
+	return k, nil
+}
+
+// ties sorts the rows by a rising key, into groups that have the same.
+func (r tested) ties(key func(row int) float64) (groups [][]int) {
+	rows := slices.Clone(r.rows)
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
+	from := 0
+	for to := 1; to <= len(rows); to++ {
+		if to == len(rows) || key(rows[to]) != key(rows[from]) {
+			groups, from = append(groups, rows[from:to]), to
+		}
+	}
+	return groups
+}
+
+func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier, constantBrier float64) {
+	n := float64(len(r.rows))
+	members := make([][]int, min(mostBins, int(math.Sqrt(n))))
+	var below, base float64
+	for _, tie := range r.ties(func(i int) float64 { return forecasts[i].Probability }) {
+		// A tie goes whole to the bin of its middle, so that row order cannot matter.
+		k := int((below + float64(len(tie))/2) * float64(len(members)) / n)
+		members[k], below = append(members[k], tie...), below+float64(len(tie))
+	}
+	for _, rows := range slices.DeleteFunc(members, func(rows []int) bool { return rows == nil }) {
+		var expected, positives float64
+		for _, i := range rows {
+			p, y := forecasts[i].Probability, indicator(r.book.First[i])
+			expected, positives, brier = expected+p, positives+y, brier+(p-y)*(p-y)
+		}
+		bins = append(bins, CalibrationBin{expected / float64(len(rows)), wilson(positives, len(rows))})
+		base += positives
+	}
+	return bins, brier / n, base / n * (1 - base/n)
+}
+
+func (r tested) profitCurve(forecasts []Forecast) []Score {
+	n := float64(len(r.rows))
+	steps := min(len(r.rows), mostCurveSteps)
+	var at Score // Of acting on the ties so far.
+	for _, i := range r.rows {
+		at.Payoff += r.book.Earns(i, 0) / n
+		at.Regret += r.book.Rows[i].Regret(false, r.book.First[i]) / n
+	}
+	curve, acted := []Score{at}, 0
+	for _, tie := range r.ties(func(i int) float64 { return -forecasts[i].ExpectedGain }) {
+		var gain float64
+		for _, i := range tie {
+			gain += r.book.Rows[i].Advantage(r.book.First[i]) / n
+		}
+		// Across a tie the curve is straight, and what it gains is regret that it loses.
+		for len(curve)*len(r.rows) <= (acted+len(tie))*steps {
+			rate := float64(len(curve)) / float64(steps)
+			part := gain * (rate*n - float64(acted)) / float64(len(tie))
+			curve = append(curve, Score{Payoff: at.Payoff + part, Regret: max(at.Regret-part, 0), ActionRate: rate})
+		}
+		at.Payoff, at.Regret, acted = at.Payoff+gain, at.Regret-gain, acted+len(tie)
+	}
+	return curve
+}
