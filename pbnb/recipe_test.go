@@ -170,6 +170,10 @@ func TestRawRowsAreCertifiedLikePreparedOnes(t *testing.T) {
 	if a, b := orFail(fit.Subgroups(raw(rows), "early"))(t), orFail(fit.Subgroups(form.prepared(t, rows), "early"))(t); !slices.Equal(a.Groups, b.Groups) {
 		t.Errorf("raw rows give the subgroups %v, and prepared ones %v", a.Groups, b.Groups)
 	}
+	sighted := orFail(ML(lendingAmounts).Fit(t.Context(), form.prepared(t, rows[:50])))(t)
+	if a, b := orFail(sighted.Ranking(raw(rows)))(t), orFail(sighted.Ranking(form.prepared(t, rows)))(t); a.Scores.Rows != 30 || !slices.Equal(a.Curve, b.Curve) {
+		t.Errorf("%d raw rows give the curve %v, and prepared ones %v", a.Scores.Rows, a.Curve, b.Curve)
+	}
 }
 
 func TestACachedFitTakesTheRecipeOfItsOwnTable(t *testing.T) {

@@ -68,10 +68,6 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	if f == nil {
 		return nil, errNoRule
 	}
-	t, err := f.prepare(t, scoredColumns(f.stored().Payoffs)...)
-	if err != nil {
-		return nil, err
-	}
 	acts, err := f.shares(context.Background(), t)
 	if err != nil {
 		return nil, err
@@ -94,6 +90,9 @@ var errAllSeen = errors.New("there are no rows that the rule has not seen")
 // unseen returns the rows that the rule is not found to have seen. The caveats say
 // if it has seen some, and cannot tell which.
 func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error) {
+	if t, err = r.prepare(t, scoredColumns(r.record.Payoffs)...); err != nil {
+		return test, nil, err
+	}
 	test = tested{data: t, unit: func(i int) float64 { return float64(i) }}
 	d := r.source().doubts("the rule", t, r.record.Payoffs)
 	test.rows = slices.DeleteFunc(split.All(t.Len()), func(i int) bool {

@@ -41,7 +41,7 @@ func (f *decideFlags) run(c console, rulePath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	data, err := f.read(dataPath, table.Like(rule.Recipe()))
+	data, err := f.read(c.in, dataPath, table.Like(rule.Recipe()))
 	if err != nil {
 		return err
 	}

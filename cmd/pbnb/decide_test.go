@@ -6,31 +6,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 )
-
-// pipeIn makes standard input a pipe, and returns its other end.
-func pipeIn(t *testing.T) *os.File {
-	r, w, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	usual := os.Stdin
-	os.Stdin = r
-	t.Cleanup(func() { os.Stdin, _, _ = usual, w.Close(), r.Close() })
-	return w
-}
-
-func feed(t *testing.T, text string) {
-	w := pipeIn(t)
-	if _, err := w.WriteString(text); err != nil || w.Close() != nil {
-		t.Fatal(err)
-	}
-}
 
 // burdenRule fits loans that are good if the sum is below twice the pay, but for a few.
 func burdenRule(t *testing.T, more ...string) string {
@@ -39,11 +19,10 @@ func burdenRule(t *testing.T, more ...string) string {
 		sum, pay := 1+i%9, 1+i%4
 		text += fmt.Sprintf("%d.500;%d.000;%t\n", sum, pay, sum < 2*pay != (i%17 == 0))
 	}
-	feed(t, text)
 	rule := filepath.Join(t.TempDir(), "rule")
 	args := []string{"fit", "-", "--outcome", "y=true", "--decimal", "comma", "--derive", "burden = sum / pay", "--filter", "burden < 9",
 		"--predictors", "burden", "--tp", "2", "--fp", "-3", "--save", rule}
-	if status, _, log := invoke(t, append(args, more...)...); status != 0 {
+	if status, _, log := invokeOn(t, text, append(args, more...)...); status != 0 {
 		t.Fatal(log)
 	}
 	return rule
@@ -51,8 +30,8 @@ func burdenRule(t *testing.T, more ...string) string {
 
 func TestDecideOnARawPipe(t *testing.T) {
 	rule := burdenRule(t)
-	feed(t, "id;pay;sum;note\n007;4.000;900;=1+1\n;;;\n010;900;7.500;NA\n")
-	_, out, log := invoke(t, "decide", rule, "-", "--keep", "ID,sum,note", "--scores")
+	const cases = "id;pay;sum;note\n007;4.000;900;=1+1\n;;;\n010;900;7.500;NA\n"
+	_, out, log := invokeOn(t, cases, "decide", rule, "-", "--keep", "ID,sum,note", "--scores")
 	rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
 	if err != nil || len(rows) != 4 || strings.Join(rows[0], ",") != "row,decision,action,vote_share,id,sum,note,probability,expected_gain" {
 		t.Fatalf("decide printed %q (%v): %s", out, err, log)
@@ -79,8 +58,7 @@ func TestDecideSaysWhatItCannotPrint(t *testing.T) {
 		{"sum,id\n1,2\n", "--keep=id", `"burden" is derived as "sum / pay": no column is named "pay"`},
 		{"", "--keep=id", "reading standard input: it is empty"},
 	} {
-		feed(t, c[0])
-		if status, out, log := invoke(t, "decide", rule, "-", c[1]); status != 1 || out != "" || !strings.Contains(log, c[2]) {
+		if status, out, log := invokeOn(t, c[0], "decide", rule, "-", c[1]); status != 1 || out != "" || !strings.Contains(log, c[2]) {
 			t.Errorf("%q: status %d, output %q and message %q", c, status, out, log)
 		}
 	}
@@ -89,13 +67,13 @@ func TestDecideSaysWhatItCannotPrint(t *testing.T) {
 func TestAnInterruptEndsTheWaitForInput(t *testing.T) {
 	for _, args := range [][]string{{"decide", burdenRule(t), "-"}, {"fit", "-", "--outcome", "y=1"}} {
 		ctx, interrupt := context.WithCancel(t.Context())
-		w := pipeIn(t)
+		r, w := io.Pipe()
+		t.Cleanup(func() { _ = w.Close() })
 		go func() {
-			// This is more than a pipe holds, so the command is reading by the time it returns.
-			_, _ = w.WriteString(strings.Repeat("1,2\n", 1<<18))
+			_, _ = io.WriteString(w, "1,2\n") // This returns once the command has read it.
 			interrupt()
 		}()
-		if status := run(ctx, console{io.Discard, io.Discard}, args); status != 130 {
+		if status := run(ctx, console{r, io.Discard, io.Discard}, args); status != 130 {
 			t.Errorf("%s: status %d", args[0], status)
 		}
 	}

@@ -64,7 +64,7 @@ func defineFit(flags *flag.FlagSet) action {
 		if err := o.check(operands[0]); err != nil {
 			return err
 		}
-		data, err := untilStopped(ctx, func() (*table.Table, error) { return in.read(operands[0]) })
+		data, err := untilStopped(ctx, func() (*table.Table, error) { return in.read(c.in, operands[0]) })
 		if err != nil {
 			return err
 		}

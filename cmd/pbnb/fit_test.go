@@ -15,8 +15,13 @@ import (
 
 // invoke runs a command line, and returns its status and both outputs.
 func invoke(t *testing.T, args ...string) (status int, out, log string) {
+	return invokeOn(t, "", args...)
+}
+
+// invokeOn is invoke with a text on standard input.
+func invokeOn(t *testing.T, in string, args ...string) (status int, out, log string) {
 	var stdout, stderr bytes.Buffer
-	status = run(t.Context(), console{&stdout, &stderr}, args)
+	status = run(t.Context(), console{strings.NewReader(in), &stdout, &stderr}, args)
 	return status, stdout.String(), stderr.String()
 }
 

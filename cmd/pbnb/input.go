@@ -4,7 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,14 +94,14 @@ func parseCharacter(value string) (rune, error) {
 }
 
 // read reads a file, or standard input for "-", and prepares it as the flags say.
-func (in *inputFlags) read(path string, more ...table.Option) (data *table.Table, err error) {
+func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (data *table.Table, err error) {
 	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...)})
 	if in.allRows {
 		options = append(options, table.AllRows())
 	}
 	if path != "-" {
 		data, err = table.Read(path, options...)
-	} else if data, err = table.Parse(os.Stdin, options...); err != nil {
+	} else if data, err = table.Parse(stdin, options...); err != nil {
 		err = fmt.Errorf("reading standard input: %w", err)
 	}
 	for _, code := range in.codes {

@@ -37,7 +37,7 @@ func TestInputFlagsSettleAFile(t *testing.T) {
 		var got strings.Builder
 		if err := flags.Parse(strings.Fields(args)); err != nil {
 			got.WriteString(err.Error())
-		} else if data, err := in.read(path); err != nil {
+		} else if data, err := in.read(nil, path); err != nil {
 			got.WriteString(err.Error())
 		} else if err := data.WriteCSV(&got); err != nil {
 			t.Fatal(err)
