@@ -14,9 +14,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// creditPayoff returns the default's mean payoff over fixed folds: in repeat r,
-// the j-th row of each outcome is tested in fold (j + r·⌊j/5⌋) mod 5.
-func creditPayoff(t *testing.T, u pbnb.UtilityBuilder, data *table.Table, repeats int) float64 {
+// earnings returns what a decision with a given sign earns in a row.
+func earnings(u pbnb.UtilityBuilder, data *table.Table) func(row, sign int) float64 {
 	good, terms := must(u.Positives(data)), must(u.Terms())
 	var pays [2][2][]float64
 	for a := range pays {
@@ -24,6 +23,13 @@ func creditPayoff(t *testing.T, u pbnb.UtilityBuilder, data *table.Table, repeat
 			pays[a][y] = must(data.Eval(terms.Pays[a][y]))
 		}
 	}
+	return func(row, sign int) float64 { return pays[(1-sign)/2][1-oneIf(good[row])][row] }
+}
+
+// creditPayoff returns the default's mean payoff over fixed folds: in repeat r,
+// the j-th row of each outcome is tested in fold (j + r·⌊j/5⌋) mod 5.
+func creditPayoff(t *testing.T, u pbnb.UtilityBuilder, data *table.Table, repeats int) float64 {
+	good, earns := must(u.Positives(data)), earnings(u, data)
 	var means []float64
 	for k := range 5 * repeats {
 		var train, test []int
@@ -38,7 +44,7 @@ func creditPayoff(t *testing.T, u pbnb.UtilityBuilder, data *table.Table, repeat
 		}
 		mean := 0.0
 		for j, d := range must(fitTo(t, pbnb.Gibbs(u), must(data.Rows(train))).Decide(must(data.Rows(test)))) {
-			mean += pays[(1-d.Sign)/2][1-oneIf(good[test[j]])][test[j]] / float64(len(test))
+			mean += earns(test[j], d.Sign) / float64(len(test))
 		}
 		means = append(means, mean)
 	}
