@@ -28,7 +28,8 @@ type Forecast struct {
 // of the expected gain. A cautious rule may also stay where leaving would gain. A forest
 // learns only from rows that leave a choice, so distrust its probabilities for the others.
 func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
-	if _, err := r.bind(t); err != nil {
+	t, _, err := r.bind(t)
+	if err != nil {
 		return nil, err
 	}
 	forecaster := r.forecaster()

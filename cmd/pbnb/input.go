@@ -3,19 +3,26 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
+	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/pbnb/pbnb/pbnb/table"
-	_ "github.com/pbnb/pbnb/pbnb/table/xlsx" // So that workbooks can be read.
+	_ "github.com/pbnb/pbnb/pbnb/table/parquet" // So that Parquet files can be read,
+	_ "github.com/pbnb/pbnb/pbnb/table/xlsx"    // and workbooks.
 )
 
 // inputFlags says how to read a table, where the file leaves that open.
 type inputFlags struct {
 	options           []table.Option
 	missing, verbatim names
-	codes             []string // Each is COLUMN=CODE.
+	codes             []string    // Each is COLUMN=CODE.
+	derived           [][2]string // Names and formulas.
 	filter            string
+	allRows           bool
 }
 
 func (in *inputFlags) define(flags *flag.FlagSet) {
@@ -50,6 +57,7 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 		yes, err := strconv.ParseBool(value)
 		return table.DayFirst(yes), err
 	}))
+	flags.BoolVar(&in.allRows, "all-rows", false, "keep the rows that look like a total, a footnote or a heading")
 	flags.Var(&in.missing, "missing", "more `spellings` of a missing value in any column, as A,B")
 	flags.Var(&in.verbatim, "verbatim", "`columns` to read as categories, just as they are written, as A,B")
 }
@@ -62,6 +70,14 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 			return errors.New("want a column and a code, as in pdays=999")
 		}
 		in.codes = append(in.codes, value)
+		return nil
+	})
+	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; the rule derives it for new rows too; may be repeated", func(value string) error {
+		name, formula, _ := strings.Cut(value, "=")
+		if name = strings.Trim(name, " `"); name == "" || formula == "" || formula[0] == '=' {
+			return errors.New("want a name and a formula, as in 'burden=Amount / Income'")
+		}
+		in.derived = append(in.derived, [2]string{name, strings.TrimSpace(formula)})
 		return nil
 	})
 }
@@ -77,12 +93,26 @@ func parseCharacter(value string) (rune, error) {
 	return r, nil
 }
 
-func (in *inputFlags) read(path string) (*table.Table, error) {
-	data, err := table.Read(path, append(in.options, table.Missing(in.missing...), table.Verbatim(in.verbatim...))...)
+// read reads a file, or standard input for "-", and prepares it as the flags say.
+func (in *inputFlags) read(path string, more ...table.Option) (data *table.Table, err error) {
+	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...)})
+	if in.allRows {
+		options = append(options, table.AllRows())
+	}
+	if path != "-" {
+		data, err = table.Read(path, options...)
+	} else if data, err = table.Parse(os.Stdin, options...); err != nil {
+		err = fmt.Errorf("reading standard input: %w", err)
+	}
 	for _, code := range in.codes {
 		if err == nil {
 			column, value := splitOutcome(code, data.Names())
 			data, err = data.MarkMissing(column, value)
+		}
+	}
+	for _, d := range in.derived {
+		if err == nil {
+			data, err = data.Derive(d[0], d[1])
 		}
 	}
 	if err == nil && in.filter != "" {
