@@ -97,8 +97,8 @@ var preparations = []func(*table.Table) (*table.Table, error){
 }
 
 func TestOwnRowsComeOutAsTheFitSawThem(t *testing.T) {
-	var unaided int
-	rapid.Check(t, func(t *rapid.T) {
+	var cases, unaided int
+	property := func(t *rapid.T) {
 		f := drawForm(t)
 		all := make([]int, len(f.rows))
 		for i := range all {
@@ -115,6 +115,7 @@ func TestOwnRowsComeOutAsTheFitSawThem(t *testing.T) {
 		}
 		recipe, rows := saved(fitted), rapid.SliceOfN(rapid.SampledFrom(all), 1, 6).Draw(t, "new rows")
 		want := must(fitted.Rows(rows))
+		cases++
 		tables := map[string]*table.Table{"prepared": want, "read alike": must(table.Parse(f.text(rows), table.Like(recipe)))}
 		if plain, err := table.Parse(f.text(rows)); err == nil && f.plain && plain.Len() == len(rows) {
 			tables["read plainly"] = plain
@@ -128,7 +129,10 @@ func TestOwnRowsComeOutAsTheFitSawThem(t *testing.T) {
 				}
 			}
 		}
-	})
+	}
+	for cases < 100 && !t.Failed() { // With -short, one check draws too few for the count below.
+		rapid.Check(t, property)
+	}
 	if unaided < 10 {
 		t.Errorf("only %d tables could be read without options", unaided)
 	}
