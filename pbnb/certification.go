@@ -7,6 +7,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // Certification is what new rows show about a rule or a column of decisions.
@@ -19,6 +20,8 @@ type Certification struct {
 	Scores Scores
 	// Baselines scores those that were given to Against, in order.
 	Baselines []Baseline
+	// Monitor follows the first certificate, if the table has a Time.
+	Monitor *Monitor
 
 	certificates []bound.Certificate
 	evidence     certify.Evidence
@@ -34,7 +37,8 @@ type Baseline struct {
 // Certificates returns the gain over each baseline, the gain over the better
 // constant rule, the regret, and the gain over each constant rule, in that order
 // and in payoff units per row. Each holds by itself. Under cautious payoffs, the
-// gain over their action takes the place of that over the better constant rule.
+// gain over their action takes the place of that over the better constant rule. Under
+// a budget the gain over never acting does, and the action rate follows it.
 func (c *Certification) Certificates() []bound.Certificate {
 	if c == nil {
 		return nil
@@ -48,6 +52,14 @@ func (c *Certification) Utility() UtilityBuilder {
 		return UtilityBuilder{}
 	}
 	return utilityOf(c.evidence.Spec)
+}
+
+// Sampling returns how the certified rows were collected.
+func (c *Certification) Sampling() table.Sampling {
+	if c == nil || c.certificates == nil {
+		return table.Sampling{}
+	}
+	return c.evidence.Held.Design.Stated
 }
 
 // RowsNeeded estimates how many new rows would certify a gain of this much per
@@ -72,24 +84,28 @@ func (c *Certification) Verdict() string {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that %s beats %s.%s", cmp.Or(c.Name, "the rule"), gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)))
 	case gain.Rigorous():
-		return fmt.Sprintf("%s is certified to beat %s.", name, gain.Baseline)
+		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline, c.evidence.Spec))
 	default:
 		return fmt.Sprintf("%s appears to beat %s, but that certificate is only indicative.", name, gain.Baseline)
 	}
 }
 
 // Headlines returns what to quote: the gain over each baseline, and then over the
-// better constant rule, or the action that a cautious rule keeps to.
+// better constant rule, or the action that a cautious rule keeps to. Under a budget
+// the action rate comes last.
 func (c *Certification) Headlines() []bound.Certificate {
 	if c == nil || c.certificates == nil {
 		return nil
 	}
-	return c.Certificates()[:len(c.rivals)+1]
+	return c.Certificates()[:len(c.rivals)+1+int(indicator(c.evidence.Spec.Budget > 0))]
 }
 
 // String states the headlines in plain words. Warnings are left to the Warnings
 // field.
 func (c *Certification) String() string {
+	if c != nil && c.Monitor != nil {
+		return stated(c.Headlines()) + c.Verdict() + "\n" + c.Monitor.String()
+	}
 	return stated(c.Headlines()) + c.Verdict()
 }
 

@@ -23,6 +23,7 @@ type CertifyBuilder struct {
 	baselines  []Decider
 	utility    setting.Optional[UtilityBuilder]
 	confidence setting.Optional[float64]
+	level      setting.Optional[float64]
 	skipSeen   bool
 	method     string
 }
@@ -33,7 +34,8 @@ type CertifyBuilder struct {
 //
 // The rule must be settled before its results on these rows are seen. To try
 // several rules and keep the best, divide 1 − confidence by their number. The bets
-// follow one shuffle of the rows, so do not try several orders either.
+// follow one shuffle of the rows, so do not try several orders either, nor look again
+// as rows are added. To do that, give the table a Time, which yields a [Monitor].
 func Certify(subject Decider) CertifyBuilder { return CertifyBuilder{subject: subject} }
 
 // Against adds baselines: other rules or columns over which the gain is
@@ -121,19 +123,23 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")
 	}
 	names := sourceNames(sources)
-	if t, err = prepareEach(t, spec, sources, names); err != nil {
+	t, waiting, err := prepareEach(t, spec, sources, names)
+	if err != nil {
 		return nil, err
 	}
 	book, err := spec.Read(t)
 	if err != nil {
 		return nil, err
 	}
+	if b.method == bound.MethodBetting && !book.Design.Plain() || b.method != "" && book.Design.Timed() {
+		return nil, fmt.Errorf("By(%q): no theorem covers that method under %s: leave By out", b.method, t.Sampling())
+	}
 	evidence, alarms, err := b.terms(t, book, sources[0].rule)
 	if err != nil {
 		return nil, err
 	}
 	rows, caveats, warnings, err := b.screen(t, book, sources, names)
-	if err != nil {
+	if err = cmp.Or(err, book.Design.Rows(rows).Usable("new rows")); err != nil {
 		return nil, err
 	}
 	sample := "new rows"
@@ -141,7 +147,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		sample = "new rows unlike the fitted ones"
 	}
 	evidence.Caveats = slices.Concat(evidence.Caveats, caveats[0])
-	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), sources[0].rule.farValues(t), alarms, warnings), evidence: evidence}
+	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), waiting, sources[0].rule.farValues(t), alarms, warnings), evidence: evidence}
 	for i, s := range sources {
 		shares, err := s.shares(setting.Context(ctx), s.table, book, rows)
 		switch {
@@ -159,25 +165,38 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if c.certificates = append(against, usual...); err != nil || errUsual != nil {
 		return nil, cmp.Or(err, errUsual)
 	}
+	if c.Monitor, err = b.monitor(c, t, rows, sources[0].rule); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
-// prepareEach gives each source the table as its own recipe makes it. The outcomes
-// and the payoffs are read as the first rule reads them, in the table that it returns.
-func prepareEach(t *table.Table, spec payoff.Spec, sources []source, names []string) (scored *table.Table, err error) {
+// prepareEach gives each source the table as its own recipe makes it, without the rows
+// that still wait for outcomes. The outcomes and the payoffs are read as the first rule
+// reads them, in the table that it returns.
+func prepareEach(t *table.Table, spec payoff.Spec, sources []source, names []string) (scored *table.Table, warnings []string, err error) {
 	for i := range sources {
 		s := &sources[i]
 		if s.table, err = s.rule.prepare(t); err != nil {
-			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
+			return nil, nil, fmt.Errorf("Certify: %s: %w", names[i], err)
 		}
 		if scored == nil && s.rule != nil {
 			if scored, err = s.rule.prepare(t, scoredColumns(spec)...); err != nil {
-				return nil, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
+				return nil, nil, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
 			}
 			s.table = scored
 		}
 	}
-	return cmp.Or(scored, t), nil
+	scored = cmp.Or(scored, t)
+	rows, warnings, err := arrived(scored, spec)
+	if err != nil || warnings == nil {
+		return scored, nil, err
+	}
+	for i := range sources {
+		sources[i].table, _ = sources[i].table.Rows(rows) // They are its own.
+	}
+	scored, err = scored.Rows(rows)
+	return scored, warnings, err
 }
 
 // terms returns the evidence of a table before any decision on it, and the alarms
@@ -193,13 +212,16 @@ func (b CertifyBuilder) terms(t *table.Table, book payoff.Book, rule *Rule) (e c
 	copies, repeated := certify.Dependence(t, book.Spec.Column)
 	e = certify.Evidence{
 		Spec: book.Spec, Confidence: b.confidence.Or(defaultConfidence), Seed: stored.Provenance.Seed, GainMethod: b.method,
-		MaxRegret: ceiling.Value, Ceiling: slices.Concat(ceiling.Caveats, ceiling.Copied), Caveats: slices.Concat(copies, repeated),
+		MaxRegret: ceiling.Value, Ceiling: slices.Concat(ceiling.Caveats, ceiling.Copied), Caveats: slices.Concat(book.Caveats, copies, repeated),
 	}
 	// What a rule does to limit its losses counts only under the payoffs that it reads.
 	if own := stored.Payoffs; rule != nil && own.Pays == book.Spec.Pays && own.Actions == book.Spec.Actions {
-		e.Overruled, e.Guard = !stored.Blind, stored.Guard
+		e.Overruled, e.Rationed, e.Guard = !stored.Blind, stored.Threshold != nil, stored.Guard
 	}
-	return e, slices.Concat(ceiling.Warnings, ceiling.Copied, e.Caveats), cmp.Or(errChoice, err)
+	if fitted := stored.Sampling; fitted != (table.Sampling{}) && book.Design.Plain() {
+		alarms = []string{fmt.Sprintf("The rule's own rows had %s, and these are taken to be a plain random sample. If they are not, state their sampling too.", fitted)}
+	}
+	return e, slices.Concat(alarms, ceiling.Warnings, ceiling.Copied, e.Caveats), cmp.Or(errChoice, err)
 }
 
 // sourceNames gives the subject and each baseline a name of its own.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -30,7 +32,8 @@ type CompareBuilder struct {
 
 // Compare starts a comparison on a table, scored by these payoffs. A learner may
 // be fitted for other payoffs, such as the error rate, on the same outcome. The
-// two constant rules always take part.
+// two constant rules always take part. Folds, fits and scores all follow the table's
+// [table.Sampling].
 func Compare(utility UtilityBuilder, t *table.Table) CompareBuilder {
 	return CompareBuilder{utility: utility, data: t}
 }
@@ -203,9 +206,15 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 		c.Provenance.Settings = append(c.Provenance.Settings, Setting{Name: name, Value: s.Settings})
 		c.Warnings = append(c.Warnings, s.warningsOf(name)...)
 	}
-	for a, action := range r.book.Spec.Actions {
-		if name := "always " + action; !slices.Contains(b.names, name) {
-			c.add(name, r.always(a))
+	for _, e := range c.Entries {
+		// A rule that aims at its budget misses it by chance.
+		if budget := r.book.Spec.Budget; budget > 0 && e.ActionRate > budget+3*math.Sqrt(budget*(1-budget)/float64(r.clusters())) {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s acts on %.3g%% of the rows, which is over the Budget of %.4g%%. Give its own payoffs that budget too.", e.Name, 100*e.ActionRate, 100*budget))
+		}
+	}
+	for a := range r.book.Spec.Actions {
+		if name, acts := r.always(a); !slices.Contains(b.names, name) {
+			c.add(name, acts)
 		}
 	}
 	return c, nil
@@ -214,10 +223,7 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 func (c *Comparison) add(name string, acts []float64) {
 	c.acts = append(c.acts, acts)
 	e := Entry{Name: name, Payoff: c.tested.estimate(c.tested.earnings(acts)), Gain: c.gain(len(c.acts)-1, 0)}
-	for _, i := range c.tested.rows {
-		e.ActionRate += acts[i]
-	}
-	e.ActionRate /= float64(c.Rows)
+	e.ActionRate = c.tested.estimate(split.Pick(acts, c.tested.rows)).Mean
 	c.Entries = append(c.Entries, e)
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cache"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
@@ -86,7 +87,10 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 	if err != nil {
 		return nil, err
 	}
-	r := &crossValidation{validation: v, tested: tested{data: t, book: book, unit: units.Unit}, hidden: append(hidden, scheme.Column)}
+	if units.Ordered() && v.repeats.Or(1) > 1 {
+		return nil, fmt.Errorf("Repeats(%d): the table's Time fixes the folds, so leave Repeats out", v.repeats.Value)
+	}
+	r := &crossValidation{validation: v, tested: tested{data: t, book: book.Centred(split.All(t.Len())), unit: units.Unit}, hidden: append(hidden, scheme.Column)}
 	for repeat := range v.repeats.Or(1) {
 		r.byRepeat = append(r.byRepeat, scheme.Folds(units, split.Stream(v.seed, fmt.Sprint("folds ", repeat)), book.First))
 	}
@@ -156,7 +160,7 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 	}
 	spec, _ := c.utility.spec() // Its mistakes have been reported.
 	named, _ := spec.Columns()
-	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{"", spec.Column, c.holdout.scheme.Column})
+	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{"", spec.Column, c.holdout.scheme.Column, r.data.Sampling().Clusters, r.data.Sampling().Time})
 	return r.data.Drop(slices.DeleteFunc(slices.Clone(r.hidden), func(hidden string) bool {
 		return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, hidden) })
 	})...)
@@ -236,14 +240,16 @@ func (r tested) earnings(acts []float64) []float64 {
 	return earned
 }
 
-// always returns the frequencies of a constant rule, by the action's index.
-func (r tested) always(action int) []float64 {
-	return slices.Repeat([]float64{indicator(action == 0)}, r.data.Len())
+// always returns the name and the frequencies of a constant rule, by the action's index.
+// Under a budget, acting at random stands in for always acting.
+func (r tested) always(action int) (string, []float64) {
+	rule := certify.Constant(r.book.Spec, action, r.data.Len())
+	return rule.Name, rule.Shares
 }
 
 // estimate returns the mean of one value for each tested row.
 func (r tested) estimate(values []float64) Estimate {
-	return clusteredMean(values, func(j int) float64 { return r.unit(r.rows[j]) })
+	return clusteredMean(values, func(j int) float64 { return r.book.Design.Weight(r.rows[j]) }, func(j int) float64 { return r.unit(r.rows[j]) })
 }
 
 // line spells out a learner and its settings.
@@ -260,6 +266,7 @@ func (r *crossValidation) provenance(kind string) Provenance {
 	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Settings: []Setting{
 		{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.book.Spec).String(), "\n", "; ")},
 		{Name: "split", Value: r.scheme().String()},
+		{Name: "sampling", Value: r.data.Sampling().String()},
 		{Name: "folds", Value: fmt.Sprint(len(r.folds))},
 		{Name: "repeats", Value: fmt.Sprint(r.repeats.Or(1))},
 	}}

@@ -193,6 +193,9 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 		essential = append(s.rule.Columns(), spec.Column)
 	}
 	for _, h := range s.history {
+		if shared := h.SharedClusters(t); shared > 0 {
+			d.caveats = append(d.caveats, fmt.Sprintf("%d of the %d rows are in Clusters that are among those behind %s. Leave those clusters out.", shared, t.Len(), name))
+		}
 		if o := h.Overlap(t, essential, spec.Column); o.Telling {
 			d.seen, d.alike, d.common = slices.Compact(split.Sorted(slices.Concat(d.seen, o.Rows))), append(d.alike, o.Alike...), d.common || o.Common
 		} else if o.Rows != nil {
@@ -233,8 +236,13 @@ func (s source) leaks(t *table.Table, book payoff.Book) []string {
 	if stored.Blind {
 		ofPayoffs = nil
 	}
+	for _, name := range book.Spec.Afterwards() {
+		if slices.ContainsFunc(append(s.rule.Columns(), s.column), func(read string) bool { return strings.EqualFold(read, name) }) {
+			others = append(others, fmt.Sprintf("The decisions read column %q, which is known only afterwards. Certify decisions that do not.", name))
+		}
+	}
 	if s.rule == nil && s.history == nil {
-		others = certify.TooGood(t, book, s.column)
+		others = append(others, certify.TooGood(t, book, s.column)...)
 	}
 	return slices.Concat(stored.Caveats, ofPayoffs, others)
 }

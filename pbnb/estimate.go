@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -33,13 +34,19 @@ func (e Estimate) Noise() bool {
 	return lower <= 0 && 0 <= upper
 }
 
-// clusteredMean returns the mean of some values, with a standard error that
+// clusteredMean returns the weighted mean of some values, with a standard error that
 // allows any dependence within a cluster.
-func clusteredMean(values []float64, cluster func(j int) float64) Estimate {
-	n := float64(len(values))
-	var e Estimate
-	for _, v := range values {
-		e.Mean += v / n
+func clusteredMean(values []float64, weight, cluster func(j int) float64) Estimate {
+	var (
+		e Estimate
+		n float64
+	)
+	for j := range values {
+		n += weight(j)
+	}
+	n = cmp.Or(n, 1) // Rows that stand for nobody have the mean 0.
+	for j, v := range values {
+		e.Mean += weight(j) * v / n
 	}
 	place := map[float64]int{}
 	var sums []float64 // A slice, because a map would be summed in random order.
@@ -48,7 +55,7 @@ func clusteredMean(values []float64, cluster func(j int) float64) Estimate {
 		if !ok {
 			k, place[cluster(j)], sums = len(sums), len(sums), append(sums, 0)
 		}
-		sums[k] += v - e.Mean
+		sums[k] += weight(j) * (v - e.Mean)
 	}
 	e.Clusters = len(sums)
 	if g := float64(e.Clusters); g > 1 {

@@ -23,7 +23,15 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	shares, err := s.vote(ctx, s.Fitted, rule.voter, ours.Shares)
+	known, candidates := ours.Shares, 0
+	if s.Book.Spec.Budget > 0 {
+		var threshold float64
+		if threshold, candidates, err = s.threshold(ctx, rule); err != nil {
+			return nil, err
+		}
+		rule.record.Threshold, known = &threshold, nil
+	}
+	shares, err := s.vote(ctx, s.Fitted, rule, known)
 	if err != nil {
 		return nil, err
 	}
@@ -34,12 +42,13 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 	if fit.evidence, err = s.evidence(r, ours, shares); err != nil {
 		return nil, err
 	}
+	fit.evidence.Candidates = candidates
 	advice, err := s.advise(ctx, shares, fit.Fitted)
 	if fit.Warnings = slices.Concat(s.warnings, r.Warnings, advice); err != nil {
 		return nil, err
 	}
 	if s.held != nil {
-		if shares, err = s.vote(ctx, s.held, rule.voter, nil); err != nil {
+		if shares, err = s.vote(ctx, s.held, rule, nil); err != nil {
 			return nil, err
 		}
 		fit.HeldOut, fit.evidence.Held = new(scores(s.Book, s.held, shares)), certify.NewSample("held-out rows", s.Book, s.held, shares)
@@ -62,7 +71,7 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 // rule makes the rule of a result, as yet without certificates. The model is
 // empty if the voter is a user's.
 func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
-	saved := record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Caveats: s.lasting, CeilingCaveats: s.copied}
+	saved := record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
 	saved.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
 	if s.settings.preparation.Set {
 		saved.Provenance.Settings = append(saved.Provenance.Settings, Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
@@ -90,8 +99,8 @@ func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
 	return &Rule{record: saved, voter: foreignVoter{&saved.Encoder, r.Voter}}, &model.Model{}, nil
 }
 
-// vote returns the shares of some rows. The voter is asked unless they are known.
-func (s *posed) vote(ctx context.Context, rows []int, voter learn.Voter, known []float64) ([]float64, error) {
+// vote returns the shares of some rows. The rule is asked unless they are known.
+func (s *posed) vote(ctx context.Context, rows []int, rule *Rule, known []float64) ([]float64, error) {
 	ballot, err := s.Ballot(rows)
 	switch {
 	case err != nil:
@@ -99,11 +108,14 @@ func (s *posed) vote(ctx context.Context, rows []int, voter learn.Voter, known [
 	case known != nil:
 		return ballot.Count(known)
 	}
-	return ballot.Vote(ctx, voter)
+	return rule.vote(ctx, ballot)
 }
 
 func (s *posed) roles() []Role {
-	roles := make([]Role, s.data.Rows)
+	roles := slices.Repeat([]Role{Unused}, s.data.Rows)
+	for _, i := range s.Fitted {
+		roles[i] = Training
+	}
 	if preparation, _ := s.problem.Preparation(); len(preparation) < len(s.Fitted) {
 		for _, j := range preparation {
 			roles[s.Fitted[j]] = Preparation
@@ -118,9 +130,13 @@ func (s *posed) roles() []Role {
 // evidence gathers what the fitted rows certify, given their shares.
 func (s *posed) evidence(r learn.Result, ours *model.Model, shares []float64) (e certify.Evidence, err error) {
 	e = s.Terms
-	e.Variances = certify.NewSample("", s.Book, s.Fitted, shares).GainVariances(0.001)
-	// A cautious trainer's own figures are not in the units of the payoffs.
-	inPayoffs := e.Guard == nil
+	e.Guesses = certify.NewSample("", s.Book, s.Fitted, shares).Guesses(e.Spec, 0.001)
+	if e.Unproved != "" {
+		return e, nil
+	}
+	// The trainer's own regrets are not in the payoffs' units if it is cautious, and
+	// mean nothing in a trial.
+	inPayoffs := e.Guard == nil && !e.Spec.IsTrial()
 	if inPayoffs {
 		e.Own = certify.Clone(r.Certificates)
 	}
@@ -147,7 +163,7 @@ func (s *posed) testForest(ctx context.Context, section *ensemble.Comparison, ou
 	all := append(slices.Clone(section.Optimised), section.Equal)
 	for i, w := range all {
 		weighted := &model.Model{Encoder: ours.Encoder, Form: form.Form{TreeVote: form.NewTreeVote(ours.Trees, w.Weights)}}
-		shares, err := s.vote(ctx, s.held, weighted, nil)
+		shares, err := s.vote(ctx, s.held, &Rule{voter: weighted}, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -159,30 +175,28 @@ func (s *posed) testForest(ctx context.Context, section *ensemble.Comparison, ou
 
 // scores scores a rule with the given vote shares beside the constant rules.
 func scores(book payoff.Book, rows []int, shares []float64) Scores {
-	s := Scores{Rows: len(rows)}
+	s, sampled, total := Scores{Rows: len(rows)}, book.Design.Rows(rows), 0.0
+	all := []*Score{&s.Vote, &s.Gibbs, &s.Always[0], &s.Always[1]}
 	for j, i := range rows {
-		row, first := book.Rows[i], book.First[i]
-		s.Vote.add(row, first, indicator(majority(shares[j])))
-		s.Gibbs.add(row, first, shares[j])
-		s.Always[0].add(row, first, 1)
-		s.Always[1].add(row, first, 0)
+		row, first, weight := book.Rows[i], book.First[i], sampled.Weight(j)
+		for k, share := range [...]float64{indicator(majority(shares[j])), shares[j], 1, 0} {
+			all[k].Payoff += weight * row.Earns(share, first)
+			all[k].Regret += weight * row.Expected(share, first) * indicator(!book.Spec.IsTrial())
+			all[k].ActionRate += weight * share
+		}
+		total += weight
 	}
-	for _, score := range []*Score{&s.Vote, &s.Gibbs, &s.Always[0], &s.Always[1]} {
-		score.divide(len(rows))
+	for _, score := range all {
+		score.Payoff, score.Regret, score.ActionRate = score.Payoff/total, score.Regret/total, score.ActionRate/total
 	}
 	return s
 }
 
-// add counts a row on which the first action is taken with that probability.
-func (s *Score) add(row payoff.Row, first bool, share float64) {
-	s.Payoff += row.Earns(share, first)
-	s.Regret += row.Expected(share, first)
-	s.ActionRate += share
-}
-
-func (s *Score) divide(rows int) {
-	n := float64(rows)
-	s.Payoff, s.Regret, s.ActionRate = s.Payoff/n, s.Regret/n, s.ActionRate/n
+// AtRandom returns the score of giving the first action to a share of the rows, drawn
+// at random. It is the rival of a rule under that budget.
+func (s Scores) AtRandom(share float64) Score {
+	mix := func(always, never float64) float64 { return share*always + (1-share)*never }
+	return Score{mix(s.Always[0].Payoff, s.Always[1].Payoff), mix(s.Always[0].Regret, s.Always[1].Regret), share}
 }
 
 func indicator(is bool) float64 {

@@ -90,15 +90,18 @@ const (
 	Training    Role = iota // Certificates from the fitted rows rest on these.
 	Preparation             // The encoding and the prior were learnt from these.
 	Holdout                 // The rule never saw these.
+	Unused                  // A split by both clusters and time leaves these out.
 )
 
-// String returns "training", "preparation" or "holdout".
+// String returns "training", "preparation", "holdout" or "unused".
 func (r Role) String() string {
 	switch r {
 	case Preparation:
 		return "preparation"
 	case Holdout:
 		return "holdout"
+	case Unused:
+		return "unused"
 	}
 	return "training"
 }
@@ -130,7 +133,8 @@ type Scores struct {
 	Always [2]Score `json:"always"` // Always the first action, and always the second.
 }
 
-// Score is what a rule did on some rows, as means per row.
+// Score is what a rule did on some rows, as means per row. They are weighted as the
+// table's sampling says, and so stand for the population.
 type Score struct {
 	Payoff     float64 `json:"payoff"`
 	Regret     float64 `json:"regret"`

@@ -27,6 +27,9 @@ func (f *Fit) Forecast(t *table.Table) ([]Forecast, error) { return f.rule().For
 // Ranking judges the forecasts on rows that the rule has not seen. See [Rule.Ranking].
 func (f *Fit) Ranking(t *table.Table) (*Ranking, error) { return f.rule().Ranking(t) }
 
+// Sampling returns how the rows were collected. See [Rule.Sampling].
+func (f *Fit) Sampling() table.Sampling { return f.rule().Sampling() }
+
 // Certificates returns the fit's guarantees. See [Rule.Certificates].
 func (f *Fit) Certificates() []bound.Certificate { return f.rule().Certificates() }
 

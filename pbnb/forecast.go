@@ -3,7 +3,6 @@ package pbnb
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
@@ -33,32 +32,30 @@ func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 		return nil, err
 	}
 	forecaster := r.forecaster()
-	if forecaster == nil {
-		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or learnt only where to act: fit the default Gibbs, ML or Forest, without Blind", r.record.Provenance.Learner)
+	if forecaster == nil || r.record.Blind {
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind, is from a trial, or learnt only where to act: %s", r.record.Provenance.Learner, whoForecasts)
 	}
 	payoffs, err := r.record.Payoffs.Evaluate(t)
 	if err != nil {
 		return nil, err
 	}
-	chances, err := forecaster.Vote(context.Background(), problem.NewBallot(t, t.Len(), payoffs).Cases)
+	chances, err := problem.NewBallot(t, t.Len(), payoffs).Forecast(context.Background(), forecaster)
 	if err != nil {
 		return nil, err
 	}
-	if len(chances) != t.Len() || slices.ContainsFunc(chances, func(p float64) bool { return !(p >= 0 && p <= 1) }) {
-		return nil, fmt.Errorf("the voter returned %d probabilities for %d cases: want one for each, from 0 to 1", len(chances), t.Len())
-	}
 	forecasts := make([]Forecast, len(chances))
 	for i, p := range chances {
-		forecasts[i] = Forecast{p, p*payoffs[i].Advantage(true) + (1-p)*payoffs[i].Advantage(false)}
+		forecasts[i] = Forecast{p, payoffs[i].ExpectedAdvantage(p)}
 	}
 	return forecasts, nil
 }
+
+const whoForecasts = "use ML, Forest, a learn.Forecaster, or Gibbs with the default prior or one whose every group is informed"
 
 // forecaster returns the source of the rule's probabilities, if it has one.
 func (r *Rule) forecaster() learn.Voter {
 	foreign, _ := r.voter.(foreignVoter)
 	switch own, ok := foreign.Voter.(learn.Forecaster); {
-	case r.record.Blind:
 	case ok:
 		return foreignVoter{foreign.reads, voterFunc(own.Probabilities)}
 	case r.record.forecasts():

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -93,7 +94,7 @@ func (c common) attach(fit *Fit, t *table.Table) (err error) {
 }
 
 // choosePredictors returns the columns that the model may learn from.
-func (c common) choosePredictors(t *table.Table, outcome string) ([]string, error) {
+func (c common) choosePredictors(t *table.Table, spec payoff.Spec) ([]string, error) {
 	var p setting.Mistakes
 	// Names are compared as the table spells them, since their case may differ.
 	spelt := func(call string, names []string) (found []string) {
@@ -108,11 +109,24 @@ func (c common) choosePredictors(t *table.Table, outcome string) ([]string, erro
 		return found
 	}
 	c.predictors.Value, c.exclude = spelt("Predictors", c.predictors.Value), spelt("Exclude", c.exclude)
-	p.Check(!slices.Contains(c.predictors.Value, outcome), "Predictors(%q): that is the outcome, which is unknown when the decision is made; leave it out", outcome)
+	stated := t.Sampling()
+	among := func(names ...string) func(string) bool {
+		return func(name string) bool {
+			return slices.ContainsFunc(names, func(other string) bool {
+				column, err := t.Column(strings.Trim(other, "`"))
+				return err == nil && column.Name() == name
+			})
+		}
+	}
+	afterwards, weighs := among(spec.Afterwards()...), among(stated.Weights)
+	designs := among(c.holdout.scheme.Column, stated.Weights, stated.Clusters, stated.Time, spec.Trial.Propensity)
 	var chosen []string
 	for _, name := range c.predictors.Or(t.Names()) {
-		splits := !c.predictors.Set && strings.EqualFold(name, c.holdout.scheme.Column)
-		if name != outcome && !splits && !slices.Contains(c.exclude, name) && !slices.Contains(chosen, name) {
+		if c.predictors.Set {
+			p.Check(!afterwards(name), "Predictors(%q): that is the outcome, or a trial's treatment or reward, which is unknown when the decision is made; leave it out", name)
+			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, which may depend on the outcome and which new cases lack; leave it out", name)
+		}
+		if !afterwards(name) && (c.predictors.Set || !designs(name)) && !slices.Contains(c.exclude, name) && !slices.Contains(chosen, name) {
 			chosen = append(chosen, name)
 		}
 	}
@@ -123,11 +137,14 @@ func (c common) choosePredictors(t *table.Table, outcome string) ([]string, erro
 }
 
 // settings spells out the common settings for a rule's provenance.
-func (c common) settings(predictors []string) []Setting {
+func (c common) settings(predictors []string, sampling table.Sampling) []Setting {
 	s := []Setting{
 		{Name: "predictors", Value: strings.Join(predictors, ", ")},
 		{Name: "holdout", Value: c.holdout.String()},
 		{Name: "confidence", Value: fmt.Sprint(c.confidence.Or(defaultConfidence))},
+	}
+	if sampling != (table.Sampling{}) {
+		s = append(s, Setting{Name: "sampling", Value: sampling.String()})
 	}
 	if c.blind {
 		s = append(s, Setting{Name: "blind", Value: "decides from the predictors alone"})

@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -45,13 +48,14 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		return nil, err
 	}
 	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
+	c.blind = c.blind || spec.IsTrial()
 	var p setting.Mistakes
 	book, err := spec.Read(t)
 	if err == nil && !c.blind {
 		err = book.Unknown
 	}
 	p.Add(err)
-	columns, err := c.choosePredictors(t, book.Spec.Column)
+	columns, err := c.choosePredictors(t, book.Spec)
 	p.Add(err)
 	if p != nil {
 		return nil, p.Err()
@@ -78,7 +82,14 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		return nil, p.Err()
 	}
 
-	fitted, held := c.holdout.scheme.Holdout(units, c.seed)
+	fitted, held := c.holdout.scheme.Holdout(units, c.seed, book.Design.First)
+	if c.holdout.scheme.Kind != split.None {
+		p.Check(len(fitted) > 0 && len(held) > 0, "%s: under %s that leaves no rows to fit, or none to hold out: use more rows", c.holdout, t.Sampling())
+		p.Add(cmp.Or(book.Design.Rows(fitted).Usable("fitted rows"), book.Design.Rows(held).Usable("held-out rows")))
+	}
+	if p != nil {
+		return nil, p.Err()
+	}
 	inPayoffs, _ := book.Spec.Columns() // They have just been evaluated.
 	realised, leaks := certify.Leaks(t, book, fitted, columns, inPayoffs)
 	if c.blind && (realised != nil || book.Unknown != nil) {
@@ -86,38 +97,68 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	}
 	copies, repeated := certify.Dependence(t, book.Spec.Column)
 	var ordered []string
-	if !c.holdout.scheme.Kind.Independent() {
+	if !c.holdout.scheme.Declared(t) {
 		ordered, repeated = []string{orderCaveat(c.holdout.String())}, nil
 	}
 	data.MaxRegret = ceiling.Value
 	s := &posed{
 		settings: c, table: t, data: data, held: held, copied: ceiling.Copied, lasting: slices.Concat(ordered, realised, leaks),
 		warnings:   slices.Concat(t.Warnings(), ceiling.Warnings, ceiling.Copied, realised, copies, repeated),
-		provenance: Provenance{Learner: name, Settings: c.settings(columns), Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version()},
+		provenance: Provenance{Learner: name, Settings: c.settings(columns, t.Sampling()), Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version()},
 	}
 	s.Statement = problem.Statement{
 		Predictors: predictors, Book: book, Units: units, Fitted: fitted, Blind: c.blind,
 		Preparation: c.preparation.Value, Unprepared: cmp.Or(c.unprepared, unpreparedCaveat),
 		Terms: certify.Evidence{
 			Learner: name, Spec: book.Spec, Confidence: c.confidence.Or(defaultConfidence), Seed: c.seed, Overruled: !c.blind,
-			MaxRegret: ceiling.Value, Ceiling: slices.Concat(ceiling.Caveats, ceiling.Copied), Caveats: slices.Concat(s.lasting, copies, repeated),
+			Rationed: spec.Budget > 0, Unproved: unproved(book),
+			MaxRegret: ceiling.Value, Ceiling: slices.Concat(ceiling.Caveats, ceiling.Copied), Caveats: slices.Concat(s.lasting, book.Caveats, copies, repeated),
 		},
 	}
 	if repeated != nil {
 		s.lasting = append(s.lasting, "The rule was fitted to repeated units, which new rows may share. Fit it to one row for each unit.")
 	}
-	stay, cautious := book.Spec.Stay()
-	if s.problem, err = problem.New(s.Statement); err != nil || !cautious {
-		return s, cmp.Or(err, ctx.Err())
-	}
-	if s.Terms.Guard, err = s.problem.Guard(ctx, stay, len(held)); err != nil {
+	if s.problem, err = problem.New(s.Statement); err != nil {
 		return nil, err
 	}
-	s.provenance.Settings = append(s.provenance.Settings, Setting{Name: "most at risk on a row", Value: amount(s.Terms.Guard.Floor)})
-	s.problem, err = problem.New(s.Statement)
+	// A trial's scores and a cautious rule's guard come from a pilot fit to that problem.
+	switch stay, cautious := book.Spec.Stay(); {
+	case spec.IsTrial():
+		s.Book, err = s.problem.Rescored(ctx)
+	case cautious:
+		if s.Terms.Guard, err = s.problem.Guard(ctx, stay, s.heldRows()); err == nil {
+			s.provenance.Settings = append(s.provenance.Settings, Setting{Name: "most at risk on a row", Value: amount(s.Terms.Guard.Floor)})
+		}
+	default:
+		return s, ctx.Err()
+	}
+	if err == nil {
+		s.problem, err = problem.New(s.Statement)
+	}
 	return s, err
 }
 
+// unproved names the settings, if any, that PAC-Bayesian bounds do not cover.
+func unproved(book payoff.Book) string {
+	var settings []string
+	if !book.Design.Plain() {
+		settings = append(settings, book.Design.Stated.String())
+	}
+	if book.Spec.Budget > 0 {
+		settings = append(settings, "a Budget")
+	}
+	return strings.Join(settings, " and ")
+}
+
+// heldRows returns the number of held-out rows, as far as the rule may know it. The
+// sizes of held-out clusters are data.
+func (s *posed) heldRows() float64 {
+	clusters := func(rows []int) float64 {
+		return float64(len(s.Book.Design.Rows(rows).Totals(make([]float64, len(rows)))))
+	}
+	return clusters(s.held) * float64(len(s.Fitted)) / clusters(s.Fitted)
+}
+
 func orderCaveat(split string) string {
-	return split + " declares that the rows are ordered or grouped, and certificates assume independent, identically distributed rows. If they are, split with Random."
+	return split + " declares that the rows are ordered or grouped, and certificates assume independent, identically distributed rows. If they are, split with Random. If not, state their Clusters or Time with the table's Sampled."
 }

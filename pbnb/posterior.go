@@ -47,7 +47,7 @@ func (f *Fit) Coefficients(class int) ([]Coefficient, error) {
 			values[i] = weighted{theta[i*len(names)+j], weights[i]}
 		}
 		at := func(p float64) float64 { return weightedQuantile(values, p) }
-		coefficients[j] = Coefficient{Name: name, Lower: at(0.05), Median: at(0.5), Upper: at(0.95)}
+		coefficients[j] = Coefficient{Name: name, Trees: path.Classes[class].Basis.IsTrees(&f.record.Encoder, j), Lower: at(0.05), Median: at(0.5), Upper: at(0.95)}
 	}
 	return coefficients, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -26,7 +27,7 @@ func normalRows(tb testing.TB, n, width int, seed uint64, logOdds func(x []float
 		for j := range x {
 			x[j] = rng.NormFloat64()
 		}
-		for j, v := range append(x, logOdds(x), indicator(rng.Float64() < 1/(1+math.Exp(-logOdds(x))))) {
+		for j, v := range append(slices.Clone(x), logOdds(x), indicator(rng.Float64() < 1/(1+math.Exp(-logOdds(x))))) {
 			values[j] = append(values[j], v)
 		}
 	}
@@ -132,6 +133,19 @@ func TestACoefficientIsInTheColumnsOwnUnits(t *testing.T) {
 	}
 }
 
+// A value in one row of a hundred lies ten deviations out, where others are clipped.
+func TestStatedUnitsHoldForRareValues(t *testing.T) {
+	data := orFail(normalRows(t, 1000, 1, 3, func([]float64) float64 { return 0 }).Derive("rare", "x0 > 2.3 ? 3 : 0"))(t)
+	for _, prior := range []PriorBuilder{Prior().Coefficient("rare", 1, 1e-5), Prior().StartingFrom("rare")} {
+		fit := fitLearner(t, Gibbs(evenOdds).Prior(prior.On("rare").Informed().Normal(1e-5)).Particles(16), data)
+		// The other predictors are not needed.
+		f := orFail(fit.Forecast(columnsTable(t, table.Numbers("rare", []float64{0, 3}))))(t)
+		if adds := formula.Logit(f[1].Probability) - formula.Logit(f[0].Probability); math.Abs(adds-3) > 1e-3 {
+			t.Errorf("%s: three units add %.4f to the log odds", prior, adds)
+		}
+	}
+}
+
 func TestAStartingScoreHelpsWhereRowsAreFew(t *testing.T) {
 	logOdds := func(x []float64) float64 { return floats.Sum(x) / 2 }
 	data, fresh := normalRows(t, 60, 30, 4, logOdds), normalRows(t, 2000, 30, 5, logOdds)
@@ -145,19 +159,23 @@ func TestAStartingScoreHelpsWhereRowsAreFew(t *testing.T) {
 }
 
 func TestMistakesInAPriorAreNamed(t *testing.T) {
-	data := columnsTable(t, table.Numbers("y", []float64{0, 1, 0, 1, 1, 0}), table.Numbers("x", []float64{1, 2, 3, 4, 5, 6}), table.Categories("k", strings.Fields("a a a b b b")))
+	data := columnsTable(t, table.Numbers("y", []float64{0, 1, 0, 1, 1, 0}), table.Numbers("x", []float64{1, 2, 3, 4, 5, 6}), table.Numbers("points", []float64{600, 610, 620, 630, 640, 650}), table.Categories("k", strings.Fields("a a a b b b")))
 	for want, learner := range map[string]Learner{
-		`On("z")`:           Gibbs(evenOdds).Prior(Prior().On("z")),
-		"On()":              Gibbs(evenOdds).Prior(Prior().On()),
-		"column of numbers": Gibbs(evenOdds).Prior(Prior().Rising("k")),
-		"keep one":          Gibbs(evenOdds).Prior(Prior().Rising("x").Falling("x")),
-		"among those of On": Gibbs(evenOdds).Prior(Prior().On("k").StartingFrom("x")),
-		"want a predictor":  Gibbs(evenOdds).Prior(Prior().StartingFrom("y")),
-		"finite mean":       Gibbs(evenOdds).Prior(Prior().Coefficient("x", math.NaN(), 1)),
-		"check its units":   Gibbs(evenOdds).Prior(Prior().Coefficient("x", 1e300, 1)),
-		"has one class":     PBNP(evenOdds).Prior(Prior().Degrees(1, 2)),
-		"use Gibbs":         PBNP(evenOdds).Prior(Prior().Rising("x")),
-		"drop Degree":       PBNP(evenOdds).Degree(2).Prior(Prior()),
+		`On("z")`:            Gibbs(evenOdds).Prior(Prior().On("z")),
+		"On()":               Gibbs(evenOdds).Prior(Prior().On()),
+		"column of numbers":  Gibbs(evenOdds).Prior(Prior().Rising("k")),
+		"keep one":           Gibbs(evenOdds).Prior(Prior().Rising("x").Falling("x")),
+		"among those of On":  Gibbs(evenOdds).Prior(Prior().On("k").StartingFrom("x")),
+		"want a predictor":   Gibbs(evenOdds).Prior(Prior().StartingFrom("y")),
+		"finite mean":        Gibbs(evenOdds).Prior(Prior().Coefficient("x", math.NaN(), 1)),
+		"check its units":    Gibbs(evenOdds).Prior(Prior().Coefficient("x", 1e300, 1)),
+		"want a probability": Gibbs(evenOdds).Prior(Prior().StartingFrom("x")),
+		"without a cutoff":   Gibbs(evenOdds).Blind().Prior(Prior().StartingFrom("x")),
+		"want log odds":      Gibbs(evenOdds).Prior(Prior().Boosted().StartingFrom("points")),
+		"against the stated": Gibbs(evenOdds).Prior(Prior().Rising("x").Coefficient("x", -1, 1)),
+		"has one class":      PBNP(evenOdds).Prior(Prior().Degrees(1, 2)),
+		"use Gibbs":          PBNP(evenOdds).Prior(Prior().Rising("x")),
+		"drop Degree":        PBNP(evenOdds).Degree(2).Prior(Prior()),
 	} {
 		if _, err := learner.Fit(t.Context(), data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)

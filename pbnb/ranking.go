@@ -89,47 +89,51 @@ func (r tested) ties(key func(row int) float64) (groups [][]int) {
 }
 
 func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier, constantBrier float64) {
-	n := float64(len(r.rows))
-	members := make([][]int, min(mostBins, int(math.Sqrt(n))))
-	var below, base float64
+	n := r.weight(r.rows)
+	members := make([][]int, min(mostBins, int(math.Sqrt(float64(len(r.rows))))))
+	below := 0.0
 	for _, tie := range r.ties(func(i int) float64 { return forecasts[i].Probability }) {
 		// A tie goes whole to the bin of its middle, so that row order cannot matter.
-		k := int((below + float64(len(tie))/2) * float64(len(members)) / n)
-		members[k], below = append(members[k], tie...), below+float64(len(tie))
+		k := min(int((below+r.weight(tie)/2)*float64(len(members))/n), len(members)-1)
+		members[k], below = append(members[k], tie...), below+r.weight(tie)
 	}
-	for _, rows := range slices.DeleteFunc(members, func(rows []int) bool { return rows == nil }) {
-		var expected, positives float64
-		for _, i := range rows {
-			p, y := forecasts[i].Probability, indicator(r.book.First[i])
-			expected, positives, brier = expected+p, positives+y, brier+(p-y)*(p-y)
-		}
-		bins = append(bins, CalibrationBin{expected / float64(len(rows)), wilson(positives, len(rows))})
-		base += positives
+	forecast := func(i int) float64 { return forecasts[i].Probability }
+	outcome := func(i int) float64 { return indicator(r.book.First[i]) }
+	for _, rows := range slices.DeleteFunc(members, func(rows []int) bool { return r.weight(rows) == 0 }) {
+		bins = append(bins, CalibrationBin{r.rate(rows, forecast).Share, r.rate(rows, outcome)})
 	}
-	return bins, brier / n, base / n * (1 - base/n)
+	base := r.rate(r.rows, outcome).Share
+	return bins, r.rate(r.rows, func(i int) float64 { return math.Pow(forecast(i)-outcome(i), 2) }).Share, base * (1 - base)
+}
+
+// weight returns what some rows stand for.
+func (r tested) weight(rows []int) (total float64) {
+	for _, i := range rows {
+		total += r.book.Design.Weight(i)
+	}
+	return total
 }
 
 func (r tested) profitCurve(forecasts []Forecast) []Score {
-	n := float64(len(r.rows))
-	steps := min(len(r.rows), mostCurveSteps)
+	n, steps := r.weight(r.rows), min(len(r.rows), mostCurveSteps)
 	var at Score // Of acting on the ties so far.
 	for _, i := range r.rows {
-		at.Payoff += r.book.Earns(i, 0) / n
-		at.Regret += r.book.Rows[i].Regret(false, r.book.First[i]) / n
+		at.Payoff += r.book.Design.Weight(i) * r.book.Earns(i, 0) / n
+		at.Regret += r.book.Design.Weight(i) * r.book.Rows[i].Regret(false, r.book.First[i]) / n
 	}
-	curve, acted := []Score{at}, 0
+	curve := []Score{at}
 	for _, tie := range r.ties(func(i int) float64 { return -forecasts[i].ExpectedGain }) {
-		var gain float64
+		gain, share := 0.0, r.weight(tie)/n
 		for _, i := range tie {
-			gain += r.book.Rows[i].Advantage(r.book.First[i]) / n
+			gain += r.book.Design.Weight(i) * r.book.Rows[i].Advantage(r.book.First[i]) / n
 		}
 		// Across a tie the curve is straight, and what it gains is regret that it loses.
-		for len(curve)*len(r.rows) <= (acted+len(tie))*steps {
+		for share > 0 && len(curve) <= steps && float64(len(curve)) <= (at.ActionRate+share+1e-9)*float64(steps) {
 			rate := float64(len(curve)) / float64(steps)
-			part := gain * (rate*n - float64(acted)) / float64(len(tie))
+			part := gain * min((rate-at.ActionRate)/share, 1)
 			curve = append(curve, Score{Payoff: at.Payoff + part, Regret: max(at.Regret-part, 0), ActionRate: rate})
 		}
-		at.Payoff, at.Regret, acted = at.Payoff+gain, at.Regret-gain, acted+len(tie)
+		at = Score{at.Payoff + gain, at.Regret - gain, at.ActionRate + share}
 	}
 	return curve
 }

@@ -80,7 +80,8 @@ func (r *Rule) stored() *record {
 //
 // A tie goes to the second action. Where the payoffs make one action at least as
 // good whatever happens, a rule that is not blind takes it. A cautious rule keeps
-// to its action wherever leaving it could lose too much.
+// to its action wherever leaving it could lose too much. Under a budget, the first
+// action goes to the rows whose expected gain exceeds a fixed threshold.
 func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
 	return r.decide(t, majority)
 }
@@ -122,7 +123,7 @@ func (r *Rule) shares(ctx context.Context, t *table.Table) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return problem.NewBallot(t, t.Len(), r.record.Guard.Apply(payoffs)).Vote(ctx, r.voter)
+	return r.vote(ctx, problem.NewBallot(t, t.Len(), r.record.Guard.Apply(payoffs)))
 }
 
 // bind returns the table as the rule's recipe makes it, and its predictors.
@@ -190,12 +191,15 @@ func (r *Rule) Certificates() []bound.Certificate {
 }
 
 // Headlines returns what to quote: the gain on held-out rows, and then the
-// PAC-Bayesian gain if that is positive. With no holdout it is the latter alone, or
+// PAC-Bayesian gain if that is positive, or the action rate under a budget. With no holdout it is the latter alone, or
 // else the learner's own first bound. It is empty if nothing is certified.
 func (r *Rule) Headlines() []bound.Certificate {
 	vote, held := r.headline(bound.VoteGain)
 	posterior, ok := r.headline(bound.GibbsGain)
+	rate, rationed := r.headline(bound.ActionRate)
 	switch all := r.Certificates(); {
+	case held && rationed:
+		return []bound.Certificate{vote, rate}
 	case held && ok && posterior.Lower != nil && *posterior.Lower > 0:
 		return []bound.Certificate{vote, posterior}
 	case held:
@@ -209,6 +213,9 @@ func (r *Rule) Headlines() []bound.Certificate {
 
 // Utility returns the payoffs that the rule was fitted for.
 func (r *Rule) Utility() UtilityBuilder { return utilityOf(r.stored().Payoffs) }
+
+// Sampling returns how the rows that it was fitted to were collected.
+func (r *Rule) Sampling() table.Sampling { return r.stored().Sampling }
 
 // Provenance returns how the rule was made.
 func (r *Rule) Provenance() Provenance {

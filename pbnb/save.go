@@ -30,6 +30,9 @@ type record struct {
 	// Format 2 adds these.
 
 	Guard *payoff.Guard `json:"guard,omitempty"`
+	// Threshold is the priority above which a rule under a budget acts.
+	Threshold *float64       `json:"threshold,omitempty"`
+	Sampling  table.Sampling `json:"sampling,omitzero"` // That of its table.
 	// Forecasts is true if the form has probabilities.
 	Forecasts bool `json:"forecasts,omitempty"`
 	// Caveats holds the conditions that fail for the rule on any rows, and
@@ -70,6 +73,8 @@ func (r *record) check() error {
 	p.Add(r.Form.Check(r.Encoder.Width()))
 	p.Check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
 	p.Check(r.Guard.Valid() && (r.Guard == nil || !r.Blind), "its guard has no action or no floor, or the rule is blind")
+	p.Check((r.Threshold != nil) == (r.Payoffs.Budget > 0) && (r.Threshold == nil || r.forecasts() && *r.Threshold >= 0), "its budget does not fit its threshold or its form")
+	p.Check(r.Blind || !r.Payoffs.IsTrial(), "it is from a trial, and not blind")
 	p.Check(len(r.Ranges) <= len((&Rule{record: *r}).Columns()), "it has more ranges than columns")
 	for _, c := range r.Certificates {
 		p.Check(c.Confidence > 0 && c.Confidence < 1 && c.Rows >= 0, "its certificate of %.40q has a confidence of %g on %d rows", c.Of, c.Confidence, c.Rows)

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -101,6 +102,7 @@ type Sweep struct {
 	Name       string
 	Assumed    float64
 	Actions    [2]string
+	Rivals     [2]string    // The names of the two rules in each point's Always.
 	Points     []SweepPoint // By rising value.
 	Rows       int          // How many rows were tested.
 	Warnings   []string     // About the intervals, and the rule made for the assumed value.
@@ -110,7 +112,7 @@ type Sweep struct {
 // SweepPoint gives the payoffs per row if one value is the true one.
 type SweepPoint struct {
 	Value  float64
-	Always [2]Estimate // Of always taking the first action, and the second.
+	Always [2]Estimate // Of always taking the first action, or under a budget at random, and the second.
 	// Fixed is for the rule that was made for the assumed value. Its decisions
 	// are the same at every point.
 	Fixed Estimate
@@ -145,6 +147,9 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 		return nil, err
 	}
 	sweep := &Sweep{Name: b.name, Assumed: b.assumed.Value, Actions: r.book.Spec.Actions, Rows: len(r.rows), Provenance: r.provenance("Sensitivity")}
+	for a := range sweep.Rivals {
+		sweep.Rivals[a], _ = r.always(a)
+	}
 	sweep.Warnings = append(r.warnings(), fixed.warningsOf("The rule")...)
 	sweep.Provenance.Settings = append(sweep.Provenance.Settings, Setting{Name: "learner", Value: fixed.Settings})
 	for _, value := range b.grid() {
@@ -172,13 +177,15 @@ func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitte
 	if err != nil {
 		return SweepPoint{}, err
 	}
-	if r.book.Rows, err = spec.Evaluate(r.data); err != nil {
+	if r.book, err = spec.Read(r.data); err != nil {
 		return SweepPoint{}, err
 	}
+	r.book = r.book.Centred(split.All(r.data.Len()))
 	asAssumed := r.earnings(fixed)
 	p := SweepPoint{Value: value, Fixed: r.estimate(asAssumed)}
 	for a := range p.Always {
-		p.Always[a] = r.estimate(r.earnings(r.always(a)))
+		_, acts := r.always(a)
+		p.Always[a] = r.estimate(r.earnings(acts))
 	}
 	if refitted != nil {
 		earned := r.earnings(refitted)

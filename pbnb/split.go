@@ -4,8 +4,9 @@ import "github.com/pbnb/pbnb/pbnb/internal/split"
 
 // Split says which rows are set aside for testing. It depends on the seed and
 // the rows, never on the payoffs. A learner's preparation rows and its own folds
-// follow its holdout's groups or times. Certificates assume independent,
-// identically distributed rows, so every split but [Random] makes them indicative.
+// follow its holdout's groups or times. Every split also follows the Clusters and the
+// Time of the table's sampling, so under a Time even [Random] sets the latest rows aside.
+// Unless the table states those, any split but Random makes certificates indicative.
 type Split struct{ scheme split.Scheme }
 
 // Random sets aside a share of the rows, drawn at random.

@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,26 +39,32 @@ type Subgroup struct {
 	// ActionRate is the share of the rows that got the first action.
 	ActionRate Rate
 	// MissRate is the share of the rows with the first outcome that got the second
-	// action, and FalseAlarmRate that of the others that got the first.
+	// action, and FalseAlarmRate that of the others that got the first. A trial has neither.
 	MissRate, FalseAlarmRate Rate
 }
 
 // Rate is a share of some rows, with Wilson's interval, which takes the rows as
-// independent. With no rows the share is 0 and the interval runs from 0 to 1.
+// independent. Weighted rows count for fewer, by Kish's formula. With no rows the share
+// is 0 and the interval runs from 0 to 1.
 type Rate struct {
 	Rows                int
 	Share, Lower, Upper float64
 }
 
-func wilson(count float64, rows int) Rate {
-	if rows == 0 {
+// rate returns the weighted mean over some rows of a value from 0 to 1.
+func (r tested) rate(rows []int, value func(row int) float64) Rate {
+	var count, total, squares float64
+	for _, i := range rows {
+		w := r.book.Design.Weight(i)
+		count, total, squares = count+w*value(i), total+w, squares+w*w
+	}
+	if squares == 0 {
 		return Rate{Upper: 1}
 	}
-	n, z := float64(rows), distuv.UnitNormal.Quantile(0.975)
-	p := count / n
-	centre := (count + z*z/2) / (n + z*z)
+	p, n, z := count/total, total*total/squares, distuv.UnitNormal.Quantile(0.975)
+	centre := (n*p + z*z/2) / (n + z*z)
 	half := z * math.Sqrt(max(n*p*(1-p), 0)+z*z/4) / (n + z*z)
-	return Rate{Rows: rows, Share: p, Lower: max(min(centre-half, p), 0), Upper: min(max(centre+half, p), 1)}
+	return Rate{Rows: len(rows), Share: p, Lower: max(min(centre-half, p), 0), Upper: min(max(centre+half, p), 1)}
 }
 
 // Subgroups breaks the rule's results on its holdout down by a column, which
@@ -102,10 +109,12 @@ func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error)
 	if len(test.rows) == 0 {
 		return test, nil, errAllSeen
 	}
-	if units, err := t.Column(r.unitColumn); err == nil && r.unitColumn != "" {
+	if units, err := t.Column(cmp.Or(t.Sampling().Clusters, r.unitColumn, t.Sampling().Time)); err == nil {
 		test.unit = func(i int) float64 { return float64(units.Code(i)) }
 	}
-	test.book, err = r.record.Payoffs.Read(t)
+	if test.book, err = r.record.Payoffs.Read(t); err == nil {
+		err = test.book.Design.Rows(test.rows).Usable("rows that the rule has not seen")
+	}
 	return test, d.caveats, err
 }
 
@@ -148,17 +157,15 @@ func (r tested) breakDown(name string, acts []float64, provenance Provenance) (*
 
 func (r tested) subgroup(level string, acts []float64) Subgroup {
 	g := Subgroup{Level: level, Rows: len(r.rows), Payoff: r.estimate(r.earnings(acts))}
-	var acted, misses, falseAlarms float64
+	byOutcome := map[bool][]int{}
 	for _, i := range r.rows {
-		acted += acts[i]
-		if r.book.First[i] {
-			g.Positives++
-			misses += 1 - acts[i]
-		} else {
-			falseAlarms += acts[i]
-		}
+		byOutcome[r.book.First[i]] = append(byOutcome[r.book.First[i]], i)
 	}
-	g.ActionRate, g.MissRate, g.FalseAlarmRate = wilson(acted, g.Rows), wilson(misses, g.Positives), wilson(falseAlarms, g.Rows-g.Positives)
+	acted := func(i int) float64 { return acts[i] }
+	if g.Positives, g.ActionRate = len(byOutcome[true]), r.rate(r.rows, acted); r.book.Spec.IsTrial() {
+		clear(byOutcome)
+	}
+	g.MissRate, g.FalseAlarmRate = r.rate(byOutcome[true], func(i int) float64 { return 1 - acts[i] }), r.rate(byOutcome[false], acted)
 	return g
 }
 

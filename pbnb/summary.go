@@ -10,6 +10,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // String says in plain words what the rule earns and what is guaranteed.
@@ -22,6 +24,11 @@ func (f *Fit) String() string {
 	var s strings.Builder
 	fmt.Fprintf(&s, "%s: a rule that chooses between %s and %s, from %d rows. %s is %s in %d of them.\n",
 		f.record.Provenance.Learner, spec.Actions[0], spec.Actions[1], f.Data.Rows, spec.Column, spec.Outcomes[0], f.Data.Positives)
+	if sampling := f.record.Sampling; sampling.Prevalence > 0 {
+		fmt.Fprintf(&s, "The figures are for a population in which it is %s in %.4g%%.\n", spec.Outcomes[0], 100*sampling.Prevalence)
+	} else if sampling != (table.Sampling{}) {
+		fmt.Fprintf(&s, "The rows were sampled with %s.\n", sampling)
+	}
 	if f.Data.NoChoice > 0 {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
 	}
@@ -40,16 +47,26 @@ func (f *Fit) String() string {
 	} else {
 		fmt.Fprintf(&s, "Per row, on the %d rows it was fitted on, which flatter it:\n", scores.Rows)
 	}
-	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "\tpayoff\tregret\t%s\n", spec.Actions[0])
-	line := func(name string, score Score) {
-		fmt.Fprintf(w, "  %s\t%s\t%s\t%.0f%%\n", name, amount(score.Payoff), amount(score.Regret), 100*score.ActionRate)
+	regret := func(cell string) string {
+		if spec.IsTrial() {
+			return ""
+		}
+		return cell + "\t"
 	}
+	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
+	line := func(name string, score Score) {
+		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, amount(score.Payoff), regret(amount(score.Regret)), 100*score.ActionRate)
+	}
+	fmt.Fprintf(w, "\tpayoff\t%s%s\n", regret("regret"), spec.Actions[0])
 	line("the rule", scores.Vote)
 	if scores.Gibbs != scores.Vote {
 		line("the randomised rule", scores.Gibbs)
 	}
-	line("always "+spec.Actions[0], scores.Always[0])
+	if spec.Budget > 0 {
+		line(certify.Constant(spec, 0, 0).Name, scores.AtRandom(spec.Budget))
+	} else {
+		line("always "+spec.Actions[0], scores.Always[0])
+	}
 	line("always "+spec.Actions[1], scores.Always[1])
 	_ = w.Flush() // A strings.Builder never fails.
 
@@ -72,7 +89,16 @@ func (r *Rule) guarantees() string {
 	if len(r.record.Certificates) == 0 {
 		return "Nothing is guaranteed.\n"
 	}
-	return "For new rows that are like these and independent:\n" + stated(r.Headlines())
+	scope := "For new rows that are like these and independent:"
+	switch s := r.record.Sampling; {
+	case s.Time != "":
+		scope = "For the later rows that were held out, and not for the future:"
+	case s.Clusters != "":
+		scope = "For new clusters from the same population:"
+	case s != table.Sampling{}:
+		scope = "For the population that these rows stand for:"
+	}
+	return scope + "\n" + stated(r.Headlines())
 }
 
 // stated lists certificates in words. A caveat that they share is given once.
@@ -105,6 +131,9 @@ func (f *Fit) Verdict() string {
 	}
 	const advice = "To certify the gain of the rule that decides, hold out half the rows."
 	headlines := f.Headlines()
+	if len(headlines) == 0 && f.evidence.Unproved != "" {
+		return fmt.Sprintf("No theorem certifies the fitted rows under %s. %s", f.evidence.Unproved, advice)
+	}
 	if len(headlines) == 0 || headlines[0].Of != bound.VoteGain && headlines[0].Of != bound.GibbsGain || headlines[0].Lower == nil {
 		return advice
 	}
@@ -120,9 +149,20 @@ func (f *Fit) Verdict() string {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s", subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), more)
 	case gain.Rigorous():
-		return fmt.Sprintf("The %s is certified to beat %s.%s", subject, rivals, more)
+		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals, f.record.Payoffs), more)
 	}
 	return fmt.Sprintf("The %s appears to beat %s, but that certificate is only indicative.", subject, rivals)
+}
+
+// beats words what a rigorous, positive gain shows.
+func beats(gain bound.Certificate, rivals string, spec payoff.Spec) string {
+	switch {
+	case gain.Method == bound.MethodLogWealth:
+		return "to have beaten " + rivals + " so far"
+	case spec.Budget > 0:
+		return "to beat " + rivals + ", and to keep to its budget"
+	}
+	return "to beat " + rivals
 }
 
 // amount spells a payoff with four significant digits, or all its whole ones.

@@ -1,6 +1,9 @@
 package pbnb
 
-import "github.com/pbnb/pbnb/pbnb/table"
+import (
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
 
 // Terms is what a [UtilityBuilder] states, whichever way it was stated.
 type Terms struct {
@@ -13,6 +16,11 @@ type Terms struct {
 	MaxRegret float64
 	// Cautious is the action that a cautious rule keeps to, or else "".
 	Cautious string
+	// Budget is the largest share of cases that may get the first action, or else 0.
+	Budget float64
+	// Trial is true for a [UtilityBuilder.Treatment]. The column and the outcomes are
+	// then its arms, and the payoffs are all 0.
+	Trial bool
 }
 
 // Terms returns the names and the four payoffs.
@@ -21,7 +29,7 @@ func (b UtilityBuilder) Terms() (Terms, error) {
 	if err != nil {
 		return Terms{}, err
 	}
-	terms := Terms{Column: s.Column, Outcomes: s.Outcomes, Actions: s.Actions, Pays: s.Pays, MaxRegret: s.MaxRegret, Cautious: s.Cautious}
+	terms := Terms{Column: s.Column, Outcomes: s.Outcomes, Actions: s.Actions, Pays: s.Pays, MaxRegret: s.MaxRegret, Cautious: s.Cautious, Budget: s.Budget, Trial: s.IsTrial()}
 	for a := range terms.Pays {
 		for y, formula := range terms.Pays[a] {
 			if formula == "" {
@@ -42,6 +50,9 @@ func (b UtilityBuilder) Cutoffs(t *table.Table) ([]float64, error) {
 	}
 	if t == nil {
 		return nil, errNoTable
+	}
+	if s.IsTrial() {
+		return nil, payoff.ErrNoCutoffs
 	}
 	rows, err := s.Evaluate(t)
 	if err != nil {

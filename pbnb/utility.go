@@ -21,7 +21,8 @@ import (
 // A payoff is a number or a formula of columns, such as "0.01 * Time * Amount".
 // It is what the action earns, so a cost is negative. State payoffs in one of
 // four ways: [UtilityBuilder.Pays], [UtilityBuilder.Payoffs],
-// [UtilityBuilder.Cutoff] or [UtilityBuilder.ZeroOne].
+// [UtilityBuilder.Cutoff] or [UtilityBuilder.ZeroOne]. For a randomised trial, see
+// [UtilityBuilder.Treatment].
 type UtilityBuilder struct {
 	column    string
 	outcomes  [2]string
@@ -30,6 +31,8 @@ type UtilityBuilder struct {
 	whole     [2][2]string // All four payoffs, by action and outcome.
 	wholeBy   []string     // The calls that set whole.
 	maxRegret float64
+	budget    float64
+	trial     payoff.Trial
 	cautious  setting.Optional[string]
 	edition   formula.Edition // That of a rule's own formulas, until one is restated.
 	mistakes  []string
@@ -169,20 +172,27 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		Actions:   cmp.Or(b.actions, [2]string{"act", "decline"}),
 		Pays:      b.whole,
 		MaxRegret: b.maxRegret,
+		Budget:    b.budget,
+		Trial:     b.trial,
 		Edition:   b.edition,
 	}
 	p := setting.Mistakes{}
 	for _, m := range b.mistakes {
 		p.Add(errors.New(m))
 	}
+	trial := b.trial != payoff.Trial{}
+	if trial {
+		p.Add(b.trialErr())
+		s.Actions = cmp.Or(b.actions, [2]string{"treat", "withhold"})
+	}
 	hasOutcome := b.column != "" && strings.TrimSpace(b.outcomes[0]) != ""
-	p.Check(hasOutcome, `Utility(): name the outcome's column and values, as in Outcome("Status", "good", "bad")`)
+	p.Check(hasOutcome || trial && b.trial.Propensity == "", `Utility(): name the outcome's column and values, as in Outcome("Status", "good", "bad")`)
 	p.Check(!hasOutcome || !payoff.SameLabel(b.outcomes[0], b.outcomes[1]), "Outcome(%q, %q, %q): want two different values", b.column, b.outcomes[0], b.outcomes[1])
 	ways := b.wholeBy
 	if b.named != nil {
 		ways = setting.Appended(ways, "Pays")
 	}
-	p.Check(len(ways) > 0, "Utility(): state the payoffs with Pays, Payoffs, Cutoff or ZeroOne")
+	p.Check(len(ways) > 0 || trial, "Utility(): state the payoffs with Pays, Payoffs, Cutoff or ZeroOne")
 	p.Check(len(ways) < 2, "Utility(): %s each state the payoffs, so keep one of them", strings.Join(ways, " and "))
 	for _, n := range b.named {
 		a, y := labelIndex(s.Actions, n.action), labelIndex(s.Outcomes, n.outcome)
@@ -198,6 +208,7 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		s.Cautious = s.Actions[a]
 	}
 	p.Check(!b.cautious.Set || s.Cautious != "", "Cautious(%q): want the action to keep to, %q or %q", b.cautious.Value, s.Actions[0], s.Actions[1])
+	p.Check(s.Budget == 0 || s.Cautious != s.Actions[0], "Cautious(%q): under a Budget the rule cannot keep to that action: make it cautious about leaving %q", s.Cautious, s.Actions[1])
 	_, err := s.Columns()
 	p.Add(err)
 	return s, p.Err()
@@ -214,7 +225,15 @@ func (b UtilityBuilder) String() string {
 		return "Payoffs with mistakes:\n" + err.Error()
 	}
 	var lines []string
-	for a, action := range s.Actions {
+	if t := s.Trial; s.IsTrial() {
+		lines = []string{
+			fmt.Sprintf("in the trial, %s is %s with probability %s", s.Column, s.Outcomes[0], t.Propensity),
+			fmt.Sprintf("the reward is %s, from %g to %g by assumption", t.Reward, t.Range[0], t.Range[1]),
+			fmt.Sprintf("to %s costs %s", s.Actions[0], cmp.Or(t.Cost, "0")),
+		}
+	}
+	for a := 0; a < 2 && !s.IsTrial(); a++ {
+		action := s.Actions[a]
 		for y, outcome := range s.Outcomes {
 			lines = append(lines, fmt.Sprintf("%s when %s is %s pays %s", action, s.Column, cmp.Or(outcome, "not "+s.Outcomes[0]), cmp.Or(s.Pays[a][y], "0")))
 		}
@@ -225,13 +244,19 @@ func (b UtilityBuilder) String() string {
 	if s.Cautious != "" {
 		lines = append(lines, "cautious about doing other than "+s.Cautious)
 	}
+	if s.Budget > 0 {
+		lines = append(lines, fmt.Sprintf("%s in at most %.4g%% of cases", s.Actions[0], 100*s.Budget))
+	}
 	return strings.Join(lines, "\n")
 }
 
 // utilityOf turns stored payoffs back into a builder.
 func utilityOf(s payoff.Spec) UtilityBuilder {
-	b := UtilityBuilder{column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret, edition: s.Edition}
+	b := UtilityBuilder{column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret, budget: s.Budget, trial: s.Trial, edition: s.Edition}
 	b.cautious = setting.Optional[string]{Value: s.Cautious, Set: s.Cautious != ""}
+	if s.IsTrial() {
+		return b
+	}
 	for a, action := range s.Actions {
 		for y, outcome := range s.Outcomes {
 			b.named = append(b.named, namedPayoff{action, outcome, s.Pays[a][y]})

@@ -3,6 +3,7 @@ package pbnb
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -32,11 +33,11 @@ func (s *posed) advise(ctx context.Context, shares []float64, fitted Scores) ([]
 
 func (s *posed) worseThanConstant(fitted Scores) []string {
 	spec := s.Book.Spec
-	best := int(indicator(fitted.Always[1].Regret < fitted.Always[0].Regret))
-	if stay, cautious := spec.Stay(); cautious {
-		best = stay
+	best := int(indicator(fitted.Always[1].Payoff > fitted.Always[0].Payoff))
+	if baseline, fixed := spec.Baseline(); fixed {
+		best = baseline
 	}
-	if fitted.Vote.Regret <= fitted.Always[best].Regret*(1+1e-9) {
+	if rival := fitted.Always[best]; rival.Payoff-fitted.Vote.Payoff <= 1e-9*(math.Abs(rival.Payoff)+rival.Regret) {
 		return nil
 	}
 	return []string{fmt.Sprintf("The rule earns less than \"always %s\" even on the rows that it was fitted to: %s against %s per row. "+
@@ -51,9 +52,9 @@ func (s *posed) rareOutcome() []string {
 		counts[int(indicator(!s.Book.First[i]))]++
 	}
 	rare := int(indicator(counts[1] < counts[0]))
-	if n := len(s.Fitted); counts[rare] < fewRows || float64(counts[rare]) < smallShare*float64(n) {
+	if n := len(s.Fitted); !s.Book.Spec.IsTrial() && (counts[rare] < fewRows || float64(counts[rare]) < smallShare*float64(n)) {
 		return []string{fmt.Sprintf("The outcome %q is rare: %d of %d fitted rows have it, and the rule rests on those. Use few predictors, or more rows. "+
-			"Do not oversample it: the payoffs already weigh the mistakes, and the certificates need the true shares.",
+			"Do not oversample it by copying rows: the payoffs already weigh the mistakes, and the certificates need the true shares.",
 			s.Book.Spec.Outcomes[rare], counts[rare], n)}
 	}
 	return nil

@@ -35,9 +35,13 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 	if oneLevel {
 		level = confidence(all[0]) + " confidence"
 	}
+	expected := "to expect of new rows"
+	if all[0].Method == bound.MethodLogWealth {
+		expected = "was to be expected of those rows"
+	}
 	c := chart.Chart{
 		Title:   "What is guaranteed",
-		Caption: "A dot is what was observed, and a tick is a limit on what to expect of new rows, with " + level + ".",
+		Caption: "A dot is what was observed, and a tick is a limit on what " + expected + ", with " + level + ".",
 		Alt:     "Certificates as intervals. " + all[0].String(),
 		Notes:   append(caveats(all), assumptions(result)),
 	}
@@ -170,6 +174,8 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 	case bound.GibbsPayoff:
 		p.Title, p.X.Title = "The randomised rule's payoff (higher is better)", "payoff per row"
 		p.Marks = constantRules(fit, true, func(s pbnb.Score) float64 { return s.Payoff })
+	case bound.ActionRate:
+		p.Title, p.X.Title, p.X.Percent = "Action rate", quantity(group[0]), true
 	default:
 		p.X.Title = quantity(group[0])
 	}
@@ -234,8 +240,9 @@ func constantRules(fit *pbnb.Fit, vertical bool, measure func(pbnb.Score) float6
 	}
 	scores, _ := judged(fit)
 	var marks []chart.Mark
-	for a, action := range actionsOf(fit.Rule) {
-		marks = append(marks, chart.Rule{Name: "always " + action, At: measure(scores.Always[a]), Vertical: vertical, Color: [2]chart.Color{chart.Green, chart.Orange}[a], Solid: a == 0})
+	terms, _ := fit.Utility().Terms() // They were checked when the rule was made.
+	for a, rival := range rivals(terms, scores) {
+		marks = append(marks, chart.Rule{Name: rival.Name, At: measure(rival.Score), Vertical: vertical, Color: [2]chart.Color{chart.Green, chart.Orange}[a], Solid: a == 0})
 	}
 	return marks
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -76,6 +77,8 @@ func quantity(c bound.Certificate) string {
 		return "regret of the rule"
 	case bound.VoteGain:
 		return "gain over " + cmp.Or(c.Baseline, "the baseline")
+	case bound.ActionRate:
+		return "share of cases acted on"
 	case bound.GibbsGain:
 		return "gain of the randomised rule over " + cmp.Or(c.Baseline, "the baseline")
 	}
@@ -104,6 +107,8 @@ func limitCell(limit *float64, outwards func(float64) float64) cell {
 func limits(c bound.Certificate) string {
 	low, high := limitCell(c.Lower, math.Floor).text, limitCell(c.Upper, math.Ceil).text
 	switch {
+	case c.Of == bound.ActionRate && c.Upper != nil:
+		return "at most " + limitCell(new(100**c.Upper), math.Ceil).text + "%"
 	case c.Lower != nil && c.Upper != nil && *c.Lower > *c.Upper:
 		return "empty"
 	case c.Lower != nil && c.Upper != nil:
@@ -134,8 +139,15 @@ func caveats(all []bound.Certificate) []string {
 // assumptions words what all of a result's certificates take for granted.
 func assumptions(result bound.Certified) string {
 	s := "Each certificate holds by itself, and assumes that rows are independent draws from the population on which the rule will be used"
+	if stated, ok := result.(interface{ Sampling() table.Sampling }); ok && stated.Sampling().Time != "" {
+		s = "Each certificate holds by itself, and says nothing of the future. It assumes that each decision was made before its outcome was known"
+	} else if ok && stated.Sampling() != (table.Sampling{}) {
+		s = fmt.Sprintf("Each certificate holds by itself, and assumes that the rows were drawn, with %s, from the population on which the rule will be used", stated.Sampling())
+	}
 	if stated, ok := result.(interface{ Utility() pbnb.UtilityBuilder }); ok {
-		if terms, err := stated.Utility().Terms(); err == nil && terms.MaxRegret > 0 {
+		if terms, err := stated.Utility().Terms(); terms.Trial {
+			s += ", that treatment was drawn with the stated chances, and that every reward lies in its range"
+		} else if err == nil && terms.MaxRegret > 0 {
 			s += fmt.Sprintf(", and that no regret exceeds the declared %s", limitCell(&terms.MaxRegret, math.Ceil).text)
 		}
 	} else {
@@ -162,6 +174,8 @@ func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 					said = append(said, fmt.Sprintf("If the gain stayed as it is, about %s %s would show it.", countCell(rows).text, cmp.Or(c.Sample, "rows")))
 				}
 			}
+		case gain && c.Lower != nil && c.Rigorous() && c.Method == bound.MethodLogWealth:
+			said = append(said, fmt.Sprintf("The %s is certified to have beaten %s so far, by %s per row.", subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
 		case gain && c.Lower != nil && c.Rigorous():
 			said = append(said, fmt.Sprintf("The %s is certified to beat %s, by %s per row.", subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
 		case fit != nil && fit.Rule != nil && c.Upper != nil && (c.Of == bound.GibbsRegret || c.Of == bound.VoteRegret && fit.HeldOut == nil):

@@ -13,20 +13,13 @@ func certificationCard(result *pbnb.Certification) Card {
 	if err != nil {
 		return Card{err: errors.New("Describe: the certification is empty: get one from Certify")}
 	}
-	earnings := Table{header: []string{"rule", "payoff per row", "regret per row", "share given " + terms.Actions[0]}}
-	add := func(name string, s pbnb.Score) {
-		earnings.rows = append(earnings.rows, []cell{textCell(name), numberCell(s.Payoff), numberCell(s.Regret), percentCell(s.ActionRate)})
-	}
-	add(cmp.Or(result.Name, "the rule"), result.Scores.Vote)
-	for _, baseline := range result.Baselines {
-		add(baseline.Name, baseline.Score)
-	}
-	for a, action := range terms.Actions {
-		add("always "+action, result.Scores.Always[a])
-	}
+	rules := append([]pbnb.Baseline{{Name: cmp.Or(result.Name, "the rule"), Score: result.Scores.Vote}}, result.Baselines...)
 	c := Card{title: "Certified on " + count(result.Scores.Rows, "row")}
-	c.add(earnings)
+	c.add(earnings(terms, result.Sampling(), result.Scores, rules))
 	c.addGuarantees(result)
+	if result.Monitor != nil {
+		c.add(Monitor(result))
+	}
 	c.warn(result.Warnings)
 	return c
 }

@@ -70,25 +70,48 @@ func Earnings(fit *pbnb.Fit) Table {
 		return Table{err: err}
 	}
 	scores, which := judged(fit)
-	actions := actionsOf(fit.Rule)
-	t := Table{
-		title:  "What it earns on the " + count(scores.Rows, which+" row"),
-		header: []string{"rule", "payoff per row", "regret per row", "share given " + actions[0]},
-		notes:  []string{"Regret is what a decision earned less than the right one would have."},
-		from:   originOf(fit),
-	}
-	add := func(name string, s pbnb.Score) {
-		t.rows = append(t.rows, []cell{textCell(name), numberCell(s.Payoff), numberCell(s.Regret), percentCell(s.ActionRate)})
-	}
-	add("the rule", scores.Vote)
+	terms, _ := fit.Utility().Terms()
+	rules := []pbnb.Baseline{{Name: "the rule", Score: scores.Vote}}
 	if scores.Gibbs != scores.Vote {
-		add("the randomised rule", scores.Gibbs)
+		rules = append(rules, pbnb.Baseline{Name: "the randomised rule", Score: scores.Gibbs})
+	}
+	t := earnings(terms, fit.Sampling(), scores, rules)
+	t.title, t.from = "What it earns on the "+count(scores.Rows, which+" row"), originOf(fit)
+	if len(rules) > 1 {
 		t.notes[0] += " The rule takes the majority vote; the randomised rule follows one voter, drawn by weight."
 	}
-	add("always "+actions[0], scores.Always[0])
-	add("always "+actions[1], scores.Always[1])
 	if fit.HeldOut == nil {
 		t.notes = append(t.notes, "The rule has seen these rows, so they flatter it. Set a Holdout for a fair figure.")
+	}
+	return t
+}
+
+// rivals returns the constant rules. Under a budget, one acts at random within it.
+func rivals(terms pbnb.Terms, scores pbnb.Scores) []pbnb.Baseline {
+	all := []pbnb.Baseline{{Name: "always " + terms.Actions[0], Score: scores.Always[0]}, {Name: "always " + terms.Actions[1], Score: scores.Always[1]}}
+	if terms.Budget > 0 {
+		all[0] = pbnb.Baseline{Name: terms.Actions[0] + " at random", Score: scores.AtRandom(terms.Budget)}
+	}
+	return all
+}
+
+// earnings sets some rules beside their rivals.
+func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rules []pbnb.Baseline) Table {
+	t := Table{
+		header: []string{"rule", "payoff per row", "regret per row", "share given " + terms.Actions[0]},
+		notes:  []string{"Regret is what a decision earned less than the right one would have."},
+	}
+	if terms.Trial {
+		t.header, t.notes[0] = slices.Delete(t.header, 2, 3), "Payoffs are rewards less costs, estimated from both arms by doubly robust scores."
+	}
+	for _, rule := range append(rules, rivals(terms, scores)...) {
+		row := []cell{textCell(rule.Name), numberCell(rule.Score.Payoff), numberCell(rule.Score.Regret)}
+		t.rows = append(t.rows, append(row[:len(t.header)-1], percentCell(rule.Score.ActionRate)))
+	}
+	if sampling.Prevalence > 0 {
+		t.notes = append(t.notes, fmt.Sprintf("The rows are weighted to a population in which %s is %s in %s.", terms.Column, terms.Outcomes[0], chart.Percent(sampling.Prevalence)))
+	} else if sampling.Weights != "" {
+		t.notes = append(t.notes, "The rows are weighted by "+sampling.Weights+".")
 	}
 	return t
 }
@@ -158,7 +181,11 @@ func reads(rule *pbnb.Rule) string {
 func (c *Card) addGuarantees(result quotable) {
 	headlines := result.Headlines()
 	if len(headlines) == 0 {
-		c.add(paragraph("It has no certificate. With a Holdout, any rule gets one."))
+		advice := "With a Holdout, any rule gets one."
+		if fit, ok := result.(*pbnb.Fit); ok {
+			advice = fit.Verdict()
+		}
+		c.add(paragraph("It has no certificate. " + advice))
 		return
 	}
 	guarantees := Card{title: "What is guaranteed"}

@@ -19,6 +19,7 @@ func linearCoefficients(fit *pbnb.Fit) Table {
 		t.header = append(t.header, "5%", "95%")
 		t.notes[0] += " The points show where the voters lie, and are not confidence limits."
 	}
+	t.notes = append(t.notes, treesNote(fit.Linear.Coefficients)...)
 	for _, c := range fit.Linear.Coefficients {
 		row := []cell{textCell(c.Name), numberCell(c.Median), numberCell(c.Lower), numberCell(c.Upper)}
 		t.rows = append(t.rows, row[:len(t.header)])

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -18,6 +19,13 @@ func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 	terms, err := utility.Terms()
 	if err != nil {
 		return Table{err: err}
+	}
+	if terms.Trial {
+		t := Table{title: "The trial", header: []string{"what is stated"}}
+		for line := range strings.Lines(utility.String()) {
+			t.rows = append(t.rows, []cell{textCell(strings.TrimSpace(line))})
+		}
+		return t
 	}
 	outcomes := [2]string{terms.Outcomes[0], cmp.Or(terms.Outcomes[1], "not "+terms.Outcomes[0])}
 	t := Table{title: "Payoffs", header: []string{"what it pays", "if " + terms.Column + " is " + outcomes[0], "if " + terms.Column + " is " + outcomes[1]}}
@@ -42,6 +50,9 @@ func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 	t.explainCutoffs(cutoffs)
 	if terms.Cautious != "" {
 		t.notes = append(t.notes, "A cautious rule asks for better odds than the cutoff's before it chooses not to "+terms.Cautious+".")
+	}
+	if terms.Budget > 0 {
+		t.notes = append(t.notes, fmt.Sprintf("The budget is to %s in at most %s of cases, so the rule takes those that it expects to gain most.", terms.Actions[0], chart.Percent(terms.Budget)))
 	}
 	if terms.MaxRegret > 0 {
 		t.notes = append(t.notes, "It is assumed that no regret can exceed "+chart.Number(terms.MaxRegret)+". The data do not establish that.")
@@ -93,6 +104,9 @@ func (t *Table) explainCutoffs(cutoffs []float64) {
 }
 
 func payoffsOfFit(fit *pbnb.Fit) Table {
+	if terms, _ := fit.Utility().Terms(); terms.Trial {
+		return Payoffs(fit.Utility(), nil)
+	}
 	cutoffs, _ := fit.Utility().Cutoffs(fit.Sample)                               // Realised payoffs may have none.
 	if fit.Data.NoChoice == 0 && len(slices.DeleteFunc(cutoffs, noChoice)) == 0 { // Only a blind fit takes those.
 		t := Payoffs(fit.Utility(), nil)

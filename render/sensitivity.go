@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -25,7 +26,7 @@ func SensitivityTable(s *pbnb.Sweep) Table {
 		title:   "Sensitivity to " + s.Name,
 		caption: fmt.Sprintf("Payoff per row on %s if each value is the true one. The fixed rule was made for %g.", count(s.Rows, "test row"), s.Assumed),
 		notes:   []string{estimateNote},
-		header:  []string{s.Name, "always " + s.Actions[0], "always " + s.Actions[1], "held fixed", "s.e."},
+		header:  []string{s.Name, rivalName(s, 0), rivalName(s, 1), "held fixed", "s.e."},
 		from:    originFrom(s.Provenance),
 	}
 	if s.Points[0].Refitted != nil {
@@ -74,7 +75,7 @@ func Sensitivity(s *pbnb.Sweep) Figure {
 		})
 	}
 	for a, color := range []chart.Color{chart.Orange, chart.Purple} {
-		line, _ := curve("always "+s.Actions[a], color, func(p pbnb.SweepPoint) *pbnb.Estimate { return &p.Always[a] })
+		line, _ := curve(rivalName(s, a), color, func(p pbnb.SweepPoint) *pbnb.Estimate { return &p.Always[a] })
 		line.Dashed, line.Markers = true, false
 		payoffs.Marks = append(payoffs.Marks, line)
 	}
@@ -94,4 +95,8 @@ func sensitivityCard(s *pbnb.Sweep) Card {
 	card.add(SensitivityTable(s), Sensitivity(s))
 	card.warn(s.Warnings)
 	return card
+}
+
+func rivalName(s *pbnb.Sweep, action int) string {
+	return cmp.Or(s.Rivals[action], "always "+s.Actions[action])
 }

@@ -28,6 +28,9 @@ func Subgroups(b *pbnb.Breakdown) Table {
 		},
 		from: originFrom(b.Provenance),
 	}
+	if terms.Trial { // Nobody sees which action was right.
+		t.header = t.header[:len(t.header)-4]
+	}
 	for _, g := range b.Groups {
 		se := g.Payoff.SE
 		if g.Payoff.Clusters < 2 {
@@ -41,7 +44,7 @@ func Subgroups(b *pbnb.Breakdown) Table {
 			}
 			row = append(row, percentCell(rate.Share), textCell(fmt.Sprintf("%.0f–%.0f%%", 100*rate.Lower, 100*rate.Upper)))
 		}
-		t.rows = append(t.rows, row)
+		t.rows = append(t.rows, row[:len(t.header)])
 	}
 	return t
 }

@@ -124,6 +124,7 @@ func coefficientPanel(class string, coefficients []pbnb.Coefficient) chart.Panel
 		intervals.Rows = append(intervals.Rows, chart.Interval{At: float64(i), Estimate: c.Median, Low: c.Lower, High: c.Upper})
 	}
 	notes := []string{"The intervals show where the voters lie. They are not confidence intervals, and say nothing of causes."}
+	notes = append(notes, treesNote(coefficients)...)
 	if len(shown) < len(coefficients) {
 		notes = append(notes, fmt.Sprintf("Of %d coefficients, these %d lie furthest from 0 for their spread. render.Coefficients lists them all.", len(coefficients), len(shown)))
 	}
@@ -132,6 +133,14 @@ func coefficientPanel(class string, coefficients []pbnb.Coefficient) chart.Panel
 		X: chart.Axis{Title: "coefficient (per standard deviation; for a bump, its height)"}, Y: chart.Axis{Categories: names},
 		Marks: []chart.Mark{chart.Rule{At: 0, Vertical: true, Color: chart.Grey, Solid: true}, intervals},
 	}
+}
+
+// treesNote says how to read coefficients, if one is that of boosted trees.
+func treesNote(coefficients []pbnb.Coefficient) []string {
+	if !slices.ContainsFunc(coefficients, func(c pbnb.Coefficient) bool { return c.Trees }) {
+		return nil
+	}
+	return []string{"The trees' coefficient multiplies their log odds. The trees read every column, so the other terms only correct them, and a small one does not mean that its column is unimportant."}
 }
 
 func particlePanel(weights []float64) chart.Panel {
@@ -163,6 +172,9 @@ func Coefficients(fit *pbnb.Fit) Table {
 		coefficients, err := fit.Coefficients(k)
 		if err != nil {
 			return Table{err: err}
+		}
+		if len(t.notes) == 1 {
+			t.notes = append(t.notes, treesNote(coefficients)...)
 		}
 		for _, c := range coefficients {
 			t.rows = append(t.rows, []cell{textCell(fit.Posterior.Classes[k].Name), textCell(c.Name), numberCell(c.Median), numberCell(c.Lower), numberCell(c.Upper)})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
+	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -22,6 +23,8 @@ type fitFlags struct {
 	actions             names
 	predictors, exclude names
 	cautious            string
+	budget              *float64
+	trial               trialFlags
 	blind               bool
 	holdout             float64
 	seed                uint64
@@ -32,16 +35,14 @@ func defineFit(flags *flag.FlagSet) action {
 		f fitFlags
 		o outputs
 	)
-	flags.StringVar(&f.outcome, "outcome", "", "`COLUMN=VALUE`: the outcome for which acting is right (required)")
+	flags.StringVar(&f.outcome, "outcome", "", "`COLUMN=VALUE`: the outcome for which acting is right (required, but for a trial)")
 	flags.StringVar(&f.tp, "tp", "", "`payoff` of acting when the outcome is VALUE: a number or a formula of columns.\nA cost is negative, and a payoff left out is 0. With none, each mistake pays -1")
 	flags.StringVar(&f.fp, "fp", "", "`payoff` of acting when the outcome is not VALUE")
 	flags.StringVar(&f.fn, "fn", "", "`payoff` of not acting when the outcome is VALUE")
 	flags.StringVar(&f.tn, "tn", "", "`payoff` of not acting when the outcome is not VALUE")
-	flags.Func("max-regret", "the largest regret `B` that any case could have; payoffs that are formulas need it for rigorous certificates", func(s string) error {
-		v, err := strconv.ParseFloat(s, 64)
-		f.maxRegret = &v
-		return err
-	})
+	optionalNumber(flags, &f.maxRegret, "max-regret", "the largest regret `B` that any case could have; payoffs that are formulas need it for rigorous certificates")
+	optionalNumber(flags, &f.budget, "budget", "act on at most this `share` of the cases, such as 0.1")
+	f.trial.define(flags)
 	flags.StringVar(&f.cautious, "cautious", "", "keep to this `action` unless leaving it is worth the risk; the gain over it is then certified with no --max-regret")
 	flags.Var(&f.actions, "actions", "`names` for acting and for not acting (default act,decline)")
 	flags.Var(&f.predictors, "predictors", "the `columns` to learn from, as A,B (default all but the outcome)")
@@ -54,8 +55,12 @@ func defineFit(flags *flag.FlagSet) action {
 	var in inputFlags
 	in.define(flags)
 	in.defineChanges(flags)
+	in.defineSampling(flags)
 	return func(ctx context.Context, c console, operands []string) error {
-		if !strings.Contains(f.outcome, "=") {
+		if err := f.trial.check(f.outcome + f.tp + f.fp + f.fn + f.tn); err != nil {
+			return err
+		}
+		if f.trial.treatment == "" && !strings.Contains(f.outcome, "=") {
 			return usageError("name the outcome's column and the value for which acting is right, as in --outcome Status=good")
 		}
 		if len(f.actions) != 0 && len(f.actions) != 2 {
@@ -75,9 +80,12 @@ func defineFit(flags *flag.FlagSet) action {
 func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 	column, value := splitOutcome(f.outcome, data.Names())
 	payoff := pbnb.Utility().Outcome(column, value, "")
-	if f.tp+f.fp+f.fn+f.tn == "" {
+	switch {
+	case f.trial.treatment != "":
+		payoff = f.trial.utility(data)
+	case f.tp+f.fp+f.fn+f.tn == "":
 		payoff = payoff.ZeroOne()
-	} else {
+	default:
 		payoff = payoff.Payoffs(cmp.Or(f.tp, "0"), cmp.Or(f.fp, "0"), cmp.Or(f.fn, "0"), cmp.Or(f.tn, "0"))
 	}
 	if f.actions != nil {
@@ -85,6 +93,9 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 	}
 	if f.maxRegret != nil {
 		payoff = payoff.MaxRegret(*f.maxRegret)
+	}
+	if f.budget != nil {
+		payoff = payoff.Budget(*f.budget)
 	}
 	if f.cautious != "" {
 		payoff = payoff.Cautious(f.cautious)
@@ -100,6 +111,17 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 		model = model.Holdout(pbnb.Random(f.holdout))
 	}
 	return model
+}
+
+// optionalNumber defines a flag whose value stays nil unless it is given.
+func optionalNumber(flags *flag.FlagSet, value **float64, name, usage string) {
+	flags.Func(name, usage, func(s string) error {
+		v, err := strconv.ParseFloat(s, 64)
+		if *value = &v; err != nil {
+			return errors.New("want a number")
+		}
+		return nil
+	})
 }
 
 // splitOutcome cuts COLUMN=VALUE in two. Either may itself hold "=", as in

@@ -22,6 +22,7 @@ type inputFlags struct {
 	codes             []string    // Each is COLUMN=CODE.
 	derived           [][2]string // Names and formulas.
 	filter            string
+	sampling          table.Sampling
 	allRows           bool
 }
 
@@ -116,7 +117,10 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 		}
 	}
 	if err == nil && in.filter != "" {
-		return data.Filter(in.filter)
+		data, err = data.Filter(in.filter)
+	}
+	if err == nil && in.sampling != (table.Sampling{}) {
+		return data.Sampled(in.sampling)
 	}
 	return data, err
 }

@@ -70,18 +70,20 @@ func (o outputs) deliver(ctx context.Context, c console, model pbnb.Learner, dat
 	} else {
 		_, err = fmt.Fprintf(c.out, "%s%s\n", o.preface, fit)
 	}
-	write := func(what, path string, save func(string) error) error {
-		if path == "" {
-			return nil
-		}
-		if err := save(path); err != nil {
-			return err
-		}
-		fmt.Fprintf(c.err, "Wrote the %s to %s.\n", what, path)
+	report := func(path string) error { return render.FitReport(fit, o.axes...).Save(path) }
+	return errors.Join(err, c.write("rule", o.save, fit.Save), c.write("report", o.report, report))
+}
+
+// write saves something, if there is a path for it.
+func (c console) write(what, path string, save func(string) error) error {
+	if path == "" {
 		return nil
 	}
-	report := func(path string) error { return render.FitReport(fit, o.axes...).Save(path) }
-	return errors.Join(err, write("rule", o.save, fit.Save), write("report", o.report, report))
+	if err := save(path); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.err, "Wrote the %s to %s.\n", what, path)
+	return nil
 }
 
 func printJSON(w io.Writer, v any) error {
@@ -117,10 +119,11 @@ type columnJSON struct {
 func describeFit(fit *pbnb.Fit) fitJSON {
 	j := fitJSON{
 		Rows: fit.Data.Rows, Positives: fit.Data.Positives, NoChoice: fit.Data.NoChoice, MaxRegret: fit.Data.MaxRegret,
-		Fitted: fit.Fitted, HeldOut: fit.HeldOut, Certificates: fit.Certificates(), Verdict: fit.Verdict(),
+		Fitted: fit.Fitted, HeldOut: fit.HeldOut, Verdict: fit.Verdict(),
 		Seed: fit.Provenance().Seed, Settings: fit.Provenance().Settings,
 		// An empty list is [], and not null.
-		Reads: append([]string{}, fit.Columns()...), Warnings: append([]string{}, fit.Warnings...),
+		Certificates: append([]bound.Certificate{}, fit.Certificates()...),
+		Reads:        append([]string{}, fit.Columns()...), Warnings: append([]string{}, fit.Warnings...),
 	}
 	for _, c := range fit.Data.Columns {
 		j.Columns = append(j.Columns, columnJSON{c.Name, c.Kind.String(), c.Missing})

@@ -18,6 +18,10 @@ const (
 	VoteGain    = "vote_gain"    // What that rule earns above a baseline.
 )
 
+// ActionRate is the share of the cases to which the rule gives the first action. It is
+// certified under a budget.
+const ActionRate = "action_rate"
+
 // A Certificate is a confidence limit on a quantity, with all that a reader
 // needs in order to quote it. Each holds by itself: k certificates at
 // confidence 1−δ hold together with probability at least 1−kδ.
@@ -36,7 +40,7 @@ type Certificate struct {
 }
 
 // Rigorous reports whether every condition of the method holds, given rows
-// that are independent and identically distributed. A certificate that is not
+// that were sampled as the table states, by default independently. A certificate that is not
 // rigorous is indicative.
 func (c Certificate) Rigorous() bool { return len(c.Caveats) == 0 }
 
@@ -78,7 +82,11 @@ func (c *Certificate) UnmarshalJSON(data []byte) error {
 // outwards, so the sentence is as true as the numbers are.
 func (c Certificate) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "With %.10g%% confidence, %s ", 100*c.Confidence, c.subject())
+	fmt.Fprintf(&b, "With %.10g%% confidence, %s", 100*c.Confidence, c.subject())
+	if c.Method == MethodLogWealth {
+		b.WriteString(", averaged over these rows and no later ones,")
+	}
+	b.WriteString(" ")
 	switch {
 	case c.Lower != nil && c.Upper != nil:
 		fmt.Fprintf(&b, "is between %s and %s", rounded(*c.Lower, math.Floor), rounded(*c.Upper, math.Ceil))
@@ -111,6 +119,8 @@ func (c Certificate) subject() string {
 		return strings.TrimSuffix("the rule's expected gain per row over "+c.Baseline, " over ")
 	case GibbsGain:
 		return strings.TrimSuffix("the randomised rule's expected gain per row over "+c.Baseline, " over ")
+	case ActionRate:
+		return "the share of cases on which the rule acts"
 	case "":
 		return "the quantity"
 	}

@@ -4,10 +4,12 @@ package bound
 // them. Theorem numbers are those of Pellatt and Sun.
 const (
 	// For one rule, on rows that it never saw.
-	MethodAimedBets = "aimed bets"
-	MethodBetting   = "betting bound"
-	MethodKL        = "kl bound"
-	MethodHoeffding = "Hoeffding"
+	MethodAimedBets      = "aimed bets"
+	MethodBetting        = "betting bound"
+	MethodKL             = "kl bound"
+	MethodHoeffding      = "Hoeffding"
+	MethodLogWealth      = "log-wealth"      // For rows in the order of time.
+	MethodClopperPearson = "Clopper-Pearson" // For the action rate.
 
 	// For a posterior, on its training rows.
 	MethodPACBayesGain        = "PAC-Bayes on the gain"

@@ -29,7 +29,8 @@ type Problem interface {
 	// alone. Take all randomness from here, so that a seed gives one rule.
 	Rand(purpose string) *rand.Rand
 
-	// Blind reports whether the rule must decide from its predictors alone.
+	// Blind reports whether the rule must decide from its predictors alone, as it must
+	// in a trial, where a row's advantage is a noisy score of the treatment's effect.
 	// Every cutoff is then one half, so weigh each row by its [Row.Stake].
 	Blind() bool
 	// MaxRegret returns a limit on the stakes.
@@ -42,7 +43,8 @@ type Problem interface {
 
 	// GainLimit returns the limit that PAC-Bayes on the gain would certify for a
 	// posterior with these shares on all the rows, and this divergence. It holds for
-	// all posteriors at once, so a trainer may maximise it.
+	// all posteriors at once, so a trainer may maximise it. It is an error unless the
+	// rows are a plain sample, with no budget.
 	GainLimit(shares []float64, kl float64) (float64, error)
 
 	sealed()
@@ -70,14 +72,19 @@ type Row struct {
 	First bool
 	// Asked is false if the payoffs settle the action, whatever the voter says.
 	Asked bool
+	// Weight is how much of the population the row stands for. It is 1 in a plain
+	// sample, and has the mean 1 in any. A trainer must weigh its loss by it, or by
+	// [Row.Stake], or else return an error if it is not 1.
+	Weight float64
 }
 
-// Stake returns what a wrong vote costs on the row: the ψ of Pellatt and Sun.
+// Stake returns what a wrong vote costs on the row, which is the ψ of Pellatt and Sun,
+// times its weight.
 func (r Row) Stake() float64 {
 	if !r.Asked {
 		return 0
 	}
-	return math.Abs(r.Advantage)
+	return r.Weight * math.Abs(r.Advantage)
 }
 
 // Regret returns the mean cost of a vote that takes the first action with the

@@ -64,6 +64,7 @@ type Convergence struct {
 type Coefficient struct {
 	Name                 string
 	Lower, Median, Upper float64 // The 5%, 50% and 95% points.
+	Trees                bool    // Whether the feature is the score of boosted trees.
 }
 
 // Linear describes a rule that decides by one score φ(x)·θ, as those of ML,

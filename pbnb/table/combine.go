@@ -54,7 +54,7 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 		}
 		columns = append(columns, c.take(rows).detached())
 	}
-	history := Table{notes: t.notes, warnings: slices.Concat(t.warnings, other.warnings)}
+	history := Table{notes: t.notes, warnings: slices.Concat(t.warnings, other.warnings), sampling: t.sampling}
 	if first := slices.Index(rows, -1); first >= 0 {
 		key, _ := keyOf(left, first)
 		history.warnings = append(history.warnings, fmt.Sprintf("Join found no match for %d of %d rows, first for the key %.100s in row %d. "+
@@ -94,7 +94,10 @@ func (t *Table) Append(others ...*Table) (*Table, error) {
 	var history Table
 	parts := map[string][]*Column{}
 	for k, part := range tables {
-		part = part.orEmpty()
+		if part = part.orEmpty(); part.sampling != (Sampling{}) && history.sampling != (Sampling{}) && part.sampling != history.sampling {
+			return nil, fmt.Errorf("Append: one table has %s, and another %s: append first, and then state the sampling", history.sampling, part.sampling)
+		}
+		history.sampling = cmp.Or(history.sampling, part.sampling)
 		history.notes = append(history.notes, lacking(history.notes, part.notes)...)
 		history.warnings = append(history.warnings, lacking(history.warnings, part.warnings)...)
 		for _, c := range part.columns {

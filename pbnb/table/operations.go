@@ -64,7 +64,13 @@ func (t *Table) Rename(from, to string) (*Table, error) {
 	}
 	columns := t.Columns()
 	columns[t.index[old.name]] = old.renamed(to)
-	return t.with(columns)
+	history := Table{notes: t.notes, warnings: t.warnings, sampling: t.sampling}
+	for _, column := range history.sampling.columns() {
+		if *column == old.name {
+			*column = to
+		}
+	}
+	return history.with(columns)
 }
 
 func (c *Column) renamed(name string) *Column {
@@ -95,7 +101,7 @@ func (t *Table) Filter(condition string) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Filter: %w", err)
 	}
-	return t.Rows(yes)
+	return t.filtered(yes)
 }
 
 // Split is like [Table.Filter], and also returns the other rows.
@@ -104,8 +110,8 @@ func (t *Table) Split(condition string) (yes, no *Table, err error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("Split: %w", err)
 	}
-	yes, errYes := t.Rows(in)
-	no, errNo := t.Rows(out)
+	yes, errYes := t.filtered(in)
+	no, errNo := t.filtered(out)
 	return yes, no, errors.Join(errYes, errNo)
 }
 

@@ -43,7 +43,8 @@ func (t *Table) Summarise(keys []string, summaries ...string) (*Table, error) {
 		}
 		columns = append(columns, c)
 	}
-	return t.with(columns)
+	history := Table{notes: t.Notes(), warnings: t.orEmpty().warnings} // Its rows are not the ones that were sampled.
+	return history.with(columns)
 }
 
 func (t *Table) summarise(summary string, groups [][]int) (*Column, error) {

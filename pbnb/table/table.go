@@ -34,6 +34,7 @@ type Table struct {
 	index    map[string]int
 	notes    []string
 	warnings []string
+	sampling Sampling
 
 	hashOnce sync.Once
 	hash     string
@@ -128,7 +129,7 @@ func (t *Table) with(columns []*Column) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	out.notes, out.warnings = t.orEmpty().notes, t.orEmpty().warnings
+	out.notes, out.warnings, out.sampling = t.orEmpty().notes, t.orEmpty().warnings, t.Sampling()
 	return out, nil
 }
 
@@ -148,7 +149,7 @@ func (t *Table) Rows(indices []int) (*Table, error) {
 }
 
 // Fingerprint returns a SHA-256 digest, in hexadecimal, of the names, kinds,
-// values and declared missing codes. It does not depend on the file that they came from.
+// values, declared missing codes and sampling. It does not depend on the file that they came from.
 func (t *Table) Fingerprint() string {
 	t = t.orEmpty()
 	t.hashOnce.Do(func() {
@@ -184,6 +185,9 @@ func (t *Table) Fingerprint() string {
 					word(uint64(code + 1))
 				}
 			}
+		}
+		if t.sampling != (Sampling{}) {
+			text(fmt.Sprintf("%#v", t.sampling))
 		}
 		h.Write(buf)
 		t.hash = hex.EncodeToString(h.Sum(nil))

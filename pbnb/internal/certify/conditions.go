@@ -62,10 +62,13 @@ func (e *Evidence) Refuted() ([]string, error) {
 }
 
 // Dependence returns a caveat if the rows hold copies, or else one if they hold
-// repeated units. Copies look like units, so at most one is given.
+// repeated units that the table does not allow for. Copies look like units, so at most one is given.
 func Dependence(t *table.Table, outcome string) (copies, units []string) {
 	if found := suspect.Copies(t); found != "" {
 		return []string{found}, nil
+	}
+	if stated := t.Sampling(); stated.Clusters != "" || stated.Time != "" {
+		return nil, nil
 	}
 	// The finding is about the table, so it must not change with a fit's seed.
 	if found := suspect.Units(t, outcome, split.Stream(0, "units")); found != "" {

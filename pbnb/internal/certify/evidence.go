@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/design"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
@@ -32,10 +33,15 @@ type Evidence struct {
 	// Overruled is true if the rule takes an action that the payoffs make at least
 	// as good whatever happens.
 	Overruled bool
+	Rationed  bool          // Whether a budget may keep it from the first action even then.
 	Guard     *payoff.Guard // Nil unless the rule is cautious under these payoffs.
-	// Variances guesses that of the gain over each constant rule, without the
-	// held-out rows. It is 0 for no guess.
-	Variances [2]float64
+	// Guesses is about the gain over each constant rule, and has not seen the held-out rows.
+	Guesses [2]Guess
+	// Candidates is the number of rules among which those rows chose, which share δ. It
+	// may be 0 for 1.
+	Candidates int
+	// Unproved names the settings, if any, under which the fitted rows certify nothing.
+	Unproved string
 
 	Held       *Sample    // Rows that the rule never saw, if there are any.
 	GainMethod string     // For the gain on those rows, if not aimed bets.
@@ -49,24 +55,44 @@ type Sample struct {
 	Name          string       // Which rows they are, in words.
 	Shares        store.Floats // The weight on the first action.
 	First, Second store.Floats // What each action earned.
+	Design        design.Design
 }
 
 // NewSample returns the sample of the given rows of a book, with their shares.
 func NewSample(name string, book payoff.Book, rows []int, shares []float64) *Sample {
-	s := &Sample{Name: name, Shares: shares, First: make([]float64, len(rows)), Second: make([]float64, len(rows))}
+	s := &Sample{Name: book.Design.Describe(name), Design: book.Design.Rows(rows), Shares: shares, First: make([]float64, len(rows)), Second: make([]float64, len(rows))}
 	for j, i := range rows {
 		s.First[j], s.Second[j] = book.Earned(i)
 	}
 	return s
 }
 
-// regrets returns each row's regret, if the majority of these shares decides.
-func (s *Sample) regrets(shares []float64) []float64 {
-	regrets := make([]float64, len(shares))
+// votes returns 1 for each share whose majority takes the first action, and else 0.
+func votes(shares []float64) []float64 {
+	acts := make([]float64, len(shares))
 	for j, share := range shares {
-		if regrets[j] = max(s.First[j]-s.Second[j], 0); share > 0.5 {
-			regrets[j] = max(s.Second[j]-s.First[j], 0)
+		if share > 0.5 {
+			acts[j] = 1
 		}
+	}
+	return acts
+}
+
+// gains returns what the vote earns on each row over a rival that takes the first
+// action with these chances.
+func (s *Sample) gains(rival []float64) []float64 {
+	gains := votes(s.Shares)
+	for j, act := range gains {
+		gains[j] = (act - rival[j]) * (s.First[j] - s.Second[j])
+	}
+	return gains
+}
+
+// regrets returns the vote's regret on each row.
+func (s *Sample) regrets() []float64 {
+	regrets := votes(s.Shares)
+	for j, act := range regrets {
+		regrets[j] = max((1-2*act)*(s.First[j]-s.Second[j]), 0)
 	}
 	return regrets
 }
@@ -87,15 +113,21 @@ func (e *Evidence) Certificates() ([]bound.Certificate, error) {
 	var methods []method
 	if e.Held != nil {
 		over := [2]method{e.heldGain(e.constant(0), e.gainMethod()), e.heldGain(e.constant(1), e.gainMethod())}
-		methods = append(methods, e.headline(over), e.heldRegretMethods()[0])
+		methods = append(methods, e.headline(over))
+		if e.Spec.Budget > 0 {
+			methods = append(methods, e.heldRate())
+		}
+		if regret := e.heldRegretMethods(); regret != nil {
+			methods = append(methods, regret[0])
+		}
 		for a, m := range over {
-			if e.Spec.Cautious != e.Spec.Actions[a] {
+			if baseline, fixed := e.Spec.Baseline(); !fixed || a != baseline {
 				methods = append(methods, m)
 			}
 		}
 	}
 	methods = append(methods, e.ownMethods("")...)
-	if e.Posterior != nil && e.Own == nil {
+	if e.Posterior != nil && e.Own == nil && !e.Spec.IsTrial() {
 		g := e.summary()
 		methods = append(methods, g.regretMethod(inequalities[0]), g.voteMethod(inequalities[0]))
 		if lowest, _, known := payoffRange(e.Spec, e.MaxRegret); known {
@@ -150,7 +182,7 @@ func (e *Evidence) best(methods []method, confidence, delta float64) (bound.Cert
 	var names []string
 	for i, m := range methods {
 		var err error
-		if all[i], err = m.certify(delta / float64(len(methods))); err != nil {
+		if all[i], err = m.certify(delta / float64(len(methods)*max(e.Candidates, 1))); err != nil {
 			return bound.Certificate{}, err
 		}
 		names = append(names, m.name)

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/wealth"
 )
 
@@ -24,13 +26,14 @@ func (e *Evidence) floor(stay int) (floor float64, free bool) {
 		leaving, okToo := e.Spec.Constant(1-stay, outcome)
 		return staying - leaving, ok && okToo
 	}
-	floor = math.Inf(1)
+	floor, free = math.Inf(1), true
 	// Under the outcome for which it is meant, leaving can lose only in a row that
 	// leaves no choice. There an overruled rule stays.
+	oneSided := e.Overruled && (stay == 1 || !e.Rationed)
 	if down, known := lost(stay); known && down > 0 {
 		if other, known := lost(1 - stay); known {
-			floor = max(down, other)
-		} else if e.Overruled {
+			floor, oneSided = max(down, other), oneSided || other <= 0
+		} else if oneSided {
 			floor = down
 		}
 	}
@@ -38,27 +41,38 @@ func (e *Evidence) floor(stay int) (floor float64, free bool) {
 		floor = min(floor, e.Guard.Floor)
 	}
 	if math.IsInf(floor, 1) {
-		return e.MaxRegret, false
+		floor, free = e.MaxRegret, false
 	}
-	return floor, true
+	// Only one outcome's part of a tuple can then lose.
+	if e.Held != nil && e.Held.Design.CaseControl() && oneSided {
+		floor *= math.Abs(float64(stay) - e.Held.Design.Stated.Prevalence)
+	}
+	return floor, free
 }
 
 // headline takes the methods for the gains over the two constant rules to that of
-// the gain to quote: over the action that a cautious rule keeps to, or else over
+// the gain to quote: over the payoffs' own baseline, or else over
 // the better rule. That gain is the smaller of the two. The smaller limit can fail
 // only if the limit on that one rule does, whichever it is, so δ is not divided.
+// In the order of time it is, since which rule is better is then a matter of chance.
 func (e *Evidence) headline(each [2]method) method {
-	if stay, cautious := e.Spec.Stay(); cautious {
+	if stay, fixed := e.Spec.Baseline(); fixed {
 		return each[stay]
 	}
 	return method{
 		name: each[0].name, free: each[0].free && each[1].free,
 		certify: func(delta float64) (bound.Certificate, error) {
+			if each[0].name == bound.MethodLogWealth {
+				delta /= 2
+			}
 			c, err := each[0].certify(delta)
 			other, otherErr := each[1].certify(delta)
+			if err != nil || otherErr != nil {
+				return c, cmp.Or(err, otherErr)
+			}
 			c.Baseline, c.Caveats = BetterConstant, slices.Concat(c.Caveats, other.Caveats)
 			c.Estimate, c.Lower = min(c.Estimate, other.Estimate), new(min(*c.Lower, *other.Lower))
-			return c, cmp.Or(err, otherErr)
+			return c, nil
 		},
 		rowsNeeded: func(target, delta float64) (int, error) {
 			rows, err := each[0].rowsNeeded(target, delta)
@@ -68,18 +82,30 @@ func (e *Evidence) headline(each [2]method) method {
 	}
 }
 
-// GainVariances returns a guess at the variance of the gain over each constant
-// rule, from how the vote fared on these rows. A rule that never left the baseline
-// here may yet do so, so the guess is at least some share of the mean squared stake.
-func (s *Sample) GainVariances(least float64) (variances [2]float64) {
-	n := len(s.Shares)
-	stakes := floats.SubTo(make([]float64, n), s.First, s.Second)
-	for stay := range variances {
-		gains := s.regrets(slices.Repeat([]float64{float64(1 - stay)}, n))
-		floats.Sub(gains, s.regrets(s.Shares))
-		variances[stay] = max(stat.PopVariance(gains, nil), least*floats.Dot(stakes, stakes)/float64(n))
+// Guess is what some rows suggest of a rule's gain on others. The zero value is none.
+type Guess struct{ Mean, Variance float64 } // The variance is that of a step.
+
+// Guesses returns one for the gain over each constant rule, from how the vote fared on
+// these rows. A rule that never left the baseline here may yet do so, so the variance
+// is at least some share of the mean squared stake.
+func (s *Sample) Guesses(spec payoff.Spec, least float64) (guesses [2]Guess) {
+	steps := func(values []float64) (totals, sizes []float64) {
+		if s.Design.Timed() {
+			return slices.Concat(s.Design.InOrder(values)...), nil
+		}
+		return s.Design.Steps(values, split.Stream(0, "guess"))
 	}
-	return variances
+	stakes, _ := steps(floats.SubTo(make([]float64, len(s.Shares)), s.First, s.Second))
+	for stay := range guesses {
+		g := &guesses[stay]
+		totals, sizes := steps(s.gains(Constant(spec, stay, len(s.Shares)).Shares))
+		if sizes != nil {
+			g.Mean = floats.Sum(totals) / floats.Sum(sizes)
+			floats.AddScaled(totals, -g.Mean, sizes)
+		}
+		g.Variance = max(stat.PopVariance(totals, nil), least*floats.Dot(stakes, stakes)/float64(len(stakes)))
+	}
+	return guesses
 }
 
 // GainLimit returns the limit of the posterior's headline gain.

@@ -24,6 +24,26 @@ func (h History) used(row int) bool {
 	return !held
 }
 
+// SharedClusters counts the rows of t that are in a cluster with a used row, if the
+// table declares any.
+func (h History) SharedClusters(t *table.Table) (shared int) {
+	fresh, err := t.Column(t.Sampling().Clusters)
+	old, errOld := h.Data.Column(t.Sampling().Clusters)
+	if err != nil || errOld != nil {
+		return 0
+	}
+	known := map[string]bool{}
+	for i := range old.Len() {
+		known[old.Text(i)] = known[old.Text(i)] || h.used(i)
+	}
+	for i := range fresh.Len() {
+		if known[fresh.Text(i)] {
+			shared++
+		}
+	}
+	return shared
+}
+
 // Overlap describes the rows of a new table that a rule has met before.
 type Overlap struct {
 	Rows []int

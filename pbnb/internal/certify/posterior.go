@@ -47,7 +47,7 @@ var splitKnots = []float64{0, 0.125, 0.25, 0.5, 1}
 // summary goes through the posterior's rows.
 func (e *Evidence) summary() summary {
 	p := e.Posterior
-	g := summary{Caveats: p.Caveats, Segments: make([]float64, len(splitKnots)-1), VoteRegret: stat.Mean(p.regrets(p.Shares), nil)}
+	g := summary{Caveats: p.Caveats, Segments: make([]float64, len(splitKnots)-1), VoteRegret: stat.Mean(p.regrets(), nil)}
 	n, regret := float64(len(p.Shares)), 0.0
 	for j, errs := range p.Shares {
 		// A voter loses the whole stake or nothing.

@@ -20,7 +20,7 @@ const (
 	atRung = " at λ = "
 )
 
-var quantities = []string{bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain}
+var quantities = []string{bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain, bound.ActionRate}
 
 // Question asks evidence for certificates of one quantity.
 type Question struct {
@@ -49,12 +49,16 @@ func (e *Evidence) Ask(q Question) (Answer, error) {
 	}
 	switch {
 	case e.Held != nil && q.Of == bound.VoteGain:
-		a.methods = []method{e.heldHeadline(aimed), e.heldHeadline(betting)}
+		if a.methods = []method{e.heldHeadline(e.gainMethod())}; e.Held.Design.Plain() {
+			a.methods = append(a.methods, e.heldHeadline(betting))
+		}
+	case e.Held != nil && q.Of == bound.ActionRate && e.Spec.Budget > 0:
+		a.methods = []method{e.heldRate()}
 	case e.Held != nil && q.Of == bound.VoteRegret:
 		a.methods = e.heldRegretMethods()
 	}
 	a.methods = append(a.methods, e.ownMethods(q.Of)...)
-	if e.Posterior != nil {
+	if e.Posterior != nil && (!e.Spec.IsTrial() || q.Of == bound.GibbsGain) {
 		more, err := e.posteriorMethods(q)
 		if a.methods = append(a.methods, more...); err != nil {
 			return a, err
@@ -63,6 +67,12 @@ func (e *Evidence) Ask(q Question) (Answer, error) {
 	switch {
 	case a.methods != nil:
 		return a, nil
+	case q.Of == bound.ActionRate:
+		return a, fmt.Errorf("Bound(%q): that is certified under a Budget, with a Holdout", q.Of)
+	case e.Spec.IsTrial() && q.Of != bound.VoteGain && q.Of != bound.GibbsGain:
+		return a, fmt.Errorf("Bound(%q): of a Treatment only the gain is certified, since nobody sees which action was right", q.Of)
+	case e.Unproved != "" && q.Of != bound.VoteGain && q.Of != bound.VoteRegret:
+		return a, fmt.Errorf("Bound(%q): no theorem certifies the fitted rows under %s: ask about %q, with a Holdout", q.Of, e.Unproved, bound.VoteGain)
 	case q.Of == bound.VoteGain || q.Of == bound.VoteRegret:
 		return a, fmt.Errorf("Bound(%q): that takes rows which the rule has not seen: fit with a Holdout, or use Certify on new rows", q.Of)
 	}
@@ -110,7 +120,7 @@ func (a Answer) named(methods []method, lenient bool) ([]method, error) {
 	if len(a.By) == 0 {
 		return methods[:1], nil
 	}
-	known := []string{aimed, betting, bound.MethodPACBayesGain, bound.MethodKL, bound.MethodHoeffding}
+	known := []string{aimed, betting, bound.MethodLogWealth, bound.MethodClopperPearson, bound.MethodPACBayesGain, bound.MethodKL, bound.MethodHoeffding}
 	for _, q := range inequalities {
 		known = append(known, q.name)
 	}

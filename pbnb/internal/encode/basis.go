@@ -101,6 +101,11 @@ func (b Basis) Names(e *Encoder) []string {
 	return names
 }
 
+// IsTrees reports whether feature k is the score of boosted trees.
+func (b Basis) IsTrees(e *Encoder, k int) bool {
+	return len(b[k]) == 1 && e.Variables[b[k][0]].Kind == Trees
+}
+
 // Check verifies a Basis that came from a file, for an encoding of that width.
 func (b Basis) Check(width int) error {
 	if len(b) == 0 || len(b) > MaxTerms {

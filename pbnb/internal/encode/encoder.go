@@ -60,6 +60,7 @@ type Variable struct {
 	Threshold float64 `json:"threshold,omitempty"`
 	Mean      float64 `json:"mean"`
 	Scale     float64 `json:"scale"`
+	Unclipped bool    `json:"unclipped,omitempty"` // True if a prior gives its units a meaning.
 }
 
 // Encoder maps a row to its variables. The zero value reads no column.

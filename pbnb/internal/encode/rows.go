@@ -198,6 +198,9 @@ func (r *Rows) Variables(rows []int) []float64 {
 			set(func(k int) float64 { return bump(standard(places[k], 1)) })
 		case Ramp:
 			set(func(k int) float64 { return standard(places[k], 1) })
+		case Value:
+			limit := max(limit, farthest*indicator(v.Unclipped))
+			set(func(k int) float64 { return standard(r.raw(v, rows[k]), limit) })
 		case Bump:
 			set(func(k int) float64 { return bump(standard(r.raw(v, rows[k]), limit)) })
 		default:

@@ -1,9 +1,7 @@
 package form
 
 import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
 )
 
 // voterFunc is a function that is a [Voter].
@@ -13,7 +11,8 @@ func (f voterFunc) Shares(dst []float64, rows Rows) { f(dst, rows) }
 
 // Forecaster returns a voter whose shares are chances of the first outcome: the
 // mean leaf of some trees, or else the logistic of the voters' mean score. Only the
-// trainer knows whether they deserve the name.
+// trainer knows whether they deserve the name. A budget decides by them, so they have
+// the same bits on every processor.
 func (f Form) Forecaster() Voter {
 	switch {
 	case f.TreeVote != nil:
@@ -30,7 +29,7 @@ func (v *TreeVote) meanLeaf(dst []float64, rows Rows) {
 	clear(dst)
 	for t, w := range v.Weights {
 		for i := range dst {
-			dst[i] = min(dst[i]+w*v.Trees[t].Output(rows.Row(i)), 1)
+			dst[i] = min(dst[i]+float64(w*v.Trees[t].Output(rows.Row(i))), 1)
 		}
 	}
 }
@@ -45,7 +44,9 @@ func (c *Cloud) means() [][]float64 {
 		for _, b := range r.Blocks {
 			q := len(means[b.Class])
 			for i, w := range b.Weights {
-				floats.AddScaled(means[b.Class], r.Weight*w, b.Theta[i*q:(i+1)*q])
+				for j, theta := range b.Theta[i*q : (i+1)*q] {
+					means[b.Class][j] += float64(r.Weight * w * theta)
+				}
 			}
 		}
 	}
@@ -60,11 +61,13 @@ func (c *Cloud) forecaster() Voter {
 			phi := make([]float64, len(mean))
 			for i := range dst {
 				c.Classes[k].Basis.Expand(phi, rows.Row(i))
-				dst[i] += floats.Dot(phi, mean)
+				for j, v := range phi {
+					dst[i] += float64(v * mean[j])
+				}
 			}
 		}
 		for i, score := range dst {
-			dst[i] = 1 / (1 + math.Exp(-score))
+			dst[i] = formula.Logistic(score)
 		}
 	})
 }

@@ -4,6 +4,9 @@ package formula
 // CPU.
 func Logit(p float64) float64 { return log(p / (1 - p)) }
 
+// Logistic is the inverse of [Logit], with the same bits on every CPU.
+func Logistic(x float64) float64 { return 1 / (1 + exp(-x)) }
+
 // Log1p returns ln(1+x), also for tiny x, with the same bits on every CPU.
 func Log1p(x float64) float64 {
 	if u := 1 + x; u != 1 {

@@ -126,6 +126,8 @@ func (g Group) Err() error {
 		p.Check(!slices.ContainsFunc(g.Trends, opposite), "Rising(%q) and Falling(%[1]q): keep one, or leave the column out", t.Column)
 	}
 	for _, b := range g.Beliefs {
+		against := func(t Trend) bool { return strings.EqualFold(t.Column, b.Column) && float64(t.Sign)*b.Mean < 0 }
+		p.Check(!slices.ContainsFunc(g.Trends, against), "%s: its sign is against the stated trend of that column: keep one", b)
 		p.Check(math.Abs(b.Mean) < math.Inf(1) && setting.FinitePositive(b.SD), "%s: want a finite mean and a finite, positive standard deviation", b)
 	}
 	switch g.Weighting {

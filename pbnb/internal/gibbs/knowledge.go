@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -33,7 +34,7 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder, preparation []int) 
 			mistakes.Add(fmt.Errorf("%s(%q): want a predictor: %w", call, name, err))
 			return -1
 		}
-		source := slices.Index(predictors.Names(), c.Name())
+		source := slices.IndexFunc(e.Sources, func(s encode.Source) bool { return s.Name == c.Name() })
 		mistakes.Check(slices.Contains(k.scope.Columns, source), "%s(%q): that column is not among those of On: add it there", call, name)
 		return source
 	}
@@ -61,6 +62,7 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder, preparation []int) 
 	for _, b := range g.Beliefs {
 		if j := number("Coefficient", b.Column); j >= 0 {
 			scale := e.Variables[j].Scale
+			e.Variables[j].Unclipped = true
 			k.beliefs[j] = Belief{Mean: b.Mean * scale, SD: b.SD * scale}
 			mistakes.Check(b.SD*scale >= leastSpread && max(b.SD, math.Abs(b.Mean))*scale <= greatestSpread, "%s: the column's standard deviation is %g, which makes that too large or too small: check its units", b, scale)
 		}
@@ -68,13 +70,50 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder, preparation []int) 
 	if g.Start.Set {
 		k.start = number("StartingFrom", g.Start.Value)
 	}
-	if k.start >= 0 && g.offset() == form.Logit {
+	if k.start >= 0 {
+		e.Variables[k.start].Unclipped = true
 		c, _ := predictors.Column(g.Start.Value) // It has just been found.
-		if values := encode.Present(c, preparation); values[0] >= 0 && values[len(values)-1] <= 1 {
-			k.warnings = append(k.warnings, fmt.Sprintf("StartingFrom(%q) is read as log odds, but all its values lie from 0 to 1. If it is a probability p, Derive log(p / (1 - p)) and start from that.", g.Start.Value))
-		}
+		warnings, err := g.checkStart(encode.Present(c, split.All(c.Len())), p.Blind())
+		k.warnings = warnings
+		mistakes.Add(err)
 	}
 	return k, mistakes.Err()
+}
+
+// mostLogOdds is beyond those of any probability that differs from 1 in a float64.
+const mostLogOdds = 40
+
+// checkStart says if the sorted values of a starting score are not on the group's scale.
+func (g Group) checkStart(values []float64, blind bool) (warnings []string, err error) {
+	low, high := values[0], values[len(values)-1]
+	switch call, chances := fmt.Sprintf("StartingFrom(%q)", g.Start.Value), low >= 0 && high <= 1; {
+	case g.offset() == form.Logit && max(-low, high) > mostLogOdds:
+		err = fmt.Errorf("%s: want log odds, and the column runs from %g to %g: rescale a score in points with Derive, and mark any codes as missing", call, low, high)
+	case g.offset() == form.Logit && chances:
+		warnings = []string{call + " is read as log odds, but all its values lie from 0 to 1. If it is a probability p, Derive log(p / (1 - p)) and start from that."}
+	case g.offset() == form.Logit:
+	case blind || g.offset() == form.None:
+		err = fmt.Errorf("%s: a rule without a cutoff compares its score with 0, so start from log odds, in an Informed group", call)
+	case !chances:
+		err = fmt.Errorf("%s: want a probability, and the column runs from %g to %g: for log odds, make the group Logistic or Informed", call, low, high)
+	}
+	return warnings, err
+}
+
+// encodeFor learns an encoding, from the preparation rows, of the predictors that some
+// group may read. With no groups that is all of them.
+func encodeFor(p learn.Problem, groups []Group) (*encode.Encoder, error) {
+	predictors := p.Cases().Predictors
+	names := slices.DeleteFunc(predictors.Names(), func(name string) bool {
+		return groups != nil && !slices.ContainsFunc(groups, func(g Group) bool {
+			return !g.On.Set || slices.ContainsFunc(g.On.Value, func(on string) bool {
+				c, err := predictors.Column(on)
+				return err == nil && c.Name() == name
+			})
+		})
+	})
+	preparation, _ := p.Preparation()
+	return encode.Learn(predictors, names, preparation, encode.Options{Clip: model.Clip})
 }
 
 // divide returns a scope's columns that are free, and those that are monotone.

@@ -34,8 +34,7 @@ func (g Group) GaussianErr() error {
 
 // Gaussian builds the group's one class from the preparation rows.
 func (g Group) Gaussian(ctx context.Context, p learn.Problem, o job.Options) (n Gaussian, err error) {
-	preparation, _ := p.Preparation()
-	if n.Encoder, err = model.Encode(p, preparation, encode.Options{Clip: model.Clip}); err != nil {
+	if n.Encoder, err = encodeFor(p, []Group{g}); err != nil {
 		return n, err
 	}
 	s, err := newSetup(ctx, p, n.Encoder, []Group{g}, o)

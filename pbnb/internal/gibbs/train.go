@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -44,7 +43,7 @@ const (
 func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.Result, err error) {
 	o.Report("preparing", 0)
 	preparation, _ := p.Preparation()
-	encoder, err := model.Encode(p, preparation, encode.Options{Clip: model.Clip})
+	encoder, err := encodeFor(p, b.Groups.Value)
 	if err != nil {
 		return r, err
 	}

@@ -101,7 +101,7 @@ func Thin(rows []int, most int) []int {
 func Labels(p learn.Problem, rows []int) (y []bool, weights []float64) {
 	y, weights = make([]bool, len(rows)), make([]float64, len(rows))
 	for j, i := range rows {
-		if y[j], weights[j] = p.Row(i).First, 1; p.Blind() { // With no cutoff, the costs must enter the odds.
+		if y[j], weights[j] = p.Row(i).First, p.Row(i).Weight; p.Blind() { // With no cutoff, the costs must enter the odds.
 			weights[j] = p.Row(i).Stake()
 		}
 	}

@@ -3,7 +3,9 @@ package payoff
 import (
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/design"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -17,13 +19,36 @@ type Book struct {
 	// when an amount written off is blank for a good loan. That is no bar to
 	// scoring, or to a blind rule.
 	Unknown error
+
+	Design design.Design
+	// Caveats lists the conditions that the design, or a trial, fails.
+	Caveats []string
+	// These three are a trial's.
+	Rewards, propensities, costs []float64
 }
 
 // Realised is the advice for payoffs that are known only after the outcome.
 const Realised = "If the payoffs are the amounts that were realised, make the rule Blind (--blind) and keep their columns out of the predictors."
 
-// Read finds the outcome and the payoffs of every row.
+// Read finds the outcome, the payoffs and the sampling of every row.
 func (s Spec) Read(t *table.Table) (b Book, err error) {
+	if b, err = s.read(t); err != nil {
+		return b, err
+	}
+	b.Design, err = design.Read(t, b.First)
+	if b.Caveats = slices.Clip(b.Design.Caveats); s.Budget > 0 && b.Design.Timed() {
+		b.Caveats = append(b.Caveats, design.Unproved("a Budget and "+b.Design.Stated.String()))
+	}
+	if err == nil && s.IsTrial() {
+		b, err = b.readTrial(t)
+	}
+	if s.Edition == formula.Stated {
+		b.Spec.Edition = formula.Accepted
+	}
+	return b, err
+}
+
+func (s Spec) read(t *table.Table) (b Book, err error) {
 	b.First, b.Spec, err = s.Observe(t)
 	if b.Rows, b.Unknown = b.Spec.Evaluate(t); err != nil {
 		return b, errors.Join(err, b.Unknown)
@@ -33,9 +58,6 @@ func (s Spec) Read(t *table.Table) (b Book, err error) {
 			return b, err
 		}
 		b.Unknown = fmt.Errorf("%w. %s", b.Unknown, Realised)
-	}
-	if s.Edition == formula.Stated {
-		b.Spec.Edition = formula.Accepted
 	}
 	return b, nil
 }
@@ -53,6 +75,9 @@ func (b Book) Earns(i int, share float64) float64 { return b.Rows[i].Earns(share
 // happens. It is an error if that is every row, unless the payoffs are realised
 // ones and the rule is blind. Those make each action better somewhere.
 func (b Book) NoChoice(blind bool) (int, error) {
+	if b.Spec.IsTrial() {
+		return 0, nil
+	}
 	count := 0
 	var dominant [2]bool
 	for _, r := range b.Rows {

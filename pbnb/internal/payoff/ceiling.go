@@ -22,6 +22,9 @@ type Ceiling struct {
 // determine it. Otherwise it must be declared: the largest regret in a sample
 // stands in for a missing declaration, but only with a caveat.
 func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
+	if b.Spec.IsTrial() {
+		return b.trialCeiling()
+	}
 	s, rows, first := b.Spec, b.Rows, b.First
 	// A formula may round a regret that equals B to just above it.
 	limit := s.MaxRegret * (1 + 1e-12)

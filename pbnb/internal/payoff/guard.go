@@ -28,6 +28,15 @@ func (s Spec) Stay() (action int, cautious bool) {
 	return slices.Index(s.Actions[:], s.Cautious), s.Cautious != ""
 }
 
+// Baseline returns the index of the action over which the gain is quoted, unless that
+// is the better one: the action of a cautious rule, or the second under a budget.
+func (s Spec) Baseline() (action int, fixed bool) {
+	if s.Budget > 0 {
+		return 1, true
+	}
+	return s.Stay()
+}
+
 // Leaving returns what the other action earns over this one, under each outcome.
 func (r Row) Leaving(stay int) (first, second float64) {
 	return r[1-stay][0] - r[stay][0], r[1-stay][1] - r[stay][1]

@@ -36,7 +36,7 @@ func (s Spec) Observe(t *table.Table) ([]bool, Spec, error) {
 	read, _ := s.Columns() // Evaluate reports any mistake in a formula.
 	for _, name := range read {
 		if c, err := t.Column(name); err == nil && c.Name() == s.Column {
-			return nil, s, fmt.Errorf("a payoff %s", readsOutcome)
+			return nil, s, fmt.Errorf("a payoff %s", s.readsOutcome())
 		}
 	}
 	first := make([]bool, t.Len())

@@ -50,6 +50,15 @@ func (r Row) Cutoff() float64 {
 // for the first outcome.
 func (r Row) Payoff(act, first bool) float64 { return r[index(act)][index(first)] }
 
+// Advantage returns what the first action earns over the second, under an outcome.
+func (r Row) Advantage(first bool) float64 { return r.Payoff(true, first) - r.Payoff(false, first) }
+
+// ExpectedAdvantage returns its mean, if the first outcome has the given chance. It has
+// the same bits on every processor.
+func (r Row) ExpectedAdvantage(chance float64) float64 {
+	return float64(chance*r.Advantage(true)) + float64((1-chance)*r.Advantage(false))
+}
+
 // Regret returns how much less an action earns than the better one.
 func (r Row) Regret(act, first bool) float64 {
 	return max(r.Payoff(!act, first)-r.Payoff(act, first), 0)

@@ -17,7 +17,12 @@ import (
 // still fit in a float64.
 const Largest = 1e100
 
-const readsOutcome = "reads the outcome, which is unknown when the decision is made: give each outcome its own payoff instead"
+func (s Spec) readsOutcome() string {
+	if s.IsTrial() {
+		return "reads the treatment: state the reward as it was seen, and the propensity and the cost as those of treating"
+	}
+	return "reads the outcome, which is unknown when the decision is made: give each outcome its own payoff instead"
+}
 
 // Spec states the payoffs of a decision. It is plain data, stored with a rule.
 type Spec struct {
@@ -30,6 +35,9 @@ type Spec struct {
 	MaxRegret float64 `json:"max_regret,omitempty"`
 	// Cautious names the action that a cautious rule stays with, if it is one.
 	Cautious string `json:"cautious,omitempty"`
+	// Budget is the largest share of cases that may get the first action, or 0 for no limit.
+	Budget float64 `json:"budget,omitempty"`
+	Trial  Trial   `json:"trial,omitzero"`
 	// Edition says how the formulas are read. Read accepts those just stated.
 	Edition formula.Edition `json:"formula_edition,omitzero"`
 }
@@ -52,25 +60,31 @@ func (s Spec) Columns() ([]string, error) {
 		all  []string
 		errs []error
 	)
-	for a, pays := range s.Pays {
-		for y, src := range pays {
-			if _, ok := literal(src); ok {
-				continue
+	read := func(what, src string) {
+		if _, ok := literal(src); ok {
+			return
+		}
+		names, err := formula.Columns(src)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", what, err))
+		}
+		for _, name := range names {
+			if strings.EqualFold(name, s.Column) {
+				errs = append(errs, fmt.Errorf("%s %s", what, s.readsOutcome()))
 			}
-			names, err := formula.Columns(src)
-			if err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", s.Describe(a, y), err))
-			}
-			for _, name := range names {
-				if strings.EqualFold(name, s.Column) {
-					errs = append(errs, fmt.Errorf("%s %s", s.Describe(a, y), readsOutcome))
-				}
-				if !slices.Contains(all, name) {
-					all = append(all, name)
-				}
+			if !slices.Contains(all, name) {
+				all = append(all, name)
 			}
 		}
 	}
+	for a, pays := range s.Pays {
+		for y, src := range pays {
+			read(s.Describe(a, y), src)
+		}
+	}
+	read("the reward", s.Trial.Reward)
+	read("the propensity", s.Trial.Propensity)
+	read("the cost", s.Trial.Cost)
 	return all, errors.Join(errs...)
 }
 

@@ -55,3 +55,27 @@ func (b Ballot) Count(shares []float64) ([]float64, error) {
 	}
 	return shares, nil
 }
+
+// Forecast returns each row's chance of the first outcome, from a voter whose shares
+// are such chances.
+func (b Ballot) Forecast(ctx context.Context, forecaster learn.Voter) ([]float64, error) {
+	chances, err := forecaster.Vote(ctx, b.Cases)
+	if err == nil && (len(chances) != b.Cases.Len() || slices.ContainsFunc(chances, func(p float64) bool { return !(p >= 0 && p <= 1) })) {
+		err = fmt.Errorf("the voter returned %d probabilities for %d cases: want one for each, from 0 to 1", len(chances), b.Cases.Len())
+	}
+	return slices.Clone(chances), err
+}
+
+// Priorities returns the score by which a budget is spent: the expected gain of the
+// first action. A blind rule knows that only as a share of the stake.
+func (b Ballot) Priorities(ctx context.Context, forecaster learn.Voter) ([]float64, error) {
+	priorities, err := b.Forecast(ctx, forecaster)
+	for i := 0; i < len(priorities) && err == nil; i++ {
+		row := payoff.Row{{1, -1}}
+		if b.payoffs != nil {
+			row = b.payoffs[i]
+		}
+		priorities[i] = row.ExpectedAdvantage(priorities[i])
+	}
+	return priorities, err
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/design"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
@@ -24,19 +25,27 @@ const (
 	typicalLoss = 1.0 / 3
 )
 
+// pilotBasis returns the terms of a plain logit on the preparation rows.
+func (p *Problem) pilotBasis() (*encode.Encoder, encode.Basis, error) {
+	encoder, err := model.Encode(p, p.preparation, encode.Options{Clip: model.Clip})
+	if err != nil {
+		return nil, nil, err
+	}
+	return encoder, encode.Linear(split.All(min(encoder.Width(), maxPilotTerms))), nil
+}
+
 // Guard returns the guard of a rule that keeps to one action, given the problem
 // without it and the number of held-out rows.
 //
 // The bet κ = √(2·ln(1/δ)/(n·v)) suits n certified rows on which the gain has the
 // variance v. The guard is part of the prior, so v is that of a plain logit on the
 // preparation rows. Any κ gives a valid certificate.
-func (p *Problem) Guard(ctx context.Context, stay, held int) (*payoff.Guard, error) {
-	encoder, err := model.Encode(p, p.preparation, encode.Options{Clip: model.Clip})
+func (p *Problem) Guard(ctx context.Context, stay int, held float64) (*payoff.Guard, error) {
+	encoder, basis, err := p.pilotBasis()
 	if err != nil {
 		return nil, err
 	}
-	variables := split.All(min(encoder.Width(), maxPilotTerms))
-	class := form.Class{Basis: encode.Linear(variables), Offset: form.Logit}
+	class := form.Class{Basis: basis, Offset: form.Logit}
 	view, err := model.NewView(encoder, p.ballot.Cases)
 	if err != nil {
 		return nil, err
@@ -52,7 +61,8 @@ func (p *Problem) Guard(ctx context.Context, stay, held int) (*payoff.Guard, err
 	s := p.statement
 	rows := split.Pick(s.Fitted, p.preparation)
 	prepared := certify.NewSample("", s.Book, rows, split.Pick(shares, p.preparation))
-	variance := prepared.GainVariances(0.01)[stay]
+	prepared.Design = design.Design{} // The variance wanted is that of a row.
+	variance := prepared.Guesses(s.Book.Spec, 0.01)[stay].Variance
 	// A pilot on few rows may hardly ever leave. Taken at its word, it would bar the
 	// real rule from all but the smallest stakes. So lean toward perfect foresight.
 	for j := range prepared.Shares {
@@ -60,8 +70,8 @@ func (p *Problem) Guard(ctx context.Context, stay, held int) (*payoff.Guard, err
 			prepared.Shares[j] = 1
 		}
 	}
-	variance += (prepared.GainVariances(0.01)[stay] - variance) * foresightRows / float64(foresightRows+len(p.preparation))
-	n, nats := float64(held), -math.Log(1-s.Terms.Confidence)
+	variance += (prepared.Guesses(s.Book.Spec, 0.01)[stay].Variance - variance) * foresightRows / float64(foresightRows+len(p.preparation))
+	n, nats := held, -math.Log(1-s.Terms.Confidence)
 	if held == 0 {
 		n, nats = float64(len(p.certified)), nats+3 // About what a divergence adds.
 	}

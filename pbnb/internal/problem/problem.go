@@ -62,7 +62,7 @@ func New(s Statement) (p *Problem, err error) {
 		return nil, err
 	}
 	// The held-out rows must have no part in what stands in for an undeclared ceiling.
-	if s.Book.Spec.MaxRegret == 0 {
+	if s.Book.Spec.MaxRegret == 0 && !s.Book.Spec.IsTrial() {
 		largest := 0.0
 		for _, r := range split.Pick(s.Book.Rows, s.Fitted) {
 			largest = max(largest, r.Worst())
@@ -72,13 +72,18 @@ func New(s Statement) (p *Problem, err error) {
 	if p.maxRegret = p.statement.Terms.MaxRegret; s.Terms.Guard != nil {
 		p.maxRegret = s.Terms.Guard.Floor
 	}
+	sampled, total := s.Book.Design.Rows(s.Fitted), 0.0
+	for j := range n {
+		total += sampled.Weight(j)
+	}
 	for j, i := range s.Fitted {
 		payoffs, first := s.Book.Rows[i], s.Book.First[i]
 		if !s.Blind {
 			payoffs = p.ballot.payoffs[j]
 		}
 		gain := payoffs.Advantage(first)
-		p.rows[j] = learn.Row{Advantage: gain, First: first, Asked: p.ballot.asked(j)}
+		// Rounding leaves no trace of the weights' scale.
+		p.rows[j] = learn.Row{Advantage: gain, First: first, Asked: p.ballot.asked(j), Weight: float64(float32(sampled.Weight(j) * float64(n) / total))}
 		if s.Blind {
 			p.rows[j].First = gain > 0
 		}
@@ -103,6 +108,9 @@ func (p *Problem) Evidence(shares []float64, of learn.Evidence) (*certify.Poster
 
 // GainLimit returns the limit that a posterior would get.
 func (p *Problem) GainLimit(shares []float64, kl float64) (limit float64, err error) {
+	if unproved := p.statement.Terms.Unproved; unproved != "" {
+		return 0, fmt.Errorf("TightestLambda, like any choice by the limit on the fitted rows, needs a theorem, and none covers %s: use a Holdout", unproved)
+	}
 	if shares, err = p.ballot.Count(shares); err != nil {
 		return 0, err
 	}

@@ -13,10 +13,14 @@ type Fold struct{ Train, Test []int }
 // Independent rows are stratified by the given outcomes.
 func (s Scheme) Folds(u Units, rng *rand.Rand, first []bool) []Fold {
 	if s.Kind == Last {
-		train, test := s.Holdout(u, 0)
+		train, test := s.Holdout(u, 0, nil)
 		return []Fold{{train, test}}
 	}
-	return u.Folds(rng, int(min(max(math.Round(1/s.Share), 2), float64(len(u.keys)))), first)
+	folds := u.Folds(rng, int(min(max(math.Round(1/s.Share), 2), float64(len(u.keys)))), first)
+	for k, f := range folds {
+		folds[k].Train, folds[k].Test = u.separate(rng, s.Share, f.Train, f.Test)
+	}
+	return slices.DeleteFunc(folds, func(f Fold) bool { return len(f.Train) == 0 || len(f.Test) == 0 })
 }
 
 // Folds cuts the rows into about count parts, and tests each on the others, or

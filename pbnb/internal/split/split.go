@@ -6,15 +6,10 @@
 package split
 
 import (
-	"cmp"
 	"fmt"
 	"hash/fnv"
-	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
-	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // Kind says how rows depend on each other.
@@ -89,105 +84,4 @@ func Pick[T any](values []T, rows []int) []T {
 		picked[j] = values[i]
 	}
 	return picked
-}
-
-// Units holds rows that are ready to be divided. Those of one unit stay together.
-type Units struct {
-	kind Kind
-	keys []float64 // Each row's group, time or place.
-}
-
-// Units reads the scheme's column.
-func (s Scheme) Units(t *table.Table) (Units, error) {
-	u := Units{kind: s.Kind, keys: make([]float64, t.Len())}
-	c, err := t.Column(s.Column)
-	if err != nil && (s.Kind == ByGroup || s.Kind == ByTime) {
-		return u, fmt.Errorf("%s: %w", s, err)
-	}
-	for i := range u.keys {
-		switch {
-		case s.Kind != ByGroup && s.Kind != ByTime:
-			u.keys[i] = float64(i)
-		case c.IsMissing(i):
-			return u, fmt.Errorf("%s: row %d has no value in column %q: fill it in, or leave the row out with the table's Filter", s, i+1, s.Column)
-		case s.Kind == ByGroup:
-			u.keys[i] = float64(c.Code(i))
-		case c.Kind() == table.Number:
-			u.keys[i] = c.Float(i)
-		default:
-			when, ok := dates.Parse(c.Text(i))
-			if !ok {
-				return u, fmt.Errorf("%s: row %d of column %q holds %q: want numbers, or dates written year first, such as 2024-03-31", s, i+1, s.Column, c.Text(i))
-			}
-			u.keys[i] = float64(when.UnixMicro())
-		}
-	}
-	if s.Kind != None && u.count() < 2 {
-		return u, fmt.Errorf("%s: the table has only one row, group or time, so nothing can be set aside", s)
-	}
-	return u, nil
-}
-
-// Rows returns the units of some of the rows, which are numbered afresh.
-func (u Units) Rows(rows []int) Units { return Units{u.kind, Pick(u.keys, rows)} }
-
-// Unit returns a number that a row shares with the others of its unit.
-func (u Units) Unit(row int) float64 { return u.keys[row] }
-
-func (u Units) distinct() []float64 { return slices.Compact(slices.Sorted(slices.Values(u.keys))) }
-func (u Units) count() int          { return len(u.distinct()) }
-
-// line lines the rows up by time, or else unit by unit in a random order. ends
-// lists where each unit stops.
-func (u Units) line(rng *rand.Rand) (order, ends []int) {
-	n := len(u.keys)
-	if u.kind.Independent() {
-		return rng.Perm(n), All(n + 1)[1:]
-	}
-	keys := u.keys
-	if u.kind == ByGroup {
-		groups := u.distinct()
-		places := rng.Perm(len(groups))
-		keys = make([]float64, n)
-		for i, key := range u.keys {
-			group, _ := slices.BinarySearch(groups, key)
-			keys[i] = float64(places[group])
-		}
-	}
-	order = All(n)
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(keys[i], keys[j]) })
-	for k := 1; k <= n; k++ {
-		if k == n || keys[order[k]] != keys[order[k-1]] {
-			ends = append(ends, k)
-		}
-	}
-	return order, ends
-}
-
-// nearestEnd returns the end of a unit, other than the last, that lies closest
-// to a position.
-func nearestEnd(ends []int, position float64) int {
-	return slices.MinFunc(ends[:len(ends)-1], func(a, b int) int {
-		return cmp.Compare(math.Abs(float64(a)-position), math.Abs(float64(b)-position))
-	})
-}
-
-// Cut divides the rows in two, each part in order. The first has about count
-// rows, and the earlier ones where there is a time. With one unit the second is
-// empty.
-func (u Units) Cut(rng *rand.Rand, count float64) (first, second []int) {
-	order, ends := u.line(rng)
-	if len(ends) < 2 {
-		return Sorted(order), nil
-	}
-	cut := nearestEnd(ends, count)
-	return Sorted(order[:cut]), Sorted(order[cut:])
-}
-
-// Holdout returns the rows that may be fitted, and those that are held out.
-func (s Scheme) Holdout(u Units, seed uint64) (fitted, held []int) {
-	if s.Kind == None {
-		return All(len(u.keys)), nil
-	}
-	return u.Cut(Stream(seed, "holdout"), (1-s.Share)*float64(len(u.keys)))
 }

@@ -50,7 +50,7 @@ func TestEveryDivisionKeepsUnitsWholeAndTimeInOrder(t *testing.T) {
 				t.Errorf("kind %d, %s: the units %v against %v", kind, what, a, b)
 			}
 		}
-		fitted, held := Scheme{Kind: kind, Share: 0.3}.Holdout(all, 1)
+		fitted, held := Scheme{Kind: kind, Share: 0.3}.Holdout(all, 1, nil)
 		check("holdout", all, fitted, held)
 		inner := all.Rows(fitted)
 		preparation, certified := inner.Cut(Stream(1, "preparation"), 40)

@@ -34,7 +34,7 @@ func Column(c *table.Column, rows []int, first []bool) []string {
 	}
 	var warnings []string
 	// What is said of a date or an identifier makes the rest beside the point.
-	for _, finding := range []string{cmp.Or(p.date(), p.identifier(), p.leak(), p.manyLevels(), p.nearTwins()), p.code()} {
+	for _, finding := range []string{cmp.Or(p.date(), p.weight(), p.identifier(), p.leak(), p.manyLevels(), p.nearTwins()), p.code()} {
 		if finding != "" {
 			warnings = append(warnings, fmt.Sprintf("Column %q %s", c.Name(), finding))
 		}
@@ -43,9 +43,10 @@ func Column(c *table.Column, rows []int, first []bool) []string {
 }
 
 var (
-	dateText = regexp.MustCompile(`^(\d{4}-\d\d(-\d\d)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)([ T]\d.*)?$`)
-	dateName = regexp.MustCompile(`(?i:(^|[^a-z])(date|datum|dt|timestamp)($|[^a-z]))|[a-z]Date`)
-	idName   = regexp.MustCompile(`(?i:(^|[^a-z])(id|uuid|key|index)$|^id[^a-z])|[a-z](ID|Id)$`)
+	dateText   = regexp.MustCompile(`^(\d{4}-\d\d(-\d\d)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)([ T]\d.*)?$`)
+	dateName   = regexp.MustCompile(`(?i:(^|[^a-z])(date|datum|dt|timestamp)($|[^a-z]))|[a-z]Date`)
+	weightName = regexp.MustCompile(`(?i)wgt|^(ipw|[pfa]weight|(per|hh)wt)$|(sampl(e|ing)|survey|design|case|obs|person|final|population)[ _.]?(weight|wt)`)
+	idName     = regexp.MustCompile(`(?i:(^|[^a-z])(id|uuid|key|index)$|^id[^a-z])|[a-z](ID|Id)$`)
 )
 
 func (p profile) date() string {
@@ -64,6 +65,15 @@ func (p profile) date() string {
 	}
 	return "looks like dates. New cases will have later ones, about which the fit knows nothing. " +
 		"Derive an age or a duration, test on the latest rows with Holdout(ByTime(…)), or " + leaveOut
+}
+
+// weight finds a column by its name. A bare "weight" with many values may be in kilograms.
+func (p profile) weight() string {
+	bare := strings.EqualFold(strings.TrimSuffix(p.Name(), "s"), "weight") && len(p.values) <= 10
+	if p.Kind() != table.Number || p.values[0].number < 0 || !bare && !weightName.MatchString(p.Name()) {
+		return ""
+	}
+	return "looks like sampling weights, and is being used as a predictor. State it as the table's Weights or with --weights, or " + leaveOut
 }
 
 func (p profile) identifier() string {

@@ -72,7 +72,7 @@ func grow(ctx context.Context, p learn.Problem, view model.View, growth tree.Gro
 	labels, weights := make([]int, p.Len()), make([]float64, p.Len())
 	for i := range labels {
 		row := p.Row(i)
-		if labels[i], weights[i] = int(indicator(row.First)), indicator(row.Asked); p.Blind() {
+		if labels[i], weights[i] = int(indicator(row.First)), row.Weight*indicator(row.Asked); p.Blind() {
 			weights[i] = row.Stake()
 		}
 	}

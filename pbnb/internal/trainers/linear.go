@@ -27,7 +27,7 @@ func describe(r *learn.Result, e *encode.Encoder, c model.Class, theta, sd []flo
 		if sd != nil {
 			reach = z95 * sd[j]
 		}
-		r.Linear.Coefficients = append(r.Linear.Coefficients, learn.Coefficient{Name: name, Lower: theta[j] - reach, Median: theta[j], Upper: theta[j] + reach})
+		r.Linear.Coefficients = append(r.Linear.Coefficients, learn.Coefficient{Name: name, Trees: c.Basis.IsTrees(e, j), Lower: theta[j] - reach, Median: theta[j], Upper: theta[j] + reach})
 	}
 	r.Note("class", c.Name)
 }

@@ -42,11 +42,7 @@ func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 		return r, err
 	}
 	// From here on a row's stake is its weight in the likelihood.
-	if p.Blind() {
-		floats.Scale(float64(s.Len())/model.TotalStake(p), s.Stakes)
-	} else {
-		s.Stakes = slices.Repeat([]float64{1}, s.Len())
-	}
+	_, s.Stakes = model.Labels(p, rows)
 	penalty, err := b.choosePenalty(ctx, &r, p, s, o.Part(0, 0.95))
 	if err != nil {
 		return r, err

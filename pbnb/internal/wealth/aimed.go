@@ -33,16 +33,29 @@ const (
 // not seen them. A poor guess loosens the limit, but does not void it. Both floor
 // and variance may be 0.
 func Aimed(gains []float64, floor, variance, delta float64) (float64, error) {
-	if err := check(gains, floor, delta); err != nil {
+	return AimedRatio(gains, nil, floor, 0, variance, delta)
+}
+
+// AimedRatio is [Aimed] for the ratio E S / E N of independent pairs of a total S and a
+// size N, with 0 ≤ N ≤ 1 and S ≥ −floor·N. It bets on S − m·N, whose mean is 0 at the
+// true ratio. The variance is that of S − centre·N, for a guess at the ratio that has
+// not seen the pairs either. Nil sizes are all 1.
+func AimedRatio(totals, sizes []float64, floor, centre, variance, delta float64) (float64, error) {
+	if err := check(totals, floor, delta); err != nil {
 		return 0, fmt.Errorf("aimed bets: %w", err)
 	}
 	if !(variance >= 0) || math.IsInf(variance, 1) {
 		return 0, fmt.Errorf("aimed bets: the variance is %g: want a finite guess of 0 or more", variance)
 	}
-	g := newGame(gains, floor, variance, delta)
+	g := newGame(totals, sizes, floor, centre, variance, delta)
 	// A step of the wealth rises with w and falls with m, so the claims that are
-	// refuted form an interval. None from the largest gain upwards can be.
-	low, high := -floor, slices.Max(gains)
+	// refuted form an interval. None from the largest ratio upwards can be.
+	low, high := -floor, -floor
+	for t, size := range g.sizes {
+		if size > 0 {
+			high = max(high, totals[t]/size)
+		}
+	}
 	for range 100 {
 		m := low/2 + high/2
 		if m <= low || high-low < 1e-10*(floor+low) {
@@ -59,28 +72,32 @@ func Aimed(gains []float64, floor, variance, delta float64) (float64, error) {
 
 // A game holds what the bets against every claim have in common.
 type game struct {
-	gains, boldness []float64 // Boldness is 2/(k·v). Where it is +Inf, the cap binds.
-	floor, start    float64
+	gains, sizes, boldness []float64 // Boldness is 2/(k·v). Where it is +Inf, the cap binds.
+	floor, start           float64
 }
 
-func newGame(gains []float64, floor, variance, delta float64) game {
+func newGame(gains, sizes []float64, floor, centre, variance, delta float64) game {
+	if sizes == nil {
+		sizes = slices.Repeat([]float64{1}, len(gains))
+	}
 	boldness := make([]float64, len(gains))
 	mean, squares := 0.0, guessRows*variance
 	for t, gain := range gains {
+		gain -= centre * sizes[t]
 		// A row's bet is set before its gain joins the variance.
 		boldness[t] = 2 / float64(len(gains)-t) / (squares / float64(guessRows+t))
 		step := gain - mean
 		mean += step / float64(t+1)
 		squares += step * (gain - mean)
 	}
-	return game{gains, boldness, floor * (1 + rounding), delta * (1 - rounding)}
+	return game{gains, sizes, boldness, floor * (1 + rounding), delta * (1 - rounding)}
 }
 
 // reaches reports whether the wealth refutes the claim that the mean is m > −floor.
 func (g game) reaches(m float64) bool {
 	w, most := g.start, mostAtStake/(g.floor+m)
 	for t, gain := range g.gains {
-		w *= 1 + min(math.Sqrt(-math.Log(w)*g.boldness[t]), most)*(gain-m)
+		w *= 1 + min(math.Sqrt(-math.Log(w)*g.boldness[t]), most)*(gain-m*g.sizes[t])
 		if w >= 1 {
 			return true
 		}

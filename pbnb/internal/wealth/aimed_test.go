@@ -44,7 +44,7 @@ func (l lottery) draw(n int, random *rand.Rand) []float64 {
 
 // refutes reports whether the limit would be m or more, at a fortieth of its cost.
 func (l lottery) refutes(gains []float64, m float64) bool {
-	return newGame(gains, l.floor, l.variance(), 0.05).reaches(m)
+	return newGame(gains, nil, l.floor, 0, l.variance(), 0.05).reaches(m)
 }
 
 func TestAimedMatchesReferenceAtEveryScale(t *testing.T) {

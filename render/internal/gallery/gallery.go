@@ -63,7 +63,7 @@ var Ordinary = sync.OnceValue(func() []any {
 		render.Boundary(logit, "Income", "Amount"),
 		render.Boundary(loans, "Job", "Income"), render.Boundary(loans, "Income").Holding("Amount", 1800), render.Boundary(loans, "Job"),
 		ranking, render.Calibration(ranking), render.ProfitCurve(ranking),
-	}, otherLearners()...)
+	}, append(otherLearners(), designs()...)...)
 })
 
 // simulated has an outcome y that follows the first of its columns.

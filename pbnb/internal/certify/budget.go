@@ -1,0 +1,88 @@
+package certify
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/design"
+)
+
+// A rule under a budget acts where its priority exceeds a threshold. The candidates
+// stay this many standard errors below the budget on the fitted rows.
+//
+// The first whose rate is certified on the held-out rows is deployed. A candidate that
+// is over the budget passes with probability at most δ/3, and one within it has a false
+// limit on its gain with at most that. So the rate and the gain hold together.
+var margins = []float64{1.5, 2.5, 4}
+
+// Thresholds returns the candidates, from the fitted rows' priorities, for a holdout
+// that is some multiple of their number. With none there is one, at the budget itself.
+func Thresholds(priorities []float64, d design.Design, budget, held float64) []float64 {
+	ones := slices.Repeat([]float64{1}, len(priorities))
+	sizes := d.Totals(ones)
+	total, order := floats.Sum(sizes), make([]int, len(priorities))
+	sorted := floats.ScaleTo(ones, -1, priorities)
+	floats.ArgsortStable(sorted, order)
+	at := func(rate float64) float64 {
+		taken := 0.0
+		for k, i := range order {
+			if taken += d.Weight(i); taken > rate*total*(1+1e-9) {
+				return max(-sorted[k]/2-sorted[max(k-1, 0)]/2, 0)
+			}
+		}
+		return 0
+	}
+	if held == 0 {
+		return []float64{at(budget)}
+	}
+	effective := total * total / floats.Dot(sizes, sizes) // Kish's count of independent rows.
+	// A limit cannot come closer than this, however little the rows vary.
+	reach := 3 * (1 - budget) * d.Largest / (total * held)
+	var thresholds []float64
+	for _, margin := range margins {
+		thresholds = append(thresholds, at(budget-margin*max(reach, math.Sqrt(budget*(1-budget)*(1+1/held)/effective))))
+	}
+	return thresholds
+}
+
+// WithinBudget reports whether the held-out rows certify that the rule keeps to it.
+func (e *Evidence) WithinBudget() bool {
+	return e.overBudget((1-e.Confidence)/float64(max(e.Candidates, 1))) == nil
+}
+
+// overBudget returns a caveat if there is a budget, and the rate is not certified.
+func (e *Evidence) overBudget(delta float64) []string {
+	if e.Spec.Budget == 0 {
+		return nil
+	}
+	if c, err := e.heldRate().certify(delta); err == nil && *c.Upper <= e.Spec.Budget {
+		return nil
+	}
+	return []string{fmt.Sprintf("The rows do not show that the rule keeps to its Budget of %g. That takes more rows, or a rule that acts less often.", e.Spec.Budget)}
+}
+
+// heldRate certifies the share of cases acted on. Its limit is never below the budget,
+// since it is that claim which holds together with a gain.
+func (e *Evidence) heldRate() method {
+	acts := votes(e.Held.Shares)
+	m := e.heldUpper(bound.ActionRate, acts, 1)
+	bets := m.certify
+	if e.Held.Design.Plain() {
+		m.name = bound.MethodClopperPearson
+	}
+	m.free, m.certify = true, func(delta float64) (c bound.Certificate, err error) {
+		if n, acted := float64(len(acts)), floats.Sum(acts); !e.Held.Design.Plain() {
+			c, err = bets(delta)
+		} else if c = (bound.Certificate{Of: bound.ActionRate, Method: m.name, Rows: len(acts), Sample: e.Held.Name, Estimate: acted / n, Upper: new(1.0)}); acted < n {
+			*c.Upper = min(distuv.Beta{Alpha: acted + 1, Beta: n - acted}.Quantile(1-delta)+1e-12, 1)
+		}
+		c.Upper = new(max(*c.Upper, e.Spec.Budget))
+		return c, err
+	}
+	return m
+}

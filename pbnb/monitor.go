@@ -1,0 +1,125 @@
+package pbnb
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+const mostLooks = 300
+
+// Monitor follows the first certificate of a [Certification] through time. Its limits
+// hold all together, so one may look as often as one likes, and stop at any time. Each
+// is about the rows up to then, and promises nothing of later ones.
+type Monitor struct {
+	Baseline string `json:"baseline"`
+	// Looks has one entry for each time or, if there are over 300, for some that
+	// include the last and the alarm's.
+	Looks []Look `json:"looks"`
+	// Level is the gain per row that the alarm guards. If the expected gain is never
+	// below it, the chance that the alarm ever rings is at most 1 − confidence.
+	Level float64 `json:"level"`
+	// Alarm is the first look at which it rang, if it has.
+	Alarm *Look `json:"alarm,omitempty"`
+	// Caveats lists the conditions of the alarm that do not hold.
+	Caveats []string `json:"caveats,omitempty"`
+}
+
+// Look is what was known after one time.
+type Look struct {
+	Time  string  `json:"time"`  // As the table spells it.
+	Rows  int     `json:"rows"`  // So far.
+	Gain  float64 `json:"gain"`  // The mean so far.
+	Lower float64 `json:"lower"` // The limit on the mean so far of the expected gain.
+	// Evidence is that of a fall below the level. The alarm rings at 1.
+	Evidence float64 `json:"evidence"`
+}
+
+// AlarmBelow sets the gain per row that the alarm of a [Monitor] guards. Choose it
+// before the rows arrive. The default is the rule's own certified gain, if that is
+// positive and about the same payoffs and baseline, and else 0.
+func (b CertifyBuilder) AlarmBelow(gain float64) CertifyBuilder {
+	b.level = setting.Some(gain)
+	return b
+}
+
+// String says whether the alarm has rung.
+func (m *Monitor) String() string {
+	if m == nil {
+		return "No monitoring."
+	}
+	said := fmt.Sprintf("No alarm: the rows do not show that the gain has fallen below %s.", amount(m.Level))
+	if m.Alarm != nil {
+		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.", m.Alarm.Time, m.Alarm.Rows, amount(m.Level))
+	}
+	if m.Caveats != nil {
+		said += " That is only indicative: " + m.Caveats[0]
+	}
+	return said
+}
+
+// monitor follows a certification of some rows of t, if they are in the order of time.
+func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, rule *Rule) (*Monitor, error) {
+	e, first := &c.evidence, c.certificates[0]
+	if !e.Held.Design.Timed() {
+		if b.level.Set {
+			return nil, fmt.Errorf("AlarmBelow(%g): an alarm needs a table with a Time and no other sampling, and this one has %s", b.level.Value, t.Sampling())
+		}
+		return nil, nil
+	}
+	m := &Monitor{Baseline: first.Baseline, Caveats: certify.Distinct(slices.Concat(first.Caveats, e.Ceiling))}
+	if own := rule.Headlines(); len(own) > 0 && own[0].Baseline == first.Baseline && own[0].Lower != nil && !b.utility.Set {
+		m.Level = math.Max(*own[0].Lower, 0)
+	}
+	m.Level = b.level.Or(m.Level)
+	looks, err := e.Watch(c.rivals, m.Level)
+	times, _ := t.Column(t.Sampling().Time) // The design has read it.
+	for k, l := range looks {
+		look := Look{times.Text(rows[l.Row]), l.Rows, l.Gain, l.Lower, l.Alarm}
+		rings := m.Alarm == nil && l.Alarm >= 1
+		if rings {
+			m.Alarm = &look
+		}
+		if rings || (k+1)*mostLooks/len(looks) > k*mostLooks/len(looks) {
+			m.Looks = append(m.Looks, look)
+		}
+	}
+	return m, err
+}
+
+// arrived returns the rows before the first time at which an outcome is missing, with a
+// warning if that is not all. Skipping only the gaps would favour outcomes that come early.
+func arrived(t *table.Table, spec payoff.Spec) (rows []int, warnings []string, err error) {
+	rows = split.All(t.Len())
+	if t.Sampling().Time == "" {
+		return rows, nil, nil
+	}
+	times, err := split.Keys(t, "Time", t.Sampling().Time, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	gap := -1
+	for _, name := range spec.Afterwards() {
+		if c, err := t.Column(name); err == nil {
+			for i, time := range times {
+				if c.IsMissing(i) && (gap < 0 || time < times[gap]) {
+					gap = i
+				}
+			}
+		}
+	}
+	if gap < 0 {
+		return rows, nil, nil
+	}
+	if rows = slices.DeleteFunc(rows, func(i int) bool { return times[i] >= times[gap] }); len(rows) == 0 {
+		return nil, nil, errors.New("Certify: an outcome is missing at the earliest time, so there is nothing to certify yet")
+	}
+	return rows, []string{fmt.Sprintf("Row %d has no outcome yet, so the %d rows from its time onwards were left out.", gap+1, t.Len()-len(rows))}, nil
+}

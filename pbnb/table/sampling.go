@@ -1,0 +1,96 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+)
+
+// Sampling says how a table's rows were collected. The zero value is a plain random
+// sample. Fits, comparisons, subgroups and certificates all follow it. The columns
+// that it names are no predictors by default, and new cases do not need them.
+//
+// The two largest sizes must be known from the design. A certificate is only
+// indicative if they are left out, or read off the rows.
+type Sampling struct {
+	// Weights names a column that is in inverse proportion to each row's known chance
+	// of being drawn. Its scale does not matter.
+	Weights   string  `json:"weights,omitempty"`
+	MaxWeight float64 `json:"max_weight,omitempty"` // The largest that any case could have.
+
+	// Prevalence is the population's share of the first outcome, for a sample that took
+	// a fixed number of rows with each outcome.
+	Prevalence float64 `json:"prevalence,omitempty"`
+
+	// Clusters names a column, such as the customer, whose values were drawn
+	// independently. Rows that share one may depend on each other in any way.
+	Clusters   string `json:"clusters,omitempty"`
+	MaxCluster int    `json:"max_cluster,omitempty"` // The most rows that any cluster could have.
+
+	// Time names a column of numbers or dates by which the rows came in order. If a
+	// period's rows share a shock, name that column as Clusters too.
+	Time string `json:"time,omitempty"`
+}
+
+// String lists what is stated, as in `Weights "w" and Time "month"`.
+func (s Sampling) String() string {
+	var parts []string
+	if s.Prevalence != 0 {
+		parts = append(parts, fmt.Sprint("Prevalence ", s.Prevalence))
+	}
+	for k, column := range s.columns() {
+		if *column != "" {
+			parts = append(parts, fmt.Sprintf("%s %q", [...]string{"Weights", "Clusters", "Time"}[k], *column))
+		}
+	}
+	if parts == nil {
+		return "a plain random sample"
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (s *Sampling) columns() []*string { return []*string{&s.Weights, &s.Clusters, &s.Time} }
+
+// Sampled returns the table with a statement of how its rows were collected, in place
+// of any earlier one. The tables that are made from it keep the statement, but for
+// that of [Table.Summarise].
+func (t *Table) Sampled(s Sampling) (*Table, error) {
+	var errs []error
+	check := func(ok bool, format string, args ...any) {
+		if !ok {
+			errs = append(errs, fmt.Errorf("Sampled: "+format, args...))
+		}
+	}
+	for _, column := range s.columns() {
+		if c, err := t.Column(*column); *column != "" {
+			if check(err == nil, "%w", err); err == nil {
+				*column = c.name
+			}
+		}
+	}
+	check(s.MaxWeight >= 0 && !math.IsInf(s.MaxWeight, 1), "MaxWeight is %g: want a finite, positive weight", s.MaxWeight)
+	check(s.MaxWeight == 0 || s.Weights != "", "MaxWeight is given, and no column of Weights")
+	check(s.MaxCluster >= 0, "MaxCluster is %d: want a number of rows", s.MaxCluster)
+	check(s.MaxCluster == 0 || s.Clusters != "", "MaxCluster is given, and no column of Clusters")
+	check(s.Prevalence >= 0 && s.Prevalence < 1, "Prevalence is %g: want a share between 0 and 1, such as 0.05", s.Prevalence)
+	check(s.Prevalence == 0 || s.Weights == "", "Weights and Prevalence each say what a row stands for, so keep one: Prevalence if the number of rows with each outcome was fixed")
+	if errs != nil {
+		return nil, errors.Join(errs...)
+	}
+	history := Table{notes: t.Notes(), warnings: t.orEmpty().warnings, sampling: s}
+	return history.with(t.Columns())
+}
+
+// Sampling returns what was stated by [Table.Sampled].
+func (t *Table) Sampling() Sampling { return t.orEmpty().sampling }
+
+// filtered returns some rows, which may not share the whole table's prevalence.
+func (t *Table) filtered(rows []int) (*Table, error) {
+	out, err := t.Rows(rows)
+	if err == nil && out.sampling.Prevalence > 0 && out.Len() < t.Len() {
+		const doubt = "The rows were filtered after their Prevalence was stated. Make sure that it is the prevalence among cases like those that are left."
+		out.warnings = append(lacking([]string{doubt}, out.warnings), doubt)
+	}
+	return out, err
+}
