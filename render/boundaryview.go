@@ -63,6 +63,10 @@ func (v view) chart() (chart.Chart, error) {
 	}
 	p.Y = chart.Axis{Title: "vote share for " + actions[0], Percent: true, Min: -0.16, Max: 1.16}
 	p.Marks = append(p.Marks, chart.Rule{Name: "majority", At: 0.5, Color: chart.Grey})
+	if v.terms.Trial || v.terms.Budget > 0 { // No cutoff decides.
+		c.Caption, c.Panels = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”.", actions[0]), []chart.Panel{p}
+		return c, nil
+	}
 	cutoff, err := v.cutoffPanel()
 	c.Caption = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”, which pays if the chance that %s is %s exceeds c(x).", actions[0], v.terms.Column, v.terms.Outcomes[0])
 	c.Panels = []chart.Panel{p, cutoff}

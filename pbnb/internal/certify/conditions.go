@@ -1,6 +1,7 @@
 package certify
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -64,10 +65,11 @@ func (e *Evidence) Refuted() ([]string, error) {
 // Dependence returns a caveat if the rows hold copies, or else one if they hold
 // repeated units that the table does not allow for. Copies look like units, so at most one is given.
 func Dependence(t *table.Table, outcome string) (copies, units []string) {
-	if found := suspect.Copies(t); found != "" {
+	stated := t.Sampling()
+	if found := suspect.Copies(independent(t)); found != "" {
 		return []string{found}, nil
 	}
-	if stated := t.Sampling(); stated.Clusters != "" || stated.Time != "" {
+	if stated.Clusters != "" || stated.Time != "" {
 		return nil, nil
 	}
 	// The finding is about the table, so it must not change with a fit's seed.
@@ -75,4 +77,26 @@ func Dependence(t *table.Table, outcome string) (copies, units []string) {
 		return nil, []string{found}
 	}
 	return nil, nil
+}
+
+// independent returns the rows among which a copy would be a fault: the first of each
+// cluster, and none if each row has a time of its own.
+func independent(t *table.Table) *table.Table {
+	stated := t.Sampling()
+	column, err := t.Column(cmp.Or(stated.Clusters, stated.Time))
+	if err != nil {
+		return t
+	}
+	seen := map[int]bool{}
+	rows := slices.DeleteFunc(split.All(t.Len()), func(i int) (again bool) {
+		again, seen[column.Code(i)] = seen[column.Code(i)], true
+		return again
+	})
+	if stated.Clusters == "" && len(rows) < t.Len() {
+		return t
+	} else if stated.Clusters == "" {
+		rows = nil
+	}
+	t, _ = t.Rows(rows) // They are its own.
+	return t
 }
