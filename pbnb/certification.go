@@ -74,11 +74,18 @@ func (c *Certification) RowsNeeded(gain float64) (int, error) {
 }
 
 // Verdict says in a sentence whether the first certificate shows a gain, and if
-// not, whether more rows would.
+// not, whether more rows would. Under a Time it also says whether the alarm has rung.
 func (c *Certification) Verdict() string {
 	if c == nil || c.certificates == nil {
 		return "No certification."
 	}
+	if c.Monitor != nil {
+		return c.verdict() + " " + c.Monitor.String()
+	}
+	return c.verdict()
+}
+
+func (c *Certification) verdict() string {
 	name := cmp.Or(c.Name, "The rule")
 	switch gain := c.certificates[0]; {
 	case *gain.Lower <= 0:
@@ -103,9 +110,6 @@ func (c *Certification) Headlines() []bound.Certificate {
 // String states the headlines in plain words. Warnings are left to the Warnings
 // field.
 func (c *Certification) String() string {
-	if c != nil && c.Monitor != nil {
-		return stated(c.Headlines()) + c.Verdict() + "\n" + c.Monitor.String()
-	}
 	return stated(c.Headlines()) + c.Verdict()
 }
 

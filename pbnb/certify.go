@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -89,6 +90,7 @@ func (b CertifyBuilder) resolve() (payoff.Spec, []source, error) {
 	)
 	p.Add(setting.Confidence(b.confidence.Or(defaultConfidence)))
 	p.Check(slices.Contains([]string{"", bound.MethodAimedBets, bound.MethodBetting}, b.method), "By(%q): want %q or %q", b.method, bound.MethodAimedBets, bound.MethodBetting)
+	p.Check(math.Abs(b.level.Value) <= payoff.Largest, "AlarmBelow(%g): want a finite gain per row", b.level.Value)
 	utility := b.utility
 	for i, d := range slices.Concat([]Decider{b.subject}, b.baselines) {
 		s, ok := sourceOf(d)
@@ -149,6 +151,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	evidence.Caveats = slices.Concat(evidence.Caveats, caveats[0])
 	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), waiting, sources[0].rule.farValues(t), alarms, warnings), evidence: evidence}
 	for i, s := range sources {
+		c.evidence.Candidates = max(c.evidence.Candidates, 1) * s.candidates(book.Spec)
 		shares, err := s.shares(setting.Context(ctx), s.table, book, rows)
 		switch {
 		case err != nil:
@@ -188,7 +191,7 @@ func prepareEach(t *table.Table, spec payoff.Spec, sources []source, names []str
 		}
 	}
 	scored = cmp.Or(scored, t)
-	rows, warnings, err := arrived(scored, spec)
+	rows, warnings, err := arrived(scored, spec, sources)
 	if err != nil || warnings == nil {
 		return scored, nil, err
 	}

@@ -193,13 +193,15 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 		essential = append(s.rule.Columns(), spec.Column)
 	}
 	for _, h := range s.history {
-		if shared := h.SharedClusters(t); shared > 0 {
-			d.caveats = append(d.caveats, fmt.Sprintf("%d of the %d rows are in Clusters that are among those behind %s. Leave those clusters out.", shared, t.Len(), name))
-		}
 		if o := h.Overlap(t, essential, spec.Column); o.Telling {
 			d.seen, d.alike, d.common = slices.Compact(split.Sorted(slices.Concat(d.seen, o.Rows))), append(d.alike, o.Alike...), d.common || o.Common
 		} else if o.Rows != nil {
 			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Rows repeat about as often by chance, so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
+		}
+	}
+	for _, h := range s.history {
+		if shared := h.SharedClusters(t, d.seen); shared > 0 {
+			d.caveats = append(d.caveats, fmt.Sprintf("%d of the %d rows are in Clusters that are among those behind %s. Leave those clusters out.", shared, t.Len(), name))
 		}
 	}
 	switch {
@@ -209,6 +211,17 @@ func (s source) doubts(name string, t *table.Table, spec payoff.Spec) (d doubts)
 		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn.", name))
 	}
 	return d
+}
+
+// candidates returns the number of rules among which its table's rows chose the source:
+// several if they include the holdout that set a budget's threshold.
+func (s source) candidates(spec payoff.Spec) int {
+	for _, h := range s.history {
+		if s.rule.stored().Threshold != nil && len(h.Held) > 0 && (certify.History{Data: h.Data}).Overlap(s.table, append(s.rule.Columns(), spec.Column), spec.Column).Telling {
+			return certify.BudgetCandidates
+		}
+	}
+	return 1
 }
 
 // fittedTo reports whether a rule that holds no rows was fitted to these. Counts of

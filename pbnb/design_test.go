@@ -189,6 +189,7 @@ func TestBadDesignsAreRefused(t *testing.T) {
 		"keep one":                         fit(logit, with("1"), table.Sampling{Weights: "w", Prevalence: 0.5}),
 		"which every split follows":        fit(logit.Holdout(pbnb.ByGroup("month", 0.5)), data, table.Sampling{Clusters: "customer"}),
 		`none covers Time "month"`:         fit(pbnb.Gibbs(winOrLose).Particles(8).TightestLambda(), data, table.Sampling{Time: "month"}),
+		"its time or later":                fit(logit, must(data.Derive("y", "customer == 9 ? log(-1) : y")), table.Sampling{Time: "month"}),
 		"Budget(1.5)":                      fit(pbnb.ML(winOrLose.Budget(1.5)), data, none),
 		"Budget(0.1): this Occam":          fit(pbnb.OccamTree(winOrLose.Budget(0.1)), data, none),
 		"cannot keep to that action":       fit(pbnb.ML(winOrLose.Budget(0.1).Cautious("act")), data, none),
@@ -303,6 +304,12 @@ func TestNewRowsOfOldClustersAreNoticed(t *testing.T) {
 			t.Errorf("customers from %s: %s", offset, c)
 		}
 	}
+	if c := must(pbnb.Certify(fit).On(t.Context(), panel(10, 6))).Headlines()[0]; c.Rigorous() {
+		t.Errorf("old customers, in a table that states nothing: %s", c)
+	}
+	if own := must(fitTo(t, pbnb.ML(winOrLose).Holdout(halved), other).Ranking(other)); own.Warnings != nil {
+		t.Errorf("on its own holdout: %q", own.Warnings)
+	}
 }
 
 func TestMonitoring(t *testing.T) {
@@ -330,4 +337,57 @@ func TestMonitoring(t *testing.T) {
 	if result := must(pbnb.Certify(fit).AlarmBelow(2).On(t.Context(), stream)); result.Monitor.Alarm == nil {
 		t.Errorf("no alarm below a gain that it never had: %s", result)
 	}
+}
+
+func TestMonitoringSkipsThePeriodOfTheFit(t *testing.T) {
+	log := must(must(applicants(1000, 9).Derive("day", "floor(id / 100)")).Sampled(table.Sampling{Time: "day"}))
+	path := filepath.Join(t.TempDir(), "rule")
+	if err := fitTo(t, pbnb.ML(lending).Predictors("score"), must(log.Filter("day < 4"))).Save(path); err != nil {
+		t.Fatal(err)
+	}
+	if result := must(pbnb.Certify(must(pbnb.Load(path))).On(t.Context(), log)); result.Scores.Rows != 600 || !strings.Contains(result.Warnings[0], "400 rows were left out") {
+		t.Errorf("%d rows, and %q", result.Scores.Rows, result.Warnings)
+	}
+}
+
+func TestARewardDoesNotLeakThroughOtherColumns(t *testing.T) {
+	data := must(must(offers(500, 7).Derive("profit", "30 * bought")).Derive("logged", "log(bought + 1) + x5"))
+	u := offering.Reward("profit", 0, 30)
+	if fit := fitTo(t, pbnb.ML(u).Holdout(halved), data); len(fit.Columns()) != 5 || !fit.Headlines()[0].Rigorous() {
+		t.Errorf("by default it reads %q: %s", fit.Columns(), fit.Headlines()[0])
+	}
+	copied := must(data.With(table.Numbers("copy", must(data.Eval("3 * bought")))))
+	for _, name := range []string{"logged", "copy"} {
+		if c := fitTo(t, pbnb.ML(u).Predictors(name).Holdout(halved), copied).Headlines()[0]; c.Rigorous() {
+			t.Errorf("with the predictor %s: %s", name, c)
+		}
+	}
+}
+
+func TestFittedRowsCertifyNothingUnderADesign(t *testing.T) {
+	data := must(panel(100, 8).Sampled(table.Sampling{Clusters: "customer", MaxCluster: 8}))
+	if fitTo(t, pbnb.OccamTree(winOrLose), data).Tree.Certificate.Rigorous() || fitTo(t, pbnb.Recursive(winOrLose), data).Recursion.Caveats == nil ||
+		fitTo(t, pbnb.Forest(winOrLose).Trees(8), data).Forest.Equal.Certificate.Rigorous() {
+		t.Error("a learner's own bound is called rigorous")
+	}
+}
+
+func TestAHoldoutThatChoseAThresholdIsChargedAgain(t *testing.T) {
+	data := applicants(1000, 10)
+	fit := fitTo(t, pbnb.ML(lending.Budget(0.2)).Predictors("score").Holdout(halved), data)
+	var held []int
+	for i, role := range fit.Roles {
+		if role == pbnb.Holdout {
+			held = append(held, i)
+		}
+	}
+	rows := must(data.Rows(held))
+	again := must(pbnb.Certify(fit).On(t.Context(), rows)).Headlines()[0]
+	// The same rule, which no longer knows its rows.
+	path := filepath.Join(t.TempDir(), "rule")
+	if err := fit.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	third := must(pbnb.Certify(must(pbnb.Load(path))).Confidence(1-0.05/3).On(t.Context(), rows)).Headlines()[0]
+	wantNear(t, "the limit", *again.Lower, *third.Lower, 1e-6)
 }

@@ -72,6 +72,9 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 // empty if the voter is a user's.
 func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
 	saved := record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
+	if times := s.Book.Design.Times; times != nil {
+		saved.Until = new(slices.Max(split.Pick(times, s.Fitted)))
+	}
 	saved.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
 	if s.settings.preparation.Set {
 		saved.Provenance.Settings = append(saved.Provenance.Settings, Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})

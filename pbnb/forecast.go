@@ -32,8 +32,11 @@ func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 		return nil, err
 	}
 	forecaster := r.forecaster()
-	if forecaster == nil || r.record.Blind {
-		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind, is from a trial, or learnt only where to act: %s", r.record.Provenance.Learner, whoForecasts)
+	if r.record.Blind {
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or from a trial, and so learnt only where to act", r.record.Provenance.Learner)
+	}
+	if forecaster == nil {
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it learnt only where to act: %s", r.record.Provenance.Learner, whoForecasts)
 	}
 	payoffs, err := r.record.Payoffs.Evaluate(t)
 	if err != nil {

@@ -126,7 +126,7 @@ func (c common) choosePredictors(t *table.Table, spec payoff.Spec) ([]string, er
 			p.Check(!afterwards(name), "Predictors(%q): that is the outcome, or a trial's treatment or reward, which is unknown when the decision is made; leave it out", name)
 			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, which may depend on the outcome and which new cases lack; leave it out", name)
 		}
-		if !afterwards(name) && (c.predictors.Set || !designs(name)) && !slices.Contains(c.exclude, name) && !slices.Contains(chosen, name) {
+		if !afterwards(name) && (c.predictors.Set || !designs(name) && !spec.Tainted(t, name)) && !slices.Contains(c.exclude, name) && !slices.Contains(chosen, name) {
 			chosen = append(chosen, name)
 		}
 	}

@@ -1,10 +1,10 @@
 package pbnb
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -79,7 +79,7 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, ru
 		m.Level = math.Max(*own[0].Lower, 0)
 	}
 	m.Level = b.level.Or(m.Level)
-	looks, err := e.Watch(c.rivals, m.Level)
+	looks := e.Watch(c.rivals, m.Level)
 	times, _ := t.Column(t.Sampling().Time) // The design has read it.
 	for k, l := range looks {
 		look := Look{times.Text(rows[l.Row]), l.Rows, l.Gain, l.Lower, l.Alarm}
@@ -91,35 +91,48 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, ru
 			m.Looks = append(m.Looks, look)
 		}
 	}
-	return m, err
+	return m, nil
 }
 
-// arrived returns the rows before the first time at which an outcome is missing, with a
-// warning if that is not all. Skipping only the gaps would favour outcomes that come early.
-func arrived(t *table.Table, spec payoff.Spec) (rows []int, warnings []string, err error) {
-	rows = split.All(t.Len())
-	if t.Sampling().Time == "" {
-		return rows, nil, nil
+// firstGap returns each row's time, if the table has one, and a row of the first time at
+// which an outcome is missing, or −1. No row from then on may be used: skipping only the
+// gaps would favour the outcomes that come early.
+func firstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err error) {
+	if gap = -1; t.Sampling().Time != "" {
+		times, err = split.Keys(t, "Time", t.Sampling().Time, true)
 	}
-	times, err := split.Keys(t, "Time", t.Sampling().Time, true)
-	if err != nil {
-		return nil, nil, err
-	}
-	gap := -1
 	for _, name := range spec.Afterwards() {
-		if c, err := t.Column(name); err == nil {
-			for i, time := range times {
-				if c.IsMissing(i) && (gap < 0 || time < times[gap]) {
-					gap = i
-				}
+		c, missing := t.Column(name)
+		for i := 0; i < len(times) && missing == nil; i++ {
+			if c.IsMissing(i) && (gap < 0 || times[i] < times[gap]) {
+				gap = i
 			}
 		}
 	}
-	if gap < 0 {
-		return rows, nil, nil
+	return times, gap, err
+}
+
+// arrived returns the rows that came after every rule was fitted, and before the first
+// gap. There are warnings if that is not all.
+func arrived(t *table.Table, spec payoff.Spec, sources []source) (rows []int, warnings []string, err error) {
+	times, gap, err := firstGap(t, spec)
+	rows = split.All(t.Len())
+	leave := func(why string, out func(time float64) bool) {
+		before := len(rows)
+		if rows = slices.DeleteFunc(rows, func(i int) bool { return out(times[i]) }); len(rows) < before {
+			warnings = append(warnings, fmt.Sprintf("%d rows were left out, since %s.", before-len(rows), why))
+		}
 	}
-	if rows = slices.DeleteFunc(rows, func(i int) bool { return times[i] >= times[gap] }); len(rows) == 0 {
-		return nil, nil, errors.New("Certify: an outcome is missing at the earliest time, so there is nothing to certify yet")
+	for _, s := range sources {
+		if stored := s.rule.stored(); times != nil && stored.Until != nil && strings.EqualFold(stored.Sampling.Time, t.Sampling().Time) {
+			leave("they are no later than those that a rule was fitted on", func(time float64) bool { return time <= *stored.Until })
+		}
 	}
-	return rows, []string{fmt.Sprintf("Row %d has no outcome yet, so the %d rows from its time onwards were left out.", gap+1, t.Len()-len(rows))}, nil
+	if gap >= 0 {
+		leave(fmt.Sprintf("row %d has no outcome yet, and they are of its time or later", gap+1), func(time float64) bool { return time >= times[gap] })
+	}
+	if len(rows) == 0 {
+		err = fmt.Errorf("Certify: there is nothing to certify yet. %s", strings.Join(warnings, " "))
+	}
+	return rows, warnings, err
 }

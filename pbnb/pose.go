@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -49,6 +50,9 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	}
 	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
 	c.blind = c.blind || spec.IsTrial()
+	if _, gap, _ := firstGap(t, spec); gap >= 0 {
+		return nil, fmt.Errorf("row %d has no outcome yet: leave out all the rows of its time or later, with the table's Filter or with --filter on %q, since keeping the outcomes that came early would mislead", gap+1, t.Sampling().Time)
+	}
 	var p setting.Mistakes
 	book, err := spec.Read(t)
 	if err == nil && !c.blind {

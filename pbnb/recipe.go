@@ -24,7 +24,9 @@ func scoredColumns(spec payoff.Spec) []string {
 // keepRecipe notes how the columns of the rule's own table were made. The cache must
 // not hold this, since equal tables may come from files of different forms.
 func (r *Rule) keepRecipe(t *table.Table) (err error) {
-	r.record.Recipe, err = t.Recipe(slices.Concat(r.Columns(), scoredColumns(r.record.Payoffs))...)
+	s := t.Sampling()
+	sampling := slices.DeleteFunc([]string{s.Weights, s.Time}, func(name string) bool { return name == "" })
+	r.record.Recipe, err = t.Recipe(slices.Concat(r.Columns(), scoredColumns(r.record.Payoffs), sampling)...)
 	return err
 }
 

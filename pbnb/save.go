@@ -33,6 +33,8 @@ type record struct {
 	// Threshold is the priority above which a rule under a budget acts.
 	Threshold *float64       `json:"threshold,omitempty"`
 	Sampling  table.Sampling `json:"sampling,omitzero"` // That of its table.
+	// Until is the last time among its fitted rows, if they had a Time.
+	Until *float64 `json:"fitted_until,omitempty"`
 	// Forecasts is true if the form has probabilities.
 	Forecasts bool `json:"forecasts,omitempty"`
 	// Caveats holds the conditions that fail for the rule on any rows, and

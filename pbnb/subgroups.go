@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
@@ -44,7 +45,7 @@ type Subgroup struct {
 }
 
 // Rate is a share of some rows, with Wilson's interval, which takes the rows as
-// independent. Weighted rows count for fewer, by Kish's formula. With no rows the share
+// independent. Under a table's weights or clusters they count for fewer, by Kish's formula. With no rows the share
 // is 0 and the interval runs from 0 to 1.
 type Rate struct {
 	Rows                int
@@ -53,15 +54,18 @@ type Rate struct {
 
 // rate returns the weighted mean over some rows of a value from 0 to 1.
 func (r tested) rate(rows []int, value func(row int) float64) Rate {
-	var count, total, squares float64
+	var count float64
+	sampled := r.book.Design
+	sampled.First = nil // Its weights are to stay those of the whole table.
 	for _, i := range rows {
-		w := r.book.Design.Weight(i)
-		count, total, squares = count+w*value(i), total+w, squares+w*w
+		count += sampled.Weight(i) * value(i)
 	}
+	sizes := sampled.Rows(rows).Totals(slices.Repeat([]float64{1}, len(rows)))
+	total, squares := floats.Sum(sizes), floats.Dot(sizes, sizes)
 	if squares == 0 {
 		return Rate{Upper: 1}
 	}
-	p, n, z := count/total, total*total/squares, distuv.UnitNormal.Quantile(0.975)
+	p, n, z := min(count/total, 1), total*total/squares, distuv.UnitNormal.Quantile(0.975)
 	centre := (n*p + z*z/2) / (n + z*z)
 	half := z * math.Sqrt(max(n*p*(1-p), 0)+z*z/4) / (n + z*z)
 	return Rate{Rows: len(rows), Share: p, Lower: max(min(centre-half, p), 0), Upper: min(max(centre+half, p), 1)}

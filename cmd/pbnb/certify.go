@@ -41,6 +41,7 @@ func defineCertify(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		in.recipe = rule.Recipe()
 		data, err := untilStopped(ctx, func() (*table.Table, error) { return in.read(c.in, operands[1], table.Like(rule.Recipe())) })
 		if err != nil {
 			return err

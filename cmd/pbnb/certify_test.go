@@ -70,7 +70,7 @@ func TestFitFollowsTheFlagsOnDesign(t *testing.T) {
 func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	dir := t.TempDir()
 	rule := filepath.Join(dir, "rule")
-	if status, _, log := invokeOn(t, campaign(1), "fit", "-", "--outcome", "y=1", "--predictors", "x", "--save", rule); status != 0 {
+	if status, _, log := invokeOn(t, campaign(1), "fit", "-", "--outcome", "y=1", "--predictors", "x", "--derive", "v=1/w", "--weights", "v", "--save", rule); status != 0 {
 		t.Fatal(log)
 	}
 	certify := func(flags ...string) (result certifyJSON) {
@@ -82,6 +82,9 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	}
 	if r := certify("--against", "officer"); r.Monitor != nil || !strings.Contains(r.Certificates[0].Baseline, "officer") || !r.Certificates[0].Rigorous() || *r.Certificates[0].Lower < 0.15 {
 		t.Errorf("against the officer: %+v", r)
+	}
+	if c := certify("--weights", "v", "--max-weight", "1").Certificates[0]; c.Sample != "weighted new rows" {
+		t.Errorf("with the weights that the fit derived: %s", c)
 	}
 	if m := certify("--time", "day", "--out", filepath.Join(dir, "report.html")).Monitor; len(m.Looks) != 20 || m.Looks[19].Time != "2025-03-20" || m.Alarm != nil {
 		t.Errorf("monitored: %+v", m)

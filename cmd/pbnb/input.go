@@ -22,6 +22,7 @@ type inputFlags struct {
 	codes             []string    // Each is COLUMN=CODE.
 	derived           [][2]string // Names and formulas.
 	filter            string
+	recipe            table.Recipe // Of the rule, if there is one.
 	sampling          table.Sampling
 	allRows           bool
 }
@@ -118,6 +119,11 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 	}
 	if err == nil && in.filter != "" {
 		data, err = data.Filter(in.filter)
+	}
+	for _, name := range []string{in.sampling.Weights, in.sampling.Time} {
+		if _, lacking := data.Column(name); err == nil && lacking != nil && name != "" {
+			data, err = in.recipe.Apply(data, name) // The fit may have derived it.
+		}
 	}
 	if err == nil && in.sampling != (table.Sampling{}) {
 		return data.Sampled(in.sampling)

@@ -102,6 +102,29 @@ func newFile(s settings) *file {
 	return f
 }
 
+// Sources returns the names, as they were read or given, of the columns from which this
+// one was derived. That is its own first name if it was not derived.
+func (c *Column) Sources() (names []string) {
+	if c == nil {
+		return nil
+	}
+	seen := map[*origin]bool{}
+	var visit func(o *origin)
+	visit = func(o *origin) {
+		if seen[o] {
+			return
+		}
+		if seen[o] = true; o.Formula == "" && !slices.Contains(names, o.Name) {
+			names = append(names, o.Name)
+		}
+		for _, in := range o.inputs {
+			visit(in.origin)
+		}
+	}
+	visit(c.history())
+	return names
+}
+
 // history returns the column's origin. For values that came with their type, it
 // makes one that would read the same values from a text file.
 func (c *Column) history() *origin {

@@ -18,7 +18,10 @@ import (
 // The first whose rate is certified on the held-out rows is deployed. A candidate that
 // is over the budget passes with probability at most δ/3, and one within it has a false
 // limit on its gain with at most that. So the rate and the gain hold together.
-var margins = []float64{1.5, 2.5, 4}
+var margins = [...]float64{1.5, 2.5, 4}
+
+// BudgetCandidates is their number.
+const BudgetCandidates = len(margins)
 
 // Thresholds returns the candidates, from the fitted rows' priorities, for a holdout
 // that is some multiple of their number. With none there is one, at the budget itself.

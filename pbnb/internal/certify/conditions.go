@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suspect"
@@ -29,7 +31,25 @@ func Leaks(t *table.Table, book payoff.Book, rows []int, predictors, inPayoffs [
 			ofPredictors = append(ofPredictors, fmt.Sprintf("The predictor %q gives the outcome away, so it may be known only after the decision. Leave it out with Exclude or --exclude.", c.Name()))
 		}
 	}
-	return ofPayoffs, ofPredictors
+	return ofPayoffs, append(ofPredictors, rewardLeaks(t, book, rows, predictors)...)
+}
+
+// rewardLeaks returns a caveat for each predictor of a trial that was derived along with
+// its reward, or that all but tells whether the reward is above its mean.
+func rewardLeaks(t *table.Table, book payoff.Book, rows []int, predictors []string) (caveats []string) {
+	if !book.Spec.IsTrial() {
+		return nil
+	}
+	mean, high := stat.Mean(split.Pick(book.Rewards, rows), nil), make([]bool, t.Len())
+	for i, reward := range book.Rewards {
+		high[i] = reward > mean
+	}
+	for _, name := range predictors {
+		if c, err := t.Column(name); err == nil && (book.Spec.Tainted(t, name) || suspect.GivesAway(c, rows, high)) {
+			caveats = append(caveats, fmt.Sprintf("The predictor %q shares a source with the treatment or the reward, or gives the reward away, so it may be known only afterwards. Leave it out with Exclude or --exclude.", c.Name()))
+		}
+	}
+	return caveats
 }
 
 // TooGood returns a caveat if another tool's column all but copies the outcome.

@@ -1,9 +1,6 @@
 package certify
 
 import (
-	"fmt"
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/wealth"
@@ -17,10 +14,8 @@ type Look struct {
 
 // Watch follows the gain over the first rival or, with none, the headline's, through
 // rows in the order of time. The alarm reaches 1 when it has fallen below the level.
-func (e *Evidence) Watch(rivals []Baseline, level float64) ([]Look, error) {
-	if !(math.Abs(level) < e.MaxRegret) {
-		return nil, fmt.Errorf("AlarmBelow(%g): no row can gain or lose more than %g, so choose a level within that", level, e.MaxRegret)
-	}
+func (e *Evidence) Watch(rivals []Baseline, level float64) []Look {
+	ceiling := max(e.MaxRegret, 2*level) // Any ceiling above the level will do.
 	if baseline, fixed := e.Spec.Baseline(); rivals != nil {
 		rivals = rivals[:1]
 	} else if rivals = []Baseline{e.constant(0), e.constant(1)}; fixed {
@@ -32,7 +27,7 @@ func (e *Evidence) Watch(rivals []Baseline, level float64) ([]Look, error) {
 	for r, rival := range rivals {
 		s := e.stake(rival)
 		steps := d.InOrder(s.gains)
-		limits, fall := wealth.Running(steps, s.floor, delta), wealth.Fall(steps, level, e.MaxRegret)
+		limits, fall := wealth.Running(steps, s.floor, delta), wealth.Fall(steps, level, ceiling)
 		sum, count, rows := 0.0, 0, 0
 		for k, period := range periods {
 			sum, count, rows = sum+floats.Sum(steps[k]), count+len(steps[k]), rows+len(period)
@@ -43,5 +38,5 @@ func (e *Evidence) Watch(rivals []Baseline, level float64) ([]Look, error) {
 			looks[k] = look
 		}
 	}
-	return looks, nil
+	return looks
 }

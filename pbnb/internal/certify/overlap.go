@@ -1,6 +1,7 @@
 package certify
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"math"
@@ -24,12 +25,13 @@ func (h History) used(row int) bool {
 	return !held
 }
 
-// SharedClusters counts the rows of t that are in a cluster with a used row, if the
-// table declares any.
-func (h History) SharedClusters(t *table.Table) (shared int) {
-	fresh, err := t.Column(t.Sampling().Clusters)
-	old, errOld := h.Data.Column(t.Sampling().Clusters)
-	if err != nil || errOld != nil {
+// SharedClusters counts the rows of t, but for some sorted ones, that are in a cluster
+// with a used row, if either table declares any. In the order of time that does no harm.
+func (h History) SharedClusters(t *table.Table, but []int) (shared int) {
+	name := cmp.Or(t.Sampling().Clusters, h.Data.Sampling().Clusters)
+	fresh, err := t.Column(name)
+	old, errOld := h.Data.Column(name)
+	if err != nil || errOld != nil || t.Sampling().Time != "" {
 		return 0
 	}
 	known := map[string]bool{}
@@ -37,7 +39,7 @@ func (h History) SharedClusters(t *table.Table) (shared int) {
 		known[old.Text(i)] = known[old.Text(i)] || h.used(i)
 	}
 	for i := range fresh.Len() {
-		if known[fresh.Text(i)] {
+		if _, skipped := slices.BinarySearch(but, i); !skipped && known[fresh.Text(i)] {
 			shared++
 		}
 	}

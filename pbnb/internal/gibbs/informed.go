@@ -63,21 +63,25 @@ func (g Group) ridge(c class) logit.Ridge {
 		}
 	}
 	mean := c.believe(func(term int, stated float64) { sd[term], groups[term] = stated, 0 })
-	r := logit.Ridge{SD: sd, Mean: mean, Signs: c.termSigns(), Groups: groups}
-	if !g.Guided { // The likelihood will not help it to leave a prior that is too narrow.
-		r.Margin = 1
+	r := logit.Ridge{SD: sd, Mean: mean, Signs: c.termSigns(), Groups: groups, Margin: 1}
+	// A guided class decides by these deviations. The evidence makes curves too flat for
+	// that, but widening the other terms would only let noise in.
+	if g.Guided {
+		r.Only = localGroup
 	}
 	return r
 }
+
+const localGroup = encode.MaxDegree + 1
 
 // termGroup numbers the terms that share a deviation: the monomials of each
 // degree, the local features, and the indicators.
 func termGroup(e *encode.Encoder, term []int) int {
 	switch e.Variables[term[0]].Kind {
 	case encode.RankBump, encode.Ramp, encode.Stump:
-		return encode.MaxDegree + 1
+		return localGroup
 	case encode.Level, encode.Missing:
-		return encode.MaxDegree + 2
+		return localGroup + 1
 	}
 	return len(term)
 }

@@ -24,8 +24,9 @@ type Ridge struct {
 	// their deviations.
 	Groups []int
 	// Margin is the number of standard errors by which the chosen variances are
-	// raised in the end.
+	// raised in the end: those of all the groups, or of the one that is Only.
 	Margin float64
+	Only   int
 	From   []float64 // Where the search starts, if not at 0.
 }
 
@@ -36,7 +37,7 @@ type Bayes struct {
 	LogDet    float64 // Logarithm of the determinant of Precision.
 	// LogEvidence is the Laplace approximation to the log marginal likelihood.
 	LogEvidence float64
-	// Ridge fixes the deviations that were chosen, for a fit to other rows.
+	// Ridge fixes the deviations that were chosen, with their margin, for a fit to other rows.
 	Ridge Ridge
 }
 
@@ -55,7 +56,7 @@ var errSingular = errors.New("logit: the posterior's precision is singular")
 //
 // The evidence often puts a group's variance at 0. A distribution that is sure of
 // that lies very far from one that is not, which a certificate would pay for. So
-// the precision, and it alone, is taken with each chosen variance raised by the
+// the precision, but not the mean, is taken with the chosen variances raised by the
 // ridge's margin.
 func FitBayes(ctx context.Context, x []float64, q int, y []bool, weights []float64, r Ridge) (Bayes, error) {
 	s := search{Ridge: r, problem: problem{x: x, q: q, y: y, weights: weights, centre: r.Mean, precision: make([]float64, len(r.SD))}, theta: make([]float64, q)}
@@ -69,6 +70,12 @@ func FitBayes(ctx context.Context, x []float64, q int, y []bool, weights []float
 	logEvidence, err := s.run(ctx)
 	if err != nil {
 		return Bayes{}, err
+	}
+	s.Groups = slices.Clone(r.Groups)
+	for j, g := range s.Groups {
+		if r.Only > 0 && g != r.Only {
+			s.Groups[j] = 0
+		}
 	}
 	s.rescale(func(_, information float64) float64 { return 1 + r.Margin*math.Sqrt(2/information) })
 	_, precision := s.derivatives(s.theta)

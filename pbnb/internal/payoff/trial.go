@@ -37,6 +37,16 @@ func (s Spec) Afterwards() []string {
 	return append(names, s.Column)
 }
 
+// Tainted reports whether a column of a trial's table shares a source with the
+// treatment or the reward, and so may be known only afterwards.
+func (s Spec) Tainted(t *table.Table, name string) bool {
+	c, _ := t.Column(name) // A column that is not there has no sources.
+	return s.IsTrial() && slices.ContainsFunc(s.Afterwards(), func(later string) bool {
+		other, _ := t.Column(later)
+		return slices.ContainsFunc(other.Sources(), func(source string) bool { return slices.Contains(c.Sources(), source) })
+	})
+}
+
 // ErrNoCutoffs refuses to read a trial as payoffs that are known beforehand.
 var ErrNoCutoffs = errors.New("a Treatment has no outcome to forecast, and so no cutoffs: state decisions, and not probabilities")
 

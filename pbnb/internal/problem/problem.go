@@ -174,7 +174,12 @@ func (p *Problem) Confidence() float64 { return p.statement.Terms.Confidence }
 
 // Caveats returns those of a trainer's own certificates.
 func (p *Problem) Caveats() []string {
-	if p.statement.Terms.Guard != nil {
+	switch terms := p.statement.Terms; {
+	case terms.Unproved != "":
+		return []string{"No theorem certifies the fitted rows under " + terms.Unproved + ". Quote the gain on a Holdout."}
+	case terms.Spec.IsTrial():
+		return []string{"In a trial nobody sees which action was right, so this is no regret in payoffs. Quote the gain."}
+	case terms.Guard != nil:
 		return []string{"The rule is cautious, so this is about regret on the scale that it learns by, and not in payoffs. Quote its gain."}
 	}
 	return slices.Concat(p.statement.Terms.Ceiling, p.statement.Terms.Caveats, p.unprepared)
