@@ -14,6 +14,7 @@ const (
 	// maxInformedTerms limits a class whose prior is learnt, since that takes
 	// time cubic in its size.
 	maxInformedTerms = 1000
+	fewCurves        = 3
 	// Where the evidence chooses the deviations, it starts from freeSpread. The
 	// constant keeps constantSpread, which allows for a rare outcome.
 	freeSpread, constantSpread = 0.4, 3
@@ -64,10 +65,18 @@ func (g Group) ridge(c class) logit.Ridge {
 	}
 	mean := c.believe(func(term int, stated float64) { sd[term], groups[term] = stated, 0 })
 	r := logit.Ridge{SD: sd, Mean: mean, Signs: c.termSigns(), Groups: groups, Margin: 1}
-	// A guided class decides by these deviations. The evidence makes curves too flat for
-	// that, but widening the other terms would only let noise in.
+	// A guided class decides by these deviations. The evidence makes the curves of a few
+	// columns too flat for that, but widening anything else would only let noise in.
 	if g.Guided {
-		r.Only = localGroup
+		curved := map[int]bool{}
+		for j, group := range groups {
+			for k := 0; group == localGroup && k < len(c.Basis[j]); k++ {
+				curved[c.scope.Variables[c.Basis[j][k]].Source] = true
+			}
+		}
+		if r.Only = localGroup; len(curved) > fewCurves {
+			r.Margin = 0
+		}
 	}
 	return r
 }
