@@ -41,6 +41,8 @@
 //   - [PBGP] reproduces the paper, and [ML], [MU], [MUSMD] and [Constant] are
 //     baselines.
 //   - For a learner of your own, see [Custom] and package learn.
+//   - For weights, clusters or a time, see [table.Sampling]. For a limit on acting or a
+//     randomised trial, see [UtilityBuilder.Budget] and [UtilityBuilder.Treatment].
 //   - To use a rule, see [Rule.Decide], [Rule.Save] and [Load].
 //   - For other guarantees, see [Fit.Bound], and [Certify] for new rows or another
 //     tool's decisions.

@@ -120,7 +120,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		},
 	}
 	if repeated != nil {
-		s.lasting = append(s.lasting, "The rule was fitted to repeated units, which new rows may share. Fit it to one row for each unit.")
+		s.lasting = append(s.lasting, "The rule was fitted to repeated units, which new rows may share. Fit it with those as Clusters, or to one row for each unit.")
 	}
 	if s.problem, err = problem.New(s.Statement); err != nil {
 		return nil, err

@@ -190,6 +190,9 @@ func (v view) cutoffPanel() (chart.Panel, error) {
 
 func (v view) notes(vote chart.Heat, drawn int) []string {
 	notes := []string{fmt.Sprintf("A vote share says how far the voters agree. It is not the probability that %s is %s, nor a score to rank cases by.", v.terms.Column, v.terms.Outcomes[0])}
+	if v.terms.Trial {
+		notes[0] = "A vote share says how far the voters agree. It is not the size of the treatment's effect."
+	}
 	if v.terms.Budget > 0 {
 		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, so every share is 0 or 1."
 	}

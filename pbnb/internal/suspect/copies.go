@@ -46,7 +46,7 @@ func Copies(t *table.Table) string {
 	}
 	return fmt.Sprintf("%d of the %d rows are copies of earlier rows%s, too many for chance, and the certificates need independent rows. "+
 		"Fit on the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, "+
-		"and merely dropping duplicates can distort the shares. If they are repeated units, such as customers, keep one row for each unit.", copies, t.Len(), apart)
+		"and merely dropping duplicates can distort the shares. If they are repeated units, such as customers, state them as Clusters, or keep one row for each unit.", copies, t.Len(), apart)
 }
 
 // A field is a column and its position in the table.

@@ -54,8 +54,8 @@ func Units(t *table.Table, outcome string, rng *rand.Rand) string {
 	for _, u := range candidates {
 		if surprise(space.wins(u), len(u.trials), 2.0/3) > math.Log(1000*float64(len(candidates)*len(space.columns))) {
 			return fmt.Sprintf("Column %q seems to identify repeated units, such as customers: %d of its values cover %d of the %d rows, "+
-				"and rows that share one are alike, but the certificates need independent rows. Keep one row for each unit, "+
-				"drawn at random, for a rigorous certificate, or use Holdout(ByGroup(…)) for an honest estimate.", u.Name(), u.units, u.covered, t.Len())
+				"and rows that share one are alike, but the certificates need independent rows. State it as the table's Clusters or with --clusters, "+
+				"or keep one row for each unit, drawn at random.", u.Name(), u.units, u.covered, t.Len())
 		}
 	}
 	return ""
