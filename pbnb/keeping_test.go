@@ -206,6 +206,8 @@ func useLoaded(t *testing.T, content []byte, rows *table.Table) (opened bool) {
 	if _, errDoubts := rule.Doubts(rows); err == nil && (errDoubts != nil || len(decisions) != rows.Len()) {
 		t.Fatalf("%d decisions for %d rows, and %v, from %s", len(decisions), rows.Len(), errDoubts, content)
 	}
+	_, _ = rule.Forecast(rows) // It may refuse, and must not panic.
+	_, _ = Certify(rule).On(t.Context(), rows)
 	for _, d := range decisions {
 		if !(d.VoteShare >= 0 && d.VoteShare <= 1) || (d.Sign == 1) != (d.VoteShare > 0.5) {
 			t.Fatalf("decision %+v from %s", d, content)
@@ -244,6 +246,9 @@ func TestSmallFileCannotAskForMuchMemory(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	for name := range oneOfEachForm {
 		f.Add(savedContent(f, name))
+	}
+	for _, name := range []string{"boosted", "budget", "trial"} {
+		f.Add(orFail(json.Marshal(&orFail(Load(filepath.Join("testdata", "format2", name+".rule")))(f).record))(f))
 	}
 	// A rule of few weights, so that most changes fall on its recipe and ranges.
 	form := drawForm(rand.New(rand.NewPCG(2, 18)))

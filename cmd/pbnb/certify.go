@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -46,6 +47,9 @@ func defineCertify(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		if data, err = withoutBlankRows(data); err != nil {
+			return err
+		}
 		request := pbnb.Certify(rule)
 		if *against != "" {
 			request = request.Against(pbnb.DecisionsIn(*against))
@@ -69,4 +73,16 @@ func defineCertify(flags *flag.FlagSet) action {
 		}
 		return errors.Join(err, c.write("report", o.report, render.Report(result).Save))
 	}
+}
+
+// withoutBlankRows drops the empty rows that a recipe keeps so that decisions line up.
+func withoutBlankRows(t *table.Table) (*table.Table, error) {
+	var rows []int
+	columns := t.Columns()
+	for i := range t.Len() {
+		if slices.ContainsFunc(columns, func(c *table.Column) bool { return !c.IsMissing(i) }) {
+			rows = append(rows, i)
+		}
+	}
+	return t.Rows(rows)
 }

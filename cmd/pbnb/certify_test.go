@@ -74,7 +74,7 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 		t.Fatal(log)
 	}
 	certify := func(flags ...string) (result certifyJSON) {
-		status, out, log := invokeOn(t, campaign(2), append([]string{"certify", rule, "-", "--json"}, flags...)...)
+		status, out, log := invokeOn(t, strings.Replace(campaign(2), "act\n", "act\n,,,,,,,\n", 1), append([]string{"certify", rule, "-", "--json"}, flags...)...)
 		if err := json.Unmarshal([]byte(out), &result); status != 0 || err != nil {
 			t.Fatalf("%q: status %d, %v: %s", flags, status, err, log)
 		}
