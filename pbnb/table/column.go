@@ -294,7 +294,7 @@ func (c *Column) remark(note, warning string) {
 // take returns some rows of the column. Row −1 is missing.
 func (c *Column) take(rows []int) *Column {
 	out := c.refill(pick(c.numbers, rows, math.NaN()), labels{c.labels.levels, pick(c.labels.codes, rows, -1)})
-	out.former.codes, out.cells.starts = pick(c.former.codes, rows, -1), pick(c.cells.starts, rows, 0)
+	out.former.codes, out.cells = pick(c.former.codes, rows, -1), c.cells.take(rows, c.numbers, out.numbers)
 	if out.unfiltered = c.unfiltered; c.unfiltered == nil && c.kind == Category {
 		out.unfiltered = c.labels.levels
 	}

@@ -23,7 +23,10 @@ func (d *draft) column(mark marks) *Column {
 		c = d.categories(&o.reading)
 	}
 	c.origin, c.declared = o, d.blanks
-	c.cells = keepCells(len(d.entries), func(i int) string { return d.entries[i].text }, d.codes)
+	spelling, plain := func(i int) string { return d.entries[i].text }, false
+	if c.cells, plain = plainCells(len(d.entries), spelling, d.codes, c.numbers); !plain {
+		c.cells = keepCells(len(d.entries), spelling, d.codes)
+	}
 	return c
 }
 

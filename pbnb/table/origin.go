@@ -1,9 +1,7 @@
 package table
 
 import (
-	"encoding/binary"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/dates"
@@ -150,63 +148,6 @@ func (c *Column) after(old *Column, made change) *Column {
 	o.Then = append(slices.Clip(o.Then), made)
 	out.origin = &o
 	return &out
-}
-
-// cells holds a column's cells as its file spelt them, so that they can be read
-// again in another way. Those of a labelled variable are its codes.
-type cells struct {
-	text   []byte   // Each spelling as its length and then its bytes. The first is "".
-	starts []uint32 // For each row. Nil if no cells are kept.
-}
-
-// keepCells stores n spellings, and for each row the one that its code names.
-func keepCells(n int, spelling func(int) string, codes []int32) cells {
-	size := 1
-	for i := range n {
-		size += 1 + len(spelling(i))
-	}
-	kept, starts := cells{make([]byte, 1, size), make([]uint32, len(codes))}, make([]uint32, n)
-	for i := range n {
-		starts[i] = uint32(len(kept.text)) // A file's size is limited.
-		kept.text = append(binary.AppendUvarint(kept.text, uint64(len(spelling(i)))), spelling(i)...)
-	}
-	for row, code := range codes {
-		if code >= 0 {
-			kept.starts[row] = starts[code]
-		}
-	}
-	return kept
-}
-
-// spelling returns the column's values as cells.
-func (c *Column) spelling() cells {
-	l := c.coded()
-	return keepCells(len(l.levels), func(i int) string { return l.levels[i] }, l.codes)
-}
-
-// Cell returns row i as a text file or a workbook held it, before it was read as a
-// number, a date or a missing value. For any other column it is [Column.Text].
-func (c *Column) Cell(i int) string {
-	if c == nil || i < 0 || i >= len(c.cells.starts) || c.valueLabels != nil {
-		return c.Text(i)
-	}
-	return c.cells.at(i)
-}
-
-func (c cells) at(row int) string {
-	text := c.text[c.starts[row]:]
-	size, width := binary.Uvarint(text)
-	return string(text[width:][:size])
-}
-
-func (c cells) all() iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for row := range c.starts {
-			if !yield(row, c.at(row)) {
-				return
-			}
-		}
-	}
 }
 
 // lacking returns the texts that are not among those had.

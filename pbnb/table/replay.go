@@ -154,7 +154,7 @@ func (p *replay) isFresh(u use) bool {
 	if !ok {
 		s := p.Steps[u.Step]
 		c, err := p.table.Column(u.Name)
-		fresh = err == nil && c.origin != nil && c.origin.Formula == s.Formula && (s.Formula != "" || c.cells.starts != nil && c.origin.Name == s.Name) &&
+		fresh = err == nil && c.origin != nil && c.origin.Formula == s.Formula && (s.Formula != "" || c.cells.kept() && c.origin.Name == s.Name) &&
 			!slices.ContainsFunc(s.Inputs, func(input use) bool { return !p.isFresh(input) })
 		p.fresh[u] = fresh
 	}
@@ -201,10 +201,10 @@ func (c *Column) changed(changes []change) *Column {
 // type stay, but for missing codes and labels.
 func (s *step) reread(c *Column) (*Column, error) {
 	o, names, cells := c.history(), c.valueLabels, c.cells
-	if cells.starts == nil && o.file != nil && c.kind == Category && names == nil && len(o.Then) == 0 {
+	if !cells.kept() && o.file != nil && c.kind == Category && names == nil && len(o.Then) == 0 {
 		cells = c.spelling()
 	}
-	if cells.starts != nil && o.file != nil {
+	if cells.kept() && o.file != nil {
 		var d draft
 		r := &reader{settings: settings{missing: o.Missing, decimal: o.file.decimal, dates: o.file.dates}, file: o.file}
 		d.fill(r, o.Name, c.Len(), cells.all(), &s.reading)

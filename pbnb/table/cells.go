@@ -1,0 +1,129 @@
+package table
+
+import (
+	"encoding/binary"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// cells holds a column's cells as its file spelt them, so that they can be read
+// again in another way. Those of a labelled variable are its codes.
+type cells struct {
+	text   []byte   // Each spelling as its length and then its bytes. The first is "".
+	starts []uint32 // For each row.
+
+	// A column of plain decimals is spelt by its own values, in a tenth of the memory.
+	numbers []float64
+	padding []uint8           // For each row, how much of ".000…" follows the shortest spelling.
+	odd     map[uint64]string // By a value's bits, its spelling in the rows whose padding is oddCell.
+}
+
+const oddCell, mostOddCells = math.MaxUint8, 1000
+
+// len returns the number of rows, which is 0 if no cells are kept.
+func (c cells) len() int { return len(c.starts) + len(c.padding) }
+
+func (c cells) kept() bool { return c.starts != nil || c.padding != nil }
+
+// take returns some rows of a column's cells, given those rows of its numbers.
+func (c cells) take(rows []int, numbers, taken []float64) cells {
+	if len(numbers) == 0 || len(c.numbers) == 0 || &numbers[0] != &c.numbers[0] {
+		taken = pick(c.numbers, rows, math.NaN())
+	}
+	return cells{c.text, pick(c.starts, rows, 0), taken, pick(c.padding, rows, 0), c.odd}
+}
+
+// plainCells is like keepCells, if nearly every row is blank or spells its number plainly.
+func plainCells(n int, spelling func(int) string, codes []int32, numbers []float64) (c cells, ok bool) {
+	c = cells{numbers: numbers, padding: make([]uint8, len(numbers)), odd: map[uint64]string{}}
+	checked, padding, buffer := make([]bool, n), make([]uint8, n), []byte{}
+	for row, v := range numbers {
+		code := codes[row]
+		if code < 0 {
+			continue // It is blank, and so missing.
+		}
+		if !checked[code] {
+			text := spelling(int(code))
+			if buffer = buffer[:0]; !math.IsNaN(v) {
+				buffer = strconv.AppendFloat(buffer, v, 'f', -1, 64)
+			}
+			extra := len(text) - len(buffer)
+			if extra < 0 || extra >= oddCell || padded(string(buffer), extra) != text || extra > 0 && math.IsNaN(v) {
+				if other, taken := c.odd[math.Float64bits(v)]; taken && other != text || len(c.odd) == mostOddCells {
+					return c, false
+				}
+				c.odd[math.Float64bits(v)], extra = strings.Clone(text), oddCell
+			}
+			checked[code], padding[code] = true, uint8(extra)
+		}
+		c.padding[row] = padding[code]
+	}
+	return c, numbers != nil
+}
+
+func padded(number string, extra int) string {
+	if extra > 0 && !strings.Contains(number, ".") {
+		number, extra = number+".", extra-1
+	}
+	return number + strings.Repeat("0", extra)
+}
+
+// keepCells stores n spellings, and for each row the one that its code names.
+func keepCells(n int, spelling func(int) string, codes []int32) cells {
+	size := 1
+	for i := range n {
+		size += 1 + len(spelling(i))
+	}
+	kept, starts := cells{text: make([]byte, 1, size), starts: make([]uint32, len(codes))}, make([]uint32, n)
+	for i := range n {
+		starts[i] = uint32(len(kept.text)) // A file's size is limited.
+		kept.text = append(binary.AppendUvarint(kept.text, uint64(len(spelling(i)))), spelling(i)...)
+	}
+	for row, code := range codes {
+		if code >= 0 {
+			kept.starts[row] = starts[code]
+		}
+	}
+	return kept
+}
+
+// spelling returns the column's values as cells.
+func (c *Column) spelling() cells {
+	l := c.coded()
+	return keepCells(len(l.levels), func(i int) string { return l.levels[i] }, l.codes)
+}
+
+// Cell returns row i as a text file or a workbook held it, before it was read as a
+// number, a date or a missing value. For any other column it is [Column.Text].
+func (c *Column) Cell(i int) string {
+	if c == nil || i < 0 || i >= c.cells.len() || c.valueLabels != nil {
+		return c.Text(i)
+	}
+	return c.cells.at(i)
+}
+
+func (c cells) at(row int) string {
+	if c.padding != nil {
+		if v := c.numbers[row]; c.padding[row] == oddCell {
+			return c.odd[math.Float64bits(v)]
+		} else if !math.IsNaN(v) {
+			return padded(strconv.FormatFloat(v, 'f', -1, 64), int(c.padding[row]))
+		}
+		return ""
+	}
+	text := c.text[c.starts[row]:]
+	size, width := binary.Uvarint(text)
+	return string(text[width:][:size])
+}
+
+func (c cells) all() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for row := range c.len() {
+			if !yield(row, c.at(row)) {
+				return
+			}
+		}
+	}
+}
