@@ -23,10 +23,12 @@ func (d *draft) column(mark marks) *Column {
 		c = d.categories(&o.reading)
 	}
 	c.origin, c.declared = o, d.blanks
-	spelling, plain := func(i int) string { return d.entries[i].text }, false
-	if c.cells, plain = plainCells(len(d.entries), spelling, d.codes, c.numbers); !plain {
-		c.cells = keepCells(len(d.entries), spelling, d.codes)
+	spelling := func(i int) string { return d.entries[i].text }
+	kept, plain := plainCells(len(d.entries), spelling, d.codes, c.numbers)
+	if !plain {
+		kept = keepCells(len(d.entries), spelling, d.codes)
 	}
+	c.cells = kept
 	return c
 }
 
