@@ -140,7 +140,7 @@ func TestUnitsNamesTheIdentifier(t *testing.T) {
 				units, covered = units+1, covered+count
 			}
 		}
-		want := regexp.MustCompile(fmt.Sprintf(`^Column "customer" .* %d of its values cover %d of the %d rows.*ByGroup`, units, covered, data.Len()))
+		want := regexp.MustCompile(fmt.Sprintf(`^Column "customer" .* %d of its values cover %d of the %d rows.*Clusters`, units, covered, data.Len()))
 		noise := simulate(data.Len(), "a b c d e f", func(int) []float64 {
 			return []float64{random.Float64(), random.Float64(), random.Float64(), roll(2), roll(9), roll(80)}
 		})
