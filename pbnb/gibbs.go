@@ -18,9 +18,7 @@ type GibbsBuilder struct {
 	trainer gibbs.Trainer
 }
 
-const (
-	maxParticles = 1_000_000
-)
+const maxParticles = 1_000_000
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
 func Gibbs(utility UtilityBuilder) GibbsBuilder {

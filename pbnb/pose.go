@@ -158,7 +158,7 @@ func unproved(book payoff.Book) string {
 // sizes of held-out clusters are data.
 func (s *posed) heldRows() float64 {
 	clusters := func(rows []int) float64 {
-		return float64(len(s.Book.Design.Rows(rows).Totals(make([]float64, len(rows)))))
+		return float64(len(s.Book.Design.Rows(rows).Sizes(len(rows))))
 	}
 	return clusters(s.held) * float64(len(s.Fitted)) / clusters(s.Fitted)
 }

@@ -1,7 +1,6 @@
 package pbnb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,29 +74,16 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 	return k, nil
 }
 
-// ties sorts the rows by a rising key, into groups that have the same.
-func (r tested) ties(key func(row int) float64) (groups [][]int) {
-	rows := slices.Clone(r.rows)
-	slices.SortFunc(rows, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
-	from := 0
-	for to := 1; to <= len(rows); to++ {
-		if to == len(rows) || key(rows[to]) != key(rows[from]) {
-			groups, from = append(groups, rows[from:to]), to
-		}
-	}
-	return groups
-}
-
 func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier, constantBrier float64) {
 	n := r.weight(r.rows)
 	members := make([][]int, min(mostBins, int(math.Sqrt(float64(len(r.rows))))))
+	forecast := func(i int) float64 { return forecasts[i].Probability }
 	below := 0.0
-	for _, tie := range r.ties(func(i int) float64 { return forecasts[i].Probability }) {
+	for _, tie := range split.Ties(r.rows, forecast) {
 		// A tie goes whole to the bin of its middle, so that row order cannot matter.
 		k := min(int((below+r.weight(tie)/2)*float64(len(members))/n), len(members)-1)
 		members[k], below = append(members[k], tie...), below+r.weight(tie)
 	}
-	forecast := func(i int) float64 { return forecasts[i].Probability }
 	outcome := func(i int) float64 { return indicator(r.book.First[i]) }
 	for _, rows := range slices.DeleteFunc(members, func(rows []int) bool { return r.weight(rows) == 0 }) {
 		bins = append(bins, CalibrationBin{r.rate(rows, forecast).Share, r.rate(rows, outcome)})
@@ -122,7 +108,7 @@ func (r tested) profitCurve(forecasts []Forecast) []Score {
 		at.Regret += r.book.Design.Weight(i) * r.book.Rows[i].Regret(false, r.book.First[i]) / n
 	}
 	curve := []Score{at}
-	for _, tie := range r.ties(func(i int) float64 { return -forecasts[i].ExpectedGain }) {
+	for _, tie := range split.Ties(r.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }) {
 		gain, share := 0.0, r.weight(tie)/n
 		for _, i := range tie {
 			gain += r.book.Design.Weight(i) * r.book.Rows[i].Advantage(r.book.First[i]) / n

@@ -190,9 +190,10 @@ func (r *Rule) Certificates() []bound.Certificate {
 	return certify.Clone(r.stored().Certificates)
 }
 
-// Headlines returns what to quote: the gain on held-out rows, and then the
-// PAC-Bayesian gain if that is positive, or the action rate under a budget. With no holdout it is the latter alone, or
-// else the learner's own first bound. It is empty if nothing is certified.
+// Headlines returns what to quote: the gain on held-out rows, and then the action
+// rate under a budget, or else the PAC-Bayesian gain if that is positive. With no
+// holdout it is the PAC-Bayesian gain alone, or else the learner's own first bound.
+// It is empty if nothing is certified.
 func (r *Rule) Headlines() []bound.Certificate {
 	vote, held := r.headline(bound.VoteGain)
 	posterior, ok := r.headline(bound.GibbsGain)

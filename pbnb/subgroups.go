@@ -45,8 +45,8 @@ type Subgroup struct {
 }
 
 // Rate is a share of some rows, with Wilson's interval, which takes the rows as
-// independent. Under a table's weights or clusters they count for fewer, by Kish's formula. With no rows the share
-// is 0 and the interval runs from 0 to 1.
+// independent. Under a table's weights or clusters they count for fewer, by Kish's
+// formula. With no rows the share is 0 and the interval runs from 0 to 1.
 type Rate struct {
 	Rows                int
 	Share, Lower, Upper float64
@@ -60,7 +60,7 @@ func (r tested) rate(rows []int, value func(row int) float64) Rate {
 	for _, i := range rows {
 		count += sampled.Weight(i) * value(i)
 	}
-	sizes := sampled.Rows(rows).Totals(slices.Repeat([]float64{1}, len(rows)))
+	sizes := sampled.Rows(rows).Sizes(len(rows))
 	total, squares := floats.Sum(sizes), floats.Dot(sizes, sizes)
 	if squares == 0 {
 		return Rate{Upper: 1}

@@ -3,7 +3,6 @@ package certify
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -26,10 +25,9 @@ const BudgetCandidates = len(margins)
 // Thresholds returns the candidates, from the fitted rows' priorities, for a holdout
 // that is some multiple of their number. With none there is one, at the budget itself.
 func Thresholds(priorities []float64, d design.Design, budget, held float64) []float64 {
-	ones := slices.Repeat([]float64{1}, len(priorities))
-	sizes := d.Totals(ones)
+	sizes := d.Sizes(len(priorities))
 	total, order := floats.Sum(sizes), make([]int, len(priorities))
-	sorted := floats.ScaleTo(ones, -1, priorities)
+	sorted := floats.ScaleTo(make([]float64, len(priorities)), -1, priorities)
 	floats.ArgsortStable(sorted, order)
 	at := func(rate float64) float64 {
 		taken := 0.0
@@ -74,18 +72,25 @@ func (e *Evidence) overBudget(delta float64) []string {
 func (e *Evidence) heldRate() method {
 	acts := votes(e.Held.Shares)
 	m := e.heldUpper(bound.ActionRate, acts, 1)
-	bets := m.certify
+	limit := m.certify
 	if e.Held.Design.Plain() {
 		m.name = bound.MethodClopperPearson
+		limit = func(delta float64) (bound.Certificate, error) { return clopperPearson(acts, e.Held.Name, delta), nil }
 	}
-	m.free, m.certify = true, func(delta float64) (c bound.Certificate, err error) {
-		if n, acted := float64(len(acts)), floats.Sum(acts); !e.Held.Design.Plain() {
-			c, err = bets(delta)
-		} else if c = (bound.Certificate{Of: bound.ActionRate, Method: m.name, Rows: len(acts), Sample: e.Held.Name, Estimate: acted / n, Upper: new(1.0)}); acted < n {
-			*c.Upper = min(distuv.Beta{Alpha: acted + 1, Beta: n - acted}.Quantile(1-delta)+1e-12, 1)
-		}
+	m.free = true
+	m.certify = func(delta float64) (bound.Certificate, error) {
+		c, err := limit(delta)
 		c.Upper = new(max(*c.Upper, e.Spec.Budget))
 		return c, err
 	}
 	return m
+}
+
+// clopperPearson is the exact limit on the action rate of a plain random sample.
+func clopperPearson(acts []float64, sample string, delta float64) bound.Certificate {
+	n, acted, upper := float64(len(acts)), floats.Sum(acts), 1.0
+	if acted < n {
+		upper = min(distuv.Beta{Alpha: acted + 1, Beta: n - acted}.Quantile(1-delta)+1e-12, 1)
+	}
+	return bound.Certificate{Of: bound.ActionRate, Method: bound.MethodClopperPearson, Rows: len(acts), Sample: sample, Estimate: acted / n, Upper: &upper}
 }

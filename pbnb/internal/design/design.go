@@ -97,7 +97,7 @@ func (d *Design) readClusters(t *table.Table) (err error) {
 	if d.Clusters, err = split.Keys(t, "Clusters", d.Stated.Clusters, false); err != nil {
 		return err
 	}
-	sizes := Design{Clusters: d.Clusters}.Totals(slices.Repeat([]float64{1}, t.Len()))
+	sizes := Design{Clusters: d.Clusters}.Sizes(t.Len())
 	if declared, most := d.Stated.MaxCluster, int(slices.Max(sizes)); declared > 0 && most > declared {
 		return fmt.Errorf("a cluster in column %q has %d rows, above the declared largest of %d: give MaxCluster or --max-cluster the most that any cluster could have", d.Stated.Clusters, most, declared)
 	}
@@ -212,6 +212,10 @@ func (d Design) Totals(values []float64) (totals []float64) {
 	return totals
 }
 
+// Sizes returns the total weight of each cluster, in the order of [Design.Totals], for a
+// design of n rows.
+func (d Design) Sizes(n int) []float64 { return d.Totals(slices.Repeat([]float64{1}, n)) }
+
 // Steps returns S and N, with N at most 1, or nil sizes if every N is 1. They follow
 // one shuffle, since a table may be sorted.
 func (d Design) Steps(values []float64, rng *rand.Rand) (totals, sizes []float64) {
@@ -221,7 +225,7 @@ func (d Design) Steps(values []float64, rng *rand.Rand) (totals, sizes []float64
 	case d.Weights == nil && d.Clusters == nil:
 		return split.Pick(values, rng.Perm(len(values))), nil
 	}
-	totals, sizes = d.Totals(values), d.Totals(slices.Repeat([]float64{1}, len(values)))
+	totals, sizes = d.Totals(values), d.Sizes(len(values))
 	order, largest := rng.Perm(len(totals)), max(d.Largest, slices.Max(sizes))
 	for k := range totals {
 		totals[k], sizes[k] = totals[k]/largest, sizes[k]/largest
@@ -249,15 +253,8 @@ func (d Design) tuples(values []float64, rng *rand.Rand) []float64 {
 }
 
 // Periods returns the rows of each time, the earliest first.
-func (d Design) Periods() (periods [][]int) {
-	rows := split.All(len(d.Times))
-	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(d.Times[i], d.Times[j]) })
-	for from, to := 0, 1; to <= len(rows); to++ {
-		if to == len(rows) || d.Times[rows[to]] != d.Times[rows[from]] {
-			periods, from = append(periods, rows[from:to]), to
-		}
-	}
-	return periods
+func (d Design) Periods() [][]int {
+	return split.Ties(split.All(len(d.Times)), func(i int) float64 { return d.Times[i] })
 }
 
 // InOrder returns the steps of each period: its rows' values or, if they share a

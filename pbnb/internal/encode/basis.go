@@ -25,6 +25,9 @@ func Linear(variables []int) Basis {
 	return b
 }
 
+// Linear returns the constant, and a term for each number and indicator.
+func (s Scope) Linear() Basis { return Linear(s.Of(Value, Missing, Level)) }
+
 // PolynomialTerms counts the features of [Scope.Polynomial] without building
 // them. The count can be astronomical, hence a float64.
 func (s Scope) PolynomialTerms(degree int) float64 {
@@ -49,7 +52,7 @@ func (s Scope) Polynomial(degree int) (Basis, error) {
 	if degree == 0 {
 		return Linear(nil), nil
 	}
-	b := Linear(s.Of(Value, Missing, Level))
+	b := s.Linear()
 	previous := Linear(values)[1:]
 	for range degree - 1 {
 		var next Basis

@@ -41,7 +41,7 @@ var styles = []boost.Style{
 // rows. It leaves out the additive terms for which there is no room, and the trees if
 // they add nothing.
 func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options) ([]class, error) {
-	task, grown := g.task(d, f.knowledge), make([]boost.Result, len(styles))
+	task, grown := d.task(f.knowledge), make([]boost.Result, len(styles))
 	for k, style := range styles {
 		var err error
 		grown[k], err = task.Train(ctx, style, func(fraction float64) {
@@ -54,7 +54,7 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 	ranked := split.All(len(f.scope.Columns))
 	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(grown[0].Importance[b], grown[0].Importance[a]) })
 	ranked = split.Pick(f.scope.Columns, ranked)
-	f.linear = d.keep("linear terms", f.linear, ranked, func(s encode.Scope) bool { return len(linearTerms(s)) <= mostLinearTerms })
+	f.linear = d.keep("linear terms", f.linear, ranked, func(s encode.Scope) bool { return len(s.Linear()) <= mostLinearTerms })
 	f.smooth = d.keep("bumps", f.smooth, ranked, func(s encode.Scope) bool {
 		return len(s.Columns) <= 2 || encode.BumpTerms(len(s.Columns), slices.Max(g.Bumps.Value), g.Pairs) <= mostBumpTerms
 	})
@@ -79,7 +79,7 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 }
 
 // task returns what the trees learn from, which is the preparation rows alone.
-func (g Group) task(d *draft, k knowledge) *boost.Task {
+func (d *draft) task(k knowledge) *boost.Task {
 	rows, _ := d.problem.Preparation()
 	t := &boost.Task{Features: d.view.Features(k.scope.Columns, rows), Start: make([]float64, len(rows)), Parts: parts(d.problem, rows), Seed: d.problem.Rand("trees").Uint64()}
 	t.Bins = d.view.Bins(t.Features, rows)

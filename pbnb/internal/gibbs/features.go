@@ -22,14 +22,14 @@ type features struct {
 // bases returns the group's classes without their priors. It adds their variables
 // to the encoding, and the trees' scores to the view.
 func (g Group) bases(ctx context.Context, d *draft, o job.Options) (classes []class, err error) {
-	preparation, _ := d.problem.Preparation()
-	k, err := g.knowledge(d.problem, d.encoder, preparation)
+	k, err := g.knowledge(d.problem, d.encoder)
 	if err != nil {
 		return nil, err
 	}
 	d.warnings = append(d.warnings, k.warnings...)
 	f := features{knowledge: k, linear: k.scope}
 	if g.Bumps.Set {
+		preparation, _ := d.problem.Preparation()
 		f.smooth = k.scope.Smooth(d.problem.Cases().Predictors, preparation)
 	}
 	if g.Boosted && len(k.scope.Columns) > 0 {
@@ -55,7 +55,7 @@ func (g Group) additive(d *draft, f features) (classes []class, err error) {
 	for _, degree := range g.polynomials() {
 		basis, err := free.Polynomial(degree)
 		if degree > 0 {
-			basis = append(basis, linearTerms(monotone)[1:]...)
+			basis = append(basis, monotone.Linear()[1:]...)
 		}
 		add(fmt.Sprintf("degree %d", degree), err, basis)
 	}
@@ -71,7 +71,7 @@ func (g Group) additive(d *draft, f features) (classes []class, err error) {
 			name = fmt.Sprintf("%d×%[1]d bumps", count)
 		}
 		bumps, err := free.Bumps(count, g.Pairs)
-		add(name, err, linearTerms(f.linear), bumps, monotone.Ramps(count))
+		add(name, err, f.linear.Linear(), bumps, monotone.Ramps(count))
 	}
 	return classes, mistakes.Err()
 }
@@ -81,8 +81,4 @@ func (g Group) offset() form.Offset {
 		return form.Logit
 	}
 	return g.Offset
-}
-
-func linearTerms(s encode.Scope) encode.Basis {
-	return encode.Linear(s.Of(encode.Value, encode.Missing, encode.Level))
 }

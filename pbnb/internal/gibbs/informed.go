@@ -14,7 +14,8 @@ const (
 	// maxInformedTerms limits a class whose prior is learnt, since that takes
 	// time cubic in its size.
 	maxInformedTerms = 1000
-	fewCurves        = 3
+	// fewCurves is the most curved columns for which a guided class widens its curves.
+	fewCurves = 3
 	// Where the evidence chooses the deviations, it starts from freeSpread. The
 	// constant keeps constantSpread, which allows for a rare outcome.
 	freeSpread, constantSpread = 0.4, 3

@@ -24,7 +24,7 @@ type knowledge struct {
 	warnings []string
 }
 
-func (g Group) knowledge(p learn.Problem, e *encode.Encoder, preparation []int) (knowledge, error) {
+func (g Group) knowledge(p learn.Problem, e *encode.Encoder) (knowledge, error) {
 	var mistakes setting.Mistakes
 	k := knowledge{scope: e.All(), signs: map[int]int{}, beliefs: map[int]Belief{}, start: -1}
 	predictors := p.Cases().Predictors

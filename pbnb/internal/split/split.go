@@ -6,6 +6,7 @@
 package split
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
@@ -76,6 +77,19 @@ func All(n int) []int {
 
 // Sorted returns a sorted copy.
 func Sorted(rows []int) []int { return slices.Sorted(slices.Values(rows)) }
+
+// Ties divides rows into groups with equal keys, the lowest key first. Within a group
+// the rows keep their order.
+func Ties(rows []int, key func(row int) float64) (groups [][]int) {
+	rows = slices.Clone(rows)
+	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(key(i), key(j)) })
+	for from, to := 0, 1; to <= len(rows); to++ {
+		if to == len(rows) || key(rows[to]) != key(rows[from]) {
+			groups, from = append(groups, rows[from:to]), to
+		}
+	}
+	return groups
+}
 
 // Pick returns the values of the given rows.
 func Pick[T any](values []T, rows []int) []T {
