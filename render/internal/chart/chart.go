@@ -45,7 +45,8 @@ type Frame struct {
 	Marks []Mark
 }
 
-// An Axis spans its marks unless Min < Max.
+// An Axis spans its marks unless Min < Max. Its numbers are written as by
+// [NumberIn], so that years have no comma.
 type Axis struct {
 	Title string
 	// Categories makes the positions 0, 1, … stand for these names, which read
@@ -58,7 +59,7 @@ type Axis struct {
 	Min, Max   float64
 }
 
-// A Mark is a [Line], [Band], [Points], [Bars], [Intervals], [Rule] or [Heat].
+// A Mark is a [Line], [Band], [Points], [Bars], [Intervals], [Rule], [Rug] or [Heat].
 type Mark interface {
 	// extend makes room for the mark on both axes.
 	extend(x, y *scale)
@@ -137,8 +138,14 @@ type Rule struct {
 	Solid    bool
 }
 
+// A Rug shows the spread of the data as short ticks along the foot of a panel.
+// It widens neither axis. Of many values, evenly spaced quantiles are drawn.
+type Rug struct {
+	X []float64
+}
+
 // Heat shows a share between 0 and 1 over a grid, from orange through neutral
-// to blue, and its contour at one half.
+// to blue, and its contour at one half. Where the share is NaN it is blank.
 type Heat struct {
 	Name      string    // What the share is. Leave it empty to draw only the contour.
 	X, Y      []float64 // Rising. On a category axis they are 0, 1, ….
@@ -148,6 +155,9 @@ type Heat struct {
 	Color     Color     // The contour's colour.
 	Sharp     bool      // Only the side of one half matters, so use the two end colours alone.
 	Dashed    bool
+	// Above and Below are the actions taken above one half and otherwise, which
+	// the tooltip names.
+	Above, Below string
 }
 
 // A Shape is the symbol of a point.

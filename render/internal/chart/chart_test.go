@@ -54,6 +54,37 @@ func TestContourEnclosesTheAreaAboveItsLevel(t *testing.T) {
 	}
 }
 
+func TestABlankHasNoColourAndNoContour(t *testing.T) {
+	// The share crosses one half at x = 1.5, and the top two rows are unknown.
+	nan, grid := math.NaN(), []float64{0, 1, 2, 3}
+	z := slices.Concat(slices.Repeat([]float64{0, 0.25, 0.75, 1}, 2), slices.Repeat([]float64{nan}, 8))
+	p := Lay(Chart{Panels: []Panel{{Marks: []Mark{Heat{Name: "h", X: grid, Y: grid, Z: z}}}}}).panels[0]
+	if area := signedArea(p.layers[0].field.blanks()); area != 3*1.5 {
+		t.Errorf("the blank has area %g", area)
+	}
+	if got := p.layers[1].paths; len(got) != 1 || !slices.Equal(got[0], []point{{1.5, 1}, {1.5, 0}}) {
+		t.Errorf("the contour is %v", got)
+	}
+}
+
+func TestYearsHaveNoComma(t *testing.T) {
+	for want, r := range map[string][]float64{"2012": {2008, 2016}, "2,000": {0, 4000}} {
+		s := newScale(Axis{Include: r})
+		s.settle()
+		if ticks := s.numberTicks(4); ticks[2].Label != want || s.label(ticks[2].At) != want {
+			t.Errorf("ticks %v, want %s in the middle", ticks, want)
+		}
+	}
+}
+
+func TestARugStandsOnTheFootAndWidensNothing(t *testing.T) {
+	line := Line{X: []float64{0, 10}, Y: []float64{5, 6}}
+	p := Lay(Chart{Panels: []Panel{{Marks: []Mark{line, Rug{X: []float64{7, 2, 2, 99, math.NaN()}}}}}}).panels[0]
+	if ticks := p.layers[1].paths; len(ticks) != 2 || ticks[0][0] != (point{2, p.y.lo}) || p.y.lo < 4.9 || p.x.hi > 11 {
+		t.Errorf("ticks %v, within x < %g and y > %g", ticks, p.x.hi, p.y.lo)
+	}
+}
+
 func TestTicksAreDistinctAndInRange(t *testing.T) {
 	for _, r := range [][2]float64{{0, 1}, {-3e12, 5e11}, {1e-12, 3e-12}, {1e9, 1e9 + 1}, {7, 7}, {0, 0}, {0.999, 1.001}, {3, 40}, {1e-30, 1e30}} {
 		for _, log := range []bool{false, true} {
@@ -111,7 +142,7 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 		l := Lay(Chart{Panels: []Panel{{X: axis(), Y: axis(), Marks: []Mark{
 			Heat{Name: "h", X: []float64{1, 2}, Y: []float64{1, 2}, Z: some()},
 			Line{Name: "l", X: some(), Y: some()}, Band{Name: "b", X: some(), Low: some(), High: some()}, Points{Name: "p", X: some(), Y: some()},
-			Bars{Series: []Series{{Values: some()}}, Labels: true}, Rule{Name: "r", At: one()},
+			Bars{Series: []Series{{Values: some()}}, Labels: true}, Rule{Name: "r", At: one()}, Rug{X: some()},
 			Intervals{Name: "i", Rows: []Interval{{At: one(), Estimate: one(), Low: one(), High: one(), Label: "label"}}},
 		}}}})
 		if svg := string(l.SVG()); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || !strings.Contains(l.HTML(), "<script>") {

@@ -7,10 +7,12 @@ import (
 
 // A field is a share known at the nodes of a grid and linear between them.
 type field struct {
-	x, y      []float64 // Positions, which never fall.
-	z         []float64 // By rows.
-	low, high string
-	sharp     bool
+	x, y         []float64 // Positions, which never fall.
+	z            []float64 // By rows.
+	blank        []bool    // By rows, or nil. There z only continues its neighbours.
+	low, high    string
+	above, below string
+	sharp        bool
 }
 
 func (m Heat) extend(x, y *scale) {
@@ -23,7 +25,7 @@ func (m Heat) layers(x, y *scale) []layer {
 	if len(m.Z) == 0 || len(m.Z) != len(m.X)*len(m.Y) {
 		return nil
 	}
-	f := &field{low: Plain(m.Low), high: Plain(m.High), sharp: m.Sharp}
+	f := &field{low: Plain(m.Low), high: Plain(m.High), above: Plain(m.Above), below: Plain(m.Below), sharp: m.Sharp}
 	var columns, rows []int
 	f.x, columns = nodes(m.X, x)
 	f.y, rows = nodes(m.Y, y)
@@ -32,18 +34,55 @@ func (m Heat) layers(x, y *scale) []layer {
 	}
 	for _, j := range rows {
 		for _, i := range columns {
-			z := m.Z[j*len(m.X)+i]
-			if math.IsNaN(z) {
-				z = 0.5
-			}
-			f.z = append(f.z, min(max(z, 0), 1))
+			f.z = append(f.z, min(max(m.Z[j*len(m.X)+i], 0), 1))
 		}
 	}
+	f.markBlanks()
 	contour := stroke(m.Contour, m.Color, 2, m.Dashed, f.contour(0.5, false)...)
 	if m.Name == "" {
 		return []layer{contour}
 	}
 	return []layer{{kind: shading, name: m.Name, field: f}, contour}
+}
+
+// markBlanks records where the share is NaN, and puts the mean of the known
+// neighbours there, so that colours run on to the edge of a blank.
+func (f *field) markBlanks() {
+	if !slices.ContainsFunc(f.z, math.IsNaN) {
+		return
+	}
+	f.blank = make([]bool, len(f.z))
+	filled := slices.Clone(f.z)
+	for k, z := range f.z {
+		if !math.IsNaN(z) {
+			continue
+		}
+		sum, n := 0.0, 0.0
+		for d := range 9 {
+			if near := f.at(k%len(f.x)+d%3-1, k/len(f.x)+d/3-1); near >= 0 {
+				sum, n = sum+near, n+1
+			}
+		}
+		f.blank[k], filled[k] = true, sum/max(n, 1)
+	}
+	f.z = filled
+}
+
+// blanks returns loops around all that is nearer to a blank node than to a known one.
+func (f *field) blanks() [][]point {
+	mask := field{x: f.x, y: f.y, z: make([]float64, len(f.z))}
+	for k, blank := range f.blank {
+		if blank {
+			mask.z[k] = 1
+		}
+	}
+	return mask.contour(0.5, true)
+}
+
+// touchesBlank reports whether a corner of the cell above and right of a node is blank.
+func (f *field) touchesBlank(i, j int) bool {
+	k, above := j*len(f.x)+i, (j+1)*len(f.x)+i
+	return f.blank != nil && (f.blank[k] || f.blank[k+1] || f.blank[above] || f.blank[above+1])
 }
 
 // nodes returns a grid's positions on a scale, and the index of the value that
@@ -73,7 +112,8 @@ type edge struct {
 // contour traces where the field crosses a level, by marching squares. Each
 // path keeps the higher side on its left. With closed set, a rim of low nodes
 // surrounds the grid, so that the paths are loops which, filled by the nonzero
-// rule, cover just the area above the level, holes left open.
+// rule, cover just the area above the level, holes left open. Otherwise paths
+// stop short of blanks.
 func (f *field) contour(level float64, closed bool) [][]point {
 	rim := 0
 	if closed {
@@ -83,6 +123,9 @@ func (f *field) contour(level float64, closed bool) [][]point {
 	var starts []edge
 	for j := -rim; j < len(f.y)-1+rim; j++ {
 		for i := -rim; i < len(f.x)-1+rim; i++ {
+			if !closed && f.touchesBlank(i, j) {
+				continue
+			}
 			// Corners and sides, anticlockwise: side k leads from corner k to corner k+1.
 			above := [4]bool{f.at(i, j) > level, f.at(i+1, j) > level, f.at(i+1, j+1) > level, f.at(i, j+1) > level}
 			sides := [4]edge{{i, j, false}, {i + 1, j, true}, {i, j + 1, false}, {i, j, true}}

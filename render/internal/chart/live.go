@@ -31,6 +31,7 @@ type liveAxis struct {
 	Categories []string `json:"categories,omitempty"`
 	Log        bool     `json:"log,omitempty"`
 	Percent    bool     `json:"percent,omitempty"`
+	Years      bool     `json:"years,omitempty"`
 }
 
 type liveStyle struct {
@@ -51,7 +52,9 @@ type liveField struct {
 	X     []json.Number `json:"x"`
 	Y     []json.Number `json:"y"`
 	Sharp bool          `json:"sharp,omitempty"`
-	Z     []byte        `json:"z"` // In 250ths, rounded up, so that each share keeps its step of colour.
+	Z     []byte        `json:"z"` // In 250ths, rounded up, so that each share keeps its step of colour. A blank is 255.
+	Above string        `json:"above,omitempty"`
+	Below string        `json:"below,omitempty"`
 }
 
 type liveKey struct {
@@ -73,7 +76,7 @@ func (s *scale) coordinate(p float64) json.Number {
 }
 
 func (s *scale) live(title string) liveAxis {
-	return liveAxis{Title: Plain(title), Ticks: append([]tick{}, s.ticks...), Categories: s.Categories, Log: s.Log, Percent: s.Percent}
+	return liveAxis{Title: Plain(title), Ticks: append([]tick{}, s.ticks...), Categories: s.Categories, Log: s.Log, Percent: s.Percent, Years: years(s.lo, s.hi)}
 }
 
 func pixels(v float64) string { return strconv.FormatFloat(v, 'f', 0, 64) }
@@ -172,15 +175,18 @@ func (p *panel) style(l layer, frame int) liveStyle {
 		Dashed: l.dashed, Shape: l.shape, Hover: l.hover, Labels: l.labels, Anchor: l.anchor,
 	}
 	if f := l.field; f != nil {
-		s.Field = &liveField{Sharp: f.sharp}
+		s.Field = &liveField{Sharp: f.sharp, Above: f.above, Below: f.below}
 		for _, x := range f.x {
 			s.Field.X = append(s.Field.X, p.x.coordinate(x))
 		}
 		for _, y := range f.y {
 			s.Field.Y = append(s.Field.Y, p.y.coordinate(y))
 		}
-		for _, z := range f.z {
+		for k, z := range f.z {
 			s.Field.Z = append(s.Field.Z, byte(math.Ceil(250*z-1e-6)))
+			if f.blank != nil && f.blank[k] {
+				s.Field.Z[k] = 255
+			}
 		}
 	}
 	return s

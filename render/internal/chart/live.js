@@ -43,7 +43,7 @@ function (echarts, themes) {
   function valueAt(axis, position) {
     if (axis.categories) return axis.categories[Math.round(position)] ?? "";
     const v = axis.log ? 10 ** position : position;
-    return axis.percent ? number(100 * v) + "%" : number(v);
+    return axis.percent ? number(100 * v) + "%" : axis.years ? number(v).replace(",", "") : number(v);
   }
 
   // locate returns the node before a position, and how far on towards the next it lies.
@@ -53,10 +53,19 @@ function (echarts, themes) {
     return [i, Math.min(Math.max((position - nodes[i]) / (nodes[i + 1] - nodes[i] || 1), 0), 1)];
   }
 
+  // shareAt interpolates between the known nodes. It is NaN where blank ones weigh more.
   function shareAt(field, [i, s], [j, t]) {
     const z = field.shares ??= Uint8Array.from(atob(field.z), c => c.charCodeAt(0));
     const k = j * field.x.length + i, above = k + field.x.length;
-    const share = ((1 - t) * (z[k] + s * (z[k + 1] - z[k])) + t * (z[above] + s * (z[above + 1] - z[above]))) / 250;
+    let sum = 0, known = 0;
+    for (let corner = 0; corner < 4; corner++) {
+      const value = z[(corner & 2 ? above : k) + (corner & 1)], weight = (corner & 1 ? s : 1 - s) * (corner & 2 ? t : 1 - t);
+      if (value === 255) continue;
+      sum += weight * value;
+      known += weight;
+    }
+    if (known < 0.5) return NaN;
+    const share = Math.round(1e6 * sum / known) / 250e6; // Rounded, so that a tie stays one.
     return field.sharp ? +(share > 0.5) : share;
   }
 
@@ -75,7 +84,8 @@ function (echarts, themes) {
     for (let j = 0; j < height; j++) {
       const row = locate(field.y, position(1, box.y + (j + 0.5) / zoom));
       for (let i = 0; i < width; i++) {
-        dots[j * width + i] = steps[Math.max(0, Math.ceil(shareAt(field, columns[i], row) * steps.length - 1e-9) - 1)];
+        const share = shareAt(field, columns[i], row);
+        if (share >= 0) dots[j * width + i] = steps[Math.max(0, Math.ceil(share * steps.length - 1e-9) - 1)];
       }
     }
     canvas.getContext("2d").putImageData(image, 0, 0);
@@ -151,7 +161,9 @@ function (echarts, themes) {
     if (!lines) {
       const at = style.field ? view.chart.convertFromPixel("grid", view.pointer) : item.value;
       const share = style.field && shareAt(style.field, locate(style.field.x, at[0]), locate(style.field.y, at[1]));
-      lines = [style.field ? `${series.name}: ${Math.round(100 * share)}%` : series.name,
+      if (Number.isNaN(share)) return "";
+      const action = style.field && (share > 0.5 ? style.field.above : style.field.below);
+      lines = [action && "decision: " + action, style.field ? `${series.name}: ${Math.round(100 * share)}%` : series.name,
         ...[panel.x, panel.y].map((axis, i) => (axis.title ? axis.title + ": " : "") + valueAt(axis, at[i]))].filter(Boolean).join("\n");
     }
     const box = add(document.createDocumentFragment(), "div", "white-space:pre-wrap;max-width:300px;width:max-content;overflow-wrap:anywhere", lines);
@@ -165,7 +177,8 @@ function (echarts, themes) {
       .map((s, i) => [s, panel.styles[i]])
       .filter(([s, style]) => (style.frame < 0 || style.frame === view.frame) && !view.hidden.has(s.name))
       .map(([s, style]) => dress(s, style, theme));
-    if (!zoom) series.push(gridLines(panel, theme));
+    const shaded = panel.styles.some(style => style.field); // Then grid lines would show in the blanks alone.
+    if (!zoom && !shaded) series.push(gridLines(panel, theme));
     view.chart.setOption({...panel.option, series, textStyle: {fontFamily: theme.font},
       xAxis: dressAxis({...panel.option.xAxis[0], ...zoom?.x}, panel.x, theme, !!zoom, false),
       yAxis: dressAxis({...panel.option.yAxis[0], ...zoom?.y}, panel.y, theme, !!zoom, true),

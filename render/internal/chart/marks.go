@@ -8,6 +8,7 @@ import (
 // These limits keep a figure small whatever it is given.
 const (
 	maxPoints     = 2000 // Of one scatter.
+	maxRug        = 100  // Ticks of a rug.
 	maxVertices   = 600  // Of one curve.
 	panelVertices = 1300 // Of all the lines of a panel.
 )
@@ -320,6 +321,32 @@ func (r Interval) describe(values *scale) string {
 		s += " (at most " + values.label(r.High) + ")"
 	}
 	return s
+}
+
+func (Rug) extend(_, _ *scale) {}
+
+func (m Rug) layers(x, y *scale) []layer {
+	var places []float64
+	for _, v := range m.X {
+		if p := x.position(v); x.contains(p) {
+			places = append(places, p)
+		}
+	}
+	slices.Sort(places)
+	n := min(len(places), maxRug)
+	drawn := make([]float64, n)
+	for i := range drawn {
+		drawn[i] = places[i*(len(places)-1)/max(n-1, 1)]
+	}
+	foot, head := y.lo, y.lo+0.035*(y.hi-y.lo)
+	if y.categorical() {
+		foot, head = y.hi, y.hi-0.035*(y.hi-y.lo)
+	}
+	ticks := stroke("", muted, 0.7, false)
+	for _, p := range slices.Compact(drawn) {
+		ticks.paths = append(ticks.paths, []point{{p, foot}, {p, head}})
+	}
+	return []layer{ticks}
 }
 
 func (m Rule) extend(x, y *scale) {

@@ -1,6 +1,9 @@
 package chart
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 // A scale is an axis with its range settled. Positions on it are the values
 // themselves, or their logarithms, so that both drawings see linear axes only.
@@ -87,7 +90,7 @@ func (s *scale) label(v float64) string {
 	case s.Percent:
 		return Percent(v)
 	}
-	return Number(v)
+	return NumberIn(v, s.lo, s.hi)
 }
 
 // numberTicks returns at most about n+1 ticks at round values.
@@ -138,7 +141,11 @@ func (s *scale) tickAt(v, step, largest float64) tick {
 	if s.Percent {
 		return tick{s.clamped(v), tickLabel(100*v, 100*step, 100*largest) + "%"}
 	}
-	return tick{s.clamped(v), tickLabel(v, step, largest)}
+	label := tickLabel(v, step, largest)
+	if years(s.lo, s.hi) {
+		label = strings.ReplaceAll(label, ",", "")
+	}
+	return tick{s.clamped(v), label}
 }
 
 // roundStep returns the step of 1, 2 or 5 times a power of ten that is near

@@ -180,6 +180,11 @@ func (p *panel) paintLayer(pen *pen, l layer) {
 		pen.ink(step.light, 1)
 		pen.fill(p.pixels(l.field.contour(level, true))...)
 	}
+	if blanks := p.pixels(l.field.blanks()); len(blanks) > 0 {
+		pen.ink(palette[paper].light, 1)
+		pen.fill(blanks...)
+		pen.stroke(0.6, false, blanks...) // Or a fringe of colour would show along the rim.
+	}
 }
 
 // paint draws the layer along the given paths, which are in pixels.

@@ -133,6 +133,19 @@ func Number(v float64) string {
 	return s
 }
 
+// NumberIn is [Number] for a value of a column or an axis that runs from lo to
+// hi. If these may be years, it has no comma.
+func NumberIn(v, lo, hi float64) string {
+	if years(lo, hi) {
+		return strings.ReplaceAll(Number(v), ",", "")
+	}
+	return Number(v)
+}
+
+// years reports whether a range may be one of years. Other numbers in it read
+// as well without a comma.
+func years(lo, hi float64) bool { return lo >= 1000 && hi < 2500 }
+
 // Percent formats a share: 0.25 is 25%.
 func Percent(share float64) string {
 	switch {
