@@ -64,7 +64,7 @@ func TestEveryLearnerSurvivesDegenerateTables(t *testing.T) {
 			}
 			fitted[name]++
 			// JSON refuses NaN and the infinities, wherever they are.
-			if _, err := json.Marshal([]any{fit, fit.String(), fit.Certificates(), must(fit.Decide(data))}); err != nil {
+			if _, err := json.Marshal([]any{fit, fit.String(), fit.Certificates(), must(fit.Decide(data)), must(fit.Reasons(data)), must(fit.Explain(data)).Importance}); err != nil {
 				t.Errorf("table %d, %s: %v", seed, name, err)
 			}
 		}

@@ -27,6 +27,12 @@ func (f *Fit) Forecast(t *table.Table) ([]Forecast, error) { return f.rule().For
 // Ranking judges the forecasts on rows that the rule has not seen. See [Rule.Ranking].
 func (f *Fit) Ranking(t *table.Table) (*Ranking, error) { return f.rule().Ranking(t) }
 
+// Explain finds what drives the rule. See [Rule.Explain].
+func (f *Fit) Explain(t *table.Table) (*Explanation, error) { return f.rule().Explain(t) }
+
+// Reasons explains the decision for each row. See [Rule.Reasons].
+func (f *Fit) Reasons(t *table.Table) ([]Reasons, error) { return f.rule().Reasons(t) }
+
 // Sampling returns how the rows were collected. See [Rule.Sampling].
 func (f *Fit) Sampling() table.Sampling { return f.rule().Sampling() }
 

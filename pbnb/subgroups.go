@@ -110,16 +110,16 @@ func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error)
 		_, found := slices.BinarySearch(d.seen, i)
 		return found
 	})
-	if len(test.rows) == 0 {
-		return test, nil, errAllSeen
-	}
 	if units, err := t.Column(cmp.Or(t.Sampling().Clusters, r.unitColumn, t.Sampling().Time)); err == nil {
 		test.unit = func(i int) float64 { return float64(units.Code(i)) }
 	}
-	if test.book, err = r.record.Payoffs.Read(t); err == nil {
-		err = test.book.Design.Rows(test.rows).Usable("rows that the rule has not seen")
+	if test.book, err = r.record.Payoffs.Read(t); err != nil {
+		return test, nil, err
 	}
-	return test, d.caveats, err
+	if len(test.rows) == 0 {
+		return test, nil, errAllSeen
+	}
+	return test, d.caveats, test.book.Design.Rows(test.rows).Usable("rows that the rule has not seen")
 }
 
 // Subgroups breaks one entry's results on the test folds down by a column.

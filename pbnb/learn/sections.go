@@ -74,6 +74,20 @@ type Linear struct {
 	// Coefficients lists θ. Only PBNP and Recursive have a spread of voters: for
 	// the others, the three points of a coefficient are equal.
 	Coefficients []Coefficient
+	// Terms gives a logit's coefficients in the columns' own units. Only ML has them.
+	Terms []Term
+	// Robust is true if their standard errors allow for weights or for dependent rows, and
+	// false if they come from the likelihood's curvature.
+	Robust bool
+}
+
+// Term is a coefficient of a logit: what one more of its feature adds to the log odds.
+type Term struct {
+	Name        string
+	Coefficient float64
+	// SE is its standard error, which leaves out the bias of a ridge. It is 0 if the rows
+	// do not determine the coefficient.
+	SE float64
 }
 
 // Selection reports how a learner chose one of its settings.

@@ -31,6 +31,8 @@ func (r Row) FalseAlarm() float64 { return r[1][1] - r[0][1] }
 // Choice reports whether the better action depends on the outcome.
 func (r Row) Choice() bool { return r.Miss() > 0 && r.FalseAlarm() > 0 }
 
+func (r Row) swapped() bool { return r.Miss() < 0 && r.FalseAlarm() < 0 }
+
 // Dominant reports, for a row without a choice, whether the action that is at
 // least as good whatever happens is the first. A tie goes to the second.
 func (r Row) Dominant() bool { return r.Miss() > 0 || r.FalseAlarm() < 0 }

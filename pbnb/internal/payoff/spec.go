@@ -132,13 +132,7 @@ func (s Spec) evaluate(t *table.Table, first []bool) ([]Row, error) {
 
 func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
 	src := s.Pays[a][y]
-	if v, ok := literal(src); ok {
-		for i := range rows {
-			rows[i][a][y] = v
-		}
-		return nil
-	}
-	values, err := s.values(t, src)
+	values, err := s.column(t, src)
 	if err != nil {
 		return err
 	}
@@ -150,6 +144,14 @@ func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
 		}
 	}
 	return nil
+}
+
+// column returns one of the four payoffs for every row.
+func (s Spec) column(t *table.Table, src string) ([]float64, error) {
+	if v, ok := literal(src); ok {
+		return slices.Repeat([]float64{v}, t.Len()), nil
+	}
+	return s.values(t, src)
 }
 
 // values evaluates one formula by the rules of its edition.
@@ -185,7 +187,7 @@ func explainBadValue(t *table.Table, src string, row int, v float64) error {
 func (s Spec) checkOrder(rows []Row) error {
 	swapped, first := 0, 0
 	for i, r := range slices.Backward(rows) {
-		if r.Miss() < 0 && r.FalseAlarm() < 0 {
+		if r.swapped() {
 			swapped, first = swapped+1, i
 		}
 	}

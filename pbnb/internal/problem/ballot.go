@@ -66,12 +66,15 @@ func (b Ballot) Forecast(ctx context.Context, forecaster learn.Voter) ([]float64
 	return slices.Clone(chances), err
 }
 
+// Blindfolded stands for the payoffs that a blind rule may not see.
+var Blindfolded = payoff.Row{{1, -1}}
+
 // Priorities returns the score by which a budget is spent: the expected gain of the
 // first action. A blind rule knows that only as a share of the stake.
 func (b Ballot) Priorities(ctx context.Context, forecaster learn.Voter) ([]float64, error) {
 	priorities, err := b.Forecast(ctx, forecaster)
 	for i := 0; i < len(priorities) && err == nil; i++ {
-		row := payoff.Row{{1, -1}}
+		row := Blindfolded
 		if b.payoffs != nil {
 			row = b.payoffs[i]
 		}

@@ -184,3 +184,6 @@ func (p *Problem) Caveats() []string {
 	}
 	return slices.Concat(p.statement.Terms.Ceiling, p.statement.Terms.Caveats, p.unprepared)
 }
+
+// Units returns a number for each row, which it shares with those on which it may depend.
+func Units(p learn.Problem) func(row int) float64 { return p.(*Problem).units.Unit }

@@ -11,6 +11,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -56,6 +57,7 @@ func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 	}
 	adoptSingle(&r, encoder, class, fitted.Coef)
 	r.Voter.(*model.Model).Forecasts = true
+	r.Linear.Terms, r.Linear.Robust = logitTerms(encoder, class.Basis, s, problem.Units(p), fitted, penalty)
 	return r, nil
 }
 

@@ -1,0 +1,151 @@
+package pbnb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/explain"
+	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+const mostEffects = 24
+
+// Explanation says what drives a rule. It describes the rule and not the world, so it
+// says nothing of causes, and no certificate covers it.
+type Explanation struct {
+	// Importance lists every column that decisions read, the most important first.
+	Importance []Importance
+	Rows       int  // How many rows it was measured on.
+	Seen       bool // Whether the rule was fitted to those, which flatters every column.
+
+	// Effects holds the curves of the first 24 of those columns, in the same order.
+	Effects []Effect
+	// Scale is the unit of the rule's score, as in [Reasons].
+	Scale string
+
+	Warnings   []string
+	Utility    UtilityBuilder
+	Provenance Provenance
+}
+
+// Importance is what a column is worth to a rule.
+type Importance struct {
+	Column string
+	// Loss is how much less the rule earns per row if the column's values are shuffled
+	// among the rows, so that they tell nothing. The rule is not fitted again.
+	Loss Estimate
+}
+
+// Effect shows how a rule's score depends on one column, on average over the others.
+type Effect struct {
+	Column string
+	Kind   table.Kind
+	// Points holds up to 32 rising numbers, or the 40 commonest levels. If any value
+	// is missing, one more point stands for that.
+	Points []EffectPoint
+	// Percentiles holds 100 evenly spaced quantiles of a column of numbers.
+	Percentiles []float64
+}
+
+// EffectPoint is the effect of one value.
+type EffectPoint struct {
+	Level  string  // The value as text, which is empty if it is missing.
+	Number float64 // The value, if it is a number.
+	Share  float64 // Of the rows that have it, or are nearest to it.
+	// Score is how far the value moves the model's score from its average. The middle
+	// 90% of the voters lie from Lower to Upper, which is no confidence interval.
+	Score, Lower, Upper float64
+	// Cutoff is how much further it moves the score through the payoffs, if they read
+	// the column. It is NaN where they can leave no choice.
+	Cutoff float64
+}
+
+// Table returns the table that was given to Fit.
+func (f *Fit) Table() *table.Table {
+	if r := f.rule(); r != nil && r.history != nil {
+		return r.history[0].Data
+	}
+	return nil
+}
+
+// Explain finds what each column is worth to the rule, and how it moves the rule's score.
+// Pass the table of the fit, or new rows with their outcomes. Importance is measured on
+// the rows that the rule has not seen, if there are any, and on at most 10,000 of them.
+func (r *Rule) Explain(t *table.Table) (*Explanation, error) {
+	x, err := r.explain(context.Background(), t)
+	if err != nil {
+		return nil, fmt.Errorf("Explain: %w", err)
+	}
+	return x, nil
+}
+
+func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error) {
+	if _, _, err := r.bind(t); err != nil {
+		return nil, err
+	}
+	test, caveats, err := r.unseen(t)
+	seen := errors.Is(err, errAllSeen) && t.Len() > 0
+	if seen {
+		test.rows, err = split.All(t.Len()), nil
+	}
+	if err == nil && !r.record.Blind {
+		err = test.book.Unknown
+	}
+	if err != nil {
+		return nil, err
+	}
+	rule, columns := r.explained(), make([]*table.Column, len(r.Columns()))
+	for k, name := range r.Columns() {
+		if columns[k], err = test.data.Column(name); err != nil {
+			return nil, err
+		}
+	}
+	var losses [][]float64
+	if test.rows, losses, err = rule.Losses(ctx, columns, test.book, test.rows); err != nil {
+		return nil, err
+	}
+	x := &Explanation{Rows: len(test.rows), Seen: seen, Scale: string(rule.Scale), Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance()}
+	for k, c := range columns {
+		x.Importance = append(x.Importance, Importance{c.Name(), test.estimate(losses[k])})
+	}
+	order := split.All(len(columns))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x.Importance[b].Loss.Mean, x.Importance[a].Loss.Mean) })
+	x.Importance, x.Effects = split.Pick(x.Importance, order), make([]Effect, min(len(order), mostEffects))
+	curve, err := rule.Curves(columns, test.book)
+	if err != nil {
+		return nil, err
+	}
+	return x, parallel.For(ctx, len(x.Effects), func(ctx context.Context, k int) error {
+		c := columns[order[k]]
+		points, percentiles, err := curve(ctx, c)
+		x.Effects[k] = Effect{Column: c.Name(), Kind: c.Kind(), Percentiles: percentiles}
+		for _, p := range points {
+			x.Effects[k].Points = append(x.Effects[k].Points, EffectPoint(p))
+		}
+		return err
+	})
+}
+
+// explained returns the rule as package explain knows it.
+func (r *Rule) explained() explain.Rule {
+	s := &r.record
+	rule := explain.Rule{Vote: r.vote, Terms: s.terms()}
+	switch _, foreign := r.voter.(foreignVoter); {
+	case !foreign:
+		rule.Scorer = explain.Of(&s.Encoder, s.Form, s.forecasts())
+	case r.forecaster() != nil:
+		rule.Scorer = explain.Opaque(r.forecaster(), explain.Probability)
+	default:
+		rule.Scorer = explain.Opaque(r.voter, explain.VoteShare)
+	}
+	return rule
+}
+
+func (r *record) terms() explain.Terms {
+	return explain.Terms{Spec: r.Payoffs, Blind: r.Blind, Guard: r.Guard, Threshold: r.Threshold}
+}

@@ -1,0 +1,31 @@
+package encode
+
+import "github.com/pbnb/pbnb/pbnb/table"
+
+// WithTypical returns the Encoder's columns with one more row at their end: the typical
+// case, which has the median of each number and the commonest level of each category.
+func (r *Rows) WithTypical() []*table.Column {
+	columns := make([]*table.Column, len(r.columns))
+	for k, c := range r.columns {
+		s, n := r.encoder.Sources[k], c.values.Len()
+		if s.Numeric {
+			values := make([]float64, n, n+1)
+			for i := range values {
+				values[i] = c.values.Float(i)
+			}
+			columns[k] = table.Numbers(s.Name, append(values, s.Fill))
+			continue
+		}
+		texts := make([]string, n+1)
+		for i, level := range c.levels {
+			if texts[i] = levelText(c.values, i); level >= 0 {
+				texts[i] = s.Levels[level]
+			}
+		}
+		if len(s.Levels) > 0 {
+			texts[n] = s.Levels[0]
+		}
+		columns[k] = table.Categories(s.Name, texts)
+	}
+	return columns
+}

@@ -1,0 +1,115 @@
+package explain
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+const backgroundRows = 64
+
+// Point is the effect of one value of a column. Its fields are those of pbnb.EffectPoint.
+type Point struct {
+	Level               string
+	Number              float64
+	Share               float64
+	Score, Lower, Upper float64
+	Cutoff              float64
+}
+
+// A Curve returns the effects of a column's values, and its percentiles.
+type Curve func(context.Context, *table.Column) ([]Point, []float64, error)
+
+// Curves returns the partial dependence of the score on any of the columns (Friedman,
+// "Greedy function approximation"): its mean over some background rows when all of them
+// are given one value. Each voter's curve is centred on its own mean over the data, and
+// the band holds the middle 90% of those.
+func (r Rule) Curves(columns []*table.Column, book payoff.Book) (Curve, error) {
+	rows := r.background(book)
+	cases, err := take(rows, columns...)
+	b := background{Rule: r, cases: cases, payoffs: split.Pick(book.Rows, rows)}
+	if r.voters != nil {
+		b.drawn = r.voters()
+	}
+	b.drawn = append(b.drawn, voter{0, r.mean})
+	return func(ctx context.Context, column *table.Column) ([]Point, []float64, error) {
+		values, percentiles := grid(column, book)
+		points, err := b.curve(ctx, column, values)
+		return points, percentiles, err
+	}, err
+}
+
+// background draws rows by weight. They leave the rule a choice, if any does.
+func (r Rule) background(book payoff.Book) []int {
+	rng := split.Stream(0, "background")
+	order := rng.Perm(len(book.Rows)) // A table may be sorted, or repeat in cycles.
+	cutoffs, weights := r.Cutoffs(book.Rows, len(order)), make([]float64, len(order))
+	for j, i := range order {
+		if weights[j] = book.Design.Weight(i); !open(cutoffs[i]) {
+			weights[j] *= 1e-12
+		}
+	}
+	return split.Pick(order, Draw(weights, backgroundRows, rng))
+}
+
+type background struct {
+	Rule
+	cases   *table.Table
+	payoffs []payoff.Row
+	drawn   []voter // The last is the rule's own score.
+}
+
+func (b background) curve(ctx context.Context, column *table.Column, values []value) ([]Point, error) {
+	own, cutoffs := len(b.drawn)-1, b.Cutoffs(b.payoffs, backgroundRows)
+	points, scores, centres := make([]Point, len(values)), make([][]float64, len(values)), make([]float64, len(b.drawn))
+	for g, v := range values {
+		points[g] = Point{Level: column.Text(v.row), Number: column.Float(v.row), Share: v.share}
+		altered, payoffs, err := b.alter(b.cases, b.payoffs, column, slices.Repeat([]int{v.row}, backgroundRows))
+		if err != nil {
+			return nil, err
+		}
+		features, err := b.meanFeatures(ctx, learn.Cases{Predictors: altered, Cutoffs: asked(cutoffs)})
+		if err != nil {
+			return nil, err
+		}
+		for k, voter := range b.drawn {
+			scores[g] = append(scores[g], dot(voter.theta, features[voter.from:]))
+			centres[k] += float64(v.share * scores[g][k])
+		}
+		switch moved := b.Cutoffs(payoffs, backgroundRows); {
+		case slices.Equal(moved, cutoffs):
+		case slices.ContainsFunc(moved, func(c float64) bool { return !open(c) }):
+			points[g].Cutoff = math.NaN()
+		default:
+			if features, err = b.meanFeatures(ctx, learn.Cases{Predictors: altered, Cutoffs: moved}); err != nil {
+				return nil, err
+			}
+			points[g].Cutoff = dot(b.mean, features) - scores[g][own]
+		}
+	}
+	for g, row := range scores {
+		for k := range row {
+			row[k] -= centres[k]
+		}
+		points[g].Score = row[own]
+		slices.Sort(row)
+		points[g].Lower, points[g].Upper = row[len(row)/20], row[own-len(row)/20]
+	}
+	return points, nil
+}
+
+func (s Scorer) meanFeatures(ctx context.Context, cases learn.Cases) ([]float64, error) {
+	features, err := s.features(ctx, cases)
+	mean := make([]float64, len(s.mean))
+	for row := range slices.Chunk(features, len(mean)) {
+		for k, v := range row {
+			mean[k] += v / float64(cases.Len())
+		}
+	}
+	return mean, err
+}

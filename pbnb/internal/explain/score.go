@@ -1,0 +1,245 @@
+// Package explain finds why a rule decides as it does, by asking it about altered cases.
+//
+// Every rule has a score, which is positive where it leans to the first action: the mean
+// margin of its voters over the cutoff. [Rule.Curves] follows the score along one column,
+// and [Rule.Reasons] shares one case's score among its columns. [Rule.Losses] prices a
+// column by the decisions that change when it is shuffled.
+package explain
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// Scale is the unit of a score.
+type Scale string
+
+// The scales.
+const (
+	LogOdds     Scale = "log odds"
+	Probability Scale = "probability"
+	VoteShare   Scale = "vote share"
+	Margin      Scale = "score"
+)
+
+// drawnVoters is how many voters stand for a posterior in a band. Its 5% and 95% points
+// are then within about a tenth of a standard deviation.
+const drawnVoters = 400
+
+// Scorer gives cases their scores. Whatever the rule's form, a score is linear in some
+// features of the case, so a voter's mean score over many cases costs one product.
+type Scorer struct {
+	Scale Scale
+	// additive is true if the score is a sum of terms in one column each.
+	additive bool
+	// features returns len(mean) numbers for each case, one case after another.
+	features func(context.Context, learn.Cases) ([]float64, error)
+	mean     []float64      // The coefficients of the rule's own score.
+	voters   func() []voter // Some that are drawn by weight. Nil if there is only one.
+}
+
+// A voter has coefficients for the features from a given one on.
+type voter struct {
+	from  int
+	theta []float64
+}
+
+// Opaque returns the scorer of a user's voter. Its shares are probabilities, or else
+// shares of a vote.
+func Opaque(v learn.Voter, scale Scale) Scorer {
+	return Scorer{Scale: scale, mean: []float64{1}, features: func(ctx context.Context, cases learn.Cases) ([]float64, error) {
+		shares, err := v.Vote(ctx, cases)
+		if err != nil {
+			return nil, err
+		}
+		for i, cutoff := range cases.Cutoffs {
+			if scale == VoteShare {
+				cutoff = 0.5
+			}
+			shares[i] -= cutoff
+		}
+		return shares, nil
+	}}
+}
+
+// Of returns the scorer of a form. If it forecasts, its linear scores are log odds.
+func Of(e *encode.Encoder, f form.Form, forecasts bool) Scorer {
+	var s Scorer
+	var features func(form.Rows) []float64
+	switch {
+	case f.TreeVote != nil:
+		s, features = ofTrees(f.TreeVote)
+	case f.Gaussian != nil:
+		s, features = ofClasses(e, []form.Class{f.Gaussian.Class}, forecasts)
+		s.mean, s.voters = append(slices.Clone(f.Gaussian.Mean), -1), func() []voter { return normalVoters(f.Gaussian) }
+	case f.Cloud != nil:
+		s, features = ofClasses(e, f.Cloud.Classes, forecasts)
+		s.mean, s.voters = particles(f.Cloud)
+	default:
+		return Opaque(model.Prepared{Encoder: e, Voter: f.Voter}, VoteShare)
+	}
+	s.features = func(_ context.Context, cases learn.Cases) ([]float64, error) {
+		view, err := model.NewView(e, cases)
+		if err != nil {
+			return nil, err
+		}
+		return features(view.Batch(split.All(cases.Len()))), nil
+	}
+	return s
+}
+
+// ofTrees has each tree's margin over the cutoff as a feature.
+func ofTrees(v *form.TreeVote) (Scorer, func(form.Rows) []float64) {
+	s := Scorer{Scale: Probability, mean: v.Weights}
+	if len(v.Trees) > 1 {
+		s.voters = func() (voters []voter) {
+			for _, t := range Draw(v.Weights, drawnVoters, nil) {
+				voters = append(voters, voter{t, []float64{1}})
+			}
+			return voters
+		}
+	}
+	return s, func(rows form.Rows) []float64 {
+		margins := make([]float64, rows.Len()*len(v.Trees))
+		for t := range v.Trees {
+			for i, cutoff := range rows.Cutoff {
+				margins[i*len(v.Trees)+t] = v.Trees[t].Output(rows.Row(i)) - cutoff
+			}
+		}
+		return margins
+	}
+}
+
+// ofClasses has, for each class in turn, its features and then its offset.
+func ofClasses(e *encode.Encoder, classes []form.Class, forecasts bool) (Scorer, func(form.Rows) []float64) {
+	s, width := Scorer{Scale: LogOdds, additive: true}, 0
+	classes = slices.Clone(classes)
+	for k, c := range classes {
+		if forecasts { // A blind rule has no offset, but its budget makes one.
+			classes[k].Offset = form.Logit
+		} else {
+			s.Scale = Margin
+		}
+		for _, term := range c.Basis {
+			s.additive = s.additive && !slices.ContainsFunc(term, func(j int) bool {
+				return e.Variables[j].Kind == encode.Trees || e.Variables[j].Source != e.Variables[term[0]].Source
+			})
+		}
+		width += len(c.Basis) + 1
+	}
+	return s, func(rows form.Rows) []float64 {
+		features := make([]float64, rows.Len()*width)
+		rest := features
+		for i, cutoff := range rows.Cutoff {
+			for _, c := range classes {
+				c.Basis.Expand(rest, rows.Row(i))
+				rest[len(c.Basis)], rest = c.Offset.At(cutoff), rest[len(c.Basis)+1:]
+			}
+		}
+		return features
+	}
+}
+
+// particles returns a cloud's mean coefficients, and a way to draw some of its voters.
+func particles(c *form.Cloud) (mean []float64, draw func() []voter) {
+	starts := make([]int, len(c.Classes))
+	for k, class := range c.Classes {
+		starts[k], mean = len(mean), append(mean, make([]float64, len(class.Basis)+1)...)
+	}
+	var all []voter
+	var weights []float64
+	for _, rung := range c.Rungs {
+		for _, b := range rung.Blocks {
+			q := len(c.Classes[b.Class].Basis)
+			for i, w := range b.Weights {
+				v := voter{starts[b.Class], append(slices.Clone(b.Theta[i*q:(i+1)*q]), -1)}
+				for j, theta := range v.theta {
+					mean[v.from+j] += float64(rung.Weight * w * theta)
+				}
+				all, weights = append(all, v), append(weights, rung.Weight*w)
+			}
+		}
+	}
+	if len(all) == 1 {
+		return mean, nil
+	}
+	return mean, func() []voter { return split.Pick(all, Draw(weights, drawnVoters, nil)) }
+}
+
+// normalVoters draws pairs that lie on opposite sides of the mean.
+func normalVoters(g *form.Gaussian) (voters []voter) {
+	rng, q := split.Stream(0, "voters"), len(g.Mean)
+	for range drawnVoters / 2 {
+		step, below := make([]float64, q), g.Below
+		for k, sd := range g.Diagonal {
+			z := rng.NormFloat64()
+			if step[k] += float64(z * sd); len(below) > 0 {
+				for j, l := range below[:q-k-1] {
+					step[k+1+j] += float64(z * l)
+				}
+				below = below[q-k-1:]
+			}
+		}
+		for _, side := range []float64{1, -1} {
+			theta := make([]float64, q, q+1)
+			for k := range theta {
+				theta[k] = g.Mean[k] + side*step[k]
+			}
+			voters = append(voters, voter{0, append(theta, -1)})
+		}
+	}
+	return voters
+}
+
+// Draw returns n indices, each as often as its weight deserves. With a source of
+// randomness they are shuffled, so that equal weights give a permutation.
+func Draw(weights []float64, n int, rng *rand.Rand) []int {
+	total, start := 0.0, 0.5
+	for _, w := range weights {
+		total += w
+	}
+	if rng != nil {
+		start = 0.01 + float64(0.98*rng.Float64()) // Clear of the edges, where rounding would skip a row.
+	}
+	drawn, i, reached := make([]int, n), 0, weights[0]
+	for k := range drawn {
+		for (float64(k)+start)*total/float64(n) > reached && i+1 < len(weights) {
+			i++
+			reached += weights[i]
+		}
+		drawn[k] = i
+	}
+	if rng != nil {
+		rng.Shuffle(n, func(a, b int) { drawn[a], drawn[b] = drawn[b], drawn[a] })
+	}
+	return drawn
+}
+
+// dot multiplies some coefficients with as many features, with the same bits on every
+// processor.
+func dot(theta, features []float64) (sum float64) {
+	for j, t := range theta {
+		sum += float64(t * features[j])
+	}
+	return sum
+}
+
+// scores returns the rule's own score of each case.
+func (s Scorer) scores(ctx context.Context, cases learn.Cases) ([]float64, error) {
+	features, err := s.features(ctx, cases)
+	if err != nil {
+		return nil, err
+	}
+	scores := make([]float64, cases.Len())
+	for i := range scores {
+		scores[i] = dot(s.mean, features[i*len(s.mean):])
+	}
+	return scores, nil
+}

@@ -1,0 +1,114 @@
+package trainers
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/linear"
+	"github.com/pbnb/pbnb/pbnb/internal/logit"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// ownUnits returns the matrix T for which Tθ holds the coefficients of a polynomial in
+// the columns' own units, if θ holds those in the standardised variables. It multiplies
+// out each product of (x − mean)/scale, whose parts are all terms of the polynomial too.
+func ownUnits(e *encode.Encoder, basis encode.Basis) *mat.Dense {
+	place := map[string]int{}
+	for k, term := range basis {
+		place[fmt.Sprint(term)] = k
+	}
+	t := mat.NewDense(len(basis), len(basis), nil)
+	for k, term := range basis {
+		parts := map[int]float64{0: 1} // The constant comes first.
+		for _, j := range term {
+			v, next := e.Variables[j], map[int]float64{}
+			for part, weight := range parts { // A sum here has two terms at most, so order cannot matter.
+				next[part] -= weight * v.Mean / v.Scale
+				next[place[fmt.Sprint(append(slices.Clip(basis[part]), j))]] += weight / v.Scale
+			}
+			parts = next
+		}
+		for part, weight := range parts {
+			t.Set(part, k, weight)
+		}
+	}
+	return t
+}
+
+// logitTerms returns a logit's coefficients in the columns' own units. Their covariance
+// is H⁻¹MH⁻¹, for the Hessian H of the penalised objective and the variance M of the score.
+// If the rows weigh alike and each is its own unit, M is the Fisher information. Otherwise
+// it is estimated from the units' scores, as by Liang and Zeger.
+func logitTerms(e *encode.Encoder, basis encode.Basis, s linear.Sample, unit func(row int) float64, fitted logit.Model, penalty float64) (terms []learn.Term, robust bool) {
+	q, t := len(basis), ownUnits(e, basis)
+	meat, robust := scoreVariance(s, unit, fitted, penalty)
+	damped := mat.NewSymDense(q, nil)
+	damped.CopySym(fitted.Hessian)
+	for j := range q {
+		damped.SetSym(j, j, damped.At(j, j)*(1+1e-12)+1e-20)
+	}
+	var factor mat.Cholesky
+	var bread, filled mat.Dense
+	known := !fitted.Separated && meat != nil && factor.Factorize(damped)
+	if known {
+		_ = factor.SolveTo(&bread, t.T()) // It only warns of near singularity, which is judged term by term.
+		filled.Mul(meat, &bread)
+	}
+	for k, name := range basis.Names(e) {
+		term := learn.Term{Name: name, Coefficient: floats.Dot(t.RawRowView(k), fitted.Coef)}
+		var variance, inflated, alone float64
+		for j := 0; j < q && known; j++ {
+			variance += bread.At(j, k) * filled.At(j, k)
+			inflated += bread.At(j, k) * t.At(k, j)
+			if h := fitted.Hessian.At(j, j); h > 0 {
+				alone += t.At(k, j) * t.At(k, j) / h
+			}
+		}
+		// The data cannot tell this term from others if they inflate its variance so much.
+		if variance > 0 && inflated < 1e8*alone {
+			term.SE = math.Sqrt(variance)
+		}
+		if math.IsNaN(term.Coefficient+term.SE) || math.IsInf(term.Coefficient+term.SE, 0) {
+			return nil, false // The units are beyond float64.
+		}
+		terms = append(terms, term)
+	}
+	return terms, robust
+}
+
+// scoreVariance returns M, or nil if there is only one unit.
+func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Model, penalty float64) (m *mat.SymDense, robust bool) {
+	place := map[float64]int{}
+	for i := range s.Len() {
+		if _, ok := place[unit(i)]; !ok {
+			place[unit(i)] = len(place)
+		}
+	}
+	m = mat.NewSymDense(s.Width, nil)
+	if len(place) == s.Len() && slices.Min(s.Stakes) == slices.Max(s.Stakes) {
+		m.CopySym(fitted.Hessian)
+		for j := 1; j < s.Width; j++ {
+			m.SetSym(j, j, m.At(j, j)-penalty)
+		}
+		return m, false
+	}
+	if len(place) < 2 {
+		return nil, true
+	}
+	scores := mat.NewDense(len(place), s.Width, nil)
+	for i, positive := range s.Positive {
+		residual := -formula.Logistic(floats.Dot(s.Row(i), fitted.Coef))
+		if positive {
+			residual++
+		}
+		floats.AddScaled(scores.RawRowView(place[unit(i)]), s.Stakes[i]*residual, s.Row(i))
+	}
+	m.SymOuterK(float64(len(place))/float64(len(place)-1), scores.T())
+	return m, true
+}

@@ -1,0 +1,116 @@
+package pbnb
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// Reasons divides the score of one case among its columns and its payoffs:
+//
+//	Score = Typical + the sum of the Columns' scores + CutoffScore.
+//
+// The score is the voters' mean margin over the cutoff, so it is positive where they lean
+// to the first action. A vote is not a mean, so near 0 the decision may go the other way.
+type Reasons struct {
+	Decision Decision
+	Score    float64
+	// Scale is the score's unit: "log odds" or "probability" of the first outcome, "vote
+	// share" above one half, or just "score" for linear rules that have no probabilities.
+	Scale string
+
+	// Typical is the score, at a cutoff of one half, of a case with the median of each
+	// number and the commonest level of each category.
+	Typical float64
+	// Columns says what each predictor adds by differing from that case, the largest first.
+	Columns []Contribution
+	// Cutoff is the chance of the first outcome above which the rule acts on this case,
+	// with any caution or budget. It is 0 or 1 if the payoffs alone settle the decision,
+	// and CutoffScore, which is what it adds, is then 0.
+	Cutoff, CutoffScore float64
+
+	// Principal names what speaks for the decision that was taken, the strongest first, as
+	// in "Records = yes". The cutoff counts by how far it is from the fitted rows' median.
+	Principal []string
+
+	Utility UtilityBuilder
+}
+
+// Contribution is one column's part in a score: its Shapley value.
+type Contribution struct {
+	Column         string
+	Value, Typical string // The case's value and the typical one. They are empty if missing.
+	Score          float64
+}
+
+// String gives the column and the case's value, as in "Records = yes".
+func (c Contribution) String() string {
+	if c.Value == "" {
+		return c.Column + " missing"
+	}
+	return c.Column + " = " + c.Value
+}
+
+// Reasons explains the decision for each row, in order. It takes the tables that
+// [Rule.Decide] takes, and a row's reasons do not depend on the other rows.
+func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
+	decisions, err := r.Decide(t)
+	if err != nil {
+		return nil, err
+	}
+	t, encoded, err := r.bind(t)
+	var payoffs []payoff.Row
+	if err == nil && !r.record.Blind {
+		payoffs, err = r.record.Payoffs.Evaluate(t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rule, columns := r.explained(), encoded.WithTypical()
+	cutoffs := rule.Cutoffs(payoffs, t.Len())
+	parts, err := rule.Reasons(context.Background(), columns, cutoffs, 0)
+	if err != nil {
+		return nil, fmt.Errorf("Reasons: %w", err)
+	}
+	reasons, utility, source := make([]Reasons, len(parts)), r.Utility(), ""
+	if names, _ := r.record.Payoffs.Columns(); names != nil && !r.record.Blind {
+		source = " (from " + strings.Join(names, " and ") + ")"
+	}
+	for i, p := range parts {
+		x := Reasons{Decision: decisions[i], Score: p.Score, Scale: string(rule.Scale), Typical: p.Typical, Cutoff: cutoffs[i], CutoffScore: p.Cutoff, Utility: utility}
+		for k, c := range columns {
+			x.Columns = append(x.Columns, Contribution{c.Name(), c.Text(i), c.Text(t.Len()), p.Columns[k]})
+		}
+		slices.SortStableFunc(x.Columns, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)) })
+		x.Principal = x.principal(p.Unusual, source)
+		reasons[i] = x
+	}
+	return reasons, nil
+}
+
+// principal ranks the cutoff, which is that much more favourable than usual, among the
+// columns. The source names the columns that it comes from, if any.
+func (x Reasons) principal(unusual float64, source string) (names []string) {
+	if x.Cutoff == 0 || x.Cutoff == 1 {
+		return []string{"the payoffs leave no choice" + source}
+	}
+	side := float64(x.Decision.Sign)
+	place := 0
+	for _, c := range x.Columns {
+		if side*c.Score > 0 {
+			if names = append(names, c.String()); side*c.Score >= side*unusual {
+				place++
+			}
+		}
+	}
+	if source != "" && side*unusual > 0 {
+		names = slices.Insert(names, place, fmt.Sprintf("the payoffs' cutoff of %.3g%%%s", 100*x.Cutoff, source))
+	}
+	return names
+}

@@ -1,0 +1,114 @@
+package pbnb_test
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+func logOdds(p float64) float64 { return math.Log(p / (1 - p)) }
+
+func TestReasonsAddUpToAScoreThatDecides(t *testing.T) {
+	data, cases := applicants(900, 4), applicants(150, 5)
+	cutoffs, reads := must(lending.Cutoffs(cases)), []string{"score", "job", "amount"}
+	for name, c := range map[string]struct {
+		learner pbnb.Learner
+		scale   string
+		contra  int // How many decisions may go against the score's sign.
+	}{
+		"Gibbs":        {quickGibbs(lending), "log odds", 3},
+		"trees":        {quickGibbs(lending).Prior(pbnb.Prior().Boosted()), "log odds", 3},
+		"plain prior":  {quickGibbs(lending).Prior(pbnb.Prior().Degrees(1, 2)), "score", 8},
+		"logit":        {pbnb.ML(lending).Predictors(reads...).Degree(3), "log odds", 0},
+		"blind":        {logitFor(lending).Blind(), "log odds", 0},
+		"cautious":     {logitFor(lending.Cautious("refuse")), "log odds", 0},
+		"budget":       {logitFor(lending.Budget(0.2)), "log odds", 0},
+		"blind budget": {logitFor(lending.Budget(0.2)).Blind(), "log odds", 0},
+		"MU":           {pbnb.MU(lending).Predictors("score"), "score", 0},
+		"PB-NP":        {pbnb.PBNP(lending).Predictors(reads...).Degree(1).Lambda(100).Starts(1), "score", 0},
+		"Recursive":    {pbnb.Recursive(lending).Predictors(reads...), "score", 0},
+		"forest":       {pbnb.Forest(lending).Predictors(reads...).Trees(20), "probability", 20},
+		"Occam":        {pbnb.OccamTree(lending).Predictors(reads...), "probability", 0},
+		"constant":     {pbnb.Constant(lending), "vote share", 0},
+		"told":         {toldChances(lending), "probability", 0},
+		"thumb":        {pbnb.Custom("thumb", lending, learn.DecisionFunc(func(c learn.Case) bool { return c.Float("score") > 0 && c.Text("job") != "temp" })).Predictors(reads...), "vote share", 0},
+	} {
+		fit := fitTo(t, c.learner, data)
+		reasons, decisions := must(fit.Reasons(cases)), must(fit.Decide(cases))
+		forecasts, _ := fit.Forecast(cases)
+		contra := 0
+		for i, r := range reasons {
+			sum := r.Typical + r.CutoffScore
+			for _, c := range r.Columns {
+				sum += c.Score
+			}
+			wantNear(t, name+": the sum of the reasons", sum, r.Score, 1e-9)
+			if r.Decision != decisions[i] || r.Scale != c.scale {
+				t.Fatalf("%s: row %d has %+v", name, i, r)
+			}
+			if r.Cutoff > 0 && r.Cutoff < 1 {
+				contra += oneIf(r.Score > 0 != (r.Decision.Sign > 0))
+			} else if r.Decision.Sign != 1-2*int(r.Cutoff) || !strings.Contains(r.Principal[0], "no choice") {
+				t.Errorf("%s: row %d has %+v", name, i, r)
+			}
+			if name == "Gibbs" || name == "trees" || name == "logit" {
+				wantNear(t, name+": the score", r.Score, logOdds(forecasts[i].Probability)-logOdds(cutoffs[i]), 1e-7)
+				wantNear(t, name+": the cutoff's part", r.CutoffScore, -logOdds(cutoffs[i]), 1e-9)
+			}
+		}
+		if contra > c.contra {
+			t.Errorf("%s: %d decisions go against their scores", name, contra)
+		}
+		if alone := must(fit.Reasons(must(cases.Rows([]int{77})))); !reflect.DeepEqual(alone[0], reasons[77]) {
+			t.Errorf("%s: alone, a row has %+v, and among others %+v", name, alone[0], reasons[77])
+		}
+		if _, err := fit.Explain(data); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// The typical case is 0 throughout, so a product goes in halves to its two columns.
+func TestReasonsAreShapleyValues(t *testing.T) {
+	chance := learn.ProbabilityFunc(func(c learn.Case) float64 {
+		return 0.4 + 0.01*c.Float("a") + 0.02*c.Float("a")*c.Float("b") - 0.03*c.Float("c")
+	})
+	names := []string{"a", "b", "c", "unused", "y"}
+	data := must(table.FromRows([][]float64{{-1, -1, -1, -1, 0}, {0, 0, 0, 0, 1}, {1, 1, 1, 1, 1}}, names...))
+	fit := fitTo(t, pbnb.Custom("known", pbnb.Utility().Outcome("y", "1", "0").Payoffs(3, -1, 0, 0), chance), data)
+	r := must(fit.Reasons(must(table.FromRows([][]float64{{2, 3, 1, 9, 0}}, names...))))[0]
+	for k, want := range []pbnb.Contribution{{"a", "2", "0", 0.08}, {"b", "3", "0", 0.06}, {"c", "1", "0", -0.03}, {"unused", "9", "0", 0}} {
+		got := r.Columns[k]
+		wantNear(t, want.Column, got.Score, want.Score, 1e-12)
+		if got.Score = want.Score; got != want {
+			t.Errorf("got %#v, want %#v", got, want)
+		}
+	}
+	wantNear(t, "the typical score", r.Typical, -0.1, 1e-12)
+	wantNear(t, "the cutoff's part", r.CutoffScore, 0.25, 1e-12)
+	if !slices.Equal(r.Principal, []string{"a = 2", "b = 3"}) {
+		t.Errorf("the principal reasons are %q", r.Principal)
+	}
+}
+
+func TestAnUnusualCutoffIsAReason(t *testing.T) {
+	rule := saved(t, fitTo(t, logitFor(lending), applicants(3000, 6)))
+	// The median amount is 5.5. The second cutoff is above one half, but below the usual one.
+	cases := must(table.New(table.Numbers("score", []float64{-0.2, -2, -0.7}), table.Categories("job", []string{"unheard of", "temp", "fixed"}), table.Numbers("amount", []float64{40, 4, -1})))
+	reasons := must(rule.Reasons(must(cases.Rows([]int{0, 1}))))
+	if got := reasons[0].Principal; !slices.Equal(got, []string{"the payoffs' cutoff of 93% (from amount)", "score = -0.2"}) {
+		t.Errorf("a large loan is refused for %q", got)
+	}
+	if got := reasons[1].Principal; got[0] != "score = -2" || strings.Contains(strings.Join(got, ""), "cutoff") {
+		t.Errorf("a small loan is refused for %q", got)
+	}
+	if got := must(rule.Reasons(cases))[2]; got.Decision.Sign != 1 || !slices.Equal(got.Principal, []string{"the payoffs leave no choice (from amount)"}) {
+		t.Errorf("a loan that cannot lose has %+v", got)
+	}
+}
