@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -35,17 +36,19 @@ type holding struct {
 // An overlay is a second boundary.
 type overlay struct {
 	call, name string
+	subject    string   // What a note calls it.
 	reads      []string // The columns of a rule.
 	formula    string   // Or else the formula of the truth.
 	shares     surface
 }
 
-// Boundary draws what a rule decides as one or two columns vary, while the other
-// columns stay at their medians or commonest levels. Either may be a category.
+// Boundary draws what a rule decides across one or two columns. Either may be a category.
 //
-// With two columns it shows the vote share as a heat map, with the boundary and
-// the data. With one it shows the vote share and the cutoff c(x). For a Gibbs
-// posterior, a slider moves along the ladder.
+// If the rule reads no other column, the figure shows its vote share: as a heat map with
+// the boundary and the data, or along one column with the cutoff c(x). If it reads others,
+// the figure shows the share of the real rows near each point that get the first action,
+// and is blank where there are none. [BoundaryFigure.Holding] gives a slice instead. For a
+// Gibbs posterior, a slider moves along the ladder.
 func Boundary(fit *pbnb.Fit, columns ...string) BoundaryFigure {
 	return boundary{fit: fit, columns: slices.Clone(columns)}.figure()
 }
@@ -63,7 +66,8 @@ func (b boundary) figure() BoundaryFigure {
 	})}}
 }
 
-// Holding keeps a column that is on no axis at the given number or level.
+// Holding draws a slice: the vote on made-up cases that have the given number or level in
+// a column that is on no axis, and the median or commonest level in any other.
 func (f BoundaryFigure) Holding(column string, value any) BoundaryFigure {
 	f.spec.holdings = append(slices.Clip(f.spec.holdings), holding{column, value})
 	return f.spec.figure()
@@ -72,14 +76,14 @@ func (f BoundaryFigure) Holding(column string, value any) BoundaryFigure {
 // Against adds the boundary of another rule, under a name for the legend. For
 // another fit, pass its Rule.
 func (f BoundaryFigure) Against(name string, other *pbnb.Rule) BoundaryFigure {
-	return f.with(overlay{call: fmt.Sprintf("Against(%q)", name), name: name, reads: other.Columns(), shares: voteShares(other)})
+	return f.with(overlay{call: fmt.Sprintf("Against(%q)", name), name: name, subject: name, reads: other.Columns(), shares: voteShares(other)})
 }
 
 // Truth adds the true boundary of a simulation. The formula, in the language of
 // [table.Table.Eval], is positive or true where the first action is better, as in
 // "1/(1+exp(-x1-x2)) - 0.4".
 func (f BoundaryFigure) Truth(formula string) BoundaryFigure {
-	return f.with(overlay{call: fmt.Sprintf("Truth(%q)", formula), name: "true boundary", formula: formula, shares: func(cases *table.Table) ([]float64, error) {
+	return f.with(overlay{call: fmt.Sprintf("Truth(%q)", formula), name: "true boundary", subject: "the truth", formula: formula, shares: func(cases *table.Table) ([]float64, error) {
 		values, err := cases.Eval(formula)
 		if !slices.ContainsFunc(values, func(v float64) bool { return v != 0 && v != 1 }) {
 			return values, err
@@ -114,6 +118,9 @@ func voteShares(rule *pbnb.Rule) surface {
 	}
 }
 
+// data returns the table of the fit, in which no rare level is left out.
+func (b boundary) data() *table.Table { return cmp.Or(b.fit.Table(), b.fit.Sample) }
+
 // spelt returns the boundary with each column named as the table names it.
 func (b boundary) spelt() boundary {
 	spell := func(name *string) {
@@ -139,14 +146,14 @@ func (b boundary) slice(terms pbnb.Terms) (slice, error) {
 		return s, errors.New("want one column, or two different ones; the rule reads " + some(b.fit.Columns(), 12))
 	}
 	for _, name := range b.columns {
-		column, err := b.fit.Sample.Column(name)
+		column, err := b.data().Column(name)
 		if err != nil {
 			return s, err
 		}
 		if column.Name() == outcome {
 			return s, fmt.Errorf("%q is the outcome, which a decision cannot depend on; the rule reads %s", name, some(b.fit.Columns(), 12))
 		}
-		d, err := newDimension(column)
+		d, err := newDimension(column, len(s.dimensions) == 1)
 		if err != nil {
 			return s, err
 		}
@@ -154,7 +161,7 @@ func (b boundary) slice(terms pbnb.Terms) (slice, error) {
 	}
 	given := map[string]held{}
 	for _, h := range b.holdings {
-		column, err := b.fit.Sample.Column(h.column)
+		column, err := b.data().Column(h.column)
 		if slices.Contains(b.columns, h.column) {
 			err = errors.New("that column is on an axis")
 		}
@@ -217,5 +224,8 @@ func (b boundary) draw() (chart.Chart, error) {
 		return chart.Chart{}, err
 	}
 	v := view{boundary: b, slice: s, terms: terms}
+	if v.nearby, err = newNearby(b.data(), s.dimensions); err != nil {
+		return chart.Chart{}, err
+	}
 	return v.chart()
 }

@@ -16,17 +16,59 @@ const (
 	shownRungs  = 6 // On the slider.
 )
 
-// A view is a boundary whose slice is settled.
+// A view is a boundary whose axes are settled.
 type view struct {
 	boundary
-	slice slice
-	terms pbnb.Terms
+	slice  slice
+	nearby nearby
+	terms  pbnb.Terms
 }
 
 func (v view) plane() bool { return len(v.columns) == 2 }
 
+// real reports whether the figure shows the decisions on real rows, and not a slice.
+func (v view) real() bool { return len(v.slice.held) > 0 && len(v.holdings) == 0 }
+
+func (v view) over(shares surface) (chart.Heat, error) {
+	if v.real() {
+		return v.nearby.over(shares)
+	}
+	return v.slice.over(shares)
+}
+
+// share names what the figure shows.
+func (v view) share() string {
+	if v.real() {
+		return "share of nearby rows"
+	}
+	return "vote share"
+}
+
+// extent returns the least and the greatest of some shares, which may be blank.
+func extent(shares []float64) (low, high float64) {
+	if shares = slices.DeleteFunc(slices.Clone(shares), math.IsNaN); len(shares) == 0 {
+		return math.NaN(), math.NaN()
+	}
+	return slices.Min(shares), slices.Max(shares)
+}
+
+// oneSided says so if a rule's shares have no boundary.
+func (v view) oneSided(rule string, shares []float64) []string {
+	low, high := extent(shares)
+	action := v.terms.Actions[0]
+	if high <= 0.5 {
+		action = v.terms.Actions[1]
+	} else if !(low > 0.5) {
+		return nil
+	}
+	if v.real() {
+		return []string{fmt.Sprintf("There is no boundary in view: %s says “%s” to most of the rows near every point.", rule, action)}
+	}
+	return []string{fmt.Sprintf("There is no boundary in view: %s says “%s” throughout.", rule, action)}
+}
+
 func (v view) chart() (chart.Chart, error) {
-	vote, err := v.slice.over(voteShares(v.fit.Rule))
+	vote, err := v.over(voteShares(v.fit.Rule))
 	if err != nil {
 		return chart.Chart{}, err
 	}
@@ -38,47 +80,54 @@ func (v view) chart() (chart.Chart, error) {
 	if p.Marks, drawn, err = v.points(); err != nil {
 		return chart.Chart{}, err
 	}
+	c := chart.Chart{Title: "Decision boundary", Notes: v.notes(vote, drawn)}
 	for i, o := range v.overlays {
-		other, err := v.slice.over(o.shares)
+		other, err := v.over(o.shares)
 		if err != nil {
 			return chart.Chart{}, fmt.Errorf("%s: %w", o.call, err)
 		}
+		c.Notes = append(c.Notes, v.oneSided(o.subject, other.Z)...)
 		p.Marks = append(p.Marks, v.overlayMark(o.name, other, [...]chart.Color{chart.Green, chart.Purple, chart.Amber}[i%3]))
 	}
 	actions := v.terms.Actions
-	c := chart.Chart{Title: "Decision boundary", Notes: v.notes(vote, drawn)}
-	c.Alt = fmt.Sprintf("The vote to %s or %s over %s, with the data. Its share for %[1]s runs from %[4]s to %[5]s.",
-		actions[0], actions[1], strings.Join(v.columns, " and "), chart.Percent(slices.Min(vote.Z)), chart.Percent(slices.Max(vote.Z)))
+	low, high := extent(vote.Z)
+	c.Alt = fmt.Sprintf("Where the rule says %s or %s over %s, with the data. The %s for %[1]s runs from %[5]s to %[6]s.",
+		actions[0], actions[1], strings.Join(v.columns, " and "), v.share(), chart.Percent(low), chart.Percent(high))
 	if v.plane() {
 		p.Y, p.Height = v.slice.dimensions[1].axis(), 400
-		if n := len(p.Y.Categories); n > 0 {
-			p.Height = min(80*float64(n)+40, 400)
+		if n := float64(len(p.Y.Categories)); n > 0 {
+			p.Height = max(min(80*n+40, 400), 18*n)
 		}
-		c.Caption = fmt.Sprintf("Blue is “%s” and orange is “%s”.", actions[0], actions[1])
-		if !vote.Sharp {
+		c.Caption, c.Panels = fmt.Sprintf("Blue is “%s” and orange is “%s”.", actions[0], actions[1]), []chart.Panel{p}
+		if v.real() {
+			c.Caption += " The colour shows what the rule does with the real rows near each point: it is faint where they are evenly split, and blank where there are none."
+		} else if !vote.Sharp {
 			c.Caption += " The fainter the colour, the closer the vote."
 		}
-		c.Panels = []chart.Panel{p}
 		return c, nil
 	}
 	p.Y = chart.Axis{Title: "vote share for " + actions[0], Percent: true, Min: -0.16, Max: 1.16}
 	p.Marks = append(p.Marks, chart.Rule{Name: "majority", At: 0.5, Color: chart.Grey})
-	if v.terms.Trial || v.terms.Budget > 0 { // No cutoff decides.
-		c.Caption, c.Panels = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”.", actions[0]), []chart.Panel{p}
+	c.Caption = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”.", actions[0])
+	if v.real() {
+		p.Y.Title, c.Caption = "share given "+actions[0], fmt.Sprintf("The share of the real rows near each value to which the rule says “%s”.", actions[0])
+	}
+	if c.Panels = []chart.Panel{p}; v.real() || v.terms.Trial || v.terms.Budget > 0 { // No one cutoff decides.
 		return c, nil
 	}
 	cutoff, err := v.cutoffPanel()
-	c.Caption = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”, which pays if the chance that %s is %s exceeds c(x).", actions[0], v.terms.Column, v.terms.Outcomes[0])
-	c.Panels = []chart.Panel{p, cutoff}
+	c.Caption += fmt.Sprintf(" That pays if the chance that %s is %s exceeds the cutoff c(x).", v.terms.Column, v.terms.Outcomes[0])
+	c.Panels = append(c.Panels, cutoff)
 	return c, err
 }
 
 // voteMark draws vote shares as a heat map, a curve or a dot for each category.
 func (v view) voteMark(h chart.Heat) chart.Mark {
 	if !v.plane() {
-		return v.curve("vote share", h.X, h.Z, chart.Ink, false)
+		return v.curve(v.share(), h.X, h.Z, chart.Ink, false)
 	}
-	h.Name, h.Contour = "vote share", "boundary"
+	h.Name, h.Contour = v.share(), "boundary"
+	h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]
 	h.Low, h.High = "all "+clipped(v.terms.Actions[1]), "all "+clipped(v.terms.Actions[0])
 	return h
 }
@@ -106,22 +155,22 @@ func (v view) overlayMark(name string, h chart.Heat, color chart.Color) chart.Ma
 		h.Contour, h.Color, h.Dashed = name, color, true
 		return h
 	}
-	for i, z := range h.Z { // Only its decisions compare, not its shares.
-		h.Z[i] = math.Ceil(z - 0.5)
+	for i := 0; i < len(h.Z) && !v.real(); i++ { // Only its decisions compare, not its votes.
+		h.Z[i] = math.Ceil(h.Z[i] - 0.5)
 	}
 	return v.curve(name, h.X, h.Z, color, true)
 }
 
 // slider has a frame for some of the rungs, and ends with the rule itself.
 func (v view) slider(vote chart.Heat) (*chart.Slider, error) {
-	s := &chart.Slider{Title: "Along the ladder"}
+	s := &chart.Slider{Title: "Trust in the data, λ"}
 	if posterior := v.fit.Posterior; posterior != nil && len(posterior.Rungs) > 1 {
 		for _, t := range spreadRungs(posterior.Rungs) {
 			rule, err := v.fit.AtRung(t)
 			if err != nil {
 				return nil, err
 			}
-			h, err := v.slice.over(voteShares(rule))
+			h, err := v.over(voteShares(rule))
 			if err != nil {
 				return nil, err
 			}
@@ -149,14 +198,14 @@ func spreadRungs(rungs []pbnb.Rung) []int {
 // points returns the rows of each outcome, and how many there are of both. Along
 // one column they lie in two strips, above and below the vote shares.
 func (v view) points() ([]chart.Mark, int, error) {
-	first, err := v.fit.Utility().Positives(v.fit.Sample)
+	first, err := v.fit.Utility().Positives(v.data())
 	if err != nil {
 		return nil, 0, err
 	}
 	sets := [2]chart.Points{{Color: chart.Blue}, {Color: chart.Orange, Shape: chart.Cross}}
 	rng := rand.New(rand.NewPCG(0, 0))
-	drawn := 0
-	for _, row := range rng.Perm(len(first))[:min(len(first), shownPoints)] {
+	drawn := min(len(v.nearby.rows), shownPoints)
+	for _, row := range v.nearby.rows[:drawn] {
 		set, y := &sets[1], -0.09
 		if first[row] {
 			set, y = &sets[0], 1.09
@@ -165,10 +214,7 @@ func (v view) points() ([]chart.Mark, int, error) {
 		if y += 0.04 * jitter; v.plane() {
 			y = v.slice.dimensions[1].position(row, jitter)
 		}
-		if !math.IsNaN(x + y) {
-			set.X, set.Y = append(set.X, x), append(set.Y, y)
-			drawn++
-		}
+		set.X, set.Y = append(set.X, x), append(set.Y, y)
 	}
 	for k := range sets {
 		sets[k].Name = v.terms.Column + " = " + v.terms.Outcomes[k]
@@ -196,11 +242,13 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 	if v.terms.Budget > 0 {
 		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, so every share is 0 or 1."
 	}
-	if slices.Min(vote.Z) > 0.5 {
-		notes = append(notes, "There is no boundary in view: the rule says “"+v.terms.Actions[0]+"” throughout.")
-	} else if slices.Max(vote.Z) <= 0.5 {
-		notes = append(notes, "There is no boundary in view: the rule says “"+v.terms.Actions[1]+"” throughout.")
+	if v.real() {
+		notes[0] = "The rule also reads " + some(v.slice.heldNames(), 12) + ", so rows at one point can get different decisions. Holding draws a slice with those fixed."
 	}
+	if sampling := v.fit.Sampling(); v.real() && (sampling.Weights != "" || sampling.Prevalence > 0) {
+		notes = append(notes, "The shares are those of the table's rows as they were sampled, with no weights.")
+	}
+	notes = append(notes, v.oneSided("the rule", vote.Z)...)
 	for i, name := range v.columns {
 		if n := v.slice.dimensions[i].hidden; n > 0 {
 			notes = append(notes, fmt.Sprintf("%s has %s than the axis has room for; the commonest are shown.", name, count(n, "more level")))
@@ -210,12 +258,12 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 		}
 	}
 	points := "The points are all " + count(drawn, "row") + "."
-	if rows := v.fit.Data.Rows; rows > shownPoints {
+	if rows := v.fit.Data.Rows; len(v.nearby.rows) > drawn {
 		points = fmt.Sprintf("The points are a sample of %s of the %s.", countCell(drawn).text, count(rows, "row"))
 	} else if drawn < rows {
 		points = fmt.Sprintf("The points are %s of the %s; the others are missing or off the axes.", countCell(drawn).text, count(rows, "row"))
 	}
-	if len(v.slice.held) == 0 {
+	if len(v.slice.held) == 0 || v.real() {
 		return append(notes, points)
 	}
 	values := make([]string, len(v.slice.held))

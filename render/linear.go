@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
@@ -12,7 +13,7 @@ import (
 func linearCoefficients(fit *pbnb.Fit) Table {
 	t := Table{
 		title: "Coefficients: " + fit.Linear.Class, header: []string{"feature", "coefficient"}, from: originOf(fit),
-		notes: []string{fmt.Sprintf("Per standard deviation; positive leans towards %s.", actionsOf(fit.Rule)[0])},
+		notes: []string{fmt.Sprintf("A coefficient is per standard deviation, and a positive one leans towards %s.", actionsOf(fit.Rule)[0])},
 	}
 	spread := slices.ContainsFunc(fit.Linear.Coefficients, func(c pbnb.Coefficient) bool { return c.Lower < c.Upper })
 	if spread {
@@ -24,7 +25,28 @@ func linearCoefficients(fit *pbnb.Fit) Table {
 		row := []cell{textCell(c.Name), numberCell(c.Median), numberCell(c.Lower), numberCell(c.Upper)}
 		t.rows = append(t.rows, row[:len(t.header)])
 	}
+	if len(fit.Linear.Terms) == len(t.rows) {
+		t.addTerms(fit.Linear)
+	}
 	return t
+}
+
+// addTerms adds a logit's coefficients in their own units.
+func (t *Table) addTerms(logit *pbnb.Linear) {
+	t.header = append(t.header, "in own units", "standard error", "z")
+	for k, term := range logit.Terms {
+		if term.SE == 0 {
+			term.SE = math.NaN()
+		}
+		t.rows[k] = append(t.rows[k], numberCell(term.Coefficient), numberCell(term.SE), numberCell(term.Coefficient/term.SE))
+	}
+	note := "In own units, a coefficient is what one more of its feature adds to the log odds. Its standard error "
+	if logit.Robust {
+		note += "allows for the rows' weights and clusters"
+	} else {
+		note += "takes the model as true"
+	}
+	t.notes = append(t.notes, note+", and leaves out the bias of any ridge. A dash means that the rows do not determine it.")
 }
 
 // Selection draws how a learner chose a setting: λ for PB-GP and PB-NP, the

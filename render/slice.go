@@ -13,26 +13,39 @@ import (
 
 const (
 	fewValues = 5  // A column of numbers with no more values is drawn as categories.
-	maxLevels = 16 // Categories on one axis.
+	fewCounts = 12 // So is one of whole numbers with no more.
+	maxLevels = 40 // Categories on one axis.
 )
 
 // A dimension is a column laid along an axis.
 type dimension struct {
 	column    *table.Column
-	levels    []int   // For an axis of categories, a row that holds each.
-	hidden    int     // Rarer categories that are left off it.
-	low, high float64 // For an axis of numbers.
+	levels    []int       // For an axis of categories, a row that holds each.
+	places    map[int]int // The position of each of their codes.
+	hidden    int         // Rarer categories that are left off it.
+	low, high float64     // For an axis of numbers.
 }
 
-func newDimension(c *table.Column) (dimension, error) {
+func newDimension(c *table.Column, upright bool) (dimension, error) {
 	d := dimension{column: c}
 	if c.Missing() == c.Len() {
 		return d, fmt.Errorf("column %q has no values to draw", c.Name())
 	}
-	if rows := commonest(c); c.Kind() == table.Category || len(rows) <= max(1, min(fewValues, c.Len()/2)) {
+	rows, few := commonest(c), fewCounts
+	if slices.ContainsFunc(rows, func(i int) bool { return c.Float(i) != math.Round(c.Float(i)) }) {
+		few = fewValues
+	}
+	if c.Kind() == table.Category || len(rows) <= max(1, min(few, c.Len()/2)) {
 		d.hidden = max(len(rows)-maxLevels, 0)
 		d.levels = rows[:min(len(rows), maxLevels)]
 		slices.SortFunc(d.levels, func(a, b int) int { return cmp.Compare(c.Code(a), c.Code(b)) })
+		if upright && c.Kind() == table.Number { // Categories read from the top, and numbers rise.
+			slices.Reverse(d.levels)
+		}
+		d.places = map[int]int{}
+		for i, row := range d.levels {
+			d.places[c.Code(row)] = i
+		}
 		return d, nil
 	}
 	// A few wild values would squeeze all the others into a corner.
@@ -54,15 +67,15 @@ func newDimension(c *table.Column) (dimension, error) {
 // commonest returns a row for each of a column's values, from the commonest.
 func commonest(c *table.Column) []int {
 	var rows []int
-	counts := map[string]int{}
+	counts := make([]int, len(c.Levels()))
 	for i := range c.Len() {
 		if !c.IsMissing(i) {
-			if counts[c.Text(i)]++; counts[c.Text(i)] == 1 {
+			if counts[c.Code(i)]++; counts[c.Code(i)] == 1 {
 				rows = append(rows, i)
 			}
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(counts[c.Text(b)], counts[c.Text(a)]) })
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(counts[c.Code(b)], counts[c.Code(a)]) })
 	return rows
 }
 
@@ -122,7 +135,7 @@ func (d dimension) position(row int, jitter float64) float64 {
 	if v := d.column.Float(row); d.levels == nil && v >= d.low && v <= d.high {
 		return v
 	}
-	if i := slices.IndexFunc(d.levels, func(r int) bool { return d.column.Text(r) == d.column.Text(row) }); i >= 0 {
+	if i, ok := d.places[d.column.Code(row)]; ok {
 		return float64(i) + 0.38*jitter
 	}
 	return math.NaN()
@@ -180,6 +193,13 @@ func (h held) String() string {
 type slice struct {
 	dimensions []dimension
 	held       []held
+}
+
+func (s slice) heldNames() (names []string) {
+	for _, h := range s.held {
+		names = append(names, h.name)
+	}
+	return names
 }
 
 // A surface gives each case a share, which is above one half where the first

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,6 +16,9 @@ import (
 const (
 	shownCoefficients = 20
 	shownClasses      = 8
+	leadingEffects    = 6
+	// Particles whose effective number is this share of them have weights that look flat.
+	evenWeights = 0.8
 )
 
 func checkPosterior(call string, fit *pbnb.Fit) error {
@@ -22,48 +26,84 @@ func checkPosterior(call string, fit *pbnb.Fit) error {
 		return err
 	}
 	if fit.Posterior == nil || len(fit.Posterior.Classes) == 0 {
-		return fmt.Errorf("%s: a fit by %s has no particles to show: fit pbnb.Gibbs, or try Boundary or Bounds", call, fit.Provenance().Learner)
+		return fmt.Errorf("%s: a fit by %s has no particles to show: fit pbnb.Gibbs, or try Weights, Boundary or Bounds", call, fit.Provenance().Learner)
 	}
 	return nil
 }
 
-// Weights draws a Gibbs posterior. If it has several model classes, the first
-// two panels give their weights before and after the data, and along the ladder.
-// Then come the coefficients of the heaviest class, and the particles' weights.
-// For a forest it draws [VoteWeights].
+// Weights draws what a rule has learnt. First come the curves of the six most important
+// columns, as in [Effects]. A Gibbs posterior goes on with the weights of its model
+// classes, before and after the data and along the ladder, with the heaviest class's
+// coefficients if they are few, and with the particles' weights. A forest goes on with
+// [VoteWeights]. A panel that would show nothing, such as a flat line, is left out.
 func Weights(fit *pbnb.Fit) Figure {
-	if fit != nil && fit.Forest != nil {
-		f := VoteWeights(fit.Forest)
-		f.from = originOf(fit)
-		return f
-	}
-	if err := checkPosterior("Weights", fit); err != nil {
+	if err := checkFit("Weights", fit); err != nil {
 		return Figure{err: err}
 	}
+	x, err := fit.Explain(fit.Table())
+	if err != nil {
+		return Figure{err: fmt.Errorf("Weights: %w", err)}
+	}
+	return weightsOf(fit, x)
+}
+
+func weightsOf(fit *pbnb.Fit, x *pbnb.Explanation) Figure {
+	var c, more chart.Chart
+	if effects := moving(x); len(effects) > 0 {
+		c = effectsChart(x, effects[:min(len(effects), leadingEffects)])
+	}
+	var err error
+	if fit.Forest != nil {
+		votes := VoteWeights(fit.Forest)
+		more, err = votes.chart, votes.err
+	} else if fit.Posterior != nil {
+		more, err = posteriorChart(fit, c.Panels == nil)
+	}
+	c.Title, c.Panels, c.Notes = "What the rule has learnt", append(c.Panels, more.Panels...), append(c.Notes, more.Notes...)
+	c.Caption, c.Alt = strings.TrimSpace(c.Caption+" "+more.Caption), strings.TrimSpace(c.Alt+" "+more.Alt)
+	if err == nil && c.Panels == nil {
+		err = fmt.Errorf("no column moves the score of this fit by %s, so there is nothing to show: try Bounds", fit.Provenance().Learner)
+	}
+	if err != nil {
+		return Figure{err: fmt.Errorf("Weights: %w", err)}
+	}
+	return Figure{chart: c, from: originOf(fit)}
+}
+
+// posteriorChart has the panels of a Gibbs posterior. If they stand alone, it has at
+// least the coefficients.
+func posteriorChart(fit *pbnb.Fit, alone bool) (c chart.Chart, err error) {
 	posterior := fit.Posterior
+	if len(posterior.Classes) == 0 {
+		return c, nil
+	}
 	ranked := byWeight(posterior.Classes)
 	top := posterior.Classes[ranked[0]]
-	coefficients, err := fit.Coefficients(ranked[0])
-	if err != nil {
-		return Figure{err: fmt.Errorf("Weights: %w", err)}
-	}
 	weights, err := fit.ParticleWeights()
 	if err != nil {
-		return Figure{err: fmt.Errorf("Weights: %w", err)}
+		return c, err
 	}
-	actions := actionsOf(fit.Rule)
-	c := chart.Chart{
-		Title:   "Posterior weights",
-		Caption: fmt.Sprintf("Each particle is a rule with a weight in the vote. A positive coefficient leans towards %s, and a negative one towards %s.", actions[0], actions[1]),
-		Alt: fmt.Sprintf("Posterior weights of %s. The class %s has %s of the vote, against %s of the prior; its coefficients are shown as intervals.",
-			count(len(weights), "particle"), top.Name, chart.Percent(top.Weight), chart.Percent(top.Prior)),
-	}
+	c.Alt = fmt.Sprintf("The class %s has %s of the vote, against %s of the prior.", top.Name, chart.Percent(top.Weight), chart.Percent(top.Prior))
 	if len(ranked) > 1 {
 		shown, notes := heaviestClasses(posterior.Classes)
-		c.Panels, c.Notes = []chart.Panel{classPanel(posterior, shown), classPathPanel(posterior, shown)}, notes
+		c.Panels, c.Notes = []chart.Panel{classPanel(posterior, shown)}, notes
+		if _, paths := posterior.ClassPath(); slices.ContainsFunc(paths, func(w []float64) bool { return len(w) > 0 && slices.Max(w)-slices.Min(w) > 0.05 }) {
+			c.Panels = append(c.Panels, classPathPanel(posterior, shown))
+		}
 	}
-	c.Panels = append(c.Panels, coefficientPanel(top.Name, coefficients), particlePanel(weights))
-	return Figure{chart: c, from: originOf(fit)}
+	if top.Coefficients <= shownCoefficients || alone {
+		coefficients, err := fit.Coefficients(ranked[0])
+		if err != nil {
+			return c, err
+		}
+		if treesNote(coefficients) == nil || alone {
+			c.Panels = append(c.Panels, coefficientPanel(top.Name, coefficients))
+		}
+	}
+	if 1/floats.Dot(weights, weights) < evenWeights*float64(len(weights)) {
+		c.Panels = append(c.Panels, particlePanel(weights))
+	}
+	return c, nil
 }
 
 // byWeight returns the classes' numbers, from the heaviest.
@@ -96,6 +136,7 @@ func classPanel(posterior *pbnb.Posterior, shown []int) chart.Panel {
 		before.Values, after.Values = append(before.Values, class.Prior), append(after.Values, class.Weight)
 	}
 	return chart.Panel{
+		Notes: []string{"A model class is a family of rules, such as the linear ones. Its prior and posterior are its weights in the vote before and after the data."},
 		Title: "Model classes", X: chart.Axis{Title: "weight", Percent: true}, Y: chart.Axis{Categories: names},
 		Marks: []chart.Mark{chart.Bars{Series: []chart.Series{before, after}, Labels: true}},
 	}
@@ -156,7 +197,8 @@ func particlePanel(weights []float64) chart.Panel {
 
 // Coefficients returns a table of the coefficients of every class that votes,
 // from the heaviest class, summarised with the particles' weights. It also
-// lists those of a single linear score, such as a logit's.
+// lists those of a single linear score. A logit's are also given in the columns' own
+// units, with standard errors.
 func Coefficients(fit *pbnb.Fit) Table {
 	if checkFit("Coefficients", fit) == nil && fit.Linear != nil {
 		return linearCoefficients(fit)

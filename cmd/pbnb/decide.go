@@ -15,9 +15,12 @@ import (
 // decideFlags says how to read new rows, and what to print beside their decisions.
 type decideFlags struct {
 	inputFlags
-	keep   names
-	scores bool
+	keep    names
+	scores  bool
+	reasons int
 }
+
+const mostReasons = 100
 
 // A field is one column of what decide prints.
 type field struct {
@@ -29,8 +32,12 @@ func defineDecide(flags *flag.FlagSet) action {
 	var f decideFlags
 	flags.Var(&f.keep, "keep", "`columns` of the data to print too, such as an ID, as A,B")
 	flags.BoolVar(&f.scores, "scores", false, "also print the probability of the outcome's VALUE, and the expected gain from acting")
+	flags.IntVar(&f.reasons, "reasons", 0, "also print this `number` of principal reasons for each decision, the strongest first")
 	f.define(flags)
 	return func(ctx context.Context, c console, operands []string) error {
+		if f.reasons < 0 || f.reasons > mostReasons {
+			return usageError(fmt.Sprintf("--reasons wants a number from 0 to %d, as in --reasons 3", mostReasons))
+		}
 		_, err := untilStopped(ctx, func() (any, error) { return nil, f.run(c, operands[0], operands[1]) })
 		return err
 	}
@@ -95,6 +102,15 @@ func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table) ([]field, error
 			{"expected_gain", func(i int) string { return number(forecasts[i].ExpectedGain) }},
 		}
 	}
+	if f.reasons > 0 {
+		reasons, err := principalReasons(rule, data, f.reasons)
+		if err != nil {
+			return nil, fmt.Errorf("--reasons: %w", err)
+		}
+		for k := range f.reasons {
+			scores = append(scores, field{fmt.Sprint("reason_", k+1), func(i int) string { return reasons[i][k] }})
+		}
+	}
 	for _, name := range f.keep {
 		column, err := data.Column(name)
 		if err != nil {
@@ -106,4 +122,29 @@ func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table) ([]field, error
 		fields = append(fields, field{column.Name(), column.Cell})
 	}
 	return append(fields, scores...), nil
+}
+
+// principalReasons returns that many reasons for each row, of which the last may be empty.
+// It asks for a few rows at a time, since a row's reasons hold all its columns.
+func principalReasons(rule *pbnb.Rule, data *table.Table, count int) (all [][]string, err error) {
+	const batch = 2048
+	for from := 0; from < data.Len(); from += batch {
+		rows := make([]int, min(batch, data.Len()-from))
+		for j := range rows {
+			rows[j] = from + j
+		}
+		cases, err := data.Rows(rows)
+		if err != nil {
+			return nil, err
+		}
+		reasons, err := rule.Reasons(cases)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range reasons {
+			all = append(all, make([]string, count))
+			copy(all[len(all)-1], r.Principal)
+		}
+	}
+	return all, nil
 }

@@ -66,7 +66,10 @@ func (o outputs) deliver(ctx context.Context, c console, model pbnb.Learner, dat
 	}
 	c.warn(fit.Warnings...)
 	if o.json {
-		err = printJSON(c.out, describeFit(fit))
+		var described fitJSON
+		if described, err = untilStopped(ctx, func() (fitJSON, error) { return describeFit(fit) }); err == nil {
+			err = printJSON(c.out, described)
+		}
 	} else {
 		_, err = fmt.Fprintf(c.out, "%s%s\n", o.preface, fit)
 	}
@@ -103,6 +106,7 @@ type fitJSON struct {
 	Reads        []string            `json:"reads"`
 	Fitted       pbnb.Scores         `json:"fitted"`
 	HeldOut      *pbnb.Scores        `json:"held_out,omitempty"`
+	Importance   []importanceJSON    `json:"importance,omitzero"`
 	Certificates []bound.Certificate `json:"certificates"`
 	Verdict      string              `json:"verdict"`
 	Warnings     []string            `json:"warnings"`
@@ -116,7 +120,13 @@ type columnJSON struct {
 	Missing int    `json:"missing"`
 }
 
-func describeFit(fit *pbnb.Fit) fitJSON {
+type importanceJSON struct {
+	Column string  `json:"column"`
+	Payoff float64 `json:"payoff"`
+	SE     float64 `json:"se"`
+}
+
+func describeFit(fit *pbnb.Fit) (fitJSON, error) {
 	j := fitJSON{
 		Rows: fit.Data.Rows, Positives: fit.Data.Positives, NoChoice: fit.Data.NoChoice, MaxRegret: fit.Data.MaxRegret,
 		Fitted: fit.Fitted, HeldOut: fit.HeldOut, Verdict: fit.Verdict(),
@@ -128,5 +138,16 @@ func describeFit(fit *pbnb.Fit) fitJSON {
 	for _, c := range fit.Data.Columns {
 		j.Columns = append(j.Columns, columnJSON{c.Name, c.Kind.String(), c.Missing})
 	}
-	return j
+	if fit.HeldOut == nil {
+		return j, nil
+	}
+	x, err := fit.Explain(fit.Table())
+	if err != nil {
+		return j, err
+	}
+	j.Importance = []importanceJSON{}
+	for _, c := range x.Importance {
+		j.Importance = append(j.Importance, importanceJSON{c.Column, c.Loss.Mean, c.Loss.SE})
+	}
+	return j, nil
 }

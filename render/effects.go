@@ -1,0 +1,169 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/table"
+	"github.com/pbnb/pbnb/render/internal/chart"
+)
+
+const shownEffects, effectHeight = 12, 140
+
+// Effects draws how a rule's score depends on each of the given columns, in the column's
+// own units. With none given it takes the 12 most important, but for those whose curves
+// are flat. All panels share one scale, so their heights compare.
+func Effects(x *pbnb.Explanation, columns ...string) Figure {
+	if err := checkExplanation("Effects", x); err != nil {
+		return Figure{err: err}
+	}
+	var effects []pbnb.Effect
+	for _, name := range columns {
+		k := slices.IndexFunc(x.Effects, func(e pbnb.Effect) bool { return strings.EqualFold(e.Column, name) })
+		if k < 0 {
+			return Figure{err: fmt.Errorf("Effects(%q): there are curves only for %s", name, some(columnsOf(x.Effects), 30))}
+		}
+		effects = append(effects, x.Effects[k])
+	}
+	if columns == nil {
+		effects = moving(x)
+		effects = effects[:min(len(effects), shownEffects)]
+	}
+	if len(effects) == 0 {
+		return Figure{err: errors.New("Effects: no column moves the rule's score, so there is nothing to show")}
+	}
+	c := effectsChart(x, effects)
+	if left := len(x.Importance) - len(effects); left > 0 && columns == nil {
+		c.Notes = append(c.Notes, fmt.Sprintf("The rule reads %s more, whose curves are flat or which matter less.", count(left, "column")))
+	}
+	return Figure{chart: c, from: originFrom(x.Provenance)}
+}
+
+func columnsOf(effects []pbnb.Effect) (names []string) {
+	for _, e := range effects {
+		names = append(names, e.Column)
+	}
+	return names
+}
+
+// reach returns how far an effect strays from 0 on either side, with its band or without.
+func reach(e pbnb.Effect, band bool) (low, high float64) {
+	for _, p := range e.Points {
+		if low, high = min(low, p.Score), max(high, p.Score); band {
+			low, high = min(low, p.Lower), max(high, p.Upper)
+		}
+		if !math.IsNaN(p.Cutoff) {
+			low, high = min(low, p.Score+p.Cutoff), max(high, p.Score+p.Cutoff)
+		}
+	}
+	return low, high
+}
+
+// moving returns the effects that would not look flat beside the largest.
+func moving(x *pbnb.Explanation) []pbnb.Effect {
+	span := func(e pbnb.Effect) float64 {
+		low, high := reach(e, false)
+		return high - low
+	}
+	largest := 0.0
+	for _, e := range x.Effects {
+		largest = max(largest, span(e))
+	}
+	return slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool { return !(span(e) > 0.05*largest+1e-9) })
+}
+
+func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
+	terms, _ := x.Utility.Terms() // They were checked.
+	scale := chart.Axis{Title: "change in " + x.Scale}
+	for _, e := range effects {
+		low, high := reach(e, true)
+		scale.Include = append(scale.Include, low, high)
+	}
+	c := chart.Chart{
+		Title: "How each column moves the rule",
+		Caption: fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”, on average over the other columns. Ticks and percentages show where the data lie.",
+			terms.Actions[0], terms.Actions[1]),
+		Alt: fmt.Sprintf("How the rule's %s changes with %s.", x.Scale, some(columnsOf(effects), 12)),
+	}
+	var banded, paid bool
+	for _, e := range effects {
+		p := effectPanel(e, scale)
+		c.Panels = append(c.Panels, p)
+		banded = banded || slices.ContainsFunc(e.Points, func(p pbnb.EffectPoint) bool { return p.Lower < p.Upper })
+		paid = paid || movesCutoff(e)
+	}
+	note := "The curves describe the rule, and say nothing of causes."
+	if banded {
+		note += " A band holds the middle 90% of the rules that vote. It is no confidence interval, and takes any boosted trees as given."
+	}
+	if c.Notes = []string{note}; paid {
+		c.Notes = append(c.Notes, "A column that the payoffs read also moves the cutoff, which is the chance above which it pays to "+terms.Actions[0]+".")
+	}
+	return c
+}
+
+func movesCutoff(e pbnb.Effect) bool {
+	return slices.ContainsFunc(e.Points, func(p pbnb.EffectPoint) bool { return math.Abs(p.Cutoff) > 1e-9 })
+}
+
+const withCutoff = "with the payoffs' cutoff"
+
+// effectPanel draws a curve, or an interval for each of a few values.
+func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
+	if e.Kind == table.Category || len(e.Points) <= fewValues {
+		return levelsPanel(e, scale)
+	}
+	p := chart.Panel{Title: e.Column, Y: scale, Height: effectHeight}
+	band, curve, total := chart.Band{Color: chart.Blue}, chart.Line{Color: chart.Blue}, chart.Line{Name: withCutoff, Color: chart.Orange, Dashed: true}
+	var missing []chart.Mark
+	for _, v := range e.Points {
+		if v.Level == "" {
+			if v.Share >= 0.005 {
+				missing = []chart.Mark{chart.Rule{Name: "if missing (" + wholePercent(v.Share) + ")", At: v.Score, Color: chart.Purple}}
+			}
+			continue
+		}
+		curve.X, curve.Y, total.Y = append(curve.X, v.Number), append(curve.Y, v.Score), append(total.Y, v.Score+v.Cutoff)
+		band.Low, band.High = append(band.Low, v.Lower), append(band.High, v.Upper)
+	}
+	band.X, total.X = curve.X, curve.X
+	p.Marks = []chart.Mark{chart.Rule{Color: chart.Grey, Solid: true}, chart.Rug{X: e.Percentiles}}
+	if !slices.Equal(band.Low, band.High) {
+		p.Marks = append(p.Marks, band)
+	}
+	if p.Marks = append(append(p.Marks, missing...), curve); movesCutoff(e) {
+		p.Marks = append(p.Marks, total)
+	}
+	return p
+}
+
+func levelsPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
+	p := chart.Panel{Title: e.Column, X: scale, Height: max(effectHeight, 17*float64(len(e.Points)))}
+	own, total := chart.Intervals{Color: chart.Blue}, chart.Points{Name: withCutoff, Color: chart.Orange, Shape: chart.Diamond}
+	for k, v := range e.Points {
+		if v.Level == "" {
+			v.Level = "missing"
+		}
+		row := chart.Interval{At: float64(k), Estimate: v.Score, Low: v.Lower, High: v.Upper}
+		if v.Lower == v.Upper {
+			row.Low, row.High = math.NaN(), math.NaN()
+		}
+		p.Y.Categories, own.Rows = append(p.Y.Categories, v.Level+" ("+wholePercent(v.Share)+")"), append(own.Rows, row)
+		total.X, total.Y = append(total.X, v.Score+v.Cutoff), append(total.Y, float64(k))
+	}
+	if p.Marks = []chart.Mark{chart.Rule{Vertical: true, Color: chart.Grey, Solid: true}, own}; movesCutoff(e) {
+		p.Marks = append(p.Marks, total)
+	}
+	return p
+}
+
+func wholePercent(share float64) string {
+	if share < 0.005 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
