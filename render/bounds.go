@@ -92,7 +92,7 @@ func bandPanel(fit *pbnb.Fit) []chart.Panel {
 	if err != nil || len(certificates) < 2 {
 		return nil
 	}
-	band := chart.Band{Name: "limits, all rungs at once", Color: chart.Blue}
+	band := chart.Band{Name: "limits, for every λ at once", Color: chart.Blue}
 	observed := chart.Line{Name: "observed", Color: chart.Ink}
 	for t, c := range certificates {
 		band.X, observed.Y = append(band.X, fit.Posterior.Rungs[t].Lambda), append(observed.Y, c.Estimate)

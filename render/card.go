@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,7 @@ type Card struct {
 	parts []part
 	from  []origin
 	err   error
+	bare  bool // It explains no terms, being the user's own or within another card.
 }
 
 // A part of a card is a paragraph, a footnote, a warning, a fold or any [Item].
@@ -22,7 +24,13 @@ type part interface {
 
 type paragraph string
 
-func (p paragraph) HTML() string   { return element(textStyle+";white-space:pre-wrap", string(p)) }
+func (p paragraph) HTML() string {
+	if strings.Contains(string(p), "\n") {
+		return `<div style="` + textStyle + `">` + preformatted(string(p)) + "</div>"
+	}
+	return element(textStyle+";white-space:pre-wrap", string(p))
+}
+
 func (p paragraph) String() string { return string(p) }
 
 type footnote string
@@ -75,6 +83,25 @@ func (c *Card) warn(warnings []string) {
 	}
 }
 
+// shown returns the card's parts, and then the meanings of the terms that they
+// leave unexplained. What is folded away explains its own.
+func (c Card) shown() []part {
+	if c.bare {
+		return c.parts
+	}
+	texts := []string{c.title}
+	for _, p := range c.parts {
+		if _, folded := p.(fold); !folded {
+			texts = append(texts, p.String())
+		}
+	}
+	parts := slices.Clip(c.parts)
+	for _, meanings := range explained(texts...) {
+		parts = append(parts, footnote(meanings))
+	}
+	return parts
+}
+
 // Err returns the reason that the card, or a part of it, could not be made.
 func (c Card) Err() error {
 	errs := []error{c.err}
@@ -92,7 +119,7 @@ func (c Card) HTML() string {
 		return errorHTML(c.err)
 	}
 	var b strings.Builder
-	for _, p := range c.parts {
+	for _, p := range c.shown() {
 		b.WriteString(nested(p.HTML()))
 	}
 	return framed(c.title, b.String(), "", nil)
@@ -100,8 +127,7 @@ func (c Card) HTML() string {
 
 // nested makes an item's title and margins smaller, for use within a card.
 func nested(fragment string) string {
-	return strings.NewReplacer(`<div style="`+titleStyle, `<div style="font-weight:bold;margin:0 0 4px`,
-		itemOpen, strings.Replace(itemOpen, "4px 0 20px", "12px 0", 1)).Replace(fragment)
+	return strings.NewReplacer(`<div style="`+titleStyle, `<div style="margin:0 0 4px`, itemOpen, withMargin("12px 0")).Replace(fragment)
 }
 
 // String returns the card as plain text.
@@ -110,7 +136,7 @@ func (c Card) String() string {
 		return errorText(c.err)
 	}
 	lines := []string{c.title}
-	for _, p := range c.parts {
+	for _, p := range c.shown() {
 		text := p.String()
 		if _, ok := p.(Item); ok {
 			text = "\n" + text + "\n"

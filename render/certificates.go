@@ -100,7 +100,7 @@ func limitCell(limit *float64, outwards func(float64) float64) cell {
 			v = outwards(v*scale) / scale
 		}
 	}
-	return cell{chart.Number(v), *limit, true}
+	return roundedCell(chart.Number(v), *limit, outwards)
 }
 
 // limits words a certificate's limits.
@@ -209,7 +209,7 @@ func Certificates(result bound.Certified) Table {
 	for _, c := range all {
 		t.rows = append(t.rows, []cell{
 			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), numberCell(c.Estimate),
-			limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil), {confidence(c), c.Confidence, true}, textCell(standing(c.Rigorous())),
+			limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil), exactCell(confidence(c), c.Confidence), textCell(standing(c.Rigorous())),
 		})
 	}
 	if slices.ContainsFunc(all, func(c bound.Certificate) bool { return c.Sample != all[0].Sample }) {

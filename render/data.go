@@ -23,8 +23,16 @@ func firstRows(data *table.Table, n int, columns []*table.Column) Table {
 	t := Table{rows: make([][]cell, min(n, data.Len()))}
 	for _, c := range columns {
 		t.header = append(t.header, c.Name())
+		whole := true // Then they may be counts or years, which take no decimals.
 		for i := range t.rows {
-			t.rows[i] = append(t.rows[i], cell{c.Text(i), c.Float(i), c.Kind() == table.Number})
+			whole = whole && !(math.Abs(c.Float(i)-math.Round(c.Float(i))) > 0)
+		}
+		for i := range t.rows {
+			entry := cell{text: c.Text(i), value: c.Float(i), numeric: c.Kind() == table.Number}
+			if entry.numeric && !whole {
+				entry = roundedCell(entry.text, entry.value, math.Round)
+			}
+			t.rows[i] = append(t.rows[i], entry)
 		}
 	}
 	return t
@@ -62,7 +70,7 @@ func values(c *table.Column) string {
 			low, high = min(low, c.Float(i)), max(high, c.Float(i))
 		}
 	}
-	return span(low, high, chart.Number)
+	return span(low, high, func(v float64) string { return chart.NumberIn(v, low, high) })
 }
 
 // span words a range, which may be a single value.

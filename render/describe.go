@@ -15,8 +15,9 @@ import (
 
 // Describe returns the way to show a value. An [Item] stands for itself. Fits
 // and other results, builders, data tables and certificates get a [Card] or a
-// [Table] of their own, an error and a [Warning] are set off in colour, and
-// anything else is printed as by fmt.Sprint.
+// [Table] of their own, an error and a [Warning] are set off in colour.
+// A gonum plot, a go-echarts chart and a value with a method HTML show as
+// themselves; that HTML is not escaped. Anything else is printed as by fmt.Sprint.
 func Describe(value any) Item {
 	if value != nil && isNil(value) {
 		return Card{err: fmt.Errorf("there is nothing to show in a nil %T: check the error of the call that returned it", value)}
@@ -31,7 +32,7 @@ func Describe(value any) Item {
 	case error:
 		return Card{err: v}
 	case Warning:
-		return Card{parts: []part{warning(v)}}
+		return Card{parts: []part{warning(v)}, bare: true}
 	case *recursive.Result:
 		return RecursionTable(v)
 	case *table.Table:
@@ -76,6 +77,9 @@ func describeOther(value any) Item {
 	if b, ok := value.(builder); ok && b.Err() != nil {
 		return Card{err: b.Err()}
 	}
+	if card, ok := foreign(value); ok {
+		return card
+	}
 	switch v := value.(type) {
 	case pbnb.PriorBuilder:
 		return priorCard(v)
@@ -87,5 +91,5 @@ func describeOther(value any) Item {
 	case bound.Certified:
 		return Certificates(v)
 	}
-	return Card{parts: []part{paragraph(fmt.Sprint(value))}}
+	return Card{parts: []part{paragraph(fmt.Sprint(value))}, bare: true}
 }

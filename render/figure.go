@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"strings"
 
 	"github.com/pbnb/pbnb/render/internal/chart"
@@ -29,43 +30,35 @@ func (f Figure) made() Figure {
 // Err returns the reason that the figure could not be made, if any.
 func (f Figure) Err() error {
 	f = f.made()
+	if err := f.unmade(); err != nil {
+		return err
+	}
+	return f.tooLow()
+}
+
+// unmade is the part of Err that no later setting can mend.
+func (f Figure) unmade() error {
 	if f.err == nil && len(f.chart.Panels) == 0 {
 		return errors.New("the figure is empty: make one with a function such as render.Weights")
 	}
 	return f.err
 }
 
-// Panels returns the figure with only the given panels, counted from 1 in
-// reading order. Use it when a paper has room for a part of a figure.
-func (f Figure) Panels(numbers ...int) Figure {
-	f = f.made()
-	if f.Err() != nil {
-		return f
-	}
-	all := f.chart.Panels
-	f.chart.Panels, f.chart.Alt = nil, ""
-	for _, n := range numbers {
-		if n < 1 || n > len(all) {
-			return Figure{err: fmt.Errorf("Panels(%d): want a number from 1 to %d", n, len(all))}
-		}
-		f.chart.Panels = append(f.chart.Panels, all[n-1])
-	}
-	return f
-}
-
 // Caption returns the line that says how to read the figure, and its notes.
 // Saved pictures leave them to the document that they go in.
 func (f Figure) Caption() string {
 	f = f.made()
-	return strings.TrimSpace(f.chart.Caption + " " + strings.Join(f.notes(), " "))
+	return strings.TrimSpace(f.chart.Caption + " " + strings.Join(f.notes(chart.Lay(f.chart)), " "))
 }
 
-func (f Figure) notes() []string {
+// notes returns the figure's notes, and the meanings of the terms that it uses.
+func (f Figure) notes(layout *chart.Layout) []string {
 	var notes []string
 	for _, p := range f.chart.Panels {
 		notes = append(notes, p.Notes...)
 	}
-	return append(notes, f.chart.Notes...)
+	notes = append(notes, f.chart.Notes...)
+	return append(notes, explained(f.chart.Title, f.chart.Alt, layout.Text(), f.chart.Caption, joinLines(notes...))...)
 }
 
 // HTML returns the figure as an image within its title and caption. In a
@@ -75,7 +68,8 @@ func (f Figure) HTML() string {
 	if err := f.Err(); err != nil {
 		return errorHTML(err)
 	}
-	return framed(f.chart.Title, chart.Lay(f.chart).HTML(), f.chart.Caption, f.notes())
+	layout := chart.Lay(f.chart)
+	return framed(f.chart.Title, layout.Picture().HTML(), f.chart.Caption, f.notes(layout))
 }
 
 // String describes the figure in words.
@@ -84,7 +78,7 @@ func (f Figure) String() string {
 	if err := f.Err(); err != nil {
 		return errorText(err)
 	}
-	return joinLines("[Figure] "+chart.Plain(chart.Lay(f.chart).Alt()), joinLines(f.notes()...))
+	return joinLines("[Figure] "+f.chart.Description(), joinLines(f.notes(chart.Lay(f.chart))...))
 }
 
 // Save writes the figure to a file in the format that the name's extension
@@ -93,10 +87,13 @@ func (f Figure) Save(path string) error { return save(path, f.Write) }
 
 // Write writes the figure in one of these formats:
 //
-//   - "pdf": vector graphics, 6.5 inches wide;
+//   - "pdf": vector graphics and text, with the fonts embedded;
 //   - "svg": vector graphics whose text can be edited;
-//   - "png": 1950 dots wide, which is 300 to the inch at that width;
+//   - "png": 300 dots to the inch;
 //   - "html": a [Report] of this one figure.
+//
+// The font of a PDF or a PNG has Latin, Greek and Cyrillic letters. Any other
+// comes out as a box, and a warning goes to the default logger of log/slog.
 func (f Figure) Write(w io.Writer, format string) error {
 	if w == nil {
 		return errNoWriter
@@ -105,15 +102,19 @@ func (f Figure) Write(w io.Writer, format string) error {
 	if err := f.Err(); err != nil {
 		return err
 	}
+	layout := chart.Lay(f.chart)
+	if missing := layout.Missing(); missing != "" && (format == "pdf" || format == "png") {
+		slog.Warn("render: the figure's font lacks some letters, which come out as boxes: save it as SVG, or use other names", "format", format, "letters", missing)
+	}
 	var data []byte
 	var err error
 	switch format {
 	case "svg":
-		data = chart.Lay(f.chart).SVG()
+		data = layout.SVG()
 	case "pdf":
-		data, err = chart.Lay(f.chart).PDF()
+		data, err = layout.PDF()
 	case "png":
-		data = chart.Lay(f.chart).PNG()
+		data = layout.PNG()
 	case "html":
 		return Report(f).Title(f.chart.Title).Write(w)
 	default:
@@ -126,8 +127,8 @@ func (f Figure) Write(w io.Writer, format string) error {
 	return err
 }
 
-// Preview returns the figure as a PNG of the size that it has on a screen, 760
-// dots wide, or nil if it has an error.
+// Preview returns the figure as a PNG of the size that it has on a screen, which
+// by default is 760 dots wide, or nil if it has an error.
 func (f Figure) Preview() []byte {
 	f = f.made()
 	if f.Err() != nil {

@@ -99,7 +99,7 @@ func rivals(terms pbnb.Terms, scores pbnb.Scores) []pbnb.Baseline {
 func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rules []pbnb.Baseline) Table {
 	t := Table{
 		header: []string{"rule", "payoff per row", "regret per row", "share given " + terms.Actions[0]},
-		notes:  []string{"Regret is what a decision earned less than the right one would have."},
+		notes:  []string{regretMeaning},
 	}
 	if terms.Trial {
 		t.header, t.notes[0] = slices.Delete(t.header, 2, 3), "Payoffs are rewards less costs, estimated from both arms by doubly robust scores."
@@ -188,7 +188,7 @@ func (c *Card) addGuarantees(result quotable) {
 		c.add(paragraph("It has no certificate. " + advice))
 		return
 	}
-	guarantees := Card{title: "What is guaranteed"}
+	guarantees := Card{title: "What is guaranteed", bare: true}
 	if r, ok := result.(interface{ Verdict() string }); ok {
 		guarantees.add(paragraph(r.Verdict()))
 	}

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/xml"
 	"errors"
@@ -86,7 +87,7 @@ func TestEveryFigureIsSmallCaptionedAndWellFormed(t *testing.T) {
 		if err != nil || size.Width != 760 || size.Height > 1400 {
 			t.Errorf("%s: the preview is %+v, %v", f, size, err)
 		}
-		if !strings.Contains(f.HTML(), "pbnbWaiting") {
+		if !strings.Contains(f.HTML(), "pbnbCharts") {
 			t.Errorf("%s: has no live chart", f)
 		}
 		largest = max(largest, len(f.HTML())+len(preview)*4/3)
@@ -126,7 +127,7 @@ func TestHostileNamesSurviveInSVGMarkdownAndCSV(t *testing.T) {
 	}
 }
 
-func TestLaTeXCompiles(t *testing.T) {
+func TestEveryTableFitsAnArticle(t *testing.T) {
 	if _, err := exec.LookPath("pdflatex"); err != nil {
 		t.Skip("pdflatex is not on PATH, so no table was compiled")
 	}
@@ -138,17 +139,32 @@ func TestLaTeXCompiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	document := []byte("\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n")
-	for _, item := range append(all[render.Table](), render.Rows(alphabet)) {
-		document = append(append(document, written(t, item, "tex")...), '\n')
+	var wide []*table.Column
+	for j := range 30 {
+		wide = append(wide, table.Numbers(fmt.Sprint("a_heading_of_some_length_", j), []float64{1e6 / 7, -float64(j)}))
 	}
-	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "tables.tex"), append(document, `\end{document}`...), 0o600); err != nil {
+	sprawling, err := table.New(append(wide, table.Categories("text", []string{strings.Repeat("W", 300), strings.Repeat("Many words. ", 400)}))...)
+	if err != nil {
 		t.Fatal(err)
 	}
-	latex := exec.Command("pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "-draftmode", "tables.tex")
-	latex.Dir = folder
-	if out, err := latex.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, bytes.Join(regexp.MustCompile(`(?m)^!.*(\n.*){0,6}`).FindAll(out, 10), []byte("\n")))
+	folder := cmp.Or(os.Getenv("PBNB_PICTURES"), t.TempDir())
+	var body strings.Builder
+	for i, item := range append(all[render.Table](), render.Rows(sprawling), render.Rows(alphabet)) {
+		if err := item.Save(filepath.Join(folder, fmt.Sprint("table", i, ".tex"))); err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintf(&body, "\\input{table%d}\n\n\\begin{table}\\centering\\caption{In a float.}\\input{table%[1]d}\\end{table}\\clearpage\n", i)
+	}
+	for _, size := range []string{"10pt", "11pt", "12pt"} {
+		document := `\documentclass[` + size + `]{article}\usepackage{booktabs}\begin{document}` + "\n" + body.String() + `\end{document}`
+		if err := os.WriteFile(filepath.Join(folder, size+".tex"), []byte(document), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		latex := exec.Command("pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "-draftmode", size+".tex")
+		latex.Dir = folder
+		out, err := latex.CombinedOutput()
+		if faults := regexp.MustCompile(`(?m)^(!|Overfull|.*Float too large).*(\n.*){0,3}`).FindAll(out, 10); err != nil || faults != nil {
+			t.Errorf("at %s: %v\n%s", size, err, bytes.Join(faults, []byte("\n")))
+		}
 	}
 }

@@ -31,7 +31,7 @@ type origin struct {
 const (
 	// The two last classes keep MathJax from reading "$5 to $9" as mathematics.
 	itemOpen   = `<div class="pbnb tex2jax_ignore mathjax_ignore" style="max-width:760px;margin:4px 0 20px;line-height:1.45;overflow-wrap:anywhere">`
-	titleStyle = "font-size:16px;font-weight:bold;margin:0 0 6px"
+	titleStyle = "font-size:16px;margin:0 0 6px"
 	textStyle  = "margin:6px 0"
 	smallStyle = "margin:3px 0;font-size:12px;opacity:0.8"
 	alertStyle = "margin:6px 0;padding:6px 10px;white-space:pre-wrap;"
@@ -63,11 +63,32 @@ func errorText(err error) string { return "Error: " + err.Error() }
 
 // framed puts a title above a body of HTML, and a caption and notes below it.
 func framed(title, body, caption string, notes []string) string {
-	s := itemOpen + element(titleStyle, title) + body + element(textStyle, caption)
+	return itemOpen + heading(title) + body + foot(caption, notes) + "</div>"
+}
+
+// withMargin is itemOpen with other margins.
+func withMargin(margin string) string { return strings.Replace(itemOpen, "4px 0 20px", margin, 1) }
+
+// heading is bold even where styles are stripped.
+func heading(title string) string {
+	if title == "" {
+		return ""
+	}
+	return `<div style="` + titleStyle + `"><b>` + escape(title) + "</b></div>"
+}
+
+func foot(caption string, notes []string) string {
+	s := element(textStyle, caption)
 	for _, note := range notes {
 		s += element(smallStyle, note)
 	}
-	return s + "</div>"
+	return s
+}
+
+// preformatted keeps a text's lines and spaces even where styles are stripped.
+// With styles, it looks like the text around it.
+func preformatted(text string) string {
+	return `<pre style="margin:0;padding:0;font-family:inherit;font-size:inherit;line-height:inherit;color:inherit;background-color:transparent;white-space:pre-wrap;word-break:normal">` + escape(text) + "</pre>"
 }
 
 // joinLines joins the parts that are not empty.

@@ -2,78 +2,89 @@ package render
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
-// latexRows is how many rows go in one tabular, which cannot break across pages.
-const latexRows = 40
+// latexBreak stands between the parts of a table. A float cannot break across
+// pages, so directly within one it ends that float and starts another.
+const latexBreak = `\par\def\pbnbfloat{table}\ifnum\currentgrouptype=4 \expandafter\ifx\csname @currenvir\endcsname\pbnbfloat
+\end{table}\begin{table}[htbp]\centering\fi\fi\medskip
+`
 
 func (t Table) latex() string {
 	var b strings.Builder
-	for _, line := range append([]string{`Needs \usepackage{booktabs}.`, t.title, t.caption}, t.notes...) {
+	for _, line := range append([]string{`Needs \usepackage{booktabs}.`, t.title, t.caption}, t.allNotes()...) {
 		if line != "" {
 			b.WriteString("% " + chart.Plain(line) + "\n")
 		}
 	}
-	columns := t.latexColumns()
-	grid := t.padded(latexText)
-	line := func(row []string) string {
-		cells, end := slices.Clone(row), ` \\`
-		for j, column := range columns {
-			if column[0] == 'p' { // \raggedright takes \\ for its own.
-				cells[j], end = `\raggedright `+cells[j], ` \tabularnewline`
+	grid := t.texts(func(s string) string { return s })
+	size, blocks := t.latexBlocks(grid)
+	used := 0.0 // Lines of the page.
+	for _, block := range blocks {
+		kinds := ""
+		for _, j := range block.columns {
+			kinds += map[bool]string{false: "l", true: "r"}[t.numeric(j)]
+		}
+		for _, body := range block.parts(grid) {
+			switch height := body.height + 1; {
+			case used == 0:
+				used = height
+			case used+height <= latexLines:
+				b.WriteString("\\par\\medskip\n")
+				used += height
+			default:
+				b.WriteString(latexBreak)
+				used = height
 			}
+			fmt.Fprintf(&b, "\\noindent{%s\\setlength{\\tabcolsep}{%gem}%%\n\\begin{tabular}{@{}%s@{}}\n\\toprule\n%s\\bottomrule\n\\end{tabular}}%%\n", size.command, size.gap/2, kinds, body.source)
 		}
-		return strings.Join(cells, " & ") + end + "\n"
 	}
-	for rest := grid[1:]; ; {
-		b.WriteString(`\begin{tabular}{` + strings.Join(columns, "") + "}\n\\toprule\n" + line(grid[0]) + "\\midrule\n")
-		n := min(len(rest), latexRows)
-		for _, row := range rest[:n] {
-			b.WriteString(line(row))
-		}
-		b.WriteString("\\bottomrule\n\\end{tabular}\n")
-		if rest = rest[n:]; len(rest) == 0 {
-			return b.String()
-		}
-		b.WriteString("\n")
-	}
+	return b.String()
 }
 
-// latexColumns returns each column's type. If the table would overrun a page of
-// 6.5 inches, its columns of long text wrap, and share what the others leave.
-func (t Table) latexColumns() []string {
-	const page, gap, long = 92.0, 2.5, 20 // In characters.
-	columns, widths := make([]string, len(t.header)), make([]float64, len(t.header))
-	grid := t.texts(func(s string) string { return s })
-	room, wanted := page, 0.0
-	for j := range columns {
-		for _, row := range grid {
-			widths[j] = max(widths[j], float64(len([]rune(row[j]))))
-		}
-		if columns[j] = "l"; t.numeric(j) {
-			columns[j] = "r"
-		}
-		if room -= gap; widths[j] > long && !t.numeric(j) {
-			wanted += math.Sqrt(widths[j]) // So that one very long text does not starve the rest.
-		} else {
-			room, widths[j] = room-widths[j], 0
-		}
+// A latexPart is the inside of one tabular, which cannot break across pages.
+type latexPart struct {
+	source string
+	height float64 // In lines.
+}
+
+func (p *latexPart) add(lines [][]string) {
+	for _, cells := range lines {
+		p.source += strings.Join(cells, " & ") + " \\\\\n"
 	}
-	if floats.Sum(widths) > room {
-		for j, width := range widths {
-			if width > 0 {
-				columns[j] = fmt.Sprintf(`p{%.2f\linewidth}`, max(room*math.Sqrt(width)/wanted/page, 0.12))
+	p.height += float64(len(lines))
+}
+
+// parts divides the rows among tabulars that each fit a page, under the same headings.
+func (b latexBlock) parts(grid [][]string) []latexPart {
+	head := latexPart{height: 1} // For the rules.
+	head.add(b.lines(grid[0], true))
+	head.source += "\\midrule\n"
+	rows := make([][][]string, len(grid)-1)
+	for i := range rows {
+		rows[i] = b.lines(grid[1+i], false)
+	}
+	spaced := slices.ContainsFunc(rows, func(lines [][]string) bool { return len(lines) > 1 })
+	parts := []latexPart{head}
+	for _, row := range rows {
+		for lines := range slices.Chunk(row, latexLines/2) {
+			p := &parts[len(parts)-1]
+			switch {
+			case p.height == head.height:
+			case p.height+float64(len(lines)) > latexLines:
+				parts = append(parts, head)
+				p = &parts[len(parts)-1]
+			case spaced: // Or nothing would show where a row begins.
+				p.source, p.height = p.source+"\\addlinespace[0.3em]\n", p.height+0.25
 			}
+			p.add(lines)
 		}
 	}
-	return columns
+	return parts
 }
 
 // latexSymbols has a command for each character that LaTeX would act on, or

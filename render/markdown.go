@@ -23,7 +23,7 @@ func (t Table) markdown() string {
 	for _, row := range slices.Insert(grid, 1, rule) {
 		b.WriteString("| " + strings.Join(row, " | ") + " |\n")
 	}
-	for _, line := range append([]string{t.caption}, t.notes...) {
+	for _, line := range append([]string{t.caption}, t.allNotes()...) {
 		if line != "" {
 			b.WriteString("\n" + markdownText(chart.Plain(line)) + "\n")
 		}

@@ -106,7 +106,7 @@ func upperCell(r *recursive.Result, limit float64) cell {
 	if r.Weighted {
 		return limitCell(&limit, math.Ceil)
 	}
-	return cell{limitCell(new(100*limit), math.Ceil).text + "%", limit, true}
+	return roundedPercent(limitCell(new(100*limit), math.Ceil).text+"%", limit, math.Ceil)
 }
 
 func lossName(r *recursive.Result) string {

@@ -46,13 +46,14 @@ func (d Document) Title(title string) Document {
 // Err returns the errors of all that the page shows.
 func (d Document) Err() error { return d.card().Err() }
 
-func (d Document) card() Card { return Card{title: d.title, parts: d.items} }
+func (d Document) card() Card { return Card{title: d.title, parts: d.items, bare: true} }
 
 // Save writes the page to a file, and makes the folder if need be. If any part
-// has an error, it returns that and writes nothing.
+// has an error, it returns that and writes nothing. The name must end in .html or
+// .htm, or have no extension.
 func (d Document) Save(path string) error {
 	return save(path, func(w io.Writer, format string) error {
-		if slices.Contains([]string{"pdf", "svg", "png", "tex", "md", "csv"}, format) {
+		if !slices.Contains([]string{"html", "htm", ""}, format) {
 			return errors.New("a report is an HTML page: give it a name that ends in .html")
 		}
 		return d.Write(w)
@@ -82,7 +83,7 @@ func (d Document) Write(w io.Writer) error {
 	}
 	library := ""
 	if chart.NeedsLibrary(body.String()) {
-		library = chart.Library()
+		library = "<script>" + chart.Library() + "</script>"
 	}
 	_, err := fmt.Fprintf(w, `<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">

@@ -91,7 +91,7 @@ func (g studyGrid) row(n int, method string) []cell {
 		if math.IsNaN(v) {
 			return numberCell(v)
 		}
-		return cell{chart.Fixed(v, 1), v, true}
+		return roundedCell(chart.Fixed(v, 1), v, math.Round)
 	}
 	row := []cell{countCell(n), textCell(method), {}}
 	var reps []int

@@ -42,7 +42,10 @@ func Subgroups(b *pbnb.Breakdown) Table {
 				row = append(row, numberCell(math.NaN()), cell{})
 				continue
 			}
-			row = append(row, percentCell(rate.Share), textCell(fmt.Sprintf("%.0f–%.0f%%", 100*rate.Lower, 100*rate.Upper)))
+			limits := func(decimals int) string {
+				return fmt.Sprintf("%.*f–%.*f%%", decimals, 100*rate.Lower, decimals, 100*rate.Upper)
+			}
+			row = append(row, percentCell(rate.Share), cell{text: limits(0), fixed: limits})
 		}
 		t.rows = append(t.rows, row[:len(t.header)])
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -34,17 +35,43 @@ type cell struct {
 	text    string
 	value   float64
 	numeric bool
+	fixed   func(decimals int) string // Writes the text anew, unless it is nil.
 }
 
 func textCell(s string) cell { return cell{text: s} }
 
 // numberCell shows three significant digits, and a dash for NaN.
-func numberCell(v float64) cell { return cell{chart.Number(v), v, true} }
+func numberCell(v float64) cell { return roundedCell(chart.Number(v), v, math.Round) }
 
-func countCell(n int) cell { return cell{chart.Fixed(float64(n), 0), float64(n), true} }
+// roundedCell shows a text, or with given decimals a value that is rounded by a function.
+func roundedCell(text string, v float64, round func(float64) float64) cell {
+	c := cell{text: text, value: v, numeric: true}
+	if math.Abs(v) < 1e15 {
+		c.fixed = func(decimals int) string {
+			if scale := math.Pow10(decimals); math.Round(v*scale)/scale != v {
+				return chart.Fixed(round(v*scale)/scale, decimals)
+			}
+			return chart.Fixed(v, decimals)
+		}
+	}
+	return c
+}
+
+// exactCell shows a number that is never rounded.
+func exactCell(text string, v float64) cell { return cell{text: text, value: v, numeric: true} }
+
+func countCell(n int) cell { return exactCell(chart.Fixed(float64(n), 0), float64(n)) }
 
 // percentCell shows a share in percent. CSV gets the share.
-func percentCell(share float64) cell { return cell{chart.Percent(share), share, true} }
+func percentCell(share float64) cell { return roundedPercent(chart.Percent(share), share, math.Round) }
+
+func roundedPercent(text string, share float64, round func(float64) float64) cell {
+	c := exactCell(text, share)
+	if fixed := roundedCell("", 100*share, round).fixed; fixed != nil {
+		c.fixed = func(decimals int) string { return fixed(decimals) + "%" }
+	}
+	return c
+}
 
 // exact returns the cell for a program to read. It guards every text, so that no
 // spreadsheet runs it as a formula.
@@ -117,6 +144,16 @@ func (t Table) HTML() string {
 		return errorHTML(err)
 	}
 	t = t.abridged()
+	return framed(t.title, t.grid(), t.caption, t.allNotes())
+}
+
+// allNotes returns the table's notes, and the meanings of the terms that it uses.
+func (t Table) allNotes() []string {
+	texts := slices.Concat(t.texts(func(s string) string { return s })...)
+	return slices.Concat(t.notes, explained(slices.Concat(texts, t.notes, []string{t.title, t.caption})...))
+}
+
+func (t Table) grid() string {
 	const rule = "1px solid rgba(128,128,128,0.7)"
 	styles := make([]string, len(t.header))
 	for j := range styles {
@@ -148,7 +185,7 @@ func (t Table) HTML() string {
 		}
 	}
 	b.WriteString("</tbody></table></div>")
-	return framed(t.title, b.String(), t.caption, t.notes)
+	return b.String()
 }
 
 // String returns the table as aligned text.
@@ -157,11 +194,15 @@ func (t Table) String() string {
 		return errorText(err)
 	}
 	t = t.abridged()
+	return joinLines(t.title, t.aligned(), t.caption, joinLines(t.allNotes()...))
+}
+
+func (t Table) aligned() string {
 	var lines []string
 	for _, row := range t.padded(func(s string) string { return s }) {
 		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
 	}
-	return joinLines(t.title, strings.Join(lines, "\n"), t.caption, joinLines(t.notes...))
+	return strings.Join(lines, "\n")
 }
 
 // padded is texts, with the cells of each column brought to one width.
@@ -188,8 +229,8 @@ func (t Table) Save(path string) error { return save(path, t.Write) }
 
 // Write writes the table in one of these formats:
 //
-//   - "tex": a LaTeX tabular that needs the package booktabs, with the title
-//     and notes as comments;
+//   - "tex": LaTeX that needs the package booktabs and fits an article's page, in
+//     several parts if need be, with the title and notes as comments;
 //   - "md": Markdown, with the title and notes;
 //   - "csv": the grid alone, with numbers unrounded and shares from 0 to 1;
 //   - "html": a [Report] of this one table.

@@ -1,27 +1,27 @@
 package nb
 
 import (
-	"bytes"
-	"crypto/sha256"
+	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
-)
 
-// libraryLife is how long one copy of the chart library is trusted to remain in
-// the notebook.
-const libraryLife = 30 * time.Minute
+	"github.com/pbnb/pbnb/render/internal/chart"
+)
 
 var libraryAsked atomic.Bool
 
-// needsLibrary reports whether this figure should carry the chart library,
-// which at 450 kB belongs in a notebook about once.
+// needsLibrary reports whether this cell should carry the chart library, which
+// at 450 kB belongs in a notebook about once.
 //
 // Cells share nothing but the kernel's folder, so a file there records which
-// cell carried the library. Running that cell again discards its output, so it
-// carries the library again. We cannot see a cell being edited or deleted. The
-// record therefore expires, and until then a reloaded page has static figures.
+// cell carried the library. Running a cell discards its output, and the kernel
+// does not say which cell runs. So this one goes without only if it is known to
+// be another, and the carrier is known to be still there.
 func needsLibrary() bool {
 	if libraryAsked.Swap(true) {
 		return false
@@ -31,15 +31,55 @@ func needsLibrary() bool {
 		return true
 	}
 	program, _ := os.ReadFile(filepath.Join(folder, "main.go"))
-	_, body, _ := bytes.Cut(program, []byte("\nfunc main()"))
-	cell := sha256.Sum256(body)
+	running := mainOf(string(program))
 
 	record := filepath.Join(folder, ".pbnb-library")
-	if info, err := os.Stat(record); err == nil && time.Since(info.ModTime()) < libraryLife {
-		if carrier, err := os.ReadFile(record); err == nil && !bytes.Equal(carrier, cell[:]) {
-			return false
-		}
+	carrier, readErr := os.ReadFile(record)
+	info, statErr := os.Stat(record)
+	if readErr == nil && statErr == nil && string(carrier) != running && carrierRemains(string(carrier), running, info.ModTime()) {
+		return false
 	}
-	_ = os.WriteFile(record, cell[:], 0o600) // Without a record, the next cell sends another copy.
+	_ = os.WriteFile(record, []byte(running), 0o600) // Without a record, the next cell sends another copy.
 	return true
+}
+
+// carrierRemains reports whether the saved notebook has both the running cell
+// and the one that took the library at some time. A cell that it lacks may be
+// the carrier, edited.
+func carrierRemains(carrier, running string, since time.Time) bool {
+	path := os.Getenv("JPY_SESSION_NAME")
+	if path == "" { // No Jupyter server is involved: as with nbconvert, each cell runs once.
+		return true
+	}
+	type cell struct {
+		Source  []string
+		Outputs json.RawMessage
+	}
+	var saved struct{ Cells []cell }
+	data, readErr := os.ReadFile(path)
+	info, statErr := os.Stat(path)
+	if readErr != nil || statErr != nil || json.Unmarshal(data, &saved) != nil {
+		return false
+	}
+	is := func(c cell, main string) bool { return mainOf(strings.Join(c.Source, "")) == main }
+	return slices.ContainsFunc(saved.Cells, func(c cell) bool { return is(c, running) }) &&
+		slices.ContainsFunc(saved.Cells, func(c cell) bool { // Its output may have been cleared since.
+			return is(c, carrier) && (info.ModTime().Before(since) || strings.Contains(string(c.Outputs), chart.LibraryName))
+		})
+}
+
+var (
+	mainStart = regexp.MustCompile(`(?m)^(%%.*|func main\(\))`)
+	// reworded matches what GoNB and gofmt may add to a cell or take from it.
+	reworded = regexp.MustCompile(`flag\.Parse\(\)|[\s;,{}]`)
+)
+
+// mainOf returns the body of main, in a form that is the same for a cell and for
+// the program that GoNB makes of it.
+func mainOf(source string) string {
+	start := mainStart.FindStringIndex(source)
+	if start == nil {
+		return ""
+	}
+	return reworded.ReplaceAllString(source[start[1]:], "")
 }

@@ -26,10 +26,12 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render"
 	"github.com/pbnb/pbnb/render/internal/chart"
+	"github.com/pbnb/pbnb/render/internal/display"
 )
 
 // Show shows each value as [render.Describe] does: figures, tables, fits,
-// builders, data, errors, and anything else as text. It skips a nil error.
+// builders, data and errors; a gonum plot, a go-echarts chart, or a value with a
+// method HTML; and anything else as text. It skips a nil error.
 func Show(values ...any) {
 	// Drawing takes most of a cell's time, so draw all at once and show in order.
 	var queue []chan output
@@ -47,17 +49,15 @@ func Show(values ...any) {
 
 // An output is an item in every form that is needed.
 type output struct {
-	text, html string
-	png        []byte // For viewers that take no HTML.
+	text    string
+	bundles []display.Output
+	live    bool // It has a use for the chart library.
 }
 
 func draw(item render.Item) output {
 	out := output{text: item.String()}
 	if connect() != nil {
-		out.html = item.HTML()
-		if figure, ok := item.(interface{ Preview() []byte }); ok {
-			out.png = figure.Preview()
-		}
+		out.bundles, out.live = display.Outputs(item)
 	}
 	return out
 }
@@ -65,14 +65,10 @@ func draw(item render.Item) output {
 // show sends the output to the notebook or, failing that, prints it to a stream.
 func (o output) show(stream *os.File) {
 	if kernel := connect(); kernel != nil {
-		if chart.NeedsLibrary(o.html) && needsLibrary() {
-			o.html += chart.Library()
+		if o.live && needsLibrary() {
+			o.bundles = append(o.bundles, display.Script(chart.Library()))
 		}
-		data := bundle{"text/html": o.html, "text/plain": o.text}
-		if o.png != nil {
-			data["image/png"] = o.png
-		}
-		if kernel.send(data, "") == nil {
+		if kernel.send("", o.bundles...) == nil {
 			return
 		}
 	}

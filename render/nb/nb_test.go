@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"golang.org/x/sys/unix"
 
@@ -22,6 +24,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/datasets"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/render"
+	"github.com/pbnb/pbnb/render/internal/chart"
+	"github.com/pbnb/pbnb/render/internal/display"
 )
 
 var model = pbnb.Gibbs(pbnb.Utility().Outcome("Status", "good", "bad").ZeroOne()).
@@ -66,16 +70,16 @@ type kernel struct {
 	seen   func(*exec.Cmd) // Called on every message.
 }
 
-// A display is a message as GoNB declares it, with types of other names than ours.
+// received is a message as GoNB declares it, with types of other names than ours.
 type (
 	mimeType string
-	display  struct {
+	received struct {
 		Data      map[mimeType]any
 		DisplayID string
 	}
 )
 
-func (d display) text(mime mimeType) string { return fmt.Sprint(d.Data[mime]) }
+func (d received) text(mime mimeType) string { return fmt.Sprint(d.Data[mime]) }
 
 func newKernel(t *testing.T) *kernel {
 	return &kernel{t: t, folder: t.TempDir(), cache: t.TempDir(), seen: func(*exec.Cmd) {}}
@@ -83,7 +87,7 @@ func newKernel(t *testing.T) *kernel {
 
 func (k *kernel) command(cell, pipe string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0])
-	cmd.Env = append(os.Environ(), "PBNB_TEST_CELL="+cell, "GONB_PIPE="+pipe, "GONB_TMP_DIR="+k.folder, "PBNB_CACHE="+k.cache, "GORACE=atexit_sleep_ms=0")
+	cmd.Env = append(os.Environ(), "PBNB_TEST_CELL="+cell, "GONB_PIPE="+pipe, "GONB_TMP_DIR="+k.folder, "PBNB_CACHE="+k.cache, "JPY_SESSION_NAME=", "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
@@ -104,7 +108,7 @@ func newPipe(t *testing.T) (path string, reader, hold *os.File) {
 }
 
 // run returns the outputs that a notebook would keep, and the exit code.
-func (k *kernel) run(cell string) (outputs []display, code int) {
+func (k *kernel) run(cell string) (outputs []received, code int) {
 	k.t.Helper()
 	pipe, reader, hold := newPipe(k.t)
 	cmd := k.command(cell, pipe)
@@ -117,11 +121,11 @@ func (k *kernel) run(cell string) (outputs []display, code int) {
 		close(ended)
 	}()
 	for decoder := gob.NewDecoder(reader); ; k.seen(cmd) {
-		var d display
+		var d received
 		if decoder.Decode(&d) != nil {
 			break
 		}
-		if i := slices.IndexFunc(outputs, func(o display) bool { return o.DisplayID == d.DisplayID }); i >= 0 && d.DisplayID != "" {
+		if i := slices.IndexFunc(outputs, func(o received) bool { return o.DisplayID == d.DisplayID }); i >= 0 && d.DisplayID != "" {
 			outputs[i] = d
 		} else {
 			outputs = append(outputs, d)
@@ -129,7 +133,7 @@ func (k *kernel) run(cell string) (outputs []display, code int) {
 	}
 	<-ended
 	// Whether a progress bar appeared depends on the machine's load.
-	return slices.DeleteFunc(outputs, func(d display) bool { return d.DisplayID != "" || strings.HasPrefix(d.text("text/plain"), "Warning") }), cmd.ProcessState.ExitCode()
+	return slices.DeleteFunc(outputs, func(d received) bool { return d.DisplayID != "" || strings.HasPrefix(d.text("text/plain"), "Warning") }), cmd.ProcessState.ExitCode()
 }
 
 func TestOutputsArriveInOrder(t *testing.T) {
@@ -148,7 +152,7 @@ func TestSendWaitsUntilTheKernelHasPublished(t *testing.T) {
 	}
 	sent := make(chan error, 1)
 	go func() {
-		sent <- (&pipe{file: file, encoder: gob.NewEncoder(file)}).send(bundle{"text/plain": "hello"}, "")
+		sent <- (&pipe{file: file, encoder: gob.NewEncoder(file)}).send("", display.Output{"text/plain": "hello"})
 	}()
 	decoder := gob.NewDecoder(reader)
 	for _, step := range []struct{ state, text string }{{"unread", "hello"}, {"read but not published", ""}} {
@@ -157,7 +161,7 @@ func TestSendWaitsUntilTheKernelHasPublished(t *testing.T) {
 			t.Fatalf("send returned %v while its message was %s", err, step.state)
 		case <-time.After(100 * time.Millisecond):
 		}
-		var d display
+		var d received
 		if err := decoder.Decode(&d); err != nil || d.text("text/plain") != step.text {
 			t.Fatalf("the kernel read %v (%v), want the text %q", d, err, step.text)
 		}
@@ -177,23 +181,68 @@ func TestFiguresCarryTheLibraryOnceAndFitsAreKept(t *testing.T) {
 			t.Fatal(err)
 		}
 		outputs, code := k.run("figures")
-		if code != 0 || len(outputs) != 3 {
+		pictures := slices.DeleteFunc(slices.Clone(outputs), func(o received) bool { return o.Data["image/png"] == nil })
+		if code != 0 || len(pictures) != 2 {
 			t.Fatalf("exit %d with %.300v", code, outputs)
 		}
 		if got := strings.Count(fmt.Sprint(outputs), "Apache ECharts"); got != step.libraries {
 			t.Errorf("%s: %d copies of the library, want %d", step.source, got, step.libraries)
 		}
-		if png, _ := outputs[1].Data["image/png"].([]byte); !bytes.HasPrefix(png, []byte("\x89PNG")) {
+		if png, _ := pictures[1].Data["image/png"].([]byte); !bytes.HasPrefix(png, []byte("\x89PNG")) {
 			t.Error("the figure has no PNG")
 		}
-		if !strings.Contains(outputs[2].text("text/plain"), `did you mean "Income"`) {
-			t.Errorf("the misspelt column gave %.300v", outputs[2])
+		if last := outputs[len(outputs)-1]; !strings.Contains(last.text("text/plain"), `did you mean "Income"`) {
+			t.Errorf("the misspelt column gave %.300v", last)
 		}
 	}
 	entries := func() int { files, _ := os.ReadDir(k.cache); return len(files) }
 	before := entries()
 	if err := k.command("reseed", "").Run(); err != nil || before == 0 || entries() != before+1 {
 		t.Errorf("the cache went from %d to %d entries with a new seed (%v)", before, entries(), err)
+	}
+}
+
+func TestTheLibraryIsSentAgainWhenItsCellMayBeGone(t *testing.T) {
+	folder := t.TempDir()
+	notebook := filepath.Join(folder, "a.ipynb")
+	t.Setenv("GONB_TMP_DIR", folder)
+	t.Setenv("JPY_SESSION_NAME", notebook)
+	for _, step := range []struct {
+		why     string
+		saved   string // A letter for each cell, in capitals if it holds the library.
+		running rune
+		want    bool
+	}{
+		{"the first figure", "ab", 'a', true},
+		{"another cell", "Ab", 'b', false},
+		{"the carrier, edited and not saved", "Ab", 'c', true},
+		{"another cell, after saving", "Cb", 'b', false},
+		{"the carrier, edited and saved", "Db", 'd', true},
+		{"the carrier, cleared", "db", 'b', true},
+		{"the carrier, deleted", "d", 'd', true},
+		{"no notebook to read", "", 'e', true},
+	} {
+		var cells []map[string]any
+		for _, c := range step.saved {
+			cell := map[string]any{"source": []string{"var x = 1\n", "%%\n", fmt.Sprintf("nb.Show(%c,\n  1,\n)", unicode.ToLower(c))}}
+			if unicode.IsUpper(c) {
+				cell["outputs"] = []string{chart.LibraryName}
+			}
+			cells = append(cells, cell)
+		}
+		saved, err := json.Marshal(map[string]any{"cells": cells})
+		program := fmt.Sprintf("package main\n\nfunc main() {\n\tflag.Parse()\n\tnb.Show(%c, 1)\n\n}\n", step.running)
+		later := time.Now().Add(time.Minute)
+		if err := errors.Join(err, os.WriteFile(notebook, saved, 0o600), os.Chtimes(notebook, later, later), os.WriteFile(filepath.Join(folder, "main.go"), []byte(program), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if cells == nil {
+			t.Setenv("JPY_SESSION_NAME", notebook+".renamed")
+		}
+		libraryAsked.Store(false)
+		if got := needsLibrary(); got != step.want {
+			t.Errorf("%s: sent %t, want %t", step.why, got, step.want)
+		}
 	}
 }
 

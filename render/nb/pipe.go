@@ -5,16 +5,14 @@ import (
 	"os"
 	"sync"
 	"time"
-)
 
-// A bundle maps MIME types to content: a string, or bytes for an image. Being a
-// named type, it cannot collide with what GoNB's own package sends on the pipe.
-type bundle map[string]any
+	"github.com/pbnb/pbnb/render/internal/display"
+)
 
 // A message is what GoNB decodes from its display pipe. Repeating a DisplayID
 // replaces the output that had it.
 type message struct {
-	Data      bundle
+	Data      display.Output
 	DisplayID string
 }
 
@@ -44,18 +42,22 @@ var connect = sync.OnceValue(func() *pipe {
 	return &pipe{file: file, encoder: gob.NewEncoder(file)}
 })
 
-// send returns once the kernel has published the message. The cell ends with
+// send returns once the kernel has published the outputs. The cell ends with
 // its process, and a notebook drops what is published after that.
 //
 // Reading comes well before publishing when a figure is large. But the kernel
 // takes one message at a time, so it has finished with this one when it reads
 // the next. That is a blank, whose fixed ID makes it one output for the life of
 // the kernel.
-func (p *pipe) send(data bundle, displayID string) error {
+func (p *pipe) send(displayID string, outputs ...display.Output) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	deadline := time.Now().Add(patience)
-	for _, m := range []message{{data, displayID}, {bundle{"text/plain": ""}, "pbnb-blank"}} {
+	var messages []message
+	for _, data := range outputs {
+		messages = append(messages, message{data, displayID})
+	}
+	for _, m := range append(messages, message{display.Output{"text/plain": ""}, "pbnb-blank"}) {
 		if err := p.encoder.Encode(m); err != nil {
 			return err
 		}

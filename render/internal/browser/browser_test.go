@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/pbnb/pbnb/render"
 	"github.com/pbnb/pbnb/render/internal/gallery"
@@ -24,7 +25,8 @@ func report(t *testing.T, values []any) string {
 }
 
 // allLive lists every way in which the page's charts are not live, of the given
-// ink, filling their width, and clear of their edges.
+// ink, filling their width with a usable plot, and with labels that differ, and
+// that are clear of each other and of the edges.
 func allLive(html, ink string) string {
 	return fmt.Sprintf(`(() => {
 		const pictures = [...document.querySelectorAll(".pbnb-picture")], faults = [];
@@ -43,8 +45,34 @@ func allLive(html, ink string) string {
 					const r = text.getBoundingClientRect();
 					if (r.left < box.left - 3 || r.right > box.right + 3 || r.top < box.top - 3 || r.bottom > box.bottom + 3) fault("cut off: " + text.textContent);
 				}
+				const axes = [...panel.querySelectorAll("path[stroke-linecap=round]")].map(e => e.getBoundingClientRect().width), plot = Math.max(...axes);
+				if (!(plot >= 0.44 * box.width)) fault("a plot of " + plot + " in " + box.width);
+
+				// The lines of one label share a transform.
+				const labels = Map.groupBy(panel.querySelectorAll("text"), e => e.getAttribute("transform"));
+				const placed = [...labels.values()].map(lines => {
+					const m = lines[0].transform.baseVal.consolidate()?.matrix ?? new DOMMatrix();
+					return {lines, x: m.e, y: m.f, turned: Math.abs(m.b), text: lines.map(e => e.textContent).join("")};
+				});
+				const foot = Math.max(...[...panel.querySelectorAll("path[stroke-linecap=round]")].map(e => e.getBoundingClientRect().bottom)) - box.top;
+				const left = Math.min(...[...panel.querySelectorAll("path[stroke-linecap=round]")].map(e => e.getBoundingClientRect().left)) - box.left;
+				for (const side of [placed.filter(l => Math.abs(l.y - foot - 8) < 2), placed.filter(l => Math.abs(l.x - left + 8) < 2)]) {
+					if (!side.length) fault("an axis has no labels");
+					if (new Set(side.map(l => l.text)).size < side.length) fault("labels repeat: " + side.map(l => l.text));
+					side.slice(1).forEach((l, i) => {
+						const near = (a, b) => (a = a.getBoundingClientRect(), b = b.getBoundingClientRect(),
+							Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2);
+						if (l.turned ? Math.abs(l.x - side[i].x) * l.turned < 10.5 : l.lines.some(a => side[i].lines.some(b => near(a, b)))) fault("labels collide: " + l.text);
+					});
+				}
+			}
+			const titles = [...picture.querySelectorAll(".pbnb-title")].map(e => e.textContent).filter(Boolean);
+			if (new Set(titles).size < titles.length) fault("titles repeat: " + titles);
+			for (const e of picture.querySelectorAll(".pbnb-title, button, label")) {
+				if (e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > picture.getBoundingClientRect().right + 1) fault("cut off: " + e.textContent);
 			}
 		}
+		if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
 		return faults;
 	})()`, strings.Count(html, `class="pbnb-picture"`), ink)
 }
@@ -64,6 +92,25 @@ func TestEveryFigureIsLiveInBothThemesUnderRequireJS(t *testing.T) {
 	p.run(`document.body.dataset.jpThemeLight = "false"; document.body.style = "background:#111;color:#eee"`)
 	p.expect(allLive(html, darkInk))
 	p.screenshot("dark")
+	p.atEveryWidth("dark", allLive(html, darkInk))
+}
+
+// atEveryWidth checks the page in the windows of a phone, a tablet and a desk.
+func (p page) atEveryWidth(name, check string) {
+	p.t.Helper()
+	for _, width := range []int64{390, 680, 1200} {
+		p.do(chromedp.EmulateViewport(width, 900))
+		evaluate[bool](p, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(innerWidth > 0))))`)
+		p.expect(fmt.Sprintf(`innerWidth === %d ? %s : ["the window is " + innerWidth + " wide"]`, width, check))
+		p.screenshot(fmt.Sprint(name, width))
+	}
+}
+
+func TestTheFirstPaintIsRight(t *testing.T) {
+	html := report(t, []any{render.Sampler(gallery.Loans())})
+	watch := `<script>new MutationObserver(() => { if (document.querySelector(".pbnb-live")) window.first ??= ` + allLive(html, lightInk) +
+		` }).observe(document.body, {childList: true, subtree: true})</script>`
+	open(t, strings.Replace(html, "<main>", watch+"<main>", 1)).expect(`window.first ?? ["nothing was drawn"]`)
 }
 
 func TestChartsFollowTheirContainer(t *testing.T) {
@@ -101,9 +148,10 @@ func TestSliderLegendZoomAndTooltipRespond(t *testing.T) {
 		act()
 		p.expect(drawing + ` === before ? ["` + what + ` changed nothing"] : []`)
 	}
-	changes("the slider", func() {
-		p.run(`const s = document.querySelector("input"); s.value = 0; s.dispatchEvent(new Event("input"))`)
-	})
+	// JupyterLab takes the keys of its shortcuts, unless an element opts out.
+	p.run(`document.addEventListener("keydown", e => e.target.closest("[data-lm-suppress-shortcuts]") || e.preventDefault(), true)`)
+	p.do(chromedp.MouseClickXY(p.centre(`document.querySelector("input")`)))
+	changes("the keyboard", func() { p.do(chromedp.KeyEvent(kb.Home)) })
 	p.expect(`/λ = [\d.]+ alone/.test(document.querySelector("label").textContent) ? [] : ["the slider names no λ"]`)
 	for range 2 {
 		changes("the legend", func() { p.run(`document.querySelectorAll("button").forEach(b => b.click())`) })
@@ -128,6 +176,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	p := open(t, html)
 	p.expect(allLive(html, lightInk))
 	p.screenshot("hostile")
+	p.atEveryWidth("hostile", allLive(html, lightInk))
 
 	x, y := p.centre(`[...document.querySelectorAll(".pbnb-panel")].find(p => p.querySelector("image"))`)
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))

@@ -3,8 +3,8 @@
 // A [Chart] is plain data: panels, their axes and their marks. [Lay] settles
 // everything that two drawings could disagree on (ranges, ticks, margins) and
 // breaks the marks into five kinds of layer. The resulting [Layout] is painted
-// on gonum/plot's canvases as SVG, PDF or PNG, and handed to go-echarts for the
-// interactive version.
+// as SVG, PDF or PNG, and handed to go-echarts for the interactive version, which
+// gets the margins and labels for a series of narrower pages as well.
 //
 // Every string is plain text. A value that cannot be placed (NaN, an infinity,
 // zero on a logarithmic axis) is left out, and breaks a line.
@@ -17,6 +17,10 @@ type Chart struct {
 	Alt     string   // What it shows, for those who cannot see it. The default lists the panels.
 	Notes   []string // Findings and small print, under the caption.
 	Panels  []Panel  // Two to a row, unless Wide. A panel alone in its row fills it.
+	// Width and Height are in pixels, of which [PerInch] make an inch in print.
+	// The default is a width of 760, and the height that suits the panels.
+	Width, Height float64
+	Grey          bool // For print without colour. Such a chart is never interactive.
 }
 
 // A Panel is one pair of axes. Marks are drawn in order, and those with a Name

@@ -109,7 +109,7 @@ func TestAMillionValuesStaySmallAndKeepASpike(t *testing.T) {
 	}
 	y[654_321] = 50
 	l := Lay(Chart{Panels: []Panel{{Marks: []Mark{Line{X: x, Y: y}, Points{X: x, Y: y}}}}})
-	if size := len(l.HTML()); size > 400_000 || !slices.Contains(l.panels[0].layers[0].paths[0], point{654_321, 50}) {
+	if size := len(l.Picture().HTML()); size > 400_000 || !slices.Contains(l.panels[0].layers[0].paths[0], point{654_321, 50}) {
 		t.Errorf("%d bytes, or the spike is gone", size)
 	}
 }
@@ -145,7 +145,7 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 			Bars{Series: []Series{{Values: some()}}, Labels: true}, Rule{Name: "r", At: one()}, Rug{X: some()},
 			Intervals{Name: "i", Rows: []Interval{{At: one(), Estimate: one(), Low: one(), High: one(), Label: "label"}}},
 		}}}})
-		if svg := string(l.SVG()); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || !strings.Contains(l.HTML(), "<script>") {
+		if svg := string(l.SVG()); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || !strings.Contains(l.Picture().HTML(), "<script>") {
 			t.Fatalf("a number went astray in %s", svg)
 		}
 	})

@@ -24,6 +24,8 @@ const (
 	muted // Ticks and their labels.
 	faint // Grid lines.
 	paper // The background.
+	slate // With silver, the tones of a chart without colour.
+	silver
 )
 
 // Cycle returns the i-th colour of a sequence for series that have no colours
@@ -47,6 +49,8 @@ var palette = [...]shades{
 	muted:  {0x555c64, 0xaab1b9},
 	faint:  {0xe7e9ec, 0x33373c},
 	paper:  {0xffffff, 0x111111},
+	slate:  {light: 0x808080},
+	silver: {light: 0xb8b8b8},
 }
 
 // heatSteps colours the tenths of a share. They stay close to the background

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -8,21 +9,20 @@ import (
 
 // Measures of the page, in pixels.
 const (
-	pageWidth   = 760
-	gutter      = 20 // Between panels.
-	titleHeight = 26
-	keyWidth    = 22 // Of a sample in the legend.
-	keyHeight   = 19 // Of a line of the legend.
-	stepWidth   = 11 // Of one step of the colour key.
-	tilt        = 35 // Degrees by which long category names are turned.
-	maxHeight   = 900
+	pageWidth = 760
+	pairWidth = 560 // The narrowest page on which panels stand side by side.
+	gutter    = 20  // Between panels.
+	maxHeight = 900 // Of a plot, unless its categories need more.
+	minHeight = 50
 )
 
 // A Layout is a chart that is ready to be drawn.
 type Layout struct {
-	chart  Chart
-	panels []*panel
-	height float64
+	chart         Chart
+	content       []panel  // The panels before they are placed.
+	panels        []*panel // The same, on a page of this size:
+	width, height float64
+	notice        string // Stands in for the panels.
 }
 
 // A panel's box holds its title, its plot with four margins, and its legend.
@@ -32,34 +32,69 @@ type panel struct {
 	layers []layer
 	frames [][]layer
 	start  int // The frame that is shown at first.
-	keys   []key
 
+	heading                   string
+	keys                      []key
 	boxLeft, boxTop, boxWidth float64
 	left, right, top, bottom  float64 // Margins around the plotting area.
 	plotHeight                float64
-	tilted                    bool
+	tilt                      float64 // Degrees by which the names along X are turned.
+	// values, if set, holds for each category the texts of the right margin,
+	// which for want of room stand under its name.
+	values []string
 }
 
-// A key is an entry of the legend, with the layers whose samples it shows.
-type key struct {
-	name, label string
-	layers      []layer
-	x           float64
-	line        int
-}
-
-// Lay lays a chart out.
+// Lay lays a chart out. The result is higher than the chart's Height if its
+// labels do not fit in that.
 func Lay(c Chart) *Layout {
-	l := &Layout{chart: c}
+	base := Layout{chart: c}
+	for _, d := range c.Panels {
+		base.content = append(base.content, newPanel(d, c.Grey))
+	}
+	width := cmp.Or(c.Width, pageWidth)
+	if c.Height == 0 {
+		return base.arranged(width, 1)
+	}
+	best := base.arranged(width, 0)
+	for low, high := 0.0, c.Height/minHeight; high-low > 0.002; {
+		mid := (low + high) / 2
+		if l := base.arranged(width, mid); l.height > c.Height {
+			high = mid
+		} else {
+			best, low = l, mid
+		}
+	}
+	best.height = max(best.height, c.Height)
+	return best
+}
+
+// Height returns the height of the picture in pixels.
+func (l *Layout) Height() float64 { return l.height }
+
+// arranged places the panels on a page of some width, with their plots stretched
+// in height by a factor.
+func (l Layout) arranged(width, stretch float64) *Layout {
+	l.width, l.height, l.panels = width, 0, nil
+	for _, p := range l.content {
+		p.x, p.y = new(*p.x), new(*p.y)
+		l.panels = append(l.panels, &p)
+	}
 	var rows [][]*panel
-	for rest := c.Panels; len(rest) > 0; {
+	for rest := l.panels; len(rest) > 0; {
 		n := 1
-		if len(rest) > 1 && !rest[0].Wide && !rest[1].Wide {
+		if len(rest) > 1 && !rest[0].Wide && !rest[1].Wide && width >= pairWidth {
 			n = 2
 		}
-		rows, rest = append(rows, newRow(rest[:n])), rest[n:]
+		rows, rest = append(rows, rest[:n]), rest[n:]
+		for i, p := range rows[len(rows)-1] {
+			p.boxWidth = (width+gutter)/float64(n) - gutter
+			p.boxLeft = float64(i) * (p.boxWidth + gutter)
+		}
 	}
-	l.panels = slices.Concat(rows...)
+	l.placeHeadings()
+	for _, row := range rows {
+		placeRow(row, stretch)
+	}
 	for _, p := range l.panels {
 		p.alignWith(l.panels)
 	}
@@ -74,39 +109,56 @@ func Lay(c Chart) *Layout {
 		l.height += height + gutter
 	}
 	l.height = max(l.height-gutter+4, 1)
-	return l
+	return &l
 }
 
-// newRow returns panels of one height, with their Y axes placed.
-func newRow(described []Panel) []*panel {
-	width := (pageWidth+gutter)/float64(len(described)) - gutter
-	row := make([]*panel, len(described))
+// placeHeadings fits the titles, so that they can be told apart.
+func (l *Layout) placeHeadings() {
+	var titles []string
+	for _, p := range l.panels {
+		titles = append(titles, p.Title)
+	}
+	fitted := map[float64][]string{}
+	for i, p := range l.panels {
+		if fitted[p.boxWidth] == nil {
+			fitted[p.boxWidth] = room{titleSize, p.boxWidth - 4, 2}.fitAll(titles)
+		}
+		p.heading = fitted[p.boxWidth][i]
+	}
+}
+
+// plotGap lies between a heading and its plot.
+const plotGap = 8
+
+// placeRow gives panels one height, and places their Y axes.
+func placeRow(row []*panel, stretch float64) {
 	plotHeight, heading := 0.0, 0.0
-	for i, d := range described {
-		row[i] = newPanel(d, width)
-		plotHeight = max(plotHeight, row[i].naturalHeight())
-		if d.Title != "" {
-			heading = titleHeight
+	for _, p := range row {
+		p.placeValues()
+		plotHeight = max(plotHeight, math.Ceil(stretch*p.naturalHeight()), p.leastHeight())
+		if p.heading != "" {
+			heading = max(heading, 9+titleLeading*float64(lineCount(p.heading)))
 		}
 	}
-	for i, p := range row {
-		p.boxLeft, p.top, p.plotHeight = float64(i)*(width+gutter), heading+8, plotHeight
+	for _, p := range row {
+		p.top, p.plotHeight = heading+plotGap, plotHeight
 		p.placeY()
 	}
-	return row
 }
 
-// alignWith gives the panel the margins of those like it above and below.
+// alignWith gives the panel the margins of those like it above and below, as
+// far as its plot can spare the room.
 func (p *panel) alignWith(all []*panel) {
 	for _, q := range all {
-		if q.boxLeft == p.boxLeft && q.boxWidth == p.boxWidth && q.y.categorical() == p.y.categorical() {
-			p.left, p.right = max(p.left, q.left), max(p.right, q.right)
+		left, right := max(p.left, q.left), max(p.right, q.right)
+		if q.boxLeft == p.boxLeft && q.boxWidth == p.boxWidth && q.y.categorical() == p.y.categorical() && left+right <= marginShare*p.boxWidth {
+			p.left, p.right = left, right
 		}
 	}
 }
 
-func newPanel(d Panel, width float64) *panel {
-	p := &panel{Panel: d, x: newScale(d.X), y: newScale(d.Y), boxWidth: width}
+func newPanel(d Panel, grey bool) panel {
+	p := panel{Panel: d, x: newScale(d.X), y: newScale(d.Y)}
 	groups := [][]Mark{d.Marks}
 	if d.Slider != nil {
 		for _, f := range d.Slider.Frames {
@@ -119,10 +171,14 @@ func newPanel(d Panel, width float64) *panel {
 	}
 	p.x.settle()
 	p.y.settle()
-	lowered := make([][]layer, len(groups))
-	for i, marks := range groups {
+	lowered, styles := make([][]layer, len(groups)), greyStyles{}
+	for i, marks := range slices.Backward(groups) { // A frame's boundary has the first choice of style.
 		for _, m := range marks {
-			lowered[i] = append(lowered[i], m.layers(p.x, p.y)...)
+			layers := m.layers(p.x, p.y)
+			if grey {
+				styles.apply(m, layers)
+			}
+			lowered[i] = append(lowered[i], layers...)
 		}
 	}
 	p.layers, p.frames = lowered[0], lowered[1:]
@@ -146,171 +202,34 @@ func (p *panel) shown() []layer {
 	return slices.Concat(under, p.layers, over)
 }
 
-func (p *panel) wrapCategory(name string) string {
-	return wrap(name, tickSize, min(0.42*p.boxWidth, 230))
-}
-
-func (p *panel) naturalHeight() float64 {
-	switch {
-	case p.Height > 0:
-		return min(p.Height, maxHeight)
-	case !p.y.categorical() && p.boxWidth == pageWidth:
-		return 240
-	case !p.y.categorical():
-		return 180
-	}
-	n := float64(len(p.Y.Categories))
-	row := min(max(150/n, 18), 34)
-	for _, name := range p.Y.Categories {
-		if strings.Contains(p.wrapCategory(name), "\n") {
-			row = max(row, 2*leading+5)
-		}
-	}
-	for _, m := range p.Marks {
-		if bars, ok := m.(Bars); ok {
-			row = max(row, 17*float64(len(bars.Series)))
-		}
-	}
-	return min(math.Ceil(n*row), maxHeight)
-}
-
-// placeY chooses the ticks of the Y axis, and the margins at the sides.
-func (p *panel) placeY() {
-	if p.y.categorical() {
-		fit := p.wrapCategory
-		if p.plotHeight < 2*leading*float64(len(p.Y.Categories)) {
-			fit = func(s string) string { return shorten(s, tickSize, min(0.42*p.boxWidth, 230)) }
-		}
-		p.y.ticks = p.y.categoryTicks(p.plotHeight/leading, fit)
-	} else {
-		p.y.ticks = p.y.numberTicks(p.plotHeight / 42)
-	}
-	p.y.Title = wrap(p.Y.Title, labelSize, p.plotHeight+10)
-	p.left = math.Ceil(p.y.widestTick()) + 12 + p.y.titleDepth()
-	p.right = 16
-	for _, l := range p.layers {
-		if l.kind == texts && l.anchor == margin {
-			p.right = max(p.right, math.Ceil(textWidth(l.labels[0], tickSize))+14)
-		}
-	}
-}
-
-func (p *panel) placeX() {
-	p.bottom = p.placeXTicks()
-	p.x.Title = wrap(p.X.Title, labelSize, p.plotWidth()+2*min(p.left, p.right)-4)
-	p.bottom += p.x.titleDepth()
-}
-
-// titleDepth returns the room that the axis title takes across the axis.
-func (s *scale) titleDepth() float64 {
-	if s.Title == "" {
-		return 0
-	}
-	return 6 + leading*float64(1+strings.Count(s.Title, "\n"))
-}
-
-// placeXTicks returns the height that the labels take.
-func (p *panel) placeXTicks() float64 {
-	const oneLine = 24
-	if !p.x.categorical() {
-		p.x.ticks = p.x.numberTicks(min(p.plotWidth()/58, 8))
-		if widest := p.x.widestTick(); widest > 40 {
-			p.x.ticks = p.x.numberTicks(min(p.plotWidth()/(1.2*widest+14), 8))
-		}
-		if n := len(p.x.ticks); n > 0 {
-			last := p.x.ticks[n-1]
-			spare := (p.x.hi - last.At) / (p.x.hi - p.x.lo) * p.plotWidth()
-			p.right = max(p.right, math.Ceil(textWidth(last.Label, tickSize)/2-spare)+2)
-		}
-		return oneLine
-	}
-	n := float64(len(p.X.Categories))
-	height := float64(oneLine)
-	p.x.ticks = p.x.categoryTicks(n, func(s string) string {
-		label := wrap(s, tickSize, p.plotWidth()/n-6)
-		p.tilted = p.tilted || strings.ReplaceAll(label, "\n", " ") != Plain(s) || textWidth(label, tickSize) > p.plotWidth()/n
-		if strings.Contains(label, "\n") {
-			height = oneLine + leading
-		}
-		return label
-	})
-	if !p.tilted {
-		return height
-	}
-	sin, cos := math.Sincos(tilt * math.Pi / 180)
-	p.x.ticks = p.x.categoryTicks(p.plotWidth()*sin/leading, func(s string) string { return shorten(s, tickSize, 120) })
-	p.left = max(p.left, math.Ceil(cos*textWidth(p.x.ticks[0].Label, tickSize)-p.plotWidth()/n/2)+6)
-	return oneLine + math.Ceil(sin*p.x.widestTick())
-}
-
 func (p *panel) plotWidth() float64 { return p.boxWidth - p.left - p.right }
-func (p *panel) legendTop() float64 { return p.top + p.plotHeight + p.bottom + 2 }
 
-func (p *panel) legendHeight() float64 {
-	if len(p.keys) == 0 {
-		return 0
-	}
-	return keyHeight * float64(p.keys[len(p.keys)-1].line+1)
-}
-
-// placeKeys gathers the legend and flows it into lines.
-func (p *panel) placeKeys() {
-	for _, l := range p.shown() {
-		if l.name == "" || l.kind == texts || l.kind != shading && len(slices.Concat(l.paths...)) == 0 {
-			continue
-		}
-		i := slices.IndexFunc(p.keys, func(k key) bool { return k.name == l.name })
-		if i < 0 {
-			i = len(p.keys)
-			p.keys = append(p.keys, key{name: l.name, label: shorten(l.name, tickSize, p.boxWidth-keyWidth-12)})
-		}
-		if l.shape != uprightCap && l.shape != flatCap {
-			p.keys[i].layers = append(p.keys[i].layers, l)
+// Text returns the words of the picture, unabridged.
+func (l *Layout) Text() string {
+	var texts []string
+	for _, p := range l.panels {
+		texts = slices.Concat(texts, []string{p.Title, p.X.Title, p.Y.Title}, p.X.Categories, p.Y.Categories)
+		for _, layer := range p.shown() {
+			texts = append(texts, layer.name)
+			if layer.kind == shading {
+				texts = append(texts, layer.field.low, layer.field.high)
+			} else if layer.inMargin() {
+				texts = append(texts, layer.labels...)
+			}
 		}
 	}
-	total, widest := 0.0, 0.0
-	for _, k := range p.keys {
-		total, widest = total+k.width()+16, max(widest, k.width())
-	}
-	indent := p.left
-	if total-16 > p.boxWidth-indent && (p.y.categorical() || widest > p.boxWidth-indent) {
-		indent = 2
-	}
-	x, line := indent, 0
-	for i := range p.keys {
-		k := &p.keys[i]
-		if x > indent && (x+k.width() > p.boxWidth || p.keys[i-1].field() != nil) {
-			x, line = indent, line+1
-		}
-		k.x, k.line = x, line
-		x += k.width() + 16
-	}
+	return Plain(strings.Join(texts, " "))
 }
 
-// field returns the field of which k is the colour key, or nil.
-func (k key) field() *field {
-	if len(k.layers) == 0 {
-		return nil
-	}
-	return k.layers[0].field
-}
-
-func (k key) width() float64 {
-	if f := k.field(); f != nil {
-		return textWidth(k.label+f.low+f.high, tickSize) + stepWidth*float64(len(heatSteps)) + 26
-	}
-	return keyWidth + 5 + textWidth(k.label, tickSize)
-}
-
-// Alt returns a description of the picture in words.
-func (l *Layout) Alt() string {
-	if l.chart.Alt != "" {
-		return l.chart.Alt
+// Description says in words what the chart shows.
+func (c Chart) Description() string {
+	if c.Alt != "" {
+		return Plain(c.Alt)
 	}
 	var parts []string
-	for _, p := range l.panels {
+	for _, p := range c.Panels {
 		axes := slices.DeleteFunc([]string{p.Y.Title, p.X.Title}, func(s string) bool { return s == "" })
 		parts = append(parts, prefix(p.Title)+strings.Join(axes, " against "))
 	}
-	return prefix(l.chart.Title) + strings.Join(parts, "; ") + "."
+	return Plain(prefix(c.Title) + strings.Join(parts, "; ") + ".")
 }

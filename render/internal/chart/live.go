@@ -9,29 +9,63 @@ import (
 	"github.com/go-echarts/go-echarts/v2/opts"
 )
 
-// A livePanel is what live.js needs to draw one panel. Option is the ECharts
+// narrower lists the widths of page, besides its own, for which an interactive
+// chart is laid out. It takes the widest that fits, and stretches the plots.
+var narrower = []float64{680, 600, 500, 420, 350, 290, 230}
+
+// A liveChart is what live.js needs to draw a chart.
+type liveChart struct {
+	Alt    string      `json:"alt"`
+	Panels []livePanel `json:"panels"`
+	Pages  []livePage  `json:"pages"` // From the widest.
+}
+
+// A livePanel holds what does not depend on the width. Option is the ECharts
 // option; the script adds what JSON cannot carry (functions, and the colours of
 // the page's theme) from the other fields.
 type livePanel struct {
-	Title  string         `json:"title"`
-	Width  float64        `json:"width"`
-	Height float64        `json:"height"`
 	Option map[string]any `json:"option"`
 	X      liveAxis       `json:"x"`
 	Y      liveAxis       `json:"y"`
 	Styles []liveStyle    `json:"styles"` // One for each series of Option.
 	Keys   []liveKey      `json:"keys"`
-	Indent float64        `json:"indent"` // Of the legend.
 	Slider *liveSlider    `json:"slider,omitempty"`
 }
 
 type liveAxis struct {
 	Title      string   `json:"title"`
-	Ticks      []tick   `json:"ticks"`
 	Categories []string `json:"categories,omitempty"`
 	Log        bool     `json:"log,omitempty"`
 	Percent    bool     `json:"percent,omitempty"`
 	Years      bool     `json:"years,omitempty"`
+}
+
+type livePage struct {
+	Width float64   `json:"width"`
+	Boxes []liveBox `json:"boxes"` // One for each panel.
+}
+
+// A liveBox is a panel's layout on one page.
+type liveBox struct {
+	Half    bool       `json:"half,omitempty"`
+	Title   string     `json:"title"`
+	Heading float64    `json:"heading"` // The height of the title, which stands outside the chart.
+	Height  float64    `json:"height"`
+	Margins [4]float64 `json:"margins"` // Top, right, bottom and left.
+	X       liveRuler  `json:"x"`
+	Y       liveRuler  `json:"y"`
+	Indent  float64    `json:"indent"`           // Of the legend.
+	Merged  bool       `json:"merged,omitempty"` // The texts of the right margin are in the ticks.
+}
+
+type liveRuler struct {
+	Name   string        `json:"name,omitempty"`
+	Gap    float64       `json:"gap"`
+	Min    json.Number   `json:"min"`
+	Max    json.Number   `json:"max"`
+	Tilt   float64       `json:"tilt,omitempty"`
+	Ticks  []json.Number `json:"ticks"`
+	Labels []string      `json:"labels"`
 }
 
 type liveStyle struct {
@@ -75,36 +109,57 @@ func (s *scale) coordinate(p float64) json.Number {
 	return json.Number(strconv.FormatFloat(p, 'g', digits, 64))
 }
 
-func (s *scale) live(title string) liveAxis {
-	return liveAxis{Title: Plain(title), Ticks: append([]tick{}, s.ticks...), Categories: s.Categories, Log: s.Log, Percent: s.Percent, Years: years(s.lo, s.hi)}
+func (s *scale) live() liveAxis {
+	return liveAxis{Title: Plain(s.Title), Categories: s.Categories, Log: s.Log, Percent: s.Percent, Years: years(s.lo, s.hi)}
 }
 
-func pixels(v float64) string { return strconv.FormatFloat(v, 'f', 0, 64) }
+func (s *scale) ruler(gap, tilt float64) liveRuler {
+	r := liveRuler{Name: s.Title, Gap: gap - s.titleDepth(), Min: s.coordinate(s.lo), Max: s.coordinate(s.hi), Tilt: tilt, Ticks: []json.Number{}, Labels: []string{}}
+	for _, t := range s.ticks {
+		r.Ticks, r.Labels = append(r.Ticks, s.coordinate(t.At)), append(r.Labels, t.Label)
+	}
+	return r
+}
+
+func (l *Layout) live() liveChart {
+	c := liveChart{Alt: l.chart.Description(), Pages: []livePage{l.page()}}
+	for i, p := range l.content {
+		p.keys = l.panels[i].keys
+		c.Panels = append(c.Panels, p.live())
+	}
+	for _, width := range narrower {
+		if width < l.width {
+			c.Pages = append(c.Pages, l.arranged(width, 1).page())
+		}
+	}
+	return c
+}
+
+func (l *Layout) page() livePage {
+	page := livePage{Width: l.width}
+	for _, p := range l.panels {
+		box := liveBox{
+			Half: p.boxWidth < l.width, Title: p.heading, Heading: p.top - plotGap, Height: plotGap + p.plotHeight + p.bottom, Merged: p.values != nil,
+			Margins: [4]float64{plotGap, p.right, p.bottom, p.left},
+			X:       p.x.ruler(p.bottom+3, p.tilt), Y: p.y.ruler(p.left+4, 0),
+		}
+		if len(p.keys) > 0 {
+			box.Indent = p.keys[0].x
+		}
+		page.Boxes = append(page.Boxes, box)
+	}
+	return page
+}
 
 func (p *panel) live() livePanel {
-	const top = 8 // The title stands outside the chart.
-	out := livePanel{
-		Title: Plain(p.Title), Width: p.boxWidth, Height: top + p.plotHeight + p.bottom,
-		X: p.x.live(p.X.Title), Y: p.y.live(p.Y.Title), Styles: []liveStyle{}, Keys: []liveKey{},
-	}
-	xLabels := &opts.AxisLabel{Show: opts.Bool(true)}
-	if p.tilted {
-		xLabels.Rotate = tilt
-	}
+	out := livePanel{X: p.x.live(), Y: p.y.live(), Styles: []liveStyle{}, Keys: []liveKey{}}
 	c := charts.NewCustom()
 	c.SetGlobalOptions(
 		charts.WithAnimation(false),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
-		charts.WithGridOpts(opts.Grid{Left: pixels(p.left), Right: pixels(p.right), Top: pixels(top), Bottom: pixels(p.bottom)}),
-		charts.WithXAxisOpts(opts.XAxis{
-			Type: "value", Min: p.x.lo, Max: p.x.hi, AxisLabel: xLabels,
-			Name: p.x.Title, NameLocation: "middle", NameGap: int(p.bottom - p.x.titleDepth() + 3),
-		}),
-		charts.WithYAxisOpts(opts.YAxis{
-			Type: "value", Min: p.y.lo, Max: p.y.hi, Inverse: opts.Bool(p.y.categorical()), AxisLabel: &opts.AxisLabel{Show: opts.Bool(true)},
-			Name: p.y.Title, NameLocation: "middle", NameGap: int(p.left - p.y.titleDepth() + 4),
-		}),
+		charts.WithXAxisOpts(opts.XAxis{Type: "value", NameLocation: "middle"}),
+		charts.WithYAxisOpts(opts.YAxis{Type: "value", NameLocation: "middle", Inverse: opts.Bool(p.y.categorical())}),
 	)
 	c.MultiSeries = charts.MultiSeries{}
 	for frame, layers := range append([][]layer{p.layers}, p.frames...) {
@@ -117,7 +172,6 @@ func (p *panel) live() livePanel {
 	out.Option = c.JSON()
 
 	for _, k := range p.keys {
-		out.Indent = p.keys[0].x
 		key := liveKey{Name: k.name, Samples: []liveStyle{}}
 		if f := k.field(); f != nil {
 			key.Ends = []string{f.low, f.high}
@@ -172,7 +226,7 @@ func (p *panel) series(l layer) charts.SingleSeries {
 func (p *panel) style(l layer, frame int) liveStyle {
 	s := liveStyle{
 		Kind: l.kind, Frame: frame, Color: l.color, Opacity: l.opacity, Size: l.size,
-		Dashed: l.dashed, Shape: l.shape, Hover: l.hover, Labels: l.labels, Anchor: l.anchor,
+		Dashed: l.dashes != nil, Shape: l.shape, Hover: l.hover, Labels: l.labels, Anchor: l.anchor,
 	}
 	if f := l.field; f != nil {
 		s.Field = &liveField{Sharp: f.sharp, Above: f.above, Below: f.below}

@@ -1,15 +1,15 @@
 // Replaces the static pictures of a page by ECharts, one chart to a panel. The
-// layout arrives settled (see live.go). Users' text goes in through textContent
-// and formatter functions only, never as markup or as a template.
-function (echarts, themes) {
+// layout arrives settled, for several widths (see live.go). Users' text goes in
+// through textContent and formatter functions only, never as markup or a template.
+function (echarts, themes, shelf) {
   "use strict";
-  const PAGE = 760, GUTTER = 20;
+  const GUTTER = 20;
   const SYMBOLS = {
     cross: "M-1,-1L1,1M-1,1L1,-1", upright: "M0,-1L0,1M-1,0M1,0", flat: "M-1,0L1,0M0,-1M0,1",
     diamond: "M-1,0L0,1L1,0L0,-1Z", triangle: "M-1,1L1,1L0,-1Z",
   };
   const stroked = shape => ["cross", "upright", "flat"].includes(shape);
-  const views = new Set();
+  const figures = new Set();
   const darkSystem = matchMedia("(prefers-color-scheme: dark)");
 
   // The margins were measured for Liberation Sans. Shrink a wider stand-in to fit them.
@@ -130,28 +130,28 @@ function (echarts, themes) {
     }
   }
 
-  function dressAxis(option, axis, theme, zoomed, upright) {
+  function dressAxis(option, axis, ruled, theme, zoom, upright) {
     // Zoomed in, few of the layout's ticks remain, so let ECharts choose.
-    const ticks = zoomed && !axis.categories ? undefined : axis.ticks.map(t => t.at);
-    const label = v => axis.ticks.find(t => t.at === v)?.label ?? valueAt(axis, v);
+    const ticks = zoom && !axis.categories ? undefined : ruled.ticks;
+    const label = v => ruled.labels[ruled.ticks.indexOf(v)] ?? valueAt(axis, v);
     ruler.font = `${px(12)}px ${theme.font}`;
-    const widest = Math.max(1, ...axis.ticks.flatMap(t => t.label.split("\n")).map(s => ruler.measureText(s).width));
-    const fontSize = px(12) * (upright ? Math.min(1, (option.nameGap - 13) / widest) : 1);
+    const widest = Math.max(1, ...ruled.labels.flatMap(label => label.split("\n")).map(s => ruler.measureText(s).width));
+    const fontSize = px(12) * (upright ? Math.min(1, (ruled.gap - 13) / widest) : 1);
     const line = {color: theme.muted};
-    return {...option,
+    return {...option, name: ruled.name, nameGap: ruled.gap, min: ruled.min, max: ruled.max, ...zoom,
       nameTextStyle: {color: theme.ink, fontSize: px(13), lineHeight: 14},
       axisLine: {show: true, onZero: false, lineStyle: line},
       axisTick: {show: true, length: 4, lineStyle: line, customValues: ticks},
-      axisLabel: {show: true, rotate: option.axisLabel.rotate, customValues: ticks, formatter: label, fontSize, lineHeight: 14,
+      axisLabel: {show: true, rotate: ruled.tilt, customValues: ticks, formatter: label, fontSize, lineHeight: 14,
         showMinLabel: !!ticks, showMaxLabel: !!ticks, hideOverlap: !axis.categories, color: axis.categories && upright ? theme.ink : theme.muted},
       splitLine: {show: !ticks, lineStyle: {color: theme.faint}}};
   }
 
   // ECharts' own grid lines ignore custom ticks.
-  function gridLines(panel, theme) {
-    const [x, y] = [panel.option.xAxis[0], panel.option.yAxis[0]], data = [];
-    if (!panel.x.categories) for (const t of panel.x.ticks) data.push([t.at, y.min], [t.at, y.max], "-");
-    if (!panel.y.categories) for (const t of panel.y.ticks) data.push([x.min, t.at], [x.max, t.at], "-");
+  function gridLines(panel, {x, y}, theme) {
+    const data = [];
+    if (!panel.x.categories) for (const t of x.ticks) data.push([t, y.min], [t, y.max], "-");
+    if (!panel.y.categories) for (const t of y.ticks) data.push([x.min, t], [x.max, t], "-");
     return {type: "line", data, z: 1, silent: true, showSymbol: false, lineStyle: {color: theme.faint, width: 1}};
   }
 
@@ -172,16 +172,17 @@ function (echarts, themes) {
   }
 
   function drawChart(view) {
-    const {panel, theme, zoom} = view;
+    const {panel, layout, theme, zoom} = view, [top, right, bottom, left] = layout.margins;
     const series = panel.option.series
       .map((s, i) => [s, panel.styles[i]])
       .filter(([s, style]) => (style.frame < 0 || style.frame === view.frame) && !view.hidden.has(s.name))
+      .filter(([, style]) => !(layout.merged && style.anchor?.[0] === 2))
       .map(([s, style]) => dress(s, style, theme));
     const shaded = panel.styles.some(style => style.field); // Then grid lines would show in the blanks alone.
-    if (!zoom && !shaded) series.push(gridLines(panel, theme));
-    view.chart.setOption({...panel.option, series, textStyle: {fontFamily: theme.font},
-      xAxis: dressAxis({...panel.option.xAxis[0], ...zoom?.x}, panel.x, theme, !!zoom, false),
-      yAxis: dressAxis({...panel.option.yAxis[0], ...zoom?.y}, panel.y, theme, !!zoom, true),
+    if (!zoom && !shaded) series.push(gridLines(panel, layout, theme));
+    view.chart.setOption({...panel.option, series, grid: {top, right, bottom, left}, textStyle: {fontFamily: theme.font},
+      xAxis: dressAxis(panel.option.xAxis[0], panel.x, layout.x, theme, zoom?.x, false),
+      yAxis: dressAxis(panel.option.yAxis[0], panel.y, layout.y, theme, zoom?.y, true),
       tooltip: {...panel.option.tooltip, confine: true, transitionDuration: 0, padding: [4, 8], backgroundColor: theme.paper, borderColor: theme.muted,
         textStyle: {color: theme.ink, fontSize: 12}, formatter: item => tooltip(view, series[item.seriesIndex], item)},
     }, true);
@@ -229,15 +230,17 @@ function (echarts, themes) {
   }
 
   function addSlider(view, parent) {
-    const {slider, indent} = view.panel;
-    const row = add(parent, "label", `display:flex;flex-wrap:wrap;align-items:center;gap:0 10px;margin:4px 0 0 ${indent}px`);
+    const {slider} = view.panel;
+    const row = add(parent, "label", "display:flex;flex-wrap:wrap;align-items:center;gap:0 10px;margin-top:4px");
     add(row, "span", "", slider.title);
-    const input = Object.assign(add(row, "input", "width:200px;margin:0"), {type: "range", min: 0, max: slider.labels.length - 1});
+    const input = Object.assign(add(row, "input", "width:200px;max-width:100%;margin:0"), {type: "range", min: 0, max: slider.labels.length - 1});
     input.value = slider.start;
     const label = add(row, "span", "", slider.labels[slider.start]);
+    input.setAttribute("aria-valuetext", label.textContent);
     input.oninput = () => {
       view.frame = +input.value;
       label.textContent = slider.labels[view.frame];
+      input.setAttribute("aria-valuetext", label.textContent);
       drawChart(view);
     };
   }
@@ -264,9 +267,9 @@ function (echarts, themes) {
       frame.style.display = "none";
       if (!from || Math.abs(to[0] - from[0]) < 8 || Math.abs(to[1] - from[1]) < 8) return;
       const corners = [from, to].map(p => view.chart.convertFromPixel("grid", p));
-      const range = (axis, [full], i) => axis.categories ? {} : {
+      const range = (axis, full, i) => axis.categories ? {} : {
         min: Math.max(full.min, Math.min(corners[0][i], corners[1][i])), max: Math.min(full.max, Math.max(corners[0][i], corners[1][i]))};
-      view.zoom = {x: range(view.panel.x, view.panel.option.xAxis, 0), y: range(view.panel.y, view.panel.option.yAxis, 1)};
+      view.zoom = {x: range(view.panel.x, view.layout.x, 0), y: range(view.panel.y, view.layout.y, 1)};
       drawChart(view);
     };
     element.addEventListener("pointerup", finish);
@@ -277,70 +280,126 @@ function (echarts, themes) {
     });
   }
 
-  // refresh follows the page's theme and the panel's width. A panel that is
-  // hidden, or not yet on the page, has no width and keeps the one it had.
-  function refresh(view) {
-    const width = view.element.clientWidth, theme = themeOf(view.picture);
-    if (width > 0 && width !== view.chart.getWidth()) view.chart.resize({width, height: view.panel.height});
-    if (theme === view.theme) return;
-    view.theme = theme;
-    view.box.style.color = theme.ink;
-    drawChart(view);
-    drawLegend(view);
-  }
-
-  function addPanel(picture, parent, panel) {
-    const basis = panel.width === PAGE ? "100%" : "300px";
-    const box = add(parent, "div", `flex:1 1 ${basis};min-width:0;font:${px(12)}px/19px ${themes.light.font}`);
-    if (panel.title) add(box, "div", "font-size:1.17em;font-weight:bold;line-height:26px;padding-left:2px;white-space:nowrap;overflow:hidden;text-overflow:ellipsis", panel.title);
-    const element = add(box, "div", `position:relative;overflow:hidden;user-select:none;height:${panel.height}px`);
+  // A part of a figure has a box on the page. It is placed for a page of the
+  // layout, and then drawn at the width that this gave it.
+  function addPanel(live, panel, index, alt) {
+    const box = add(live, "div", `min-width:0;font:${px(12)}px/19px ${themes.light.font}`);
+    const title = add(box, "div", "font-size:1.17em;font-weight:bold;line-height:17px;padding:4px 0 0 2px;box-sizing:border-box;white-space:pre");
+    title.className = "pbnb-title";
+    const element = add(box, "div", "position:relative;overflow:hidden;user-select:none");
     element.className = "pbnb-panel";
     element.setAttribute("role", "img");
-    element.setAttribute("aria-label", picture.querySelector("img").alt);
-    const chart = echarts.init(element, null, {renderer: "svg", width: element.clientWidth || panel.width, height: panel.height});
-    const legend = add(box, "div", `display:flex;flex-wrap:wrap;gap:0 16px;margin:2px 0 0 ${panel.indent}px`);
-    const view = {picture, panel, box, element, chart, legend, hidden: new Set(), frame: panel.slider?.start ?? 0, pointer: [0, 0]};
-    if (panel.slider) addSlider(view, box);
+    element.setAttribute("aria-label", alt);
+    const chart = echarts.init(element, null, {renderer: "svg", width: 1, height: 1});
+    const controls = add(box, "div", "margin-top:2px;overflow-wrap:anywhere");
+    const legend = add(controls, "div", "display:flex;flex-wrap:wrap;gap:0 16px");
+    const view = {panel, chart, legend, hidden: new Set(), frame: panel.slider?.start ?? 0, pointer: [0, 0]};
+    if (panel.slider) addSlider(view, controls);
     addZoom(view, element);
-    refresh(view);
-    view.observer = new ResizeObserver(() => requestAnimationFrame(() => views.has(view) && refresh(view)));
-    view.observer.observe(element);
-    views.add(view);
+    return {
+      dispose: () => chart.dispose(),
+      place(page) {
+        const layout = view.layout = page.boxes[index];
+        box.style.gridColumn = layout.half ? "span 1" : "span 2";
+        title.textContent = layout.title;
+        title.style.height = layout.heading + "px";
+        title.style.display = layout.heading ? "block" : "none";
+        element.style.height = layout.height + "px";
+        controls.style.marginLeft = layout.indent + "px";
+      },
+      draw(width, theme) {
+        const restyled = theme !== view.theme;
+        view.theme = theme;
+        box.style.color = theme.ink;
+        chart.resize({width: view.layout.half ? (width - GUTTER) / 2 : width, height: view.layout.height});
+        drawChart(view);
+        if (restyled) drawLegend(view);
+      },
+    };
   }
 
-  function bringToLife(picture, panels) {
-    const image = picture?.querySelector("img");
-    if (!image) return;
-    picture.querySelector(".pbnb-live")?.remove(); // Left by a page that was saved while live.
-    const live = add(picture, "div", `display:flex;flex-wrap:wrap;gap:${GUTTER}px;width:${PAGE}px;max-width:100%`);
-    live.className = "pbnb-live";
+  // addOwn draws a user's own go-echarts chart, whose theme is fixed when it is made.
+  function addOwn(live, option, height) {
+    const element = add(live, "div", `grid-column:span 2;height:${height}px`);
+    element.className = "pbnb-own";
+    // go-echarts marks a function by wrapping its source in text, which data could imitate. None is run.
+    option = JSON.parse(JSON.stringify(option), (key, value) => /^__f__[^]*__f__$/.test(typeof value === "string" && value) ? undefined : value);
+    let chart;
+    return {
+      dispose: () => chart?.dispose(),
+      place() {},
+      draw(width, theme) {
+        chart?.dispose();
+        chart = echarts.init(element, theme === themes.dark ? "dark" : null, {renderer: "svg", width, height});
+        chart.setOption({backgroundColor: "transparent", ...option});
+      },
+    };
+  }
+
+  // imageOf returns what shows the figure's image: in a report the image itself,
+  // and in a notebook the output before that of the script.
+  function imageOf(host) {
+    const output = host.closest(".jp-OutputArea-child")?.previousElementSibling;
+    return host.querySelector(":scope > img") ?? (output?.querySelector("img") && !output.querySelector(".pbnb-live") ? output : null);
+  }
+
+  // refresh follows the page's theme and the figure's width. A figure that is
+  // hidden, or not yet on the page, has no width and waits.
+  function refresh(figure) {
+    const {host, live, pages, parts} = figure, width = live.clientWidth;
+    if (!width || !figures.has(figure)) return;
+    const theme = themeOf(host), image = imageOf(host);
+    if (width === figure.width && theme === figure.theme) return;
+    Object.assign(figure, {width, theme});
+    if (!image) return drop(figure); // An unknown viewer would show the figure twice.
     try {
-      for (const panel of panels) addPanel(picture, live, panel);
+      const page = pages.find(p => p.width <= width + 1) ?? pages.at(-1);
+      for (const part of parts) {
+        part.place(page);
+        part.draw(width, theme);
+      }
       image.style.display = "none";
     } catch (error) {
-      live.remove();
+      drop(figure);
+      image.style.display = "";
       console.error("pbnb: the static picture stays", error);
     }
+  }
+
+  function drop(figure) {
+    figures.delete(figure);
+    figure.observer.disconnect();
+    figure.parts.forEach(part => part.dispose());
+    figure.live.remove();
+  }
+
+  function bringToLife(host, {alt, panels, pages, option, height}) {
+    host.querySelector(".pbnb-live")?.remove(); // Left by a page that was saved while live.
+    const live = add(host, "div", `display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:${GUTTER}px;max-width:${pages[0].width}px`);
+    live.className = "pbnb-live tex2jax_ignore mathjax_ignore";
+    live.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab would take the keys that are meant for a control.
+    const parts = option ? [addOwn(live, option, height)] : panels.map((panel, i) => addPanel(live, panel, i, alt));
+    const figure = {host, live, pages, parts, observer: new ResizeObserver(() => requestAnimationFrame(() => refresh(figure)))};
+    figures.add(figure);
+    figure.observer.observe(live);
+    refresh(figure);
   }
 
   // A cell that is run again drops its charts without telling them. Jupyter
   // also detaches cells that are out of view, but those stay within their cell.
   function sweep() {
-    for (const view of views) {
-      if (view.element.isConnected || view.element.closest(".jp-Cell")) continue;
-      view.observer.disconnect();
-      view.chart.dispose();
-      views.delete(view);
+    for (const figure of figures) {
+      if (figure.width && !figure.host.isConnected && !figure.host.closest(".jp-Cell")) drop(figure);
     }
   }
 
-  const refreshAll = () => views.forEach(refresh);
+  const refreshAll = () => figures.forEach(refresh);
   new MutationObserver(refreshAll).observe(document.body, {attributeFilter: ["data-jp-theme-light", "class"]});
   darkSystem.addEventListener("change", refreshAll);
 
-  window.pbnbDraw = () => {
+  shelf.draw = () => {
     sweep();
-    for (const [picture, panels] of window.pbnbWaiting?.splice(0) ?? []) bringToLife(picture, panels);
+    for (const [host, figure] of shelf.waiting.splice(0)) bringToLife(host, figure);
   };
-  window.pbnbDraw();
+  shelf.draw();
 }

@@ -33,8 +33,8 @@ type layer struct {
 	name    string
 	color   Color
 	opacity float64
-	size    float64 // Of a line or a symbol, in pixels.
-	dashed  bool
+	size    float64   // Of a line or a symbol, in pixels.
+	dashes  []float64 // The lengths of dashes and gaps, or nil for a solid line.
 	shape   Shape
 	paths   [][]point
 	labels  []string // The texts, or a tooltip for each polygon or symbol.
@@ -43,8 +43,15 @@ type layer struct {
 	field   *field
 }
 
+// dashes is the pattern of a dashed line.
+var dashes = []float64{5, 3}
+
 func stroke(name string, c Color, width float64, dashed bool, paths ...[]point) layer {
-	return layer{kind: strokes, name: name, color: c, opacity: 1, size: width, dashed: dashed, paths: paths}
+	l := layer{kind: strokes, name: name, color: c, opacity: 1, size: width, paths: paths}
+	if dashed {
+		l.dashes = dashes
+	}
+	return l
 }
 
 func scatter(name string, c Color, shape Shape, size float64, points []point) layer {
@@ -301,7 +308,7 @@ func (m Intervals) layers(x, y *scale) []layer {
 			dots.shape, dots.size = Ring, 7
 		}
 		if r.Label != "" && along == y {
-			labels = append(labels, text("", shorten(r.Label, tickSize, 150), point{x.hi, a}, margin))
+			labels = append(labels, text("", room{tickSize, 150, 1}.fit(r.Label), point{x.hi, a}, margin))
 		}
 	}
 	return append([]layer{lines, inner, caps, dots}, labels...)

@@ -7,24 +7,38 @@ import (
 
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 )
 
-// A pen draws on a gonum/plot canvas in the layout's pixels, which count from
-// the top left.
+// A canvas is the part of gonum/plot's vg.Canvas that a pen uses.
+type canvas interface {
+	SetColor(color.Color)
+	SetLineWidth(vg.Length)
+	SetLineDash(pattern []vg.Length, offset vg.Length)
+	Fill(vg.Path)
+	Stroke(vg.Path)
+	FillString(font.Face, vg.Point, string)
+	Push()
+	Translate(vg.Point)
+	Rotate(radians float64)
+	Pop()
+}
+
+// A pen draws on a canvas in the layout's pixels, which count from the top left.
 type pen struct {
-	canvas vg.Canvas
+	canvas canvas
 	zoom   float64 // Canvas points to a pixel.
 	height float64
-	// outlines draws letters as shapes. The PDF canvas knows only the letters of
-	// Windows-1252, and so no λ, and the PNG canvas blurs turned text.
+	grey   bool
+	// outlines draws letters as shapes, since the PNG canvas blurs turned text.
 	outlines bool
-	// straight is for the PDF canvas, which takes premultiplied colours for plain ones.
-	straight bool
+	cubics   bool // The canvas has no arcs.
 	glyphs   sfnt.Buffer
-	// placed has an entry for each line that was left to the canvas to write.
-	// The canvas starts it at its anchor, and the caller has to align it.
-	placed []placement
+	// anchored starts each line at its anchor, and leaves it to the caller to
+	// align it by its entry in placed.
+	anchored bool
+	placed   []placement
 }
 
 type placement struct {
@@ -32,16 +46,19 @@ type placement struct {
 	width  float64
 }
 
-// straightColor reports its channels without multiplying them by alpha.
-type straightColor color.NRGBA
-
-func (c straightColor) RGBA() (r, g, b, a uint32) { return color.RGBA(c).RGBA() }
-
 func (p *pen) ink(rgb uint32, opacity float64) {
-	if c := nrgba(rgb, opacity); p.straight {
-		p.canvas.SetColor(straightColor(c))
+	if p.grey {
+		rgb = greyOf(rgb)
+	}
+	p.canvas.SetColor(nrgba(rgb, opacity))
+}
+
+// shade takes the ink of one step of a heat map.
+func (p *pen) shade(step int) {
+	if p.grey {
+		p.ink(greySteps[step], 1)
 	} else {
-		p.canvas.SetColor(c)
+		p.ink(heatSteps[step].light, 1)
 	}
 }
 
@@ -72,10 +89,10 @@ func (p *pen) fill(paths ...[]point) {
 	}
 }
 
-func (p *pen) stroke(width float64, dashed bool, paths ...[]point) {
+func (p *pen) stroke(width float64, pattern []float64, paths ...[]point) {
 	var dashes []vg.Length
-	if dashed {
-		dashes = []vg.Length{vg.Length(5 * p.zoom), vg.Length(3 * p.zoom)}
+	for _, length := range pattern {
+		dashes = append(dashes, vg.Length(length*p.zoom))
 	}
 	p.canvas.SetLineDash(dashes, 0)
 	p.canvas.SetLineWidth(vg.Length(width * p.zoom))
@@ -131,7 +148,7 @@ func (p *pen) symbols(l layer, centres []point) {
 	if filled {
 		p.fill(paths...)
 	} else {
-		p.stroke(symbolStroke(l.size), false, paths...)
+		p.stroke(symbolStroke(l.size), nil, paths...)
 	}
 }
 
@@ -142,11 +159,10 @@ func (p *pen) discs(centres []point, radius float64) {
 	for _, c := range centres {
 		at := func(dx, dy float64) vg.Point { return p.point(point{c[0] + dx*radius, c[1] + dy*radius}) }
 		path.Move(at(1, 0))
-		if !p.straight {
+		if !p.cubics {
 			path.Arc(at(0, 0), vg.Length(radius*p.zoom), 0, 2*math.Pi)
 			continue
 		}
-		// The PDF canvas paints each arc by itself, off its path, so use four cubics.
 		const k = 0.5523
 		for _, d := range []point{{1, 0}, {0, 1}, {-1, 0}, {0, -1}} {
 			path.CubeTo(at(d[0]-k*d[1], d[1]+k*d[0]), at(k*d[0]-d[1], k*d[1]+d[0]), at(-d[1], d[0]))
@@ -176,8 +192,10 @@ func (p *pen) text(s string, c Color, size float64, anchor point, before, degree
 	for i, line := range lines {
 		rise := leading*(float64(len(lines)-1)/2-float64(i)) - 0.35*size
 		start, width := origin.Add(vg.Point{Y: vg.Length(rise * p.zoom)}), textWidth(line, size)*p.zoom
-		if p.outlines {
+		if !p.anchored {
 			start.X -= vg.Length(before * width)
+		}
+		if p.outlines {
 			p.letters(line, size, start)
 			continue
 		}
@@ -198,30 +216,21 @@ func (p *pen) letters(line string, size float64, start vg.Point) {
 		return vg.Point{X: start.X + vg.Length(q.X)*unit, Y: start.Y - vg.Length(q.Y)*unit}
 	}
 	var path vg.Path
-	var previous sfnt.GlyphIndex
 	for _, r := range line {
 		glyph, _ := f.GlyphIndex(&p.glyphs, r)
-		kerning, _ := f.Kern(&p.glyphs, previous, glyph, em, 0)
-		start.X += vg.Length(kerning) * unit
 		segments, _ := f.LoadGlyph(&p.glyphs, glyph, em, nil)
-		var from vg.Point
 		for _, s := range segments {
 			to := at(s.Args[0])
 			switch s.Op {
 			case sfnt.SegmentOpMoveTo:
 				path.Move(to)
-			case sfnt.SegmentOpQuadTo: // As a cubic, since PDF has no quadratic curves.
-				control := to.Scale(2.0 / 3)
-				to = at(s.Args[1])
-				path.CubeTo(control.Add(from.Scale(1.0/3)), control.Add(to.Scale(1.0/3)), to)
+			case sfnt.SegmentOpQuadTo:
+				path.QuadTo(to, at(s.Args[1]))
 			default: // TrueType has only lines besides.
 				path.Line(to)
 			}
-			from = to
 		}
-		advance, _ := f.GlyphAdvance(&p.glyphs, glyph, em, 0)
-		start.X += vg.Length(advance) * unit
-		previous = glyph
+		start.X += vg.Length(advance(r, size) * p.zoom)
 	}
 	if len(path) > 0 {
 		p.canvas.Fill(path)

@@ -17,8 +17,8 @@ type scale struct {
 }
 
 type tick struct {
-	At    float64 `json:"at"`
-	Label string  `json:"label"`
+	At    float64
+	Label string
 }
 
 func newScale(a Axis) *scale {
@@ -172,12 +172,12 @@ func tickLabel(v, step, largest float64) string {
 	return Fixed(v, max(0, -last))
 }
 
-// categoryTicks labels every category, or every few if they are more than n.
-func (s *scale) categoryTicks(n float64, fit func(string) string) []tick {
+// categoryTicks gives every category its label, or every few if they are more than n.
+func categoryTicks(labels []string, n float64) []tick {
 	var ticks []tick
-	stride := int(math.Ceil(float64(len(s.Categories)) / max(n, 1)))
-	for i := 0; i < len(s.Categories); i += stride {
-		ticks = append(ticks, tick{float64(i), fit(s.Categories[i])})
+	stride := int(math.Ceil(float64(len(labels)) / max(n, 1)))
+	for i := 0; i < len(labels); i += stride {
+		ticks = append(ticks, tick{float64(i), labels[i]})
 	}
 	return ticks
 }

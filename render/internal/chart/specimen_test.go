@@ -64,7 +64,7 @@ func TestSpecimen(t *testing.T) {
 	if folder == "" {
 		folder = t.TempDir()
 	}
-	for name, data := range map[string][]byte{"svg": l.SVG(), "pdf": pdf, "png": l.Preview(), "html": []byte(`<!DOCTYPE html><meta charset="utf-8">` + l.HTML() + Library())} {
+	for name, data := range map[string][]byte{"svg": l.SVG(), "pdf": pdf, "png": l.Preview(), "html": []byte(`<!DOCTYPE html><meta charset="utf-8">` + l.Picture().HTML() + "<script>" + Library() + "</script>")} {
 		if len(data) < 10_000 || len(data) > 600_000 {
 			t.Errorf("the %s has %d bytes", name, len(data))
 		}

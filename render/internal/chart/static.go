@@ -10,22 +10,30 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// printZoom makes the page 6.5 inches wide, the text width of a paper.
-const printZoom = 6.5 * 72 / pageWidth
+// PerInch is how many pixels make an inch in print. The usual page is then 6.5
+// inches wide, the text width of a paper.
+const PerInch = pageWidth / 6.5
 
-// SVG returns the picture with its text kept as text.
-func (l *Layout) SVG() []byte { return l.svg(false) }
+// Points to a pixel, in print and on a screen.
+const printZoom, screenZoom = 72 / PerInch, 0.75
+
+// SVG returns the picture with its text kept as text. If the chart has a Width
+// it is of that size in print, and otherwise of its size on a screen.
+func (l *Layout) SVG() []byte {
+	if l.chart.Width > 0 {
+		return l.svg(printZoom, false)
+	}
+	return l.svg(screenZoom, false)
+}
 
 // svg draws the picture. With pinned set, each text keeps its width in any
 // font that a browser falls back on, but is awkward to edit.
-func (l *Layout) svg(pinned bool) []byte {
-	const zoom = 0.75 // Points to a CSS pixel.
+func (l *Layout) svg(zoom float64, pinned bool) []byte {
 	canvas := vgsvg.New(l.size(zoom))
-	p := &pen{canvas: canvas, zoom: zoom}
+	p := &pen{canvas: canvas, zoom: zoom, anchored: true}
 	l.paint(p)
 	var drawn strings.Builder
 	_, _ = canvas.WriteTo(&drawn) // Writing to memory cannot fail.
@@ -33,7 +41,7 @@ func (l *Layout) svg(pinned bool) []byte {
 	// The canvas has no way to set a title, a fallback font or an alignment.
 	// Users' text cannot match these patterns: its quotes and brackets are escaped.
 	svg := strings.ReplaceAll(drawn.String(), `"font-family:Liberation Sans;font-variant:normal;`, `"font-family:`+fontStack+";")
-	svg = strings.Replace(svg, "<g ", "<title>"+html.EscapeString(Plain(l.Alt()))+"</title>\n<g ", 1)
+	svg = strings.Replace(svg, "<g ", "<title>"+html.EscapeString(l.chart.Description())+"</title>\n<g ", 1)
 	pieces := strings.Split(svg, "<text ")
 	b := bytes.NewBufferString(pieces[0])
 	for i, at := range p.placed {
@@ -46,19 +54,8 @@ func (l *Layout) svg(pinned bool) []byte {
 	return b.Bytes()
 }
 
-// PDF returns the picture as one page of vector graphics, 6.5 inches wide.
-func (l *Layout) PDF() ([]byte, error) {
-	canvas := vgpdf.New(l.size(printZoom))
-	l.paint(&pen{canvas: canvas, zoom: printZoom, outlines: true, straight: true})
-	var b bytes.Buffer
-	if _, err := canvas.WriteTo(&b); err != nil {
-		return nil, fmt.Errorf("drawing a PDF: %w", err)
-	}
-	return b.Bytes(), nil
-}
-
-// PNG returns the picture at 300 dots to the inch, for a width of 6.5 inches.
-func (l *Layout) PNG() []byte { return encodePNG(l.raster(6.5*300/pageWidth), png.DefaultCompression) }
+// PNG returns the picture at 300 dots to the inch.
+func (l *Layout) PNG() []byte { return encodePNG(l.raster(300/PerInch), png.DefaultCompression) }
 
 // Preview returns the picture as a small PNG with one dot to a pixel, quickly.
 func (l *Layout) Preview() []byte { return encodePNG(Paletted(l.raster(1)), png.BestSpeed) }
@@ -76,15 +73,18 @@ func encodePNG(picture image.Image, level png.CompressionLevel) []byte {
 }
 
 func (l *Layout) size(zoom float64) (width, height vg.Length) {
-	return vg.Length(pageWidth * zoom), vg.Length(l.height * zoom)
+	return vg.Length(l.width * zoom), vg.Length(l.height * zoom)
 }
 
 func (l *Layout) paint(p *pen) {
-	p.height = l.height
+	p.height, p.grey = l.height, l.chart.Grey
 	p.ink(palette[paper].light, 1)
-	p.fill(rectangle(0, 0, pageWidth, l.height))
+	p.fill(rectangle(0, 0, l.width, l.height))
+	p.text(l.notice, muted, labelSize, point{2, l.height / 2}, 0, 0)
 	for _, panel := range l.panels {
-		p.text(panel.heading(), Ink, titleSize, point{panel.boxLeft + 2, panel.boxTop + 13}, 0, 0)
+		for i, line := range strings.Split(panel.heading, "\n") {
+			p.text(line, Ink, titleSize, point{panel.boxLeft + 2, panel.boxTop + 13 + titleLeading*float64(i)}, 0, 0)
+		}
 		panel.paintGrid(p)
 		for _, layer := range panel.shown() {
 			panel.paintLayer(p, layer)
@@ -95,8 +95,6 @@ func (l *Layout) paint(p *pen) {
 		}
 	}
 }
-
-func (p *panel) heading() string { return shorten(p.Title, titleSize, p.boxWidth-4) }
 
 // pixel returns where a point of the data lies on the page.
 func (p *panel) pixel(q point) point {
@@ -131,7 +129,7 @@ func (p *panel) paintGrid(pen *pen) {
 		}
 	}
 	pen.ink(palette[faint].light, 1)
-	pen.stroke(1, false, p.pixels(lines)...)
+	pen.stroke(1, nil, p.pixels(lines)...)
 }
 
 func (p *panel) paintAxes(pen *pen) {
@@ -141,8 +139,8 @@ func (p *panel) paintAxes(pen *pen) {
 	for _, t := range p.x.ticks {
 		x := p.pixel(point{t.At, 0})[0]
 		lines = append(lines, []point{{x, foot}, {x, foot + 4}})
-		if p.tilted {
-			pen.text(t.Label, muted, tickSize, point{x, foot + 11}, 1, tilt)
+		if p.tilt > 0 {
+			pen.text(t.Label, muted, tickSize, point{x, foot + 11}, 1, p.tilt)
 		} else {
 			pen.text(t.Label, muted, tickSize, point{x, foot + 14 + leading/2*float64(strings.Count(t.Label, "\n"))}, 0.5, 0)
 		}
@@ -156,18 +154,21 @@ func (p *panel) paintAxes(pen *pen) {
 		pen.text(t.Label, shade, tickSize, point{left - 8, y}, 1, 0)
 	}
 	pen.ink(palette[muted].light, 1)
-	pen.stroke(1, false, lines...)
+	pen.stroke(1, nil, lines...)
 	pen.text(p.x.Title, Ink, labelSize, point{left + p.plotWidth()/2, foot + p.bottom - p.x.titleDepth()/2}, 0.5, 0)
 	pen.text(p.y.Title, Ink, labelSize, point{p.boxLeft + p.y.titleDepth()/2 - 1, top + p.plotHeight/2}, 0.5, 90)
 }
 
 func (p *panel) paintLayer(pen *pen, l layer) {
+	if l.inMargin() && p.values != nil {
+		return
+	}
 	if l.kind != shading {
 		l.paint(pen, p.pixels(l.paths))
 		return
 	}
 	// Each step covers all that lies above its level, and hides part of the last.
-	for i, step := range heatSteps {
+	for i := range heatSteps {
 		level := float64(i) / float64(len(heatSteps)) // So a tie, at one half, is on the low side.
 		switch {
 		case i == 0:
@@ -177,13 +178,13 @@ func (p *panel) paintLayer(pen *pen, l layer) {
 		case l.field.sharp:
 			level = 0.5
 		}
-		pen.ink(step.light, 1)
+		pen.shade(i)
 		pen.fill(p.pixels(l.field.contour(level, true))...)
 	}
 	if blanks := p.pixels(l.field.blanks()); len(blanks) > 0 {
 		pen.ink(palette[paper].light, 1)
 		pen.fill(blanks...)
-		pen.stroke(0.6, false, blanks...) // Or a fringe of colour would show along the rim.
+		pen.stroke(0.6, nil, blanks...) // Or a fringe of colour would show along the rim.
 	}
 }
 
@@ -192,7 +193,7 @@ func (l layer) paint(pen *pen, paths [][]point) {
 	pen.ink(palette[l.color].light, l.opacity)
 	switch l.kind {
 	case strokes:
-		pen.stroke(l.size, l.dashed, paths...)
+		pen.stroke(l.size, l.dashes, paths...)
 	case areas:
 		pen.fill(paths...)
 	case symbols:
@@ -222,16 +223,19 @@ func (k key) paint(pen *pen, at point) {
 		pen.text(s, c, tickSize, point{x, y}, 0, 0)
 		x += textWidth(s, tickSize) + gap
 	}
-	if f := k.field(); f != nil {
+	if k.ends != nil {
 		write(k.label, Ink, 14)
-		write(f.low, muted, 6)
-		for _, step := range heatSteps {
-			pen.ink(step.light, 1)
+		if k.split {
+			x, y = at[0], y+keyHeight
+		}
+		write(k.ends[0], muted, 6)
+		for i := range heatSteps {
+			pen.shade(i)
 			pen.fill(rectangle(x, y-6, stepWidth+0.5, 12))
 			x += stepWidth
 		}
 		x += 6
-		write(f.high, muted, 0)
+		write(k.ends[1], muted, 0)
 		return
 	}
 	for _, l := range k.layers {

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,10 +16,11 @@ import (
 
 // Sizes of type, in pixels.
 const (
-	tickSize  = 12
-	labelSize = 13
-	titleSize = 14
-	leading   = 14 // Between the lines of a tick label.
+	tickSize     = 12
+	labelSize    = 13
+	titleSize    = 14
+	leading      = 14 // Between the lines of a label.
+	titleLeading = 17
 )
 
 // fontStack lists fonts with the metrics of Liberation Sans, which measures all text.
@@ -46,20 +48,57 @@ func face(size float64) font.Face {
 	return f
 }
 
+// advances remembers the widths of letters, in ems: by rune for the regular font,
+// and by its negative for the bold one.
+var advances sync.Map
+
+// advance returns the width of a letter. There is no kerning, as in a PDF.
+func advance(r rune, size float64) float64 {
+	key := r
+	if size == titleSize {
+		key = -r
+	}
+	if known, ok := advances.Load(key); ok {
+		return size * known.(float64)
+	}
+	f := face(size)
+	f.Font.Size = 1 // So that the result is the same whichever size asks first.
+	ems := float64(f.Width(string(r)))
+	if r >= 0x2e80 { // East Asian scripts are square, and wider than our font's stand-in.
+		ems += 0.3
+	}
+	advances.Store(key, ems)
+	return size * ems
+}
+
 // textWidth returns the width of the widest line of s.
 func textWidth(s string, size float64) float64 {
-	f := face(size)
 	widest := 0.0
 	for line := range strings.SplitSeq(s, "\n") {
-		width := float64(f.Width(line))
+		width := 0.0
 		for _, r := range line {
-			if r >= 0x2e80 { // East Asian scripts are square, and wider than our font's stand-in.
-				width += 0.3 * size
-			}
+			width += advance(r, size)
 		}
 		widest = max(widest, width)
 	}
 	return widest
+}
+
+// lacks reports whether the font has no glyph for a letter.
+func lacks(r rune) bool {
+	glyph, _ := typefaces()[0].GlyphIndex(nil, r) // An error gives glyph 0 too.
+	return glyph == 0
+}
+
+// Missing returns the letters of the picture that a PDF or a PNG cannot show.
+func (l *Layout) Missing() string {
+	var missing []rune
+	for _, r := range l.Text() {
+		if lacks(r) && !slices.Contains(missing, r) {
+			missing = append(missing, r)
+		}
+	}
+	return string(missing)
 }
 
 // Plain returns s as one line of valid UTF-8 without control characters, which
@@ -71,43 +110,6 @@ func Plain(s string) string {
 		}
 		return r
 	}, s)
-}
-
-// shorten makes s one line that fits the width, by cutting out its middle:
-// names often differ only at their ends.
-func shorten(s string, size, width float64) string {
-	s = Plain(s)
-	runes := []rune(s)
-	for keep := min(len(runes)-1, int(width/3)); keep > 0 && textWidth(s, size) > width; keep-- {
-		tail := keep / 3
-		s = string(runes[:keep-tail]) + "…" + string(runes[len(runes)-tail:])
-	}
-	return s
-}
-
-// wrap fits s to the width in at most two lines.
-func wrap(s string, size, width float64) string {
-	s = Plain(s)
-	if textWidth(s, size) <= width {
-		return s
-	}
-	cut, least := -1, math.Inf(1)
-	for i, r := range s {
-		if r != ' ' {
-			continue
-		}
-		first := textWidth(s[:i], size)
-		if first > width {
-			break
-		}
-		if w := max(first, textWidth(s[i+1:], size)); w < least {
-			cut, least = i, w
-		}
-	}
-	if cut < 0 {
-		return shorten(s, size, width)
-	}
-	return s[:cut] + "\n" + shorten(s[cut+1:], size, width)
 }
 
 // Number formats v for reading, to three significant digits but with every

@@ -55,14 +55,15 @@ var Ordinary = sync.OnceValue(func() []any {
 	loans := Loans()
 	logit := fit(pbnb.ML(lending).Predictors("Income", "Amount"), datasets.Loans())
 	undeclared := fit(quick(lending).Predictors("Income").Prior(pbnb.Prior()), datasets.Loans())
-	ranking := must(fit(pbnb.Gibbs(lending).Particles(64).Holdout(pbnb.Random(0.3)), datasets.Loans()).Ranking(datasets.Loans()))
+	standard := fit(pbnb.Gibbs(lending).Particles(64).Holdout(pbnb.Random(0.3)), datasets.Loans())
+	ranking := must(standard.Ranking(datasets.Loans()))
 	return append([]any{
 		loans, render.Payoffs(lending, datasets.Loans()), lending, pbnb.Prior().Degrees(1, 2), pbnb.Ladder().Paper(), datasets.Loans(),
 		render.Weights(loans), render.Bounds(loans), render.AllBounds(loans), render.Bounds(undeclared), render.AllBounds(undeclared), render.Sampler(loans), render.Certificates(loans),
 		render.Boundary(loans, "Income", "Amount").Against("logit", logit.Rule).Truth("Income - 40 - Amount/20"),
 		render.Boundary(logit, "Income", "Amount"),
 		render.Boundary(loans, "Job", "Income"), render.Boundary(loans, "Income").Holding("Amount", 1800), render.Boundary(loans, "Job"),
-		ranking, render.Calibration(ranking), render.ProfitCurve(ranking),
+		ranking, render.Calibration(ranking), render.ProfitCurve(ranking), render.Sampler(standard), render.Coefficients(standard),
 	}, append(otherLearners(), designs()...)...)
 })
 
@@ -108,7 +109,7 @@ var Extreme = sync.OnceValue(func() []any {
 	same := learn.ProbabilityFunc(func(learn.Case) float64 { return 0.4 })
 	rows := simulated(200, names[:1])
 	level := must(fit(pbnb.Custom("level", pbnb.Utility().Outcome("y", "1", "0").Payoffs(3, -1, 0, 0), same).Holdout(pbnb.Random(0.5)), rows).Ranking(rows))
-	return []any{
+	return append([]any{
 		render.Calibration(few), render.ProfitCurve(few), render.Calibration(level), render.ProfitCurve(level),
 		render.Weights(wide), render.Bounds(tiny), render.AllBounds(tiny), render.Boundary(tiny, "x1", "constant"), render.Boundary(tiny, "constant"),
 		render.AllBounds(huge), render.Boundary(huge, "many", huge.Sample.Names()[1]), pbnb.Ladder().Rungs(5), simulated(1, names[:2]),
@@ -117,7 +118,7 @@ var Extreme = sync.OnceValue(func() []any {
 			{Of: bound.VoteRegret, Method: "empty", Rows: 1, Confidence: 0.9, Estimate: 2e-12, Lower: new(3e-12), Upper: new(1e-12)},
 			{Of: bound.VoteRegret, Method: "unbounded", Rows: 1, Confidence: 0.9, Upper: new(math.Inf(1)), Caveats: []string{"No ceiling."}},
 		}),
-	}
+	}, awkward()...)
 })
 
 // Hostile returns figures in which every name is hostile.

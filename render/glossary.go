@@ -1,0 +1,36 @@
+package render
+
+import (
+	"regexp"
+	"strings"
+)
+
+const regretMeaning = "Regret is what a decision earned less than the right one would have."
+
+// glossary holds the terms that reach a page from results, with their meanings.
+var glossary = []struct {
+	term    *regexp.Regexp
+	meaning string
+}{
+	{regexp.MustCompile(`\b[Rr]egrets?\b`), regretMeaning},
+	{regexp.MustCompile(`\b[Rr]ungs?\b`), "A rung is one value of λ, which sets how strongly the data outweigh the prior; the ladder is the rising series of them."},
+	{regexp.MustCompile(`, guided\b`), "“Guided” marks a class whose sampling starts from a logit fitted to the same rows, for which the certificates are charged."},
+	{regexp.MustCompile(`, informed\b`), "“Informed” marks a class whose prior is centred on a logit fitted to rows set aside for that."},
+	{regexp.MustCompile(`\bLemma 1\b`), "Lemma 1 of Pellatt and Sun doubles the randomised rule's limit to get one for the majority vote."},
+	{regexp.MustCompile(`\bTheorem \d`), "The theorems are those of Pellatt and Sun."},
+}
+
+// explained returns the meanings of the terms that some texts use and do not explain.
+func explained(texts ...string) []string {
+	text := strings.Join(texts, "\n")
+	var meanings []string
+	for _, entry := range glossary {
+		if entry.term.MatchString(text) && !strings.Contains(text, entry.meaning) {
+			meanings = append(meanings, entry.meaning)
+		}
+	}
+	if meanings == nil {
+		return nil
+	}
+	return []string{strings.Join(meanings, " ")}
+}
