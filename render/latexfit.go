@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
 // The text block of LaTeX's article class, at whichever of 10, 11 and 12 points
@@ -70,7 +68,7 @@ type latexColumn struct {
 }
 
 func (t Table) latexColumns(grid [][]string) []latexColumn {
-	const longWord, shortText, longText = 9, 7, 16
+	const longWord, shortText, longText = 9, 5, 16
 	columns := make([]latexColumn, len(t.header))
 	for j := range columns {
 		word, body := 1.0, 0.0
@@ -156,24 +154,16 @@ func shareOut(columns []latexColumn, room float64) latexBlock {
 	return b
 }
 
-// lines breaks a row into lines of cells. A heading stands on its last line, and
-// any other cell hangs from its first.
+// lines returns the block's part of a row, as lines of cells in LaTeX.
 func (b latexBlock) lines(row []string, heading bool) [][]string {
-	cells, height := make([][]string, len(b.columns)), 0
-	for k, j := range b.columns {
-		cells[k] = chart.Lines(row[j], b.widths[k]+1e-9, latexWidth)
-		height = max(height, len(cells[k]))
+	var cells []string
+	for _, j := range b.columns {
+		cells = append(cells, row[j])
 	}
-	lines := make([][]string, height)
-	for i := range lines {
-		lines[i] = make([]string, len(cells))
-	}
-	for k, cell := range cells {
-		for i, line := range cell {
-			if heading {
-				i += height - len(cell)
-			}
-			lines[i][k] = latexText(line)
+	lines := broken(cells, b.widths, latexWidth, heading)
+	for _, line := range lines {
+		for k := range line {
+			line[k] = latexText(line[k])
 		}
 	}
 	return lines

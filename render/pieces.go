@@ -1,6 +1,12 @@
 package render
 
 import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/render/internal/chart"
 	"github.com/pbnb/pbnb/render/internal/display"
 )
@@ -55,7 +61,46 @@ func (f Figure) pieces() []display.Piece {
 func (t Table) pieces() []display.Piece {
 	t = t.abridged()
 	above, below := heading(t.title), foot(t.caption, t.allNotes())
-	return []display.Piece{{HTML: above + t.grid() + below, Plain: above + preformatted(t.aligned()) + below}}
+	return []display.Piece{{HTML: above + t.grid() + below, Plain: above + "<pre><code>" + escape(t.typed()) + "</code></pre>" + below}}
+}
+
+// typed returns the table as aligned text for a page, whose lines would
+// otherwise wrap across the columns. The longest texts wrap within theirs.
+func (t Table) typed() string {
+	const page, gap, narrowest = 88, 2, 8 // In letters.
+	letters := func(s string) float64 { return float64(utf8.RuneCountInString(s)) }
+	grid := t.texts(func(s string) string { return s })
+	widths, least := make([]float64, len(t.header)), slices.Repeat([]float64{narrowest}, len(t.header))
+	for j := range widths {
+		for i, row := range grid {
+			if widths[j] = max(widths[j], letters(row[j])); i > 0 && t.cell(i-1, j).numeric {
+				least[j] = max(least[j], letters(row[j]))
+			}
+		}
+	}
+	for floats.Sum(widths)+gap*float64(len(widths)-1) > page {
+		spare := floats.SubTo(make([]float64, len(widths)), widths, least)
+		if floats.Max(spare) <= 0 {
+			break
+		}
+		widths[floats.MaxIdx(spare)]--
+	}
+	var lines []string
+	for i, row := range grid {
+		for _, cells := range broken(row, widths, letters, i == 0) {
+			for j, text := range cells {
+				padding := strings.Repeat(" ", max(0, int(widths[j]-letters(text))))
+				if cells[j] = text + padding; t.numeric(j) {
+					cells[j] = padding + text
+				}
+			}
+			lines = append(lines, strings.TrimRight(strings.Join(cells, "  "), " "))
+		}
+		if i == 0 {
+			lines = append(lines, strings.Repeat("─", int(floats.Sum(widths))+gap*(len(widths)-1)))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (c Card) pieces() []display.Piece {

@@ -121,6 +121,29 @@ func (t Table) texts(quote func(string) string) [][]string {
 	return t.spelt(func(c cell) string { return quote(chart.Plain(c.text)) })
 }
 
+// broken breaks a row into lines of cells that are at most of some widths. A
+// heading stands on its last line, and any other cell hangs from its first.
+func broken(row []string, widths []float64, measure func(string) float64, heading bool) [][]string {
+	cells, height := make([][]string, len(row)), 0
+	for j, text := range row {
+		cells[j] = chart.Lines(text, widths[j]+1e-9, measure)
+		height = max(height, len(cells[j]))
+	}
+	lines := make([][]string, height)
+	for i := range lines {
+		lines[i] = make([]string, len(cells))
+	}
+	for j, cell := range cells {
+		for i, line := range cell {
+			if heading {
+				i += height - len(cell)
+			}
+			lines[i][j] = line
+		}
+	}
+	return lines
+}
+
 // abridged returns the table as it is shown.
 func (t Table) abridged() Table {
 	if n := len(t.rows); n > shownRows {
@@ -176,6 +199,8 @@ func (t Table) grid() string {
 			style := styles[j]
 			if i > 0 && len(text) <= 12 { // A range such as 49–60% must not break at its dash.
 				style += ";white-space:nowrap"
+			} else if len(text) > 40 { // One long name must not starve the other columns.
+				style += ";min-width:12em;overflow-wrap:anywhere"
 			}
 			fmt.Fprintf(&b, `<%s style="%s">%s</%[1]s>`, tag, style, text)
 		}
@@ -194,15 +219,11 @@ func (t Table) String() string {
 		return errorText(err)
 	}
 	t = t.abridged()
-	return joinLines(t.title, t.aligned(), t.caption, joinLines(t.allNotes()...))
-}
-
-func (t Table) aligned() string {
 	var lines []string
 	for _, row := range t.padded(func(s string) string { return s }) {
 		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
 	}
-	return strings.Join(lines, "\n")
+	return joinLines(t.title, strings.Join(lines, "\n"), t.caption, joinLines(t.allNotes()...))
 }
 
 // padded is texts, with the cells of each column brought to one width.

@@ -2,6 +2,7 @@ package nb
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -52,7 +53,7 @@ func carrierRemains(carrier, running string, since time.Time) bool {
 		return true
 	}
 	type cell struct {
-		Source  []string
+		Source  any // A string, or a list of lines.
 		Outputs json.RawMessage
 	}
 	var saved struct{ Cells []cell }
@@ -61,7 +62,13 @@ func carrierRemains(carrier, running string, since time.Time) bool {
 	if readErr != nil || statErr != nil || json.Unmarshal(data, &saved) != nil {
 		return false
 	}
-	is := func(c cell, main string) bool { return mainOf(strings.Join(c.Source, "")) == main }
+	is := func(c cell, main string) bool {
+		lines, listed := c.Source.([]any)
+		if !listed {
+			lines = []any{c.Source}
+		}
+		return mainOf(fmt.Sprint(lines...)) == main
+	}
 	return slices.ContainsFunc(saved.Cells, func(c cell) bool { return is(c, running) }) &&
 		slices.ContainsFunc(saved.Cells, func(c cell) bool { // Its output may have been cleared since.
 			return is(c, carrier) && (info.ModTime().Before(since) || strings.Contains(string(c.Outputs), chart.LibraryName))

@@ -226,7 +226,7 @@ func TestTheLibraryIsSentAgainWhenItsCellMayBeGone(t *testing.T) {
 		for _, c := range step.saved {
 			cell := map[string]any{"source": []string{"var x = 1\n", "%%\n", fmt.Sprintf("nb.Show(%c,\n  1,\n)", unicode.ToLower(c))}}
 			if unicode.IsUpper(c) {
-				cell["outputs"] = []string{chart.LibraryName}
+				cell["outputs"], cell["source"] = []string{chart.LibraryName}, strings.Join(cell["source"].([]string), "") // Both forms are valid.
 			}
 			cells = append(cells, cell)
 		}

@@ -89,7 +89,9 @@ func TestEveryFigureIsLiveInBothThemesUnderRequireJS(t *testing.T) {
 	p.expect(allLive(html, lightInk))
 	p.expect(`window.echarts ? ["ECharts leaked into the page"] : []`)
 	p.screenshot("light")
-	p.run(`document.body.dataset.jpThemeLight = "false"; document.body.style = "background:#111;color:#eee"`)
+	// JupyterLab hides the page while it changes the theme.
+	p.run(`document.body.style = "display:none"; document.body.dataset.jpThemeLight = "false";
+		queueMicrotask(() => document.body.style = "background:#111;color:#eee")`)
 	p.expect(allLive(html, darkInk))
 	p.screenshot("dark")
 	p.atEveryWidth("dark", allLive(html, darkInk))
@@ -148,8 +150,10 @@ func TestSliderLegendZoomAndTooltipRespond(t *testing.T) {
 		act()
 		p.expect(drawing + ` === before ? ["` + what + ` changed nothing"] : []`)
 	}
-	// JupyterLab takes the keys of its shortcuts, unless an element opts out.
-	p.run(`document.addEventListener("keydown", e => e.target.closest("[data-lm-suppress-shortcuts]") || e.preventDefault(), true)`)
+	// JupyterLab takes the keys of its shortcuts, unless an element opts out, and
+	// takes the focus on any key that bubbles up.
+	p.run(`document.addEventListener("keydown", e => e.target.closest("[data-lm-suppress-shortcuts]") || e.preventDefault(), true);
+		document.addEventListener("keydown", e => e.target.blur())`)
 	p.do(chromedp.MouseClickXY(p.centre(`document.querySelector("input")`)))
 	changes("the keyboard", func() { p.do(chromedp.KeyEvent(kb.Home)) })
 	p.expect(`/λ = [\d.]+ alone/.test(document.querySelector("label").textContent) ? [] : ["the slider names no λ"]`)

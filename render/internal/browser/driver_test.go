@@ -86,7 +86,7 @@ func open(t *testing.T, html string) page {
 		p.expect(`performance.getEntriesByType("resource").map(r => "fetched " + r.name)`)
 		p.do(chromedp.Evaluate[chromedp.Void](`console.log("the end")`))
 	})
-	p.do(chromedp.Navigate("file://" + filepath.ToSlash(path)))
+	p.do(chromedp.EmulateViewport(900, 900), chromedp.Navigate("file://"+filepath.ToSlash(path)))
 	return p
 }
 

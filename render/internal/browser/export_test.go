@@ -79,7 +79,6 @@ func TestExportsHaveEveryFigureAndNoRawMarkup(t *testing.T) {
 
 	for name, flags := range map[string][]string{"plain": nil, "sanitised": {"--sanitize-html"}} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			page := export(t, path, flags...)
 			_, body, _ := strings.Cut(page, "<body")
 			if got := strings.Count(body, `src="data:image/`); got != figures {
@@ -90,9 +89,15 @@ func TestExportsHaveEveryFigureAndNoRawMarkup(t *testing.T) {
 				t.Errorf("raw markup: %q", raw)
 			}
 			for _, heading := range headings {
-				if !strings.Contains(text, html.UnescapeString(heading[1])) {
-					t.Errorf("no heading %q", heading[1])
+				for word := range strings.FieldsSeq(html.UnescapeString(heading[1])) { // A heading may take two lines.
+					if !strings.Contains(text, word) {
+						t.Errorf("no heading %q", heading[1])
+					}
 				}
+			}
+
+			if aligned := regexp.MustCompile(`(?m)^rule +payoff per row +regret per row +share given grant\n─+\nthe rule +\d+ +\d+ +[\d.]+%$`); flags != nil && !aligned.MatchString(text) {
+				t.Error("no table stands under its headings")
 			}
 
 			needBrowser(t)

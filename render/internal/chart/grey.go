@@ -4,7 +4,7 @@ import "slices"
 
 // greySteps stands for heatSteps in print. It darkens throughout, with a jump at
 // one half, and stays apart from the white of a blank and the black of a point.
-var greySteps = [len(heatSteps)]uint32{0xf3f3f3, 0xededed, 0xe7e7e7, 0xe1e1e1, 0xdbdbdb, 0xc6c6c6, 0xbebebe, 0xb6b6b6, 0xaeaeae, 0xa6a6a6}
+var greySteps = [len(heatSteps)]uint32{0xf5f5f5, 0xf0f0f0, 0xebebeb, 0xe6e6e6, 0xe1e1e1, 0xd3d3d3, 0xcdcdcd, 0xc7c7c7, 0xc1c1c1, 0xbbbbbb}
 
 // greyOf returns the grey that is as bright as a colour.
 func greyOf(rgb uint32) uint32 {
@@ -31,7 +31,7 @@ var (
 		{tone: Ink, shape: Triangle}, {tone: slate, shape: Diamond}, {tone: Ink, shape: Cross}, {tone: slate, shape: Cross},
 	}
 	toneLooks = []look{{tone: Ink}, {tone: slate}, {tone: silver}}
-	barLooks  = []look{{tone: muted}, {tone: silver}, {tone: Ink}, {tone: slate}, {tone: faint}}
+	barLooks  = []look{{tone: slate}, {tone: Ink}, {tone: faint}, {tone: muted}}
 )
 
 // greyStyles records, for each family of marks in a panel, the colours met so far.
@@ -57,11 +57,13 @@ func (g greyStyles) apply(m Mark, layers []layer) {
 			if l.kind != areas {
 				continue
 			}
-			if style = g.look("bars", l.color, barLooks); len(m.Series) == 1 {
-				style.tone = slate
+			if style.tone = silver; l.color != Grey {
+				style = g.look("bars", l.color, barLooks)
 			}
 		case Points:
-			style = g.pointLook(m.Color, m.Shape)
+			if style = g.pointLook(m.Color, m.Shape); m.Shape == Dot && l.opacity < 1 && style.shape == Dot {
+				style.tone = map[Color]Color{Ink: slate, slate: Ink}[style.tone] // In a crowd, black dots would hide the other shapes.
+			}
 		case Intervals: // Dashes and a hollow dot keep their meaning.
 			style = g.pointLook(m.Color, layers[3].shape)
 		case Line:

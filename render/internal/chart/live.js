@@ -344,11 +344,12 @@ function (echarts, themes, shelf) {
   }
 
   // refresh follows the page's theme and the figure's width. A figure that is
-  // hidden, or not yet on the page, has no width and waits.
+  // hidden, as all are while JupyterLab changes its theme, keeps the width that
+  // it had. One that never had any waits.
   function refresh(figure) {
-    const {host, live, pages, parts} = figure, width = live.clientWidth;
+    const {host, live, pages, parts} = figure, width = live.clientWidth || figure.width;
     if (!width || !figures.has(figure)) return;
-    const theme = themeOf(host), image = imageOf(host);
+    const theme = themeOf(host), image = figure.image ??= imageOf(host);
     if (width === figure.width && theme === figure.theme) return;
     Object.assign(figure, {width, theme});
     if (!image) return drop(figure); // An unknown viewer would show the figure twice.
@@ -375,9 +376,12 @@ function (echarts, themes, shelf) {
 
   function bringToLife(host, {alt, panels, pages, option, height}) {
     host.querySelector(".pbnb-live")?.remove(); // Left by a page that was saved while live.
+    host.style.paddingLeft = 0; // JupyterLab indents the output of a script.
     const live = add(host, "div", `display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:${GUTTER}px;max-width:${pages[0].width}px`);
     live.className = "pbnb-live tex2jax_ignore mathjax_ignore";
-    live.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab would take the keys that are meant for a control.
+    // JupyterLab would take a control's keys for its shortcuts, and the focus back on any key that reaches it.
+    live.dataset.lmSuppressShortcuts = "true";
+    live.addEventListener("keydown", event => event.key === "Escape" || event.stopPropagation());
     const parts = option ? [addOwn(live, option, height)] : panels.map((panel, i) => addPanel(live, panel, i, alt));
     const figure = {host, live, pages, parts, observer: new ResizeObserver(() => requestAnimationFrame(() => refresh(figure)))};
     figures.add(figure);

@@ -52,7 +52,7 @@ func Outputs(item fmt.Stringer) (outputs []Output, live bool) {
 		case p.HTML == p.Plain:
 			outputs = append(outputs, Output{"text/html": p.HTML, "text/plain": ""})
 		default:
-			rich := Script(`element.classList.add("jp-RenderedHTMLCommon");element.append(document.createRange().createContextualFragment(` + quote(p.HTML) + `))`)
+			rich := Script(`element.classList.add("jp-RenderedHTMLCommon");element.style.paddingLeft=0;element.append(document.createRange().createContextualFragment(` + quote(p.HTML) + `))`)
 			rich["text/html"] = p.HTML
 			live = live || chart.NeedsLibrary(p.HTML) // A figure may be folded away, or in a user's own HTML.
 			outputs = append(outputs, rich, Output{"text/html": `<div hidden style="display:none">` + p.Plain + "</div>", "text/plain": ""})
