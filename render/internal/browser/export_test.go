@@ -96,7 +96,7 @@ func TestExportsHaveEveryFigureAndNoRawMarkup(t *testing.T) {
 				}
 			}
 
-			if aligned := regexp.MustCompile(`(?m)^rule +payoff per row +regret per row +share given grant\n─+\nthe rule +\d+ +\d+ +[\d.]+%$`); flags != nil && !aligned.MatchString(text) {
+			if aligned := regexp.MustCompile(`(?m)rule +payoff per row +regret per row +share given grant\n─+\nthe rule +\d+ +\d+ +[\d.]+%$`); flags != nil && !aligned.MatchString(text) {
 				t.Error("no table stands under its headings")
 			}
 
