@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/pbnb/pbnb/render"
+	"github.com/pbnb/pbnb/render/internal/chart"
 	"github.com/pbnb/pbnb/render/internal/gallery"
 )
 
@@ -173,6 +175,32 @@ func TestSliderLegendZoomAndTooltipRespond(t *testing.T) {
 	p.screenshot("zoomed")
 	p.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
 	p.expect(ticks + ` === whole ? [] : ["a double click did not zoom out"]`)
+}
+
+func TestAHeatMapNamesTheActionAndLeavesBlanks(t *testing.T) {
+	needBrowser(t)
+	nan := math.NaN()
+	heat := chart.Heat{Name: "share", X: []float64{2000, 2010, 2020}, Y: []float64{0, 1}, Z: []float64{0, 1, nan, 0, 1, nan}, Above: "grant", Below: "refuse"}
+	picture := chart.Lay(chart.Chart{Panels: []chart.Panel{{X: chart.Axis{Title: "year"}, Marks: []chart.Mark{heat}}}}).Picture()
+	p := open(t, `<!DOCTYPE html><meta charset="utf-8">`+picture.HTML()+"<script>"+chart.Library()+"</script>")
+	p.expect(`(async () => {
+		const source = document.querySelector(".pbnb-panel image")?.getAttribute("href");
+		if (!source) return ["not drawn"];
+		const image = Object.assign(new Image(), {src: source}), canvas = new OffscreenCanvas(10, 1).getContext("2d");
+		await image.decode();
+		canvas.imageSmoothingEnabled = false;
+		canvas.drawImage(image, 0, 0, 10, 1);
+		const alpha = canvas.getImageData(0, 0, 10, 1).data.filter((_, i) => i % 4 === 3);
+		return alpha[0] === 255 && alpha[6] === 255 && alpha[8] === 0 ? [] : ["opacities " + alpha];
+	})()`)
+	x, y := p.centre(`document.querySelector(".pbnb-panel")`)
+	for _, at := range []struct {
+		offset  float64
+		tooltip string
+	}{{-300, `^decision: refuse\n.*\nyear: 200\d\n`}, {30, `^decision: grant\nshare: 100%\nyear: 201\d\n`}, {300, `^$`}} {
+		p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x+at.offset, y))
+		p.expect(`(e => [e?.checkVisibility({visibilityProperty: true}) ? e.textContent : ""])(document.querySelector(".pbnb-tooltip")).filter(s => !/` + at.tooltip + `/.test(s)).map(s => "the tooltip reads " + s)`)
+	}
 }
 
 func TestHostileTextStaysText(t *testing.T) {
