@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -34,17 +35,43 @@ type cell struct {
 	text    string
 	value   float64
 	numeric bool
+	fixed   func(decimals int) string // Writes the text anew, unless it is nil.
 }
 
 func textCell(s string) cell { return cell{text: s} }
 
 // numberCell shows three significant digits, and a dash for NaN.
-func numberCell(v float64) cell { return cell{chart.Number(v), v, true} }
+func numberCell(v float64) cell { return roundedCell(chart.Number(v), v, math.Round) }
 
-func countCell(n int) cell { return cell{chart.Fixed(float64(n), 0), float64(n), true} }
+// roundedCell shows a text, or with given decimals a value that is rounded by a function.
+func roundedCell(text string, v float64, round func(float64) float64) cell {
+	c := cell{text: text, value: v, numeric: true}
+	if math.Abs(v) < 1e15 {
+		c.fixed = func(decimals int) string {
+			if scale := math.Pow10(decimals); math.Round(v*scale)/scale != v {
+				return chart.Fixed(round(v*scale)/scale, decimals)
+			}
+			return chart.Fixed(v, decimals)
+		}
+	}
+	return c
+}
+
+// exactCell shows a number that is never rounded.
+func exactCell(text string, v float64) cell { return cell{text: text, value: v, numeric: true} }
+
+func countCell(n int) cell { return exactCell(chart.Fixed(float64(n), 0), float64(n)) }
 
 // percentCell shows a share in percent. CSV gets the share.
-func percentCell(share float64) cell { return cell{chart.Percent(share), share, true} }
+func percentCell(share float64) cell { return roundedPercent(chart.Percent(share), share, math.Round) }
+
+func roundedPercent(text string, share float64, round func(float64) float64) cell {
+	c := exactCell(text, share)
+	if fixed := roundedCell("", 100*share, round).fixed; fixed != nil {
+		c.fixed = func(decimals int) string { return fixed(decimals) + "%" }
+	}
+	return c
+}
 
 // exact returns the cell for a program to read. It guards every text, so that no
 // spreadsheet runs it as a formula.
@@ -94,6 +121,29 @@ func (t Table) texts(quote func(string) string) [][]string {
 	return t.spelt(func(c cell) string { return quote(chart.Plain(c.text)) })
 }
 
+// broken breaks a row into lines of cells that are at most of some widths. A
+// heading stands on its last line, and any other cell hangs from its first.
+func broken(row []string, widths []float64, measure func(string) float64, heading bool) [][]string {
+	cells, height := make([][]string, len(row)), 0
+	for j, text := range row {
+		cells[j] = chart.Lines(text, widths[j]+1e-9, measure)
+		height = max(height, len(cells[j]))
+	}
+	lines := make([][]string, height)
+	for i := range lines {
+		lines[i] = make([]string, len(cells))
+	}
+	for j, cell := range cells {
+		for i, line := range cell {
+			if heading {
+				i += height - len(cell)
+			}
+			lines[i][j] = line
+		}
+	}
+	return lines
+}
+
 // abridged returns the table as it is shown.
 func (t Table) abridged() Table {
 	if n := len(t.rows); n > shownRows {
@@ -117,6 +167,16 @@ func (t Table) HTML() string {
 		return errorHTML(err)
 	}
 	t = t.abridged()
+	return framed(t.title, t.grid(), t.caption, t.allNotes())
+}
+
+// allNotes returns the table's notes, and the meanings of the terms that it uses.
+func (t Table) allNotes() []string {
+	texts := slices.Concat(t.texts(func(s string) string { return s })...)
+	return slices.Concat(t.notes, explained(slices.Concat(texts, t.notes, []string{t.title, t.caption})...))
+}
+
+func (t Table) grid() string {
 	const rule = "1px solid rgba(128,128,128,0.7)"
 	styles := make([]string, len(t.header))
 	for j := range styles {
@@ -139,6 +199,8 @@ func (t Table) HTML() string {
 			style := styles[j]
 			if i > 0 && len(text) <= 12 { // A range such as 49–60% must not break at its dash.
 				style += ";white-space:nowrap"
+			} else if len(text) > 40 { // One long name must not starve the other columns.
+				style += ";min-width:12em;overflow-wrap:anywhere"
 			}
 			fmt.Fprintf(&b, `<%s style="%s">%s</%[1]s>`, tag, style, text)
 		}
@@ -148,7 +210,7 @@ func (t Table) HTML() string {
 		}
 	}
 	b.WriteString("</tbody></table></div>")
-	return framed(t.title, b.String(), t.caption, t.notes)
+	return b.String()
 }
 
 // String returns the table as aligned text.
@@ -161,7 +223,7 @@ func (t Table) String() string {
 	for _, row := range t.padded(func(s string) string { return s }) {
 		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
 	}
-	return joinLines(t.title, strings.Join(lines, "\n"), t.caption, joinLines(t.notes...))
+	return joinLines(t.title, strings.Join(lines, "\n"), t.caption, joinLines(t.allNotes()...))
 }
 
 // padded is texts, with the cells of each column brought to one width.
@@ -188,8 +250,8 @@ func (t Table) Save(path string) error { return save(path, t.Write) }
 
 // Write writes the table in one of these formats:
 //
-//   - "tex": a LaTeX tabular that needs the package booktabs, with the title
-//     and notes as comments;
+//   - "tex": LaTeX that needs the package booktabs and fits an article's page, in
+//     several parts if need be, with the title and notes as comments;
 //   - "md": Markdown, with the title and notes;
 //   - "csv": the grid alone, with numbers unrounded and shares from 0 to 1;
 //   - "html": a [Report] of this one table.
