@@ -98,11 +98,11 @@ func (v view) chart() (chart.Chart, error) {
 		if n := float64(len(p.Y.Categories)); n > 0 {
 			p.Height = max(min(80*n+40, 400), 18*n)
 		}
-		c.Caption, c.Panels = fmt.Sprintf("Blue is “%s” and orange is “%s”.", actions[0], actions[1]), []chart.Panel{p}
+		c.Caption, c.Panels = fmt.Sprintf("The shading runs from “%s” to “%s”, as in the key.", actions[1], actions[0]), []chart.Panel{p}
 		if v.real() {
-			c.Caption += " The colour shows what the rule does with the real rows near each point: it is faint where they are evenly split, and blank where there are none."
+			c.Caption += " It shows what the rule does with the real rows near each point, and is blank where there are none. On the boundary they are evenly split."
 		} else if !vote.Sharp {
-			c.Caption += " The fainter the colour, the closer the vote."
+			c.Caption += " On the boundary the vote is tied."
 		}
 		return c, nil
 	}
@@ -127,16 +127,11 @@ func (v view) voteMark(h chart.Heat) chart.Mark {
 		return v.curve(v.share(), h.X, h.Z, chart.Ink, false)
 	}
 	h.Name, h.Contour = v.share(), "boundary"
-	h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]
-	h.Low, h.High = "all "+clipped(v.terms.Actions[1]), "all "+clipped(v.terms.Actions[0])
-	return h
-}
-
-func clipped(name string) string {
-	if runes := []rune(name); len(runes) > 28 {
-		return string(runes[:27]) + "…"
+	if h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]; v.real() {
+		h.Above, h.Below = "mostly "+h.Above, "mostly "+h.Below
 	}
-	return name
+	h.Low, h.High = "all "+v.terms.Actions[1], "all "+v.terms.Actions[0]
+	return h
 }
 
 func (v view) curve(name string, x, y []float64, color chart.Color, dashed bool) chart.Mark {
@@ -243,7 +238,7 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, so every share is 0 or 1."
 	}
 	if v.real() {
-		notes[0] = "The rule also reads " + some(v.slice.heldNames(), 12) + ", so rows at one point can get different decisions. Holding draws a slice with those fixed."
+		notes[0] = "The decisions also depend on " + some(v.slice.heldNames(), 12) + ", so rows at one point can get different decisions. Holding draws a slice with those fixed."
 	}
 	if sampling := v.fit.Sampling(); v.real() && (sampling.Weights != "" || sampling.Prevalence > 0) {
 		notes = append(notes, "The shares are those of the table's rows as they were sampled, with no weights.")

@@ -47,6 +47,10 @@ func Describe(value any) Item {
 		return Subgroups(v)
 	case *pbnb.Ranking:
 		return rankingCard(v)
+	case *pbnb.Explanation:
+		return explanationCard(v)
+	case pbnb.Reasons:
+		return Reasons(v)
 	case *pbnb.Sweep:
 		return sensitivityCard(v)
 	case *pbnb.Rule:

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,11 +13,11 @@ import (
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
-const shownEffects, effectHeight = 12, 140
+const shownEffects, shownLevels, effectHeight = 8, 12, 130
 
 // Effects draws how a rule's score depends on each of the given columns, in the column's
-// own units. With none given it takes the 12 most important, but for those whose curves
-// are flat. All panels share one scale, so their heights compare.
+// own units. With none given it takes the 8 most important, but for those whose curves
+// are flat, and at most 12 levels of each. All panels share one scale, so their heights compare.
 func Effects(x *pbnb.Explanation, columns ...string) Figure {
 	if err := checkExplanation("Effects", x); err != nil {
 		return Figure{err: err}
@@ -30,8 +31,7 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 		effects = append(effects, x.Effects[k])
 	}
 	if columns == nil {
-		effects = moving(x)
-		effects = effects[:min(len(effects), shownEffects)]
+		effects = leading(x, shownEffects)
 	}
 	if len(effects) == 0 {
 		return Figure{err: errors.New("Effects: no column moves the rule's score, so there is nothing to show")}
@@ -40,7 +40,7 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 	if left := len(x.Importance) - len(effects); left > 0 && columns == nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("The rule reads %s more, whose curves are flat or which matter less.", count(left, "column")))
 	}
-	return Figure{chart: c, from: originFrom(x.Provenance)}
+	return Figure{chart: c, from: fitOrigin(x.Provenance, x.Utility)}
 }
 
 func columnsOf(effects []pbnb.Effect) (names []string) {
@@ -63,8 +63,9 @@ func reach(e pbnb.Effect, band bool) (low, high float64) {
 	return low, high
 }
 
-// moving returns the effects that would not look flat beside the largest.
-func moving(x *pbnb.Explanation) []pbnb.Effect {
+// leading returns the first few effects that would not look flat beside the largest, with
+// only their commonest levels.
+func leading(x *pbnb.Explanation, most int) []pbnb.Effect {
 	span := func(e pbnb.Effect) float64 {
 		low, high := reach(e, false)
 		return high - low
@@ -73,7 +74,14 @@ func moving(x *pbnb.Explanation) []pbnb.Effect {
 	for _, e := range x.Effects {
 		largest = max(largest, span(e))
 	}
-	return slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool { return !(span(e) > 0.05*largest+1e-9) })
+	effects := slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool { return !(span(e) > 0.05*largest+1e-9) })
+	effects = effects[:min(len(effects), most)]
+	for k, e := range effects {
+		if e.Kind == table.Category && len(e.Points) > shownLevels {
+			effects[k].Points = slices.SortedStableFunc(slices.Values(e.Points), func(a, b pbnb.EffectPoint) int { return cmp.Compare(b.Share, a.Share) })[:shownLevels]
+		}
+	}
+	return effects
 }
 
 func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
@@ -92,6 +100,9 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	var banded, paid bool
 	for _, e := range effects {
 		p := effectPanel(e, scale)
+		if whole := x.Effects[slices.Index(columnsOf(x.Effects), e.Column)]; len(whole.Points) > len(e.Points) {
+			p.Notes = []string{fmt.Sprintf("Of %s, only the %d commonest levels are shown.", e.Column, len(e.Points))}
+		}
 		c.Panels = append(c.Panels, p)
 		banded = banded || slices.ContainsFunc(e.Points, func(p pbnb.EffectPoint) bool { return p.Lower < p.Upper })
 		paid = paid || movesCutoff(e)

@@ -55,7 +55,7 @@ func TestBoundaryShowsRealRowsAndLeavesTheRestBlank(t *testing.T) {
 			painted++
 		}
 	}
-	if painted < len(h.Z)/3 || h.Above != "renew" || !strings.Contains(figure.Caption(), "“renew” to most of the rows") {
+	if painted < len(h.Z)/3 || h.Above != "mostly renew" || !strings.Contains(figure.Caption(), "“renew” to most of the rows") {
 		t.Errorf("%d nodes are painted, under the caption %q", painted, figure.Caption())
 	}
 	// With the median payment, every large bill is frozen.

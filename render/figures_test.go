@@ -55,7 +55,7 @@ func wedgeFit(t *testing.T) *pbnb.Fit {
 
 func TestBoundaryLiesWhereTheTruthDoes(t *testing.T) {
 	base := Boundary(wedgeFit(t), "u", "v")
-	for w, f := range map[float64]BoundaryFigure{0.5: base, 0.1: base.Holding("w", 0.1)} {
+	for w, f := range map[float64]BoundaryFigure{0.5: base.Holding("w", 0.5), 0.1: base.Holding("w", 0.1)} {
 		panel := f.made().chart.Panels[0]
 		heat := panel.Slider.Frames[panel.Slider.Start].Marks[0].(chart.Heat)
 		for k, share := range heat.Z {
@@ -75,7 +75,7 @@ func TestBoundaryLiesWhereTheTruthDoes(t *testing.T) {
 }
 
 func TestTheBoundaryOfOneVoterIsWithinAPixelOfTheTruth(t *testing.T) {
-	panel := Boundary(wedgeFit(t), "u", "v").Truth("2*u - v > 0.4").made().chart.Panels[0]
+	panel := Boundary(wedgeFit(t), "u", "v").Holding("w", 0.5).Truth("2*u - v > 0.4").made().chart.Panels[0]
 	heat := panel.Marks[2].(chart.Heat)
 	if !heat.Sharp || len(heat.Z) != len(heat.X)*len(heat.Y) {
 		t.Fatalf("%d shares on a grid of %d by %d", len(heat.Z), len(heat.X), len(heat.Y))
@@ -89,7 +89,7 @@ func TestTheBoundaryOfOneVoterIsWithinAPixelOfTheTruth(t *testing.T) {
 }
 
 func TestBoundaryAlongOneColumnShowsTheCutoff(t *testing.T) {
-	cutoff := Boundary(wedgeFit(t), "u").made().chart.Panels[1].Marks[0].(chart.Line)
+	cutoff := Boundary(wedgeFit(t), "u").Holding("w", 0.5).made().chart.Panels[1].Marks[0].(chart.Line)
 	if slices.Min(cutoff.Y) != 0.75 || slices.Max(cutoff.Y) != 0.75 {
 		t.Errorf("c(x) = %v, want 3/(1+3)", cutoff.Y)
 	}
@@ -97,7 +97,7 @@ func TestBoundaryAlongOneColumnShowsTheCutoff(t *testing.T) {
 
 func TestWeightsShowTheFitsOwnNumbers(t *testing.T) {
 	fit := wedgeFit(t)
-	panels := Weights(fit).chart.Panels
+	panels := Weights(fit).chart.Panels[3:] // After the curves of u, v and w.
 	bars := panels[0].Marks[0].(chart.Bars).Series
 	if bars[0].Values[1] != 0.5 || bars[1].Values[1] < 0.99 {
 		t.Errorf("the linear class has prior %g and posterior %g", bars[0].Values[1], bars[1].Values[1])
@@ -176,7 +176,7 @@ func TestMistakesAreCarriedShownAndReturned(t *testing.T) {
 		{Describe(wedgeUtility.Payoffs(-1, 3, 0, 0)), "swapped"}, {Payoffs(wedgeUtility.Payoffs("z", -1, 0, 0), fit.Sample), `"z"`},
 		{Boundary(fit), "want one column"}, {Boundary(fit, "u", "u"), "two different"}, {Boundary(fit, "u", "height"), `no column`}, {Boundary(fit, "y"), "is the outcome"},
 		{Boundary(fit, "u").Holding("u", 1), "on an axis"}, {Boundary(fit, "u").Holding("v", "high"), "want a finite number"},
-		{Boundary(fit, "u").Against("none", nil), `Against("none")`}, {Boundary(fit, "u").Truth("u +"), `Truth("u +")`}, {Weights(fit).Panels(9), "from 1 to 4"},
+		{Boundary(fit, "u").Against("none", nil), `Against("none")`}, {Boundary(fit, "u").Truth("u +"), `Truth("u +")`}, {Weights(fit).Panels(9), "from 1 to 7"},
 	} {
 		err := c.item.Err()
 		if err == nil || !strings.Contains(err.Error(), c.want) {
@@ -233,7 +233,7 @@ func TestReportRecordsItsOriginOnceAndRepeatsExactly(t *testing.T) {
 	if first.String() != second.String() {
 		t.Error("two reports of one fit differ")
 	}
-	for want, times := range map[string]int{wedge(t, 800).Fingerprint(): 1, ">42</td>": 1, "Geometric(40, 1, 600)": 1, "pbnb version": 1, "Apache ECharts": 1, `class="pbnb-picture"`: 4} {
+	for want, times := range map[string]int{wedge(t, 800).Fingerprint(): 1, ">42</td>": 1, "Geometric(40, 1, 600)": 1, "pbnb version": 1, "Apache ECharts": 1, `class="pbnb-picture"`: 5} {
 		if got := strings.Count(first.String(), want); got != times {
 			t.Errorf("%q appears %d times, want %d", want, got, times)
 		}

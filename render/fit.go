@@ -25,10 +25,11 @@ func originOf(fit *pbnb.Fit) []origin {
 	return originOfRule(fit.Rule)
 }
 
-func originOfRule(rule *pbnb.Rule) []origin {
-	p := rule.Provenance()
+func originOfRule(rule *pbnb.Rule) []origin { return fitOrigin(rule.Provenance(), rule.Utility()) }
+
+func fitOrigin(p pbnb.Provenance, utility pbnb.UtilityBuilder) []origin {
 	p.Learner += " fit"
-	p.Settings = append([]pbnb.Setting{{Name: "payoffs", Value: strings.ReplaceAll(rule.Utility().String(), "\n", "; ")}}, p.Settings...)
+	p.Settings = append([]pbnb.Setting{{Name: "payoffs", Value: strings.ReplaceAll(utility.String(), "\n", "; ")}}, p.Settings...)
 	return originFrom(p)
 }
 
@@ -208,10 +209,10 @@ func (c *Card) addGuarantees(result quotable) {
 	c.add(guarantees, fold{"Every certificate", untitled(Certificates(result))})
 }
 
-// FitReport returns a report of all there is to show about a fit: what it earns
-// and what is guaranteed, its payoffs, its bounds, its boundary over the given
-// columns and, for a Gibbs posterior, its weights and its sampler. Without
-// columns, it takes the first two that the rule reads, numbers before categories.
+// FitReport returns a report of all there is to show about a fit: what it earns and what
+// is guaranteed, its payoffs, its bounds, what each column is worth, its [Weights], its
+// boundary over the given columns and, for a Gibbs posterior, its sampler. Without
+// columns, the boundary takes the two most important.
 func FitReport(fit *pbnb.Fit, columns ...string) Document {
 	if err := checkFit("FitReport", fit); err != nil {
 		return Report(err)
@@ -225,16 +226,27 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 		bounds.chart.Title = "Observed and guaranteed" // The summary has its usual title.
 		parts = append(parts, bounds)
 	}
+	x, err := fit.Explain(fit.Table())
+	if err != nil {
+		return Report(err)
+	}
+	unasked := func(item Item) { // It may not fail the report by having nothing to show.
+		if item.Err() == nil {
+			parts = append(parts, item)
+		}
+	}
+	unasked(Importance(x))
+	unasked(weightsOf(fit, x))
 	if len(columns) > 0 {
 		parts = append(parts, Boundary(fit, columns...))
-	} else if boundary := Boundary(fit, likelyAxes(fit)...); boundary.Err() == nil {
-		parts = append(parts, boundary) // Nobody asked for it, so it may not fail the report.
+	} else {
+		unasked(Boundary(fit, columnsOf(x.Effects[:min(len(x.Effects), 2)])...))
 	}
 	if fit.Posterior != nil {
-		parts = append(parts, Weights(fit), Sampler(fit))
+		parts = append(parts, Sampler(fit))
 	}
 	if fit.Forest != nil {
-		parts = append(parts, Weights(fit), weightingsTable(fit.Forest))
+		parts = append(parts, weightingsTable(fit.Forest))
 	}
 	if fit.Tree != nil {
 		parts = append(parts, Occam(fit.Tree.Selection))
@@ -249,19 +261,6 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 		parts = append(parts, Selection(fit))
 	}
 	return Report(parts...).Title(title)
-}
-
-func likelyAxes(fit *pbnb.Fit) []string {
-	var numbers, others []string
-	for _, name := range fit.Columns() {
-		if c, err := fit.Sample.Column(name); err == nil && c.Kind() == table.Number && len(c.Levels()) > fewValues {
-			numbers = append(numbers, name)
-		} else {
-			others = append(others, name)
-		}
-	}
-	all := slices.Concat(numbers, others)
-	return all[:min(len(all), 2)]
 }
 
 // lambdaAxis is the axis of every panel that runs along the ladder.

@@ -65,7 +65,7 @@ func Importance(x *pbnb.Explanation) Figure {
 	if c.Caption, c.Notes = importanceWords(x); len(shown) < len(x.Importance) {
 		c.Notes = append(c.Notes, fmt.Sprintf("These are the first %d of %d columns. render.ImportanceTable lists them all.", len(shown), len(x.Importance)))
 	}
-	return Figure{chart: c, from: originFrom(x.Provenance)}
+	return Figure{chart: c, from: fitOrigin(x.Provenance, x.Utility)}
 }
 
 // ImportanceTable lists what each column is worth to a rule, with standard errors.
@@ -73,7 +73,7 @@ func ImportanceTable(x *pbnb.Explanation) Table {
 	if err := checkExplanation("ImportanceTable", x); err != nil {
 		return Table{err: err}
 	}
-	t := Table{title: "What each column is worth", header: []string{"column", "payoff lost per row", "standard error"}, from: originFrom(x.Provenance)}
+	t := Table{title: "What each column is worth", header: []string{"column", "payoff lost per row", "standard error"}, from: fitOrigin(x.Provenance, x.Utility)}
 	t.caption, t.notes = importanceWords(x)
 	for _, c := range x.Importance {
 		se := c.Loss.SE
@@ -88,7 +88,7 @@ func ImportanceTable(x *pbnb.Explanation) Table {
 // explanationCard has the figures of an explanation, as far as they show anything.
 func explanationCard(x *pbnb.Explanation) Card {
 	var c Card
-	if c.add(Importance(x)); c.Err() == nil && len(moving(x)) > 0 {
+	if c.add(Importance(x)); c.Err() == nil && len(leading(x, 1)) > 0 {
 		c.add(Effects(x))
 	}
 	return c

@@ -29,7 +29,7 @@ func Calibration(r *pbnb.Ranking) Figure {
 	}
 	brier := fmt.Sprintf("The Brier score is %s, against %s for the best constant forecast. Lower is better.", chart.Number(r.Brier), chart.Number(r.ConstantBrier))
 	top := r.Bins[len(r.Bins)-1]
-	return Figure{from: originFrom(r.Provenance), chart: chart.Chart{
+	return Figure{from: fitOrigin(r.Provenance, r.Utility), chart: chart.Chart{
 		Title: "Calibration",
 		Caption: fmt.Sprintf("Forecasts for %s in %s, with 95%% intervals. Good forecasts lie near the diagonal. These are estimates, not certificates.",
 			count(r.Scores.Rows, "test row"), count(len(r.Bins), "bin")),
@@ -56,7 +56,7 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 		ranked.X, ranked.Y = append(ranked.X, p.ActionRate), append(ranked.Y, p.Payoff)
 	}
 	own, all, none := r.Scores.Vote, r.Scores.Always[0].Payoff, r.Scores.Always[1].Payoff
-	return Figure{from: originFrom(r.Provenance), chart: chart.Chart{
+	return Figure{from: fitOrigin(r.Provenance, r.Utility), chart: chart.Chart{
 		Title: "Profit curve",
 		Caption: fmt.Sprintf("The payoff on %s if those of highest expected gain get “%s”. These are estimates, not certificates, and picking the peak flatters it.",
 			count(r.Scores.Rows, "test row"), terms.Actions[0]),

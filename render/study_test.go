@@ -45,7 +45,7 @@ func TestLinearRulesShowCoefficientsAndSelection(t *testing.T) {
 		learner pbnb.Learner
 		columns int
 		chose   bool
-	}{{pbnb.ML(design.Utility()).Degree(3), 2, false}, {pbnb.PBNP(design.Utility()).Lambda(8, 64), 4, true}} {
+	}{{pbnb.ML(design.Utility()).Degree(3), 5, false}, {pbnb.PBNP(design.Utility()).Lambda(8, 64), 4, true}} {
 		fit, err := c.learner.Fit(t.Context(), rows)
 		if err != nil {
 			t.Fatal(err)

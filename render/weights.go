@@ -15,6 +15,7 @@ import (
 
 const (
 	shownCoefficients = 20
+	fewCoefficients   = 10
 	shownClasses      = 8
 	leadingEffects    = 6
 	// Particles whose effective number is this share of them have weights that look flat.
@@ -49,8 +50,8 @@ func Weights(fit *pbnb.Fit) Figure {
 
 func weightsOf(fit *pbnb.Fit, x *pbnb.Explanation) Figure {
 	var c, more chart.Chart
-	if effects := moving(x); len(effects) > 0 {
-		c = effectsChart(x, effects[:min(len(effects), leadingEffects)])
+	if effects := leading(x, leadingEffects); len(effects) > 0 {
+		c = effectsChart(x, effects)
 	}
 	var err error
 	if fit.Forest != nil {
@@ -91,7 +92,7 @@ func posteriorChart(fit *pbnb.Fit, alone bool) (c chart.Chart, err error) {
 			c.Panels = append(c.Panels, classPathPanel(posterior, shown))
 		}
 	}
-	if top.Coefficients <= shownCoefficients || alone {
+	if top.Coefficients <= fewCoefficients || alone {
 		coefficients, err := fit.Coefficients(ranked[0])
 		if err != nil {
 			return c, err

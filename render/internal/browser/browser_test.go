@@ -164,8 +164,8 @@ func TestSliderLegendZoomAndTooltipRespond(t *testing.T) {
 	}
 
 	x, y := p.centre(`document.querySelector(".pbnb-panel")`)
-	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x+300, y-180))
-	p.expect(`/^vote share: \d+%\nIncome: [\d.,]+\nAmount: [\d.,]+$/.test(document.querySelector(".pbnb-tooltip")?.textContent) ? [] : ["no tooltip"]`)
+	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y+60))
+	p.expect(`/^decision: mostly grant\nshare of nearby rows: \d+%\nIncome: [\d.,]+\nAmount: [\d.,]+$/.test(document.querySelector(".pbnb-tooltip")?.textContent) ? [] : ["no tooltip"]`)
 
 	const ticks = `[...document.querySelectorAll(".pbnb-panel text")].map(e => e.textContent).sort().join()`
 	p.run(`window.whole = ` + ticks)

@@ -63,7 +63,7 @@ type Axis struct {
 	Min, Max   float64
 }
 
-// A Mark is a [Line], [Band], [Points], [Bars], [Intervals], [Rule], [Rug] or [Heat].
+// A Mark is a [Line], [Band], [Points], [Bars], [Steps], [Intervals], [Rule], [Rug] or [Heat].
 type Mark interface {
 	// extend makes room for the mark on both axes.
 	extend(x, y *scale)
@@ -144,6 +144,7 @@ type Rule struct {
 
 // A Rug shows the spread of the data as short ticks along the foot of a panel.
 // It widens neither axis. Of many values, evenly spaced quantiles are drawn.
+// A common value has a taller tick.
 type Rug struct {
 	X []float64
 }

@@ -80,7 +80,7 @@ func TestYearsHaveNoComma(t *testing.T) {
 func TestARugStandsOnTheFootAndWidensNothing(t *testing.T) {
 	line := Line{X: []float64{0, 10}, Y: []float64{5, 6}}
 	p := Lay(Chart{Panels: []Panel{{Marks: []Mark{line, Rug{X: []float64{7, 2, 2, 99, math.NaN()}}}}}}).panels[0]
-	if ticks := p.layers[1].paths; len(ticks) != 2 || ticks[0][0] != (point{2, p.y.lo}) || p.y.lo < 4.9 || p.x.hi > 11 {
+	if ticks := p.layers[1].paths; len(ticks) != 2 || ticks[0][0] != (point{2, p.y.lo}) || ticks[0][1][1] <= ticks[1][1][1] || p.y.lo < 4.9 || p.x.hi > 11 {
 		t.Errorf("ticks %v, within x < %g and y > %g", ticks, p.x.hi, p.y.lo)
 	}
 }
@@ -142,7 +142,7 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 		l := Lay(Chart{Panels: []Panel{{X: axis(), Y: axis(), Marks: []Mark{
 			Heat{Name: "h", X: []float64{1, 2}, Y: []float64{1, 2}, Z: some()},
 			Line{Name: "l", X: some(), Y: some()}, Band{Name: "b", X: some(), Low: some(), High: some()}, Points{Name: "p", X: some(), Y: some()},
-			Bars{Series: []Series{{Values: some()}}, Labels: true}, Rule{Name: "r", At: one()}, Rug{X: some()},
+			Bars{Series: []Series{{Values: some()}}, Labels: true}, Rule{Name: "r", At: one()}, Rug{X: some()}, Steps{Rows: []Step{{From: one(), To: one()}}},
 			Intervals{Name: "i", Rows: []Interval{{At: one(), Estimate: one(), Low: one(), High: one(), Label: "label"}}},
 		}}}})
 		if svg := string(l.SVG()); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || !strings.Contains(l.Picture().HTML(), "<script>") {

@@ -345,13 +345,15 @@ func (m Rug) layers(x, y *scale) []layer {
 	for i := range drawn {
 		drawn[i] = places[i*(len(places)-1)/max(n-1, 1)]
 	}
-	foot, head := y.lo, y.lo+0.035*(y.hi-y.lo)
+	foot, up := y.lo, y.hi-y.lo
 	if y.categorical() {
-		foot, head = y.hi, y.hi-0.035*(y.hi-y.lo)
+		foot, up = y.hi, -up
 	}
 	ticks := stroke("", muted, 0.7, false)
-	for _, p := range slices.Compact(drawn) {
-		ticks.paths = append(ticks.paths, []point{{p, foot}, {p, head}})
+	for _, p := range slices.Compact(slices.Clone(drawn)) {
+		first, _ := slices.BinarySearch(drawn, p)
+		next, _ := slices.BinarySearch(drawn, math.Nextafter(p, math.Inf(1)))
+		ticks.paths = append(ticks.paths, []point{{p, foot}, {p, foot + up*(0.03+0.3*float64(next-first-1)/float64(n))}})
 	}
 	return []layer{ticks}
 }

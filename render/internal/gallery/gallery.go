@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 
@@ -64,7 +65,8 @@ var Ordinary = sync.OnceValue(func() []any {
 		render.Boundary(logit, "Income", "Amount"),
 		render.Boundary(loans, "Job", "Income"), render.Boundary(loans, "Income").Holding("Amount", 1800), render.Boundary(loans, "Job"),
 		ranking, render.Calibration(ranking), render.ProfitCurve(ranking), render.Sampler(standard), render.Coefficients(standard),
-	}, append(otherLearners(), designs()...)...)
+		render.Weights(standard), render.Coefficients(logit),
+	}, slices.Concat(explained(standard, datasets.Loans(), 2), otherLearners(), designs())...)
 })
 
 // simulated has an outcome y that follows the first of its columns.
@@ -127,10 +129,10 @@ var Hostile = sync.OnceValue(func() []any {
 	utility := pbnb.Utility().Outcome(Formula, Script, Markup).Actions(Script, Formula).ZeroOne()
 	f := fit(quick(utility).Exclude("y").Prior(pbnb.Prior()).Holdout(pbnb.Random(0.3)), data)
 	ranking := must(fit(pbnb.ML(utility).Exclude("y").Holdout(pbnb.Random(0.3)), data).Ranking(data))
-	return []any{
+	return append([]any{
 		ranking, render.Calibration(ranking), render.ProfitCurve(ranking),
 		Script, render.Warning(Script), f, data, render.Columns(data), render.Rows(must(data.Rows([]int{0, 1, 2, 3, 4}))),
 		render.Payoffs(utility, data), render.Earnings(f), render.Coefficients(f), render.Certificates(f),
 		render.Weights(f), render.Bounds(f), render.AllBounds(f), render.Boundary(f, Script, Template).Against(Script, f.Rule), render.Boundary(f, Markup),
-	}
+	}, explained(f, data, 0)...)
 })
