@@ -62,10 +62,10 @@ func (b CompareBuilder) Column(name string, columns ...Decider) CompareBuilder {
 // Split sets the folds, each of which tests on about the split's share of the
 // rows. The default is Random(0.2).
 //
-//   - [Random] gives folds that are stratified by outcome, and [ByGroup] folds of
-//     whole groups. Each row is tested once in each repeat.
-//   - [ByTime] cuts the rows into periods, and tests each but the first on a fit
-//     to those before it.
+//   - [Random] gives folds that are stratified by outcome or, if the table has
+//     Clusters, folds of whole clusters. Each row is tested once in each repeat.
+//   - If the table has a Time, the rows are cut into periods, and each but the first
+//     is tested on a fit to those before it.
 //   - [Last] gives one fold.
 func (b CompareBuilder) Split(split Split) CompareBuilder {
 	b.split = split

@@ -44,6 +44,7 @@
 //   - For weights, clusters or a time, see [table.Sampling]. For a limit on acting or a
 //     randomised trial, see [UtilityBuilder.Budget] and [UtilityBuilder.Treatment].
 //   - To use a rule, see [Rule.Decide], [Rule.Save] and [Load].
+//   - To see why it decides as it does, see [Rule.Explain] and [Rule.Reasons].
 //   - For other guarantees, see [Fit.Bound], and [Certify] for new rows or another
 //     tool's decisions.
 //   - To judge rules, see [Compare], [Sensitivity], [Fit.Subgroups] and [Rule.Ranking].

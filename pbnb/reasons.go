@@ -85,13 +85,21 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 	for i, p := range parts {
 		x := Reasons{Decision: decisions[i], Score: p.Score, Scale: string(rule.Scale), Typical: p.Typical, Cutoff: cutoffs[i], CutoffScore: p.Cutoff, Utility: utility}
 		for k, c := range columns {
-			x.Columns = append(x.Columns, Contribution{c.Name(), c.Text(i), c.Text(t.Len()), p.Columns[k]})
+			x.Columns = append(x.Columns, Contribution{c.Name(), briefly(c, i), briefly(c, t.Len()), p.Columns[k]})
 		}
 		slices.SortStableFunc(x.Columns, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)) })
 		x.Principal = x.principal(p.Unusual, source)
 		reasons[i] = x
 	}
 	return reasons, nil
+}
+
+// briefly spells a value, to seven digits if it is a long fraction.
+func briefly(c *table.Column, row int) string {
+	if v := c.Float(row); c.Kind() == table.Number && len(c.Text(row)) > 12 && v != math.Round(v) {
+		return fmt.Sprintf("%.7g", v)
+	}
+	return c.Text(row)
 }
 
 // principal ranks the cutoff, which is that much more favourable than usual, among the

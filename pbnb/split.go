@@ -17,6 +17,9 @@ func Last(share float64) Split { return Split{split.Scheme{Kind: split.Last, Sha
 
 // ByGroup sets aside whole groups, drawn at random, until they hold about that
 // share of the rows. The column is no predictor unless it is named as one.
+//
+// Deprecated: name the column as the table's Clusters, in [table.Sampling], and use
+// [Random]. The groups then stay whole too, and certificates are rigorous.
 func ByGroup(column string, share float64) Split {
 	return Split{split.Scheme{Kind: split.ByGroup, Share: share, Column: column}}
 }
@@ -24,6 +27,9 @@ func ByGroup(column string, share float64) Split {
 // ByTime sets aside the latest rows, by a column of numbers or of dates such as
 // 2024-03-31. Rows with one time stay together. The column is no predictor
 // unless it is named as one.
+//
+// Deprecated: name the column as the table's Time, in [table.Sampling], and use [Random].
+// The latest rows are then set aside too, and certificates are rigorous.
 func ByTime(column string, share float64) Split {
 	return Split{split.Scheme{Kind: split.ByTime, Share: share, Column: column}}
 }

@@ -1,7 +1,7 @@
 // Package render turns results into figures, tables and reports.
 //
-// It estimates nothing: every number it shows can also be read from the result
-// it was given. There are three kinds of thing to show.
+// Every number that it shows can also be had from the result that it was given, but
+// for a boundary's shading, which it smooths from the rule's decisions. There are three kinds of thing to show.
 //
 //   - A [Figure], such as [Weights], [Boundary] or [Bounds], saves as SVG, PDF
 //     or PNG. On a page it is an image, which turns into an interactive chart

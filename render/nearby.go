@@ -17,7 +17,7 @@ const (
 	rowsPerCell = 60
 	// A point is blank unless the rows near it weigh as much as this many at its centre.
 	leastNear = 0.7
-	borrowed  = 5 // How many rows the wide kernel counts for.
+	borrowed  = 12 // How many rows the wide kernel counts for.
 )
 
 // nearby is some real rows on the axes of a boundary.
@@ -95,7 +95,7 @@ func (n nearby) over(shares surface) (chart.Heat, error) {
 	}
 	h.Z = near(acted, 1)
 	dense, around, aroundActed := near(all, 1), near(all, 3), near(acted, 3)
-	for node, nearest := range near(all, 0.6) {
+	for node, nearest := range near(all, 0.55) {
 		if h.Z[node] = (h.Z[node] + borrowed*aroundActed[node]/around[node]) / (dense[node] + borrowed); nearest < leastNear {
 			h.Z[node] = math.NaN()
 		}
@@ -132,7 +132,7 @@ func (n nearby) bandwidth(d dimension, nodes int) float64 {
 	}
 	scott := stat.StdDev(places, nil) * math.Pow(float64(len(places)), -1/float64(4+len(n.dimensions)))
 	slices.Sort(places)
-	return max(1.3*scott, 0.4*float64(nodes)/float64(max(len(slices.Compact(places)), 6)), 1)
+	return max(1.5*scott, 0.4*float64(nodes)/float64(max(len(slices.Compact(places)), 6)), 1)
 }
 
 // blur sums along an axis of n nodes that lie stride apart in z, with a normal kernel

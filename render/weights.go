@@ -138,7 +138,7 @@ func classPanel(posterior *pbnb.Posterior, shown []int) chart.Panel {
 	}
 	return chart.Panel{
 		Notes: []string{"A model class is a family of rules, such as the linear ones. Its prior and posterior are its weights in the vote before and after the data."},
-		Title: "Model classes", X: chart.Axis{Title: "weight", Percent: true}, Y: chart.Axis{Categories: names},
+		Title: "Model classes", X: chart.Axis{Title: "weight", Percent: true, Max: 1.18}, Y: chart.Axis{Categories: names},
 		Marks: []chart.Mark{chart.Bars{Series: []chart.Series{before, after}, Labels: true}},
 	}
 }
