@@ -22,7 +22,7 @@ const maxParticles = 1_000_000
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
 func Gibbs(utility UtilityBuilder) GibbsBuilder {
-	return GibbsBuilder{common{utility: utility}, gibbs.Trainer{Particles: gibbs.DefaultParticles}}
+	return GibbsBuilder{common{utility: utility}, gibbs.Trainer{Particles: gibbs.DefaultParticles, Voters: gibbs.DefaultVoters}}
 }
 
 // Predictors names the columns that the model may learn from. The default is

@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,8 +22,9 @@ import (
 // Rule is a fitted decision rule. Its file holds none of the rows it was fitted
 // on. It never changes, and is safe for concurrent use.
 type Rule struct {
-	record record
-	voter  learn.Voter
+	record  record
+	voter   learn.Voter
+	columns []string // What Columns returns, if it has been worked out.
 	// history points to the table that was given to Fit, so that Certify can
 	// notice its rows. It is never saved.
 	history    []certify.History
@@ -63,7 +65,7 @@ type Unfamiliar struct {
 var errNoRule = errors.New("there is no rule here: get one from a learner's Fit or from Load, and check the error")
 
 func newRule(r record) *Rule {
-	return &Rule{record: r, voter: model.Prepared{Encoder: &r.Encoder, Voter: sync.OnceValue(r.Form.Voter)}}
+	return &Rule{record: r, columns: r.columns(), voter: model.Prepared{Encoder: &r.Encoder, Voter: sync.OnceValue(r.Form.Voter)}}
 }
 
 // stored returns the rule's record, which is empty for a nil or zero Rule.
@@ -115,13 +117,19 @@ func (r *Rule) decide(t *table.Table, acts func(share float64) bool) ([]Decision
 
 // shares returns the vote share of every row.
 func (r *Rule) shares(ctx context.Context, t *table.Table) ([]float64, error) {
-	t, _, err := r.bind(t) // A missing predictor is reported before a missing payoff.
-	var payoffs []payoff.Row
-	if err == nil && !r.record.Blind {
-		payoffs, err = r.record.Payoffs.Evaluate(t)
+	if r == nil || r.voter == nil {
+		return nil, errNoRule
 	}
+	t, err := r.prepare(t)
 	if err != nil {
 		return nil, err
+	}
+	var payoffs []payoff.Row
+	if !r.record.Blind {
+		if payoffs, err = r.record.Payoffs.Evaluate(t); err != nil {
+			_, unbound := r.record.Encoder.Bind(t) // A missing predictor is reported before a missing payoff.
+			return nil, cmp.Or(unbound, err)
+		}
 	}
 	return r.vote(ctx, problem.NewBallot(t, t.Len(), r.record.Guard.Apply(payoffs)))
 }
@@ -166,15 +174,21 @@ func (r *Rule) Unfamiliar(t *table.Table) ([]Unfamiliar, error) {
 // Columns lists every column that the rule's decisions read: its predictors
 // and, unless it is blind, the columns of its payoffs.
 func (r *Rule) Columns() []string {
-	stored := r.stored()
+	if r != nil && r.columns != nil {
+		return slices.Clone(r.columns)
+	}
+	return r.stored().columns()
+}
+
+func (r *record) columns() []string {
 	var names []string
-	for _, source := range stored.Encoder.Sources {
+	for _, source := range r.Encoder.Sources {
 		names = append(names, source.Name)
 	}
-	if stored.Blind {
+	if r.Blind {
 		return names
 	}
-	inPayoffs, _ := stored.Payoffs.Columns() // They were checked when the rule was made.
+	inPayoffs, _ := r.Payoffs.Columns() // They were checked when the rule was made.
 	for _, name := range inPayoffs {
 		if !slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) }) {
 			names = append(names, name)

@@ -77,7 +77,7 @@ func (r *record) check() error {
 	p.Check(r.Guard.Valid() && (r.Guard == nil || !r.Blind), "its guard has no action or no floor, or the rule is blind")
 	p.Check((r.Threshold != nil) == (r.Payoffs.Budget > 0) && (r.Threshold == nil || r.forecasts() && *r.Threshold >= 0), "its budget does not fit its threshold or its form")
 	p.Check(r.Blind || !r.Payoffs.IsTrial(), "it is from a trial, and not blind")
-	p.Check(len(r.Ranges) <= len((&Rule{record: *r}).Columns()), "it has more ranges than columns")
+	p.Check(len(r.Ranges) <= len(r.columns()), "it has more ranges than columns")
 	for _, c := range r.Certificates {
 		p.Check(c.Confidence > 0 && c.Confidence < 1 && c.Rows >= 0, "its certificate of %.40q has a confidence of %g on %d rows", c.Of, c.Confidence, c.Rows)
 	}

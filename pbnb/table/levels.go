@@ -51,7 +51,8 @@ func (c *Column) usualLevels() []string {
 
 // respelt returns the column with its levels spelt like the usual ones.
 func (c *Column) respelt(usual []string) *Column {
-	if c.kind != Category || usual == nil {
+	unusual := func(level string) bool { return !slices.Contains(usual, level) }
+	if c.kind != Category || usual == nil || !slices.ContainsFunc(c.labels.levels, unusual) {
 		return c
 	}
 	known := map[string]string{}

@@ -37,7 +37,11 @@ func (t *Table) Drop(names ...string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.with(slices.DeleteFunc(t.Columns(), func(c *Column) bool { return slices.Contains(dropped, c) }))
+	kept := t.Columns()
+	for _, c := range dropped {
+		kept[t.index[c.name]] = nil
+	}
+	return t.with(slices.DeleteFunc(kept, func(c *Column) bool { return c == nil }))
 }
 
 // With returns the table with more columns. One whose name is taken replaces
@@ -74,6 +78,9 @@ func (t *Table) Rename(from, to string) (*Table, error) {
 }
 
 func (c *Column) renamed(name string) *Column {
+	if name == c.name && c.origin != nil {
+		return c
+	}
 	out := *c
 	out.name, out.origin = name, c.history()
 	return &out

@@ -61,8 +61,10 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 		}
 		return use{name, places[o]}
 	}
-	for j, c := range columns {
-		if !slices.Contains(columns[:j], c) {
+	added := map[*Column]bool{}
+	for _, c := range columns {
+		if !added[c] {
+			added[c] = true
 			u := add(c.name, input{origin: c.history()})
 			p.Columns, p.Steps[u.Step].Levels = append(p.Columns, u), c.usualLevels()
 		}

@@ -23,12 +23,14 @@ func (r Recipe) Apply(t *Table, names ...string) (*Table, error) {
 	if r.plan == nil {
 		return t, nil
 	}
-	p := &replay{plan: r.plan, table: t, made: map[use]made{}, fresh: map[use]bool{}, derived: map[[2]string]bool{}}
+	p := &replay{plan: r.plan, table: t, made: make(map[use]made, len(r.plan.Steps)), fresh: map[use]bool{}, derived: map[[2]string]bool{}}
 	for _, s := range p.Steps {
-		p.derived[[2]string{s.Name, s.Formula}] = s.Formula != ""
+		if s.Formula != "" {
+			p.derived[[2]string{s.Name, s.Formula}] = true
+		}
 	}
 	wanted := p.chosen(names)
-	columns, taken := make([]*Column, len(wanted)), map[string]string{}
+	columns, taken := make([]*Column, len(wanted)), make(map[string]string, len(wanted))
 	for j, u := range wanted {
 		c, err := p.column(u)
 		if err != nil {
@@ -59,7 +61,7 @@ func (p *plan) chosen(names []string) []use {
 	if len(names) == 0 {
 		return p.Columns
 	}
-	exact, loose := map[string]bool{}, map[string]bool{}
+	exact, loose := make(map[string]bool, len(p.Columns)), map[string]bool{}
 	for _, u := range p.Columns {
 		exact[u.Name] = false
 	}
@@ -197,9 +199,22 @@ func (c *Column) changed(changes []change) *Column {
 	return c
 }
 
+// agrees reports whether a column's cells were read in the step's way and left no
+// doubt, so that reading them again would give the same.
+func (s *step) agrees(c *Column) bool {
+	plain := func(r *reading) bool { return !r.Strays && r.Dates == "" && r.Labels == nil }
+	o := c.origin
+	return o != nil && o.file != nil && o.Then == nil && c.warnings == nil && c.valueLabels == nil && plain(&o.reading) && plain(&s.reading) &&
+		o.Kind == s.Kind && o.Unit == s.Unit && o.Verbatim == s.Verbatim && slices.Equal(o.Missing, s.Missing) &&
+		(o.Decimal == 0 || o.Decimal == s.Decimal && o.file.shown&^s.Decimal == 0)
+}
+
 // reread reads a column's cells in the step's way. Values that came with their
 // type stay, but for missing codes and labels.
 func (s *step) reread(c *Column) (*Column, error) {
+	if s.agrees(c) {
+		return c, nil
+	}
 	o, names, cells := c.history(), c.valueLabels, c.cells
 	if !cells.kept() && o.file != nil && c.kind == Category && names == nil && len(o.Then) == 0 {
 		cells = c.spelling()

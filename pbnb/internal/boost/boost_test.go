@@ -1,6 +1,8 @@
 package boost
 
 import (
+	"bytes"
+	"encoding/base64"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -77,21 +79,40 @@ func TestScoresAgreeWithAPlainWalkAndSurviveText(t *testing.T) {
 	task, _ := simulate(700, 3, crossed)
 	m := train(t, task, testStyles[1]).Model
 	want := make([]float64, 700)
-	for _, original := range append(m.Trees, Tree{{Feature: leaf}}) {
+	for _, original := range append(m.Trees, Tree{newLeaf(0, 0)}) {
 		var tree Tree
 		if text, err := original.MarshalText(); err != nil || tree.UnmarshalText(text) != nil {
 			t.Fatal("a tree does not survive as text")
 		}
 		for i := range want {
 			node := tree[0]
-			for node.Feature != leaf {
+			for !node.isLeaf() {
 				node = tree[int(node.Child)+int(node.Bits>>task.Bins[3*i+int(node.Feature)]&1)]
 			}
 			want[i] += math.Float64frombits(node.Bits)
 		}
 	}
-	if len(m.Trees) == 0 || !slices.Equal(m.Scores(task.Bins, 700), want) {
-		t.Errorf("the scores of %d trees differ from those of a plain walk", len(m.Trees))
+	for _, n := range []int{1, fewRows - 1, fewRows, 65, setRows, 700} {
+		if len(m.Trees) == 0 || !slices.Equal(m.Scores(task.Bins[:3*n], n), want[:n]) {
+			t.Errorf("the scores of %d trees on %d rows differ from those of a plain walk", len(m.Trees), n)
+		}
+	}
+}
+
+func TestDamagedTreesAreRefused(t *testing.T) {
+	text, err := Tree{newTest(300, 0b0110|1<<gapBin, 1), newLeaf(1, 0.5), newLeaf(2, -2)}.MarshalText()
+	raw, _ := base64.StdEncoding.DecodeString(string(text))
+	if want := []byte{0xad, 2, 0x81, 0x83, 63, 0, 0, 0, 0, 0x3f, 0, 0, 0, 0, 0xc0}; err != nil || !slices.Equal(raw, want) {
+		t.Fatalf("the tree is saved as %x, want %x: %v", raw, want, err)
+	}
+	damaged := [][]byte{append(raw, 0), bytes.Repeat([]byte{1, 1}, 70_000), {0xff, 0xff, 0x7f, 1}}
+	for end := range raw {
+		damaged = append(damaged, raw[:end])
+	}
+	for _, raw := range damaged {
+		if new(Tree).UnmarshalText(base64.StdEncoding.AppendEncode(nil, raw)) == nil {
+			t.Errorf("%.20x: no error", raw)
+		}
 	}
 }
 
@@ -150,11 +171,12 @@ func TestTheResultDoesNotDependOnTheCores(t *testing.T) {
 
 func TestCheckRefusesMalformedTrees(t *testing.T) {
 	for name, tree := range map[string]Tree{
-		"empty":         {},
-		"a loop":        {{}, {Feature: leaf}},
-		"no such child": {{Child: 1}, {Feature: leaf}},
-		"no feature":    {{Feature: 1, Child: 1}, {Feature: leaf}, {Feature: leaf}},
-		"NaN":           {{Feature: leaf, Bits: math.Float64bits(math.NaN())}},
+		"empty":                {},
+		"a loop":               {newTest(0, 1, 0), newLeaf(1, 0)},
+		"a leaf that leads on": {newLeaf(1, 0), newLeaf(1, 0)},
+		"no such child":        {newTest(0, 1, 1), newLeaf(1, 0)},
+		"no feature":           {newTest(1, 1, 1), newLeaf(1, 0), newLeaf(2, 0)},
+		"NaN":                  {newLeaf(0, math.NaN())},
 	} {
 		if m := (Model{Features: []Feature{{}}, Trees: []Tree{tree}}); m.Check(1) == nil {
 			t.Errorf("%s: no error", name)

@@ -99,13 +99,13 @@ func (g *grower) grow(score []float64) Tree {
 			break
 		}
 		g.importance[best.test.feature] += best.test.gain
-		grown[best.node] = Node{Bits: best.test.bins, Feature: int16(best.test.feature), Child: uint16(len(grown))}
+		grown[best.node] = newTest(best.test.feature, best.test.bins, len(grown))
 		first, second := g.split(best, len(grown), g.histograms[len(buds)])
 		*best, buds, grown = first, append(buds, second), append(grown, Node{}, Node{})
 	}
 	for _, b := range buds {
 		value := rate * b.value(b.sum)
-		grown[b.node] = Node{Bits: math.Float64bits(value), Feature: leaf}
+		grown[b.node] = newLeaf(b.node, value)
 		for _, i := range b.rows {
 			score[i] += value
 		}

@@ -8,9 +8,6 @@
 package boost
 
 import (
-	"encoding/base64"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -21,7 +18,8 @@ import (
 const (
 	maxBins = 64
 	gapBin  = maxBins - 1
-	leaf    = -1
+	// MaxFeatures is the most that a model may have.
+	MaxFeatures = math.MaxUint16
 )
 
 // Model is a sum of trees.
@@ -49,12 +47,31 @@ func (f *Feature) Bin(x float64) uint8 {
 // Tree lists its root first, and each test's two children side by side.
 type Tree []Node
 
-// Node is a test or a leaf.
+// Node is a test or a leaf. A leaf is its own child, so a walk that has arrived
+// may go on stepping.
 type Node struct {
 	Bits    uint64 // The bins that go to the second child, or the bits of a leaf's value.
-	Feature int16  // The feature that is tested, or −1 for a leaf.
+	Feature uint16 // The feature that is tested.
 	Child   uint16 // The first child.
+	Tests   uint16 // 1 for a test, and 0 for a leaf.
 }
+
+func newTest(feature int, bins uint64, child int) Node {
+	return Node{Bits: bins, Feature: uint16(feature), Child: uint16(child), Tests: 1}
+}
+
+func newLeaf(place int, value float64) Node {
+	return Node{Bits: math.Float64bits(value), Child: uint16(place)}
+}
+
+func (n *Node) isLeaf() bool   { return n.Tests == 0 }
+func (n *Node) value() float64 { return math.Float64frombits(n.Bits) }
+
+// turns returns the bins that go the other way from the bin before them.
+func (n *Node) turns() uint64 { return n.Bits ^ n.Bits<<1 }
+
+// next returns the node that follows, for a row whose feature has that bin.
+func (n *Node) next(bin uint8) uint16 { return n.Child + uint16(n.Bits>>(bin%maxBins))&n.Tests }
 
 // walker is a row on its way down a tree.
 type walker struct {
@@ -74,39 +91,25 @@ func (t Tree) add(scores []float64, bins []uint8, width int, rows []int32, space
 			walking[k] = walker{row, 0}
 		}
 		done := 0
-		if t[0].Feature == leaf {
+		if t[0].isLeaf() {
 			done, walking = copy(arrived, walking), nil
 		}
 		for len(walking) > 0 {
 			still := 0
 			for _, w := range walking {
 				node := &t[w.node]
-				w.node = node.Child + uint16(node.Bits>>(bins[int(w.row)*width+int(node.Feature)]%maxBins)&1)
-				ended := int(uint16(t[w.node].Feature) >> 15)
+				w.node = node.next(bins[int(w.row)*width+int(node.Feature)])
+				ended := 1 - int(t[w.node].Tests)
 				walking[still], arrived[done] = w, w
 				still, done = still+1-ended, done+ended
 			}
 			walking = walking[:still]
 		}
 		for _, w := range arrived[:done] {
-			scores[w.row] += math.Float64frombits(t[w.node].Bits)
+			scores[w.row] += t[w.node].value()
 		}
 	}
 	return space
-}
-
-// Scores returns the sum of the trees for n rows with these bins, row after row. It
-// only adds, in a fixed order, so it has the same bits on every processor.
-func (m *Model) Scores(bins []uint8, n int) []float64 {
-	scores, rows := make([]float64, n), make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	var space []walker
-	for _, t := range m.Trees {
-		space = t.add(scores, bins, len(m.Features), rows, space)
-	}
-	return scores
 }
 
 // Check verifies a model that came from a file, for that many columns.
@@ -119,10 +122,10 @@ func (m *Model) Check(columns int) error {
 	for k, t := range m.Trees {
 		ok := len(t) > 0 && len(t) <= math.MaxUint16
 		for i, node := range t {
-			if node.Feature == leaf {
-				ok = ok && math.Abs(math.Float64frombits(node.Bits)) <= 1e6
+			if node.isLeaf() {
+				ok = ok && math.Abs(node.value()) <= 1e6 && int(node.Child) == i
 			} else {
-				ok = ok && node.Feature >= 0 && int(node.Feature) < len(m.Features) && int(node.Child) > i && int(node.Child)+1 < len(t)
+				ok = ok && int(node.Feature) < len(m.Features) && int(node.Child) > i && int(node.Child)+1 < len(t)
 			}
 		}
 		if !ok {
@@ -130,22 +133,4 @@ func (m *Model) Check(columns int) error {
 		}
 	}
 	return nil
-}
-
-// MarshalText implements [encoding.TextMarshaler].
-func (t Tree) MarshalText() ([]byte, error) {
-	raw, err := binary.Append(nil, binary.LittleEndian, []Node(t))
-	return base64.StdEncoding.AppendEncode(nil, raw), err
-}
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (t *Tree) UnmarshalText(text []byte) error {
-	raw, err := base64.StdEncoding.AppendDecode(nil, text)
-	size := binary.Size(Node{})
-	if err != nil || len(raw)%size != 0 {
-		return errors.New("a boosted tree cannot be decoded")
-	}
-	*t = make(Tree, len(raw)/size)
-	_, err = binary.Decode(raw, binary.LittleEndian, []Node(*t))
-	return err
 }

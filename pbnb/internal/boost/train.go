@@ -115,13 +115,14 @@ func Blend(results []Result, weights []float64) Result {
 	return sum
 }
 
-// add appends copies of some trees, with their outputs multiplied by a weight.
+// add appends copies of some trees, with their outputs multiplied by a weight, and
+// rounded to the single precision in which they are saved.
 func (m *Model) add(trees []Tree, weight float64) {
 	for _, t := range trees {
 		t = slices.Clone(t)
 		for i, node := range t {
-			if node.Feature == leaf {
-				t[i].Bits = math.Float64bits(math.Float64frombits(node.Bits) * weight)
+			if node.isLeaf() {
+				t[i] = newLeaf(i, float64(float32(node.value()*weight)))
 			}
 		}
 		m.Trees = append(m.Trees, t)

@@ -38,7 +38,7 @@ type column struct {
 // Bind finds the Encoder's columns in a table, by name.
 func (e *Encoder) Bind(t *table.Table) (*Rows, error) {
 	r := &Rows{encoder: e, columns: make([]column, len(e.Sources))}
-	taken := map[string]string{}
+	taken := make(map[string]string, len(e.Sources))
 	for k, s := range e.Sources {
 		c, err := s.find(t)
 		if err != nil {

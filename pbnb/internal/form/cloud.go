@@ -121,7 +121,11 @@ func (v *CloudVoter) ByRung(dst []float64, rows Rows, visit func(rung int, share
 			if phi[k] == nil {
 				phi[k], offset[k] = v.cloud.Classes[k].Features(rows)
 			}
-			v.blocks[t][j].Shares(part, phi[k], offset[k])
+			if len(dst) > fewRows {
+				v.blocks[t][j].Shares(part, phi[k], offset[k])
+			} else {
+				b.count(part, phi[k], offset[k])
+			}
 			for i, s := range part {
 				shares[i] = min(shares[i]+s, 1) // The weights sum to 1 only up to rounding.
 			}
@@ -129,6 +133,33 @@ func (v *CloudVoter) ByRung(dst []float64, rows Rows, visit func(rung int, share
 		visit(t, shares)
 		for i, s := range shares {
 			dst[i] = min(dst[i]+float64(r.Weight*s), 1)
+		}
+	}
+}
+
+// fewRows is the most rows that are not worth the vector kernel, which works on a
+// whole block of rows at a time.
+const fewRows = 2
+
+// count sets dst[i] to the weight of the block's rules for which [kernel.Acts] holds on
+// row i. It does the same sums, for four rules side by side.
+func (b Block) count(dst, features, offsets []float64) {
+	q := len(b.Theta) / len(b.Weights)
+	for i, offset := range offsets {
+		phi, last := features[i*q:][:q], len(b.Weights)-1
+		rule := func(p int) []float64 { return b.Theta[min(p, last)*q:][:len(phi)] }
+		dst[i] = 0
+		for p := 0; p <= last; p += 4 {
+			r0, r1, r2, r3 := rule(p), rule(p+1), rule(p+2), rule(p+3)
+			var s0, s1, s2, s3 float64
+			for j, x := range phi {
+				s0, s1, s2, s3 = s0+float64(x*r0[j]), s1+float64(x*r1[j]), s2+float64(x*r2[j]), s3+float64(x*r3[j])
+			}
+			for k, score := range [4]float64{s0, s1, s2, s3} {
+				if p+k <= last && score > offset {
+					dst[i] += b.Weights[p+k]
+				}
+			}
 		}
 	}
 }

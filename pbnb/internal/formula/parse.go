@@ -88,10 +88,14 @@ func (e Edition) Parse(src string) (*Formula, error) {
 	if len(src) > MaxLength {
 		return nil, fmt.Errorf("the formula has %d bytes and the limit is %d: derive a column for a part of it", len(src), MaxLength)
 	}
+	if f := remembered.recall(e, src); f != nil {
+		return f, nil
+	}
 	f := &Formula{src: src, edition: e}
 	if err := f.parse(); err != nil {
 		return nil, f.blame(err)
 	}
+	remembered.keep(f)
 	return f, nil
 }
 

@@ -121,7 +121,7 @@ func (c *setup) disagreement(ctx context.Context, results []*sampler.Result, wei
 				runs[i].Clouds = append(runs[i].Clouds, someIslands(cloud, span[0], span[1]))
 			}
 		}
-		_, half := c.pool(runs, weights)
+		_, half := c.pool(runs, weights, thinning{})
 		var err error
 		if shares[h], err = c.view.Vote(ctx, rows, form.NewCloudVoter(half.Voting())); err != nil {
 			return 0, err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
@@ -87,6 +88,9 @@ func (from population) moments(t *testing.T, trainer Trainer, preparation float6
 		kl -= rung.Weight * rung.LogZ
 		for _, block := range path.Rungs[r].Blocks {
 			class := path.Classes[block.Class]
+			if trainer.Voters < trainer.Particles && len(block.Weights) > trainer.Voters {
+				t.Fatalf("run %d: a class has %d voters at one rung, so it was not thinned", run, len(block.Weights))
+			}
 			phi, offset := class.Features(learnt)
 			kindPhi, _ := class.Features(all)
 			q := len(class.Basis)
@@ -126,13 +130,16 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 	}
 	base := Trainer{
 		Groups: setting.Some([]Group{{Degrees: setting.Some([]int{1, 2})}, {Spread: setting.Some(2.0), Informed: true}}),
-		Ladder: linearLadder(4, 6), Particles: 3,
+		Ladder: linearLadder(4, 6), Particles: 3, Voters: DefaultVoters,
 	}
-	tightest, guided, boosted := base, base, base
+	tightest, guided, boosted, thinned := base, base, base, base
 	tightest.Particles, tightest.Choice = 16, Tightest
 	// A narrow ridge thins the tail of π/π′, so that a mean can be estimated.
 	guided.Groups.Value = []Group{{Degrees: setting.Some([]int{0, 1}), Spread: setting.Some(0.4), Informed: true, Guided: true}}
 	boosted.Groups.Value = []Group{{Degrees: setting.Some([]int{0}), Informed: true, Boosted: true}}
+	thinned.Particles, thinned.Voters = 8, 2
+	thinnedGuided := thinned
+	thinnedGuided.Groups = guided.Groups
 	tilts := []float64{0.35, 0.1, 0.6}
 	asFitted := func(fit *learn.Posterior, moments [][]float64) (sum float64) {
 		for r, rung := range fit.Rungs {
@@ -155,6 +162,8 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 		}},
 		{coins, tightest, 0.3, map[string]reading{"16 particles, the pilot's tightest λ": asFitted}, nil},
 		{coins, guided, 0.3, map[string]reading{"3 particles, guided by all the rows": asFitted}, nil},
+		{coins, thinned, 0.3, map[string]reading{"8 particles, thinned to 2 voters a rung": asFitted}, nil},
+		{coins, thinnedGuided, 0.3, map[string]reading{"8 particles, guided and thinned": asFitted}, nil},
 		{coins, base, 0, nil, map[string]reading{"a prior that saw the certified rows": asFitted}},
 		{checkerboard, boosted, 0.8, map[string]reading{"3 particles, boosted trees": asFitted}, nil},
 		{checkerboard, boosted, 0, nil, map[string]reading{"trees that saw the certified rows": asFitted}},
@@ -179,6 +188,32 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 			if _, legal := c.legal[name]; legal != (mean < 1+4*se) || mean < 0.98-4*se {
 				t.Errorf("%s: the mean is %.4f ± %.4f; want 1 if and only if that is legal", name, mean, se)
 			}
+		}
+	}
+}
+
+// Over u, every particle's new weight has its old one as its mean, and the particle
+// keeps its own energy.
+func TestResamplingIsUnbiased(t *testing.T) {
+	weights := []float64{0, 0.03, 0.52, 0, 0.2, 0.11, 0.14, 0}
+	cloud := &sampler.Cloud{Dim: 2, Weights: weights}
+	for i := range weights {
+		cloud.Theta, cloud.Energy = append(cloud.Theta, -1, float64(i)), append(cloud.Energy, float64(10*i))
+	}
+	const draws = 1000 // The weights are hundredths, so this grid integrates exactly.
+	for count := 1; count < len(weights); count++ {
+		means := make([]float64, len(weights))
+		for d := range draws {
+			thin := resample(cloud, count, (float64(d)+0.5)/draws)
+			for k, w := range thin.Weights {
+				i := thin.Theta[2*k+1]
+				if means[int(i)] += w / draws; thin.Energy[k] != 10*i || len(thin.Weights) > count {
+					t.Fatalf("%d voters: got %+v", count, thin)
+				}
+			}
+		}
+		if !floats.EqualApprox(means, weights, 1e-12) {
+			t.Errorf("%d voters: the mean weights are %v, want %v", count, means, weights)
 		}
 	}
 }

@@ -62,7 +62,7 @@ func (b Paper) result(ctx context.Context, c setup, runs paperRuns, choice paper
 		c.classes[i].logWeight = logWeights[i]
 		upTo[i] = &sampler.Result{Rungs: slices.Clone(whole.Rungs[:published.Skipped+rung+1]), Clouds: whole.Clouds[kept : kept+1]}
 	}
-	r, err := c.result(ctx, upTo, []float64{1})
+	r, err := c.result(ctx, upTo, []float64{1}, thinning{})
 	r.Note("prior", choice.prior)
 	model.Choose(&r, "λ", "cross-validated regret", lambdas, choice.regrets)
 	if err != nil || !b.Diagnose {

@@ -18,7 +18,7 @@ const negligible = 1e-4
 
 // pool joins the classes' runs into one posterior, in which the kept rungs have
 // the given weights. Its regrets are left for measure.
-func (c *setup) pool(results []*sampler.Result, weights []float64) (*learn.Posterior, *form.Cloud) {
+func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning) (*learn.Posterior, *form.Cloud) {
 	posterior := &learn.Posterior{Rows: c.rows, MeanStake: c.meanStake}
 	path := &form.Cloud{}
 	for i, class := range c.classes {
@@ -32,8 +32,7 @@ func (c *setup) pool(results []*sampler.Result, weights []float64) (*learn.Poste
 		for i, result := range results {
 			clouds[i] = result.Clouds[t]
 		}
-		rung, blocks := poolClasses(c.classes, clouds)
-		rung.Weight = weight
+		rung, blocks := poolClasses(c.classes, clouds, weight, thin)
 		posterior.Rungs = append(posterior.Rungs, rung)
 		path.Rungs = append(path.Rungs, form.Rung{Weight: weight, Blocks: blocks})
 		posterior.KL += weight * rung.KL
@@ -49,12 +48,13 @@ func (c *setup) pool(results []*sampler.Result, weights []float64) (*learn.Poste
 	return posterior, path
 }
 
-// poolClasses weighs each class's cloud by π(k)·Ẑ_k, as in (39) to (41).
+// poolClasses weighs each class's cloud by π(k)·Ẑ_k, as in (39) to (41), for a rung with
+// some weight in the vote. The divergence is that of the thinned clouds.
 //
 // A class of negligible weight is left out, and so is its part of Ẑ. That keeps
 // the certificate: its argument bounds a sum of positive terms over all the
 // particles, and the sum over some of them is smaller still.
-func poolClasses(classes []class, clouds []*sampler.Cloud) (learn.Rung, []form.Block) {
+func poolClasses(classes []class, clouds []*sampler.Cloud, weight float64, thin thinning) (learn.Rung, []form.Block) {
 	logW := make([]float64, len(clouds))
 	for i, cloud := range clouds {
 		logW[i] = classes[i].logWeight + cloud.LogZ
@@ -68,11 +68,12 @@ func poolClasses(classes []class, clouds []*sampler.Cloud) (learn.Rung, []form.B
 	}
 	total := floats.Sum(weights)
 	floats.Scale(1/total, weights)
-	rung := learn.Rung{Lambda: clouds[0].Lambda, LogZ: heaviest + math.Log(total), ClassWeights: weights}
+	rung := learn.Rung{Lambda: clouds[0].Lambda, Weight: weight, LogZ: heaviest + math.Log(total), ClassWeights: weights}
 	rung.KL = -rung.LogZ
 	var blocks []form.Block
 	for i, cloud := range clouds {
 		if weights[i] > 0 {
+			cloud = thin.apply(cloud, weight, weights[i])
 			rung.KL += weights[i] * (classes[i].surcharge(cloud) - cloud.Lambda*cloud.MeanEnergy())
 			scaled := floats.ScaleTo(make([]float64, len(cloud.Weights)), weights[i], cloud.Weights)
 			blocks = append(blocks, form.Block{Class: i, Theta: rules(cloud.Theta, classes[i].termSigns()), Weights: scaled})

@@ -74,7 +74,7 @@ func (c *setup) checkSize(particles, rungs int) (warnings []string, err error) {
 	var crowded []string
 	for _, class := range c.classes {
 		q := len(class.Basis)
-		p.Check(float64(q)*float64(len(c.weighed)) <= maxFeatureValues, "the class %q has %d coefficients on %d rows, and the limit of their product is %.3g; use fewer rows, predictors or degrees", class.Name, q, c.problem.Len(), float64(maxFeatureValues))
+		p.Check(float64(q)*float64(len(c.weighed)) <= maxFeatureValues, "the class %q has %d coefficients on %d rows, and the limit of their product is %.3g; use fewer rows, predictors or degrees", class.Name, q, len(c.weighed), float64(maxFeatureValues))
 		if q > particles {
 			crowded = append(crowded, fmt.Sprintf("%s has %d", class.Name, q))
 		}
@@ -105,8 +105,8 @@ func (c *setup) risk(ctx context.Context, class class) sampler.Energy {
 
 // result pools the classes' runs into the rule whose kept rungs vote with the
 // given weights.
-func (c *setup) result(ctx context.Context, runs []*sampler.Result, weights []float64) (learn.Result, error) {
-	posterior, path := c.pool(runs, weights)
+func (c *setup) result(ctx context.Context, runs []*sampler.Result, weights []float64, thin thinning) (learn.Result, error) {
+	posterior, path := c.pool(runs, weights, thin)
 	shares, err := c.measure(ctx, posterior, path)
 	return learn.Result{
 		Voter:     &model.Model{Encoder: *c.encoder, Form: form.Form{Cloud: path.Voting()}, Shares: shares, Path: path},

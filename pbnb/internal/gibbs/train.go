@@ -1,7 +1,7 @@
 // Package gibbs trains the Gibbs posterior of Pellatt and Sun. It builds model
 // classes on the preparation rows, runs a pilot and then a frozen sampler for
-// each, pools them by their Ẑ, and measures the stored particles with the
-// arithmetic that decides.
+// each, pools them by their Ẑ, thins them, and measures the voters that are left
+// with the arithmetic that decides.
 package gibbs
 
 import (
@@ -23,6 +23,7 @@ type Trainer struct {
 	Groups    setting.Optional[[]Group]
 	Ladder    setting.Optional[Ladder]
 	Particles int
+	Voters    int // The fewest to which a rung is thinned.
 	Effort    sampler.Effort
 	Choice    Choice
 	Lambda    float64
@@ -68,7 +69,7 @@ func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r l
 		return r, err
 	}
 	o.Report("certifying", 0.95)
-	if r, err = c.result(ctx, runs, plan.weights); err != nil {
+	if r, err = c.result(ctx, runs, plan.weights, thinning{b.Particles, b.Voters, p.Rand("thinning")}); err != nil {
 		return r, err
 	}
 	voter := r.Voter.(*model.Model)
@@ -134,7 +135,7 @@ func (b Trainer) sample(ctx context.Context, c *setup, plan schedule, o job.Opti
 
 // tightest returns the kept rung where the pilots certify the largest gain.
 func (c *setup) tightest(ctx context.Context, pilots []*sampler.Result, rungs int) (int, error) {
-	posterior, path := c.pool(pilots, make([]float64, rungs))
+	posterior, path := c.pool(pilots, make([]float64, rungs), thinning{})
 	limits := make([]float64, rungs)
 	for t, rung := range posterior.Rungs {
 		shares, err := c.view.Vote(ctx, split.All(c.problem.Len()), form.NewCloudVoter(path.Only(t)))

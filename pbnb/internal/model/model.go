@@ -100,6 +100,10 @@ func BatchCount(n int) int { return (n + BatchRows - 1) / BatchRows }
 
 // InBatches cuts n rows into batches, and works on them on every core.
 func InBatches(ctx context.Context, n int, work func(batch, from, to int)) error {
+	if BatchCount(n) == 1 && ctx.Err() == nil { // A few rows take less time than to start a goroutine.
+		work(0, 0, n)
+		return nil
+	}
 	return parallel.For(ctx, BatchCount(n), func(_ context.Context, batch int) error {
 		work(batch, batch*BatchRows, min((batch+1)*BatchRows, n))
 		return nil
