@@ -404,7 +404,7 @@ func TestCoverageOfAimedBets(t *testing.T) {
 		for i, outcome := range slices.Sorted(slices.Values(y)) {
 			gains[n-1-i] = 2*outcome - 1
 		}
-		failures["no shuffle"] += oneIf(surely(wealth.Aimed(gains, 1, 1.0/16, delta)) > 0)
+		failures["no shuffle"] += oneIf(surely(wealth.AimedRatio(gains, nil, 1, 0, 1.0/16, delta)) > 0)
 		failures["as drawn"] += oneIf(fails(y))
 		failures["sorted"] += oneIf(fails(slices.Sorted(slices.Values(y))))
 		some := false

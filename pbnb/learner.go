@@ -111,23 +111,28 @@ func (c common) choosePredictors(t *table.Table, spec payoff.Spec) ([]string, er
 	c.predictors.Value, c.exclude = spelt("Predictors", c.predictors.Value), spelt("Exclude", c.exclude)
 	stated := t.Sampling()
 	among := func(names ...string) func(string) bool {
-		return func(name string) bool {
-			return slices.ContainsFunc(names, func(other string) bool {
-				column, err := t.Column(strings.Trim(other, "`"))
-				return err == nil && column.Name() == name
-			})
+		found := map[string]bool{}
+		for _, name := range names {
+			if column, err := t.Column(strings.Trim(name, "`")); err == nil {
+				found[column.Name()] = true
+			}
 		}
+		return func(name string) bool { return found[name] }
 	}
 	afterwards, weighs := among(spec.Afterwards()...), among(stated.Weights)
 	designs := among(c.holdout.scheme.Column, stated.Weights, stated.Clusters, stated.Time, spec.Trial.Propensity)
 	var chosen []string
+	taken := map[string]bool{} // Chosen already, or excluded.
+	for _, name := range c.exclude {
+		taken[name] = true
+	}
 	for _, name := range c.predictors.Or(t.Names()) {
 		if c.predictors.Set {
 			p.Check(!afterwards(name), "Predictors(%q): that is the outcome, or a trial's treatment or reward, which is unknown when the decision is made; leave it out", name)
 			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, which may depend on the outcome and which new cases lack; leave it out", name)
 		}
-		if !afterwards(name) && (c.predictors.Set || !designs(name) && !spec.Tainted(t, name)) && !slices.Contains(c.exclude, name) && !slices.Contains(chosen, name) {
-			chosen = append(chosen, name)
+		if !afterwards(name) && (c.predictors.Set || !designs(name) && !spec.Tainted(t, name)) && !taken[name] {
+			chosen, taken[name] = append(chosen, name), true
 		}
 	}
 	if c.constant {

@@ -55,10 +55,19 @@ func (b PriorBuilder) InPairs() PriorBuilder {
 // Boosted gives each class of the group one more feature: the log odds from
 // boosted trees, which find the interactions and jumps that additive terms miss.
 // The trees are grown on the preparation rows alone, so the certificates stay
-// rigorous. It implies [PriorBuilder.Informed]. On a wide table, the other terms go
-// to the columns that the trees use most, and a warning says so.
+// rigorous. It implies [PriorBuilder.Informed] and [PriorBuilder.Screened]. Bumps go
+// to the columns that the trees use most, and a warning says so if that is not all.
 func (b PriorBuilder) Boosted() PriorBuilder {
 	b.group.Boosted, b.group.Informed = true, true
+	return b
+}
+
+// Screened gives terms only to the columns that help, if the predictors have over 128
+// linear terms. They are chosen on the preparation rows, so certificates stay rigorous,
+// and the fit names them. A column whose effect the group states is always kept.
+// Boosted implies it, though the trees still read every column.
+func (b PriorBuilder) Screened() PriorBuilder {
+	b.group.Screened = true
 	return b
 }
 

@@ -209,7 +209,8 @@ func TestWideTablesKeepWhatMatters(t *testing.T) {
 		if !slices.Contains(bumps, "x2") || !strings.Contains(strings.Join(bumps, ","), fmt.Sprint("x", width-1, " near")) {
 			t.Errorf("%d columns: the terms that matter are not among %q", width, bumps)
 		}
-		if said := strings.Count(strings.Join(fit.Warnings, "\n"), "There is room for"); said != map[int]int{40: 1, 410: 2}[width] {
+		said := strings.Join(fit.Warnings, "\n")
+		if strings.Contains(said, "room for bumps") != (width == 40) || strings.Contains(said, "screened out") != (width == 410) {
 			t.Errorf("%d columns: the warnings are %q", width, fit.Warnings)
 		}
 	}

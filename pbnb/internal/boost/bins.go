@@ -9,7 +9,7 @@ import (
 // Numbers returns the feature of a column with these sorted values. Without gaps
 // among them, a missing value will count as the median.
 func Numbers(column int, sorted []float64, gaps bool) Feature {
-	f := Feature{Column: column, Gap: gapBin}
+	f := Feature{Column: column, Gap: GapBin}
 	var ends []int // Of each run of equal values.
 	for i := range sorted {
 		if i+1 == len(sorted) || sorted[i] != sorted[i+1] {
@@ -19,7 +19,7 @@ func Numbers(column int, sorted []float64, gaps bool) Feature {
 	// A value that fills a bin by itself must not use up the bins of the others.
 	size := 0.0
 	for range 4 {
-		rows, bins := float64(len(sorted)), float64(gapBin)
+		rows, bins := float64(len(sorted)), float64(GapBin)
 		for k, end := range ends {
 			if count := float64(end - before(ends, k)); size > 0 && count > size {
 				rows, bins = rows-count, bins-1
@@ -30,7 +30,7 @@ func Numbers(column int, sorted []float64, gaps bool) Feature {
 	start := 0
 	for k, end := range ends[:max(len(ends)-1, 0)] {
 		full := float64(end-start)+float64(ends[k+1]-end)/2 > size
-		if len(f.Cuts) < gapBin-1 && (full || len(ends) <= gapBin) {
+		if len(f.Cuts) < GapBin-1 && (full || len(ends) <= GapBin) {
 			f.Cuts, start = append(f.Cuts, tree.Between(sorted[end-1], sorted[end])), end
 		}
 	}
@@ -49,7 +49,7 @@ func before(ends []int, k int) int {
 
 // Levels returns the feature of a category whose levels are numbered from 0.
 func Levels(column, count int) Feature {
-	cuts := make([]float64, min(max(count-1, 0), gapBin-1))
+	cuts := make([]float64, min(max(count-1, 0), GapBin-1))
 	for k := range cuts {
 		cuts[k] = float64(k)
 	}

@@ -100,7 +100,7 @@ func TestScoresAgreeWithAPlainWalkAndSurviveText(t *testing.T) {
 }
 
 func TestDamagedTreesAreRefused(t *testing.T) {
-	text, err := Tree{newTest(300, 0b0110|1<<gapBin, 1), newLeaf(1, 0.5), newLeaf(2, -2)}.MarshalText()
+	text, err := Tree{newTest(300, 0b0110|1<<GapBin, 1), newLeaf(1, 0.5), newLeaf(2, -2)}.MarshalText()
 	raw, _ := base64.StdEncoding.DecodeString(string(text))
 	if want := []byte{0xad, 2, 0x81, 0x83, 63, 0, 0, 0, 0, 0x3f, 0, 0, 0, 0, 0xc0}; err != nil || !slices.Equal(raw, want) {
 		t.Fatalf("the tree is saved as %x, want %x: %v", raw, want, err)
@@ -124,11 +124,11 @@ func TestTheFirstSplitIsTheBestOne(t *testing.T) {
 	b.round()
 	best := 0.0
 	for f := range 3 {
-		for cut := range 2 * maxBins {
+		for cut := range 2 * MaxBins {
 			var slope, curve [2]float64
 			for _, i := range b.rows {
 				bin, side := int(task.row(i)[f]), 0
-				if bin == gapBin && cut%2 == 1 || bin != gapBin && bin > cut/2 {
+				if bin == GapBin && cut%2 == 1 || bin != GapBin && bin > cut/2 {
 					side = 1
 				}
 				slope[side], curve[side] = slope[side]+map[bool]float64{true: -0.5, false: 0.5}[task.Y[i]], curve[side]+0.25

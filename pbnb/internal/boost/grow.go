@@ -29,7 +29,7 @@ const (
 )
 
 // histogram sums the derivatives in each bin of each of a tree's features.
-type histogram [][maxBins]derivatives
+type histogram [][MaxBins]derivatives
 
 // grower grows one tree after another, in the same memory.
 type grower struct {
@@ -119,7 +119,7 @@ func (g *grower) split(b *bud, node int, unused histogram) (first, second bud) {
 	g.spare = slices.Grow(g.spare[:0], len(b.rows))[:len(b.rows)]
 	kept, moved, column, d := 0, 0, g.Bins[b.test.feature:], len(g.Features)
 	for _, i := range b.rows {
-		goes := int(b.test.bins >> (column[int(i)*d] % maxBins) & 1)
+		goes := int(b.test.bins >> (column[int(i)*d] % MaxBins) & 1)
 		b.rows[kept], g.spare[moved] = i, i
 		kept, moved = kept+1-goes, moved+goes
 	}
@@ -143,7 +143,7 @@ func (g *grower) split(b *bud, node int, unused histogram) (first, second bud) {
 		for bin := range len(g.Features[g.features[k]].Cuts) + 1 {
 			from[bin] = from[bin].minus(less[bin])
 		}
-		from[gapBin] = from[gapBin].minus(less[gapBin])
+		from[GapBin] = from[GapBin].minus(less[GapBin])
 	}
 	g.search(small)
 	g.search(large)
@@ -157,7 +157,7 @@ func (g *grower) count(b *bud) {
 	for _, i := range b.rows {
 		d, row := g.slopes[i], g.row(i)
 		for k, f := range features {
-			cell := &histogram[k][row[f]%maxBins]
+			cell := &histogram[k][row[f]%MaxBins]
 			*cell = cell.plus(d)
 		}
 	}
@@ -175,25 +175,25 @@ func (g *grower) search(b *bud) {
 		switch {
 		case g.Orders[f] == Unordered:
 			g.scan(b, f, h, byValue(h, bins), 0)
-		case g.Features[f].Gap == gapBin:
-			g.scan(b, f, h, descending[maxBins-bins:], 0)
-			g.scan(b, f, h, descending[maxBins-bins:], 1<<gapBin)
+		case g.Features[f].Gap == GapBin:
+			g.scan(b, f, h, descending[MaxBins-bins:], 0)
+			g.scan(b, f, h, descending[MaxBins-bins:], 1<<GapBin)
 		default:
-			g.scan(b, f, h, descending[maxBins-bins:], 0)
+			g.scan(b, f, h, descending[MaxBins-bins:], 0)
 		}
 	}
 }
 
-var descending = func() (bins [maxBins]uint8) {
+var descending = func() (bins [MaxBins]uint8) {
 	for k := range bins {
-		bins[k] = uint8(gapBin - k)
+		bins[k] = uint8(GapBin - k)
 	}
 	return bins
 }()
 
 // byValue lines up the levels that a bud holds, so that its best subsets are the
 // first few. Rare levels lie in the middle.
-func byValue(h *[maxBins]derivatives, count int) []uint8 {
+func byValue(h *[MaxBins]derivatives, count int) []uint8 {
 	var levels []uint8
 	for bin, d := range h[:count] {
 		if d.curve > empty {
@@ -208,10 +208,10 @@ func byValue(h *[maxBins]derivatives, count int) []uint8 {
 
 // scan tries the tests that send the given bins, and the first few of the line, to
 // the second child.
-func (g *grower) scan(b *bud, f int, h *[maxBins]derivatives, line []uint8, bins uint64) {
+func (g *grower) scan(b *bud, f int, h *[MaxBins]derivatives, line []uint8, bins uint64) {
 	var second derivatives
 	if bins != 0 {
-		second = h[gapBin]
+		second = h[GapBin]
 	}
 	order, ridge := g.Orders[f], float64(leafRidge)
 	if order == Unordered && len(g.Features[f].Cuts) > 2 {
@@ -223,7 +223,7 @@ func (g *grower) scan(b *bud, f int, h *[maxBins]derivatives, line []uint8, bins
 		only = g.anyCut(h, line)
 	}
 	for k, bin := range line {
-		second, bins = second.plus(h[bin%maxBins]), bins|1<<(bin%maxBins)
+		second, bins = second.plus(h[bin%MaxBins]), bins|1<<(bin%MaxBins)
 		first := b.sum.minus(second)
 		if first.curve < leastCurve {
 			break
@@ -239,7 +239,7 @@ func (g *grower) scan(b *bud, f int, h *[maxBins]derivatives, line []uint8, bins
 }
 
 // anyCut draws a place in the line that has some of the bud's rows on each side.
-func (g *grower) anyCut(h *[maxBins]derivatives, line []uint8) int {
+func (g *grower) anyCut(h *[MaxBins]derivatives, line []uint8) int {
 	first, last := 0, len(line)-1
 	for first < last && h[line[first]].curve < empty {
 		first++

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	maxBins = 64
-	gapBin  = maxBins - 1
+	// MaxBins is the most bins of a column, and GapBin is that of its missing values.
+	MaxBins, GapBin = 64, 63
 	// MaxFeatures is the most that a model may have.
 	MaxFeatures = math.MaxUint16
 )
@@ -71,7 +71,7 @@ func (n *Node) value() float64 { return math.Float64frombits(n.Bits) }
 func (n *Node) turns() uint64 { return n.Bits ^ n.Bits<<1 }
 
 // next returns the node that follows, for a row whose feature has that bin.
-func (n *Node) next(bin uint8) uint16 { return n.Child + uint16(n.Bits>>(bin%maxBins))&n.Tests }
+func (n *Node) next(bin uint8) uint16 { return n.Child + uint16(n.Bits>>(bin%MaxBins))&n.Tests }
 
 // walker is a row on its way down a tree.
 type walker struct {
@@ -112,10 +112,29 @@ func (t Tree) add(scores []float64, bins []uint8, width int, rows []int32, space
 	return space
 }
 
+// Trimmed returns a copy of the model without the features that no tree tests.
+func (m *Model) Trimmed() (out Model) {
+	places := map[uint16]uint16{}
+	for _, t := range m.Trees {
+		t = slices.Clone(t)
+		for i, node := range t {
+			if node.isLeaf() {
+				continue
+			}
+			if _, ok := places[node.Feature]; !ok {
+				places[node.Feature], out.Features = uint16(len(out.Features)), append(out.Features, m.Features[node.Feature])
+			}
+			t[i].Feature = places[node.Feature]
+		}
+		out.Trees = append(out.Trees, t)
+	}
+	return out
+}
+
 // Check verifies a model that came from a file, for that many columns.
 func (m *Model) Check(columns int) error {
 	for _, f := range m.Features {
-		if f.Column < 0 || f.Column >= columns || len(f.Cuts) >= gapBin || !slices.IsSorted(f.Cuts) || f.Gap > gapBin {
+		if f.Column < 0 || f.Column >= columns || len(f.Cuts) >= GapBin || !slices.IsSorted(f.Cuts) || f.Gap > GapBin {
 			return fmt.Errorf("the trees' bins do not fit column %d", f.Column)
 		}
 	}

@@ -19,7 +19,7 @@ type rowSet [setWords]uint64
 // for any n.
 func (m *Model) Scores(bins []uint8, n int) []float64 {
 	scores := make([]float64, n)
-	if n < fewRows {
+	if n < fewRows && len(m.Features) > 0 { // A walk reads the first feature even at a leaf.
 		m.walk(scores, bins)
 		return scores
 	}
@@ -59,7 +59,7 @@ func (m *Model) sift(scores []float64, bins []uint8) {
 	for i := range scores {
 		all[i/64] |= 1 << (i % 64)
 	}
-	from := make([]*[maxBins]rowSet, width) // For the features met so far, the rows in each bin or above.
+	from := make([]*[MaxBins]rowSet, width) // For the features met so far, the rows in each bin or above.
 	var reach []rowSet
 	var sums [setRows]float64
 	for _, t := range m.Trees {
@@ -81,7 +81,7 @@ func (m *Model) sift(scores []float64, bins []uint8) {
 			}
 			var goes rowSet
 			for turns := node.turns(); turns != 0; turns &= turns - 1 {
-				for w, word := range &from[node.Feature][bits.TrailingZeros64(turns)%maxBins] {
+				for w, word := range &from[node.Feature][bits.TrailingZeros64(turns)%MaxBins] {
 					goes[w] ^= word
 				}
 			}
@@ -95,12 +95,12 @@ func (m *Model) sift(scores []float64, bins []uint8) {
 }
 
 // rowsFrom returns for each bin the rows in it or above, of n whose bins are width apart.
-func rowsFrom(bins []uint8, width, n int) *[maxBins]rowSet {
-	from := new([maxBins]rowSet)
+func rowsFrom(bins []uint8, width, n int) *[MaxBins]rowSet {
+	from := new([MaxBins]rowSet)
 	for i := range n {
-		from[bins[i*width]%maxBins][i/64] |= 1 << (i % 64)
+		from[bins[i*width]%MaxBins][i/64] |= 1 << (i % 64)
 	}
-	for bin := maxBins - 2; bin >= 0; bin-- {
+	for bin := MaxBins - 2; bin >= 0; bin-- {
 		for w := range setWords {
 			from[bin][w] |= from[bin+1][w]
 		}

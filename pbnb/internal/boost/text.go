@@ -69,7 +69,7 @@ func readNode(r *bytes.Reader, place, child int) (Node, error) {
 	var bins uint64
 	for turn := byte(more); turn&more != 0 && err == nil; {
 		turn, err = r.ReadByte()
-		bins ^= math.MaxUint64 << (turn % maxBins)
+		bins ^= math.MaxUint64 << (turn % MaxBins)
 	}
 	if bins == 0 {
 		err = errTreeText

@@ -3,6 +3,7 @@ package boost
 import (
 	"context"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -65,7 +66,7 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 	if len(t.Parts) < 2 || len(t.Features) == 0 {
 		return r, nil
 	}
-	base := t.base()
+	base := t.Base()
 	boosters, losses := make([]*booster, len(t.Parts)), make([]float64, len(t.Parts))
 	for k := range boosters {
 		boosters[k] = t.newBooster(style, k, base)
@@ -103,6 +104,25 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 	return r, nil
 }
 
+// Lookup returns the tree whose output is a function of one feature's bin. It has a
+// leaf for each value that the function takes.
+func (t *Task) Lookup(feature int, value func(bin uint8) float64) (tree Tree) {
+	f := &t.Features[feature]
+	left := uint64(1)<<(len(f.Cuts)+1) - 1 | 1<<f.Gap
+	for {
+		v, alike := value(uint8(bits.TrailingZeros64(left))), left&-left
+		for bin := range uint8(MaxBins) {
+			if left>>bin&1 == 1 && value(bin) == v {
+				alike |= 1 << bin
+			}
+		}
+		if left &^= alike; left == 0 {
+			return append(tree, newLeaf(len(tree), v))
+		}
+		tree = append(tree, newTest(feature, left, len(tree)+1), newLeaf(len(tree)+1, v))
+	}
+}
+
 // Blend returns a weighted sum of some results of one task, without their importance.
 func Blend(results []Result, weights []float64) Result {
 	sum := Result{Model: Model{Features: results[0].Model.Features}, OutOfFold: make([]float64, len(results[0].OutOfFold))}
@@ -129,9 +149,9 @@ func (m *Model) add(trees []Tree, weight float64) {
 	}
 }
 
-// base returns the constant that best completes the starting log odds. It is one
+// Base returns the constant that best completes the starting log odds. It is one
 // for all the boosters: each one's own would tell of the rows that it leaves out.
-func (t *Task) base() (base float64) {
+func (t *Task) Base() (base float64) {
 	for range 12 {
 		sum := derivatives{-(0.5 - 1/(1+math.Exp(-base))), 0.25} // One row of each outcome, at half weight.
 		for i := range t.Y {

@@ -26,6 +26,7 @@ const (
 type Options struct {
 	Raw  bool    // Leave values in their own units, and indicators at 0 and 1.
 	Clip float64 // Limit each standardised variable to ±Clip.
+	Wide bool    // Leave the limit on the variables to [Encoder.Narrow].
 }
 
 // Learn builds an Encoder for the named columns from the given rows alone.
@@ -52,8 +53,8 @@ func Learn(t *table.Table, columns []string, rows []int, o Options) (*Encoder, e
 			e.learnCategory(c, rows)
 		}
 		e.Sources[len(e.Sources)-1].MissingCodes = c.MissingCodes()
-		if e.Width() > MaxVariables {
-			return nil, fmt.Errorf("the predictors encode to more than %d variables: choose fewer with Predictors or Exclude", MaxVariables)
+		if e.Width() > MaxVariables && !o.Wide {
+			return nil, errTooWide
 		}
 	}
 	if o.Raw {

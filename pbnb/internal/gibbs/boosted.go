@@ -12,15 +12,15 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/screen"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
-	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
 const (
-	// Beside trees, which read every column, a class keeps at most this many linear
-	// terms and bumps, on the columns that the trees find most useful.
-	mostLinearTerms, mostBumpTerms = 400, 128
+	// Beside trees, which read every column, a class keeps at most this many bumps, on
+	// the columns that the trees find most useful.
+	mostBumpTerms = 128
 	// Trees join a group if they add leastEvidence to the log evidence of its additive
 	// terms, when the weight of each booster has a prior deviation of weightSpread.
 	leastEvidence, weightSpread = 4, 0.3
@@ -38,9 +38,12 @@ var styles = []boost.Style{
 }
 
 // boosted returns the group's classes with trees, which it grows on the preparation
-// rows. It leaves out the additive terms for which there is no room, and the trees if
+// rows. It leaves out the bumps for which there is no room, and the trees if
 // they add nothing.
 func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options) ([]class, error) {
+	if columns := len(f.scope.Columns); columns > boost.MaxFeatures {
+		return nil, fmt.Errorf("there are %d predictors, and boosted trees read at most %d: choose fewer, or use Prior().Screened().Informed()", columns, boost.MaxFeatures)
+	}
 	task, grown := d.task(f.knowledge), make([]boost.Result, len(styles))
 	for k, style := range styles {
 		var err error
@@ -51,13 +54,17 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 			return nil, err
 		}
 	}
+	if len(f.linear.Columns) < len(f.scope.Columns) { // The columns that were screened out may yet say something together.
+		pooled, err := screen.Pooled(ctx, task)
+		if err != nil {
+			return nil, err
+		}
+		grown = append(grown, pooled)
+	}
 	ranked := split.All(len(f.scope.Columns))
 	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(grown[0].Importance[b], grown[0].Importance[a]) })
 	ranked = split.Pick(f.scope.Columns, ranked)
-	f.linear = d.keep("linear terms", f.linear, ranked, func(s encode.Scope) bool { return len(s.Linear()) <= mostLinearTerms })
-	f.smooth = d.keep("bumps", f.smooth, ranked, func(s encode.Scope) bool {
-		return len(s.Columns) <= 2 || encode.BumpTerms(len(s.Columns), slices.Max(g.Bumps.Value), g.Pairs) <= mostBumpTerms
-	})
+	f.smooth = g.roomForBumps(d, f.smooth, ranked)
 	classes, err := g.additive(d, f)
 	if err != nil || !slices.ContainsFunc(grown, func(r boost.Result) bool { return r.Model.Trees != nil }) {
 		return classes, err
@@ -81,7 +88,7 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 // task returns what the trees learn from, which is the preparation rows alone.
 func (d *draft) task(k knowledge) *boost.Task {
 	rows, _ := d.problem.Preparation()
-	t := &boost.Task{Features: d.view.Features(k.scope.Columns, rows), Start: make([]float64, len(rows)), Parts: parts(d.problem, rows), Seed: d.problem.Rand("trees").Uint64()}
+	t := &boost.Task{Features: d.view.Features(k.scope.Columns, rows), Start: make([]float64, len(rows)), Parts: model.Parts(d.problem, rows), Seed: d.problem.Rand("trees").Uint64()}
 	t.Bins = d.view.Bins(t.Features, rows)
 	t.Y, t.Weights = model.Labels(d.problem, rows)
 	for _, column := range k.scope.Columns {
@@ -106,16 +113,10 @@ func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32
 		return nil, err
 	}
 	preparation, _ := d.problem.Preparation()
-	part := make([]int, len(preparation))
-	for k, rows := range parts {
-		for _, j := range rows {
-			part[j] = k
-		}
-	}
 	some := model.Thin(split.All(len(preparation)), rivalCells/len(rival.Basis))
 	rows := split.Pick(preparation, some)
 	y, weights := model.Labels(d.problem, rows)
-	scores, err := logit.OutOfFold(ctx, d.view.Matrix(rival.Basis, rows), y, weights, g.ridge(rival), split.Pick(part, some))
+	scores, err := logit.OutOfFold(ctx, d.view.Matrix(rival.Basis, rows), y, weights, g.ridge(rival), split.Pick(model.PartOf(parts), some))
 	if err != nil {
 		return nil, err
 	}
@@ -141,37 +142,20 @@ func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32
 	return with.Mean[2:], nil
 }
 
-// keep returns as many of a scope's columns as fit, in their ranked order, and
+// roomForBumps returns as many of the smooth columns as fit, in their ranked order, and
 // says so if that is not all.
-func (d *draft) keep(what string, all encode.Scope, ranked []int, fits func(encode.Scope) bool) encode.Scope {
-	kept := encode.Scope{Encoder: all.Encoder}
-	for _, k := range ranked {
-		if !slices.Contains(all.Columns, k) {
-			continue
-		}
-		more := encode.Scope{Encoder: all.Encoder, Columns: split.Sorted(append(kept.Columns, k))}
-		if !fits(more) {
-			d.warnings = append(d.warnings, fmt.Sprintf("There is room for %s on %d of %d columns, so they went to those that boosted trees, which read every column, found most useful. "+
-				"To choose for yourself, use Predictors, or a prior that is not Boosted.", what, len(kept.Columns), len(all.Columns)))
-			break
-		}
-		kept = more
+func (g Group) roomForBumps(d *draft, smooth encode.Scope, ranked []int) encode.Scope {
+	all, room := len(smooth.Columns), len(smooth.Columns)
+	for room > 2 && encode.BumpTerms(room, slices.Max(g.Bumps.Value), g.Pairs) > mostBumpTerms {
+		room--
 	}
-	return kept
-}
-
-// parts divides the preparation rows as the problem's folds do, so units stay whole.
-func parts(p learn.Problem, preparation []int) [][]int32 {
-	folds := p.Folds(model.ValidationFolds)
-	part := make([]int, p.Len()) // It stays 0 for the earliest period, which no fold tests.
-	for k, fold := range folds {
-		for _, i := range fold.Test {
-			part[i] = k + 1
-		}
+	if room < all {
+		d.warnings = append(d.warnings, fmt.Sprintf("There is room for bumps on %d of %d columns, so they went to those that boosted trees, which read every column, found most useful. "+
+			"To choose for yourself, use Predictors, or a prior that is not Boosted.", room, all))
+		smooth.Columns = split.Sorted(slices.DeleteFunc(ranked, func(k int) bool {
+			_, is := slices.BinarySearch(smooth.Columns, k)
+			return !is
+		})[:room])
 	}
-	all := make([][]int32, len(folds)+1)
-	for j, i := range preparation {
-		all[part[i]] = append(all[part[i]], int32(j))
-	}
-	return slices.DeleteFunc(all, func(rows []int32) bool { return rows == nil })
+	return smooth
 }

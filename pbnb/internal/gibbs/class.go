@@ -12,6 +12,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/screen"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
@@ -37,6 +38,7 @@ type draft struct {
 	// out-of-fold scores.
 	view     model.View
 	warnings []string
+	findings []screen.Finding
 }
 
 // buildClasses makes the classes of every group. Their priors read the
@@ -54,8 +56,12 @@ func (d *draft) buildClasses(ctx context.Context, groups []Group, o job.Options)
 		logW   []float64
 		widest int
 	)
+	kept, err := d.narrow(ctx, groups)
+	if err != nil {
+		return nil, err
+	}
 	for k, g := range groups {
-		classes, err := g.bases(ctx, d, o.Part(float64(k)/float64(len(groups)), float64(k+1)/float64(len(groups))))
+		classes, err := g.bases(ctx, d, kept[k], o.Part(float64(k)/float64(len(groups)), float64(k+1)/float64(len(groups))))
 		if err != nil {
 			return nil, named(g, err)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/screen"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -35,12 +36,12 @@ func (b Trainer) Preparation() (share float64) {
 	return share
 }
 
-// defaultPriors returns the classes for predictors with these smooth columns: trees
+// defaultPriors returns the classes for some predictors, of which these are smooth: trees
 // beside a linear score, and beside bumps as fine as the number of columns allows.
 // It must not look at the certified rows, since it chooses the prior.
 func defaultPriors(smooth encode.Scope, choice Choice) []Group {
-	if choice == Tightest { // Guidance would widen the bound, and so would trees unless they are needed to choose columns.
-		return []Group{{Informed: true, Boosted: smooth.All().PolynomialTerms(1) > maxInformedTerms}}
+	if choice == Tightest { // Guidance would widen the bound, and so would trees.
+		return []Group{{Informed: true, Screened: screen.Wide(smooth.All())}}
 	}
 	g := Group{Degrees: setting.Some([]int{1}), Boosted: true, Informed: true, Guided: true}
 	switch len(smooth.Columns) {

@@ -48,6 +48,9 @@ func (g Group) Explain() string {
 	if g.Boosted {
 		lines = append(lines, "Boosted: each class also has the score of boosted trees, which are grown on the preparation rows.")
 	}
+	if g.Screened {
+		lines = append(lines, "Screened: on a wide table, only the columns that help on the preparation rows get terms.")
+	}
 	if g.On.Set {
 		lines = append(lines, "The score reads only "+strings.Join(g.On.Value, ", ")+".")
 	}

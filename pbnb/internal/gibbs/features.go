@@ -19,18 +19,18 @@ type features struct {
 	linear, smooth encode.Scope // The columns that get linear terms, and bumps.
 }
 
-// bases returns the group's classes without their priors. It adds their variables
-// to the encoding, and the trees' scores to the view.
-func (g Group) bases(ctx context.Context, d *draft, o job.Options) (classes []class, err error) {
+// bases returns the group's classes without their priors, with terms on the kept columns.
+// It adds their variables to the encoding, and the trees' scores to the view.
+func (g Group) bases(ctx context.Context, d *draft, kept []int, o job.Options) (classes []class, err error) {
 	k, err := g.knowledge(d.problem, d.encoder)
 	if err != nil {
 		return nil, err
 	}
 	d.warnings = append(d.warnings, k.warnings...)
-	f := features{knowledge: k, linear: k.scope}
+	f := features{knowledge: k, linear: encode.Scope{Encoder: d.encoder, Columns: kept}}
 	if g.Bumps.Set {
 		preparation, _ := d.problem.Preparation()
-		f.smooth = k.scope.Smooth(d.problem.Cases().Predictors, preparation)
+		f.smooth = f.linear.Smooth(d.problem.Cases().Predictors, preparation)
 	}
 	if g.Boosted && len(k.scope.Columns) > 0 {
 		classes, err = g.boosted(ctx, d, f, o)

@@ -26,11 +26,11 @@ type Group struct {
 	Eta       float64
 	Weights   []float64
 
-	Boosted bool
-	On      setting.Optional[[]string]
-	Trends  []Trend
-	Beliefs []Belief
-	Start   setting.Optional[string]
+	Boosted, Screened bool
+	On                setting.Optional[[]string]
+	Trends            []Trend
+	Beliefs           []Belief
+	Start             setting.Optional[string]
 }
 
 // Trend states that the score rises with a column if Sign is 1, and falls if it is −1.
@@ -183,6 +183,9 @@ func (g Group) String() string {
 	}
 	if g.Boosted {
 		s.WriteString(".Boosted()")
+	}
+	if g.Screened {
+		s.WriteString(".Screened()")
 	}
 	if g.On.Set {
 		fmt.Fprintf(&s, ".On(%s)", strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%#v", g.On.Value), "[]string{"), "}"))

@@ -50,7 +50,7 @@ func (g Group) inform(ctx context.Context, d *draft, c *class, most int) error {
 
 func checkInformed(b encode.Basis) error {
 	if len(b) > maxInformedTerms {
-		return fmt.Errorf("the class has %d coefficients, and an informed prior allows %d: use fewer predictors, or a prior that is not informed", len(b), maxInformedTerms)
+		return fmt.Errorf("the class has %d coefficients, and an informed prior allows %d: make the prior Screened, use fewer predictors, or use a prior that is not informed", len(b), maxInformedTerms)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -98,22 +97,6 @@ func (g Group) checkStart(values []float64, blind bool) (warnings []string, err 
 		err = fmt.Errorf("%s: want a probability, and the column runs from %g to %g: for log odds, make the group Logistic or Informed", call, low, high)
 	}
 	return warnings, err
-}
-
-// encodeFor learns an encoding, from the preparation rows, of the predictors that some
-// group may read. With no groups that is all of them.
-func encodeFor(p learn.Problem, groups []Group) (*encode.Encoder, error) {
-	predictors := p.Cases().Predictors
-	names := slices.DeleteFunc(predictors.Names(), func(name string) bool {
-		return groups != nil && !slices.ContainsFunc(groups, func(g Group) bool {
-			return !g.On.Set || slices.ContainsFunc(g.On.Value, func(on string) bool {
-				c, err := predictors.Column(on)
-				return err == nil && c.Name() == name
-			})
-		})
-	})
-	preparation, _ := p.Preparation()
-	return encode.Learn(predictors, names, preparation, encode.Options{Clip: model.Clip})
 }
 
 // divide returns a scope's columns that are free, and those that are monotone.

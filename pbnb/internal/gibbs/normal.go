@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/screen"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -21,6 +22,7 @@ type Gaussian struct {
 	Mean     []float64
 	Factor   *mat.TriDense // Lower triangular.
 	Warnings []string
+	Findings []screen.Finding
 }
 
 // GaussianErr says why the group does not state a [Gaussian].
@@ -43,7 +45,7 @@ func (g Group) Gaussian(ctx context.Context, p learn.Problem, o job.Options) (n 
 	}
 	c := s.classes[0]
 	n.Class, n.View, n.Warnings, n.Factor = c.Class, s.view, s.warnings, mat.NewTriDense(len(c.Basis), mat.Lower, nil)
-	if !g.Informed {
+	if n.Findings = s.findings; !g.Informed {
 		var spread []float64
 		n.Mean, spread = g.moments(c)
 		for j, sd := range spread {

@@ -104,6 +104,7 @@ func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
 	}{
 		"default, few columns":  {nil, false, 1},
 		"default, many columns": {nil, false, 12},
+		"default, screened":     {nil, false, 140},
 		"blind":                 {nil, true, 2},
 		"stumps and weights": {[]Group{
 			{Degrees: setting.Some([]int{2}), Stumps: setting.Some(3), Weighting: ByComplexity, Eta: 1},
@@ -119,7 +120,10 @@ func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
 				t.Fatal(err)
 			}
 			prior, rule := setupOf(t, p, c.groups), r.Voter.(*model.Model)
-			return prior.certified, []any{rule.Encoder, prior.classes}, rule
+			if screened := len(prior.encoder.Of(encode.Value)) < c.columns; screened != (c.columns > 128) {
+				t.Errorf("%s: screened is %t", name, screened)
+			}
+			return prior.certified, []any{rule.Encoder, prior.classes, prior.findings}, rule
 		}
 		certified, prior, rule := train(func(int) bool { return false })
 		if c.groups == nil && len(rule.Encoder.Boosted) == 0 {

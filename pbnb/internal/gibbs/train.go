@@ -11,6 +11,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/screen"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -79,6 +80,7 @@ func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r l
 	}
 	r.Convergence, r.Warnings, err = c.diagnose(ctx, runs, plan.weights, b.convergenceAdvice())
 	r.Warnings = append(crowded, r.Warnings...)
+	screen.Report(&r, c.findings...)
 	r.Note("prior", setting.Arguments(groups))
 	r.Note("ladder", plan.ladder)
 	r.Note("lambda", [...]string{

@@ -135,6 +135,34 @@ func Tested(folds []learn.Fold) (rows float64) {
 	return rows
 }
 
+// Parts divides the preparation rows, by their places in that list, as the problem's
+// folds do. So units stay whole.
+func Parts(p learn.Problem, preparation []int) [][]int32 {
+	folds := p.Folds(ValidationFolds)
+	part := make([]int, p.Len()) // It stays 0 for the earliest period, which no fold tests.
+	for k, fold := range folds {
+		for _, i := range fold.Test {
+			part[i] = k + 1
+		}
+	}
+	all := make([][]int32, len(folds)+1)
+	for j, i := range preparation {
+		all[part[i]] = append(all[part[i]], int32(j))
+	}
+	return slices.DeleteFunc(all, func(rows []int32) bool { return rows == nil })
+}
+
+// PartOf returns the part of each row.
+func PartOf(parts [][]int32) []int {
+	part := make([]int, len(slices.Concat(parts...)))
+	for k, rows := range parts {
+		for _, j := range rows {
+			part[j] = k
+		}
+	}
+	return part
+}
+
 // PlainRidge returns a prior on q coefficients that needs no tuning. It leaves
 // the constant free to match a rare outcome.
 func PlainRidge(q int) logit.Ridge {

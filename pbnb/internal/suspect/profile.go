@@ -45,6 +45,9 @@ func newProfile(c *table.Column, rows []int, first []bool) profile {
 	}
 	slices.Sort(keys[0])
 	slices.Sort(keys[1])
+	if c.Kind() == table.Number {
+		p.values = make([]group, 0, min(p.present.rows, 1<<12))
+	}
 	for len(keys[0])+len(keys[1]) > 0 {
 		side := 0
 		if len(keys[0]) == 0 || len(keys[1]) > 0 && keys[1][0] < keys[0][0] {

@@ -10,6 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/screen"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -81,6 +82,7 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 	r.Voter.(*model.Model).Forecasts = b.Prior.Value.Informed
 	r.Note("KL divergence", kl)
 	r.Evidence, r.Warnings = &learn.Evidence{KL: kl}, append(prior.Warnings, r.Warnings...)
+	screen.Report(&r, prior.Findings...)
 	return r, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/probit"
+	"github.com/pbnb/pbnb/pbnb/internal/screen"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -78,6 +79,7 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 	for i := range r.Certificates {
 		r.Certificates[i].Sample = "training rows"
 	}
+	screen.Report(&r, prior.finding)
 	r.Note("steps", len(result.Steps))
 	r.Note("γ", result.Gamma)
 	r.Note("knots", setting.Arguments(slices.Concat([]float64{0}, knots, []float64{p.MaxRegret()})))
@@ -89,16 +91,24 @@ type firstPrior struct {
 	problem learn.Problem
 	encoder *encode.Encoder
 	view    model.View
+	finding screen.Finding
 	class   model.Class
 	mean    []float64
 	factor  *mat.TriDense
 }
 
-// newFirstPrior learns the encoding and a logit from the preparation rows alone.
+// newFirstPrior learns the encoding, the columns and a logit from the preparation rows alone.
 func newFirstPrior(ctx context.Context, p learn.Problem, degree int) (r *firstPrior, err error) {
 	preparation, _ := p.Preparation()
 	r = &firstPrior{problem: p, factor: new(mat.TriDense)}
-	if r.encoder, err = model.Encode(p, preparation, encode.Options{Clip: model.Clip}); err != nil {
+	if r.encoder, err = model.Encode(p, preparation, encode.Options{Clip: model.Clip, Wide: true}); err != nil {
+		return nil, err
+	}
+	kept, err := screen.Columns(ctx, p, r.encoder.All(), degree > 1)
+	if err == nil {
+		r.finding, err = screen.NewFinding(r.encoder.All(), kept), r.encoder.Narrow(kept)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if r.class, err = model.Polynomial(p, r.encoder, degree, form.Logit); err != nil {

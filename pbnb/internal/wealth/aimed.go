@@ -15,7 +15,8 @@ const (
 	rounding    = 1e-9 // Relative allowance for rounding, in the floor and the wealth.
 )
 
-// Aimed returns a lower limit on the mean gain, by aimed bets.
+// AimedRatio returns a lower limit on the mean gain, by aimed bets. With nil sizes, the
+// totals are the gains.
 //
 // Against the claim that the mean is m, the wealth w starts at δ and must reach
 // 1. With k rows left, and v the variance so far, the bet on the next row is
@@ -32,14 +33,11 @@ const (
 // best of several shuffles. variance is a guess at the gains' variance that has
 // not seen them. A poor guess loosens the limit, but does not void it. Both floor
 // and variance may be 0.
-func Aimed(gains []float64, floor, variance, delta float64) (float64, error) {
-	return AimedRatio(gains, nil, floor, 0, variance, delta)
-}
-
-// AimedRatio is [Aimed] for the ratio E S / E N of independent pairs of a total S and a
+//
+// With sizes, the limit is for the ratio E S / E N of independent pairs of a total S and a
 // size N, with 0 ≤ N ≤ 1 and S ≥ −floor·N. It bets on S − m·N, whose mean is 0 at the
 // true ratio. The variance is that of S − centre·N, for a guess at the ratio that has
-// not seen the pairs either. Nil sizes are all 1.
+// not seen the pairs either.
 func AimedRatio(totals, sizes []float64, floor, centre, variance, delta float64) (float64, error) {
 	if err := check(totals, floor, delta); err != nil {
 		return 0, fmt.Errorf("aimed bets: %w", err)
@@ -108,7 +106,7 @@ func (g game) reaches(m float64) bool {
 	return false
 }
 
-// AimedRowsNeeded forecasts how many rows like these would bring [Aimed] up to
+// AimedRowsNeeded forecasts how many rows like these would bring [AimedRatio] up to
 // target in about half of all samples. It is no guarantee. If the mean does not
 // exceed target, the error is [bound.ErrOutOfReach].
 //

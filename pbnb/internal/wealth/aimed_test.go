@@ -13,7 +13,7 @@ import (
 
 func aimed(t testing.TB, gains []float64, floor, variance float64) float64 {
 	t.Helper()
-	limit, err := Aimed(gains, floor, variance, 0.05)
+	limit, err := AimedRatio(gains, nil, floor, 0, variance, 0.05)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -165,7 +165,7 @@ func TestBadInput(t *testing.T) {
 		{"delta is 0", good, 1, 1, 0},
 		{"delta is 1", good, 1, 1, 1},
 	} {
-		_, errLimit := Aimed(c.gains, c.floor, c.third, c.delta)
+		_, errLimit := AimedRatio(c.gains, nil, c.floor, 0, c.third, c.delta)
 		_, errRows := AimedRowsNeeded(c.gains, c.floor, c.third, c.delta)
 		for _, err := range []error{errLimit, errRows} {
 			if err == nil || !strings.Contains(err.Error(), c.want) {

@@ -9,7 +9,7 @@
 // The gambler must never go into debt, so every limit needs a floor C, with
 // g ≥ −C in every row that could occur. The worst loss in the sample is no floor.
 //
-// [Aimed] serves one fixed rule on rows that it has not seen. [Limit] serves a
+// [AimedRatio] serves one fixed rule on rows that it has not seen. [Limit] serves a
 // posterior on the rows that it was fitted to.
 package wealth
 

@@ -1,0 +1,59 @@
+package encode
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/boost"
+)
+
+var errTooWide = fmt.Errorf("the predictors encode to more than %d variables: choose fewer with Predictors or Exclude, or use Gibbs with its default prior or a Screened one", MaxVariables)
+
+// Narrow drops the variables of all but the given columns, which trees may still read.
+// It must come before any basis is made.
+func (e *Encoder) Narrow(columns []int) error {
+	kept := make([]bool, len(e.Sources))
+	for _, k := range columns {
+		kept[k] = true
+	}
+	if e.Variables = slices.DeleteFunc(e.Variables, func(v Variable) bool { return !kept[v.Source] }); e.Width() > MaxVariables {
+		return errTooWide
+	}
+	return nil
+}
+
+// Trimmed returns the encoding without the columns that no variable or tree reads. Its
+// variables keep their places and their values.
+func (e *Encoder) Trimmed() Encoder {
+	out := Encoder{Clip: e.Clip, Variables: slices.Clone(e.Variables)}
+	read := make([]bool, len(e.Sources))
+	for _, v := range e.Variables {
+		read[v.Source] = read[v.Source] || v.Kind != Trees
+	}
+	for _, m := range e.Boosted {
+		m = m.Trimmed()
+		for _, f := range m.Features {
+			read[f.Column] = true
+		}
+		out.Boosted = append(out.Boosted, m)
+	}
+	place := make([]int, len(e.Sources)) // It stays 0 for the source that the trees' variable names.
+	for k, s := range e.Sources {
+		if read[k] {
+			place[k], out.Sources = len(out.Sources), append(out.Sources, s)
+		}
+	}
+	for j := range out.Variables {
+		out.Variables[j].Source = place[out.Variables[j].Source]
+	}
+	for _, m := range out.Boosted {
+		renumber(m.Features, place)
+	}
+	return out
+}
+
+func renumber(features []boost.Feature, place []int) {
+	for f := range features {
+		features[f].Column = place[features[f].Column]
+	}
+}
