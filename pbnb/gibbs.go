@@ -87,7 +87,8 @@ func (b GibbsBuilder) Ladder(ladder LadderBuilder) GibbsBuilder {
 }
 
 // Particles sets how many rules of each class stand for the posterior at each
-// rung. Time grows in proportion. The default is 512.
+// rung. Time grows in proportion. The default is 512. The rule keeps half as many
+// voters, drawn from those, or 64 for each rung that votes if that is more.
 func (b GibbsBuilder) Particles(count int) GibbsBuilder {
 	b.trainer.Particles = count
 	return b

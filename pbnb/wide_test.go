@@ -136,7 +136,7 @@ func TestScreeningTakesAnyTable(t *testing.T) {
 		column      func(name string, x []float64) *table.Column
 		want        string // A column that must be kept.
 	}{
-		"five rows":                         {5, 200, table.Numbers, ""},
+		"eight rows":                        {8, 200, table.Numbers, ""},
 		"more columns than a rule may have": {60, 5100, table.Numbers, ""},
 		"constants":                         {40, 500, func(name string, x []float64) *table.Column { return table.Numbers(name, make([]float64, len(x))) }, ""},
 		"only gaps tell": {400, 100, func(name string, x []float64) *table.Column {

@@ -127,11 +127,11 @@ func TestTheFirstSplitIsTheBestOne(t *testing.T) {
 		for cut := range 2 * MaxBins {
 			var slope, curve [2]float64
 			for _, i := range b.rows {
-				bin, side := int(task.row(i)[f]), 0
+				bin, side := int(b.row(i)[f]), 0
 				if bin == GapBin && cut%2 == 1 || bin != GapBin && bin > cut/2 {
 					side = 1
 				}
-				slope[side], curve[side] = slope[side]+map[bool]float64{true: -0.5, false: 0.5}[task.Y[i]], curve[side]+0.25
+				slope[side], curve[side] = slope[side]+map[bool]float64{true: -0.5, false: 0.5}[b.Y[i]], curve[side]+0.25
 			}
 			score := func(slope, curve float64) float64 { return slope * slope / (curve + leafRidge) }
 			best = max(best, score(slope[0], curve[0])+score(slope[1], curve[1])-score(slope[0]+slope[1], curve[0]+curve[1]))

@@ -86,9 +86,9 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 		}
 		if loss := floats.Sum(losses); loss < least {
 			best, least = rounds, loss
-			for _, b := range boosters {
-				for _, i := range b.test {
-					r.OutOfFold[i] = b.score[i] - t.Start[i] - base
+			for k, b := range boosters {
+				for j, i := range t.Parts[k] {
+					r.OutOfFold[i] = b.score[b.test[j]] - t.Start[i] - base
 				}
 			}
 		}
@@ -185,20 +185,28 @@ func (t *Task) derivatives(i int32, score float64) derivatives {
 type booster struct {
 	grower
 	train, test []int32
-	score       []float64 // Of every row.
+	score       []float64 // Of each of its rows.
 	trees       []Tree
 	walkers     []walker
 }
 
 func (t *Task) newBooster(style Style, part int, base float64) *booster {
-	b := &booster{test: t.Parts[part], score: slices.Clone(t.Start)}
-	floats.AddConst(base, b.score)
+	var rows []int32
 	// On a long table each takes the parts after its own, so all are used by some.
-	for k := 1; k < len(t.Parts) && len(b.train) < enoughRows; k++ {
-		b.train = append(b.train, t.Parts[(part+k)%len(t.Parts)]...)
+	for k := 1; k < len(t.Parts) && len(rows) < enoughRows; k++ {
+		rows = append(rows, t.Parts[(part+k)%len(t.Parts)]...)
 	}
-	slices.Sort(b.train)
-	b.grower = newGrower(t, style, rand.New(rand.NewPCG(t.Seed, uint64(part))))
+	slices.Sort(rows)
+	// It works on a copy of its rows, since scattered ones would miss the cache.
+	own, places := &Task{Features: t.Features, Orders: t.Orders}, make([]int32, len(rows)+len(t.Parts[part]))
+	own.Bins = make([]uint8, 0, len(places)*len(t.Features))
+	for j, i := range slices.Concat(rows, t.Parts[part]) {
+		own.Bins, own.Y, own.Weights = append(own.Bins, t.row(i)...), append(own.Y, t.Y[i]), append(own.Weights, t.Weights[i])
+		own.Start, places[j] = append(own.Start, t.Start[i]), int32(j)
+	}
+	b := &booster{train: places[:len(rows)], test: places[len(rows):], score: own.Start}
+	floats.AddConst(base, b.score)
+	b.grower = newGrower(own, style, rand.New(rand.NewPCG(t.Seed, uint64(part))))
 	return b
 }
 
