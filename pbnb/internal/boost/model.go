@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	// MaxBins is the most bins of a column, and GapBin is that of its missing values.
-	MaxBins, GapBin = 64, 63
+	// MaxBins is the most bins of a column.
+	MaxBins = 64
+	// GapBin is the bin of missing values, if a column has some.
+	GapBin = MaxBins - 1
 	// MaxFeatures is the most that a model may have.
 	MaxFeatures = math.MaxUint16
 )

@@ -44,15 +44,16 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 	if columns := len(f.scope.Columns); columns > boost.MaxFeatures {
 		return nil, fmt.Errorf("there are %d predictors, and boosted trees read at most %d: choose fewer, or use Prior().Screened().Informed()", columns, boost.MaxFeatures)
 	}
-	task, grown := d.task(f.knowledge), make([]boost.Result, len(styles))
+	task := d.task(f.knowledge)
+	var grown []boost.Result
 	for k, style := range styles {
-		var err error
-		grown[k], err = task.Train(ctx, style, func(fraction float64) {
+		r, err := task.Train(ctx, style, func(fraction float64) {
 			o.Report("growing trees", (float64(k)+fraction)/float64(len(styles)))
 		})
 		if err != nil {
 			return nil, err
 		}
+		grown = append(grown, r)
 	}
 	if len(f.linear.Columns) < len(f.scope.Columns) { // The columns that were screened out may yet say something together.
 		pooled, err := screen.Pooled(ctx, task)
