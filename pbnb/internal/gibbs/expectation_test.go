@@ -126,7 +126,7 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 	runs, err := strconv.Atoi(os.Getenv("PBNB_EXPECTATION"))
 	if err != nil {
 		runs = 1200
-		t.Logf("%d runs only: set PBNB_EXPECTATION=50000 for the full study", runs)
+		t.Logf("%d runs only: set PBNB_EXPECTATION=10000 for the full study", runs)
 	}
 	base := Trainer{
 		Groups: setting.Some([]Group{{Degrees: setting.Some([]int{1, 2})}, {Spread: setting.Some(2.0), Informed: true}}),
