@@ -3,6 +3,7 @@ package boost
 import (
 	"context"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -65,7 +66,7 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 	if len(t.Parts) < 2 || len(t.Features) == 0 {
 		return r, nil
 	}
-	base := t.base()
+	base := t.Base()
 	boosters, losses := make([]*booster, len(t.Parts)), make([]float64, len(t.Parts))
 	for k := range boosters {
 		boosters[k] = t.newBooster(style, k, base)
@@ -85,9 +86,9 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 		}
 		if loss := floats.Sum(losses); loss < least {
 			best, least = rounds, loss
-			for _, b := range boosters {
-				for _, i := range b.test {
-					r.OutOfFold[i] = b.score[i] - t.Start[i] - base
+			for k, b := range boosters {
+				for j, i := range t.Parts[k] {
+					r.OutOfFold[i] = b.score[b.test[j]] - t.Start[i] - base
 				}
 			}
 		}
@@ -103,6 +104,25 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 	return r, nil
 }
 
+// Lookup returns the tree whose output is a function of one feature's bin. It has a
+// leaf for each value that the function takes.
+func (t *Task) Lookup(feature int, value func(bin uint8) float64) (tree Tree) {
+	f := &t.Features[feature]
+	left := uint64(1)<<(len(f.Cuts)+1) - 1 | 1<<f.Gap
+	for {
+		v, alike := value(uint8(bits.TrailingZeros64(left))), left&-left
+		for bin := range uint8(MaxBins) {
+			if left>>bin&1 == 1 && value(bin) == v {
+				alike |= 1 << bin
+			}
+		}
+		if left &^= alike; left == 0 {
+			return append(tree, newLeaf(len(tree), v))
+		}
+		tree = append(tree, newTest(feature, left, len(tree)+1), newLeaf(len(tree)+1, v))
+	}
+}
+
 // Blend returns a weighted sum of some results of one task, without their importance.
 func Blend(results []Result, weights []float64) Result {
 	sum := Result{Model: Model{Features: results[0].Model.Features}, OutOfFold: make([]float64, len(results[0].OutOfFold))}
@@ -115,22 +135,23 @@ func Blend(results []Result, weights []float64) Result {
 	return sum
 }
 
-// add appends copies of some trees, with their outputs multiplied by a weight.
+// add appends copies of some trees, with their outputs multiplied by a weight, and
+// rounded to the single precision in which they are saved.
 func (m *Model) add(trees []Tree, weight float64) {
 	for _, t := range trees {
 		t = slices.Clone(t)
 		for i, node := range t {
-			if node.Feature == leaf {
-				t[i].Bits = math.Float64bits(math.Float64frombits(node.Bits) * weight)
+			if node.isLeaf() {
+				t[i] = newLeaf(i, float64(float32(node.value()*weight)))
 			}
 		}
 		m.Trees = append(m.Trees, t)
 	}
 }
 
-// base returns the constant that best completes the starting log odds. It is one
+// Base returns the constant that best completes the starting log odds. It is one
 // for all the boosters: each one's own would tell of the rows that it leaves out.
-func (t *Task) base() (base float64) {
+func (t *Task) Base() (base float64) {
 	for range 12 {
 		sum := derivatives{-(0.5 - 1/(1+math.Exp(-base))), 0.25} // One row of each outcome, at half weight.
 		for i := range t.Y {
@@ -164,20 +185,28 @@ func (t *Task) derivatives(i int32, score float64) derivatives {
 type booster struct {
 	grower
 	train, test []int32
-	score       []float64 // Of every row.
+	score       []float64 // Of each of its rows.
 	trees       []Tree
 	walkers     []walker
 }
 
 func (t *Task) newBooster(style Style, part int, base float64) *booster {
-	b := &booster{test: t.Parts[part], score: slices.Clone(t.Start)}
-	floats.AddConst(base, b.score)
+	var rows []int32
 	// On a long table each takes the parts after its own, so all are used by some.
-	for k := 1; k < len(t.Parts) && len(b.train) < enoughRows; k++ {
-		b.train = append(b.train, t.Parts[(part+k)%len(t.Parts)]...)
+	for k := 1; k < len(t.Parts) && len(rows) < enoughRows; k++ {
+		rows = append(rows, t.Parts[(part+k)%len(t.Parts)]...)
 	}
-	slices.Sort(b.train)
-	b.grower = newGrower(t, style, rand.New(rand.NewPCG(t.Seed, uint64(part))))
+	slices.Sort(rows)
+	// It works on a copy of its rows, since scattered ones would miss the cache.
+	own, places := &Task{Features: t.Features, Orders: t.Orders}, make([]int32, len(rows)+len(t.Parts[part]))
+	own.Bins = make([]uint8, 0, len(places)*len(t.Features))
+	for j, i := range slices.Concat(rows, t.Parts[part]) {
+		own.Bins, own.Y, own.Weights = append(own.Bins, t.row(i)...), append(own.Y, t.Y[i]), append(own.Weights, t.Weights[i])
+		own.Start, places[j] = append(own.Start, t.Start[i]), int32(j)
+	}
+	b := &booster{train: places[:len(rows)], test: places[len(rows):], score: own.Start}
+	floats.AddConst(base, b.score)
+	b.grower = newGrower(own, style, rand.New(rand.NewPCG(t.Seed, uint64(part))))
 	return b
 }
 
