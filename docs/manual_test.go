@@ -42,7 +42,7 @@ var (
 	predictions [][]float64
 	observed []float64
 	prior sampler.Prior
-	regret sampler.Energy
+	energy sampler.Energy
 	myLoss func([]float64) float64
 	predict func(learn.Case) float64
 )

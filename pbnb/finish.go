@@ -64,6 +64,7 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 	}
 	rule.record.Rows = slices.Compact(rule.fingerprints(s.table, split.All(s.table.Len()), s.Fitted))
 	rule.record.Ranges = rangesOf(s.table, rule.Columns(), s.Fitted)
+	rule.record.UsualCutoff = rule.record.terms().UsualCutoff(split.Pick(s.Book.Rows, s.Fitted))
 	rule.record.Certificates, err = fit.evidence.Certificates()
 	return fit, cmp.Or(err, ctx.Err())
 }

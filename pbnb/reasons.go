@@ -74,7 +74,7 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 	}
 	rule, columns := r.explained(), encoded.WithTypical()
 	cutoffs := rule.Cutoffs(payoffs, t.Len())
-	parts, err := rule.Reasons(context.Background(), columns, cutoffs, 0)
+	parts, err := rule.Reasons(context.Background(), columns, cutoffs, r.record.UsualCutoff)
 	if err != nil {
 		return nil, fmt.Errorf("Reasons: %w", err)
 	}

@@ -46,6 +46,8 @@ type record struct {
 	// Recipe makes the predictors, the payoffs' columns and the outcome from a file.
 	Recipe table.Recipe `json:"recipe,omitzero"`
 	Ranges []valueRange `json:"ranges,omitempty"`
+	// UsualCutoff is the median cutoff of its fitted rows. It only ranks reasons.
+	UsualCutoff float64 `json:"usual_cutoff,omitempty"`
 }
 
 // forecasts reports whether a likelihood shaped the rule. Format 1 tells that only by

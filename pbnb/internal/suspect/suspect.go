@@ -64,7 +64,7 @@ func (p profile) date() string {
 		return ""
 	}
 	return "looks like dates. New cases will have later ones, about which the fit knows nothing. " +
-		"Derive an age or a duration, test on the latest rows with Holdout(ByTime(…)), or " + leaveOut
+		"Derive an age or a duration, name it as the table's Time, or " + leaveOut
 }
 
 // weight finds a column by its name. A bare "weight" with many values may be in kilograms.
