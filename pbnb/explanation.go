@@ -18,7 +18,8 @@ const mostEffects = 24
 // Explanation says what drives a rule. It describes the rule and not the world, so it
 // says nothing of causes, and no certificate covers it.
 type Explanation struct {
-	// Importance lists every column that decisions read, the most important first.
+	// Importance lists the columns that decisions read, the most important first. Of
+	// several hundred, it lists only those that go most with the rule's votes.
 	Importance []Importance
 	Rows       int  // How many rows it was measured on.
 	Seen       bool // Whether the rule was fitted to those, which flatters every column.
@@ -60,9 +61,9 @@ type EffectPoint struct {
 	// Score is how far the value moves the model's score from its average. The middle
 	// 90% of the voters lie from Lower to Upper, which is no confidence interval.
 	Score, Lower, Upper float64
-	// Cutoff is how much further it moves the score through the payoffs, if they read
+	// CutoffScore is how much further it moves the score through the payoffs, if they read
 	// the column. It is NaN where they can leave no choice.
-	Cutoff float64
+	CutoffScore float64
 }
 
 // Table returns the table that was given to Fit.
@@ -105,15 +106,19 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 			return nil, err
 		}
 	}
-	var losses [][]float64
-	if test.rows, losses, err = rule.Losses(ctx, columns, test.book, test.rows); err != nil {
+	losses, err := rule.Losses(ctx, columns, test.book, test.rows)
+	if err != nil {
 		return nil, err
 	}
-	x := &Explanation{Rows: len(test.rows), Seen: seen, Scale: string(rule.Scale), Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance()}
-	for k, c := range columns {
-		x.Importance = append(x.Importance, Importance{c.Name(), test.estimate(losses[k])})
+	x := &Explanation{Rows: len(losses.Rows), Scale: string(rule.Scale), Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance()}
+	x.Seen, test.rows = seen || len(test.rows) == t.Len() && r.fittedTo(test.data), losses.Rows
+	if len(losses.Columns) < len(columns) {
+		x.Warnings = append(x.Warnings, fmt.Sprintf("Of the %d columns that the rule reads, only the %d that go most with its votes were shuffled. One that acts only together with another may be missed.", len(columns), len(losses.Columns)))
 	}
-	order := split.All(len(columns))
+	for k, c := range losses.Columns {
+		x.Importance = append(x.Importance, Importance{c.Name(), test.estimate(losses.ByColumn[k])})
+	}
+	order := split.All(len(losses.Columns))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x.Importance[b].Loss.Mean, x.Importance[a].Loss.Mean) })
 	x.Importance, x.Effects = split.Pick(x.Importance, order), make([]Effect, min(len(order), mostEffects))
 	curve, err := rule.Curves(columns, test.book)
@@ -121,7 +126,7 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 		return nil, err
 	}
 	return x, parallel.For(ctx, len(x.Effects), func(ctx context.Context, k int) error {
-		c := columns[order[k]]
+		c := losses.Columns[order[k]]
 		points, percentiles, err := curve(ctx, c)
 		x.Effects[k] = Effect{Column: c.Name(), Kind: c.Kind(), Percentiles: percentiles}
 		for _, p := range points {
@@ -142,6 +147,9 @@ func (r *Rule) explained() explain.Rule {
 		rule.Scorer = explain.Opaque(r.forecaster(), explain.Probability)
 	default:
 		rule.Scorer = explain.Opaque(r.voter, explain.VoteShare)
+	}
+	if s.Blind && rule.Scale != explain.VoteShare { // Its odds are weighted by the stakes.
+		rule.Scale = explain.Margin
 	}
 	return rule
 }

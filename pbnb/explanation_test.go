@@ -1,6 +1,7 @@
 package pbnb_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -66,7 +67,7 @@ func TestExplanationRecoversKnownEffects(t *testing.T) {
 				want = truth(p.Number)
 			}
 			squares, total = squares+p.Share*(p.Score-want)*(p.Score-want), total+p.Share
-			if p.Lower > p.Score || p.Upper < p.Score || p.Lower == p.Upper || p.Cutoff != 0 {
+			if p.Lower > p.Score || p.Upper < p.Score || p.Lower == p.Upper || p.CutoffScore != 0 {
 				t.Errorf("%s has the point %+v", e.Column, p)
 			}
 		}
@@ -116,7 +117,7 @@ func TestAColumnMattersThroughThePayoffsToo(t *testing.T) {
 	first := x.Effects[1].Points[0]
 	for _, p := range x.Effects[1].Points {
 		wantNear(t, "the model's curve", p.Score, 0, 1e-12)
-		wantNear(t, "the cutoff's curve", p.Cutoff-first.Cutoff, -math.Log(p.Number/first.Number), 1e-9)
+		wantNear(t, "the cutoff's curve", p.CutoffScore-first.CutoffScore, -math.Log(p.Number/first.Number), 1e-9)
 	}
 	if last := x.Effects[0].Points[len(x.Effects[0].Points)-1]; last.Level != "" || math.Abs(last.Share-1.0/40) > 0.01 {
 		t.Errorf("the missing scores have the point %+v", last)
@@ -151,7 +152,7 @@ func TestTheBandHoldsNineTenthsOfTheVoters(t *testing.T) {
 func TestExplainRefusesWhatItCannotUse(t *testing.T) {
 	data := applicants(200, 1)
 	fit := fitTo(t, logitFor(lending), data)
-	for want, rows := range map[string]*table.Table{"no table": nil, "status": must(data.Drop("status")), "score": must(data.Drop("score")), "Explain": must(data.Rows(nil))} {
+	for want, rows := range map[string]*table.Table{"no table": nil, "status": must(data.Drop("status")), "score": must(data.Drop("score")), "no rows": must(must(data.Sampled(table.Sampling{Clusters: "id"})).Rows(nil))} {
 		if _, err := fit.Explain(rows); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
@@ -160,9 +161,32 @@ func TestExplainRefusesWhatItCannotUse(t *testing.T) {
 	if _, err := none.Explain(none.Table()); err == nil {
 		t.Error("a nil fit was explained")
 	}
-	if a, b := must(fit.Explain(fit.Table())), must(saved(t, fit).Explain(data)); !reflect.DeepEqual(a.Importance, b.Importance) || !strings.Contains(strings.Join(b.Warnings, ""), "flatters") {
+	if a, b := must(fit.Explain(fit.Table())), must(saved(t, fit).Explain(data)); !reflect.DeepEqual(a.Importance, b.Importance) || !b.Seen {
 		t.Errorf("the loaded rule has %+v, and the fit %+v", b, a)
 	}
+}
+
+func TestExplainOnManyLevelsAndManyColumns(t *testing.T) {
+	const n = 1000
+	rng := rand.New(rand.NewPCG(8, 9))
+	kinds := make([]string, n)
+	for i := range n - 100 {
+		kinds[i] = fmt.Sprint("kind ", i%180)
+	}
+	columns := []*table.Column{table.Categories("kind", kinds)}
+	for j := range 400 {
+		columns = append(columns, column(fmt.Sprint("x", j), n, func(int) float64 { return rng.NormFloat64() }))
+	}
+	bowl := columns[321]
+	data := must(table.New(append(columns, column("y", n, func(i int) float64 { return float64(oneIf(math.Abs(bowl.Float(i)) > 0.5+0.4*rng.Float64())) }))...))
+	rule := pbnb.Custom("bowl", shapedPayoffs, learn.DecisionFunc(func(c learn.Case) bool { return math.Abs(c.Float(bowl.Name())) > 0.7 }))
+	x := must(fitTo(t, rule, data).Explain(data))
+	if len(x.Importance) >= 400 || x.Importance[0].Column != bowl.Name() || !strings.Contains(strings.Join(x.Warnings, ""), "401 columns") {
+		t.Errorf("of %d columns the first is %+v, with the warnings %q", len(x.Importance), x.Importance[0], x.Warnings)
+	}
+	points := must(fitTo(t, pbnb.ML(shapedPayoffs).Predictors("kind"), data).Explain(data)).Effects[0].Points
+	wantNear(t, "the share of a level", points[0].Share, 0.005, 1e-12)
+	wantNear(t, "the share that is missing", points[40].Share, 0.1, 1e-12)
 }
 
 // BenchmarkExplain reports the time to explain the demo's fit, over the time to fit it.

@@ -22,7 +22,7 @@ type Reasons struct {
 	Decision Decision
 	Score    float64
 	// Scale is the score's unit: "log odds" or "probability" of the first outcome, "vote
-	// share" above one half, or just "score" for linear rules that have no probabilities.
+	// share" above one half, or just "score" for blind and linear rules that have no probabilities.
 	Scale string
 
 	// Typical is the score, at a cutoff of one half, of a case with the median of each
@@ -31,8 +31,9 @@ type Reasons struct {
 	// Columns says what each predictor adds by differing from that case, the largest first.
 	Columns []Contribution
 	// Cutoff is the chance of the first outcome above which the rule acts on this case,
-	// with any caution or budget. It is 0 or 1 if the payoffs alone settle the decision,
-	// and CutoffScore, which is what it adds, is then 0.
+	// with any caution or budget. It is 0 or 1 if those or the payoffs settle the decision,
+	// and CutoffScore, which is what it adds, is then 0. A blind rule's cutoff is on the
+	// scale of its own odds, and is one half unless it has a budget.
 	Cutoff, CutoffScore float64
 
 	// Principal names what speaks for the decision that was taken, the strongest first, as
@@ -88,7 +89,16 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 			x.Columns = append(x.Columns, Contribution{c.Name(), briefly(c, i), briefly(c, t.Len()), p.Columns[k]})
 		}
 		slices.SortStableFunc(x.Columns, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)) })
-		x.Principal = x.principal(p.Unusual, source)
+		switch {
+		case x.Cutoff > 0 && x.Cutoff < 1:
+			x.Principal = x.principal(p.Unusual, source)
+		case payoffs != nil && !payoffs[i].Choice():
+			x.Principal = []string{"the payoffs leave no choice" + source}
+		case r.record.Guard != nil && !r.record.Guard.Apply(payoffs[i : i+1])[0].Choice():
+			x.Principal = []string{"too much is at risk for a cautious rule" + source}
+		default:
+			x.Principal = []string{"too little could be gained under the budget" + source}
+		}
 		reasons[i] = x
 	}
 	return reasons, nil
@@ -105,9 +115,6 @@ func briefly(c *table.Column, row int) string {
 // principal ranks the cutoff, which is that much more favourable than usual, among the
 // columns. The source names the columns that it comes from, if any.
 func (x Reasons) principal(unusual float64, source string) (names []string) {
-	if x.Cutoff == 0 || x.Cutoff == 1 {
-		return []string{"the payoffs leave no choice" + source}
-	}
 	side := float64(x.Decision.Sign)
 	place := 0
 	for _, c := range x.Columns {
@@ -117,8 +124,8 @@ func (x Reasons) principal(unusual float64, source string) (names []string) {
 			}
 		}
 	}
-	if source != "" && side*unusual > 0 {
-		names = slices.Insert(names, place, fmt.Sprintf("the payoffs' cutoff of %.3g%%%s", 100*x.Cutoff, source))
+	if source != "" && side*unusual > 1e-9 { // Rounding can move a constant cutoff.
+		names = slices.Insert(names, place, fmt.Sprintf("the cutoff of %.3g%%%s", 100*x.Cutoff, source))
 	}
 	return names
 }

@@ -26,10 +26,10 @@ func TestReasonsAddUpToAScoreThatDecides(t *testing.T) {
 		"trees":        {quickGibbs(lending).Prior(pbnb.Prior().Boosted()), "log odds", 3},
 		"plain prior":  {quickGibbs(lending).Prior(pbnb.Prior().Degrees(1, 2)), "score", 8},
 		"logit":        {pbnb.ML(lending).Predictors(reads...).Degree(3), "log odds", 0},
-		"blind":        {logitFor(lending).Blind(), "log odds", 0},
+		"blind":        {logitFor(lending).Blind(), "score", 0},
 		"cautious":     {logitFor(lending.Cautious("refuse")), "log odds", 0},
 		"budget":       {logitFor(lending.Budget(0.2)), "log odds", 0},
-		"blind budget": {logitFor(lending.Budget(0.2)).Blind(), "log odds", 0},
+		"blind budget": {logitFor(lending.Budget(0.2)).Blind(), "score", 0},
 		"MU":           {pbnb.MU(lending).Predictors("score"), "score", 0},
 		"PB-NP":        {pbnb.PBNP(lending).Predictors(reads...).Degree(1).Lambda(100).Starts(1), "score", 0},
 		"Recursive":    {pbnb.Recursive(lending).Predictors(reads...), "score", 0},
@@ -54,7 +54,7 @@ func TestReasonsAddUpToAScoreThatDecides(t *testing.T) {
 			}
 			if r.Cutoff > 0 && r.Cutoff < 1 {
 				contra += oneIf(r.Score > 0 != (r.Decision.Sign > 0))
-			} else if r.Decision.Sign != 1-2*int(r.Cutoff) || !strings.Contains(r.Principal[0], "no choice") {
+			} else if r.Decision.Sign != 1-2*int(r.Cutoff) || !strings.Contains(r.Principal[0], name) {
 				t.Errorf("%s: row %d has %+v", name, i, r)
 			}
 			if name == "Gibbs" || name == "trees" || name == "logit" {
@@ -102,7 +102,7 @@ func TestAnUnusualCutoffIsAReason(t *testing.T) {
 	// The median amount is 5.5. The second cutoff is above one half, but below the usual one.
 	cases := must(table.New(table.Numbers("score", []float64{-0.2, -2, -0.7}), table.Categories("job", []string{"unheard of", "temp", "fixed"}), table.Numbers("amount", []float64{40, 4, -1})))
 	reasons := must(rule.Reasons(must(cases.Rows([]int{0, 1}))))
-	if got := reasons[0].Principal; !slices.Equal(got, []string{"the payoffs' cutoff of 93% (from amount)", "score = -0.2"}) {
+	if got := reasons[0].Principal; !slices.Equal(got, []string{"the cutoff of 93% (from amount)", "score = -0.2"}) {
 		t.Errorf("a large loan is refused for %q", got)
 	}
 	if got := reasons[1].Principal; got[0] != "score = -2" || strings.Contains(strings.Join(got, ""), "cutoff") {
@@ -110,5 +110,26 @@ func TestAnUnusualCutoffIsAReason(t *testing.T) {
 	}
 	if got := must(rule.Reasons(cases))[2]; got.Decision.Sign != 1 || !slices.Equal(got.Principal, []string{"the payoffs leave no choice (from amount)"}) {
 		t.Errorf("a loan that cannot lose has %+v", got)
+	}
+}
+
+func TestReasonsNameOnlyWhatDecided(t *testing.T) {
+	data := applicants(2000, 7)
+	named := func(u pbnb.UtilityBuilder) string {
+		var all []string
+		for _, r := range must(fitTo(t, logitFor(u), data).Reasons(data)) {
+			all = append(all, r.Principal...)
+		}
+		return strings.Join(all, "; ")
+	}
+	if strings.Contains(named(verdicts.Payoffs("0.1 * amount", "-0.7 * amount", 0, 0)), "cutoff") {
+		t.Error("a cutoff that every row shares is a reason")
+	}
+	for want, u := range map[string]pbnb.UtilityBuilder{
+		"under the budget": verdicts.Payoffs("amount", -3, 0, 0).Budget(0.2), "a cautious rule": verdicts.Payoffs(3, "-amount^3", 0, 0).Cautious("refuse"),
+	} {
+		if reasons := named(u); !strings.Contains(reasons, want) || strings.Contains(reasons, "no choice") {
+			t.Errorf("want %q among the reasons, and not that the payoffs leave no choice", want)
+		}
 	}
 }

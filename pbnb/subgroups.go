@@ -104,6 +104,9 @@ func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error)
 	if t, err = r.prepare(t, scoredColumns(r.record.Payoffs)...); err != nil {
 		return test, nil, err
 	}
+	if t.Len() == 0 {
+		return test, nil, errAllSeen
+	}
 	test = tested{data: t, unit: func(i int) float64 { return float64(i) }}
 	d := r.source().doubts("the rule", t, r.record.Payoffs)
 	test.rows = slices.DeleteFunc(split.All(t.Len()), func(i int) bool {

@@ -56,8 +56,8 @@ func reach(e pbnb.Effect, band bool) (low, high float64) {
 		if low, high = min(low, p.Score), max(high, p.Score); band {
 			low, high = min(low, p.Lower), max(high, p.Upper)
 		}
-		if !math.IsNaN(p.Cutoff) {
-			low, high = min(low, p.Score+p.Cutoff), max(high, p.Score+p.Cutoff)
+		if !math.IsNaN(p.CutoffScore) {
+			low, high = min(low, p.Score+p.CutoffScore), max(high, p.Score+p.CutoffScore)
 		}
 	}
 	return low, high
@@ -118,7 +118,7 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 }
 
 func movesCutoff(e pbnb.Effect) bool {
-	return slices.ContainsFunc(e.Points, func(p pbnb.EffectPoint) bool { return math.Abs(p.Cutoff) > 1e-9 })
+	return slices.ContainsFunc(e.Points, func(p pbnb.EffectPoint) bool { return math.Abs(p.CutoffScore) > 1e-9 })
 }
 
 const withCutoff = "with the payoffs' cutoff"
@@ -138,7 +138,7 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 			}
 			continue
 		}
-		curve.X, curve.Y, total.Y = append(curve.X, v.Number), append(curve.Y, v.Score), append(total.Y, v.Score+v.Cutoff)
+		curve.X, curve.Y, total.Y = append(curve.X, v.Number), append(curve.Y, v.Score), append(total.Y, v.Score+v.CutoffScore)
 		band.Low, band.High = append(band.Low, v.Lower), append(band.High, v.Upper)
 	}
 	band.X, total.X = curve.X, curve.X
@@ -164,7 +164,7 @@ func levelsPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 			row.Low, row.High = math.NaN(), math.NaN()
 		}
 		p.Y.Categories, own.Rows = append(p.Y.Categories, v.Level+" ("+wholePercent(v.Share)+")"), append(own.Rows, row)
-		total.X, total.Y = append(total.X, v.Score+v.Cutoff), append(total.Y, float64(k))
+		total.X, total.Y = append(total.X, v.Score+v.CutoffScore), append(total.Y, float64(k))
 	}
 	if p.Marks = []chart.Mark{chart.Rule{Vertical: true, Color: chart.Grey, Solid: true}, own}; movesCutoff(e) {
 		p.Marks = append(p.Marks, total)

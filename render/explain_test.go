@@ -152,3 +152,12 @@ func TestExplanationsWithNothingToShowSaySo(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAReportSurvivesARuleThatCannotBeExplained(t *testing.T) {
+	data := surely(wedge(t, 300).Derive("part", "u * v"))
+	ratio := learn.ProbabilityFunc(func(c learn.Case) float64 { return c.Float("part") / c.Float("u") })
+	report := FitReport(surely(pbnb.Custom("ratio", wedgeUtility, ratio).Fit(t.Context(), data)))
+	if text := report.card().String(); report.Err() != nil || !strings.Contains(text, "made-up cases") || !strings.Contains(text, "over u and v") {
+		t.Errorf("%v:\n%s", report.Err(), text)
+	}
+}

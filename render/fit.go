@@ -226,21 +226,24 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 		bounds.chart.Title = "Observed and guaranteed" // The summary has its usual title.
 		parts = append(parts, bounds)
 	}
-	x, err := fit.Explain(fit.Table())
-	if err != nil {
-		return Report(err)
-	}
 	unasked := func(item Item) { // It may not fail the report by having nothing to show.
 		if item.Err() == nil {
 			parts = append(parts, item)
 		}
+	}
+	x, err := fit.Explain(fit.Table())
+	ranked := fit.Columns()
+	if err != nil {
+		x, parts = &pbnb.Explanation{}, append(parts, Warning(err.Error()))
+	} else {
+		ranked = columnsOf(x.Effects)
 	}
 	unasked(Importance(x))
 	unasked(weightsOf(fit, x))
 	if len(columns) > 0 {
 		parts = append(parts, Boundary(fit, columns...))
 	} else {
-		unasked(Boundary(fit, columnsOf(x.Effects[:min(len(x.Effects), 2)])...))
+		unasked(Boundary(fit, ranked[:min(len(ranked), 2)]...))
 	}
 	if fit.Posterior != nil {
 		parts = append(parts, Sampler(fit))

@@ -40,7 +40,7 @@ func (t *Table) addTerms(logit *pbnb.Linear) {
 		}
 		t.rows[k] = append(t.rows[k], numberCell(term.Coefficient), numberCell(term.SE), numberCell(term.Coefficient/term.SE))
 	}
-	note := "In own units, a coefficient is what one more of its feature adds to the log odds. Its standard error "
+	note := "In own units, a coefficient is what one more of its feature adds to the log odds, which a blind logit weighs by the stakes. Its standard error "
 	if logit.Robust {
 		note += "allows for the rows' weights and clusters"
 	} else {

@@ -18,9 +18,12 @@ func reasonWords(call string, r pbnb.Reasons) (terms pbnb.Terms, title string, n
 		return terms, "", nil, errors.New(call + ": there are no reasons: pass one of those that a rule's Reasons returned")
 	}
 	notes = []string{"The typical case has the median of each number and the commonest level of each category. Reasons describe the rule, and say nothing of causes."}
+	if r.CutoffScore != 0 {
+		notes = append(notes, "The cutoff is the chance above which the rule says “"+terms.Actions[0]+"”. It follows from the payoffs, and any budget or caution.")
+	}
 	switch {
 	case r.Cutoff == 0 || r.Cutoff == 1:
-		notes = append(notes, "The payoffs leave this case no choice, so the score did not decide it.")
+		notes = append(notes, "The score did not decide this case: "+strings.Join(r.Principal, "; ")+".")
 	case (r.Score > 0) != (r.Decision.Sign > 0):
 		notes = append(notes, fmt.Sprintf("This is a close call. The score is the voters' mean, and their majority goes the other way: %s vote to %s.", chart.Percent(r.Decision.VoteShare), terms.Actions[0]))
 	}
@@ -71,7 +74,7 @@ func Reasons(r pbnb.Reasons) Figure {
 		notes = append(notes, fmt.Sprintf("Left out for adding nothing: %s.", count(others, "column")))
 	}
 	if r.CutoffScore != 0 {
-		step("the payoffs' cutoff of "+chart.Percent(r.Cutoff), r.CutoffScore)
+		step("the cutoff of "+chart.Percent(r.Cutoff), r.CutoffScore)
 	}
 	totals.Rows = append(totals.Rows, chart.Step{At: float64(len(names)), To: r.Score, Label: chart.Number(r.Score)})
 	p := chart.Panel{
@@ -111,7 +114,9 @@ func ReasonsTable(r pbnb.Reasons) Table {
 	for _, c := range r.Columns {
 		add(c.Column, cmp.Or(c.Value, "missing"), cmp.Or(c.Typical, "missing"), c.Score)
 	}
-	add("the payoffs' cutoff", chart.Percent(r.Cutoff), "", r.CutoffScore)
+	if r.CutoffScore != 0 {
+		add("the cutoff", chart.Percent(r.Cutoff), "", r.CutoffScore)
+	}
 	add("this case's score", "", "", r.Score)
 	return t
 }

@@ -11,15 +11,13 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-const backgroundRows = 64
-
 // Point is the effect of one value of a column. Its fields are those of pbnb.EffectPoint.
 type Point struct {
 	Level               string
 	Number              float64
 	Share               float64
 	Score, Lower, Upper float64
-	Cutoff              float64
+	CutoffScore         float64
 }
 
 // A Curve returns the effects of a column's values, and its percentiles.
@@ -30,7 +28,7 @@ type Curve func(context.Context, *table.Column) ([]Point, []float64, error)
 // are given one value. Each voter's curve is centred on its own mean over the data, and
 // the band holds the middle 90% of those.
 func (r Rule) Curves(columns []*table.Column, book payoff.Book) (Curve, error) {
-	rows := r.background(book)
+	rows := r.background(book, min(max(10_000/max(len(columns), 1), 8), 64)) // A wide rule is slow to ask.
 	cases, err := take(rows, columns...)
 	b := background{Rule: r, cases: cases, payoffs: split.Pick(book.Rows, rows)}
 	if r.voters != nil {
@@ -45,7 +43,7 @@ func (r Rule) Curves(columns []*table.Column, book payoff.Book) (Curve, error) {
 }
 
 // background draws rows by weight. They leave the rule a choice, if any does.
-func (r Rule) background(book payoff.Book) []int {
+func (r Rule) background(book payoff.Book, n int) []int {
 	rng := split.Stream(0, "background")
 	order := rng.Perm(len(book.Rows)) // A table may be sorted, or repeat in cycles.
 	cutoffs, weights := r.Cutoffs(book.Rows, len(order)), make([]float64, len(order))
@@ -54,7 +52,7 @@ func (r Rule) background(book payoff.Book) []int {
 			weights[j] *= 1e-12
 		}
 	}
-	return split.Pick(order, Draw(weights, backgroundRows, rng))
+	return split.Pick(order, Draw(weights, n, rng))
 }
 
 type background struct {
@@ -65,31 +63,33 @@ type background struct {
 }
 
 func (b background) curve(ctx context.Context, column *table.Column, values []value) ([]Point, error) {
-	own, cutoffs := len(b.drawn)-1, b.Cutoffs(b.payoffs, backgroundRows)
+	n := len(b.payoffs)
+	own, cutoffs := len(b.drawn)-1, b.Cutoffs(b.payoffs, n)
 	points, scores, centres := make([]Point, len(values)), make([][]float64, len(values)), make([]float64, len(b.drawn))
+	shown := totalShare(values)
 	for g, v := range values {
 		points[g] = Point{Level: column.Text(v.row), Number: column.Float(v.row), Share: v.share}
-		altered, payoffs, err := b.alter(b.cases, b.payoffs, column, slices.Repeat([]int{v.row}, backgroundRows))
+		altered, payoffs, err := b.alter(b.cases, b.payoffs, column, slices.Repeat([]int{v.row}, n))
 		if err != nil {
 			return nil, err
 		}
 		features, err := b.meanFeatures(ctx, learn.Cases{Predictors: altered, Cutoffs: asked(cutoffs)})
 		if err != nil {
-			return nil, err
+			return nil, madeUp(column, err)
 		}
 		for k, voter := range b.drawn {
 			scores[g] = append(scores[g], dot(voter.theta, features[voter.from:]))
-			centres[k] += float64(v.share * scores[g][k])
+			centres[k] += float64(v.share / shown * scores[g][k])
 		}
-		switch moved := b.Cutoffs(payoffs, backgroundRows); {
+		switch moved := b.Cutoffs(payoffs, n); {
 		case slices.Equal(moved, cutoffs):
 		case slices.ContainsFunc(moved, func(c float64) bool { return !open(c) }):
-			points[g].Cutoff = math.NaN()
+			points[g].CutoffScore = math.NaN()
 		default:
 			if features, err = b.meanFeatures(ctx, learn.Cases{Predictors: altered, Cutoffs: moved}); err != nil {
 				return nil, err
 			}
-			points[g].Cutoff = dot(b.mean, features) - scores[g][own]
+			points[g].CutoffScore = dot(b.mean, features) - scores[g][own]
 		}
 	}
 	for g, row := range scores {

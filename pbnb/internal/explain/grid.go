@@ -28,8 +28,15 @@ func shares(values []value) []float64 {
 	return all
 }
 
+func totalShare(values []value) (total float64) {
+	for _, v := range values {
+		total += v.share
+	}
+	return total
+}
+
 // grid chooses the values at which to draw a curve, in the order of the column's levels.
-// Being missing comes last, and the shares sum to 1. Numbers also get their percentiles.
+// Being missing comes last. Numbers also get their percentiles.
 func grid(c *table.Column, book payoff.Book) (values []value, percentiles []float64) {
 	levels := make([]value, len(c.Levels())+1)
 	for i := range c.Len() {
@@ -39,6 +46,7 @@ func grid(c *table.Column, book payoff.Book) (values []value, percentiles []floa
 		}
 		levels[k] = value{i, levels[k].share + book.Design.Weight(i)}
 	}
+	total := totalShare(levels)
 	missing, values := levels[len(levels)-1], levels[:len(levels)-1]
 	if c.Kind() == table.Number && len(values) > 0 {
 		for _, k := range Draw(shares(values), 100, nil) {
@@ -54,10 +62,6 @@ func grid(c *table.Column, book payoff.Book) (values []value, percentiles []floa
 	}
 	if c.Missing() > 0 {
 		values = append(values, missing)
-	}
-	total := 0.0
-	for _, v := range values {
-		total += v.share
 	}
 	for g := range values {
 		values[g].share /= total

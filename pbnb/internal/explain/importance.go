@@ -2,6 +2,7 @@ package explain
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -13,60 +14,69 @@ import (
 const (
 	// A column is shuffled until the rule has made this many decisions, or ten times.
 	enoughDecisions, mostShuffles = 4000, 10
-	// Every decision reads every column, so a wide table gets fewer.
-	mostDecisions, fewestDecisions, mostCells = 10_000, 500, 100_000_000
+	// Every decision reads every column, so a wide table gets fewer, and then fewer of its
+	// columns are shuffled.
+	mostDecisions, fewestDecisions, fewestColumns, mostCells = 10_000, 500, 30, 40_000_000
 )
 
-// Losses returns some of the given rows, or all if they are few. For each column it
-// returns what the rule earns less on each of those when the column's values are shuffled
-// among them. The rule decides by the shuffled values, in its payoffs too, and earns by
-// the real ones. The values are drawn by weight, so that they are the population's.
-func (r Rule) Losses(ctx context.Context, columns []*table.Column, book payoff.Book, rows []int) (used []int, losses [][]float64, err error) {
-	rng := split.Stream(0, "importance")
-	most := min(max(mostCells/max(len(columns)*len(columns), 1), fewestDecisions), mostDecisions)
+// Losses holds what a rule earns less on some rows when some columns are shuffled.
+type Losses struct {
+	Rows     []int
+	Columns  []*table.Column
+	ByColumn [][]float64 // Then by row.
+}
+
+// Losses shuffles each column's values among the given rows, or among some if they are
+// many. The rule decides by the shuffled values, in its payoffs too, and earns by the real
+// ones. The values are drawn by weight, so that they are the population's.
+func (r Rule) Losses(ctx context.Context, columns []*table.Column, book payoff.Book, rows []int) (l Losses, err error) {
+	rng, width := split.Stream(0, "importance"), max(len(columns), 1)
+	most := min(max(mostCells/width/width, fewestDecisions), mostDecisions)
 	n := min(len(rows), most)
-	used = split.Sorted(split.Pick(rows, rng.Perm(len(rows))[:n]))
+	l.Rows = split.Sorted(split.Pick(rows, rng.Perm(len(rows))[:n]))
 	shuffles, weights := min((min(enoughDecisions, most)+n-1)/n, mostShuffles), make([]float64, n)
-	for j, i := range used {
+	for j, i := range l.Rows {
 		weights[j] = book.Design.Weight(i)
 	}
 	var donors []int
 	for range shuffles {
-		donors = append(donors, split.Pick(used, Draw(weights, n, rng))...)
+		donors = append(donors, split.Pick(l.Rows, Draw(weights, n, rng))...)
 	}
-	rows = slices.Repeat(used, shuffles)
-	earned := func(cases *table.Table, payoffs []payoff.Row) ([]float64, error) {
+	rows = slices.Repeat(l.Rows, shuffles)
+	vote := func(cases *table.Table, payoffs []payoff.Row) ([]float64, error) {
 		if r.Blind {
 			payoffs = nil
 		}
-		shares, err := r.Vote(ctx, problem.NewBallot(cases, len(rows), r.Guard.Apply(payoffs)))
-		means := make([]float64, n)
-		for j, share := range shares {
-			means[j%n] += book.Rows[rows[j]].Payoff(share > 0.5, book.First[rows[j]]) / float64(shuffles)
-		}
-		return means, err
+		return r.Vote(ctx, problem.NewBallot(cases, len(rows), r.Guard.Apply(payoffs)))
 	}
 	cases, err := take(rows, columns...)
 	if err != nil {
-		return nil, nil, err
+		return l, err
 	}
-	real := split.Pick(book.Rows, rows)
-	whole, err := earned(cases, real)
+	payoffs := split.Pick(book.Rows, rows)
+	whole, err := vote(cases, payoffs)
 	if err != nil {
-		return nil, nil, err
+		return l, err
 	}
-	losses = make([][]float64, len(columns))
-	for k, column := range columns {
-		altered, payoffs, err := r.alter(cases, real, column, donors)
-		if err == nil {
-			losses[k], err = earned(altered, payoffs)
-		}
+	l.Columns = split.Pick(columns, shortlist(columns, l.Rows, whole[:n], max(mostCells/width/most, fewestColumns)))
+	for _, column := range l.Columns {
+		altered, supposed, err := r.alter(cases, payoffs, column, donors)
 		if err != nil {
-			return nil, nil, err
+			return l, err
 		}
-		for j, without := range losses[k] {
-			losses[k][j] = whole[j] - without
+		without, err := vote(altered, supposed)
+		if err != nil {
+			return l, madeUp(column, err)
 		}
+		losses := make([]float64, n)
+		for j, i := range rows {
+			losses[j%n] += (payoffs[j].Payoff(whole[j] > 0.5, book.First[i]) - payoffs[j].Payoff(without[j] > 0.5, book.First[i])) / float64(shuffles)
+		}
+		l.ByColumn = append(l.ByColumn, losses)
 	}
-	return used, losses, nil
+	return l, nil
+}
+
+func madeUp(column *table.Column, err error) error {
+	return fmt.Errorf("the rule must answer for made-up cases that have another row's %s, and there %w", column.Name(), err)
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
@@ -11,7 +12,8 @@ import (
 )
 
 const (
-	orderPairs = 8
+	// A path costs the square of the columns, so beyond 50 of them there are fewer pairs of orders.
+	mostPairs, pairCells = 8, 20_000
 	// batchCells limits the columns and features that are held for altered cases at once.
 	batchCells = 1 << 18
 )
@@ -36,7 +38,8 @@ func (r Rule) Reasons(ctx context.Context, columns []*table.Column, cutoffs []fl
 	orders := [][]int{split.All(len(columns))}
 	if !r.additive {
 		orders = nil
-		for rng := split.Stream(0, "orders"); len(orders) < 2*orderPairs; {
+		pairs := min(max(pairCells/max(len(columns)*len(columns), 1), 1), mostPairs)
+		for rng := split.Stream(0, "orders"); len(orders) < 2*pairs; {
 			forward := rng.Perm(len(columns))
 			back := slices.Clone(forward)
 			slices.Reverse(back)
@@ -50,7 +53,7 @@ func (r Rule) Reasons(ctx context.Context, columns []*table.Column, cutoffs []fl
 			from, to := batch*size, min((batch+1)*size, len(parts))
 			paths, err := r.walk(ctx, columns, order, from, cutoffs[from:to], usual)
 			if err != nil {
-				return err
+				return fmt.Errorf("the rule must answer for made-up cases between each row and the typical one, and there %w", err)
 			}
 			for i, path := range paths {
 				p := &parts[from+i]
