@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/pbnb/pbnb/sampler/ieee"
 )
 
 // Effort trades time for accuracy.
@@ -70,7 +72,7 @@ func (t *tuner) countMoves(lambda, length float64) int {
 	// An adaptive step has about this length, unless a kept λ cut it short. One
 	// that is short because the energies tie still gets all its moves, which may
 	// find a lower energy.
-	moves := math.Sqrt(-math.Log(s.TargetESS)) / lengthPerMove
+	moves := math.Sqrt(-ieee.Log(s.TargetESS)) / lengthPerMove
 	if _, kept := slices.BinarySearch(s.Keep, lambda); kept {
 		moves = min(moves, max(length/lengthPerMove, 2))
 	}

@@ -3,6 +3,8 @@ package sampler
 import (
 	"math"
 	"sort"
+
+	"github.com/pbnb/pbnb/sampler/ieee"
 )
 
 // PaperLadder returns the 320 rungs of Pellatt and Sun: 64 equal steps to 240,
@@ -70,8 +72,8 @@ func (p *population) stepESS(step, lowest float64) float64 {
 	var total, sum, sumSq float64
 	for i, w := range p.weight {
 		if e := p.energy[i]; w > 0 && !math.IsInf(e, 1) {
-			u := math.Exp(-step * (e - lowest))
-			total, sum, sumSq = total+w, sum+w*u, sumSq+w*u*u
+			u := ieee.Exp(-step * (e - lowest))
+			total, sum, sumSq = total+w, sum+float64(w*u), sumSq+float64(w*u*u)
 		}
 	}
 	return sum / total * sum / sumSq

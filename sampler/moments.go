@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/sampler/ieee"
 	"github.com/pbnb/pbnb/sampler/internal/vec"
 )
 
@@ -30,7 +29,7 @@ func newMoments(theta Batch) *moments {
 }
 
 func (m *moments) findMean(p *population) {
-	scale := 1 / floats.Sum(p.weight)
+	scale := 1 / ieee.Sum(p.weight)
 	for i, w := range p.weight {
 		m.weights[uint(i)/BlockSize][uint(i)%BlockSize] = float32(w * scale)
 	}
@@ -65,7 +64,7 @@ func (p *population) energySpread() float64 {
 	var total, sum, sumSq float64
 	for i, w := range p.weight {
 		if e := p.energy[i] - lowest; w > 0 {
-			total, sum, sumSq = total+w, sum+w*e, sumSq+w*e*e
+			total, sum, sumSq = total+w, sum+float64(w*e), sumSq+float64(w*e*e)
 		}
 	}
 	if variance := sumSq/total - sum*sum/(total*total); !math.IsNaN(variance) {

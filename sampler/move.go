@@ -100,7 +100,7 @@ func (p *population) accept(from int, proposal Batch, s *scratch) {
 			// The choice is a coin toss to the branch predictor, so it is made an
 			// index. An infinite new energy gives +Inf or NaN, and either is refused.
 			take := 0
-			if p.lambda*(newEnergy[i]-energy[i])+(logPrior[i]-newLogPrior[i]) < float64(allowance) {
+			if float64(p.lambda*(newEnergy[i]-energy[i]))+(logPrior[i]-newLogPrior[i]) < float64(allowance) {
 				take = 1
 			}
 			energy[i], logPrior[i] = [2]float64{energy[i], newEnergy[i]}[take], [2]float64{logPrior[i], newLogPrior[i]}[take]

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/sampler/ieee"
 	"github.com/pbnb/pbnb/sampler/internal/vec"
 )
 
@@ -66,7 +67,7 @@ func correlatedNormal(call string, mean []float64, m mat.Symmetric, inverse bool
 	sd := make([]float64, q)
 	for r := range q {
 		row := factor[r*q : r*q+r+1]
-		sd[r] = floats.Norm(row, 2)
+		sd[r] = math.Sqrt(ieee.Dot(row, row))
 		floats.Scale(1/sd[r], row)
 	}
 	if err := checkScales(call, "standard deviation", mean, sd); err != nil {
@@ -102,14 +103,14 @@ func (p *normal) Draw(dst []float64, rng *rand.Rand) {
 	}
 	q := len(p.mean)
 	for j := range q {
-		dst[j] = rng.NormFloat64()
+		dst[j] = ieee.Normal(rng)
 	}
 	for j := q - 1; j >= 0; j-- { // Downwards, since row j reads draws 0 to j.
 		z := dst[j]
 		if p.factor != nil {
-			z = floats.Dot(p.factor[j*q:j*q+j+1], dst[:j+1])
+			z = ieee.Dot(p.factor[j*q:j*q+j+1], dst[:j+1])
 		}
-		dst[j] = p.mean[j] + p.sd[j]*z
+		dst[j] = p.mean[j] + float64(p.sd[j]*z)
 	}
 }
 
@@ -124,9 +125,9 @@ func (p *normal) LogDensity(theta []float64) float64 {
 		x[j] = (theta[j] - p.mean[j]) / p.sd[j]
 		z := x[j]
 		if p.inverse != nil {
-			z = floats.Dot(p.inverse[j*q:j*q+j+1], x[:j+1])
+			z = ieee.Dot(p.inverse[j*q:j*q+j+1], x[:j+1])
 		}
-		sum += z * z
+		sum += float64(z * z)
 	}
 	return -sum / 2
 }
@@ -138,7 +139,7 @@ func (p *normal) covariance() []float64 {
 	for r := range q {
 		cov[r*q+r] = p.sd[r] * p.sd[r]
 		for c := 0; c < r && p.factor != nil; c++ {
-			cov[r*q+c] = p.sd[r] * p.sd[c] * floats.Dot(p.factor[r*q:][:c+1], p.factor[c*q:][:c+1])
+			cov[r*q+c] = p.sd[r] * p.sd[c] * ieee.Dot(p.factor[r*q:][:c+1], p.factor[c*q:][:c+1])
 		}
 	}
 	return cov
@@ -180,9 +181,9 @@ func cholesky(a []float64, q int) bool {
 	for r := range q {
 		row := a[r*q : r*q+r+1]
 		for c := range r {
-			row[c] = (row[c] - floats.Dot(row[:c], a[c*q:c*q+c])) / a[c*q+c]
+			row[c] = (row[c] - ieee.Dot(row[:c], a[c*q:c*q+c])) / a[c*q+c]
 		}
-		pivot := row[r] - floats.Dot(row[:r], row[:r])
+		pivot := row[r] - ieee.Dot(row[:r], row[:r])
 		if !(pivot > 0) || math.IsInf(pivot, 1) {
 			return false
 		}
@@ -198,7 +199,10 @@ func invertLower(l []float64, q int) []float64 {
 		row := inverse[r*q : r*q+r+1]
 		row[r] = 1 / l[r*q+r]
 		for c := range r {
-			floats.AddScaled(row[:c+1], -l[r*q+c]*row[r], inverse[c*q:c*q+c+1])
+			scale := -l[r*q+c] * row[r]
+			for k, v := range inverse[c*q : c*q+c+1] {
+				row[k] += float64(scale * v)
+			}
 		}
 	}
 	return inverse

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/sampler/ieee"
 	"github.com/pbnb/pbnb/sampler/internal/vec"
 )
 
@@ -157,12 +158,12 @@ func (p *population) snapshot(c *Cloud) *Cloud {
 	c.LogZ, c.LogZError = poolLogZ(c.IslandLogZ), logZError(c.IslandLogZ)
 	top := floats.Max(c.IslandLogZ)
 	for k, isle := range p.islands {
-		share := math.Exp(isle.logZ - top)
+		share := ieee.Exp(isle.logZ - top)
 		for i := isle.from; i < isle.to; i++ {
 			c.Weights[i], c.Island[i] = share*p.weight[i], k
 		}
 	}
 	p.theta.unpack(c.Theta)
-	floats.Scale(1/floats.Sum(c.Weights), c.Weights)
+	floats.Scale(1/ieee.Sum(c.Weights), c.Weights)
 	return c
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/pbnb/pbnb/sampler/ieee"
 )
 
 // Prior is a distribution on vectors of real numbers. Its methods must be safe
@@ -44,7 +46,7 @@ func (p uniform) Draw(dst []float64, rng *rand.Rand) {
 		return
 	}
 	for j, low := range p.low {
-		dst[j] = low + (p.high[j]-low)*rng.Float64()
+		dst[j] = low + float64((p.high[j]-low)*rng.Float64())
 	}
 }
 
@@ -79,7 +81,9 @@ func (p laplace) Draw(dst []float64, rng *rand.Rand) {
 		return
 	}
 	for j, m := range p.mean {
-		dst[j] = m + p.scale[j]*(rng.ExpFloat64()-rng.ExpFloat64())
+		// −ln U is exponential, and the difference of two such has this law.
+		u, v := 1-float64(rng.Float64()), 1-float64(rng.Float64())
+		dst[j] = m + float64(p.scale[j]*ieee.Log(u/v))
 	}
 }
 

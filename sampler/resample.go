@@ -12,7 +12,7 @@ func offspring(count []int, weights []float64, u float64) {
 		if w > 0 {
 			last = i
 		}
-		cumulative += w * float64(n)
+		cumulative += float64(w * float64(n))
 		for made < n && float64(made)+u < cumulative {
 			count[i]++
 			made++
@@ -27,7 +27,7 @@ func offspring(count []int, weights []float64, u float64) {
 // are, and their extra copies take the places of the others.
 func (p *population) resample(isle *island) {
 	count, weights := p.count[isle.from:isle.to], p.weight[isle.from:isle.to]
-	offspring(count, weights, p.rng.Float64())
+	offspring(count, weights, float64(p.rng.Float64()))
 	free := 0
 	for i, copies := range count {
 		weights[i] = 1 / float64(len(weights))

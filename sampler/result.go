@@ -2,9 +2,9 @@ package sampler
 
 import (
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+	"github.com/pbnb/pbnb/sampler/ieee"
 )
 
 // Result is what one run found.
@@ -65,7 +65,7 @@ func (c *Cloud) MeanEnergy() float64 {
 	var mean float64
 	for i, w := range c.Weights {
 		if w > 0 { // A particle of no weight may have infinite energy.
-			mean += w * c.Energy[i]
+			mean += float64(w * c.Energy[i])
 		}
 	}
 	return mean
@@ -82,12 +82,20 @@ func (c *Cloud) KL() float64 {
 	if c == nil {
 		return math.NaN()
 	}
-	return -c.Lambda*c.MeanEnergy() - c.LogZ
+	return float64(-c.Lambda*c.MeanEnergy()) - c.LogZ
 }
 
 // poolLogZ returns the logarithm of the mean of the islands' Ẑ.
 func poolLogZ(logZ []float64) float64 {
-	return floats.LogSumExp(logZ) - math.Log(float64(len(logZ)))
+	top := slices.Max(logZ)
+	if math.IsInf(top, 0) {
+		return top
+	}
+	var sum float64
+	for _, l := range logZ {
+		sum += ieee.Exp(l - top)
+	}
+	return top + ieee.Log(sum/float64(len(logZ)))
 }
 
 // logZError estimates the standard error of poolLogZ.
@@ -102,14 +110,23 @@ func logZError(logZ []float64) float64 {
 	pooled := poolLogZ(logZ)
 	var ratios, logs []float64
 	for _, l := range logZ {
-		ratios = append(ratios, math.Exp(l-pooled))
+		ratios = append(ratios, ieee.Exp(l-pooled))
 		if !math.IsInf(l, -1) {
 			logs = append(logs, l-pooled)
 		}
 	}
-	sd := stat.StdDev(ratios, nil)
+	sd := deviation(ratios)
 	if len(logs) > 1 {
-		sd = max(sd, stat.StdDev(logs, nil))
+		sd = max(sd, deviation(logs))
 	}
 	return sd / math.Sqrt(float64(len(logZ)))
+}
+
+// deviation returns the standard deviation of a sample.
+func deviation(x []float64) float64 {
+	mean, squares := ieee.Sum(x)/float64(len(x)), 0.0
+	for _, v := range x {
+		squares += float64((v - mean) * (v - mean))
+	}
+	return math.Sqrt(squares / float64(len(x)-1))
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/pbnb/pbnb/sampler/ieee"
 )
 
 // raise takes the population to a higher λ, by reweighting and resampling.
@@ -50,15 +50,15 @@ func (p *population) reweight(isle *island, step float64) {
 	}
 	for i, w := range weights {
 		if w > 0 {
-			weights[i] = w * math.Exp(-step*(energies[i]-lowest))
+			weights[i] = w * ieee.Exp(-step*(energies[i]-lowest))
 		}
 	}
-	sum := floats.Sum(weights)
-	isle.logZ += math.Log(sum) - step*lowest
+	sum := ieee.Sum(weights)
+	isle.logZ += ieee.Log(sum) - float64(step*lowest)
 	for i := range weights {
 		weights[i] /= sum
 	}
-	isle.ess = 1 / floats.Dot(weights, weights)
+	isle.ess = 1 / ieee.Dot(weights, weights)
 }
 
 // lowestEnergy returns the least energy among the particles in [from, to) that

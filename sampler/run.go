@@ -180,7 +180,7 @@ func (c *climb) record(rung Rung, done float64) {
 		c.settings.Observe(c.observed)
 	}
 	if c.settings.Progress != nil {
-		c.settings.Progress(c.progressTo - (c.progressTo-c.progressFrom)*(1-done))
+		c.settings.Progress(c.progressTo - float64((c.progressTo-c.progressFrom)*(1-done)))
 	}
 }
 

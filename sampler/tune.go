@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/sampler/ieee"
 	"github.com/pbnb/pbnb/sampler/internal/vec"
 )
 
@@ -38,7 +39,7 @@ func newTuner(p *population, s Settings) *tuner {
 	t := &tuner{settings: s, moments: newMoments(p.theta), step: largestStep, spareMoves: len(s.Ladder) / 4}
 	t.mean, t.cov = priorMoments(p, t.moments)
 	for j, q := 0, p.theta.dim; j < q; j++ {
-		t.floor = append(t.floor, 1e-14*(t.cov[j*q+j]+t.mean[j]*t.mean[j])+1e-36)
+		t.floor = append(t.floor, float64(1e-14*(t.cov[j*q+j]+float64(t.mean[j]*t.mean[j])))+1e-36)
 	}
 	return t
 }
@@ -83,8 +84,8 @@ func (t *tuner) next(p *population) *kernel {
 	t.lambda = p.lambda
 	k.factor, k.whitener = t.factor, newWhitener(t.mean, nil, t.inverse)
 	for i := range k.spread {
-		s := min(t.step*math.Pow(stepRange, float64(i)/(stepSizes-1)-0.5), 1)
-		k.spread[i], k.pull[i] = float32(s), float32(math.Sqrt(1-s*s)-1)
+		s := min(t.step*ieee.Exp(ieee.Log(stepRange)*(float64(i)/(stepSizes-1)-0.5)), 1)
+		k.spread[i], k.pull[i] = float32(s), float32(math.Sqrt(1-float64(s*s))-1)
 	}
 	return k
 }
@@ -100,7 +101,7 @@ func (t *tuner) next(p *population) *kernel {
 func (t *tuner) follow(p *population, length float64) {
 	q, m := p.theta.dim, t.moments
 	plenty := float64(p.theta.n) / float64(q*q)
-	t.owed += 2*min(length, 1-t.lambda/p.lambda) + 0.06*plenty
+	t.owed += float64(2*min(length, 1-t.lambda/p.lambda)) + float64(0.06*plenty)
 	if t.owed >= 0.03 || t.factor == nil { // A smaller update is not worth a factorisation.
 		m.findCovariance(p)
 		rate := min(t.owed, 0.75)
@@ -109,7 +110,7 @@ func (t *tuner) follow(p *population, length float64) {
 		t.factor, t.inverse, t.owed = vec.NewTriangle(factor, q), vec.NewTriangle(invertLower(factor, q), q), 0
 	}
 	for j := range t.mean {
-		t.mean[j] += 0.6 * (m.mean[j] - t.mean[j])
+		t.mean[j] += float64(0.6 * (m.mean[j] - t.mean[j]))
 	}
 }
 
@@ -120,17 +121,17 @@ func (t *tuner) blend(fast, slow float64) {
 	scale := make([]float64, q)
 	for r := range q {
 		ratio := (m.cov[r*q+r] + t.floor[r]) / (t.cov[r*q+r] + t.floor[r])
-		scale[r] = math.Sqrt(1 + (fast-slow)/(1-slow)*(ratio-1))
+		scale[r] = math.Sqrt(1 + float64((fast-slow)/(1-slow)*(ratio-1)))
 		for c := range r + 1 {
 			drift := (m.mean[r] - t.mean[r]) * (m.mean[c] - t.mean[c])
-			t.cov[r*q+c] = (1-slow)*(scale[r]*scale[c]*t.cov[r*q+c]+slow*drift) + slow*m.cov[r*q+c]
+			t.cov[r*q+c] = float64((1-slow)*(float64(scale[r]*scale[c]*t.cov[r*q+c])+float64(slow*drift))) + float64(slow*m.cov[r*q+c])
 		}
 	}
 }
 
 // learn adjusts the size of the proposals to the share that was accepted.
 func (t *tuner) learn(acceptance float64) {
-	t.step = min(max(t.step*math.Exp(2*(acceptance-t.settings.Effort.targetAcceptance())), 1e-4), largestStep)
+	t.step = min(max(t.step*ieee.Exp(2*(acceptance-t.settings.Effort.targetAcceptance())), 1e-4), largestStep)
 }
 
 // factorise returns a Cholesky factor of cov. The cloud may have collapsed, or
@@ -141,7 +142,7 @@ func (t *tuner) factorise(cov, mean []float64) []float64 {
 	for ridge := 1e-6; ridge < 1; ridge *= 30 {
 		factor := slices.Clone(cov)
 		for j := range q {
-			factor[j*q+j] += ridge*cov[j*q+j] + 1e-12*mean[j]*mean[j] + t.floor[j]
+			factor[j*q+j] += float64(ridge*cov[j*q+j]) + float64(1e-12*mean[j]*mean[j]) + t.floor[j]
 		}
 		if cholesky(factor, q) {
 			return factor

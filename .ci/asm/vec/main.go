@@ -26,7 +26,7 @@ func main() {
 }
 
 func function(name, signature string) {
-	build.TEXT(name+"AVX2", build.NOSPLIT, signature)
+	build.TEXT(name+"Vector", build.NOSPLIT, signature)
 	build.Pragma("noescape")
 }
 

@@ -1,10 +1,16 @@
 // Package gemm multiplies matrices whose rows need not lie side by side, so
 // that a shuffled batch of a large data set is used where it is, uncopied.
 //
-// On amd64 with AVX2 and FMA the work is done by generated assembly. The
-// portable twin is its specification and is selected by the purego build tag.
-// The two round differently.
+// With AVX2 and FMA, or NEON, the work is done by assembly. The portable twin is
+// its specification and is selected by the purego build tag. All three fuse each
+// multiply-add and keep one order, so they give the same bits.
 package gemm
+
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/sampler/ieee"
+)
 
 //go:generate go run -C ../../../.ci/asm ./gemm -out ../../pbnb/internal/gemm/strip_amd64.s -stubs ../../pbnb/internal/gemm/stubs_amd64.go -pkg gemm
 
@@ -142,10 +148,19 @@ func stripPortable[T Float](s *strip[T]) {
 		}
 		sums := s.c[start:][:s.width]
 		for k, col := range s.aCols {
-			factor := s.a[s.aRows[i]+col]
-			for j, v := range s.b[s.bRows[k]:][:len(sums)] {
-				sums[j] += factor * v
-			}
+			addScaled(sums, s.a[s.aRows[i]+col], s.b[s.bRows[k]:][:len(sums)])
 		}
+	}
+}
+
+func addScaled[T Float](sums []T, factor T, row []T) {
+	if _, single := any(factor).(float32); single {
+		for j, v := range row {
+			sums[j] = T(ieee.FMA32(float32(factor), float32(v), float32(sums[j])))
+		}
+		return
+	}
+	for j, v := range row {
+		sums[j] = T(math.FMA(float64(factor), float64(v), float64(sums[j])))
 	}
 }

@@ -65,18 +65,29 @@ func wholeStrip[T Float](c, a, b Matrix[T]) *strip[T] {
 	return s
 }
 
-func TestKernelMatchesItsTwin(t *testing.T) {
+func checkBits[T Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for rows := 1; rows <= stripRows; rows++ {
-		a, _ := scattered[float32](rng, rows, 21)
-		b, _ := scattered[float32](rng, 21, 19)
-		fast, slow := New[float32](rows, 19), New[float32](rows, 19)
+	for depth := 1; depth <= 41; depth++ {
+		rows, cols := 1+depth%stripRows, 1+depth*7%50
+		a, wholeA := scattered[T](rng, rows, depth)
+		b, wholeB := scattered[T](rng, depth, cols)
+		for _, data := range [][]T{wholeA.data, wholeB.data} {
+			for k := range data {
+				data[k] *= T(rng.Float64()) // So that every sum rounds.
+			}
+		}
+		fast, slow := New[T](rows, cols), New[T](rows, cols)
 		wholeStrip(fast, a, b).add()
 		stripPortable(wholeStrip(slow, a, b))
 		if !slices.Equal(fast.data, slow.data) {
-			t.Errorf("%d rows: the kernel gives %v, its twin %v", rows, fast.data, slow.data)
+			t.Fatalf("%d×%d×%d: the kernel gives %v, its twin %v", rows, depth, cols, fast.data, slow.data)
 		}
 	}
+}
+
+func TestKernelHasTheBitsOfItsTwin(t *testing.T) {
+	t.Run("float32", checkBits[float32])
+	t.Run("float64", checkBits[float64])
 }
 
 func TestMismatchedShapesPanic(t *testing.T) {

@@ -3,8 +3,6 @@
 package kernel
 
 import (
-	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 )
@@ -40,30 +38,4 @@ func peakFlops(*testing.B) float64 {
 		best = max(best, rounds*float64(flops)/time.Since(start).Seconds())
 	}
 	return best
-}
-
-func TestAVX512GivesTheBitsOfAVX2(t *testing.T) {
-	if !hasAVX512 {
-		t.Skip("this processor has no AVX-512")
-	}
-	defer func() { hasAVX512 = true }()
-	rng := rand.New(rand.NewPCG(7, 8))
-	const q = 13
-	// Rows near the boundary of every particle, where any change in rounding shows.
-	r, centre := NewRisk(q), fill(q, rng.NormFloat64)
-	for range 500 {
-		phi, offset := fill(q, rng.NormFloat64), 0.0
-		for j, x := range phi {
-			offset += x * centre[j]
-		}
-		r.Add(phi, offset, rng.Float64(), rng.Float64())
-	}
-	theta := slices.Repeat(centre, 77)
-	for k := range theta {
-		theta[k] *= 1 + 1e-7*rng.NormFloat64()
-	}
-	wide := energies(t, r, theta)
-	if hasAVX512 = false; !slices.Equal(wide, energies(t, r, theta)) {
-		t.Error("the risks differ")
-	}
 }

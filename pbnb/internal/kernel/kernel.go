@@ -7,8 +7,9 @@
 // and each of their coordinates is broadcast to all lanes. A comparison
 // yields a mask, which picks the cost or the weight, so nothing branches.
 //
-// The loops of portable.go specify the assembly, which uses AVX2 with FMA, or
-// AVX-512, as the processor allows. The purego build tag turns it off.
+// The loops of portable.go specify the assembly, which uses AVX2 with FMA,
+// AVX-512 or NEON, as the processor allows. The purego build tag turns it off.
+// Risks and votes have the same bits whichever runs.
 package kernel
 
 //go:generate go run -C ../../../.ci/asm ./kernel -pkg kernel -out ../../pbnb/internal/kernel/kernel_amd64.s -stubs ../../pbnb/internal/kernel/kernel_amd64.go

@@ -142,7 +142,7 @@ func (r *Risk) Energies(ctx context.Context, dst []float64, theta sampler.Batch)
 				costs(&sums, &zero, block, c.values, list)
 			}
 			for i, sum := range sums[:min(width, len(dst)-first)] {
-				dst[first+i] += c.unit * float64(settled+sum)
+				dst[first+i] += float64(c.unit * float64(settled+sum))
 			}
 		}
 	}

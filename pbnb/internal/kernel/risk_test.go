@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/sampler"
+	"github.com/pbnb/pbnb/sampler/ieee"
 )
 
 func fill(n int, draw func() float64) []float64 {
@@ -70,6 +71,53 @@ func TestRiskMatchesDefinitionAtEverySize(t *testing.T) {
 					t.Fatalf("%d rows, %d coefficients, particle %d of %d: risk %g, want %g", n, q, p, particles, got, want[p])
 				}
 			}
+		}
+	})
+}
+
+// Every row lies within rounding error of every particle's boundary, where a
+// change in the order or the fusing of the operations would show.
+func TestRiskHasTheBitsOfFusedSumsAtEverySize(t *testing.T) {
+	eachInstructionSet(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(7, 8))
+		var cases, telling int
+		for q := 1; q <= 67; q++ {
+			n, particles, scale := 1+q*13%71, 1+q*29%73, []float64{1, 1e-21, 1e18}[q%3]
+			draw := func() float64 { return scale * rng.NormFloat64() }
+			r, centre := NewRisk(q), fill(q, draw)
+			theta, want := slices.Repeat(centre, particles), make([]float64, particles)
+			for k := range theta {
+				theta[k] *= 1 + 1e-7*rng.NormFloat64()
+			}
+			for range n {
+				phi, cost := fill(q, draw), 1+rng.Float64()
+				if q%4 < 2 {
+					phi[0] = 1
+				}
+				offset := ieee.Dot(phi, centre)
+				r.Add(phi, offset, cost, 0)
+				for p := range want {
+					var fused, unfused float32
+					for j, x := range phi {
+						fused = ieee.FMA32(float32(x), float32(theta[p*q+j]), fused)
+						unfused += float32(float32(x) * float32(theta[p*q+j]))
+					}
+					if cases++; fused > float32(offset) {
+						want[p] += cost
+					}
+					if (fused > float32(offset)) != (unfused > float32(offset)) {
+						telling++
+					}
+				}
+			}
+			for p, got := range energies(t, r, theta) {
+				if !(math.Abs(got-want[p]) < 1e-3) { // One row's cost is at least 1.
+					t.Fatalf("%d rows, %d coefficients, particle %d of %d: risk %g, want %g", n, q, p, particles, got, want[p])
+				}
+			}
+		}
+		if telling < cases/20 {
+			t.Errorf("only %d of %d cases tell fused sums from unfused ones", telling, cases)
 		}
 	})
 }

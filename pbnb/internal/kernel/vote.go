@@ -117,13 +117,13 @@ func (v *Voter) roundingError(phi []float64, offset float64) float32 {
 	size, factors := math.Abs(offset)+tiny, 0.0
 	for j, x := range phi {
 		x = math.Abs(x)
-		size += x * v.largest[j]
+		size += float64(x * v.largest[j])
 		factors += x + v.largest[j]
 	}
 	if !(size < huge && factors < huge) || v.q > 1<<16 {
 		return float32(math.Inf(1))
 	}
-	return float32(1.01 * 0x1p-24 * float64(v.q+4) * (size + tiny*factors))
+	return float32(1.01 * 0x1p-24 * float64(v.q+4) * (size + float64(tiny*factors)))
 }
 
 // recount adds to sum the weights of the rules in [from, to) that act on a row.

@@ -6,4 +6,4 @@ import "golang.org/x/sys/cpu"
 
 // The choice is a branch and not a function value, through which every argument
 // would escape to the heap.
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+var vectorised = cpu.X86.HasAVX2 && cpu.X86.HasFMA

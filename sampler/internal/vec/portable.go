@@ -3,6 +3,8 @@ package vec
 import (
 	"math"
 	"math/bits"
+
+	"github.com/pbnb/pbnb/sampler/ieee"
 )
 
 // normalsGo is the method of Box and Muller, with polynomials for the
@@ -40,32 +42,37 @@ func boxMuller(first, second uint32) (x, y float32) {
 	e := float32(int32(u>>23) - 31)
 	m := math.Float32frombits(u&0x7fffff + sqrtHalf)
 	t := (m - 1) / (m + 1)
-	tt := t * t
-	square := t*(-4+tt*(-4./3+tt*(-4./5+tt*(-4./7)))) + e*(-2*math.Ln2)
+	square := ieee.FMA32(e, -2*math.Ln2, t*polynomial(t*t, -4./7, -4./5, -4./3, -4))
 	radius := float32(math.Sqrt(float64(square)))
 
 	// The angle is uniform between ±π/2, and one more bit picks the half plane.
 	a := float32(int32(second)>>1) * (math.Pi / (1 << 31))
 	aa := a * a
-	sin := a * (1 + aa*(-1./6+aa*(1./120+aa*(-1./5040+aa*(1./362880+aa*(-1./39916800))))))
-	cos := 1 + aa*(-1./2+aa*(1./24+aa*(-1./720+aa*(1./40320+aa*(-1./3628800+aa*(1./479001600))))))
+	sin := a * polynomial(aa, -1./39916800, 1./362880, -1./5040, 1./120, -1./6, 1)
+	cos := polynomial(aa, 1./479001600, -1./3628800, 1./40320, -1./720, 1./24, -1./2, 1)
 	radius = math.Float32frombits(math.Float32bits(radius) ^ second<<31)
 	return radius * cos, radius * sin
 }
 
+// polynomial evaluates coefficients, given from the highest power down, at x.
+func polynomial(x float32, coefficients ...float32) float32 {
+	sum := coefficients[0]
+	for _, c := range coefficients[1:] {
+		sum = ieee.FMA32(sum, x, c)
+	}
+	return sum
+}
+
 func mulAddGo(dst, base, x []Lanes, t []float32) {
 	for r := 0; r < len(dst); r += 2 {
-		for i := 0; i <= Width-4; i += 4 {
-			a, b := (*[4]float32)(base[r][i:]), (*[4]float32)(base[r+1][i:])
-			a0, a1, a2, a3, b0, b1, b2, b3 := a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]
-			for c := range x[:r+2] {
-				v, ta, tb := (*[4]float32)(x[c][i:]), t[2*c], t[2*c+1]
-				a0, a1, a2, a3 = a0+ta*v[0], a1+ta*v[1], a2+ta*v[2], a3+ta*v[3]
-				b0, b1, b2, b3 = b0+tb*v[0], b1+tb*v[1], b2+tb*v[2], b3+tb*v[3]
+		upper, lower := base[r], base[r+1]
+		for c := range x[:r+2] {
+			a, b := t[2*c], t[2*c+1]
+			for i, v := range &x[c] {
+				upper[i], lower[i] = ieee.FMA32(a, v, upper[i]), ieee.FMA32(b, v, lower[i])
 			}
-			*(*[4]float32)(dst[r][i:]) = [4]float32{a0, a1, a2, a3}
-			*(*[4]float32)(dst[r+1][i:]) = [4]float32{b0, b1, b2, b3}
 		}
+		dst[r], dst[r+1] = upper, lower
 		t = t[2*(r+2):]
 	}
 }
@@ -83,7 +90,7 @@ func mixGo(dst, x, y []Lanes, a, b *Lanes) {
 	for j := range dst {
 		d, xj, yj := &dst[j], &x[j], &y[j]
 		for i := range Width {
-			d[i] = float32(a[i]*xj[i]) + b[i]*yj[i]
+			d[i] = ieee.FMA32(b[i], yj[i], a[i]*xj[i])
 		}
 	}
 }
@@ -92,7 +99,7 @@ func sumSquaresGo(dst *Lanes, x []Lanes) {
 	*dst = Lanes{}
 	for j := range x {
 		for i, v := range &x[j] {
-			dst[i] += v * v
+			dst[i] = ieee.FMA32(v, v, dst[i])
 		}
 	}
 }
@@ -113,7 +120,7 @@ func dotsGo(dst []float32, w, x []Lanes, stride int) {
 		for k := range w {
 			wk := &w[k]
 			for i, v := range &x[k*stride+j] {
-				sum[i] += wk[i] * v
+				sum[i] = ieee.FMA32(wk[i], v, sum[i])
 			}
 		}
 		for half := Width / 2; half > 0; half /= 2 {

@@ -2,8 +2,9 @@
 //
 // A block is a slice of Lanes, one for each coordinate, and lane i of every
 // coordinate belongs to particle i. Each operation has a portable version,
-// which is its specification, and on amd64 a version in assembly. The assembly
-// checks no bounds, and its loops run at least once.
+// which is its specification, and versions in assembly for AVX2 and NEON. All
+// three give the same bits. The assembly checks no bounds, and its loops run at
+// least once.
 package vec
 
 //go:generate go run -C ../../../.ci/asm ./vec -pkg vec -out ../../sampler/internal/vec/vec_amd64.s -stubs ../../sampler/internal/vec/vec_amd64.go
@@ -23,9 +24,9 @@ type Streams = [4][Width]uint32
 
 // Normals fills dst, whose length must be even, with standard normal draws.
 func Normals(dst []Lanes, s *Streams) {
-	if hasAVX2 && len(dst) > 0 {
+	if vectorised && len(dst) > 0 {
 		_ = dst[(len(dst)-1)|1]
-		normalsAVX2(dst, s)
+		normalsVector(dst, s)
 	} else {
 		normalsGo(dst, s)
 	}
@@ -54,8 +55,8 @@ func NewTriangle(m []float64, q int) Triangle {
 func (t Triangle) MulAdd(dst, base, x []Lanes) {
 	pairs := (len(dst) + 1) / 2
 	dst, base, x, t = dst[:2*pairs], base[:2*pairs], x[:2*pairs], t[:2*pairs*(pairs+1)]
-	if hasAVX2 && pairs > 0 {
-		mulAddAVX2(dst, base, x, t)
+	if vectorised && pairs > 0 {
+		mulAddVector(dst, base, x, t)
 	} else {
 		mulAddGo(dst, base, x, t)
 	}
@@ -63,8 +64,8 @@ func (t Triangle) MulAdd(dst, base, x []Lanes) {
 
 // Standardise sets dst[j] = (x[j] − centre[j])·scale[j] for each particle.
 func Standardise(dst, x []Lanes, centre, scale []float32) {
-	if q := len(centre); hasAVX2 && q > 0 {
-		standardiseAVX2(dst[:q], x[:q], centre, scale[:q])
+	if q := len(centre); vectorised && q > 0 {
+		standardiseVector(dst[:q], x[:q], centre, scale[:q])
 	} else {
 		standardiseGo(dst, x, centre, scale)
 	}
@@ -73,8 +74,8 @@ func Standardise(dst, x []Lanes, centre, scale []float32) {
 // Mix sets dst[j] = a·x[j] + b·y[j], where each particle has its own a and b.
 // dst may be x or y.
 func Mix(dst, x, y []Lanes, a, b *Lanes) {
-	if q := len(dst); hasAVX2 && q > 0 {
-		mixAVX2(dst, x[:q], y[:q], a, b)
+	if q := len(dst); vectorised && q > 0 {
+		mixVector(dst, x[:q], y[:q], a, b)
 	} else {
 		mixGo(dst, x, y, a, b)
 	}
@@ -82,8 +83,8 @@ func Mix(dst, x, y []Lanes, a, b *Lanes) {
 
 // SumSquares sets dst to each particle's Σ x[j]².
 func SumSquares(dst *Lanes, x []Lanes) {
-	if hasAVX2 && len(x) > 0 {
-		sumSquaresAVX2(dst, x)
+	if vectorised && len(x) > 0 {
+		sumSquaresVector(dst, x)
 	} else {
 		sumSquaresGo(dst, x)
 	}
@@ -91,8 +92,8 @@ func SumSquares(dst *Lanes, x []Lanes) {
 
 // Take copies the chosen particles from x to dst.
 func Take(dst, x []Lanes, chosen *Mask) {
-	if q := len(dst); hasAVX2 && q > 0 {
-		takeAVX2(dst, x[:q], chosen)
+	if q := len(dst); vectorised && q > 0 {
+		takeVector(dst, x[:q], chosen)
 	} else {
 		takeGo(dst, x, chosen)
 	}
@@ -101,8 +102,8 @@ func Take(dst, x []Lanes, chosen *Mask) {
 // Dots sets dst[j] to the sum over all particles of w times coordinate j. The
 // particles are the len(w) blocks of x, which start stride apart.
 func Dots(dst []float32, w, x []Lanes, stride int) {
-	if hasAVX2 && len(w) > 0 && len(dst) > 0 {
-		dotsAVX2(dst, w, x[:(len(w)-1)*stride+len(dst)], stride)
+	if vectorised && len(w) > 0 && len(dst) > 0 {
+		dotsVector(dst, w, x[:(len(w)-1)*stride+len(dst)], stride)
 	} else {
 		dotsGo(dst, w, x, stride)
 	}

@@ -5,22 +5,22 @@
 package vec
 
 //go:noescape
-func normalsAVX2(dst [][32]float32, s *[4][32]uint32)
+func normalsVector(dst [][32]float32, s *[4][32]uint32)
 
 //go:noescape
-func mulAddAVX2(dst [][32]float32, base [][32]float32, x [][32]float32, t []float32)
+func mulAddVector(dst [][32]float32, base [][32]float32, x [][32]float32, t []float32)
 
 //go:noescape
-func standardiseAVX2(dst [][32]float32, x [][32]float32, centre []float32, scale []float32)
+func standardiseVector(dst [][32]float32, x [][32]float32, centre []float32, scale []float32)
 
 //go:noescape
-func mixAVX2(dst [][32]float32, x [][32]float32, y [][32]float32, a *[32]float32, b *[32]float32)
+func mixVector(dst [][32]float32, x [][32]float32, y [][32]float32, a *[32]float32, b *[32]float32)
 
 //go:noescape
-func sumSquaresAVX2(dst *[32]float32, x [][32]float32)
+func sumSquaresVector(dst *[32]float32, x [][32]float32)
 
 //go:noescape
-func takeAVX2(dst [][32]float32, x [][32]float32, chosen *[32]int32)
+func takeVector(dst [][32]float32, x [][32]float32, chosen *[32]int32)
 
 //go:noescape
-func dotsAVX2(dst []float32, w [][32]float32, x [][32]float32, stride int)
+func dotsVector(dst []float32, w [][32]float32, x [][32]float32, stride int)

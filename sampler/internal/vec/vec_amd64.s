@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func normalsAVX2(dst [][32]float32, s *[4][32]uint32)
+// func normalsVector(dst [][32]float32, s *[4][32]uint32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·normalsAVX2(SB), NOSPLIT, $0-32
+TEXT ·normalsVector(SB), NOSPLIT, $0-32
 	MOVQ    s+24(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 128(AX), Y1
@@ -451,9 +451,9 @@ DATA xbf000000<>+16(SB)/8, $0xbf000000bf000000
 DATA xbf000000<>+24(SB)/8, $0xbf000000bf000000
 GLOBL xbf000000<>(SB), RODATA|NOPTR, $32
 
-// func mulAddAVX2(dst [][32]float32, base [][32]float32, x [][32]float32, t []float32)
+// func mulAddVector(dst [][32]float32, base [][32]float32, x [][32]float32, t []float32)
 // Requires: AVX, FMA3
-TEXT ·mulAddAVX2(SB), NOSPLIT, $0-96
+TEXT ·mulAddVector(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ base_base+24(FP), CX
 	MOVQ t_base+72(FP), DX
@@ -508,9 +508,9 @@ columns:
 	VZEROUPPER
 	RET
 
-// func standardiseAVX2(dst [][32]float32, x [][32]float32, centre []float32, scale []float32)
+// func standardiseVector(dst [][32]float32, x [][32]float32, centre []float32, scale []float32)
 // Requires: AVX
-TEXT ·standardiseAVX2(SB), NOSPLIT, $0-96
+TEXT ·standardiseVector(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ centre_base+48(FP), DX
@@ -545,9 +545,9 @@ coordinates:
 	VZEROUPPER
 	RET
 
-// func mixAVX2(dst [][32]float32, x [][32]float32, y [][32]float32, a *[32]float32, b *[32]float32)
+// func mixVector(dst [][32]float32, x [][32]float32, y [][32]float32, a *[32]float32, b *[32]float32)
 // Requires: AVX, FMA3
-TEXT ·mixAVX2(SB), NOSPLIT, $0-88
+TEXT ·mixVector(SB), NOSPLIT, $0-88
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    x_base+24(FP), CX
 	MOVQ    y_base+48(FP), DX
@@ -584,9 +584,9 @@ coordinates:
 	VZEROUPPER
 	RET
 
-// func sumSquaresAVX2(dst *[32]float32, x [][32]float32)
+// func sumSquaresVector(dst *[32]float32, x [][32]float32)
 // Requires: AVX, FMA3
-TEXT ·sumSquaresAVX2(SB), NOSPLIT, $0-32
+TEXT ·sumSquaresVector(SB), NOSPLIT, $0-32
 	MOVQ   x_base+8(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -614,9 +614,9 @@ coordinates:
 	VZEROUPPER
 	RET
 
-// func takeAVX2(dst [][32]float32, x [][32]float32, chosen *[32]int32)
+// func takeVector(dst [][32]float32, x [][32]float32, chosen *[32]int32)
 // Requires: AVX
-TEXT ·takeAVX2(SB), NOSPLIT, $0-56
+TEXT ·takeVector(SB), NOSPLIT, $0-56
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    x_base+24(FP), CX
 	MOVQ    chosen+48(FP), DX
@@ -646,9 +646,9 @@ coordinates:
 	VZEROUPPER
 	RET
 
-// func dotsAVX2(dst []float32, w [][32]float32, x [][32]float32, stride int)
+// func dotsVector(dst []float32, w [][32]float32, x [][32]float32, stride int)
 // Requires: AVX, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-80
+TEXT ·dotsVector(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+48(FP), CX
 	MOVQ stride+72(FP), DX

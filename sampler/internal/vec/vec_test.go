@@ -108,6 +108,41 @@ func TestOperationsMatchPlainLoops(t *testing.T) {
 	}
 }
 
+func TestAssemblyHasTheBitsOfItsTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 12))
+	block := func(q int) []Lanes {
+		b := make([]Lanes, q)
+		for k := range q * Width {
+			b[k/Width][k%Width] = float32(rng.NormFloat64())
+		}
+		return b
+	}
+	for q := 1; q <= Width; q++ {
+		even, blocks := q+q%2, 1+q%7
+		x, y, ab, cloud, matrix := block(even), block(even), block(2), block(blocks*even), make([]float64, q*q)
+		w := block(blocks)
+		for k := range matrix {
+			matrix[k] = rng.NormFloat64()
+		}
+		triangle := NewTriangle(matrix, q)
+		for name, pair := range map[string][2]func(dst []Lanes){
+			"MulAdd":      {func(d []Lanes) { triangle.MulAdd(d, y, x) }, func(d []Lanes) { mulAddGo(d, y, x, triangle) }},
+			"Standardise": {func(d []Lanes) { Standardise(d, x, ab[0][:q], ab[1][:q]) }, func(d []Lanes) { standardiseGo(d, x, ab[0][:q], ab[1][:q]) }},
+			"Mix":         {func(d []Lanes) { Mix(d[:q], x, y, &ab[0], &ab[1]) }, func(d []Lanes) { mixGo(d[:q], x, y, &ab[0], &ab[1]) }},
+			"SumSquares":  {func(d []Lanes) { SumSquares(&d[0], x[:q]) }, func(d []Lanes) { sumSquaresGo(&d[0], x[:q]) }},
+			"Dots":        {func(d []Lanes) { Dots(d[0][:q], w, cloud, even) }, func(d []Lanes) { dotsGo(d[0][:q], w, cloud, even) }},
+		} {
+			got := block(even + 2) // With a sentinel at each end.
+			want := slices.Clone(got)
+			pair[0](got[1 : even+1])
+			pair[1](want[1 : even+1])
+			if !slices.Equal(got, want) {
+				t.Errorf("%s differs from its twin at %d coordinates", name, q)
+			}
+		}
+	}
+}
+
 func TestDots(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for blocks := range 6 {
@@ -166,7 +201,7 @@ func TestNormalsMatchTheirTwin(t *testing.T) {
 			t.Fatalf("%d coordinates: the generators differ", q)
 		}
 		for k := range len(got) * Width {
-			if g, w := got[k/Width][k%Width], want[k/Width][k%Width]; !(math.Abs(float64(g-w)) < 3e-6) {
+			if g, w := got[k/Width][k%Width], want[k/Width][k%Width]; g != w {
 				t.Fatalf("%d coordinates, draw %d: got %g, want %g", q, k, g, w)
 			}
 		}

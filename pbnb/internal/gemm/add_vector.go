@@ -1,10 +1,14 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package gemm
 
-import "golang.org/x/sys/cpu"
+import (
+	"runtime"
 
-var vectorised = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	"golang.org/x/sys/cpu"
+)
+
+var vectorised = runtime.GOARCH == "arm64" || cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
 func (s *strip[T]) add() {
 	if !vectorised {

@@ -1,0 +1,19 @@
+//go:build !purego
+
+package kernel
+
+// costs is costsGo for a list of one or more whole tiles.
+func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32) {
+	costsNEON(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta))
+}
+
+// votes is votesGo for a list of one or more whole tiles.
+func votes(t *tally, rows []lanes, rules []float32, list []uint32, weights []float64) {
+	votesNEON(&t.sums[0][0], &t.closest[0], &rows[len(rows)-1][0], &rows[0][0], &rules[0], list, &weights[0], len(rows)-1)
+}
+
+//go:noescape
+func costsNEON(total *int32, from, block, rows *float32, places []uint32, q int)
+
+//go:noescape
+func votesNEON(total *float64, least, from, block, rules *float32, places []uint32, weight *float64, q int)
