@@ -14,8 +14,8 @@ type moments struct {
 	mean []float64
 	cov  []float64 // Row-major; only the lower triangle is set.
 
-	weights, weighted []vec.Lanes // One for each block.
-	centred           Batch
+	weights           []vec.Lanes // One for each block.
+	centred, weighted Batch
 	centre, row, unit []float32
 }
 
@@ -23,7 +23,7 @@ func newMoments(theta Batch) *moments {
 	q := theta.dim
 	return &moments{
 		mean: make([]float64, q), cov: make([]float64, q*q), centred: makeBatch(theta.n, q),
-		weights: make([]vec.Lanes, theta.blocks()), weighted: make([]vec.Lanes, theta.blocks()),
+		weights: make([]vec.Lanes, theta.blocks()), weighted: makeBatch(theta.n, q),
 		centre: make([]float32, q), row: make([]float32, q), unit: slices.Repeat([]float32{1}, q),
 	}
 }
@@ -33,7 +33,7 @@ func (m *moments) findMean(p *population) {
 	for i, w := range p.weight {
 		m.weights[uint(i)/BlockSize][uint(i)%BlockSize] = float32(w * scale)
 	}
-	vec.Dots(m.centre, m.weights, p.theta.lanes, p.theta.stride())
+	vec.Dots(m.centre, m.weights, p.theta.lanes, len(m.weights), 1, p.theta.stride())
 	for j, c := range m.centre {
 		m.mean[j] = float64(c)
 	}
@@ -42,16 +42,14 @@ func (m *moments) findMean(p *population) {
 // findCovariance must follow findMean.
 func (m *moments) findCovariance(p *population) {
 	q, stride := p.theta.dim, p.theta.stride()
-	for b := range m.weights {
-		vec.Standardise(m.centred.padded(b), p.theta.padded(b), m.centre, m.unit)
-	}
 	var zero vec.Lanes
+	for b := range m.weights {
+		centred := m.centred.block(b)
+		vec.Standardise(centred, p.theta.block(b), m.centre, m.unit)
+		vec.Mix(m.weighted.block(b), centred, centred, &m.weights[b], &zero)
+	}
 	for r := range q {
-		for b := range m.weights {
-			x := m.centred.lanes[b*stride+r:]
-			vec.Mix(m.weighted[b:b+1], x, x, &m.weights[b], &zero)
-		}
-		vec.Dots(m.row[:r+1], m.weighted, m.centred.lanes, stride)
+		vec.Dots(m.row[:r+1], m.weighted.lanes[r:], m.centred.lanes, len(m.weights), stride, stride)
 		for c, v := range m.row[:r+1] {
 			m.cov[r*q+c] = float64(v)
 		}

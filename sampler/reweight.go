@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/pbnb/pbnb/sampler/ieee"
+	"github.com/pbnb/pbnb/sampler/internal/vec"
 )
 
 // raise takes the population to a higher λ, by reweighting and resampling.
@@ -48,11 +49,7 @@ func (p *population) reweight(isle *island, step float64) {
 		clear(weights)
 		return
 	}
-	for i, w := range weights {
-		if w > 0 {
-			weights[i] = w * ieee.Exp(-step*(energies[i]-lowest))
-		}
-	}
+	vec.Decay(weights, energies, lowest, step)
 	sum := ieee.Sum(weights)
 	isle.logZ += ieee.Log(sum) - float64(step*lowest)
 	for i := range weights {
@@ -65,8 +62,9 @@ func (p *population) reweight(isle *island, step float64) {
 // have any weight.
 func (p *population) lowestEnergy(from, to int) float64 {
 	lowest := math.Inf(1)
-	for i := from; i < to; i++ {
-		if e := p.energy[i]; e < lowest && p.weight[i] > 0 {
+	weights := p.weight[from:to]
+	for i, e := range p.energy[from:to] {
+		if e < lowest && weights[i] > 0 {
 			lowest = e
 		}
 	}

@@ -43,7 +43,7 @@ type tile struct {
 
 // eachTile emits the loops over the lanes and the list of items, computing
 // margin = start + Σ_j item[j]·lanes[j], and leaves the rest to finish.
-func (set isa) eachTile(finish func(t tile, lane int), rewind func()) {
+func (set isa) eachTile(finish func(t tile, lane int), begin func(lane int)) {
 	end := build.Load(build.Param("q"), build.GP64())
 	build.SHLQ(operand.U8(7), end)
 	lanes := build.Load(build.Param("lanes"), build.GP64())
@@ -56,7 +56,7 @@ func (set isa) eachTile(finish func(t tile, lane int), rewind func()) {
 		tiles, coordinates := label("tiles", lane), label("coordinates", lane)
 		list := build.Load(build.Param("list").Base(), build.GP64())
 		left := build.Load(build.Param("list").Len(), build.GP64())
-		rewind()
+		begin(lane)
 		build.Label(tiles)
 		var t tile
 		start := build.Load(build.Param("start"), build.GP64())
@@ -94,6 +94,7 @@ func (set isa) eachTile(finish func(t tile, lane int), rewind func()) {
 		build.SUBQ(operand.U8(tileSize), left)
 		build.JG(operand.LabelRef(tiles))
 	}
+	build.Label("done")
 	build.VZEROUPPER()
 	build.RET()
 }
@@ -106,7 +107,7 @@ func label(name string, lane int) string {
 }
 
 func (set isa) costs() {
-	build.TEXT("costs"+set.name, build.NOSPLIT, "func(sums *int32, start, lanes, items *float32, list []uint32, q int)")
+	build.TEXT("costs"+set.name, build.NOSPLIT, "func(sums *int32, start, lanes, items *float32, list []uint32, q, particles int)")
 	build.Pragma("noescape")
 	set.eachTile(func(t tile, lane int) {
 		sums := build.Load(build.Param("sums"), build.GP64())
@@ -126,7 +127,12 @@ func (set isa) costs() {
 		for v := range total {
 			build.VMOVUPS(total[v], at(v))
 		}
-	}, func() {})
+	}, func(lane int) {
+		if lane > 0 {
+			build.CMPQ(build.Load(build.Param("particles"), build.GP64()), operand.U8(lane/4))
+			build.JLE(operand.LabelRef("done"))
+		}
+	})
 }
 
 // addIfAbove adds the integer cost to total in the lanes where m > offset.
@@ -178,7 +184,7 @@ func (set isa) votes() {
 			build.VMOVUPS(closest, at)
 		}
 		build.ADDQ(operand.U8(8*tileSize), weights)
-	}, func() { weights = build.Load(build.Param("weights"), build.GP64()) })
+	}, func(int) { weights = build.Load(build.Param("weights"), build.GP64()) })
 }
 
 // peak emits a loop of nothing but independent multiply-adds, against which the

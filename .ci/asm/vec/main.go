@@ -22,6 +22,7 @@ func main() {
 	sumSquares()
 	take()
 	dots()
+	decay()
 	build.Generate()
 }
 
@@ -179,17 +180,19 @@ func take() {
 }
 
 func dots() {
-	function("dots", "func(dst []float32, w, x [][32]float32, stride int)")
+	function("dots", "func(dst []float32, w, x [][32]float32, blocks, wStride, stride int)")
 	dst, first, stride := slice("dst"), slice("x"), pointer("stride")
+	wStride := pointer("wStride")
 	build.SHLQ(operand.U8(7), stride)
+	build.SHLQ(operand.U8(7), wStride)
 	repeat("coordinates", length("dst"), 1, func() {
 		w, x, sums := slice("w"), build.GP64(), zeroLanes()
 		build.MOVQ(first, x)
-		repeat("blocks", length("w"), 1, func() {
+		repeat("blocks", pointer("blocks"), 1, func() {
 			for v, weight := range loadLanes(w) {
 				build.VFMADD231PS(at(x, v), weight, sums[v])
 			}
-			advance(laneBytes, w)
+			build.ADDQ(wStride, w)
 			build.ADDQ(stride, x)
 		})
 		// Fold the 32 sums in half, five times.

@@ -9,18 +9,20 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-var constants = map[uint32]operand.Mem{}
+var constants = map[uint64]operand.Mem{}
 
-// word returns a vector in memory with the given bits in every lane.
-func word(bits uint32) operand.Mem {
+// constant returns a vector in memory that repeats the given bits.
+func constant(bits uint64) operand.Mem {
 	if _, ok := constants[bits]; !ok {
-		constants[bits] = build.GLOBL(fmt.Sprintf("x%08x", bits), build.RODATA|build.NOPTR)
+		constants[bits] = build.GLOBL(fmt.Sprintf("x%016x", bits), build.RODATA|build.NOPTR)
 		for i := range 4 {
-			build.DATA(8*i, operand.U64(uint64(bits)<<32|uint64(bits)))
+			build.DATA(8*i, operand.U64(bits))
 		}
 	}
 	return constants[bits]
 }
+
+func word(bits uint32) operand.Mem { return constant(uint64(bits)<<32 | uint64(bits)) }
 
 func number(x float32) operand.Mem { return word(math.Float32bits(x)) }
 

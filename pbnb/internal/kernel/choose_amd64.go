@@ -10,13 +10,14 @@ var (
 	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512 && cpu.X86.HasAVX512F
 )
 
-// costs is costsGo for a list of one or more whole tiles.
-func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32) {
+// costs is costsGo for a list of one or more whole tiles. It may skip the lanes
+// past the given number of particles.
+func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32, particles int) {
 	switch {
 	case hasAVX512:
-		costsAVX512(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta))
+		costsAVX512(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta), particles)
 	case hasAVX2:
-		costsAVX2(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta))
+		costsAVX2(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta), particles)
 	default:
 		costsGo(sums, start, theta, rows, list)
 	}

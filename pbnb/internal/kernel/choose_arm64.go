@@ -2,9 +2,10 @@
 
 package kernel
 
-// costs is costsGo for a list of one or more whole tiles.
-func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32) {
-	costsNEON(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta))
+// costs is costsGo for a list of one or more whole tiles. It may skip the lanes
+// past the given number of particles.
+func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32, particles int) {
+	costsNEON(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta), particles)
 }
 
 // votes is votesGo for a list of one or more whole tiles.
@@ -13,7 +14,7 @@ func votes(t *tally, rows []lanes, rules []float32, list []uint32, weights []flo
 }
 
 //go:noescape
-func costsNEON(total *int32, from, block, rows *float32, places []uint32, q int)
+func costsNEON(total *int32, from, block, rows *float32, places []uint32, q, particles int)
 
 //go:noescape
 func votesNEON(total *float64, least, from, block, rules *float32, places []uint32, weight *float64, q int)

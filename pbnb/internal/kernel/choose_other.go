@@ -2,7 +2,7 @@
 
 package kernel
 
-func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32) {
+func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32, _ int) {
 	costsGo(sums, start, theta, rows, list)
 }
 

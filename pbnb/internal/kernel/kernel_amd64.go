@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func costsAVX2(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int)
+func costsAVX2(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int, particles int)
 
 //go:noescape
 func votesAVX2(sums *float64, closest *float32, start *float32, lanes *float32, items *float32, list []uint32, weights *float64, q int)
@@ -14,7 +14,7 @@ func votesAVX2(sums *float64, closest *float32, start *float32, lanes *float32, 
 func peakAVX2(rounds int, x *float32)
 
 //go:noescape
-func costsAVX512(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int)
+func costsAVX512(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int, particles int)
 
 //go:noescape
 func votesAVX512(sums *float64, closest *float32, start *float32, lanes *float32, items *float32, list []uint32, weights *float64, q int)

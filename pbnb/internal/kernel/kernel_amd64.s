@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func costsAVX2(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int)
+// func costsAVX2(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int, particles int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·costsAVX2(SB), NOSPLIT, $0-64
+TEXT ·costsAVX2(SB), NOSPLIT, $0-72
 	MOVQ q+56(FP), AX
 	SHLQ $0x07, AX
 	MOVQ lanes+16(FP), CX
@@ -126,6 +126,9 @@ coordinates:
 	JG           tiles
 	MOVQ         list_base+32(FP), BX
 	MOVQ         list_len+40(FP), SI
+	MOVQ         particles+64(FP), DI
+	CMPQ         DI, $0x10
+	JLE          done
 
 tilesUpperHalf:
 	MOVQ    start+8(FP), DI
@@ -234,6 +237,8 @@ coordinatesUpperHalf:
 	ADDQ         $0x18, BX
 	SUBQ         $0x06, SI
 	JG           tilesUpperHalf
+
+done:
 	VZEROUPPER
 	RET
 
@@ -725,9 +730,9 @@ round:
 	VZEROUPPER
 	RET
 
-// func costsAVX512(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int)
+// func costsAVX512(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int, particles int)
 // Requires: AVX, AVX512F
-TEXT ·costsAVX512(SB), NOSPLIT, $0-64
+TEXT ·costsAVX512(SB), NOSPLIT, $0-72
 	MOVQ q+56(FP), AX
 	SHLQ $0x07, AX
 	MOVQ lanes+16(FP), CX

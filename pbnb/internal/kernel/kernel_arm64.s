@@ -20,7 +20,7 @@
 #define left   R5
 #define j      R6 // Counts from −end up to 0, which saves a comparison.
 #define x      R7
-#define half   R14
+#define unseen R14 // The lanes still to do.
 #define sums   R15
 
 // ITEM points to where an item's coordinates end.
@@ -64,12 +64,12 @@
 	TERM(R13, F29, 29, 20) \
 	ADDS  $128, j
 
-// NEXT_HALF moves to lanes 16 to 31, and sets the flags to zero after them.
+// NEXT_HALF moves on by 16 lanes, and sets the flags to "greater" if any are left.
 #define NEXT_HALF \
 	ADD  $64, start \
 	ADD  $64, lanes \
 	ADD  $64, sums \
-	SUBS $1, half
+	SUBS $16, unseen
 
 // ADD_IF_ABOVE adds the cost V29 to total where the margin exceeds V28.
 #define ADD_IF_ABOVE(margin, total) \
@@ -86,8 +86,8 @@
 	ADD_IF_ABOVE(margins+2, V26.S4) \
 	ADD_IF_ABOVE(margins+3, V27.S4)
 
-// func costsNEON(total *int32, from, block, rows *float32, places []uint32, q int)
-TEXT ·costsNEON(SB), NOSPLIT, $0-64
+// func costsNEON(total *int32, from, block, rows *float32, places []uint32, q, particles int)
+TEXT ·costsNEON(SB), NOSPLIT, $0-72
 	MOVD total+0(FP), sums
 	MOVD from+8(FP), start
 	MOVD block+16(FP), lanes
@@ -95,7 +95,7 @@ TEXT ·costsNEON(SB), NOSPLIT, $0-64
 	MOVD q+56(FP), end
 	LSL  $7, end
 	ADD  end, items
-	MOVD $2, half
+	MOVD particles+64(FP), unseen
 
 halves:
 	MOVD places_base+32(FP), list
@@ -120,7 +120,7 @@ coordinates:
 	SUBS $6, left
 	BGT  tiles
 	NEXT_HALF
-	BNE  halves
+	BGT  halves
 	RET
 
 #define closest R16
@@ -166,7 +166,7 @@ TEXT ·votesNEON(SB), NOSPLIT, $0-80
 	MOVD q+72(FP), end
 	LSL  $7, end
 	ADD  end, items
-	MOVD $2, half
+	MOVD $32, unseen
 	MOVD $0x80000000, R19
 
 halves:
@@ -192,5 +192,5 @@ coordinates:
 	BGT  tiles
 	ADD  $64, closest
 	NEXT_HALF
-	BNE  halves
+	BGT  halves
 	RET

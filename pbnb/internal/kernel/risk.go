@@ -134,15 +134,16 @@ func (r *Risk) Energies(ctx context.Context, dst []float64, theta sampler.Batch)
 				return ctx.Err()
 			}
 			var sums [width]int32
+			part := dst[first:min(first+width, len(dst))]
 			switch block := theta.Block(first / width); {
 			case len(list) == 0:
 			case c.intercept:
-				costs(&sums, &block[0], block[1:], c.values[width:], list)
+				costs(&sums, &block[0], block[1:], c.values[width:], list, len(part))
 			default:
-				costs(&sums, &zero, block, c.values, list)
+				costs(&sums, &zero, block, c.values, list, len(part))
 			}
-			for i, sum := range sums[:min(width, len(dst)-first)] {
-				dst[first+i] += float64(c.unit * float64(settled+sum))
+			for i, sum := range sums[:len(part)] {
+				part[i] += float64(c.unit * float64(settled+sum))
 			}
 		}
 	}

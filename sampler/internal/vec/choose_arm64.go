@@ -5,6 +5,9 @@ package vec
 // Every arm64 processor has NEON.
 const vectorised = true
 
+// decayFirst leaves all to decayGo, whose math.FMA is one instruction here.
+func decayFirst(_, _ []float64, _, _ float64) int { return 0 }
+
 //go:noescape
 func mulAddVector(dst, base, x []Lanes, t []float32)
 
@@ -21,7 +24,7 @@ func sumSquaresVector(dst *Lanes, x []Lanes)
 func takeVector(dst, x []Lanes, chosen *Mask)
 
 //go:noescape
-func dotsVector(dst []float32, w, x []Lanes, stride int)
+func dotsVector(dst []float32, w, x []Lanes, blocks, wStride, stride int)
 
 //go:noescape
 func normalsVector(dst []Lanes, s *Streams)

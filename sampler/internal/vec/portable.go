@@ -114,11 +114,11 @@ func takeGo(dst, x []Lanes, chosen *Mask) {
 	}
 }
 
-func dotsGo(dst []float32, w, x []Lanes, stride int) {
+func dotsGo(dst []float32, w, x []Lanes, blocks, wStride, stride int) {
 	for j := range dst {
 		var sum Lanes
-		for k := range w {
-			wk := &w[k]
+		for k := range blocks {
+			wk := &w[k*wStride]
 			for i, v := range &x[k*stride+j] {
 				sum[i] = ieee.FMA32(wk[i], v, sum[i])
 			}
@@ -130,4 +130,30 @@ func dotsGo(dst []float32, w, x []Lanes, stride int) {
 		}
 		dst[j] = sum[0]
 	}
+}
+
+// decayGo writes each exponent as k·ln 2 + r, and sums Taylor's series of eʳ.
+func decayGo(weights, energies []float64, lowest, step float64) {
+	// Multiples of ln2High are exact, and adding rounder leaves a whole number.
+	const ln2High, rounder = 0x1.62e42fep-1, 0x1.8p52
+	for i, e := range energies {
+		x := (lowest - e) * step
+		if !(x > -708) {
+			weights[i] = 0
+			continue
+		}
+		x = min(x, 0)
+		shifted := math.FMA(x, math.Log2E, rounder)
+		k := shifted - rounder
+		r, sum := math.FMA(k, ln2High-math.Ln2, math.FMA(k, -ln2High, x)), expSeries[0]
+		for _, c := range expSeries[1:] {
+			sum = math.FMA(sum, r, c)
+		}
+		weights[i] *= math.Float64frombits(math.Float64bits(sum) + math.Float64bits(shifted)<<52)
+	}
+}
+
+// expSeries runs from 1/13! to 1/0!.
+var expSeries = [...]float64{
+	1. / 6227020800, 1. / 479001600, 1. / 39916800, 1. / 3628800, 1. / 362880, 1. / 40320, 1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1,
 }

@@ -100,11 +100,20 @@ func Take(dst, x []Lanes, chosen *Mask) {
 }
 
 // Dots sets dst[j] to the sum over all particles of w times coordinate j. The
-// particles are the len(w) blocks of x, which start stride apart.
-func Dots(dst []float32, w, x []Lanes, stride int) {
-	if vectorised && len(w) > 0 && len(dst) > 0 {
-		dotsVector(dst, w, x[:(len(w)-1)*stride+len(dst)], stride)
+// particles are so many blocks of x, which start stride apart, and the blocks'
+// weights lie wStride apart.
+func Dots(dst []float32, w, x []Lanes, blocks, wStride, stride int) {
+	if vectorised && blocks > 0 && len(dst) > 0 {
+		dotsVector(dst, w[:(blocks-1)*wStride+1], x[:(blocks-1)*stride+len(dst)], blocks, wStride, stride)
 	} else {
-		dotsGo(dst, w, x, stride)
+		dotsGo(dst, w, x, blocks, wStride, stride)
 	}
+}
+
+// Decay multiplies each weight by exp(−step·(energy − lowest)). A factor above 1
+// is taken as 1, and one below e⁻⁷⁰⁸ or undefined as 0.
+func Decay(weights, energies []float64, lowest, step float64) {
+	energies = energies[:len(weights)]
+	done := decayFirst(weights, energies, lowest, step)
+	decayGo(weights[done:], energies[done:], lowest, step)
 }

@@ -23,4 +23,7 @@ func sumSquaresVector(dst *[32]float32, x [][32]float32)
 func takeVector(dst [][32]float32, x [][32]float32, chosen *[32]int32)
 
 //go:noescape
-func dotsVector(dst []float32, w [][32]float32, x [][32]float32, stride int)
+func dotsVector(dst []float32, w [][32]float32, x [][32]float32, blocks int, wStride int, stride int)
+
+//go:noescape
+func decayAVX2(weights []float64, energies []float64, lowest float64, step float64)

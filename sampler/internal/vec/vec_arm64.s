@@ -136,27 +136,30 @@ coordinates:
 	BGT  coordinates
 	RET
 
-// func dotsVector(dst []float32, w, x []Lanes, stride int)
-TEXT ·dotsVector(SB), NOSPLIT, $0-80
+// func dotsVector(dst []float32, w, x []Lanes, blocks, wStride, stride int)
+TEXT ·dotsVector(SB), NOSPLIT, $0-96
 	MOVD dst_base+0(FP), R0
 	MOVD dst_len+8(FP), R1
 	MOVD x_base+48(FP), R2
-	MOVD stride+72(FP), R3
-	SUB  $1, R3
+	MOVD stride+88(FP), R3
+	MOVD wStride+80(FP), R7
+	SUB  $1, R3 // A load has already advanced by one.
+	SUB  $1, R7
 
 coordinates:
 	MOVD w_base+24(FP), R4
-	MOVD w_len+32(FP), R5
+	MOVD blocks+72(FP), R5
 	MOVD R2, R6
 	EACH(ZERO, 0, 0, 0)
 
-blocks:
+block:
 	AT8(LOAD, R4)
 	AT16(LOAD, R6)
 	EACH(FMLA, 16, 8, 0)
+	ADD  R7<<7, R4
 	ADD  R3<<7, R6
 	SUBS $1, R5
-	BGT  blocks
+	BGT  block
 
 	// Fold the 32 sums in half, five times.
 	FOUR(FADD, 4, 1, 0, 0)

@@ -120,7 +120,7 @@ func TestAssemblyHasTheBitsOfItsTwin(t *testing.T) {
 	for q := 1; q <= Width; q++ {
 		even, blocks := q+q%2, 1+q%7
 		x, y, ab, cloud, matrix := block(even), block(even), block(2), block(blocks*even), make([]float64, q*q)
-		w := block(blocks)
+		w := block(blocks * even)
 		for k := range matrix {
 			matrix[k] = rng.NormFloat64()
 		}
@@ -130,7 +130,7 @@ func TestAssemblyHasTheBitsOfItsTwin(t *testing.T) {
 			"Standardise": {func(d []Lanes) { Standardise(d, x, ab[0][:q], ab[1][:q]) }, func(d []Lanes) { standardiseGo(d, x, ab[0][:q], ab[1][:q]) }},
 			"Mix":         {func(d []Lanes) { Mix(d[:q], x, y, &ab[0], &ab[1]) }, func(d []Lanes) { mixGo(d[:q], x, y, &ab[0], &ab[1]) }},
 			"SumSquares":  {func(d []Lanes) { SumSquares(&d[0], x[:q]) }, func(d []Lanes) { sumSquaresGo(&d[0], x[:q]) }},
-			"Dots":        {func(d []Lanes) { Dots(d[0][:q], w, cloud, even) }, func(d []Lanes) { dotsGo(d[0][:q], w, cloud, even) }},
+			"Dots":        {func(d []Lanes) { Dots(d[0][:q], w, cloud, blocks, even, even) }, func(d []Lanes) { dotsGo(d[0][:q], w, cloud, blocks, even, even) }},
 		} {
 			got := block(even + 2) // With a sentinel at each end.
 			want := slices.Clone(got)
@@ -157,10 +157,37 @@ func TestDots(t *testing.T) {
 					want[j+1] += w[k/Width][k%Width] * x[k/Width*stride+j][k%Width]
 				}
 			}
-			Dots(got[1:q+1], w, x, stride)
-			dotsGo(portable[1:q+1], w, x, stride)
+			Dots(got[1:q+1], w, x, blocks, 1, stride)
+			dotsGo(portable[1:q+1], w, x, blocks, 1, stride)
 			if !slices.Equal(got, want) || !slices.Equal(portable, want) {
 				t.Errorf("%d blocks: got %v, portable %v, want %v", blocks, got, portable, want)
+			}
+		}
+	}
+}
+
+func TestDecay(t *testing.T) {
+	rng := rand.New(rand.NewPCG(13, 14))
+	for n := range 70 {
+		const lowest, step = 3, 1.7
+		weights, energies := make([]float64, n+2), make([]float64, n+2) // With a sentinel at each end.
+		for i := range weights {
+			weights[i] = 1 + rng.Float64()
+			energies[i] = lowest + []float64{0, -500, math.Inf(1), math.NaN(), rng.Float64(), 9 * rng.Float64(), 450 * rng.Float64()}[rng.IntN(7)]
+		}
+		got, twin := slices.Clone(weights), slices.Clone(weights)
+		Decay(got[1:n+1], energies[1:], lowest, step)
+		decayGo(twin[1:n+1], energies[1:n+1], lowest, step)
+		if !slices.Equal(got, twin) {
+			t.Fatalf("%d weights: got %v, twin %v", n, got, twin)
+		}
+		for i := 1; i <= n; i++ {
+			var want float64
+			if x := (lowest - energies[i]) * step; x > -708 {
+				want = weights[i] * math.Exp(min(x, 0))
+			}
+			if !(math.Abs(got[i]-want) <= 1e-15*want) {
+				t.Errorf("energy %g: weight %g, want %g", energies[i], got[i], want)
 			}
 		}
 	}
