@@ -1,0 +1,112 @@
+package arith
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// MulVec returns m·x.
+func MulVec(m mat.Matrix, x []float64) []float64 {
+	rows, _ := m.Dims()
+	product, row := make([]float64, rows), make([]float64, len(x))
+	for i := range product {
+		for j := range row {
+			row[j] = m.At(i, j)
+		}
+		product[i] = Dot(row, x)
+	}
+	return product
+}
+
+// MulLower returns x·L, for a lower triangular L. Both x and the result are
+// row-major, with as many columns as L.
+func MulLower(x []float64, lower *mat.TriDense) []float64 {
+	l, product := lower.RawTriangular(), make([]float64, len(x))
+	for first := 0; first < len(x); first += l.N {
+		for j, v := range x[first : first+l.N] {
+			if v != 0 {
+				AddScaled(product[first:first+j+1], v, l.Data[j*l.Stride:][:j+1])
+			}
+		}
+	}
+	return product
+}
+
+// Cholesky is the factorisation L·Lᵀ of a positive definite matrix.
+type Cholesky struct {
+	n     int
+	lower []float64 // Row-major.
+}
+
+// Factorize reports whether a is positive definite. The other methods may be
+// called only if it was.
+func (c *Cholesky) Factorize(a mat.Symmetric) bool {
+	c.n = a.SymmetricDim()
+	c.lower = make([]float64, c.n*c.n)
+	for i := range c.n {
+		row := c.row(i)
+		for j := range i {
+			above := c.row(j)
+			row[j] = (a.At(j, i) - Dot(row[:j], above[:j])) / above[j]
+		}
+		pivot := a.At(i, i) - Dot(row[:i], row[:i])
+		if !(pivot > 0) || math.IsInf(pivot, 1) {
+			return false
+		}
+		row[i] = math.Sqrt(pivot)
+	}
+	return true
+}
+
+// row returns a row of L as far as the diagonal.
+func (c *Cholesky) row(i int) []float64 { return c.lower[i*c.n:][:i+1] }
+
+// Lower returns L.
+func (c *Cholesky) Lower() *mat.TriDense { return mat.NewTriDense(c.n, mat.Lower, c.lower) }
+
+// LogDet returns the logarithm of the matrix's determinant.
+func (c *Cholesky) LogDet() float64 {
+	var sum float64
+	for i := range c.n {
+		sum += Log(c.row(i)[i])
+	}
+	return 2 * sum
+}
+
+// Solve returns the x for which the matrix times x is b.
+func (c *Cholesky) Solve(b []float64) []float64 {
+	x := make([]float64, c.n)
+	for i := range x {
+		row := c.row(i)
+		x[i] = (b[i] - Dot(row[:i], x[:i])) / row[i]
+	}
+	for i := c.n - 1; i >= 0; i-- {
+		row := c.row(i)
+		x[i] /= row[i]
+		AddScaled(x[:i], -x[i], row[:i])
+	}
+	return x
+}
+
+// Inverse returns the matrix's inverse.
+func (c *Cholesky) Inverse() *mat.SymDense {
+	n := c.n
+	// Row j holds column j of L⁻¹, which is 0 above the diagonal.
+	columns := make([]float64, n*n)
+	for j := range n {
+		column := columns[j*n:][:n]
+		column[j] = 1 / c.row(j)[j]
+		for i := j + 1; i < n; i++ {
+			row := c.row(i)
+			column[i] = -Dot(row[j:i], column[j:i]) / row[i]
+		}
+	}
+	inverse := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := i; j < n; j++ {
+			inverse.SetSym(i, j, Dot(columns[i*n+j:(i+1)*n], columns[j*n+j:(j+1)*n]))
+		}
+	}
+	return inverse
+}
