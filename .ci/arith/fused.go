@@ -10,10 +10,7 @@ import (
 	"strings"
 )
 
-var (
-	fusedInstruction = regexp.MustCompile(`\)\tFN?M(ADD|SUB)[SD]\t`)
-	position         = regexp.MustCompile(`\((.+\.go):(\d+)\)\t`)
-)
+var fusedInstruction = regexp.MustCompile(`\((.+\.go):(\d+)\)\tFN?M(?:ADD|SUB)[SD]\t`)
 
 // fusedProducts asks the compiler where it fuses on arm64. Reading the source
 // would not do, since it fuses across statements and inlined calls.
@@ -28,17 +25,14 @@ func fusedProducts(root string, patterns []string) (found []finding, err error) 
 	if !strings.Contains(listing, ")\tFMULD\t") {
 		return nil, errors.New("the compiler's listing shows no products: its format has changed")
 	}
-	var ours string // Code inlined from another module is laid to the line before it.
 	for instruction := range strings.Lines(listing) {
-		if strings.Contains(instruction, "("+root) {
-			ours = instruction
-		}
-		if !strings.Contains(instruction, ")\tF") || !fusedInstruction.MatchString(instruction) {
+		// Code inlined from another module is left to looseCalls, which judges it by name.
+		if !strings.Contains(instruction, ")\tF") || !strings.Contains(instruction, "("+root) {
 			continue
 		}
-		match := position.FindStringSubmatch(ours)
+		match := fusedInstruction.FindStringSubmatch(instruction)
 		if match == nil {
-			return nil, fmt.Errorf("no line of ours precedes %q", instruction)
+			continue
 		}
 		source, err := os.ReadFile(match[1])
 		if err != nil {
