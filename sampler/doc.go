@@ -21,7 +21,8 @@
 //
 // Particles are held and moved in single precision, so Ẑ is unbiased only up to
 // that rounding, and a coordinate's posterior spread should be more than about
-// 1e-5 of its size. One seed gives the same bits on any number of cores.
+// 1e-5 of its size. One seed gives the same bits on any number of cores, and on
+// any processor if the energy does: see package ieee.
 //
 // References: Del Moral, Doucet and Jasra, "Sequential Monte Carlo samplers";
 // Pellatt and Sun, section 4.2.
