@@ -208,7 +208,7 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 	}
 	for _, e := range c.Entries {
 		// A rule that aims at its budget misses it by chance.
-		if budget := r.book.Spec.Budget; budget > 0 && e.ActionRate > budget+3*math.Sqrt(budget*(1-budget)/float64(r.clusters())) {
+		if budget := r.book.Spec.Budget; budget > 0 && e.ActionRate > budget+float64(3*math.Sqrt(budget*(1-budget)/float64(r.clusters()))) {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s acts on %.3g%% of the rows, which is over the Budget of %.4g%%. Give its own payoffs that budget too.", e.Name, 100*e.ActionRate, 100*budget))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -263,7 +264,7 @@ func (p Provenance) line() string {
 
 // provenance records how the folds were made.
 func (r *crossValidation) provenance(kind string) Provenance {
-	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Settings: []Setting{
+	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Arithmetic: arith.Edition, Settings: []Setting{
 		{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.book.Spec).String(), "\n", "; ")},
 		{Name: "split", Value: r.scheme().String()},
 		{Name: "sampling", Value: r.data.Sampling().String()},

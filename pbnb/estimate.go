@@ -55,7 +55,7 @@ func clusteredMean(values []float64, weight, cluster func(j int) float64) Estima
 		if !ok {
 			k, place[cluster(j)], sums = len(sums), len(sums), append(sums, 0)
 		}
-		sums[k] += weight(j) * (v - e.Mean)
+		sums[k] += float64(weight(j) * (v - e.Mean))
 	}
 	e.Clusters = len(sums)
 	if g := float64(e.Clusters); g > 1 {

@@ -183,9 +183,9 @@ func scores(book payoff.Book, rows []int, shares []float64) Scores {
 	for j, i := range rows {
 		row, first, weight := book.Rows[i], book.First[i], sampled.Weight(j)
 		for k, share := range [...]float64{indicator(majority(shares[j])), shares[j], 1, 0} {
-			all[k].Payoff += weight * row.Earns(share, first)
-			all[k].Regret += weight * row.Expected(share, first) * indicator(!book.Spec.IsTrial())
-			all[k].ActionRate += weight * share
+			all[k].Payoff += float64(weight * row.Earns(share, first))
+			all[k].Regret += float64(weight * row.Expected(share, first) * indicator(!book.Spec.IsTrial()))
+			all[k].ActionRate += float64(weight * share)
 		}
 		total += weight
 	}
@@ -198,7 +198,7 @@ func scores(book payoff.Book, rows []int, shares []float64) Scores {
 // AtRandom returns the score of giving the first action to a share of the rows, drawn
 // at random. It is the rival of a rule under that budget.
 func (s Scores) AtRandom(share float64) Score {
-	mix := func(always, never float64) float64 { return share*always + (1-share)*never }
+	mix := func(always, never float64) float64 { return float64(share*always) + float64((1-share)*never) }
 	return Score{mix(s.Always[0].Payoff, s.Always[1].Payoff), mix(s.Always[0].Regret, s.Always[1].Regret), share}
 }
 

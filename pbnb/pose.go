@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -108,7 +109,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	s := &posed{
 		settings: c, table: t, data: data, held: held, copied: ceiling.Copied, lasting: slices.Concat(ordered, realised, leaks),
 		warnings:   slices.Concat(t.Warnings(), ceiling.Warnings, ceiling.Copied, realised, copies, repeated),
-		provenance: Provenance{Learner: name, Settings: c.settings(columns, t.Sampling()), Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version()},
+		provenance: Provenance{Learner: name, Settings: c.settings(columns, t.Sampling()), Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version(), Arithmetic: arith.Edition},
 	}
 	s.Statement = problem.Statement{
 		Predictors: predictors, Book: book, Units: units, Fitted: fitted, Blind: c.blind,

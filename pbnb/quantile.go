@@ -10,7 +10,7 @@ type weighted struct{ value, weight float64 }
 func weightedQuantile(values []weighted, p float64) float64 {
 	wanted := 0.0
 	for _, v := range values {
-		wanted += p * v.weight
+		wanted += float64(p * v.weight)
 	}
 	for {
 		pivot := values[len(values)/2].value

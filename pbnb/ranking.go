@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -81,7 +82,7 @@ func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier,
 	below := 0.0
 	for _, tie := range split.Ties(r.rows, forecast) {
 		// A tie goes whole to the bin of its middle, so that row order cannot matter.
-		k := min(int((below+r.weight(tie)/2)*float64(len(members))/n), len(members)-1)
+		k := min(int((below+float64(r.weight(tie)/2))*float64(len(members))/n), len(members)-1)
 		members[k], below = append(members[k], tie...), below+r.weight(tie)
 	}
 	outcome := func(i int) float64 { return indicator(r.book.First[i]) }
@@ -89,7 +90,7 @@ func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier,
 		bins = append(bins, CalibrationBin{r.rate(rows, forecast).Share, r.rate(rows, outcome)})
 	}
 	base := r.rate(r.rows, outcome).Share
-	return bins, r.rate(r.rows, func(i int) float64 { return math.Pow(forecast(i)-outcome(i), 2) }).Share, base * (1 - base)
+	return bins, r.rate(r.rows, func(i int) float64 { return arith.Pow(forecast(i)-outcome(i), 2) }).Share, base * (1 - base)
 }
 
 // weight returns what some rows stand for.
@@ -116,7 +117,7 @@ func (r tested) profitCurve(forecasts []Forecast) []Score {
 		// Across a tie the curve is straight, and what it gains is regret that it loses.
 		for share > 0 && len(curve) <= steps && float64(len(curve)) <= (at.ActionRate+share+1e-9)*float64(steps) {
 			rate := float64(len(curve)) / float64(steps)
-			part := gain * min((rate-at.ActionRate)/share, 1)
+			part := float64(gain * min((rate-at.ActionRate)/share, 1))
 			curve = append(curve, Score{Payoff: at.Payoff + part, Regret: max(at.Regret-part, 0), ActionRate: rate})
 		}
 		at = Score{at.Payoff + gain, at.Regret - gain, at.ActionRate + share}

@@ -48,6 +48,10 @@ type Provenance struct {
 	Seed        uint64    `json:"seed"`
 	Fingerprint string    `json:"fingerprint"` // Of the table that was given to Fit.
 	Version     string    `json:"version"`     // Of pbnb.
+	// Arithmetic names the roundings with which pbnb made the rule. With the rest, it
+	// fixes every bit of a built-in learner's rule, on amd64 and arm64 alike. It is
+	// empty for a rule from before the roundings were fixed.
+	Arithmetic string `json:"arithmetic,omitempty"`
 }
 
 // Unfamiliar counts the rows of one column for which a rule has to fall back on

@@ -8,9 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -58,16 +56,16 @@ func (r tested) rate(rows []int, value func(row int) float64) Rate {
 	sampled := r.book.Design
 	sampled.First = nil // Its weights are to stay those of the whole table.
 	for _, i := range rows {
-		count += sampled.Weight(i) * value(i)
+		count += float64(sampled.Weight(i) * value(i))
 	}
 	sizes := sampled.Rows(rows).Sizes(len(rows))
-	total, squares := floats.Sum(sizes), floats.Dot(sizes, sizes)
+	total, squares := arith.Sum(sizes), arith.Dot(sizes, sizes)
 	if squares == 0 {
 		return Rate{Upper: 1}
 	}
-	p, n, z := min(count/total, 1), total*total/squares, distuv.UnitNormal.Quantile(0.975)
-	centre := (n*p + z*z/2) / (n + z*z)
-	half := z * math.Sqrt(max(n*p*(1-p), 0)+z*z/4) / (n + z*z)
+	p, n, z := min(count/total, 1), total*total/squares, arith.NormalQuantile(0.975)
+	centre := (float64(n*p) + float64(z*z/2)) / (n + float64(z*z))
+	half := z * math.Sqrt(max(n*p*(1-p), 0)+float64(z*z/4)) / (n + float64(z*z))
 	return Rate{Rows: len(rows), Share: p, Lower: max(min(centre-half, p), 0), Upper: min(max(centre+half, p), 1)}
 }
 

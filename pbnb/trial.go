@@ -32,7 +32,7 @@ func (b UtilityBuilder) Treatment(column, treated string, propensity any) Utilit
 func (b UtilityBuilder) Reward(formula string, low, high float64) UtilityBuilder {
 	call := fmt.Sprintf("Reward(%q, %g, %g)", formula, low, high)
 	b.trial.Reward = b.formula(call, formula)
-	b.trial.Range, b.trial.Typical = [2]float64{low, high}, [2]float64{low/2 + high/2, low/2 + high/2}
+	b.trial.Range, b.trial.Typical = [2]float64{low, high}, [2]float64{float64(low/2) + float64(high/2), float64(low/2) + float64(high/2)}
 	return b
 }
 

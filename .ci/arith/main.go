@@ -18,6 +18,11 @@ import (
 // docs/reproducibility.md tells users of those that can change a figure.
 var excused = map[string]string{
 	"pbnb/internal/kernel/screen.go": "it only proves that rows can be skipped, and the risk keeps its bits",
+	"pbnb/bound/divergence.go":       "no learner calls KLNormalFull",
+	"pbnb/estimate.go":               "Student's quantile only widens the interval of a clustered estimate",
+	"pbnb/recursive/images/plane.go": "no learner computes the features of images",
+	"pbnb/study/design.go":           "beta covariates are gonum's draws",
+	"pbnb/internal/trainers/ml.go":   "the losses of a cross-validated ridge",
 }
 
 // A finding is a line of source, and what is wrong with it.

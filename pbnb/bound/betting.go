@@ -3,6 +3,8 @@ package bound
 import (
 	"math"
 	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // BettingLower returns a lower limit on the mean of independent, identically
@@ -26,7 +28,7 @@ func BettingLower(values []float64, low, high, delta float64) (float64, error) {
 	if err := checkBetting("BettingLower", values, low, high, delta); err != nil {
 		return 0, err
 	}
-	return betFrom(values, low, high, -math.Log(delta)), nil
+	return betFrom(values, low, high, -arith.Log(delta)), nil
 }
 
 // Betting returns the upper limit that mirrors [BettingLower].
@@ -34,7 +36,7 @@ func Betting(values []float64, low, high, delta float64) (float64, error) {
 	if err := checkBetting("Betting", values, low, high, delta); err != nil {
 		return 0, err
 	}
-	return betFrom(values, high, low, -math.Log(delta)), nil
+	return betFrom(values, high, low, -arith.Log(delta)), nil
 }
 
 // BettingInterval returns [BettingLower] and [Betting], each at δ/2.
@@ -42,7 +44,7 @@ func BettingInterval(values []float64, low, high, delta float64) (Interval, erro
 	if err := checkBetting("BettingInterval", values, low, high, delta); err != nil {
 		return Interval{}, err
 	}
-	goal := math.Ln2 - math.Log(delta)
+	goal := math.Ln2 - arith.Log(delta)
 	return Interval{Lower: betFrom(values, low, high, goal), Upper: betFrom(values, high, low, goal)}, nil
 }
 
@@ -58,9 +60,9 @@ func checkBetting(call string, values []float64, low, high, delta float64) error
 func betFrom(values []float64, from, to, goal float64) float64 {
 	z, mean := rescale(values, from, to)
 	// Each factor of the wealth is rounded, and the errors add up in its log.
-	goal += roundoff*goal + 1e-14*float64(len(z))
+	goal += float64(roundoff*goal) + float64(1e-14*float64(len(z)))
 	m := solveWealth(func(logM float64) float64 {
-		return logWealth(z, len(z), math.Exp(logM)) - goal
+		return logWealth(z, len(z), arith.Exp(logM)) - goal
 	}, mean, 1/math.Sqrt(float64(len(z))))
 	if from < to {
 		return max(from, below(from, -m*(to-from)))
@@ -90,7 +92,7 @@ func stakes(n int) (f [stakeCount]float64) {
 	coin := min(math.Sqrt(6/float64(n)), 0.4)
 	f[0], f[1] = coin/9, coin/3
 	for j := 2; j < stakeCount; j++ {
-		f[j] = coin * math.Pow(top/coin, float64(j-2)/(stakeCount-3))
+		f[j] = coin * arith.Pow(top/coin, float64(j-2)/(stakeCount-3))
 	}
 	return f
 }
@@ -105,7 +107,7 @@ func logWealth(z []float64, n int, m float64) float64 {
 	// A logarithm for each factor would take twenty times as long as the
 	// product. The factors lie in [0.03, 1/m], so a block of them can be
 	// multiplied without overflow and then folded into the logarithm.
-	block := int(min(128, 600/(1-math.Log(m))))
+	block := int(min(128, 600/(1-arith.Log(m))))
 	inverse := 1 / m
 	var logs [stakeCount]float64
 	for ; len(z) > 0; z = z[min(block, len(z)):] {
@@ -114,20 +116,20 @@ func logWealth(z []float64, n int, m float64) float64 {
 			f, g := fractions[j], fractions[j+1]
 			byF, byG := 1.0, 1.0
 			for _, v := range part {
-				x := v*inverse - 1
-				byF *= 1 + f*x
-				byG *= 1 + g*x
+				x := float64(v*inverse) - 1
+				byF *= 1 + float64(f*x)
+				byG *= 1 + float64(g*x)
 			}
-			logs[j] += repeats * math.Log(byF)
-			logs[j+1] += repeats * math.Log(byG)
+			logs[j] += float64(repeats * arith.Log(byF))
+			logs[j+1] += float64(repeats * arith.Log(byG))
 		}
 	}
 	top := slices.Max(logs[:])
 	var sum float64
 	for _, l := range logs {
-		sum += math.Exp(l - top)
+		sum += arith.Exp(l - top)
 	}
-	return top + math.Log(sum/stakeCount)
+	return top + arith.Log(sum/stakeCount)
 }
 
 // solveWealth returns an m just below the root of excess(ln m), a falling
@@ -137,15 +139,15 @@ func solveWealth(excess func(logM float64) float64, mean, step float64) float64 
 	if mean <= smallestMean {
 		return 0
 	}
-	high := math.Log(min(mean, 1))
+	high := arith.Log(min(mean, 1))
 	atHigh := excess(high)
 	low, atLow := high, atHigh
 	for ; atLow < 0; step *= 4 {
-		if low <= math.Log(smallestMean) {
+		if low <= arith.Log(smallestMean) {
 			return 0
 		}
 		high, atHigh = low, atLow
-		low = max(low-step, math.Log(smallestMean))
+		low = max(low-step, arith.Log(smallestMean))
 		atLow = excess(low)
 	}
 	// False position, halving the value at an end that stays put twice (the
@@ -155,7 +157,7 @@ func solveWealth(excess func(logM float64) float64, mean, step float64) float64 
 		at := excess(middle)
 		switch {
 		case at >= 0 && at < 1e-7:
-			return math.Exp(middle)
+			return arith.Exp(middle)
 		case at >= 0:
 			if moved < 0 {
 				atHigh /= 2
@@ -168,5 +170,5 @@ func solveWealth(excess func(logM float64) float64, mean, step float64) float64 
 			high, atHigh, moved = middle, at, 1
 		}
 	}
-	return math.Exp(low)
+	return arith.Exp(low)
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // The quantities that a decision rule's certificates are about, all in payoff
@@ -133,7 +135,7 @@ func rounded(x float64, round func(float64) float64) string {
 	if size := math.Abs(x); !(size > 1e-300 && size < 1e15) {
 		return strconv.FormatFloat(x+0, 'g', -1, 64)
 	}
-	scale := math.Pow10(max(0, 3-int(math.Floor(math.Log10(math.Abs(x))))))
+	scale := math.Pow10(max(0, 3-int(math.Floor(arith.Log(math.Abs(x))/math.Ln10))))
 	if math.Round(x*scale)/scale != x {
 		x = round(x*scale) / scale
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // Lemma1 returns twice an inequality's limit on the Gibbs risk, which limits
@@ -38,7 +40,7 @@ func Corollary12Lower(e Evidence, inequality Inequality, payoff, maxPayoff, delt
 	if err != nil {
 		return 0, err
 	}
-	luck := maxPayoff * math.Sqrt(2*(math.Ln2-math.Log(delta))/float64(e.N))
+	luck := maxPayoff * math.Sqrt(2*(math.Ln2-arith.Log(delta))/float64(e.N))
 	return below(payoff, above(luck, above(upper, -e.Risk))), nil
 }
 

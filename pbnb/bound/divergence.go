@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // weightTolerance is how far rounding may take a sum of weights from 1.
@@ -21,7 +23,7 @@ func KLDiscrete(weights, prior []float64) (float64, error) {
 	var kl float64
 	for i, w := range weights {
 		if w > 0 {
-			kl += w * (math.Log(w) - math.Log(prior[i]))
+			kl += float64(w * (arith.Log(w) - arith.Log(prior[i])))
 		}
 	}
 	return above(max(kl, 0), 0), nil
@@ -35,7 +37,7 @@ func KLDiscrete(weights, prior []float64) (float64, error) {
 // At unit variances this is ‖μ − μ0‖²/2. Seldin's slides omit the half.
 func KLNormal(mean, sd, priorMean, priorSD []float64) (float64, error) {
 	return klProduct("KLNormal", mean, sd, priorMean, priorSD, func(shift, ratio float64) float64 {
-		return (shift*shift+(ratio-1)*(ratio+1))/2 - math.Log(ratio)
+		return float64((float64(shift*shift)+float64((ratio-1)*(ratio+1)))/2) - arith.Log(ratio)
 	})
 }
 
@@ -47,7 +49,7 @@ func KLNormal(mean, sd, priorMean, priorSD []float64) (float64, error) {
 // At unit scales it is below the ‖μ − μ0‖₁ of Seldin's slides.
 func KLLaplace(mean, scale, priorMean, priorScale []float64) (float64, error) {
 	return klProduct("KLLaplace", mean, scale, priorMean, priorScale, func(shift, ratio float64) float64 {
-		return shift + ratio*math.Expm1(-shift/ratio) + (ratio - 1) - math.Log(ratio)
+		return shift + float64(ratio*arith.Expm1(-shift/ratio)) + (ratio - 1) - arith.Log(ratio)
 	})
 }
 
@@ -90,14 +92,14 @@ func KLNormalFull(mean []float64, cov [][]float64, priorMean []float64, priorCov
 	var logDetRatio float64
 	for i := range q {
 		stacked.Set(i, q, mean[i]-priorMean[i])
-		logDetRatio += math.Log(priorRoot.At(i, i)) - math.Log(root.At(i, i))
+		logDetRatio += arith.Log(priorRoot.At(i, i)) - arith.Log(root.At(i, i))
 	}
 	var whitened mat.Dense
 	if err := priorRoot.SolveTo(&whitened, false, stacked); err != nil {
 		return 0, fmt.Errorf("bound.KLNormalFull: priorCov is too near singular: add a little to its diagonal: %w", err)
 	}
 	norm := whitened.Norm(2)
-	return settled((above(norm*norm, 0)-float64(q))/2 + logDetRatio), nil
+	return settled(float64((above(norm*norm, 0)-float64(q))/2) + logDetRatio), nil
 }
 
 // choleskyRoot returns the lower triangular L with LLᵀ = cov.
@@ -147,7 +149,7 @@ func KLParticles(weights, energies []float64, logZ float64) (float64, error) {
 	}
 	var energy, total float64
 	for i, w := range weights {
-		energy += w * energies[i]
+		energy += float64(w * energies[i])
 		total += w
 	}
 	return max(0, above(-logZ, -energy/total)), nil

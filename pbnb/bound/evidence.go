@@ -129,7 +129,9 @@ func strictlyWithin(name string, x, low, high float64) error {
 const roundoff = 1e-12
 
 // above returns a+b, moved up by more than the rounding error in a and b.
-func above(a, b float64) float64 { return a + b + roundoff*(math.Abs(a)+math.Abs(b)) }
+func above(a, b float64) float64 {
+	return float64(a) + float64(b) + float64(roundoff*(math.Abs(a)+math.Abs(b)))
+}
 
 // below returns a−b, moved down by more than the rounding error in a and b.
 func below(a, b float64) float64 { return -above(-a, b) }

@@ -3,6 +3,8 @@ package bound
 import (
 	"fmt"
 	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // KLBernoulli returns the divergence between two coins,
@@ -32,18 +34,18 @@ func klTerm(a, b, d float64) float64 {
 	case math.Abs(d) < a/2:
 		return a * logRemainder(d/a)
 	default:
-		return d + a*(math.Log(a)-math.Log(b))
+		return d + float64(a*(arith.Log(a)-arith.Log(b)))
 	}
 }
 
 // logRemainder returns x − ln(1+x), accurately also for small x.
 func logRemainder(x float64) float64 {
 	if math.Abs(x) > 0.01 {
-		return x - math.Log1p(x)
+		return x - arith.Log1p(x)
 	}
 	var sum float64
 	for k := 10.0; k >= 2; k-- {
-		sum = 1/k - x*sum
+		sum = 1/k - float64(x*sum)
 	}
 	return x * x * sum
 }
@@ -119,7 +121,7 @@ func InvertKLSlopes(p, q float64) (byP, byEps float64, err error) {
 	case 1:
 		odds = 1e12 * max(1, q/(1-q))
 	}
-	return (math.Log(q/(1-q)) - math.Log(odds)) * byEps, byEps, nil
+	return (arith.Log(q/(1-q)) - arith.Log(odds)) * byEps, byEps, nil
 }
 
 // Radius returns ε = (KL + ln(2√n/δ))/n, the distance in kl that
@@ -132,7 +134,7 @@ func Radius(kl float64, n int, delta float64) (float64, error) {
 }
 
 func radius(kl float64, n int, delta float64) float64 {
-	return (kl + math.Log(2*math.Sqrt(float64(n))) - math.Log(delta)) / float64(n)
+	return (kl + arith.Log(2*math.Sqrt(float64(n))) - arith.Log(delta)) / float64(n)
 }
 
 // Xi returns the moment constant behind the kl bounds,

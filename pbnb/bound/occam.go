@@ -2,7 +2,8 @@ package bound
 
 import (
 	"fmt"
-	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // Hoeffding returns r + B·√(ln(1/δ)/(2n)), for one rule that was fixed before
@@ -67,7 +68,7 @@ func OccamFastRate(e Evidence, delta float64) (float64, error) {
 }
 
 func (e Evidence) occamRadius(delta float64) float64 {
-	return (e.KL - math.Log(delta)) / float64(e.N)
+	return (e.KL - arith.Log(delta)) / float64(e.N)
 }
 
 func (e Evidence) checkFixed() error {

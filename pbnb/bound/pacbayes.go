@@ -1,6 +1,10 @@
 package bound
 
-import "math"
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+)
 
 // PACBayesKL returns the upper limit B·kl⁺(r/B, ε) on the true risk, where ε
 // is the [Radius] (Seeger; Maurer). It holds for every ρ at once, so ρ may be
@@ -46,7 +50,7 @@ func Quadratic(e Evidence, delta float64) (float64, error) {
 	if err := e.check("Quadratic", delta); err != nil {
 		return 0, err
 	}
-	half := radius(e.KL, e.N, delta) / 2
+	half := float64(radius(e.KL, e.N, delta) / 2)
 	root := math.Sqrt(e.rate()+half) + math.Sqrt(half)
 	return above(e.MaxLoss*root*root, 0), nil
 }
@@ -59,7 +63,7 @@ func PACBayesLambda(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.check("PACBayesLambda", delta, strictlyWithin("lambda", lambda, 0, 2)); err != nil {
 		return 0, err
 	}
-	return above((e.Risk+e.MaxLoss*radius(e.KL, e.N, delta)/lambda)/(1-lambda/2), 0), nil
+	return above((e.Risk+e.MaxLoss*radius(e.KL, e.N, delta)/lambda)/(1-float64(lambda/2)), 0), nil
 }
 
 // PACBayesLambdaLower returns (1−λ/2)·r − B·ε/λ. It holds for every ρ and every
@@ -69,7 +73,7 @@ func PACBayesLambdaLower(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.check("PACBayesLambdaLower", delta, positive("lambda", lambda)); err != nil {
 		return 0, err
 	}
-	return below(e.Risk, lambda/2*e.Risk+e.MaxLoss*radius(e.KL, e.N, delta)/lambda), nil
+	return below(e.Risk, float64(lambda/2*e.Risk)+e.MaxLoss*radius(e.KL, e.N, delta)/lambda), nil
 }
 
 // BestLambda returns 2/(√(2p/ε + 1) + 1) with p = r/B, the λ at which
@@ -88,7 +92,7 @@ func PACBayesHoeffding(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.check("PACBayesHoeffding", delta, positive("lambda", lambda)); err != nil {
 		return 0, err
 	}
-	return above(e.Risk, e.hoeffdingMargin(lambda*float64(e.N), -math.Log(delta))), nil
+	return above(e.Risk, e.hoeffdingMargin(lambda*float64(e.N), -arith.Log(delta))), nil
 }
 
 func (e Evidence) pinsker(eps float64) float64 {

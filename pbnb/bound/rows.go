@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // ErrOutOfReach reports that no realistic number of rows would bring a limit
@@ -44,8 +46,8 @@ func BettingRowsNeeded(values []float64, low, high, target, delta float64) (int,
 	if m <= 0 {
 		return 1, nil
 	}
-	return leastRows("BettingRowsNeeded", low+mean*(high-low), target, func(n int) bool {
-		return m < mean && logWealth(z, n, max(m, smallestMean)) >= -math.Log(delta)
+	return leastRows("BettingRowsNeeded", low+float64(mean*(high-low)), target, func(n int) bool {
+		return m < mean && logWealth(z, n, max(m, smallestMean)) >= -arith.Log(delta)
 	})
 }
 

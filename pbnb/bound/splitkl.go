@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // Segments describes a bounded variable f that has been cut at knots
@@ -48,7 +50,7 @@ func SplitKL(s Segments, delta float64) (float64, error) {
 	if err := s.check("SplitKL", 0, delta); err != nil {
 		return 0, err
 	}
-	eps := (math.Log(float64(len(s.Means))) - math.Log(delta)) / float64(s.N)
+	eps := (arith.Log(float64(len(s.Means))) - arith.Log(delta)) / float64(s.N)
 	return above(s.Knots[0], s.sum(klUpper, eps)), nil
 }
 
@@ -69,7 +71,7 @@ func (s Segments) pacBayes(call string, kl, delta float64) (Interval, error) {
 	if err := s.check(call, kl, delta); err != nil {
 		return Interval{}, err
 	}
-	eps := radius(kl+math.Log(float64(len(s.Means))), s.N, delta)
+	eps := radius(kl+arith.Log(float64(len(s.Means))), s.N, delta)
 	return Interval{
 		Lower: below(s.Knots[0], -s.sum(klLower, eps)),
 		Upper: above(s.Knots[0], s.sum(klUpper, eps)),
@@ -80,7 +82,7 @@ func (s Segments) pacBayes(call string, kl, delta float64) (Interval, error) {
 func (s Segments) sum(invert func(p, eps float64) float64, eps float64) float64 {
 	var total float64
 	for j, p := range s.Means {
-		total += (s.Knots[j+1] - s.Knots[j]) * invert(p, eps)
+		total += float64((s.Knots[j+1] - s.Knots[j]) * invert(p, eps))
 	}
 	return total
 }

@@ -1,6 +1,10 @@
 package bound
 
-import "math"
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+)
 
 // Theorem11a returns Pellatt and Sun's upper limit on the Gibbs risk,
 //
@@ -36,5 +40,5 @@ func Theorem11bInterval(e Evidence, delta float64) (Interval, error) {
 }
 
 func (e Evidence) exactRadius(delta float64) float64 {
-	return (e.KL + math.Log(xi(e.N)) - math.Log(delta)) / float64(e.N)
+	return (e.KL + arith.Log(xi(e.N)) - arith.Log(delta)) / float64(e.N)
 }

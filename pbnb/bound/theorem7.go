@@ -1,6 +1,10 @@
 package bound
 
-import "math"
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+)
 
 // Theorem7a returns Pellatt and Sun's r + H(ln(1/δ)), where
 //
@@ -16,7 +20,7 @@ func Theorem7a(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.checkTails("Theorem7a", delta, positive("lambda", lambda)); err != nil {
 		return 0, err
 	}
-	return above(e.Risk, e.hoeffdingMargin(lambda*e.scale(), -math.Log(delta))), nil
+	return above(e.Risk, e.hoeffdingMargin(lambda*e.scale(), -arith.Log(delta))), nil
 }
 
 // Theorem7aLower returns r − H(ln(1/δ)), under the conditions of [Theorem7a].
@@ -25,7 +29,7 @@ func Theorem7aLower(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.checkTails("Theorem7aLower", delta, positive("lambda", lambda)); err != nil {
 		return 0, err
 	}
-	return below(e.Risk, e.hoeffdingMargin(lambda*e.scale(), -math.Log(delta))), nil
+	return below(e.Risk, e.hoeffdingMargin(lambda*e.scale(), -arith.Log(delta))), nil
 }
 
 // Theorem7b returns Catoni's bound, under the conditions of [Theorem7a]:
@@ -35,7 +39,7 @@ func Theorem7b(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.check("Theorem7b", delta, positive("lambda", lambda)); err != nil {
 		return 0, err
 	}
-	return e.catoni(lambda*e.MaxLoss, 1, -math.Log(delta)), nil
+	return e.catoni(lambda*e.MaxLoss, 1, -arith.Log(delta)), nil
 }
 
 // Theorem7c returns the smaller of [Theorem7a] and [Theorem7b]. One event gives
@@ -44,7 +48,7 @@ func Theorem7c(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.check("Theorem7c", delta, positive("lambda", lambda)); err != nil {
 		return 0, err
 	}
-	return e.temperedUpper(lambda*e.MaxLoss, 1, -math.Log(delta)), nil
+	return e.temperedUpper(lambda*e.MaxLoss, 1, -arith.Log(delta)), nil
 }
 
 // Theorem8Interval returns the confidence interval that follows Theorem 8(b):
@@ -54,7 +58,7 @@ func Theorem8Interval(e Evidence, lambda, delta float64) (Interval, error) {
 	if err := e.checkTails("Theorem8Interval", delta, positive("lambda", lambda)); err != nil {
 		return Interval{}, err
 	}
-	heat, logTerm := lambda*e.scale(), math.Ln2-math.Log(delta)
+	heat, logTerm := lambda*e.scale(), math.Ln2-arith.Log(delta)
 	return Interval{Lower: below(e.Risk, e.hoeffdingMargin(heat, logTerm)), Upper: e.temperedUpper(heat, 1, logTerm)}, nil
 }
 
@@ -67,7 +71,7 @@ func Theorem8c(e Evidence, lambda, delta float64) (float64, error) {
 	if err := e.checkTails("Theorem8c", delta, positive("lambda", lambda)); err != nil {
 		return 0, err
 	}
-	return above(e.Risk, 2*e.hoeffdingMargin(lambda*e.scale(), math.Ln2-math.Log(delta))), nil
+	return above(e.Risk, 2*float64(e.hoeffdingMargin(lambda*e.scale(), math.Ln2-arith.Log(delta)))), nil
 }
 
 // scale returns B, or for unbounded losses the B that gives the same H. The
@@ -88,7 +92,7 @@ func (e Evidence) hoeffdingMargin(heat, logTerm float64) float64 {
 func (e Evidence) catoni(heat, alpha, logTerm float64) float64 {
 	// With no risk, an overflow in λB would give ∞·0.
 	heat, n := min(heat, math.MaxFloat64), float64(e.N)
-	return above(e.MaxLoss*(math.Expm1(-(heat*e.rate()+e.KL+logTerm)/n)/math.Expm1(-heat/(alpha*n))), 0)
+	return above(e.MaxLoss*(arith.Expm1(-(float64(heat*e.rate())+e.KL+logTerm)/n)/arith.Expm1(-heat/(alpha*n))), 0)
 }
 
 // temperedUpper returns the smaller of r + α·H and, where it applies, catoni.

@@ -3,6 +3,8 @@ package bound
 import (
 	"fmt"
 	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // Theorem9b returns Pellatt and Sun's bound for a λ chosen from the sample,
@@ -19,7 +21,7 @@ func Theorem9b(e Evidence, lambda, alpha, delta float64) (float64, error) {
 	if err := e.checkTails("Theorem9b", delta, checkAlpha(alpha), e.checkHeat(lambda)); err != nil {
 		return 0, err
 	}
-	return above(e.Risk, e.gridMargin(lambda*e.scale(), alpha, -math.Log(delta))), nil
+	return above(e.Risk, e.gridMargin(lambda*e.scale(), alpha, -arith.Log(delta))), nil
 }
 
 // Theorem9bLower returns r − α·H(L), under the conditions of [Theorem9b].
@@ -27,7 +29,7 @@ func Theorem9bLower(e Evidence, lambda, alpha, delta float64) (float64, error) {
 	if err := e.checkTails("Theorem9bLower", delta, checkAlpha(alpha), e.checkHeat(lambda)); err != nil {
 		return 0, err
 	}
-	return below(e.Risk, e.gridMargin(lambda*e.scale(), alpha, -math.Log(delta))), nil
+	return below(e.Risk, e.gridMargin(lambda*e.scale(), alpha, -arith.Log(delta))), nil
 }
 
 // Theorem9d returns, at no further cost, the smaller of [Theorem9b] and
@@ -37,7 +39,7 @@ func Theorem9d(e Evidence, lambda, alpha, delta float64) (float64, error) {
 	if err := e.check("Theorem9d", delta, checkAlpha(alpha), e.checkHeat(lambda)); err != nil {
 		return 0, err
 	}
-	return e.gridUpper(lambda*e.MaxLoss, alpha, -math.Log(delta)), nil
+	return e.gridUpper(lambda*e.MaxLoss, alpha, -arith.Log(delta)), nil
 }
 
 // Theorem9a returns the least [Theorem9b] over λ.
@@ -45,7 +47,7 @@ func Theorem9a(e Evidence, alpha, delta float64) (float64, error) {
 	if err := e.checkTails("Theorem9a", delta, checkAlpha(alpha)); err != nil {
 		return 0, err
 	}
-	return above(e.Risk, e.leastOverHeat(e.gridMargin, alpha, -math.Log(delta))), nil
+	return above(e.Risk, e.leastOverHeat(e.gridMargin, alpha, -arith.Log(delta))), nil
 }
 
 // Theorem9aLower returns the greatest [Theorem9bLower] over λ.
@@ -53,7 +55,7 @@ func Theorem9aLower(e Evidence, alpha, delta float64) (float64, error) {
 	if err := e.checkTails("Theorem9aLower", delta, checkAlpha(alpha)); err != nil {
 		return 0, err
 	}
-	return below(e.Risk, e.leastOverHeat(e.gridMargin, alpha, -math.Log(delta))), nil
+	return below(e.Risk, e.leastOverHeat(e.gridMargin, alpha, -arith.Log(delta))), nil
 }
 
 // Theorem9c returns the least [Theorem9d] over λ.
@@ -61,7 +63,7 @@ func Theorem9c(e Evidence, alpha, delta float64) (float64, error) {
 	if err := e.check("Theorem9c", delta, checkAlpha(alpha)); err != nil {
 		return 0, err
 	}
-	return e.leastOverHeat(e.gridUpper, alpha, -math.Log(delta)), nil
+	return e.leastOverHeat(e.gridUpper, alpha, -arith.Log(delta)), nil
 }
 
 // Theorem9Interval returns [Theorem9aLower] and [Theorem9c], each at δ/2. For
@@ -70,7 +72,7 @@ func Theorem9Interval(e Evidence, alpha, delta float64) (Interval, error) {
 	if err := e.checkTails("Theorem9Interval", delta, checkAlpha(alpha)); err != nil {
 		return Interval{}, err
 	}
-	logTerm := math.Ln2 - math.Log(delta)
+	logTerm := math.Ln2 - arith.Log(delta)
 	return Interval{
 		Lower: below(e.Risk, e.leastOverHeat(e.gridMargin, alpha, logTerm)),
 		Upper: e.leastOverHeat(e.gridUpper, alpha, logTerm),
@@ -79,7 +81,7 @@ func Theorem9Interval(e Evidence, alpha, delta float64) (Interval, error) {
 
 // gridPrice is what the union over the grid adds to ln(1/δ).
 func gridPrice(heat, alpha float64) float64 {
-	return 2 * math.Log(2+math.Log(heat)/math.Log(alpha))
+	return 2 * arith.Log(2+arith.Log(heat)/arith.Log(alpha))
 }
 
 func (e Evidence) gridMargin(heat, alpha, logTerm float64) float64 {
@@ -96,13 +98,13 @@ func (e Evidence) gridUpper(heat, alpha, logTerm float64) float64 {
 func (e Evidence) leastOverHeat(limit func(heat, alpha, logTerm float64) float64, alpha, logTerm float64) float64 {
 	// H is least near √(8n(KL+L)), and Catoni's form is flat beyond 40αn.
 	n := float64(e.N)
-	low, high := 0.0, math.Log(40*alpha)+math.Log(n)+math.Log1p((e.KL+logTerm)/n)/2
+	low, high := 0.0, arith.Log(40*alpha)+arith.Log(n)+float64(arith.Log1p((e.KL+logTerm)/n)/2)
 	least, at := math.Inf(1), 0.0
 	for points := 128.0; high-low > 1e-6; points = 8 {
-		step := (high - low) / points
+		step := float64((high - low) / points)
 		for i := 0.0; i <= points; i++ {
-			if value := limit(math.Exp(low+i*step), alpha, logTerm); value < least {
-				least, at = value, low+i*step
+			if value := limit(arith.Exp(low+float64(i*step)), alpha, logTerm); value < least {
+				least, at = value, low+float64(i*step)
 			}
 		}
 		low, high = max(0, at-step), at+step

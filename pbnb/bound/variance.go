@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // Moments is what the bounds that use the variance need to know about a loss f,
@@ -40,7 +42,7 @@ func Bennett(m Moments, eta, delta float64) (float64, error) {
 	if err := m.check("Bennett", delta, positive("eta", eta)); err != nil {
 		return 0, err
 	}
-	return m.tunedAt(eta, bennettFactor(eta, m.width()), m.Variance, -math.Log(delta)).Upper, nil
+	return m.tunedAt(eta, bennettFactor(eta, m.width()), m.Variance, -arith.Log(delta)).Upper, nil
 }
 
 // Bernstein returns the PAC-Bayes-Bernstein bound, which relaxes the middle
@@ -49,7 +51,7 @@ func Bernstein(m Moments, eta, delta float64) (float64, error) {
 	if err := m.check("Bernstein", delta, positive("eta", eta), within("eta", eta, 0, 1/m.width())); err != nil {
 		return 0, err
 	}
-	return m.tunedAt(eta, bernsteinFactor(eta, m.width()), m.Variance, -math.Log(delta)).Upper, nil
+	return m.tunedAt(eta, bernsteinFactor(eta, m.width()), m.Variance, -arith.Log(delta)).Upper, nil
 }
 
 // TrueVariance returns an upper limit on the true variance (Tolstikhin and
@@ -65,7 +67,7 @@ func TrueVariance(m Moments, tau, delta float64) (float64, error) {
 	if m.N == 1 {
 		return above(m.width()*m.width()/4, 0), nil
 	}
-	return m.varianceAt(tau, -math.Log(delta)), nil
+	return m.varianceAt(tau, -arith.Log(delta)), nil
 }
 
 // EmpiricalBennett returns [Bennett] with [TrueVariance] for V, each at δ/2 and
@@ -101,8 +103,8 @@ func UnexpectedBernstein(m Moments, delta float64) (Tuned, error) {
 		nonNegative("MeanSquare", m.MeanSquare), nonNegative("KL", m.KL), checkRows(m.N), checkDelta(delta)); err != nil {
 		return Tuned{}, err
 	}
-	count := gridSize(math.Sqrt(float64(m.N)/-math.Log(delta))/2, 2)
-	logTerm := math.Log(count) - math.Log(delta)
+	count := gridSize(math.Sqrt(float64(m.N)/-arith.Log(delta))/2, 2)
+	logTerm := arith.Log(count) - arith.Log(delta)
 	best := Tuned{Upper: math.Inf(1)}
 	for i, x := 0.0, 0.5; i < count; i, x = i+1, x/2 {
 		if t := m.tunedAt(x/m.High, logRemainder(-x)/(x*m.High), m.MeanSquare, logTerm); t.Upper < best.Upper {
@@ -118,23 +120,23 @@ const gridRatio = 1.05
 // empirical joins the limit on the variance to a bound on the mean whose
 // variance term has the given factor, for η up to maxEta.
 func (m Moments) empirical(factor func(eta, width float64) float64, maxEta, delta float64) Tuned {
-	n, w, logTerm := float64(m.N), m.width(), math.Ln2-math.Log(delta)
+	n, w, logTerm := float64(m.N), m.width(), math.Ln2-arith.Log(delta)
 
 	s := math.Sqrt((n-1)/logTerm + 1)
 	taus := gridSize((s+1)/2, gridRatio)
 	variance, bestTau := above(w*w/4, 0), 0.0
 	for i, tau := 0.0, 1/(s+1); i < taus; i, tau = i+1, tau*gridRatio {
-		if v := m.varianceAt(tau, logTerm+math.Log(taus)); v < variance {
+		if v := m.varianceAt(tau, logTerm+arith.Log(taus)); v < variance {
 			variance, bestTau = v, tau
 		}
 	}
 
 	// The grid for ηw runs from the best value at the largest variance to the
 	// best at the smallest. The source writes both ends with Lambert's W.
-	first := solveRising(func(x float64) float64 { return x*math.Expm1(x) - expRemainder(x) }, 4*logTerm/n)
+	first := solveRising(func(x float64) float64 { return float64(x*arith.Expm1(x)) - expRemainder(x) }, 4*logTerm/n)
 	last := solveRising(func(x float64) float64 { return expRemainder(x) / x }, (n-1)/(2*logTerm))
 	etas := gridSize(last/first, gridRatio)
-	logTerm += math.Log(taus * etas)
+	logTerm += arith.Log(taus * etas)
 	best := Tuned{Upper: math.Inf(1)}
 	for i, eta := 0.0, min(first/w, maxEta); i < etas && eta <= maxEta; i, eta = i+1, eta*gridRatio {
 		if t := m.tunedAt(eta, factor(eta, w), variance, logTerm); t.Upper < best.Upper {
@@ -156,9 +158,9 @@ func (m Moments) empirical(factor func(eta, width float64) float64, maxEta, delt
 // all these bounds share.
 func (m Moments) tunedAt(eta, factor, spread, logTerm float64) Tuned {
 	byKL := 1 / (eta * float64(m.N))
-	margin := (m.KL + logTerm) * byKL
+	margin := float64((m.KL + logTerm) * byKL)
 	if spread > 0 { // The factor may have overflowed.
-		margin += factor * spread
+		margin += float64(factor * spread)
 	}
 	return Tuned{Upper: above(m.Mean, margin), Eta: eta, BySpread: factor, ByKL: byKL}
 }
@@ -179,14 +181,14 @@ func bernsteinFactor(eta, _ float64) float64 { return (math.E - 2) * eta }
 // expRemainder returns e^x − 1 − x, accurately also for small x.
 func expRemainder(x float64) float64 {
 	if math.Abs(x) > 0.01 {
-		return math.Expm1(x) - x
+		return arith.Expm1(x) - x
 	}
-	return logRemainder(math.Expm1(x))
+	return logRemainder(arith.Expm1(x))
 }
 
 // gridSize returns how many steps of the ratio cover the span, and at least 1.
 func gridSize(span, ratio float64) float64 {
-	return max(1, math.Ceil(math.Log(span)/math.Log(ratio)))
+	return max(1, math.Ceil(arith.Log(span)/arith.Log(ratio)))
 }
 
 // solveRising returns the x in (0, 64) at which a rising f reaches goal.

@@ -50,7 +50,7 @@ func overMargin(numerator quantity, mu float64) limit {
 func (p parabola) best() limit {
 	best := p.at(0)
 	for _, mean := range []float64{p.lower.value, p.upper.value} {
-		if mu := (mean/2 - p.square.value) / (0.5 - mean); mean < 0.5 && mu < 0.5 {
+		if mu := (float64(mean/2) - p.square.value) / (0.5 - mean); mean < 0.5 && mu < 0.5 {
 			if l := p.at(mu); l.value < best.value {
 				best = l
 			}
@@ -77,14 +77,14 @@ func (c *calculator) bestOnGrid(m Method) limit {
 // atOffset evaluates CCPBB or CCPBUB for a μ that was fixed beforehand.
 func (c *calculator) atOffset(m Method, mu, delta float64) limit {
 	// The loss when both of a pair err, when one does, and when neither does.
-	both, one, neither := (1-mu)*(1-mu), -mu*(1-mu), mu*mu
+	both, one, neither := float64((1-mu)*(1-mu)), float64(-mu*(1-mu)), float64(mu*mu)
 	expect := func(both, one, neither float64) quantity {
 		return constant(neither).plus(both-neither, c.of(tandem)).plus(one-neither, c.of(exactlyOne))
 	}
 	mean, kl := expect(both, one, neither), c.of(divergence).times(2)
 	sample := bound.Moments{KL: kl.value, N: c.m, Low: min(one, neither), High: both}
 	sample.Mean = min(max(mean.value, sample.Low), sample.High)
-	spread, inequality := expect(both*both, one*one, neither*neither), bound.UnexpectedBernstein
+	spread, inequality := expect(float64(both*both), float64(one*one), float64(neither*neither)), bound.UnexpectedBernstein
 	sample.MeanSquare = max(spread.value, 0)
 	if m == CCPBB {
 		a, b := both-neither, one-neither

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // The C-bounds apply the Chebyshev-Cantelli inequality to the mass Z of the
@@ -20,13 +21,13 @@ func (c *calculator) cTandem() float64 {
 	if gUp >= 0.5 || denominator <= 0 {
 		return 1
 	}
-	return (c.upper(t).value - gDown*gDown) / denominator
+	return (c.upper(t).value - float64(gDown*gDown)) / denominator
 }
 
 // c1 is 1 − (1−2g⁺)²/(1−2x⁻), with the exact constant ξ in both radii.
 func (c *calculator) c1() float64 {
 	radius := func(kl float64, n int) float64 {
-		return (kl + math.Log(2*c.check(bound.Xi(n))/c.delta)) / float64(n)
+		return (kl + arith.Log(2*c.check(bound.Xi(n))/c.delta)) / float64(n)
 	}
 	kl := c.moment[divergence]
 	g := c.check(bound.InvertKLUpper(rate(c.moment[gibbs]), radius(kl, c.n)))
@@ -44,7 +45,7 @@ func (c *calculator) c2() float64 {
 	if 2*t+x >= 1 {
 		return 1
 	}
-	eps := (2*c.moment[divergence] + math.Log((c.check(bound.Xi(c.m))+m)/c.delta)) / m
+	eps := (2*c.moment[divergence] + arith.Log((c.check(bound.Xi(c.m))+m)/c.delta)) / m
 	// The divergence of the three outcomes is kl(t‖t′) + (1−t)·kl(x/(1−t)‖x′/(1−t′)),
 	// so each t′ allows an interval of x′. The region is convex and both
 	// functions searched are concave, so each has one peak. Where the interval
@@ -52,7 +53,7 @@ func (c *calculator) c2() float64 {
 	search := func(f func(t, low, high float64) float64) float64 {
 		return peak(c.check(bound.InvertKLLower(t, eps)), c.check(bound.InvertKLUpper(t, eps)), func(tp float64) float64 {
 			left := max(0, eps-c.check(bound.KLBernoulli(t, tp))) / (1 - t)
-			low := (1 - tp) * c.check(bound.InvertKLLower(x/(1-t), left))
+			low := float64((1 - tp) * c.check(bound.InvertKLLower(x/(1-t), left)))
 			high := min((1-tp)*c.check(bound.InvertKLUpper(x/(1-t), left)), 2*(math.Sqrt(tp)-tp))
 			if low > high {
 				return high - low
@@ -76,16 +77,16 @@ const searchSlack = 1e-9
 // peak returns the height of a function with one peak, by golden sections.
 func peak(low, high float64, f func(float64) float64) float64 {
 	const shrink = math.Phi - 1
-	left, right := high-shrink*(high-low), low+shrink*(high-low)
+	left, right := high-float64(shrink*(high-low)), low+float64(shrink*(high-low))
 	atLeft, atRight := f(left), f(right)
 	for range 70 {
 		if atLeft < atRight {
 			low, left, atLeft = left, right, atRight
-			right = low + shrink*(high-low)
+			right = low + float64(shrink*(high-low))
 			atRight = f(right)
 		} else {
 			high, right, atRight = right, left, atLeft
-			left = high - shrink*(high-low)
+			left = high - float64(shrink*(high-low))
 			atLeft = f(left)
 		}
 	}

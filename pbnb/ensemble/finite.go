@@ -3,12 +3,12 @@ package ensemble
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -87,7 +87,7 @@ func (b FiniteSetBuilder) Fit(predictions [][]float64, outcomes []float64) (*Pos
 		return nil, fmt.Errorf("Prior: %d weights for %d rules: want one for each", len(b.prior), len(rates))
 	}
 	for i, w := range b.prior {
-		logPrior[i] = math.Log(w)
+		logPrior[i] = arith.Log(w)
 	}
 	n, delta, scale := len(outcomes), 1-b.confidence, b.loss.most
 	logWeights, steps, err := alternate(rates, logPrior, n, delta)
@@ -115,7 +115,7 @@ func (b FiniteSetBuilder) Fit(predictions [][]float64, outcomes []float64) (*Pos
 
 func evidence(rates, weights, prior []float64, n int) (bound.Evidence, error) {
 	kl, err := bound.KLDiscrete(weights, prior)
-	return bound.Evidence{Risk: rate(floats.Dot(weights, rates)), KL: kl, N: n, MaxLoss: 1}, err
+	return bound.Evidence{Risk: rate(arith.Dot(weights, rates)), KL: kl, N: n, MaxLoss: 1}, err
 }
 
 // alternate minimises PAC-Bayes-λ. Starting from the prior it takes in turn the
@@ -134,6 +134,6 @@ func alternate(rates, logPrior []float64, n int, delta float64) (logWeights []fl
 		if last := len(steps) - 1; c.err != nil || last == mostSteps || last > 0 && steps[last-1].Bound-steps[last].Bound < leastGain {
 			return logWeights, steps, c.err
 		}
-		floats.AddScaledTo(logWeights, logPrior, -lambda*float64(n), rates)
+		arith.AddScaledTo(logWeights, logPrior, -lambda*float64(n), rates)
 	}
 }

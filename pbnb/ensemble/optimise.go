@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // Every bound holds for all weights at once, so an optimiser that stops early
@@ -39,10 +41,10 @@ func (o optimiser) at(theta []float64, f func(*calculator) limit) (point, error)
 // returns the weights. Before the shift they may all underflow.
 func normalise(logWeights []float64) []float64 {
 	floats.AddConst(-floats.Max(logWeights), logWeights)
-	floats.AddConst(-floats.LogSumExp(logWeights), logWeights)
+	floats.AddConst(-arith.LogSumExp(logWeights), logWeights)
 	weights := make([]float64, len(logWeights))
 	for i, lw := range logWeights {
-		weights[i] = math.Exp(lw)
+		weights[i] = arith.Exp(lw)
 	}
 	return weights
 }
@@ -61,7 +63,7 @@ func (o optimiser) descend(ctx context.Context, theta []float64, f func(*calcula
 		if err := ctx.Err(); err != nil {
 			return point{}, err
 		}
-		theta = floats.AddScaledTo(make([]float64, len(theta)), p.logWeights, -share/p.slope[divergence], p.gradient)
+		theta = arith.AddScaledTo(make([]float64, len(theta)), p.logWeights, -share/p.slope[divergence], p.gradient)
 		var next point
 		if next, err = o.at(theta, f); !(next.value <= p.value) {
 			share /= 4

@@ -1,10 +1,6 @@
 package ensemble
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "github.com/pbnb/pbnb/pbnb/internal/arith"
 
 // Every bound depends on the weights ρ only through these few numbers. The
 // last three give the sample variance of the offset tandem loss at any μ.
@@ -46,31 +42,31 @@ func (s *statistics) summarise(rho []float64, d depth) *summary {
 		u.slope[k] = make([]float64, voters)
 	}
 	copy(u.slope[gibbs], s.loss)
-	u.moment[gibbs] = floats.Dot(rho, s.loss)
+	u.moment[gibbs] = arith.Dot(rho, s.loss)
 	for i, p := range rho {
 		// A weight that has underflowed to 0 adds nothing, and keeps a finite slope.
-		logRatio := math.Log(max(p, 1e-300) * float64(voters))
-		u.moment[divergence] += p * logRatio
+		logRatio := arith.Log(max(p, 1e-300) * float64(voters))
+		u.moment[divergence] += float64(p * logRatio)
 		u.slope[divergence][i] = 1 + logRatio
 		row := func(matrix []float64) []float64 { return matrix[i*voters : (i+1)*voters] }
 		if d >= tandemDepth {
-			u.slope[tandem][i] = 2 * floats.Dot(rho, row(s.tandem))
+			u.slope[tandem][i] = 2 * arith.Dot(rho, row(s.tandem))
 		}
 		if d >= pairDepth {
-			u.slope[exactlyOne][i] = 2 * floats.Dot(rho, row(s.exactlyOne))
+			u.slope[exactlyOne][i] = 2 * arith.Dot(rho, row(s.exactlyOne))
 		}
 		if d >= varianceDepth {
 			var tt, xx, tx float64
 			for j, t := range row(s.tandem) {
 				x, rows := s.exactlyOne[i*voters+j], float64(s.common[i*voters+j])
 				w := 2 * rho[j] * rows / (rows - 1)
-				tt, xx, tx = tt+w*t*(1-t), xx+w*x*(1-x), tx-w*t*x
+				tt, xx, tx = tt+float64(w*t*(1-t)), xx+float64(w*x*(1-x)), tx-float64(w*t*x)
 			}
 			u.slope[tandemVariance][i], u.slope[exactlyOneVariance][i], u.slope[covariance][i] = tt, xx, tx
 		}
 	}
 	for k := tandem; k < int(d); k++ {
-		u.moment[k] = floats.Dot(rho, u.slope[k]) / 2
+		u.moment[k] = arith.Dot(rho, u.slope[k]) / 2
 	}
 	u.moment[divergence] = max(u.moment[divergence], 0)
 	return u
@@ -81,7 +77,7 @@ func (u *summary) gradient(q quantity) []float64 {
 	v := make([]float64, len(u.slope[divergence]))
 	for k, slope := range u.slope {
 		if slope != nil {
-			floats.AddScaled(v, q.slope[k], slope)
+			arith.AddScaled(v, q.slope[k], slope)
 		}
 	}
 	return v
@@ -105,9 +101,9 @@ func constant(c float64) quantity { return quantity{value: c} }
 
 // plus returns q + c·r.
 func (q quantity) plus(c float64, r quantity) quantity {
-	q.value += c * r.value
+	q.value += float64(c * r.value)
 	for k, slope := range r.slope {
-		q.slope[k] += c * slope
+		q.slope[k] += float64(c * slope)
 	}
 	return q
 }

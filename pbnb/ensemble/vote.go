@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/tree"
@@ -76,7 +77,7 @@ func checkDistribution(call string, weights []float64) error {
 		}
 	}
 	// Wide enough for weights that were printed to six places or kept in float32.
-	if sum := floats.Sum(weights); !(math.Abs(sum-1) <= 1e-6*float64(len(weights))) {
+	if sum := arith.Sum(weights); !(math.Abs(sum-1) <= 1e-6*float64(len(weights))) {
 		return fmt.Errorf("%s: the %d weights sum to %g: want 1, so divide each by their sum", call, len(weights), sum)
 	}
 	return nil
@@ -138,7 +139,7 @@ func (b VoteBuilder) weigh(ctx context.Context, ballots *Ballots, s *statistics)
 
 // with returns the vote whose weights are in the given proportions.
 func (v Vote) with(weights []float64) *Vote {
-	v.weights = floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights)
+	v.weights = floats.ScaleTo(make([]float64, len(weights)), 1/arith.Sum(weights), weights)
 	v.estimate = v.ballots.meanLoss(v.ballots.winners(v.weights))
 	return &v
 }

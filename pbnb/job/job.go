@@ -48,6 +48,6 @@ func (o Options) Part(from, to float64) Options {
 		return Options{}
 	}
 	return Options{Progress: func(p Progress) {
-		o.Report(p.Stage, from+(to-from)*p.Fraction)
+		o.Report(p.Stage, from+float64((to-from)*p.Fraction))
 	}}
 }

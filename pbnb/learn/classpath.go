@@ -2,11 +2,9 @@ package learn
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -23,16 +21,16 @@ func (p *Posterior) ClassPath() (lambdas []float64, weights [][]float64) {
 		for _, class := range p.Classes {
 			t, found := slices.BinarySearchFunc(class.Steps, step.Lambda, func(r sampler.Rung, lambda float64) int { return cmp.Compare(r.Lambda, lambda) })
 			if found {
-				logW = append(logW, math.Log(class.Start)+class.Steps[t].LogZ)
+				logW = append(logW, arith.Log(class.Start)+class.Steps[t].LogZ)
 			}
 		}
 		if len(logW) < len(p.Classes) {
 			continue
 		}
 		lambdas = append(lambdas, step.Lambda)
-		total := floats.LogSumExp(logW)
+		total := arith.LogSumExp(logW)
 		for k, lw := range logW {
-			weights[k] = append(weights[k], math.Exp(lw-total))
+			weights[k] = append(weights[k], arith.Exp(lw-total))
 		}
 	}
 	return lambdas, weights

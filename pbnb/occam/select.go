@@ -26,6 +26,7 @@ import (
 	"strconv"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -176,7 +177,7 @@ func (s *selector) add(c Candidate) error {
 	if c.Name == "" {
 		c.Name = strconv.Itoa(len(s.Candidates) + 1)
 	}
-	s.mass += math.Exp(-c.Complexity)
+	s.mass += arith.Exp(-c.Complexity)
 	switch {
 	case !(c.Loss >= 0 && c.Loss <= s.maxLoss):
 		return fmt.Errorf("candidate %q has the loss %g: want from 0 to %g, or a larger MaxLoss", c.Name, c.Loss, s.maxLoss)

@@ -1,6 +1,10 @@
 package occam
 
-import "math"
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+)
 
 // A Series is a prior on the whole numbers from 0, such as a tree's depth.
 type Series string
@@ -17,7 +21,7 @@ func (s Series) Complexity(d int) float64 {
 	case d >= 0 && s == Geometric:
 		return next * math.Ln2
 	case d >= 0 && s == Quadratic:
-		return math.Log(next * (next + 1))
+		return arith.Log(next * (next + 1))
 	}
 	return math.NaN()
 }
@@ -35,5 +39,5 @@ func (s Series) TreeComplexity(depth, choices int) float64 {
 		return math.NaN()
 	}
 	leaves := math.Ldexp(1, depth)
-	return s.Complexity(depth) + leaves*math.Ln2 + (leaves-1)*math.Log(float64(choices))
+	return s.Complexity(depth) + float64(leaves*math.Ln2) + float64((leaves-1)*arith.Log(float64(choices)))
 }

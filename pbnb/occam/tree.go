@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -173,7 +174,7 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 	s, g := selector{RazorBuilder: b.razor, rows: len(x)}, newGrower(ctx, b, x, labels, lossWeights)
 	// A path need never ask a test twice, and past that size no tree can win.
 	limit := min(b.maxDepth, len(b.tests), deepest)
-	reach := min(limit, int(math.Log2(float64(len(x))))) + 1
+	reach := min(limit, bits.Len(uint(len(x)))-1) + 1
 	var roots []*Node
 	for depth := 0; depth <= limit; depth++ {
 		job.Merge(options...).Report(fmt.Sprint("Growing a tree of depth ", depth), float64(depth)/float64(reach))

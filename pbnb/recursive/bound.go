@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -167,7 +168,7 @@ func (l *limits) keep(value float64, err error) float64 {
 func (l *limits) of(rate float64, s Statistics, risk budget, invert func(p, eps float64) (float64, error)) float64 {
 	if s.Draws > 0 {
 		// More draws shrink this term only. They are no substitute for rows.
-		rate = l.keep(invert(rate, -math.Log(risk.sampling)/(float64(s.Draws)*float64(s.Rows))))
+		rate = l.keep(invert(rate, -arith.Log(risk.sampling)/(float64(s.Draws)*float64(s.Rows))))
 	}
 	return l.keep(invert(rate, l.keep(bound.Radius(s.KL, s.Rows, risk.data))))
 }
@@ -193,15 +194,15 @@ func recurse(steps [][]Statistics, k knots, gamma float64, risk budget) ([]Step,
 		each := risk.over(len(steps) * eventsOf(t) * len(segments))
 		var direct, difference float64
 		for j, s := range segments {
-			direct += k.width(j) * l.of(s.Loss, s, each, bound.InvertKLUpper)
+			direct += float64(k.width(j) * l.of(s.Loss, s, each, bound.InvertKLUpper))
 			if t > 0 {
-				difference += k.width(j) * l.difference(s, each)
+				difference += float64(k.width(j) * l.difference(s, each))
 			}
 		}
 		step := Step{Statistics: k.join(segments), Direct: direct, Excess: direct, Bound: direct, Best: direct}
 		if t > 0 {
-			step.Excess = (1-gamma)*direct + gamma*difference
-			step.Bound = step.Excess + gamma*trace[t-1].Bound
+			step.Excess = float64((1-gamma)*direct) + float64(gamma*difference)
+			step.Bound = step.Excess + float64(gamma*trace[t-1].Bound)
 			if carried := trace[t-1].Best + difference; carried < direct {
 				step.Best, step.BestGamma = carried, 1
 			}
@@ -218,8 +219,8 @@ func excessBound(segments, reference []Statistics, k knots, risk budget) (float6
 	var sum float64
 	each := risk.over(2 * len(segments))
 	for j, s := range segments {
-		own := l.keep(bound.InvertKLUpper(reference[j].Loss, -math.Log(each.data)/float64(s.Rows)))
-		sum += k.width(j) * (own + l.difference(s, budget{each.data / 2, each.sampling}))
+		own := l.keep(bound.InvertKLUpper(reference[j].Loss, -arith.Log(each.data)/float64(s.Rows)))
+		sum += float64(k.width(j) * (own + l.difference(s, budget{each.data / 2, each.sampling})))
 	}
 	return sum, l.err
 }

@@ -107,8 +107,8 @@ func (t *Task) Objective(rates []float64, kl float64, byRate []float64) (value, 
 		}
 		q := l.keep(invert(p, eps))
 		byP, byEps, err := bound.InvertKLSlopes(p, q)
-		value += weight * l.keep(q, err)
-		byKL += weight * byEps * epsByKL
+		value += float64(weight * l.keep(q, err))
+		byKL += float64(weight * byEps * epsByKL)
 		return weight * byP / float64(len(rates))
 	}
 	clear(byRate)
@@ -120,9 +120,9 @@ func (t *Task) Objective(rates []float64, kl float64, byRate []float64) (value, 
 		for i := range byRate {
 			slope := byLoss
 			if t.old != nil {
-				slope += byWorse*(1-t.old[i]) - byBetter*t.old[i]
+				slope += float64(byWorse*(1-t.old[i])) - float64(byBetter*t.old[i])
 			}
-			byRate[i] += slope * t.knots.share(j, t.Rows.weights[i])
+			byRate[i] += float64(slope * t.knots.share(j, t.Rows.weights[i]))
 		}
 	}
 	return value, byKL, l.err

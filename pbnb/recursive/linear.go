@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/gemm"
 )
 
@@ -34,7 +35,7 @@ func (g *GaussianLinear) KL(prior Distribution) (float64, error) {
 	if !ok || g.empty() || p.empty() || p.features != g.features || p.classes != g.classes {
 		return 0, fmt.Errorf("recursive: KL from %T: want two linear distributions of the same shape", prior)
 	}
-	distance := floats.Distance(g.means, p.means, 2)
+	distance := arith.Distance(g.means, p.means)
 	return distance * distance / 2, nil
 }
 
@@ -118,7 +119,7 @@ func (g *GaussianLinear) eachRow(ctx context.Context, x gemm.Matrix[float32], vi
 			scores.Clear()
 			gemm.AddProduct(scores.Slice(0, size), wide.Slice(0, size), means)
 			for i := range size {
-				length := math.Sqrt(floats.Dot(wide.Row(i), wide.Row(i)))
+				length := math.Sqrt(arith.Dot(wide.Row(i), wide.Row(i)))
 				if length > 0 {
 					floats.Scale(1/length, scores.Row(i))
 				}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/descent"
 	"github.com/pbnb/pbnb/pbnb/internal/gemm"
 )
@@ -69,13 +70,13 @@ func onTheBound(task *Task) softmaxLoss {
 func (b LinearBuilder) TrainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error) {
 	g, err := b.fit(ctx, prior, task, func(right []float64, kl float64, byLog []float64) (value, byKL float64, err error) {
 		const ridge = 0.05
-		total := max(floats.Sum(task.Rows.weights), math.SmallestNonzeroFloat32)
+		total := max(arith.Sum(task.Rows.weights), math.SmallestNonzeroFloat32)
 		for i, p := range right {
 			byLog[i] = -task.Rows.weights[i] / total
-			value += byLog[i] * math.Log(max(p, 1e-300))
+			value += float64(byLog[i] * arith.Log(max(p, 1e-300)))
 		}
 		byKL = ridge / float64(len(right))
-		return value + byKL*kl, byKL, nil
+		return value + float64(byKL*kl), byKL, nil
 	})
 	if err != nil {
 		return nil, err
@@ -140,7 +141,7 @@ func newLinearProblem(prior *GaussianLinear, rows *Sample, loss softmaxLoss) *li
 	for i := range n {
 		var sum float64
 		for _, v := range rows.x.Row(i) {
-			sum += float64(v) * float64(v)
+			sum += float64(float64(v) * float64(v))
 		}
 		if sum > 1e-50 { // A shorter row would overflow the gradient, and is left out of it.
 			p.scales[i] = softmaxSlope / math.Sqrt(sum)
@@ -167,7 +168,7 @@ func (p *linearProblem) evaluate(ctx context.Context, means, gradient []float64)
 	}
 
 	floats.SubTo(gradient, means, p.prior.means)
-	value, byKL, err := p.loss(p.right, floats.Dot(gradient, gradient)/2, p.byLog)
+	value, byKL, err := p.loss(p.right, arith.Dot(gradient, gradient)/2, p.byLog)
 	if err != nil {
 		return 0, err
 	}
@@ -199,7 +200,7 @@ func softmax(scores []float32, scale float64, label int) float64 {
 		var e float64
 		// Negligible entries become 0, since denormals are slow to multiply.
 		if z := scale * (float64(s) - top); z > -20 || c == label {
-			e = math.Exp(z)
+			e = arith.Exp(z)
 		}
 		if c == label {
 			right = e

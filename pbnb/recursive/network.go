@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/gemm"
 )
 
@@ -29,7 +30,7 @@ func checkShape(widths []int) error {
 		if widths[l] < 1 || out < 1 {
 			return fmt.Errorf("recursive: layers of widths %v: want at least 1 in each", widths)
 		}
-		total += (float64(widths[l]) + 1) * float64(out)
+		total += float64((float64(widths[l]) + 1) * float64(out))
 	}
 	if total > most {
 		return fmt.Errorf("recursive: layers of widths %v have %.3g weights: want at most %d", widths, total, most)
@@ -47,9 +48,9 @@ func (g *GaussianNetwork) KL(prior Distribution) (float64, error) {
 	}
 	var sum float64
 	for i, mu := range g.mu {
-		shift := (mu - p.mu[i]) * math.Exp(-p.logSigma[i])
+		shift := (mu - p.mu[i]) * arith.Exp(-p.logSigma[i])
 		logRatio := 2 * (g.logSigma[i] - p.logSigma[i])
-		sum += shift*shift + math.Expm1(logRatio) - logRatio
+		sum += float64(shift*shift) + arith.Expm1(logRatio) - logRatio
 	}
 	return sum / 2, nil
 }
@@ -89,7 +90,7 @@ func (g *GaussianNetwork) Draw(ctx context.Context, x mat.Matrix, rng *rand.Rand
 			return nil, fmt.Errorf("recursive: %T needs an rng: pass rand.New(rand.NewPCG(1, 2)) or the like", g)
 		}
 		seed = rng.Uint64()
-		variances.fill(func(i int) float64 { return math.Exp(2 * g.logSigma[i]) })
+		variances.fill(func(i int) float64 { return arith.Exp(2 * g.logSigma[i]) })
 	}
 
 	const batch = 60
@@ -139,7 +140,7 @@ func addNoise(sums, variances gemm.Matrix[float32], rng *rand.Rand) {
 	for i := range rows {
 		row := sums.Row(i)
 		for j, v := range variances.Row(i) {
-			row[j] += float32(math.Sqrt(float64(v)) * rng.NormFloat64())
+			row[j] += float32(math.Sqrt(float64(v)) * arith.Normal(rng))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/gemm"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
@@ -74,15 +75,15 @@ func (b NetworkBuilder) Prior(features, classes int, rng *rand.Rand) (Distributi
 	}
 	for l, outputs := range g.widths[1:] {
 		for range g.widths[l] * outputs {
-			z := rng.NormFloat64()
+			z := arith.Normal(rng)
 			for math.Abs(z) > 2 {
-				z = rng.NormFloat64()
+				z = arith.Normal(rng)
 			}
 			g.mu = append(g.mu, z/math.Sqrt(float64(g.widths[l])))
 		}
 		g.mu = append(g.mu, make([]float64, outputs)...)
 	}
-	g.logSigma = slices.Repeat([]float64{math.Log(b.spread)}, len(g.mu))
+	g.logSigma = slices.Repeat([]float64{arith.Log(b.spread)}, len(g.mu))
 	return g, nil
 }
 
@@ -170,7 +171,7 @@ func newTrainer(prior Distribution, task *Task, batch int, noisy bool) (*trainer
 	}
 	t.net.logSigma = slices.Clone(start.logSigma)
 	for i, s := range start.logSigma {
-		t.priorPrecision[i] = math.Exp(-2 * s)
+		t.priorPrecision[i] = arith.Exp(-2 * s)
 	}
 	switch reference := task.Reference.(type) {
 	case nil:
@@ -184,7 +185,7 @@ func newTrainer(prior Distribution, task *Task, batch int, noisy bool) (*trainer
 		return nil, fmt.Errorf("recursive: Network cannot train against %T: want a network of the same shape", task.Reference)
 	}
 	for i, s := range t.reference.logSigma {
-		t.referenceSigma[i] = math.Exp(s)
+		t.referenceSigma[i] = arith.Exp(s)
 	}
 	return t, nil
 }
@@ -192,7 +193,7 @@ func newTrainer(prior Distribution, task *Task, batch int, noisy bool) (*trainer
 // descend takes one step on a mini-batch. It fails if the weights have overflowed.
 func (t *trainer) descend(batch *Sample, rate float64) error {
 	if t.reference != nil {
-		t.drawn.fill(func(i int) float64 { return t.reference.mu[i] + t.referenceSigma[i]*t.task.Rand.NormFloat64() })
+		t.drawn.fill(func(i int) float64 { return t.reference.mu[i] + float64(t.referenceSigma[i]*arith.Normal(t.task.Rand)) })
 		outputs := t.drawn.forward(t.units, batch.x)
 		for i, label := range batch.labels {
 			t.referenceLoss[i], _ = boundedCrossEntropy(outputs.Row(i), label)
@@ -226,12 +227,12 @@ func (t *trainer) draw() (kl float64) {
 		return 0
 	}
 	for i, s := range logSigma {
-		t.sigma[i] = math.Exp(s)
+		t.sigma[i] = arith.Exp(s)
 	}
 	for i, sigma := range t.sigma {
 		shift := mu[i] - t.prior.mu[i]
-		kl += t.prior.logSigma[i] - logSigma[i] + ((sigma*sigma+shift*shift)*t.priorPrecision[i]-1)/2
-		t.noise[i] = sigma * t.task.Rand.NormFloat64()
+		kl += t.prior.logSigma[i] - logSigma[i] + float64((float64((float64(sigma*sigma)+float64(shift*shift))*t.priorPrecision[i])-1)/2)
+		t.noise[i] = sigma * arith.Normal(t.task.Rand)
 	}
 	t.drawn.fill(func(i int) float64 { return mu[i] + t.noise[i] })
 	return max(kl, 0)
@@ -246,22 +247,22 @@ func (t *trainer) slope(outputs []float32, label int, referenceLoss float64) flo
 	}
 	loss, byLog := boundedCrossEntropy(outputs, label)
 	if t.reference == nil {
-		return sharpness * byLog / math.Log(float64(len(outputs))/leastProb)
+		return sharpness * byLog / arith.Log(float64(len(outputs))/leastProb)
 	}
 	gamma := t.task.Gamma
 	above := func(level float64) float64 {
-		s := 1 / (1 + math.Exp(-sharpness*(loss-gamma*referenceLoss-level)))
+		s := 1 / (1 + arith.Exp(-sharpness*(loss-float64(gamma*referenceLoss)-level)))
 		return sharpness * s * (1 - s)
 	}
-	return sharpness * byLog * (gamma*above(0) + (1-gamma)*above(1-gamma) + gamma*above(1))
+	return sharpness * byLog * (float64(gamma*above(0)) + float64((1-gamma)*above(1-gamma)) + float64(gamma*above(1)))
 }
 
 // boundedCrossEntropy turns the outputs into probabilities. It returns the loss,
 // and its derivative in the logarithm of the right class's probability.
 func boundedCrossEntropy(outputs []float32, label int) (loss, byLog float64) {
-	kept := (1 - leastProb) * softmax(outputs, sharpness, label)
+	kept := float64((1 - leastProb) * softmax(outputs, sharpness, label))
 	mixed := kept + leastProb/float64(len(outputs))
-	return -math.Log(mixed), -kept / mixed
+	return -arith.Log(mixed), -kept / mixed
 }
 
 // move updates the parameters from the gradient in the drawn weights. The
@@ -271,11 +272,11 @@ func (t *trainer) move(rate, byKL float64) {
 		for j, g := range row {
 			i, slope := first+j, float64(g)
 			pull := byKL * t.priorPrecision[i]
-			t.muSpeed[i] = momentum*t.muSpeed[i] + slope + pull*(t.net.mu[i]-t.prior.mu[i])
-			t.net.mu[i] -= rate * t.muSpeed[i]
+			t.muSpeed[i] = float64(momentum*t.muSpeed[i]) + slope + float64(pull*(t.net.mu[i]-t.prior.mu[i]))
+			t.net.mu[i] -= float64(rate * t.muSpeed[i])
 			if t.net.logSigma != nil {
-				t.logSigmaSpeed[i] = momentum*t.logSigmaSpeed[i] + slope*t.noise[i] + pull*t.sigma[i]*t.sigma[i] - byKL
-				t.net.logSigma[i] -= rate * t.logSigmaSpeed[i]
+				t.logSigmaSpeed[i] = float64(momentum*t.logSigmaSpeed[i]) + float64(slope*t.noise[i]) + float64(pull*t.sigma[i]*t.sigma[i]) - byKL
+				t.net.logSigma[i] -= float64(rate * t.logSigmaSpeed[i])
 			}
 		}
 	})

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // The integral of lossOfRace is taken by the trapezoid rule, on [−8, 8] in steps
@@ -28,12 +28,12 @@ type raceTable struct {
 var theRaceTable = sync.OnceValue(func() *raceTable {
 	t := new(raceTable)
 	for node := range raceNodes {
-		u := float64(node)/racePerUnit - raceReach
-		t.weights[node] = distuv.UnitNormal.Prob(u) / racePerUnit
+		u := float64(float64(node)/racePerUnit) - raceReach
+		t.weights[node] = arith.NormalDensity(u) / racePerUnit
 		for phase := range racePhases {
-			x := u + float64(phase)/(racePerUnit*racePhases)
-			density := distuv.UnitNormal.Prob(x)
-			t.cubics[phase][node] = [4]float64{distuv.UnitNormal.CDF(x), density, -x * density / 2, (x*x - 1) * density / 6}
+			x := u + float64(float64(phase)/(racePerUnit*racePhases))
+			density := arith.NormalDensity(x)
+			t.cubics[phase][node] = [4]float64{arith.NormalCDF(x), density, -x * density / 2, (float64(x*x) - 1) * density / 6}
 		}
 	}
 	return t
@@ -45,7 +45,7 @@ var theRaceTable = sync.OnceValue(func() *raceTable {
 //	1 − E Π_{c≠label} Φ(u + means[label] − means[c]),    u ~ N(0, 1).
 func lossOfRace(means []float64, label int) float64 {
 	if len(means) == 2 {
-		return distuv.UnitNormal.CDF((means[1-label] - means[label]) / math.Sqrt2)
+		return arith.NormalCDF((means[1-label] - means[label]) / math.Sqrt2)
 	}
 	const decided = 11 // A lead this large is overturned with probability 4e-15.
 	t := theRaceTable()
@@ -59,7 +59,7 @@ func lossOfRace(means []float64, label int) float64 {
 			return 1
 		}
 		ticks := int(math.Round(lead * racePerUnit * racePhases))
-		rest := lead - float64(ticks)/(racePerUnit*racePhases)
+		rest := lead - float64(float64(ticks)/(racePerUnit*racePhases))
 		phase := ticks & (racePhases - 1)
 		shift := (ticks - phase) / racePhases
 		// Below the table Φ is 0, and above it 1.
@@ -72,7 +72,7 @@ func lossOfRace(means []float64, label int) float64 {
 		cubics := t.cubics[phase][first+shift:][:len(live)]
 		for i := range live {
 			p := &cubics[i]
-			live[i] *= p[0] + rest*(p[1]+rest*(p[2]+rest*p[3]))
+			live[i] *= p[0] + float64(rest*(p[1]+float64(rest*(p[2]+float64(rest*p[3])))))
 		}
 	}
 	loss := 1.0

@@ -214,7 +214,7 @@ func (s *Sample) slice(from, to int) *Sample {
 func (s *Sample) loss(rates []float64) float64 {
 	var sum float64
 	for i, r := range rates {
-		sum += s.weights[i] * r
+		sum += float64(s.weights[i] * r)
 	}
 	return sum / float64(len(rates))
 }

@@ -23,10 +23,10 @@ func (k knots) measure(rows *Sample, rates, old []float64) []Statistics {
 		var loss, worse, better float64
 		for i, r := range rates {
 			share := k.share(j, rows.weights[i])
-			loss += share * r
+			loss += float64(share * r)
 			if old != nil {
-				worse += share * r * (1 - old[i])
-				better += share * (1 - r) * old[i]
+				worse += float64(share * r * (1 - old[i]))
+				better += float64(share * (1 - r) * old[i])
 			}
 		}
 		segments[j] = Statistics{Rows: len(rates), Loss: loss / n, Worse: worse / n, Better: better / n}
@@ -38,9 +38,9 @@ func (k knots) measure(rows *Sample, rates, old []float64) []Statistics {
 func (k knots) join(segments []Statistics) Statistics {
 	sum := Statistics{Rows: segments[0].Rows, KL: segments[0].KL, Draws: segments[0].Draws}
 	for j, s := range segments {
-		sum.Loss += k.width(j) * s.Loss
-		sum.Worse += k.width(j) * s.Worse
-		sum.Better += k.width(j) * s.Better
+		sum.Loss += float64(k.width(j) * s.Loss)
+		sum.Worse += float64(k.width(j) * s.Worse)
+		sum.Better += float64(k.width(j) * s.Better)
 	}
 	return sum
 }

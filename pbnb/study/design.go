@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -211,7 +212,7 @@ func (c covariate) draw(earlier *table.Table, n int, rng *rand.Rand) ([]float64,
 		}
 		return earlier.Eval(c.Formula)
 	case "normal":
-		next = rng.NormFloat64
+		next = func() float64 { return arith.Normal(rng) }
 	case "beta":
 		next = distuv.Beta{Alpha: c.A, Beta: c.B, Src: rng}.Rand
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // Score is how one method did with one design and sample size.
@@ -46,7 +46,7 @@ func (b Builder) summarise(record *journal) Result {
 			if len(values) == 0 {
 				continue
 			}
-			mean, sd := stat.MeanStdDev(values, nil)
+			mean, sd := arith.Mean(values, nil), arith.StdDev(values)
 			score := Score{N: n, Design: d.name, Preference: d.preference, Method: m.name, Reps: len(values), RGEU: mean, Version: record.header.version()}
 			if len(values) > 1 {
 				score.SE = new(sd / math.Sqrt(float64(len(values))))

@@ -14,6 +14,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -31,7 +32,7 @@ const (
 // Minimise returns the best rule that it finds, on one core.
 func Minimise(ctx context.Context, s linear.Sample, seed uint64) ([]float64, error) {
 	best, least := make([]float64, s.Width), math.Inf(1)
-	total := floats.Sum(s.Stakes)
+	total := arith.Sum(s.Stakes)
 	if total == 0 {
 		return best, ctx.Err()
 	}
@@ -41,7 +42,7 @@ func Minimise(ctx context.Context, s linear.Sample, seed uint64) ([]float64, err
 	}
 	_, err = sampler.SelfTuned(ctx, prior, s.Risk(), sampler.Settings{
 		Particles: population,
-		Ladder:    floats.LogSpan(make([]float64, rungs), 4, finalChill*float64(s.Len())),
+		Ladder:    geometric(4, finalChill*float64(s.Len())),
 		Seed:      seed,
 		Workers:   1,
 		Observe: func(c *sampler.Cloud) {
@@ -78,5 +79,14 @@ func Discrepancy(ctx context.Context, s linear.Sample, seed uint64) (float64, er
 	if err != nil {
 		return 0, err
 	}
-	return (floats.Sum(s.Stakes) - 2*s.Regret(theta)) / float64(n), nil
+	return (arith.Sum(s.Stakes) - 2*s.Regret(theta)) / float64(n), nil
+}
+
+// geometric returns rungs that rise by a constant factor.
+func geometric(from, to float64) []float64 {
+	ladder := make([]float64, rungs)
+	for k := range ladder {
+		ladder[k] = from * arith.Pow(to/from, float64(k)/(rungs-1))
+	}
+	return ladder
 }

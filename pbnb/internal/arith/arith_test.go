@@ -92,7 +92,11 @@ func TestMatricesMatchGonum(t *testing.T) {
 		}
 		theirs.LTo(&lower)
 		product.Mul(x, &lower)
+		combined := make([]float64, n)
+		weights := draws(rng, 3*n)
+		AddRows(combined, weights, x.RawMatrix().Data)
 		for name, ok := range map[string]bool{
+			"AddRows":  floats.EqualApprox(combined, MulVec(x.T(), weights), 1e-11),
 			"Lower":    mat.EqualApprox(ours.Lower(), &lower, 1e-11),
 			"Inverse":  mat.EqualApprox(ours.Inverse(), &inverse, 1e-11),
 			"LogDet":   math.Abs(ours.LogDet()-theirs.LogDet()) < 1e-11,

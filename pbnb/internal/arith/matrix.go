@@ -19,6 +19,21 @@ func MulVec(m mat.Matrix, x []float64) []float64 {
 	return product
 }
 
+// AddRows adds to dst each row of the row-major matrix m, times its weight.
+func AddRows(dst, weights, m []float64) {
+	n := len(dst)
+	for ; len(weights) >= 4; weights, m = weights[4:], m[4*n:] { // Four at once spare loads and stores.
+		a, b, c, d := m[:n], m[n:][:n], m[2*n:][:n], m[3*n:][:n]
+		wa, wb, wc, wd := weights[0], weights[1], weights[2], weights[3]
+		for i := range dst {
+			dst[i] += (float64(wa*a[i]) + float64(wb*b[i])) + (float64(wc*c[i]) + float64(wd*d[i]))
+		}
+	}
+	for j, w := range weights {
+		AddScaled(dst, w, m[j*n:][:n])
+	}
+}
+
 // MulLower returns x·L, for a lower triangular L. Both x and the result are
 // row-major, with as many columns as L.
 func MulLower(x []float64, lower *mat.TriDense) []float64 {

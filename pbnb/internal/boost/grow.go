@@ -104,7 +104,7 @@ func (g *grower) grow(score []float64) Tree {
 		*best, buds, grown = first, append(buds, second), append(grown, Node{}, Node{})
 	}
 	for _, b := range buds {
-		value := rate * b.value(b.sum)
+		value := float64(rate * b.value(b.sum))
 		grown[b.node] = newLeaf(b.node, value)
 		for _, i := range b.rows {
 			score[i] += value

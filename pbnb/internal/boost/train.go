@@ -2,13 +2,13 @@ package boost
 
 import (
 	"context"
-	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
 )
@@ -72,7 +72,7 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 		boosters[k] = t.newBooster(style, k, base)
 		losses[k] = boosters[k].loss()
 	}
-	best, least := 0, floats.Sum(losses)
+	best, least := 0, arith.Sum(losses)
 	for rounds, progressed, mark := stage, 0, least; rounds <= style.Rounds && rounds-progressed <= patience*stage; rounds += stage {
 		err := parallel.For(ctx, len(boosters), func(ctx context.Context, k int) error {
 			for i := 0; i < stage && ctx.Err() == nil; i++ {
@@ -84,7 +84,7 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 		if err != nil {
 			return r, err
 		}
-		if loss := floats.Sum(losses); loss < least {
+		if loss := arith.Sum(losses); loss < least {
 			best, least = rounds, loss
 			for k, b := range boosters {
 				for j, i := range t.Parts[k] {
@@ -95,7 +95,7 @@ func (t *Task) Train(ctx context.Context, style Style, progress func(fraction fl
 		if least < mark*(1-tolerance) {
 			progressed, mark = rounds, least
 		}
-		progress(1 - math.Exp(-float64(rounds)/200))
+		progress(1 - arith.Exp(-float64(rounds)/200))
 	}
 	for _, b := range boosters {
 		floats.Add(r.Importance, b.importance)
@@ -129,7 +129,7 @@ func Blend(results []Result, weights []float64) Result {
 	for k, r := range results {
 		if weights[k] != 0 {
 			sum.Model.add(r.Model.Trees, weights[k])
-			floats.AddScaled(sum.OutOfFold, weights[k], r.OutOfFold)
+			arith.AddScaled(sum.OutOfFold, weights[k], r.OutOfFold)
 		}
 	}
 	return sum
@@ -153,7 +153,7 @@ func (m *Model) add(trees []Tree, weight float64) {
 // for all the boosters: each one's own would tell of the rows that it leaves out.
 func (t *Task) Base() (base float64) {
 	for range 12 {
-		sum := derivatives{-(0.5 - 1/(1+math.Exp(-base))), 0.25} // One row of each outcome, at half weight.
+		sum := derivatives{-(0.5 - 1/(1+arith.Exp(-base))), 0.25} // One row of each outcome, at half weight.
 		for i := range t.Y {
 			sum = sum.plus(t.derivatives(int32(i), t.Start[i]+base))
 		}
@@ -174,7 +174,7 @@ func (d derivatives) minus(e derivatives) derivatives {
 }
 
 func (t *Task) derivatives(i int32, score float64) derivatives {
-	p, y := 1/(1+math.Exp(-score)), 0.0
+	p, y := 1/(1+arith.Exp(-score)), 0.0
 	if t.Y[i] {
 		y = 1
 	}
@@ -227,7 +227,7 @@ func (b *booster) round() {
 
 func (b *booster) loss() (sum float64) {
 	for _, i := range b.test {
-		sum += b.Weights[i] * logit.LogLoss(b.score[i], b.Y[i])
+		sum += float64(b.Weights[i] * logit.LogLoss(b.score[i], b.Y[i]))
 	}
 	return sum
 }

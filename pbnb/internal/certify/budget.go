@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/design"
 )
 
@@ -26,14 +26,14 @@ const BudgetCandidates = len(margins)
 // that is some multiple of their number. With none there is one, at the budget itself.
 func Thresholds(priorities []float64, d design.Design, budget, held float64) []float64 {
 	sizes := d.Sizes(len(priorities))
-	total, order := floats.Sum(sizes), make([]int, len(priorities))
+	total, order := arith.Sum(sizes), make([]int, len(priorities))
 	sorted := floats.ScaleTo(make([]float64, len(priorities)), -1, priorities)
 	floats.ArgsortStable(sorted, order)
 	at := func(rate float64) float64 {
 		taken := 0.0
 		for k, i := range order {
 			if taken += d.Weight(i); taken > rate*total*(1+1e-9) {
-				return max(-sorted[k]/2-sorted[max(k-1, 0)]/2, 0)
+				return max(float64(-sorted[k]/2)-float64(sorted[max(k-1, 0)]/2), 0)
 			}
 		}
 		return 0
@@ -41,12 +41,12 @@ func Thresholds(priorities []float64, d design.Design, budget, held float64) []f
 	if held == 0 {
 		return []float64{at(budget)}
 	}
-	effective := total * total / floats.Dot(sizes, sizes) // Kish's count of independent rows.
+	effective := total * total / arith.Dot(sizes, sizes) // Kish's count of independent rows.
 	// A limit cannot come closer than this, however little the rows vary.
 	reach := 3 * (1 - budget) * d.Largest / (total * held)
 	var thresholds []float64
 	for _, margin := range margins {
-		thresholds = append(thresholds, at(budget-margin*max(reach, math.Sqrt(budget*(1-budget)*(1+1/held)/effective))))
+		thresholds = append(thresholds, at(budget-float64(margin*max(reach, math.Sqrt(budget*(1-budget)*(1+1/held)/effective)))))
 	}
 	return thresholds
 }
@@ -88,9 +88,34 @@ func (e *Evidence) heldRate() method {
 
 // clopperPearson is the exact limit on the action rate of a plain random sample.
 func clopperPearson(acts []float64, sample string, delta float64) bound.Certificate {
-	n, acted, upper := float64(len(acts)), floats.Sum(acts), 1.0
+	n, acted, upper := float64(len(acts)), arith.Sum(acts), 1.0
 	if acted < n {
-		upper = min(distuv.Beta{Alpha: acted + 1, Beta: n - acted}.Quantile(1-delta)+1e-12, 1)
+		upper = min(invertBinomial(acted, n, delta)+1e-12, 1)
 	}
 	return bound.Certificate{Of: bound.ActionRate, Method: bound.MethodClopperPearson, Rows: len(acts), Sample: sample, Estimate: acted / n, Upper: &upper}
+}
+
+// invertBinomial returns the rate at which k or fewer successes in n trials have
+// the chance delta, for k < n.
+func invertBinomial(k, n, delta float64) float64 {
+	low, high := 0.0, 1.0
+	for range 50 {
+		rate := float64((low + high) / 2)
+		// Chances are in units of that of exactly k. Those that overflow dwarf the rest.
+		odds, atMost, more := rate/(1-rate), 1.0, 0.0
+		for i, term := k, 1.0; i > 0 && term > 1e-20*atMost; i-- {
+			term = term * i / ((n - i + 1) * odds)
+			atMost += term
+		}
+		for i, term := k, 1.0; i < n && term > 1e-20*more; i++ {
+			term = term * odds * (n - i) / (i + 1)
+			more += term
+		}
+		if more/atMost < (1-delta)/delta {
+			low = rate
+		} else {
+			high = rate
+		}
+	}
+	return high
 }

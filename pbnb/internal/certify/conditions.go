@@ -6,8 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suspect"
@@ -40,7 +39,7 @@ func rewardLeaks(t *table.Table, book payoff.Book, rows []int, predictors []stri
 	if !book.Spec.IsTrial() {
 		return nil
 	}
-	mean, high := stat.Mean(split.Pick(book.Rewards, rows), nil), make([]bool, t.Len())
+	mean, high := arith.Mean(split.Pick(book.Rewards, rows), nil), make([]bool, t.Len())
 	for i, reward := range book.Rewards {
 		high[i] = reward > mean
 	}
@@ -69,14 +68,14 @@ func (e *Evidence) Refuted() ([]string, error) {
 	var always [2]float64
 	for j, share := range e.Held.Shares {
 		first, second := e.Held.First[j], e.Held.Second[j]
-		earned, squares = earned+share*first+(1-share)*second, squares+(first-second)*(first-second)
+		earned, squares = earned+float64(share*first)+float64((1-share)*second), squares+float64((first-second)*(first-second))
 		always[0], always[1] = always[0]+first, always[1]+second
 	}
 	baseline := max(always[0], always[1])
 	if stay, cautious := e.Spec.Stay(); cautious {
 		baseline = always[stay]
 	}
-	if limit*float64(len(e.Held.Shares)) <= earned-baseline+3*math.Sqrt(squares) {
+	if limit*float64(len(e.Held.Shares)) <= earned-baseline+float64(3*math.Sqrt(squares)) {
 		return nil, err
 	}
 	return []string{"The held-out rows contradict the limit from the training rows. Check that the rows are alike, and that a trainer of your own states its whole KL."}, err

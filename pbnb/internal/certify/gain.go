@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/wealth"
@@ -100,10 +100,10 @@ func (s *Sample) Guesses(spec payoff.Spec, least float64) (guesses [2]Guess) {
 		g := &guesses[stay]
 		totals, sizes := steps(s.gains(Constant(spec, stay, len(s.Shares)).Shares))
 		if sizes != nil {
-			g.Mean = floats.Sum(totals) / floats.Sum(sizes)
-			floats.AddScaled(totals, -g.Mean, sizes)
+			g.Mean = arith.Sum(totals) / arith.Sum(sizes)
+			arith.AddScaled(totals, -g.Mean, sizes)
 		}
-		g.Variance = max(stat.PopVariance(totals, nil), least*floats.Dot(stakes, stakes)/float64(len(stakes)))
+		g.Variance = max(arith.PopVariance(totals), least*arith.Dot(stakes, stakes)/float64(len(stakes)))
 	}
 	return guesses
 }
@@ -131,7 +131,7 @@ func (e *Evidence) posteriorGain() method {
 // either action could earn. That is its gain over a sure amount, which should be
 // near the payoff and must not have seen the rows.
 func (e *Evidence) posteriorPayoff(lowest float64, caveats []string) method {
-	sure := max(e.Posterior.Centre, lowest+1e-3*e.MaxRegret)
+	sure := max(e.Posterior.Centre, lowest+float64(1e-3*e.MaxRegret))
 	return e.Posterior.bets(bound.Certificate{Of: bound.GibbsPayoff, Caveats: caveats}, sure-lowest, sure, func(int) float64 { return sure })
 }
 
@@ -148,19 +148,19 @@ func (p *Posterior) bets(c bound.Certificate, floor, shift float64, baseline fun
 		for j, share := range p.Shares {
 			// An action that no voter takes may lie below the floor.
 			if gain := p.First[j] - baseline(j); share > 0 && gain != 0 {
-				sum += share * f(gain)
+				sum += float64(share * f(gain))
 			}
 			if gain := p.Second[j] - baseline(j); share < 1 && gain != 0 {
-				sum += (1 - share) * f(gain)
+				sum += float64((1 - share) * f(gain))
 			}
 		}
 		return sum / float64(n)
 	}
 	// each visits every bet, with its log-wealth per row and its share of δ.
 	each := func(visit func(bet, growth, share float64)) {
-		for j := 0.0; math.Pow(1.6, j) <= 4*math.Sqrt(float64(n)); j++ {
-			bet := 0.9 / (floor * math.Pow(1.6, j))
-			visit(bet, mean(func(gain float64) float64 { return math.Log1p(bet * gain) }), 1/((j+1)*(j+2)))
+		for j := 0.0; arith.Pow(1.6, j) <= 4*math.Sqrt(float64(n)); j++ {
+			bet := 0.9 / (floor * arith.Pow(1.6, j))
+			visit(bet, mean(func(gain float64) float64 { return arith.Log1p(bet * gain) }), 1/((j+1)*(j+2)))
 		}
 	}
 	return method{
@@ -176,8 +176,8 @@ func (p *Posterior) bets(c bound.Certificate, floor, shift float64, baseline fun
 		rowsNeeded: func(target, delta float64) (int, error) {
 			fewest := math.Inf(1)
 			each(func(bet, growth, share float64) {
-				if lead := growth - math.Log1p(bet*max(target-shift, -floor)); lead > 0 {
-					fewest = min(fewest, math.Ceil((p.KL-math.Log(delta*share))/lead))
+				if lead := growth - arith.Log1p(bet*max(target-shift, -floor)); lead > 0 {
+					fewest = min(fewest, math.Ceil((p.KL-arith.Log(delta*share))/lead))
 				}
 			})
 			if fewest > math.MaxInt32 {

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
@@ -90,7 +90,7 @@ func (e *Evidence) stake(b Baseline) stake {
 		other, free := e.floor(1)
 		parts := []float64{share * s.floor, (1 - share) * other}
 		if s.floor, s.free = slices.Max(parts), s.free && free; e.Held.Design.CaseControl() {
-			s.floor = floats.Sum(parts)
+			s.floor = arith.Sum(parts)
 		}
 	}
 	return s
@@ -103,13 +103,13 @@ func (e *Evidence) limit(s stake, delta float64) (mean, limit float64, err error
 		periods := d.InOrder(s.gains)
 		steps := slices.Concat(periods...)
 		if s.guess.Variance > 0 { // Only a fit has one, and it looks once.
-			return stat.Mean(steps, nil), wealth.Once(steps, s.floor, s.guess.Variance, delta), nil
+			return arith.Mean(steps, nil), wealth.Once(steps, s.floor, s.guess.Variance, delta), nil
 		}
-		return stat.Mean(steps, nil), wealth.Running(periods, s.floor, delta)[len(periods)-1], nil
+		return arith.Mean(steps, nil), wealth.Running(periods, s.floor, delta)[len(periods)-1], nil
 	}
 	totals, sizes := d.Steps(s.gains, split.Stream(e.Seed, "bets"))
 	limit, err = wealth.AimedRatio(totals, sizes, s.floor, s.guess.Mean, cmp.Or(s.guess.Variance, s.floor*s.floor/16), delta)
-	return stat.Mean(s.gains, d.Weights), limit, err
+	return arith.Mean(s.gains, d.Weights), limit, err
 }
 
 // rowsNeeded forecasts how many rows would bring a stake's limit up to the target.
@@ -119,7 +119,7 @@ func (e *Evidence) rowsNeeded(s stake, target, delta float64) (int, error) {
 	}
 	totals, sizes := e.Held.Design.Steps(s.gains, split.Stream(e.Seed, "bets"))
 	for k, size := range sizes { // With sizes of 1, these would win and lose as much.
-		totals[k] += max(target, -s.floor) * (1 - size)
+		totals[k] += float64(max(target, -s.floor) * (1 - size))
 	}
 	steps, err := wealth.AimedRowsNeeded(totals, s.floor, target, delta)
 	mean, limit, errNow := e.limit(s, delta)
@@ -141,7 +141,7 @@ func (e *Evidence) heldGain(b Baseline, by string) method {
 	s := e.stake(b)
 	m := method{name: by, free: s.free && by != betting}
 	m.certify = func(delta float64) (c bound.Certificate, err error) {
-		c = bound.Certificate{Of: bound.VoteGain, Method: by, Baseline: b.Name, Rows: len(s.gains), Sample: e.Held.Name, Estimate: stat.Mean(s.gains, nil), Lower: new(0.0)}
+		c = bound.Certificate{Of: bound.VoteGain, Method: by, Baseline: b.Name, Rows: len(s.gains), Sample: e.Held.Name, Estimate: arith.Mean(s.gains, nil), Lower: new(0.0)}
 		if c.Caveats = slices.Concat(b.Caveats, e.overBudget(delta)); by == betting {
 			*c.Lower, err = bound.BettingLower(s.gains, -e.MaxRegret, e.MaxRegret, delta)
 		} else {
@@ -181,7 +181,7 @@ func (e *Evidence) heldRegretMethods() []method {
 	case !e.Held.Design.Plain():
 		return []method{e.heldUpper(bound.VoteRegret, regrets, e.MaxRegret)}
 	}
-	fixed := bound.Evidence{Risk: min(stat.Mean(regrets, nil), e.MaxRegret), N: len(regrets), MaxLoss: e.MaxRegret}
+	fixed := bound.Evidence{Risk: min(arith.Mean(regrets, nil), e.MaxRegret), N: len(regrets), MaxLoss: e.MaxRegret}
 	certificate := func(name string, lower *float64, upper float64) bound.Certificate {
 		return bound.Certificate{Of: bound.VoteRegret, Method: name, Rows: fixed.N, Sample: e.Held.Name, Estimate: fixed.Risk, Lower: lower, Upper: new(min(upper, e.MaxRegret))}
 	}

@@ -101,7 +101,7 @@ func byMoments(f func(bound.Moments, float64) (bound.Tuned, error)) limitsFunc {
 		// Each voter's variance subtracts the square of its own mean. The square
 		// of their average is smaller, so this errs on the safe side.
 		e, square := g.Evidence, g.SquaredRegret
-		variance := max(square-e.Risk*e.Risk, 0) * float64(e.N) / float64(max(e.N-1, 1))
+		variance := max(square-float64(e.Risk*e.Risk), 0) * float64(e.N) / float64(max(e.N-1, 1))
 		tuned, err := f(bound.Moments{Mean: e.Risk, Variance: variance, MeanSquare: square, KL: e.KL, N: e.N, High: e.MaxLoss}, delta)
 		return upperOnly(tuned.Upper, err)
 	}

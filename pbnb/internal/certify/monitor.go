@@ -1,8 +1,7 @@
 package certify
 
 import (
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/wealth"
 )
 
@@ -30,7 +29,7 @@ func (e *Evidence) Watch(rivals []Baseline, level float64) []Look {
 		limits, fall := wealth.Running(steps, s.floor, delta), wealth.Fall(steps, level, ceiling)
 		sum, count, rows := 0.0, 0, 0
 		for k, period := range periods {
-			sum, count, rows = sum+floats.Sum(steps[k]), count+len(steps[k]), rows+len(period)
+			sum, count, rows = sum+arith.Sum(steps[k]), count+len(steps[k]), rows+len(period)
 			look := Look{period[0], rows, sum / float64(count), limits[k], fall[k] * delta}
 			if before := looks[k]; r > 0 {
 				look.Gain, look.Lower, look.Alarm = min(look.Gain, before.Gain), min(look.Lower, before.Lower), look.Alarm+before.Alarm

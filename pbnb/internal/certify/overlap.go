@@ -102,7 +102,7 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	}
 	n, m := float64(len(old)-len(h.Held)), float64(len(fresh))
 	rate := chanceOfMatch(used, fresh, n, twins)
-	if o.Telling = float64(len(o.Rows)) > m*rate+4*math.Sqrt(m*rate*(1-rate)*(1+2*m/n)); !o.Telling {
+	if o.Telling = float64(len(o.Rows)) > float64(m*rate)+float64(4*math.Sqrt(m*rate*(1-rate)*(1+2*m/n))); !o.Telling {
 		return o
 	}
 	columns = slices.DeleteFunc(columns, func(name string) bool { return strings.EqualFold(name, outcome) })

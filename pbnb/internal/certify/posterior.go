@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -47,7 +47,7 @@ var splitKnots = []float64{0, 0.125, 0.25, 0.5, 1}
 // summary goes through the posterior's rows.
 func (e *Evidence) summary() summary {
 	p := e.Posterior
-	g := summary{Caveats: p.Caveats, Segments: make([]float64, len(splitKnots)-1), VoteRegret: stat.Mean(p.regrets(), nil)}
+	g := summary{Caveats: p.Caveats, Segments: make([]float64, len(splitKnots)-1), VoteRegret: arith.Mean(p.regrets(), nil)}
 	n, regret := float64(len(p.Shares)), 0.0
 	for j, errs := range p.Shares {
 		// A voter loses the whole stake or nothing.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
@@ -215,7 +216,7 @@ func (a Answer) Radius() (nats [3]float64, err error) {
 		return nats, cmp.Or(err, fmt.Errorf("Bound(%q).Parts(): only the margin of %s on %q is divided", a.Of, bound.MethodTheorem11a, bound.GibbsRegret))
 	}
 	xi, err := bound.Xi(len(a.evidence.Posterior.Shares))
-	return [3]float64{a.evidence.Posterior.KL, -math.Log(1 - a.level()), math.Log(xi)}, err
+	return [3]float64{a.evidence.Posterior.KL, -arith.Log(1 - a.level()), arith.Log(xi)}, err
 }
 
 // RowsNeeded returns the fewest rows with which a named method would reach the

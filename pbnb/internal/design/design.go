@@ -16,6 +16,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -86,7 +87,7 @@ func (d *Design) readWeights(t *table.Table) error {
 			d.Weights[i] = w
 		}
 	}
-	if !(floats.Sum(d.Weights) > 1e-100) {
+	if !(arith.Sum(d.Weights) > 1e-100) {
 		return fmt.Errorf("every weight in column %q is 0", c.Name())
 	}
 	d.Largest = d.largest("weight", "MaxWeight or --max-weight", d.Stated.MaxWeight, d.Weights)
@@ -180,7 +181,7 @@ func (d Design) Usable(rows string) error {
 	switch {
 	case d.First != nil && !(slices.Contains(d.First, true) && slices.Contains(d.First, false)):
 		return fmt.Errorf("the %s have one outcome only, and a Prevalence needs both: use more rows", rows)
-	case d.Weights != nil && floats.Sum(d.Weights) == 0:
+	case d.Weights != nil && arith.Sum(d.Weights) == 0:
 		return fmt.Errorf("the %s all have a weight of 0: use more rows", rows)
 	}
 	return nil
@@ -207,7 +208,7 @@ func (d Design) Totals(values []float64) (totals []float64) {
 		if k == len(totals) {
 			totals = append(totals, 0)
 		}
-		totals[k] += d.Weight(i) * v
+		totals[k] += float64(d.Weight(i) * v)
 	}
 	return totals
 }
@@ -263,7 +264,7 @@ func (d Design) InOrder(values []float64) (periods [][]float64) {
 	for _, rows := range d.Periods() {
 		steps := split.Pick(values, rows)
 		if d.byPeriod() {
-			steps = []float64{floats.Sum(steps) / float64(len(steps))}
+			steps = []float64{arith.Sum(steps) / float64(len(steps))}
 		}
 		periods = append(periods, steps)
 	}

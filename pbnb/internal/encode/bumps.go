@@ -65,9 +65,9 @@ func (s *Source) place(x float64) float64 {
 
 // at returns the number that has a given place.
 func (s *Source) at(place float64) float64 {
-	position := min(max(place, 0), 1) * float64(len(s.Knots)-1)
+	position := float64(min(max(place, 0), 1) * float64(len(s.Knots)-1))
 	k := min(int(position), len(s.Knots)-2)
-	return s.Knots[k] + (position-float64(k))*(s.Knots[k+1]-s.Knots[k])
+	return s.Knots[k] + float64((position-float64(k))*(s.Knots[k+1]-s.Knots[k]))
 }
 
 // Smooth returns the columns of numbers that have enough distinct values in the

@@ -7,8 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -92,7 +91,7 @@ func (e *Encoder) learnNumber(c *table.Column, rows []int) {
 	for range missing {
 		values = append(values, fill)
 	}
-	mean, scale := stat.PopMeanStdDev(values, nil)
+	mean, scale := arith.Mean(values, nil), math.Sqrt(arith.PopVariance(values))
 	if constant || !(scale > 0) {
 		// It may still vary in other rows, so keep it, in units of its size.
 		mean, scale = fill, cmp.Or(math.Abs(fill), 1)

@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // bfgs is the BFGS method with a backtracking line search.
 //
-// Package descent would be too slow here. gonum's optimize passes every
-// evaluation through channels, which costs as much as the evaluation itself,
-// and cross-validation makes a few hundred thousand of them.
+// Unlike package descent it allocates nothing as it goes, and can be stopped at a
+// known basin. Cross-validation makes a few hundred thousand evaluations.
 type bfgs struct {
 	evaluate func(gradient, x []float64) float64
 	inverse  []float64 // The estimate of the inverse Hessian.
@@ -41,13 +42,13 @@ func (d *bfgs) run(x []float64, stop func(x []float64, value float64) bool) floa
 	}
 	for range descentSteps {
 		d.applyInverse(d.step, d.gradient)
-		gain := floats.Dot(d.step, d.gradient)
+		gain := arith.Dot(d.step, d.gradient)
 		if !(gain > descentTolerance) || stop(x, value) {
 			break
 		}
 		// At a large λ the gradient is huge. A full step would land where every
 		// row is saturated, so no step may more than double the length of x.
-		size := min(1, math.Sqrt(max(1, floats.Dot(x, x))/floats.Dot(d.step, d.step)))
+		size := min(1, math.Sqrt(max(1, arith.Dot(x, x))/arith.Dot(d.step, d.step)))
 		nextValue, ok := d.backtrack(x, value, gain, size)
 		if !ok {
 			break
@@ -64,36 +65,36 @@ func (d *bfgs) run(x []float64, stop func(x []float64, value float64) bool) floa
 // backtrack shortens the step, by fitting a parabola, until it gains enough.
 func (d *bfgs) backtrack(x []float64, value, gain, size float64) (float64, bool) {
 	for range 30 {
-		floats.AddScaledTo(d.next, x, -size, d.step)
+		arith.AddScaledTo(d.next, x, -size, d.step)
 		next := d.evaluate(d.nextGradient, d.next)
-		if next <= value-1e-4*size*gain {
+		if next <= value-float64(1e-4*size*gain) {
 			return next, true
 		}
-		size *= min(max(size*gain/(2*(next-value+size*gain)), 0.1), 0.5)
+		size *= min(max(size*gain/(2*(next-value+float64(size*gain))), 0.1), 0.5)
 	}
 	return value, false
 }
 
 // learn makes the BFGS update for a step s that changed the gradient by y.
 func (d *bfgs) learn(s, y []float64) {
-	sy := floats.Dot(s, y)
-	if !(sy > 1e-8*floats.Dot(s, s)) { // The objective is not convex along s.
+	sy := arith.Dot(s, y)
+	if !(sy > 1e-8*arith.Dot(s, s)) { // The objective is not convex along s.
 		return
 	}
 	hy := d.scratch
 	d.applyInverse(hy, y)
-	outer := (1 + floats.Dot(y, hy)/sy) / sy
+	outer := (1 + arith.Dot(y, hy)/sy) / sy
 	for j := range s {
 		row := d.inverse[j*len(s):][:len(s)]
-		a, b := outer*s[j]-hy[j]/sy, s[j]/sy
+		a, b := float64(outer*s[j])-hy[j]/sy, s[j]/sy
 		for k := range row {
-			row[k] += a*s[k] - b*hy[k]
+			row[k] += float64(a*s[k]) - float64(b*hy[k])
 		}
 	}
 }
 
 func (d *bfgs) applyInverse(dst, v []float64) {
 	for j := range dst {
-		dst[j] = floats.Dot(d.inverse[j*len(v):][:len(v)], v)
+		dst[j] = arith.Dot(d.inverse[j*len(v):][:len(v)], v)
 	}
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/optimize"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/descent"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 )
@@ -43,7 +42,7 @@ func (o jointObjective) columns(x []float64) [][]float64 {
 func (o jointObjective) pack(p Posterior) []float64 {
 	x := append([]float64(nil), p.Mean...)
 	for k := range p.Mean {
-		x = append(x, math.Log(p.Factor.At(k, k)))
+		x = append(x, arith.Log(p.Factor.At(k, k)))
 		for j := k + 1; o.full && j < len(p.Mean); j++ {
 			x = append(x, p.Factor.At(j, k))
 		}
@@ -58,7 +57,7 @@ func (o jointObjective) unpack(x []float64) Posterior {
 		for j, v := range column {
 			p.Factor.SetTri(k+j, k, v)
 		}
-		p.Factor.SetTri(k, k, math.Exp(column[0]))
+		p.Factor.SetTri(k, k, arith.Exp(column[0]))
 	}
 	return p
 }
@@ -71,18 +70,18 @@ func (o jointObjective) evaluate(gradient, x []float64) float64 {
 	value := -float64(q) / 2
 	for _, column := range factor {
 		value -= column[0]
-		column[0] = math.Exp(column[0])
+		column[0] = arith.Exp(column[0])
 	}
-	value += floats.Dot(plain, plain) / 2
+	value += float64(arith.Dot(plain, plain) / 2)
 	copy(gradient, plain)
 
 	spread, slope, tail := make([]float64, q), make([]float64, 1), sharedTail()
 	for i := range o.weights {
 		row := o.sample.Row(i)
 		for k, column := range factor {
-			spread[k] = floats.Dot(column, row[k:k+len(column)])
+			spread[k] = arith.Dot(column, row[k:k+len(column)])
 		}
-		variance := floats.Dot(spread, spread)
+		variance := arith.Dot(spread, spread)
 		if variance == 0 {
 			continue
 		}
@@ -96,13 +95,13 @@ func (o jointObjective) evaluate(gradient, x []float64) float64 {
 		if slope[0] == 0 {
 			continue
 		}
-		floats.AddScaled(gradient[:q], slope[0]*scale, row)
+		arith.AddScaled(gradient[:q], slope[0]*scale, row)
 		for k, column := range factorGradient {
-			floats.AddScaled(column, -slope[0]*z*spread[k]/variance, row[k:k+len(column)])
+			arith.AddScaled(column, -slope[0]*z*spread[k]/variance, row[k:k+len(column)])
 		}
 	}
 	for k, column := range factorGradient {
-		column[0] = column[0]*factor[k][0] - 1
+		column[0] = float64(column[0]*factor[k][0]) - 1
 	}
 	return value
 }
@@ -110,9 +109,6 @@ func (o jointObjective) evaluate(gradient, x []float64) float64 {
 // refine runs L-BFGS from start, and returns the best point that it saw.
 func refine(ctx context.Context, o jointObjective, start Posterior) (Posterior, error) {
 	objective := func(x, gradient []float64) (float64, error) { return o.evaluate(gradient, x), nil }
-	best, err := descent.Until(ctx, objective, o.pack(start), optimize.Settings{
-		MajorIterations: 300,
-		Converger:       &optimize.FunctionConverge{Absolute: 1e-4, Iterations: 5},
-	})
+	best, err := descent.Until(ctx, objective, o.pack(start), descent.Limits{Steps: 300, Patience: 5, Absolute: 1e-4})
 	return o.unpack(best), err
 }

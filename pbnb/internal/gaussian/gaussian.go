@@ -12,12 +12,11 @@ package gaussian
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 )
 
@@ -39,12 +38,12 @@ type Posterior struct {
 
 // KL returns the divergence from the prior N(0, I).
 func (p Posterior) KL() float64 {
-	sum := floats.Dot(p.Mean, p.Mean)
+	sum := arith.Dot(p.Mean, p.Mean)
 	for j := range p.Mean {
 		for k := range j + 1 {
-			sum += p.Factor.At(j, k) * p.Factor.At(j, k)
+			sum += float64(p.Factor.At(j, k) * p.Factor.At(j, k))
 		}
-		sum -= 1 + 2*math.Log(p.Factor.At(j, j))
+		sum -= 1 + 2*arith.Log(p.Factor.At(j, j))
 	}
 	return max(sum/2, 0)
 }
@@ -53,19 +52,17 @@ func (p Posterior) KL() float64 {
 // expected to lose on the rows. It uses the exact Φ.
 func (p Posterior) Regret(s linear.Sample) float64 {
 	var sum float64
-	var spread mat.VecDense
 	for i, stake := range s.Stakes {
-		spread.MulVec(p.Factor.T(), mat.NewVecDense(s.Width, s.Row(i)))
-		margin, sd := s.Margin(i, p.Mean), spread.Norm(2)
+		margin, sd := s.Margin(i, p.Mean), arith.Norm(arith.MulLower(s.Row(i), p.Factor))
 		switch {
 		case sd == 0: // Every rule decides alike.
 			if (margin > 0) != s.Positive[i] {
 				sum += stake
 			}
 		case s.Positive[i]:
-			sum += stake * upperTail(margin/sd)
+			sum += float64(stake * upperTail(margin/sd))
 		default:
-			sum += stake * upperTail(-margin/sd)
+			sum += float64(stake * upperTail(-margin/sd))
 		}
 	}
 	return sum
@@ -103,7 +100,7 @@ func Fit(ctx context.Context, s linear.Sample, shape Shape, lambda float64, star
 // rowWeights returns each row's factor in the objective: λ·ψ/Σψ.
 func rowWeights(s linear.Sample, lambda float64) []float64 {
 	weights := make([]float64, s.Len())
-	if total := floats.Sum(s.Stakes); total > 0 {
+	if total := arith.Sum(s.Stakes); total > 0 {
 		for i, stake := range s.Stakes {
 			weights[i] = lambda * (stake / total)
 		}

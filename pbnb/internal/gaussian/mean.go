@@ -6,17 +6,15 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 )
 
 // meanObjective is (35): Σ w_i·Φ(−z_i) + ½‖μ‖², with z_i = a_i·μ + shift_i the
 // margin of row i, signed by its outcome and divided by ‖φ_i‖.
 type meanObjective struct {
-	directions      blas64.General // Column i is a_i.
+	directions      []float64 // Row-major. Column i is a_i.
+	width           int
 	shifts, weights []float64
 	z               []float64
 	tail            *tailTable
@@ -25,14 +23,14 @@ type meanObjective struct {
 func newMeanObjective(s linear.Sample, lambda float64) *meanObjective {
 	n := s.Len()
 	o := &meanObjective{
-		directions: blas64.General{Rows: s.Width, Cols: n, Stride: max(n, 1), Data: make([]float64, max(n, 1)*s.Width)},
-		shifts:     make([]float64, n),
-		weights:    rowWeights(s, lambda),
-		z:          make([]float64, n),
-		tail:       sharedTail(),
+		directions: make([]float64, n*s.Width), width: s.Width,
+		shifts:  make([]float64, n),
+		weights: rowWeights(s, lambda),
+		z:       make([]float64, n),
+		tail:    sharedTail(),
 	}
 	for i := range n {
-		norm := floats.Norm(s.Row(i), 2)
+		norm := arith.Norm(s.Row(i))
 		if norm == 0 { // No μ changes this row's decision.
 			continue
 		}
@@ -41,7 +39,7 @@ func newMeanObjective(s linear.Sample, lambda float64) *meanObjective {
 		}
 		o.shifts[i] = -s.Offsets[i] / norm
 		for j, v := range s.Row(i) {
-			o.directions.Data[j*n+i] = v / norm
+			o.directions[j*n+i] = v / norm
 		}
 	}
 	return o
@@ -50,14 +48,13 @@ func newMeanObjective(s linear.Sample, lambda float64) *meanObjective {
 // evaluate returns the objective at mu and writes its gradient.
 func (o *meanObjective) evaluate(gradient, mu []float64) float64 {
 	copy(o.z, o.shifts)
-	blas64.Gemv(blas.Trans, 1, o.directions, vector(mu), 1, vector(o.z))
+	arith.AddRows(o.z, mu, o.directions)
 	value := o.tail.sum(o.z, o.weights)
-	copy(gradient, mu)
-	blas64.Gemv(blas.NoTrans, 1, o.directions, vector(o.z), 1, vector(gradient))
-	return value + floats.Dot(mu, mu)/2
+	for j, m := range mu {
+		gradient[j] = m + arith.Dot(o.directions[j*len(o.z):][:len(o.z)], o.z)
+	}
+	return value + float64(arith.Dot(mu, mu)/2)
 }
-
-func vector(v []float64) blas64.Vector { return blas64.Vector{N: len(v), Inc: 1, Data: v} }
 
 // sameBasin is the distance within which a descent is taken to have joined an
 // earlier one. Each a_i has length 1, so over this distance no z_i moves by
@@ -73,10 +70,10 @@ func searchMean(ctx context.Context, o *meanObjective, starts int, rng *rand.Ran
 	var found []minimum
 	known := func(mu []float64, value float64) bool {
 		return slices.ContainsFunc(found, func(m minimum) bool {
-			return value >= m.value && floats.Distance(mu, m.at, 2) < sameBasin
+			return value >= m.value && arith.Distance(mu, m.at) < sameBasin
 		})
 	}
-	q := o.directions.Rows
+	q := o.width
 	best := minimum{make([]float64, q), math.Inf(1)}
 	search := newBFGS(q, o.evaluate)
 	for range starts {
@@ -85,7 +82,7 @@ func searchMean(ctx context.Context, o *meanObjective, starts int, rng *rand.Ran
 		}
 		mu := make([]float64, q)
 		for j := range mu {
-			mu[j] = rng.NormFloat64()
+			mu[j] = arith.Normal(rng)
 		}
 		if value := search.run(mu, known); !known(mu, value) {
 			found = append(found, minimum{mu, value})

@@ -1,12 +1,13 @@
 package gaussian
 
 import (
-	"math"
 	"sync"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // upperTail returns Φ(−z).
-func upperTail(z float64) float64 { return math.Erfc(z/math.Sqrt2) / 2 }
+func upperTail(z float64) float64 { return arith.NormalCDF(-z) }
 
 const (
 	tailReach   = 7  // Beyond ±7, Φ is within 2e-12 of 0 or 1.
@@ -15,20 +16,20 @@ const (
 )
 
 // tailTable holds the cubic Hermite pieces of Φ(−z). It is several times
-// quicker than Erfc and Exp together and good to 1e-10. It steers the search
+// quicker than Φ and φ together and good to 1e-10. It steers the search
 // only: what is reported comes from upperTail.
 type tailTable [tailPieces][4]float64
 
 var sharedTail = sync.OnceValue(func() *tailTable {
 	knot := func(k int) (value, slope float64) {
-		z := float64(k)/tailDensity - tailReach
-		return upperTail(z), -math.Exp(-z*z/2) / math.Sqrt(2*math.Pi) / tailDensity
+		z := float64(float64(k)/tailDensity) - tailReach
+		return upperTail(z), float64(-arith.NormalDensity(z) / tailDensity)
 	}
 	var table tailTable
 	for k := range table {
 		v0, d0 := knot(k)
 		v1, d1 := knot(k + 1)
-		table[k] = [4]float64{v0, d0, 3*(v1-v0) - 2*d0 - d1, 2*(v0-v1) + d0 + d1}
+		table[k] = [4]float64{v0, d0, float64(3*(v1-v0)) - float64(2*d0) - d1, float64(2*(v0-v1)) + d0 + d1}
 	}
 	return &table
 })
@@ -39,7 +40,7 @@ func (table *tailTable) sum(z, weights []float64) float64 {
 	var total float64
 	weights = weights[:len(z)]
 	for i, v := range z {
-		at := (v + tailReach) * tailDensity
+		at := float64((v + tailReach) * tailDensity)
 		k := int(at)
 		if !(at > 0 && at < tailPieces) {
 			if !(v > 0) {
@@ -50,11 +51,11 @@ func (table *tailTable) sum(z, weights []float64) float64 {
 		}
 		c, t := &table[k], at-float64(k)
 		// Horner's rule for the cubic and its derivative at once.
-		inner := c[3] * t
+		inner := float64(c[3] * t)
 		middle := inner + c[2]
-		outer := middle*t + c[1]
-		total += weights[i] * (outer*t + c[0])
-		z[i] = weights[i] * tailDensity * ((inner+middle)*t + outer)
+		outer := float64(middle*t) + c[1]
+		total += float64(weights[i] * (float64(outer*t) + c[0]))
+		z[i] = weights[i] * tailDensity * (float64((inner+middle)*t) + outer)
 	}
 	return total
 }

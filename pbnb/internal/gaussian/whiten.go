@@ -1,8 +1,10 @@
 package gaussian
 
 import (
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 )
 
@@ -10,26 +12,18 @@ import (
 // θ has the prior N(mean, factor·factor′) then z has N(0, I), and a change of
 // variables leaves a divergence as it is.
 func Whiten(s linear.Sample, mean []float64, factor *mat.TriDense) linear.Sample {
-	var (
-		features = mat.NewDense(s.Len(), s.Width, s.Features)
-		whitened mat.Dense
-		offsets  mat.VecDense
-	)
-	whitened.Mul(features, factor)
-	offsets.MulVec(features, mat.NewVecDense(s.Width, mean))
-	offsets.SubVec(mat.NewVecDense(s.Len(), s.Offsets), &offsets)
-	s.Features, s.Offsets = whitened.RawMatrix().Data, offsets.RawVector().Data
+	offsets := make([]float64, s.Len())
+	for i := range offsets {
+		offsets[i] = -s.Margin(i, mean)
+	}
+	s.Features, s.Offsets = arith.MulLower(s.Features, factor), offsets
 	return s
 }
 
 // Restore turns the posterior of z into that of θ. See [Whiten].
 func (p Posterior) Restore(mean []float64, factor *mat.TriDense) Posterior {
-	var (
-		centre  mat.VecDense
-		product mat.TriDense
-	)
-	centre.MulVec(factor, mat.NewVecDense(len(mean), p.Mean))
-	centre.AddVec(&centre, mat.NewVecDense(len(mean), mean))
-	product.MulTri(factor, p.Factor)
-	return Posterior{Mean: centre.RawVector().Data, Factor: &product}
+	centre := arith.MulVec(factor, p.Mean)
+	floats.Add(centre, mean)
+	product := arith.MulLower(mat.DenseCopyOf(factor).RawMatrix().Data, p.Factor)
+	return Posterior{Mean: centre, Factor: mat.NewTriDense(len(mean), mat.Lower, product)}
 }

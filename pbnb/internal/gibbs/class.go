@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
@@ -100,7 +101,7 @@ func (d *draft) buildClasses(ctx context.Context, groups []Group, o job.Options)
 
 // normaliseLogs shifts logarithms so that their exponentials sum to e^total.
 func normaliseLogs(logs []float64, total float64) {
-	floats.AddConst(total-floats.LogSumExp(logs), logs)
+	floats.AddConst(total-arith.LogSumExp(logs), logs)
 }
 
 // suffix ends the names of the group's classes.

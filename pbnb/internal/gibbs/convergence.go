@@ -3,14 +3,12 @@ package gibbs
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
@@ -77,9 +75,9 @@ func (b Trainer) convergenceAdvice() string {
 func (c *setup) spreadErrors(results []*sampler.Result, weights []float64) (logZErrors, weightErrors []float64) {
 	normal := make([]float64, errorDraws)
 	for d := range normal {
-		normal[d] = distuv.UnitNormal.Quantile((float64(d) + 0.5) / errorDraws)
+		normal[d] = arith.NormalQuantile((float64(d) + 0.5) / errorDraws)
 	}
-	floats.Scale(1/stat.StdDev(normal, nil), normal)
+	floats.Scale(1/arith.StdDev(normal), normal)
 	rng := c.problem.Rand("convergence")
 	orders, classWeights := make([][]int, len(results)), make([][]float64, len(results))
 	for i := range results {
@@ -90,17 +88,17 @@ func (c *setup) spreadErrors(results []*sampler.Result, weights []float64) (logZ
 		for d := range logZ {
 			for i, result := range results {
 				cloud := result.Clouds[t]
-				logW[i] = c.classes[i].logWeight + cloud.LogZ + cloud.LogZError*normal[orders[i][d]]
+				logW[i] = c.classes[i].logWeight + cloud.LogZ + float64(cloud.LogZError*normal[orders[i][d]])
 			}
-			logZ[d] = floats.LogSumExp(logW)
+			logZ[d] = arith.LogSumExp(logW)
 			for i, lw := range logW {
-				classWeights[i][d] += weight * math.Exp(lw-logZ[d])
+				classWeights[i][d] += float64(weight * arith.Exp(lw-logZ[d]))
 			}
 		}
-		logZErrors = append(logZErrors, stat.StdDev(logZ, nil))
+		logZErrors = append(logZErrors, arith.StdDev(logZ))
 	}
 	for _, draws := range classWeights {
-		weightErrors = append(weightErrors, stat.StdDev(draws, nil))
+		weightErrors = append(weightErrors, arith.StdDev(draws))
 	}
 	return logZErrors, weightErrors
 }
@@ -141,12 +139,12 @@ func (c *setup) disagreement(ctx context.Context, results []*sampler.Result, wei
 func someIslands(c *sampler.Cloud, from, to int) *sampler.Cloud {
 	first, _ := slices.BinarySearch(c.Island, from)
 	end, _ := slices.BinarySearch(c.Island, to)
-	logTotal := floats.LogSumExp(c.IslandLogZ[from:to])
+	logTotal := arith.LogSumExp(c.IslandLogZ[from:to])
 	part := &sampler.Cloud{
-		Lambda: c.Lambda, Dim: c.Dim, LogZ: logTotal - math.Log(float64(to-from)),
+		Lambda: c.Lambda, Dim: c.Dim, LogZ: logTotal - arith.Log(float64(to-from)),
 		Theta: c.Theta[first*c.Dim : end*c.Dim], Energy: c.Energy[first:end], Weights: make([]float64, end-first),
 	}
-	total := floats.Sum(c.Weights[first:end])
+	total := arith.Sum(c.Weights[first:end])
 	for i, w := range c.Weights[first:end] {
 		part.Weights[i] = w / total
 		if total == 0 { // These islands are so far behind that their weights underflowed.

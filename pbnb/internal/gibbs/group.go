@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -148,19 +149,19 @@ func (g Group) logWeights(classes []class) []float64 {
 		q := float64(len(c.Basis))
 		switch g.Weighting {
 		case Given:
-			logW[k] = math.Log(g.Weights[k])
+			logW[k] = arith.Log(g.Weights[k])
 		case ByParameters:
-			logW[k] = math.Log(q)
+			logW[k] = arith.Log(q)
 		case ByComplexity:
 			if c.Offset == form.Logit {
 				q++ // The VC dimension of the logistic form (Remark 1).
 			}
 			// Beyond this η all weight is on the simplest class anyway.
-			logW[k] = -min(g.Eta, 1e6) * math.Sqrt(math.Log(q))
+			logW[k] = -min(g.Eta, 1e6) * math.Sqrt(arith.Log(q))
 		}
 	}
 	if g.Weighting != Given {
-		normaliseLogs(logW, math.Log(float64(len(logW))))
+		normaliseLogs(logW, arith.Log(float64(len(logW))))
 	}
 	return logW
 }

@@ -1,11 +1,10 @@
 package gibbs
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -28,15 +27,14 @@ type guide struct {
 
 func newGuide(prior, start logit.Bayes) *guide {
 	q := len(start.Mean)
-	gap := mat.NewVecDense(q, floats.SubTo(make([]float64, q), start.Mean, prior.Mean))
-	slope := mat.NewVecDense(q, nil)
-	slope.MulVec(prior.Precision, gap)
+	gap := floats.SubTo(make([]float64, q), start.Mean, prior.Mean)
+	slope := arith.MulVec(prior.Precision, gap)
 	curve := mat.NewSymDense(q, nil)
 	curve.ScaleSym(-1, start.Precision)
 	curve.AddSym(curve, prior.Precision)
 	return &guide{
-		centre: start.Mean, slope: slope.RawVector().Data, curve: curve,
-		constant:    (mat.Dot(gap, slope) + start.LogDet - prior.LogDet) / 2,
+		centre: start.Mean, slope: slope, curve: curve,
+		constant:    (arith.Dot(gap, slope) + start.LogDet - prior.LogDet) / 2,
 		logEvidence: start.LogEvidence,
 	}
 }
@@ -51,7 +49,7 @@ func shareByEvidence(classes []*class) {
 	for i, c := range classes {
 		logW[i] = c.logWeight
 	}
-	total := floats.LogSumExp(logW)
+	total := arith.LogSumExp(logW)
 	for i, c := range classes {
 		logW[i] += c.guide.logEvidence
 	}
@@ -74,7 +72,7 @@ func (c class) surcharge(cloud *sampler.Cloud) float64 {
 		floats.SubTo(d, cloud.Theta[i*len(d):(i+1)*len(d)], g.centre)
 		for j, v := range d {
 			row := upper[j*len(d)+j : (j+1)*len(d)]
-			sum += w * v * (g.slope[j] + floats.Dot(row, d[j:]) - row[0]*v/2)
+			sum += float64(w * v * (g.slope[j] + arith.Dot(row, d[j:]) - float64(row[0]*v/2)))
 		}
 	}
 	return sum
@@ -83,7 +81,7 @@ func (c class) surcharge(cloud *sampler.Cloud) float64 {
 // priorWeight returns π(k).
 func (c class) priorWeight() float64 {
 	if c.guide == nil {
-		return math.Exp(c.logWeight)
+		return arith.Exp(c.logWeight)
 	}
-	return math.Exp(c.logWeight - c.guide.logShift)
+	return arith.Exp(c.logWeight - c.guide.logShift)
 }

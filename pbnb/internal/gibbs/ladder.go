@@ -2,9 +2,9 @@ package gibbs
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -76,7 +76,7 @@ func (s Segment) lambdas(last float64) []float64 {
 		if s.Call == "Linear" {
 			rungs[j] = last + float64(j+1)*(s.To-last)/float64(s.Steps)
 		} else {
-			rungs[j] = s.From * math.Pow(s.To/s.From, float64(j)/float64(s.Steps-1))
+			rungs[j] = s.From * arith.Pow(s.To/s.From, float64(j)/float64(s.Steps-1))
 		}
 	}
 	rungs[s.Steps-1] = s.To

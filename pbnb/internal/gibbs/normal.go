@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/screen"
@@ -53,14 +54,10 @@ func (g Group) Gaussian(ctx context.Context, p learn.Problem, o job.Options) (n 
 		}
 		return n, nil
 	}
-	var (
-		factor     mat.Cholesky
-		covariance mat.SymDense
-	)
-	if !factor.Factorize(c.logit.Precision) || factor.InverseTo(&covariance) != nil || !factor.Factorize(&covariance) {
+	var factor arith.Cholesky
+	if !factor.Factorize(c.logit.Precision) || !factor.Factorize(factor.Inverse()) {
 		return n, errors.New("the rows do not pin the logit down, so give it a narrower Normal or a lower degree")
 	}
-	factor.LTo(n.Factor)
-	n.Mean = c.logit.Mean
+	n.Mean, n.Factor = c.logit.Mean, factor.Lower()
 	return n, nil
 }

@@ -2,10 +2,10 @@ package gibbs
 
 import (
 	"context"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
@@ -24,7 +24,7 @@ func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning
 	for i, class := range c.classes {
 		path.Classes = append(path.Classes, class.Class.Class)
 		posterior.Classes = append(posterior.Classes, learn.Class{
-			Name: class.Name, Coefficients: len(class.Basis), Prior: class.priorWeight(), Start: math.Exp(class.logWeight), Steps: results[i].Rungs,
+			Name: class.Name, Coefficients: len(class.Basis), Prior: class.priorWeight(), Start: arith.Exp(class.logWeight), Steps: results[i].Rungs,
 		})
 	}
 	for t, weight := range weights {
@@ -35,9 +35,9 @@ func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning
 		rung, blocks := poolClasses(c.classes, clouds, weight, thin)
 		posterior.Rungs = append(posterior.Rungs, rung)
 		path.Rungs = append(path.Rungs, form.Rung{Weight: weight, Blocks: blocks})
-		posterior.KL += weight * rung.KL
+		posterior.KL += float64(weight * rung.KL)
 		for i, w := range rung.ClassWeights {
-			posterior.Classes[i].Weight += weight * w
+			posterior.Classes[i].Weight += float64(weight * w)
 		}
 	}
 	// An estimated divergence can be negative. Raising it only loosens a bound.
@@ -62,19 +62,19 @@ func poolClasses(classes []class, clouds []*sampler.Cloud, weight float64, thin 
 	heaviest := floats.Max(logW)
 	weights := make([]float64, len(logW))
 	for i, lw := range logW {
-		if w := math.Exp(lw - heaviest); w >= negligible {
+		if w := arith.Exp(lw - heaviest); w >= negligible {
 			weights[i] = w
 		}
 	}
-	total := floats.Sum(weights)
+	total := arith.Sum(weights)
 	floats.Scale(1/total, weights)
-	rung := learn.Rung{Lambda: clouds[0].Lambda, Weight: weight, LogZ: heaviest + math.Log(total), ClassWeights: weights}
+	rung := learn.Rung{Lambda: clouds[0].Lambda, Weight: weight, LogZ: heaviest + arith.Log(total), ClassWeights: weights}
 	rung.KL = -rung.LogZ
 	var blocks []form.Block
 	for i, cloud := range clouds {
 		if weights[i] > 0 {
 			cloud = thin.apply(cloud, weight, weights[i])
-			rung.KL += weights[i] * (classes[i].surcharge(cloud) - cloud.Lambda*cloud.MeanEnergy())
+			rung.KL += float64(weights[i] * (classes[i].surcharge(cloud) - float64(cloud.Lambda*cloud.MeanEnergy())))
 			scaled := floats.ScaleTo(make([]float64, len(cloud.Weights)), weights[i], cloud.Weights)
 			blocks = append(blocks, form.Block{Class: i, Theta: rules(cloud.Theta, classes[i].termSigns()), Weights: scaled})
 		}
@@ -109,7 +109,7 @@ func (c *setup) measure(ctx context.Context, posterior *learn.Posterior, path *f
 		for _, sum := range sums {
 			rung.Regret += sum[t] / float64(posterior.Rows)
 		}
-		posterior.Regret += rung.Weight * rung.Regret
+		posterior.Regret += float64(rung.Weight * rung.Regret)
 	}
 	return shares, nil
 }

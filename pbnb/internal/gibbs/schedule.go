@@ -2,9 +2,9 @@ package gibbs
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -76,7 +76,7 @@ func votingLambdas(top float64, stride int) []float64 {
 func halvings(top float64, count, perDoubling int) []float64 {
 	lambdas := make([]float64, count)
 	for j := range lambdas {
-		lambdas[j] = top * math.Exp2(float64(j+1-count)/float64(perDoubling))
+		lambdas[j] = top * arith.Exp2(float64(j+1-count)/float64(perDoubling))
 	}
 	return lambdas
 }

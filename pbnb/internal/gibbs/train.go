@@ -110,7 +110,7 @@ func (b Trainer) sample(ctx context.Context, c *setup, plan schedule, o job.Opti
 		s.Particles, s.Effort, s.Seed = b.Particles, b.Effort, seeds[i]
 		last := 0.0
 		s.Progress = func(fraction float64) {
-			done, last = done+share*(fraction-last), fraction
+			done, last = done+float64(share*(fraction-last)), fraction
 			shown = max(shown, done)
 			o.Report("sampling "+class.Name, shown)
 		}

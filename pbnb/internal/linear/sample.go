@@ -3,8 +3,7 @@
 package linear
 
 import (
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 )
 
@@ -26,7 +25,7 @@ func (s Sample) Row(i int) []float64 { return s.Features[i*s.Width : (i+1)*s.Wid
 
 // Margin returns φ·θ − offset for row i.
 func (s Sample) Margin(i int, theta []float64) float64 {
-	return floats.Dot(s.Row(i), theta) - s.Offsets[i]
+	return arith.Dot(s.Row(i), theta) - s.Offsets[i]
 }
 
 // Regret returns the total stake of the rows that the rule θ gets wrong.
@@ -44,7 +43,7 @@ func (s Sample) Regret(theta []float64) float64 {
 // of the total stake.
 func (s Sample) Risk() *kernel.Risk {
 	risk := kernel.NewRisk(s.Width)
-	s.AddTo(risk, floats.Sum(s.Stakes))
+	s.AddTo(risk, arith.Sum(s.Stakes))
 	return risk
 }
 

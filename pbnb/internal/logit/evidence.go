@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
 )
 
@@ -77,9 +77,9 @@ func FitBayes(ctx context.Context, x []float64, q int, y []bool, weights []float
 			s.Groups[j] = 0
 		}
 	}
-	s.rescale(func(_, information float64) float64 { return 1 + r.Margin*math.Sqrt(2/information) })
+	s.rescale(func(_, information float64) float64 { return 1 + float64(r.Margin*math.Sqrt(2/information)) })
 	_, precision := s.derivatives(s.theta)
-	var factor mat.Cholesky
+	var factor arith.Cholesky
 	if !factor.Factorize(precision) {
 		return Bayes{}, errSingular
 	}
@@ -108,7 +108,7 @@ func OutOfFold(ctx context.Context, x []float64, y []bool, weights []float64, r 
 		fit, err := FitBayes(ctx, x, q, y, others, all.Ridge)
 		for i := 0; i < len(y) && err == nil; i++ {
 			if part[i] == k {
-				scores[i] = floats.Dot(x[i*q:(i+1)*q], fit.Mean)
+				scores[i] = arith.Dot(x[i*q:(i+1)*q], fit.Mean)
 			}
 		}
 		return err
@@ -120,13 +120,13 @@ type search struct {
 	Ridge
 	problem
 	theta      []float64
-	covariance mat.SymDense
+	covariance *mat.SymDense
 }
 
 // run takes Newton steps in the coefficients, and between them Fisher scoring
 // steps in the groups' variances.
 func (s *search) run(ctx context.Context) (logEvidence float64, err error) {
-	var factor mat.Cholesky
+	var factor arith.Cholesky
 	for round := 1; ; round++ {
 		if err := ctx.Err(); err != nil {
 			return 0, err
@@ -135,17 +135,15 @@ func (s *search) run(ctx context.Context) (logEvidence float64, err error) {
 		if !factor.Factorize(hessian) {
 			return 0, errSingular
 		}
-		// A poor condition number is reported as an error, but the damped steps
-		// below tolerate it.
-		_ = factor.InverseTo(&s.covariance)
+		s.covariance = factor.Inverse()
 		gain := s.descend(s.step(gradient, hessian))
-		logEvidence = (sumLogs(s.precision)-factor.LogDet())/2 - s.objective(s.theta)
+		logEvidence = float64((sumLogs(s.precision)-factor.LogDet())/2) - s.objective(s.theta)
 		used := slices.Clone(s.precision)
 		// Groups that explain the same thing could trade places for ever, so the
 		// steps shorten.
 		damping := min(1, 6/float64(round))
 		change := s.rescale(func(score, information float64) float64 {
-			return math.Pow(min(max(1+score/information, 1/longestStep), longestStep), damping)
+			return arith.Pow(min(max(1+score/information, 1/longestStep), longestStep), damping)
 		})
 		if gain < 1e-2 && change < 0.1 || round == maxRounds {
 			s.precision = used // The covariance belongs to these.
@@ -172,9 +170,7 @@ func (s *search) step(gradient []float64, hessian *mat.SymDense) []float64 {
 			return step
 		}
 	}
-	var step mat.VecDense
-	step.MulVec(&s.covariance, mat.NewVecDense(s.q, gradient))
-	return step.RawVector().Data
+	return arith.MulVec(s.covariance, gradient)
 }
 
 // descend moves theta against the step, halved until the objective falls, and
@@ -182,7 +178,7 @@ func (s *search) step(gradient []float64, hessian *mat.SymDense) []float64 {
 func (s *search) descend(step []float64) float64 {
 	value, trial := s.objective(s.theta), make([]float64, s.q)
 	for halvings := range maxHalvings {
-		floats.AddScaledTo(trial, s.theta, -math.Ldexp(1, -halvings), step)
+		arith.AddScaledTo(trial, s.theta, -math.Ldexp(1, -halvings), step)
 		for j, sign := range s.Signs {
 			if sign*trial[j] < 0 {
 				trial[j] = 0
@@ -208,13 +204,13 @@ func (s *search) rescale(ratio func(score, information float64) float64) (change
 	information := slices.Repeat([]float64{1e-12}, len(score))
 	for j, g := range s.Groups {
 		a := s.precision[j]
-		determined := 1 - a*s.covariance.At(j, j)
+		determined := 1 - float64(a*s.covariance.At(j, j))
 		t := s.fromCentre(j, s.theta[j])
-		score[g] += a*t*t - determined
-		information[g] += determined * determined
+		score[g] += float64(a*t*t) - determined
+		information[g] += float64(determined * determined)
 		for k := range j {
 			if c := s.covariance.At(j, k); s.Groups[k] == g {
-				information[g] += 2 * a * s.precision[k] * c * c
+				information[g] += float64(2 * a * s.precision[k] * c * c)
 			}
 		}
 	}
@@ -222,7 +218,7 @@ func (s *search) rescale(ratio func(score, information float64) float64) (change
 		if g > 0 {
 			sd := math.Sqrt(ratio(score[g], information[g]) / s.precision[j])
 			sd = min(max(sd, leastFactor*s.SD[j]), greatestFactor*s.SD[j])
-			change = max(change, math.Abs(math.Log(s.precision[j]*sd*sd)))
+			change = max(change, math.Abs(arith.Log(s.precision[j]*sd*sd)))
 			s.precision[j] = 1 / (sd * sd)
 		}
 	}
@@ -232,7 +228,7 @@ func (s *search) rescale(ratio func(score, information float64) float64) (change
 func sumLogs(values []float64) float64 {
 	sum := 0.0
 	for _, v := range values {
-		sum += math.Log(v)
+		sum += arith.Log(v)
 	}
 	return sum
 }

@@ -18,6 +18,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/gemm"
 )
 
@@ -61,7 +62,7 @@ func FitContext(ctx context.Context, x []float64, q int, y []bool, weights, prec
 	}
 	total := float64(len(y))
 	if weights != nil {
-		total = floats.Sum(weights)
+		total = arith.Sum(weights)
 	}
 
 	theta, trial := make([]float64, q), make([]float64, q)
@@ -75,11 +76,11 @@ func FitContext(ctx context.Context, x []float64, q int, y []bool, weights, prec
 		if err != nil {
 			return Model{}, err
 		}
-		gain := floats.Dot(step, gradient)
+		gain := arith.Dot(step, gradient)
 		next, size := value, 1.0
 		for range maxHalvings {
-			floats.AddScaledTo(trial, theta, -size, step)
-			if next = p.objective(trial); next <= value-1e-4*size*gain {
+			arith.AddScaledTo(trial, theta, -size, step)
+			if next = p.objective(trial); next <= value-float64(1e-4*size*gain) {
 				break
 			}
 			size /= 2
@@ -109,7 +110,7 @@ func LogLoss(margin float64, y bool) float64 {
 		margin = -margin
 	}
 	// ln(1 + e^m), written so that e^m cannot overflow.
-	return max(margin, 0) + math.Log1p(math.Exp(-math.Abs(margin)))
+	return max(margin, 0) + arith.Log1p(arith.Exp(-math.Abs(margin)))
 }
 
 type problem struct {
@@ -164,7 +165,7 @@ func (p problem) fromCentre(j int, theta float64) float64 {
 func (p problem) logLikelihood(theta []float64) float64 {
 	var sum float64
 	for i, y := range p.y {
-		sum -= p.weight(i) * LogLoss(floats.Dot(p.row(i), theta), y)
+		sum -= float64(p.weight(i) * LogLoss(arith.Dot(p.row(i), theta), y))
 	}
 	return sum
 }
@@ -173,7 +174,7 @@ func (p problem) objective(theta []float64) float64 {
 	value := -p.logLikelihood(theta)
 	for j, t := range theta {
 		t = p.fromCentre(j, t)
-		value += p.precision[j] * t * t / 2
+		value += float64(p.precision[j] * t * t / 2)
 	}
 	return value
 }
@@ -185,14 +186,14 @@ func (p problem) derivatives(theta []float64) (gradient []float64, hessian *mat.
 	block, square := gemm.New[float64](min(len(p.y), blockRows), q), gemm.New[float64](q, q)
 	for i, y := range p.y {
 		row := p.row(i)
-		margin := floats.Dot(row, theta)
+		margin := arith.Dot(row, theta)
 		// Both probabilities are computed directly: 1 − p would round to 0.
-		positive, negative := 1/(1+math.Exp(-margin)), 1/(1+math.Exp(margin))
+		positive, negative := 1/(1+arith.Exp(-margin)), 1/(1+arith.Exp(margin))
 		residual := positive
 		if y {
 			residual = -negative
 		}
-		floats.AddScaled(gradient, p.weight(i)*residual, row)
+		arith.AddScaled(gradient, p.weight(i)*residual, row)
 		floats.ScaleTo(block.Row(i%blockRows), math.Sqrt(p.weight(i)*positive*negative), row)
 		if filled := i%blockRows + 1; filled == blockRows || i+1 == len(p.y) {
 			gemm.AddTransposedProduct(square, block.Slice(0, filled), block.Slice(0, filled))
@@ -201,7 +202,7 @@ func (p problem) derivatives(theta []float64) (gradient []float64, hessian *mat.
 	upper := make([]float64, 0, q*q)
 	for j, t := range theta {
 		upper = append(upper, square.Row(j)...)
-		gradient[j] += p.precision[j] * p.fromCentre(j, t)
+		gradient[j] += float64(p.precision[j] * p.fromCentre(j, t))
 		upper[j*q+j] += p.precision[j]
 	}
 	return gradient, mat.NewSymDense(q, upper)
@@ -219,7 +220,7 @@ func newtonStep(hessian *mat.SymDense, gradient []float64) ([]float64, error) {
 		}
 	}
 	scaled := mat.NewSymDense(q, nil)
-	right := mat.NewVecDense(q, floats.MulTo(make([]float64, q), gradient, scale))
+	right := floats.MulTo(make([]float64, q), gradient, scale)
 	for damping := 1e-11; damping < 1; damping *= 100 {
 		for j := range q {
 			scaled.SetSym(j, j, 1+damping)
@@ -227,9 +228,9 @@ func newtonStep(hessian *mat.SymDense, gradient []float64) ([]float64, error) {
 				scaled.SetSym(j, k, hessian.At(j, k)*scale[j]*scale[k])
 			}
 		}
-		var factor mat.Cholesky
-		step := make([]float64, q)
-		if factor.Factorize(scaled) && factor.SolveVecTo(mat.NewVecDense(q, step), right) == nil {
+		var factor arith.Cholesky
+		if factor.Factorize(scaled) {
+			step := factor.Solve(right)
 			floats.Mul(step, scale)
 			if !floats.HasNaN(step) && !math.IsInf(mat.Trace(hessian), 0) {
 				return step, nil

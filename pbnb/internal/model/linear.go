@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
@@ -105,7 +106,7 @@ func Labels(p learn.Problem, rows []int) (y []bool, weights []float64) {
 			weights[j] = p.Row(i).Stake()
 		}
 	}
-	if total := floats.Sum(weights); total > 0 {
+	if total := arith.Sum(weights); total > 0 {
 		floats.Scale(float64(len(rows))/total, weights)
 	}
 	return y, weights

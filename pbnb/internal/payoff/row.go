@@ -72,11 +72,11 @@ func (r Row) Stake(first bool) float64 {
 // Earns returns the mean payoff of taking the first action with the given
 // probability.
 func (r Row) Earns(share float64, first bool) float64 {
-	return share*r.Payoff(true, first) + (1-share)*r.Payoff(false, first)
+	return float64(share*r.Payoff(true, first)) + float64((1-share)*r.Payoff(false, first))
 }
 
 // Expected returns the mean regret of taking the first action with the given
 // probability.
 func (r Row) Expected(share float64, first bool) float64 {
-	return share*r.Regret(true, first) + (1-share)*r.Regret(false, first)
+	return float64(share*r.Regret(true, first)) + float64((1-share)*r.Regret(false, first))
 }

@@ -6,8 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -84,7 +83,7 @@ func (b Book) readTrial(t *table.Table) (Book, error) {
 	for i, treated := range b.First {
 		surprises[i] = float64(1-index(treated)) - b.propensities[i]
 	}
-	if totals := b.Design.Totals(surprises); math.Abs(floats.Sum(totals)) > 4*floats.Norm(totals, 2) {
+	if totals := b.Design.Totals(surprises); math.Abs(arith.Sum(totals)) > 4*arith.Norm(totals) {
 		b.Caveats = append(b.Caveats, fmt.Sprintf("The share of rows in which %s is %s is far from what the propensity (%.200s) implies. It must be the known chance of that arm.", b.Spec.Column, b.Spec.Outcomes[0], trial.Propensity))
 	}
 	b.Unknown = ErrNoCutoffs
@@ -106,7 +105,7 @@ func (b Book) Guessing(guess func(arm, row int) float64) Book {
 			if arm == index(treated) {
 				score += (b.Rewards[i] - score) / chance
 			}
-			score -= b.costs[i] * float64(1-arm)
+			score -= float64(b.costs[i] * float64(1-arm))
 			b.Rows[i][arm] = [2]float64{score, score}
 		}
 	}

@@ -14,8 +14,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/descent"
 	"github.com/pbnb/pbnb/pbnb/recursive"
 )
@@ -39,13 +39,12 @@ type Family struct {
 // it may be zero.
 func New(mean []float64, factor *mat.TriDense, phi, offsets []float64) *Family {
 	features := mat.NewDense(len(offsets), len(mean), phi)
-	f := &Family{mean: mean, factor: factor, directions: new(mat.Dense), leads: make([]float64, len(offsets))}
-	f.directions.Mul(features, factor)
+	f := &Family{mean: mean, factor: factor, directions: mat.NewDense(len(offsets), len(mean), arith.MulLower(phi, factor)), leads: make([]float64, len(offsets))}
 	for i, offset := range offsets {
 		z := f.directions.RawRowView(i)
-		length := floats.Norm(z, 2)
+		length := arith.Norm(z)
 		floats.Scale(1/length, z)
-		f.leads[i] = (floats.Dot(features.RawRowView(i), mean) - offset) / length
+		f.leads[i] = (arith.Dot(features.RawRowView(i), mean) - offset) / length
 	}
 	return f
 }
@@ -76,27 +75,25 @@ func (f *Family) Start() Normal { return Normal{f, make([]float64, len(f.mean)),
 
 // Coefficients returns the mean of θ and the lower triangular factor of its covariance.
 func (d Normal) Coefficients() (mean []float64, factor *mat.TriDense) {
-	var moved mat.VecDense
-	moved.MulVec(d.family.factor, mat.NewVecDense(len(d.shift), d.shift))
 	factor = new(mat.TriDense)
 	factor.ScaleTri(d.spread, d.family.factor)
-	return floats.AddTo(make([]float64, len(d.shift)), d.family.mean, moved.RawVector().Data), factor
+	return floats.AddTo(make([]float64, len(d.shift)), d.family.mean, arith.MulVec(d.family.factor, d.shift)), factor
 }
 
 // KL implements [recursive.Distribution].
 func (d Normal) KL(prior recursive.Distribution) (float64, error) { return d.kl(prior.(Normal)), nil }
 
 func (d Normal) kl(prior Normal) float64 {
-	distance := floats.Distance(d.shift, prior.shift, 2) / prior.spread
-	logRatio := 2 * math.Log(d.spread/prior.spread)
-	return (distance*distance + float64(len(d.shift))*(math.Expm1(logRatio)-logRatio)) / 2
+	distance := arith.Distance(d.shift, prior.shift) / prior.spread
+	logRatio := 2 * arith.Log(d.spread/prior.spread)
+	return (float64(distance*distance) + float64(float64(len(d.shift))*(arith.Expm1(logRatio)-logRatio))) / 2
 }
 
 // margin returns by how many deviations row i is on the right side, and 1 if
 // that side is to act or else −1.
 func (d Normal) margin(rows *recursive.Sample, i int) (margin, sign float64) {
 	row, sign := rows.Origin(i), float64(2*rows.Label(i)-1)
-	return sign * (d.family.leads[row] + floats.Dot(d.family.directions.RawRowView(row), d.shift)) / d.spread, sign
+	return sign * (d.family.leads[row] + arith.Dot(d.family.directions.RawRowView(row), d.shift)) / d.spread, sign
 }
 
 // ErrorRates implements [recursive.Exact].
@@ -104,7 +101,7 @@ func (d Normal) ErrorRates(ctx context.Context, rows *recursive.Sample) ([]float
 	rates := make([]float64, rows.Len())
 	for i := range rates {
 		margin, _ := d.margin(rows, i)
-		rates[i] = distuv.UnitNormal.CDF(-margin)
+		rates[i] = arith.NormalCDF(-margin)
 	}
 	return rates, ctx.Err()
 }
@@ -121,8 +118,8 @@ func (f *Family) Train(ctx context.Context, prior recursive.Distribution, task *
 // about the same curvature in every direction.
 func (d Normal) moved(move []float64) Normal {
 	q := len(d.shift)
-	next := Normal{d.family, slices.Clone(d.shift), d.spread * math.Exp(d.logScale(move))}
-	floats.AddScaled(next.shift, d.spread, move[:q])
+	next := Normal{d.family, slices.Clone(d.shift), d.spread * arith.Exp(d.logScale(move))}
+	arith.AddScaled(next.shift, d.spread, move[:q])
 	return next
 }
 
@@ -139,15 +136,15 @@ func (d Normal) objective(task *recursive.Task) descent.Objective {
 		next := d.moved(move)
 		for i := range n {
 			margins[i], signs[i] = next.margin(task.Rows, i)
-			rates[i] = distuv.UnitNormal.CDF(-margins[i])
+			rates[i] = arith.NormalCDF(-margins[i])
 		}
 		value, byKL, err := task.Objective(rates, next.kl(d), byRate)
 		floats.ScaleTo(gradient[:q], byKL, move[:q])
-		byLogScale := byKL * float64(q) * math.Expm1(2*d.logScale(move))
+		byLogScale := byKL * float64(q) * arith.Expm1(2*d.logScale(move))
 		for i, margin := range margins {
-			byMargin := -byRate[i] * distuv.UnitNormal.Prob(margin)
-			floats.AddScaled(gradient[:q], byMargin*signs[i]*d.spread/next.spread, d.family.directions.RawRowView(task.Rows.Origin(i)))
-			byLogScale -= byMargin * margin
+			byMargin := -byRate[i] * arith.NormalDensity(margin)
+			arith.AddScaled(gradient[:q], byMargin*signs[i]*d.spread/next.spread, d.family.directions.RawRowView(task.Rows.Origin(i)))
+			byLogScale -= float64(byMargin * margin)
 		}
 		gradient[q] = byLogScale / math.Sqrt(2*float64(q))
 		return value, err

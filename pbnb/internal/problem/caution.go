@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/design"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
@@ -71,7 +72,7 @@ func (p *Problem) Guard(ctx context.Context, stay int, held float64) (*payoff.Gu
 		}
 	}
 	variance += (prepared.Guesses(s.Book.Spec, 0.01)[stay].Variance - variance) * foresightRows / float64(foresightRows+len(p.preparation))
-	n, nats := held, -math.Log(1-s.Terms.Confidence)
+	n, nats := held, -arith.Log(1-s.Terms.Confidence)
 	if held == 0 {
 		n, nats = float64(len(p.certified)), nats+3 // About what a divergence adds.
 	}

@@ -8,8 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
@@ -102,7 +101,7 @@ func (p *Problem) Evidence(shares []float64, of learn.Evidence) (*certify.Poster
 	prepared := certify.NewSample("", s.Book, split.Pick(s.Fitted, p.preparation), nil)
 	return &certify.Posterior{
 		Sample: certify.NewSample("training rows", s.Book, split.Pick(s.Fitted, p.certified), split.Pick(shares, p.certified)),
-		KL:     of.KL, Caveats: slices.Concat(p.unprepared, of.Caveats), Centre: max(stat.Mean(prepared.First, nil), stat.Mean(prepared.Second, nil)),
+		KL:     of.KL, Caveats: slices.Concat(p.unprepared, of.Caveats), Centre: max(arith.Mean(prepared.First, nil), arith.Mean(prepared.Second, nil)),
 	}, nil
 }
 

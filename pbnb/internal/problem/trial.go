@@ -4,8 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
@@ -47,7 +46,7 @@ func (p *Problem) Rescored(ctx context.Context) (payoff.Book, error) {
 		}
 		for batch := range slices.Chunk(split.All(len(book.First)), model.BatchRows) {
 			for phi := range slices.Chunk(view.Matrix(basis, batch), q) {
-				guesses[arm] = append(guesses[arm], low+width*formula.Logistic(floats.Dot(phi, fit.Mean)))
+				guesses[arm] = append(guesses[arm], low+float64(width*formula.Logistic(arith.Dot(phi, fit.Mean))))
 			}
 		}
 	}

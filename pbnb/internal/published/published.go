@@ -8,11 +8,9 @@ package published
 
 import (
 	"context"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -78,10 +76,10 @@ func Regrets(s linear.Sample, fold learn.Fold, classes []Votes, logPrior []float
 		for k, c := range classes {
 			logWeights[k] = logPrior[k] + c.logZ[t]
 		}
-		logTotal := floats.LogSumExp(logWeights)
+		logTotal := arith.LogSumExp(logWeights)
 		clear(shares)
 		for k, c := range classes {
-			floats.AddScaled(shares, math.Exp(logWeights[k]-logTotal), c.shares[t])
+			arith.AddScaled(shares, arith.Exp(logWeights[k]-logTotal), c.shares[t])
 		}
 		for j, i := range fold.Test {
 			if (shares[j] > 0.5) != s.Positive[i] {

@@ -2,9 +2,9 @@ package suspect
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -109,7 +109,7 @@ func (r *records) copies() int {
 	anyFine := false
 	for _, f := range r.columns {
 		e, fine := r.honestRepeats(f, original)
-		if d := float64(repeats); d <= e || d*math.Log(d/e)-d+e <= math.Log(1000) {
+		if d := float64(repeats); d <= e || float64(d*arith.Log(d/e))-d+e <= arith.Log(1000) {
 			return 0
 		}
 		anyFine = anyFine || fine

@@ -2,8 +2,8 @@ package suspect
 
 import (
 	"fmt"
-	"math"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -108,7 +108,7 @@ func (p profile) oneSided() (found side) {
 			quiet := side{under(whole) - under(usual), under(whole)}
 			loud := side{unusual - quiet.unusual, whole.rows - quiet.rows}
 			if loud.share() > max(found.share(), 50*quiet.share()) &&
-				surprise(loud.unusual, unusual, float64(loud.rows)/float64(whole.rows)) > math.Log(1e6) {
+				surprise(loud.unusual, unusual, float64(loud.rows)/float64(whole.rows)) > arith.Log(1e6) {
 				found = loud
 			}
 		}
@@ -124,5 +124,5 @@ func surprise(k, n int, chance float64) float64 {
 	if wins <= chance*float64(n) {
 		return 0
 	}
-	return wins*math.Log(wins/(chance*float64(n))) + losses*math.Log(max(losses, 1)/((1-chance)*float64(n)))
+	return float64(wins*arith.Log(wins/(chance*float64(n)))) + float64(losses*arith.Log(max(losses, 1)/((1-chance)*float64(n))))
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -52,7 +53,7 @@ func Units(t *table.Table, outcome string, rng *rand.Rand) string {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.looks-a.looks, b.units-a.units) })
 	space := newSpace(columns, candidates, rng)
 	for _, u := range candidates {
-		if surprise(space.wins(u), len(u.trials), 2.0/3) > math.Log(1000*float64(len(candidates)*len(space.columns))) {
+		if surprise(space.wins(u), len(u.trials), 2.0/3) > arith.Log(1000*float64(len(candidates)*len(space.columns))) {
 			return fmt.Sprintf("Column %q seems to identify repeated units, such as customers: %d of its values cover %d of the %d rows, "+
 				"and rows that share one are alike, but the certificates need independent rows. State it as the table's Clusters or with --clusters, "+
 				"or keep one row for each unit, drawn at random.", u.Name(), u.units, u.covered, t.Len())

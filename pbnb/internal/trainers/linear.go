@@ -4,11 +4,10 @@ package trainers
 
 import (
 	"context"
-	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
@@ -46,7 +45,7 @@ func adoptNormal(r *learn.Result, e *encode.Encoder, c model.Class, mean []float
 	for column := range sd {
 		g.Diagonal = append(g.Diagonal, factor.At(column, column))
 		for row := column; row < len(sd); row++ {
-			sd[row] = math.Hypot(sd[row], factor.At(row, column))
+			sd[row] = arith.Norm([]float64{sd[row], factor.At(row, column)})
 			if row > column && full {
 				g.Below = append(g.Below, factor.At(row, column))
 			}
@@ -80,7 +79,7 @@ func crossValidate(ctx context.Context, p learn.Problem, s linear.Sample, candid
 		if err != nil {
 			return nil, err
 		}
-		floats.AddScaled(means, 1/model.Tested(folds), losses)
+		arith.AddScaled(means, 1/model.Tested(folds), losses)
 	}
 	return means, nil
 }

@@ -3,9 +3,8 @@ package trainers
 import (
 	"context"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/pbnb/pbnb/pbnb/internal/anneal"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
@@ -82,5 +81,5 @@ func search(ctx context.Context, p learn.Problem, s linear.Sample, draws int, o 
 	if err != nil || draws == 0 {
 		return theta, 0, err
 	}
-	return theta, s.Regret(theta)/float64(s.Len()) + stat.Mean(penalties, nil), nil
+	return theta, s.Regret(theta)/float64(s.Len()) + arith.Mean(penalties, nil), nil
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
@@ -100,7 +101,7 @@ type firstPrior struct {
 // newFirstPrior learns the encoding, the columns and a logit from the preparation rows alone.
 func newFirstPrior(ctx context.Context, p learn.Problem, degree int) (r *firstPrior, err error) {
 	preparation, _ := p.Preparation()
-	r = &firstPrior{problem: p, factor: new(mat.TriDense)}
+	r = &firstPrior{problem: p}
 	if r.encoder, err = model.Encode(p, preparation, encode.Options{Clip: model.Clip, Wide: true}); err != nil {
 		return nil, err
 	}
@@ -122,14 +123,11 @@ func newFirstPrior(ctx context.Context, p learn.Problem, degree int) (r *firstPr
 	if err != nil {
 		return nil, err
 	}
-	var (
-		root       mat.Cholesky
-		covariance mat.SymDense
-	)
-	if !root.Factorize(fitted.Precision) || root.InverseTo(&covariance) != nil || !root.Factorize(&covariance) {
+	var root arith.Cholesky
+	if !root.Factorize(fitted.Precision) || !root.Factorize(root.Inverse()) {
 		return nil, errors.New("the preparation rows do not pin the logit down: use a lower Degree or fewer Predictors")
 	}
-	root.LTo(r.factor)
+	r.factor = root.Lower()
 	r.mean = fitted.Mean
 	return r, nil
 }
@@ -178,7 +176,7 @@ func (r *firstPrior) chooseKnots(ctx context.Context, preparation []int, n int) 
 		for j, top := range s.Knots[1:] {
 			var sum float64
 			for i, stake := range stakes {
-				sum += rates[i] * min(max((stake-s.Knots[j])/(top-s.Knots[j]), 0), 1)
+				sum += float64(rates[i] * min(max((stake-s.Knots[j])/(top-s.Knots[j]), 0), 1))
 			}
 			s.Means = append(s.Means, sum/float64(len(stakes)))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 const (
@@ -55,7 +56,7 @@ func AimedRatio(totals, sizes []float64, floor, centre, variance, delta float64)
 		}
 	}
 	for range 100 {
-		m := low/2 + high/2
+		m := float64(low/2) + float64(high/2)
 		if m <= low || high-low < 1e-10*(floor+low) {
 			break
 		}
@@ -81,12 +82,12 @@ func newGame(gains, sizes []float64, floor, centre, variance, delta float64) gam
 	boldness := make([]float64, len(gains))
 	mean, squares := 0.0, guessRows*variance
 	for t, gain := range gains {
-		gain -= centre * sizes[t]
+		gain -= float64(centre * sizes[t])
 		// A row's bet is set before its gain joins the variance.
 		boldness[t] = 2 / float64(len(gains)-t) / (squares / float64(guessRows+t))
 		step := gain - mean
 		mean += step / float64(t+1)
-		squares += step * (gain - mean)
+		squares += float64(step * (gain - mean))
 	}
 	return game{gains, sizes, boldness, floor * (1 + rounding), delta * (1 - rounding)}
 }
@@ -95,7 +96,7 @@ func newGame(gains, sizes []float64, floor, centre, variance, delta float64) gam
 func (g game) reaches(m float64) bool {
 	w, most := g.start, mostAtStake/(g.floor+m)
 	for t, gain := range g.gains {
-		w *= 1 + min(math.Sqrt(-math.Log(w)*g.boldness[t]), most)*(gain-m*g.sizes[t])
+		w *= 1 + float64(min(math.Sqrt(-arith.Log(w)*g.boldness[t]), most)*(gain-float64(m*g.sizes[t])))
 		if w >= 1 {
 			return true
 		}
@@ -133,19 +134,19 @@ func AimedRowsNeeded(gains []float64, floor, target, delta float64) (int, error)
 		if target <= -floor {
 			return 1, nil
 		}
-		most := mostAtStake / (floor*(1+rounding) + target)
+		most := mostAtStake / (float64(floor*(1+rounding)) + target)
 		// The growth is concave in the bet, so halve on the sign of its slope.
 		bet, high := 0.0, most
 		for range 60 {
 			b := (bet + high) / 2
-			if average(func(x float64) float64 { return x / (1 + b*x) }) > 0 {
+			if average(func(x float64) float64 { return x / (1 + float64(b*x)) }) > 0 {
 				bet = b
 			} else {
 				high = b
 			}
 		}
-		growth := average(func(x float64) float64 { return math.Log1p(bet * x) })
-		constant, aiming := -math.Log(delta), math.Pow(math.Erfcinv(2*min(max(delta, 1e-15), 0.5)), 2)
+		growth := average(func(x float64) float64 { return arith.Log1p(bet * x) })
+		constant, aiming := -arith.Log(delta), float64(arith.Pow(arith.NormalQuantile(min(max(delta, 1e-15), 0.5)), 2)/2)
 		rows = math.Ceil((aiming + (constant-aiming)*bet/most) / growth)
 	}
 	if !(rows > 0 && rows <= math.MaxInt32) {

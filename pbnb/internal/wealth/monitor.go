@@ -1,6 +1,10 @@
 package wealth
 
-import "math"
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+)
 
 // halvings is the number of constant bets that are tried. The j-th is half the one
 // before, and has the share 1/((j+1)(j+2)) of δ.
@@ -14,7 +18,7 @@ func eachBet(floor float64, visit func(bet, share float64)) {
 
 func logWealth(gains []float64, bet, level float64) (sum float64) {
 	for _, gain := range gains {
-		sum += math.Log1p(bet * (gain - level))
+		sum += arith.Log1p(bet * (gain - level))
 	}
 	return sum
 }
@@ -44,7 +48,7 @@ func Running(periods [][]float64, floor, delta float64) []float64 {
 // Once is the last limit of [Running], for a number of gains that was fixed beforehand.
 // It is tighter, since it makes one bet, from a guess at their variance.
 func Once(gains []float64, floor, variance, delta float64) float64 {
-	bet := min(math.Sqrt(-2*math.Log(delta)/(float64(len(gains))*variance)), 0.9/floor)
+	bet := min(math.Sqrt(-2*arith.Log(delta)/(float64(len(gains))*variance)), 0.9/floor)
 	return max(Limit(logWealth(gains, bet, 0), 0, len(gains), bet, delta), -floor)
 }
 
@@ -60,8 +64,8 @@ func Fall(periods [][]float64, level, ceiling float64) []float64 {
 		wealth := 0.0
 		for k, gains := range periods {
 			wealth += 1 / (float64(k+1) * float64(k+2))
-			wealth = min(wealth*math.Exp(logWealth(gains, -bet, level)), 1e100)
-			evidence[k] += share * wealth
+			wealth = min(wealth*arith.Exp(logWealth(gains, -bet, level)), 1e100)
+			evidence[k] += float64(share * wealth)
 		}
 	})
 	return evidence

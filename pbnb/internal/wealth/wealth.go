@@ -13,7 +13,11 @@
 // posterior on the rows that it was fitted to.
 package wealth
 
-import "math"
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+)
 
 // Limit returns the lower limit of PAC-Bayes on the gain,
 //
@@ -36,9 +40,9 @@ func Limit(logWealth, kl float64, n int, bet, delta float64) float64 {
 		return math.Inf(-1)
 	}
 	const roundoff = 1e-12
-	cost := max(kl, 0) - math.Log(delta)
+	cost := max(kl, 0) - arith.Log(delta)
 	// Each row's term of S was rounded too, and terms of both signs may cancel.
-	cost += roundoff*(cost+math.Abs(logWealth)) + 1e-14*float64(n)
-	limit := math.Expm1((logWealth-cost)/float64(n)) / bet
+	cost += float64(roundoff*(cost+math.Abs(logWealth))) + float64(1e-14*float64(n))
+	limit := arith.Expm1((logWealth-cost)/float64(n)) / bet
 	return min(limit*(1-roundoff), limit*(1+roundoff))
 }

@@ -22,7 +22,7 @@ func (p plane) get(y, x int) float32 {
 func (p plane) between(y, x float64) float32 {
 	top, left := math.Floor(y), math.Floor(x)
 	i, j, down, right := int(top), int(left), float32(y-top), float32(x-left)
-	return (1-down)*((1-right)*p.get(i, j)+right*p.get(i, j+1)) + down*((1-right)*p.get(i+1, j)+right*p.get(i+1, j+1))
+	return float32((1-down)*(float32((1-right)*p.get(i, j))+float32(right*p.get(i, j+1)))) + float32(down*(float32((1-right)*p.get(i+1, j))+float32(right*p.get(i+1, j+1))))
 }
 
 // deskew shears and shifts src so that its ink is upright and centred.
@@ -30,7 +30,7 @@ func (p plane) deskew(src plane) {
 	var mass, my, mx, myy, mxy float64
 	for i, v := range src.at {
 		y, x, ink := float64(i/src.width), float64(i%src.width), float64(v)
-		mass, my, mx, myy, mxy = mass+ink, my+ink*y, mx+ink*x, myy+ink*y*y, mxy+ink*x*y
+		mass, my, mx, myy, mxy = mass+ink, my+float64(ink*y), mx+float64(ink*x), myy+float64(ink*y*y), mxy+float64(ink*x*y)
 	}
 	if mass == 0 {
 		clear(p.at)
@@ -38,12 +38,12 @@ func (p plane) deskew(src plane) {
 	}
 	my, mx = my/mass, mx/mass
 	var slant float64
-	if spread := myy/mass - my*my; spread > 0.01 {
-		slant = (mxy/mass - mx*my) / spread
+	if spread := myy/mass - float64(my*my); spread > 0.01 {
+		slant = (mxy/mass - float64(mx*my)) / spread
 	}
 	for i := range p.at {
-		y, x := float64(i/p.width)-float64(p.height-1)/2, float64(i%p.width)-float64(p.width-1)/2
-		p.at[i] = src.between(my+y, mx+x+slant*y)
+		y, x := float64(i/p.width)-float64(float64(p.height-1)/2), float64(i%p.width)-float64(float64(p.width-1)/2)
+		p.at[i] = src.between(my+y, mx+x+float64(slant*y))
 	}
 }
 
@@ -56,7 +56,7 @@ func standardise(values []float32) {
 	mean := float32(sum / float64(len(values)))
 	for i := range values {
 		values[i] -= mean
-		squares += float64(values[i]) * float64(values[i])
+		squares += float64(float64(values[i]) * float64(values[i]))
 	}
 	if squares > 0 {
 		scale := float32(math.Sqrt(float64(len(values)) / squares))
@@ -85,15 +85,15 @@ func (h histogram) add(dst []float32, p plane) {
 				continue
 			}
 			turn := (math.Atan2(dy, dx)/(2*math.Pi) + 1) * float64(h.orientations)
-			length, part := float32(math.Sqrt(dx*dx+dy*dy)), float32(turn-math.Floor(turn))
+			length, part := float32(math.Sqrt(float64(dx*dx)+float64(dy*dy))), float32(turn-math.Floor(turn))
 			first := dst[int(turn)%h.orientations*h.cells*h.cells:]
 			second := dst[(int(turn)+1)%h.orientations*h.cells*h.cells:]
 			left, right := h.cellOf(x, p.width)
 			for i, high := range [2]float32{1 - down, down} {
 				for j, wide := range [2]float32{1 - right, right} {
 					if row, col := top+i, left+j; row >= 0 && row < h.cells && col >= 0 && col < h.cells {
-						first[row*h.cells+col] += length * high * wide * (1 - part)
-						second[row*h.cells+col] += length * high * wide * part
+						first[row*h.cells+col] += float32(length * high * wide * (1 - part))
+						second[row*h.cells+col] += float32(length * high * wide * part)
 					}
 				}
 			}
