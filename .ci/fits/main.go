@@ -12,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 
@@ -43,6 +44,14 @@ func examples(rows int, seed uint64) []example {
 	few := must(must(loans.Rows(first[:rows/5])).Select("Status", "Time", "Amount"))
 	weighted := must(must(loans.Derive("w", "1 + Time/70")).Sampled(table.Sampling{Weights: "w"}))
 	treated := must(must(loans.Derive("long", "Time > 40")).Derive("repaid", `Status == "good"`))
+	wide, rng := loans, rand.New(rand.NewPCG(seed, 0))
+	for j := range 450 { // Enough to be screened.
+		noise := make([]float64, rows)
+		for i := range noise {
+			noise[i] = rng.Float64()
+		}
+		wide = must(wide.With(table.Numbers(fmt.Sprint("x", j), noise)))
+	}
 
 	u := pbnb.Utility().Outcome("Status", "good", "bad").Actions("grant", "refuse").
 		Pays("grant", "good", "0.01 * Time * Amount").Pays("grant", "bad", "-0.75 * Amount").MaxRegret(4500)
@@ -69,6 +78,7 @@ func examples(rows int, seed uint64) []example {
 		{"Forest, first order", pbnb.Forest(u).Trees(20).Bound(ensemble.FirstOrder).Seed(seed), loans},
 		{"OccamTree", pbnb.OccamTree(u).Seed(seed), loans},
 		{"Recursive", pbnb.Recursive(u).Seed(seed), loans},
+		{"Recursive, wide", pbnb.Recursive(u).Seed(seed), wide},
 		{"Constant", pbnb.Constant(u).Seed(seed), loans},
 	}
 }
