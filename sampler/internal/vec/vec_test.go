@@ -219,7 +219,11 @@ func TestBoxMullerMatchesLibraryFunctions(t *testing.T) {
 
 func TestNormalsMatchTheirTwin(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
+	sizes := []int{10_000} // Enough to reach the rare draws far out in the tails.
 	for q := 0; q < 40; q += 2 {
+		sizes = append(sizes, q)
+	}
+	for _, q := range sizes {
 		streams, got := randomStreams(rng), wholeBlock(rng, q+2)
 		twin, want := streams, slices.Clone(got)
 		Normals(got[1:q+1], &streams)
