@@ -133,3 +133,12 @@ func TestReasonsNameOnlyWhatDecided(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatMostRowsLackIsNoReason(t *testing.T) {
+	data := must(must(applicants(1500, 8).Derive("arrears", "chance < 0.3 ? amount : 999")).MarkMissing("arrears", "999"))
+	for i, r := range must(saved(t, fitTo(t, pbnb.ML(lending).Predictors("arrears", "job"), data)).Reasons(data)) {
+		if named := strings.Contains(strings.Join(r.Principal, ""), "arrears"); named == columnOf(data, "arrears").IsMissing(i) && r.Decision.Sign < 0 {
+			t.Fatalf("row %d is refused for %q", i, r.Principal)
+		}
+	}
+}

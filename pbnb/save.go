@@ -60,8 +60,13 @@ func (r *record) forecasts() bool {
 }
 
 // migrate fills in what format 1 held only among its settings: that the rows were
-// declared to be ordered or grouped.
+// declared to be ordered or grouped. Its indicators tell which numbers were mostly missing.
 func (r *record) migrate() {
+	for _, j := range r.Encoder.Of(encode.Missing) {
+		if v := r.Encoder.Variables[j]; v.Mean > 0.5 {
+			r.Encoder.Sources[v.Source].MostlyMissing = true
+		}
+	}
 	for _, s := range r.Provenance.Settings {
 		if r.Caveats == nil && s.Name == "holdout" && s.Value != "none" && !strings.HasPrefix(s.Value, "Random(") {
 			r.Caveats = []string{orderCaveat(s.Value)}

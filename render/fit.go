@@ -39,6 +39,9 @@ func originFrom(p pbnb.Provenance) []origin {
 		facts = append(facts, [2]string{s.Name, s.Value})
 	}
 	facts = append(facts, [2]string{"data fingerprint", p.Fingerprint}, [2]string{"fitted by version", p.Version})
+	if p.Arithmetic != "" {
+		facts = append(facts, [2]string{"arithmetic", p.Arithmetic})
+	}
 	return []origin{{p.Learner, facts}}
 }
 

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/pbnb/pbnb/sampler/ieee"
+	"github.com/pbnb/pbnb/sampler/internal/vec"
 )
 
 // raise takes the population to a higher λ, by reweighting and resampling.
@@ -48,25 +49,22 @@ func (p *population) reweight(isle *island, step float64) {
 		clear(weights)
 		return
 	}
-	for i, w := range weights {
-		if w > 0 {
-			weights[i] = w * math.Exp(-step*(energies[i]-lowest))
-		}
-	}
-	sum := floats.Sum(weights)
-	isle.logZ += math.Log(sum) - step*lowest
+	vec.Decay(weights, energies, lowest, step)
+	sum := ieee.Sum(weights)
+	isle.logZ += ieee.Log(sum) - float64(step*lowest)
 	for i := range weights {
 		weights[i] /= sum
 	}
-	isle.ess = 1 / floats.Dot(weights, weights)
+	isle.ess = 1 / ieee.Dot(weights, weights)
 }
 
 // lowestEnergy returns the least energy among the particles in [from, to) that
 // have any weight.
 func (p *population) lowestEnergy(from, to int) float64 {
 	lowest := math.Inf(1)
-	for i := from; i < to; i++ {
-		if e := p.energy[i]; e < lowest && p.weight[i] > 0 {
+	weights := p.weight[from:to]
+	for i, e := range p.energy[from:to] {
+		if e < lowest && weights[i] > 0 {
 			lowest = e
 		}
 	}

@@ -47,6 +47,8 @@ type Source struct {
 	Levels []string `json:"levels,omitempty"`
 	// MissingCodes lists the values, such as "999", that were declared missing.
 	MissingCodes []string `json:"missing_codes,omitempty"`
+	// MostlyMissing is true if most rows lacked the number, as the typical case then does.
+	MostlyMissing bool `json:"mostly_missing,omitempty"`
 	// Knots holds rising quantiles, if a variable reads a number's place among them.
 	Knots []float64 `json:"knots,omitempty"`
 }

@@ -1,8 +1,8 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernel
 
-func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32) {
+func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32, _ int) {
 	costsGo(sums, start, theta, rows, list)
 }
 

@@ -4,8 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
@@ -72,7 +71,7 @@ func (b ML) choosePenalty(ctx context.Context, r *learn.Result, p learn.Problem,
 	losses, err := crossValidate(ctx, p, s, len(b.Penalties), o, func(ctx context.Context, _, c int, train, test linear.Sample) (loss float64, err error) {
 		fitted, err := ridgeLogit(ctx, train, b.Penalties[c])
 		for i := 0; err == nil && i < test.Len(); i++ {
-			loss += test.Stakes[i] * logit.LogLoss(floats.Dot(test.Row(i), fitted.Coef), test.Positive[i])
+			loss += float64(test.Stakes[i] * logit.LogLoss(arith.Dot(test.Row(i), fitted.Coef), test.Positive[i]))
 		}
 		return loss, err
 	})
