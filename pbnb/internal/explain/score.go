@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
@@ -179,7 +180,7 @@ func normalVoters(g *form.Gaussian) (voters []voter) {
 	for range drawnVoters / 2 {
 		step, below := make([]float64, q), g.Below
 		for k, sd := range g.Diagonal {
-			z := rng.NormFloat64()
+			z := arith.Normal(rng)
 			if step[k] += float64(z * sd); len(below) > 0 {
 				for j, l := range below[:q-k-1] {
 					step[k+1+j] += float64(z * l)
@@ -190,7 +191,7 @@ func normalVoters(g *form.Gaussian) (voters []voter) {
 		for _, side := range []float64{1, -1} {
 			theta := make([]float64, q, q+1)
 			for k := range theta {
-				theta[k] = g.Mean[k] + side*step[k]
+				theta[k] = g.Mean[k] + float64(side*step[k])
 			}
 			voters = append(voters, voter{0, append(theta, -1)})
 		}
@@ -222,14 +223,8 @@ func Draw(weights []float64, n int, rng *rand.Rand) []int {
 	return drawn
 }
 
-// dot multiplies some coefficients with as many features, with the same bits on every
-// processor.
-func dot(theta, features []float64) (sum float64) {
-	for j, t := range theta {
-		sum += float64(t * features[j])
-	}
-	return sum
-}
+// dot multiplies some coefficients with as many features.
+func dot(theta, features []float64) float64 { return arith.Dot(theta, features[:len(theta)]) }
 
 // scores returns the rule's own score of each case.
 func (s Scorer) scores(ctx context.Context, cases learn.Cases) ([]float64, error) {

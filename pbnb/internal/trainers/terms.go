@@ -49,8 +49,7 @@ func ownUnits(e *encode.Encoder, basis encode.Basis) *mat.Dense {
 func logitTerms(e *encode.Encoder, basis encode.Basis, s linear.Sample, unit func(row int) float64, fitted logit.Model, penalty float64) (terms []learn.Term, robust bool) {
 	q, t := len(basis), ownUnits(e, basis)
 	meat, robust := scoreVariance(s, unit, fitted, penalty)
-	damped := mat.NewSymDense(q, nil)
-	damped.CopySym(fitted.Hessian)
+	damped := clone(fitted.Hessian)
 	for j := range q {
 		damped.SetSym(j, j, float64(damped.At(j, j)*(1+1e-12))+1e-20)
 	}
@@ -89,9 +88,8 @@ func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Mod
 			place[unit(i)] = len(place)
 		}
 	}
-	m = mat.NewSymDense(s.Width, nil)
+	m = clone(fitted.Hessian)
 	if len(place) == s.Len() && slices.Min(s.Stakes) == slices.Max(s.Stakes) {
-		m.CopySym(fitted.Hessian)
 		for j := 1; j < s.Width; j++ {
 			m.SetSym(j, j, m.At(j, j)-penalty)
 		}
@@ -116,4 +114,8 @@ func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Mod
 		}
 	}
 	return m, true
+}
+
+func clone(m *mat.SymDense) *mat.SymDense {
+	return mat.NewSymDense(m.SymmetricDim(), slices.Clone(m.RawSymmetric().Data))
 }
