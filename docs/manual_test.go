@@ -15,6 +15,9 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/datasets"
 )
 
 const module = "github.com/pbnb/pbnb/"
@@ -183,5 +186,16 @@ func TestLinksLeadSomewhereAndEveryPageIsListed(t *testing.T) {
 		if !shown[filepath.ToSlash(picture)] {
 			t.Errorf("no page shows %s", picture)
 		}
+	}
+}
+
+func TestTheReadmeQuotesTheGuaranteeOfItsCell(t *testing.T) {
+	payoff := pbnb.Utility().Outcome("Status", "good", "bad").Payoffs("0.01 * Time * Amount", "-0.75 * Amount", 0, 0).MaxRegret(4500)
+	fit, err := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.5)).Seed(7).Fit(t.Context(), datasets.Loans())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if sentence, _, _ := strings.Cut(fit.Headlines()[0].String(), " ("); !strings.Contains(pages(t)["../README.md"], "> "+sentence+"\n") {
+		t.Errorf("the README should quote %q", sentence)
 	}
 }
