@@ -30,6 +30,7 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		"format2/cautious": Gibbs(insuring.Cautious("refuse")).Particles(4).Lambda(20).Holdout(Random(0.5)),
 		"format2/caveats":  ML(insuring.MaxRegret(largestPolicyRegret(t))).Holdout(Last(0.3)),
 		"format2/recipe":   ML(lendingAmounts),
+		"format2/reasons":  ML(insuring),
 		"format2/budget":   Gibbs(insuring.Budget(0.4)).Particles(4).Holdout(Random(0.5)),
 		"format2/trial":    ML(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(-10)).Holdout(Random(0.5)),
 		"format2/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20),
