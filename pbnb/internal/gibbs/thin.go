@@ -8,9 +8,9 @@ import (
 )
 
 // DefaultVoters is the fewest voters to which a rung is thinned. The default rule has
-// four rungs, and the median of 256 draws lies within a twelfth of a deviation of the
+// four rungs, and the median of 512 draws lies within an eighteenth of a deviation of the
 // posterior's, so only rows that are all but tied can change sides.
-const DefaultVoters = 64
+const DefaultVoters = 128
 
 // thinning resamples the clouds of a finished run, to make a light rule. The zero value
 // keeps them whole.
