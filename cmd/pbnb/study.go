@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/google/renameio/v2/maybe"
 
 	"github.com/pbnb/pbnb/pbnb/study"
 )
@@ -34,7 +37,7 @@ func defineStudy(flags *flag.FlagSet) action {
 	flags.StringVar(&f.dir, "dir", "", "record each replication in this `folder`, and resume from it")
 	flags.StringVar(&f.shard, "shard", "", "do only this `part` of the work, such as 3/16 (needs --dir)")
 	flags.BoolVar(&f.merge, "merge", false, "run nothing, and collect the shards in --dir")
-	flags.IntVar(&f.slurm, "slurm", 0, "run nothing, and print an sbatch script for this many `shards` (needs --dir)")
+	flags.IntVar(&f.slurm, "slurm", 0, "run nothing: copy this program into --dir, and print an sbatch script for this many `shards`")
 	return func(ctx context.Context, c console, _ []string) error {
 		b, err := f.builder()
 		if err != nil {
@@ -99,8 +102,16 @@ func (f studyFlags) builder() (study.Builder, error) {
 
 // printScript prints a job array whose tasks run this program on this study.
 // The paths are absolute, so the script may be submitted from anywhere.
+//
+// The tasks run a copy in the study's folder, which every node can reach. The
+// original may be gone when they start, as after "go run", or have been replaced
+// by another version. The copy is named for its content, so it never changes.
 func (f studyFlags) printScript(c console) error {
-	program, err := os.Executable()
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(self)
 	if err != nil {
 		return err
 	}
@@ -108,10 +119,20 @@ func (f studyFlags) printScript(c console) error {
 	if err != nil {
 		return err
 	}
+	digest := sha256.Sum256(content)
+	program := filepath.Join(dir, fmt.Sprintf("pbnb-%x", digest[:6]))
 	script, err := study.SlurmScript(f.slurm, program, "study", "--n", f.sizes, "--preference", f.preferences, "--methods", f.methods,
 		"--reps", fmt.Sprint(f.reps), "--test-rows", fmt.Sprint(f.testRows), "--seed", fmt.Sprint(f.seed), "--dir", dir)
 	if err != nil {
 		return usageError(err.Error())
+	}
+	if _, err = os.Stat(program); err != nil { // Otherwise tasks may be running it.
+		if err = os.MkdirAll(dir, 0o777); err == nil {
+			err = maybe.WriteFile(program, content, 0o777)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("copying this program into --dir, for the tasks to run: %w", err)
 	}
 	_, err = fmt.Fprint(c.out, script)
 	return err

@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +40,20 @@ func TestStudyPrintsJSONAndMergesShards(t *testing.T) {
 	}
 	if _, script, _ := runStudy(t, "--dir", dir, "--slurm", "2"); !strings.Contains(script, "--array=1-2") || !strings.Contains(script, "--methods ml3,constant --reps 4") {
 		t.Errorf("the script is\n%s", script)
+	}
+}
+
+// Under "go run", the program itself is deleted before any task starts.
+func TestSlurmTasksRunACopyInTheFolder(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new")
+	_, script, errs := runStudy(t, "--dir", dir, "--slurm", "2")
+	copies, _ := filepath.Glob(filepath.Join(dir, "pbnb-*"))
+	if len(copies) != 1 || !strings.Contains(script, copies[0]) {
+		t.Fatalf("the folder holds %q, and the script is\n%s%s", copies, script, errs)
+	}
+	// This program is the test, so the copy can list the tests.
+	if out, err := exec.Command(copies[0], "-test.list", t.Name()).Output(); err != nil || !strings.Contains(string(out), t.Name()) {
+		t.Errorf("the copy printed %q: %v", out, err)
 	}
 }
 

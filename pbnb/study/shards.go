@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,20 +33,38 @@ func (b Builder) Merge() (Result, error) {
 	for _, t := range all.pending(b.tasks()) {
 		lacking[t.owner(shards)] = true
 	}
-	var list []string
-	for shard, lacks := range lacking {
-		if lacks {
-			list = append(list, strconv.Itoa(shard+1))
+	if slices.Contains(lacking, true) {
+		tasks := make([]bool, maxArray)
+		for shard, lacks := range lacking {
+			tasks[shard%maxArray] = tasks[shard%maxArray] || lacks
 		}
-	}
-	if list != nil {
 		again := "run them again"
 		if v := all.header.version(); v != thisVersion() {
 			again += " with version " + v + " of pbnb, which made the rest"
 		}
-		return nil, fmt.Errorf("cannot merge: of %d shards, these are missing or unfinished: %s; %s, with Slurm by sbatch --array=%[2]s", shards, strings.Join(list, ","), again)
+		return nil, fmt.Errorf("cannot merge: of %d shards, these are missing or unfinished: %s; %s, with Slurm by sbatch --array=%s", shards, listed(lacking), again, listed(tasks))
 	}
 	return b.summarise(all), nil
+}
+
+// listed numbers the marked places from 1, as sbatch takes them: 2,3,7-9.
+func listed(marked []bool) string {
+	var parts []string
+	for first := 0; first < len(marked); first++ {
+		if !marked[first] {
+			continue
+		}
+		last := first
+		for last+1 < len(marked) && marked[last+1] {
+			last++
+		}
+		part := strconv.Itoa(first + 1)
+		if last-first > 1 {
+			part, first = part+"-"+strconv.Itoa(last+1), last
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ",")
 }
 
 // readShards returns the journal of the folder's first shard, with the scores
@@ -89,10 +108,16 @@ func (b Builder) readShards() (all *journal, err error) {
 	return all, nil
 }
 
+// maxArray is the highest index of a job array under Slurm's default settings.
+const maxArray = 1000
+
 // SlurmScript returns a script for sbatch that runs a study as a job array of
 // single-core tasks. Each runs the command with two more arguments, such as
 // "--shard" and "3/16", which your program passes on to [Builder.Shard].
 // Give the partition, time limit and the like as options to sbatch.
+//
+// Slurm usually allows an array 1000 tasks. With more shards than that, task 3
+// runs shards 3, 1003, 2003 and so on, in turn.
 func SlurmScript(shards int, command ...string) (string, error) {
 	if shards < 1 || shards > maxShards || len(command) == 0 || command[0] == "" {
 		return "", fmt.Errorf("SlurmScript(%d, %q): want from 1 to %d shards, and the command that runs one", shards, command, maxShards)
@@ -103,7 +128,7 @@ func SlurmScript(shards int, command ...string) (string, error) {
 	}
 	return fmt.Sprintf(`#!/bin/sh
 #SBATCH --job-name=pbnb-study
-#SBATCH --array=1-%d
+#SBATCH --array=1-%[1]d
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=1
 #SBATCH --output=pbnb-study-%%A-%%a.log
@@ -114,8 +139,12 @@ func SlurmScript(shards int, command ...string) (string, error) {
 # this script with: sbatch --array=3
 set -eu
 export GOMAXPROCS="${SLURM_CPUS_PER_TASK:-1}"
-exec %s --shard "${SLURM_ARRAY_TASK_ID}/%[1]d"
-`, shards, strings.Join(words, " ")), nil
+shard=$SLURM_ARRAY_TASK_ID
+while [ "$shard" -le %[2]d ]; do
+	%[3]s --shard "$shard/%[2]d"
+	shard=$((shard + %[1]d))
+done
+`, min(shards, maxArray), shards, strings.Join(words, " ")), nil
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -163,6 +163,34 @@ func TestSlurmScriptPassesArgumentsUnchanged(t *testing.T) {
 	wantError(t, err, "SlurmScript(0")
 }
 
+func TestMoreShardsThanAnArrayHolds(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("no shell to run the script with")
+	}
+	script := must(SlurmScript(2003, "printf", "%s "))
+	if !strings.Contains(script, "--array=1-1000\n") {
+		t.Errorf("the array must end at 1000:\n%s", script)
+	}
+	for task, want := range map[string]string{
+		"3":    "--shard 3/2003 --shard 1003/2003 --shard 2003/2003 ",
+		"1000": "--shard 1000/2003 --shard 2000/2003 ",
+	} {
+		shell := exec.Command("sh", "-c", script)
+		shell.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID="+task)
+		if got := string(must(shell.Output())); got != want {
+			t.Errorf("task %s ran %q, want %q", task, got, want)
+		}
+	}
+
+	// Each shard has one replication, and task 2 still owes its second shard.
+	b := New(Preference(1)).Rows(50).Methods("constant").Replications(1002).TestRows(50).Folder(t.TempDir())
+	for _, shard := range []int{1, 2, 3, 1001} {
+		must(b.Shard(shard, 1002).Run(t.Context()))
+	}
+	_, err := b.Merge()
+	wantError(t, err, "unfinished: 4-1000,1002;", "--array=2,4-1000")
+}
+
 func TestResultsReadBack(t *testing.T) {
 	result := must(small.Run(t.Context()))
 	path := filepath.Join(t.TempDir(), "result.json")
