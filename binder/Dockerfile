@@ -1,8 +1,8 @@
-# The project's one image. It is here because Binder looks nowhere else once
-# this folder exists. The files it needs are in docker/, and the build context
-# is the repository's root:
+# The image of pbnb, and of every repository that `pbnb init` starts. It is here
+# because Binder looks nowhere else once this folder exists. The files it needs
+# are in docker/, and the build context is the repository's root:
 #
-#   docker build -f binder/Dockerfile -t pbnb .      or      docker/build.sh
+#   docker build -f binder/Dockerfile .
 
 ARG BASE=docker.io/library/debian:12.11-slim
 ARG MICROMAMBA=docker.io/mambaorg/micromamba:2.3.3
@@ -26,7 +26,7 @@ ENV PATH=/opt/pbnb/bin:/opt/pbnb/conda/bin:/usr/local/sbin:/usr/local/bin:/usr/s
 COPY --from=micromamba /bin/micromamba /opt/pbnb/bin/
 COPY docker/versions.env /opt/pbnb/
 
-# Binder starts `jupyter notebook`, so JupyterLab alone would not do.
+# BinderHub starts `jupyter-lab`, and repo2docker `jupyter notebook`.
 RUN . /opt/pbnb/versions.env \
  && micromamba create --yes --quiet --root-prefix /tmp/mamba --prefix /opt/pbnb/conda \
       --ssl-verify /etc/ssl/certs/ca-certificates.crt --override-channels --channel conda-forge \
@@ -43,6 +43,14 @@ COPY docker/install-gonb.sh /opt/pbnb/
 RUN sh /opt/pbnb/install-gonb.sh /run/supplied/gonb /opt/pbnb \
  && rm -rf /var/cache/pbnb
 
+# The settings are not in /etc/jupyter, because mybinder.org mounts its own there.
+COPY docker/jupyter_config.py /opt/pbnb/conda/etc/jupyter/
+COPY docker/entrypoint.sh /opt/pbnb/
+COPY docker/gopls.sh /opt/pbnb/limited/gopls
+RUN chmod 644 /opt/pbnb/conda/etc/jupyter/jupyter_config.py \
+ && chmod 755 /opt/pbnb/entrypoint.sh /opt/pbnb/limited/gopls
+ENV PATH=/opt/pbnb/limited:${PATH}
+
 # Binder passes both arguments, and wants the repository in that user's home.
 ARG NB_USER=jovyan
 ARG NB_UID=1000
@@ -52,21 +60,19 @@ RUN useradd --uid "${NB_UID}" --user-group --shell /bin/bash --no-create-home "$
 USER ${NB_USER}
 WORKDIR ${HOME}
 
+# MODULES can name another source of modules, in the form of GOPROXY.
+ARG MODULES=
 COPY --chown=${NB_USER}:${NB_USER} go.mod go.sum ./
-RUN go mod download
+RUN GOPROXY="${MODULES}" go mod download
 
-COPY docker/gopls.sh /opt/pbnb/limited/gopls
-ENV PATH=/opt/pbnb/limited:${PATH}
-COPY docker/entrypoint.sh /opt/pbnb/
-COPY docker/jupyter_config.json /etc/jupyter/
 COPY --chown=${NB_USER}:${NB_USER} . .
 
 # Compiling now spares the first cell half a minute. From here on Go stays off
 # the network, so a notebook runs on the versions in go.mod and no others.
 RUN go env -w GOPROXY=off \
- && go build ./... \
+ && go build ./... github.com/pbnb/pbnb/cmd/pbnb github.com/pbnb/pbnb/render/nb \
  && gonb -install -go_work="${HOME}" \
- && find notebooks -name '*.ipynb' -exec jupyter trust {} +
+ && find . -name '*.ipynb' -exec jupyter trust {} +
 
 EXPOSE 8888
 ENTRYPOINT ["/bin/sh", "/opt/pbnb/entrypoint.sh"]

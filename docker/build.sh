@@ -4,12 +4,16 @@ set -euo pipefail
 
 usage() {
 	cat >&2 <<-END
-		Usage: docker/build.sh [--gonb FILE] [--local-base] [--tag NAME]
+		Usage: docker/build.sh [--gonb FILE] [--local-base] [--local-modules] [--tag NAME] [FOLDER]
 
-		  --gonb FILE   copy this Linux binary of GoNB instead of installing one
-		  --local-base  pull no image: make the base with mmdebstrap, and use this
-		                machine's micromamba and certificate authorities
-		  --tag NAME    name the image (default localhost/pbnb)
+		Builds the image of the repository in FOLDER, by default pbnb's own.
+
+		  --gonb FILE      copy this Linux binary of GoNB instead of installing one
+		  --local-base     pull no image: make the base with mmdebstrap, and use this
+		                   machine's micromamba and certificate authorities
+		  --local-modules  take the modules in go.mod from this machine's cache,
+		                   which may hold private ones
+		  --tag NAME       name the image (default localhost/pbnb)
 	END
 	exit 2
 }
@@ -40,6 +44,8 @@ make_base() {
 tag=localhost/pbnb
 base=localhost/pbnb-base
 local_base=false
+local_modules=false
+repository=$(dirname "$0")/..
 options=()
 while (($#)); do
 	case $1 in
@@ -54,11 +60,14 @@ while (($#)); do
 		shift
 		;;
 	--local-base) local_base=true ;;
-	*) usage ;;
+	--local-modules) local_modules=true ;;
+	-*) usage ;;
+	*) repository=$1 ;;
 	esac
 	shift
 done
 
+[[ -f $repository/binder/Dockerfile ]] || fail "$repository has no binder/Dockerfile: name a folder that pbnb init made"
 need buildah
 if $local_base; then
 	buildah inspect --type image "$base" >/dev/null 2>&1 || make_base
@@ -66,6 +75,11 @@ if $local_base; then
 	options+=(--pull-never --build-arg "BASE=$base" --build-arg "MICROMAMBA=$base" --volume "$authorities:$authorities:ro")
 fi
 
-cd "$(dirname "$0")/.."
+cd "$repository"
+if $local_modules; then
+	need go
+	go mod download
+	options+=(--volume "$(go env GOMODCACHE)/cache/download:/run/supplied/modules:ro" --build-arg MODULES=file:///run/supplied/modules)
+fi
 buildah build --layers --format docker --isolation "${BUILDAH_ISOLATION:-chroot}" \
 	--file binder/Dockerfile --tag "$tag" "${options[@]}" .

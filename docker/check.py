@@ -1,6 +1,10 @@
-"""Checks the image from the inside: Binder's rules, and what each notebook costs."""
+"""Checks the image from the inside: Binder's rules, and what each notebook costs.
+
+Arguments name the notebooks to run. The default is all.
+"""
 
 import http.client
+import json
 import os
 import resource
 import secrets
@@ -9,8 +13,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 import psutil
@@ -19,6 +25,8 @@ from nbformat.sign import NotebookNotary
 NOTEBOOK_SECONDS = 120
 FIRST_CELL_SECONDS = 10
 MEGABYTES = 1000
+BASE_URL = "/user/reader/"
+TOKEN = secrets.token_hex()
 
 
 def report(passed: bool, what: str) -> bool:
@@ -26,13 +34,12 @@ def report(passed: bool, what: str) -> bool:
     return passed
 
 
-def resident_megabytes(root: psutil.Process) -> tuple[float, str]:
-    """Sums a tree of processes, and names the largest. Shared pages count for each."""
+def resident_megabytes() -> tuple[float, str]:
+    """Sums all that we started, and names the largest. Shared pages count for each."""
     sizes = [(0, "")]
-    with suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.Error):
-                sizes.append((process.memory_info().rss, process.name()))
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            sizes.append((process.memory_info().rss, process.name()))
     return sum(size for size, _ in sizes) / 1e6, max(sizes)[1]
 
 
@@ -52,7 +59,7 @@ def executes(notebook: Path, limit: int) -> bool:
             stderr=log,
         )
         while process.poll() is None:
-            peak = max(peak, resident_megabytes(process))
+            peak = max(peak, resident_megabytes())
             time.sleep(0.1)
         seconds = time.monotonic() - started
         if process.returncode != 0:
@@ -65,14 +72,13 @@ def executes(notebook: Path, limit: int) -> bool:
     )
 
 
-def first_cell_is_quick(tutorial: Path) -> bool:
-    """Times the tutorial's first cell in a new notebook, the kernel's start included."""
-    notebook = nbformat.read(tutorial, as_version=4)
+def first_cell_is_quick(original: Path) -> bool:
+    """Times a notebook's first cell in a new notebook, the kernel's start included."""
+    notebook = nbformat.read(original, as_version=4)
     notebook.cells = [c for c in notebook.cells if c.cell_type == "code"][:1]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "first-cell.ipynb")
-        nbformat.write(notebook, path)
-        return executes(path, FIRST_CELL_SECONDS)
+    path = original.with_name("first-cell.ipynb")  # Beside it, to find the same data.
+    nbformat.write(notebook, path)
+    return executes(path, FIRST_CELL_SECONDS)
 
 
 def is_trusted(notebook: Path) -> bool:
@@ -80,39 +86,62 @@ def is_trusted(notebook: Path) -> bool:
     return bool(notary.check_signature(nbformat.read(notebook, as_version=4)))
 
 
-def opening_page() -> str:
-    """Starts the server that Binder starts, and returns where it sends a visitor."""
+def get(port: int, path: str) -> http.client.HTTPResponse:
+    """Asks the server for a page, and gives it two minutes to start."""
+    for _ in range(600):
+        with suppress(ConnectionRefusedError):
+            connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+            headers = {"Authorization": f"token {TOKEN}"}
+            connection.request("GET", BASE_URL + path, headers=headers)
+            return connection.getresponse()
+        time.sleep(0.2)
+    sys.exit("FAIL the server did not start")
+
+
+@contextmanager
+def serving(*program: str) -> Iterator[int]:
+    """Starts a server with BinderHub's arguments, but on loopback. Yields its port."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
+    settings = [f"base_url={BASE_URL}", f"token={TOKEN}", "trust_xheaders=True"]
     server = subprocess.Popen(
-        ["jupyter", "notebook", "--ip=127.0.0.1", f"--port={port}", "--no-browser"],
-        env=os.environ | {"JUPYTER_TOKEN": secrets.token_hex()},
+        [*program, "--ip=127.0.0.1", f"--port={port}"]
+        + [f"--{app}.{s}" for app in ("NotebookApp", "ServerApp") for s in settings],
         stderr=subprocess.DEVNULL,
     )
     try:
-        for _ in range(300):
-            with suppress(ConnectionRefusedError):
-                connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-                connection.request("GET", "/")
-                return connection.getresponse().getheader("Location", "")
-            time.sleep(0.2)
-        return "nothing"
+        yield port
     finally:
         server.kill()  # It has no kernels, and can miss a SIGTERM sent this soon.
         server.wait()
 
 
+def opens(server: str, port: int, notebook: Path) -> bool:
+    """Checks where a visitor is sent, and the kernel that a new notebook gets."""
+    page = get(port, "").getheader("Location", "").removesuffix("?")
+    kernel = json.load(get(port, "api/kernelspecs"))["default"]
+    return report(
+        page == f"{BASE_URL}lab/tree/{quote(str(notebook))}" and kernel == "gonb",
+        f"{server} opens {page}, with the kernel {kernel}",
+    )
+
+
 def main() -> int:
     home = Path.home()
-    notebooks = sorted(home.glob("notebooks/*.ipynb"))
-    page = opening_page()
+    os.chdir(home)
+    notebooks = sorted(Path().glob("*.ipynb"))
+    notebooks += sorted(Path().glob("notebooks/*.ipynb"))
     results = [
         report(os.getuid() == home.stat().st_uid == 1000, f"uid 1000 owns {home}"),
-        report(f"/lab/tree/notebooks/{notebooks[0].name}" in page, f"opens on {page}"),
         report(all(map(is_trusted, notebooks)), "the notebooks are trusted"),
-        first_cell_is_quick(notebooks[0]),
-        *(executes(notebook, NOTEBOOK_SECONDS) for notebook in notebooks),
     ]
+    with serving("jupyter", "notebook") as port:
+        results.append(opens("jupyter notebook", port, notebooks[0]))
+    with serving("jupyter-lab") as port:  # It stays up, since its memory counts too.
+        results.append(opens("jupyter-lab", port, notebooks[0]))
+        results.append(first_cell_is_quick(notebooks[0]))
+        for notebook in [Path(name) for name in sys.argv[1:]] or notebooks:
+            results.append(executes(notebook, NOTEBOOK_SECONDS))
     return 0 if all(results) else 1
 
 

@@ -12,17 +12,22 @@ import (
 )
 
 // install finds or installs every program, registers the kernel, and returns
-// the path of jupyter-lab. It goes on after a failure, so that the user learns
-// at once of all that must be supplied.
-func (l *launcher) install(ctx context.Context) (jupyter string, err error) {
-	jupyter, jupyterErr := l.jupyter(ctx)
+// the path of the named program of Jupyter's. It goes on after a failure, so
+// that the user learns at once of all that must be supplied.
+func (l *launcher) install(ctx context.Context, program string) (jupyter string, err error) {
+	if l.versions, err = readVersions(l.source); err != nil {
+		return "", err
+	}
+	jupyter, jupyterErr := l.jupyter(ctx, program)
 	gonb, gonbErr := l.goTool(ctx, "gonb")
 	_, goimportsErr := l.goTool(ctx, "goimports")
 	if err := errors.Join(jupyterErr, gonbErr, goimportsErr); err != nil {
 		return "", err
 	}
-	_, err = l.goTool(ctx, "gopls")
-	l.warn(ctx, "cells will run, but without completion and help", err)
+	if !l.unattended {
+		_, err = l.goTool(ctx, "gopls")
+		l.warn(ctx, "cells will run, but without completion and help", err)
+	}
 	return jupyter, l.registerKernel(ctx, gonb)
 }
 
@@ -78,14 +83,14 @@ func (l *launcher) goInstall(ctx context.Context, release, file string) (err err
 	return os.Rename(filepath.Join(aside, filepath.Base(file)), file)
 }
 
-// jupyter returns jupyter-lab, installing it if need be.
-func (l *launcher) jupyter(ctx context.Context) (string, error) {
-	if found := lookPath("jupyter-lab"); found != "" {
+// jupyter returns a program that comes with JupyterLab, installing that if need be.
+func (l *launcher) jupyter(ctx context.Context, program string) (string, error) {
+	if found := beside(lookPath("jupyter-lab"), program); found != "" {
 		return found, nil
 	}
 	version := l.versions["JUPYTERLAB"]
 	prefix := filepath.Join(l.Tools, "jupyterlab@v"+version)
-	own := filepath.Join(prefix, "bin", "jupyter-lab")
+	own := filepath.Join(prefix, "bin", program)
 	// An environment cannot be moved, so a file written last marks it as whole.
 	mark := filepath.Join(prefix, "complete")
 	if _, err := os.Stat(mark); err == nil && lookPath(own) != "" {
@@ -97,7 +102,7 @@ func (l *launcher) jupyter(ctx context.Context) (string, error) {
 	// variables name the programs behind them.
 	conda := lookPath("micromamba", "mamba", "conda", os.Getenv("MAMBA_EXE"), os.Getenv("CONDA_EXE"))
 	if conda == "" {
-		return "", errors.New("jupyter-lab is not on PATH, nor is micromamba or conda to install it with. To supply it, run: " + pip)
+		return "", errors.New(program + " is not on PATH, nor is micromamba or conda to install it with. To supply it, run: " + pip)
 	}
 	l.say("Installing JupyterLab %s in %s.", version, l.Tools)
 	err := os.RemoveAll(prefix)
@@ -116,21 +121,12 @@ func (l *launcher) jupyter(ctx context.Context) (string, error) {
 	return own, nil
 }
 
-// registerKernel has GoNB describe itself in the scratch folder, with pbnb's
-// source in the workspace of every notebook.
-func (l *launcher) registerKernel(ctx context.Context, gonb string) error {
-	source := l.source
-	if strings.Contains(source, ",") { // GoNB would take it for a list.
-		source = filepath.Join(l.scratch, "source")
-		if err := os.Symlink(l.source, source); err != nil {
-			return err
-		}
-	}
-	cmd := l.command(ctx, []string{"JUPYTER_DATA_DIR=" + l.scratch}, gonb, "-install", "-force_deps", "-go_work="+source)
-	if _, err := output(cmd); err != nil {
-		return fmt.Errorf("%s could not set up the kernel: %w\nIf it is an old release, replace it: go install %s", gonb, err, l.versions["GONB"])
-	}
-	return nil
+// beside returns the named program from the installation that holds another, or
+// else from PATH, or "".
+func beside(other, name string) string {
+	// Installers such as pipx put only a link on PATH, far from its siblings.
+	target, _ := filepath.EvalSymlinks(other)
+	return lookPath(filepath.Join(filepath.Dir(other), name), filepath.Join(filepath.Dir(target), name), name)
 }
 
 // lookPath returns the absolute path of the first of programs that exists, or "".

@@ -1,5 +1,5 @@
 // Package lab takes a machine that has Go to a running JupyterLab, with a GoNB
-// kernel whose cells can import pbnb.
+// kernel whose cells can import pbnb. It also runs notebooks with no browser.
 //
 // It uses the programs that it finds and installs the others in a folder of its
 // own. The kernel is known only to the server started here, so the user's
@@ -32,19 +32,61 @@ type Options struct {
 type launcher struct {
 	Options
 	source   string            // The module's folder.
+	project  string            // The folder of an author's module, if cells follow its go.mod.
 	versions map[string]string // From docker/versions.env.
 	scratch  string            // Removed at the end.
 	path     []string          // Folders to put before PATH.
+
+	unattended bool // Nobody types cells or reads them as they run.
 }
 
 // Run prepares and starts JupyterLab, and serves until ctx ends or the user
 // shuts the server down.
-func Run(ctx context.Context, o Options) (err error) {
-	if runtime.GOOS == "windows" {
-		return errors.New("GoNB does not run on Windows: run this command in WSL, or use the image in binder/Dockerfile")
-	}
+func Run(ctx context.Context, o Options) error {
 	if o.Port < 0 || o.Port > 65535 {
 		return fmt.Errorf("--port %d: want a number from 1 to 65535", o.Port)
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	return launch(o, func(l *launcher) (err error) {
+		checkout, project := enclosingModule(here), EnclosingProject(here)
+		switch {
+		case checkout != "":
+			l.source = checkout
+		case len(project.Notebooks) > 0:
+			err = l.useProject(ctx, project)
+		default:
+			l.source, err = Source(ctx, l.Progress)
+		}
+		if err != nil {
+			return err
+		}
+		jupyter, err := l.install(ctx, "jupyter-lab")
+		if err != nil {
+			return err
+		}
+		l.compileLibrary(ctx)
+		if l.project != "" {
+			return l.serve(ctx, jupyter, project.Dir, project.Notebooks[0])
+		}
+		root, first := checkout, "notebooks/"+firstTutorial
+		if checkout == "" {
+			root, first = here, tutorialsFolder+"/"+first
+			if err := copyTutorials(filepath.Join(root, tutorialsFolder), l.source); err != nil {
+				return fmt.Errorf("copying the tutorials: %w: start from a folder that you can write to", err)
+			}
+		}
+		l.trustTutorials(ctx, jupyter)
+		return l.serve(ctx, jupyter, root, first)
+	})
+}
+
+// launch calls work with a launcher whose folders are ready.
+func launch(o Options, work func(*launcher) error) (err error) {
+	if runtime.GOOS == "windows" {
+		return errors.New("GoNB does not run on Windows: run this command in WSL, or use the image in binder/Dockerfile")
 	}
 	if _, err := exec.LookPath("go"); err != nil {
 		return errors.New("go is not on PATH, and every cell is compiled with it: install it from https://go.dev/dl")
@@ -57,34 +99,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(l.scratch)) }()
-
-	here, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	checkout := enclosingModule(here)
-	if l.source = checkout; checkout == "" {
-		if l.source, err = l.installedSource(ctx); err != nil {
-			return err
-		}
-	}
-	if l.versions, err = readVersions(l.source); err != nil {
-		return err
-	}
-	jupyter, err := l.install(ctx)
-	if err != nil {
-		return err
-	}
-	root, tutorials := checkout, "notebooks"
-	if checkout == "" {
-		root, tutorials = here, "pbnb-tutorials"
-		if err := copyTutorials(filepath.Join(root, tutorials), filepath.Join(l.source, "notebooks")); err != nil {
-			return fmt.Errorf("copying the tutorials: %w: start from a folder that you can write to", err)
-		}
-	}
-	l.trustTutorials(ctx, jupyter)
-	l.compileLibrary(ctx)
-	return l.serve(ctx, jupyter, root, tutorials+"/"+firstTutorial)
+	return work(l)
 }
 
 func toolsFolder(chosen string) (string, error) {
@@ -106,7 +121,7 @@ func toolsFolder(chosen string) (string, error) {
 // so a failure is only a warning.
 func (l *launcher) compileLibrary(ctx context.Context) {
 	l.say("Compiling the library (slow only the first time).")
-	_, err := output(l.command(ctx, []string{"GOWORK=off"}, "go", "build", "-C", l.source, "./pbnb/...", "./render/..."))
+	_, err := Go(ctx, cmp.Or(l.project, l.source), "build", Module+"/pbnb/...", Module+"/render/...")
 	l.warn(ctx, "cells that import pbnb may fail", err)
 }
 
@@ -128,6 +143,15 @@ func (l *launcher) command(ctx context.Context, env []string, program string, ar
 	cmd.Env = append(cmd.Environ(), prepend("PATH", l.path...))
 	cmd.Env = append(cmd.Env, env...)
 	return cmd
+}
+
+// Go runs the go command on the module in dir, whatever workspace lies around
+// it, and returns what it printed.
+func Go(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	return output(cmd)
 }
 
 // prepend returns the setting that puts folders first in a variable like PATH.

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -37,16 +39,19 @@ func newMachine(t *testing.T, programs ...string) *machine {
 	spare := m.occupyPort()
 	m.check(spare.Close())
 	m.check(link(m.path("bin"), programs...))
-	m.write("source/go.mod", "module "+module+"\n")
+	m.write("source/go.mod", "module "+Module+"\n")
 	m.write("source/notebooks/"+firstTutorial, "first")
 	m.write("source/notebooks/data/a.csv", "a")
 	m.write("source/notebooks/cells_test.go", "")
+	m.write("source/notebooks/Untitled.ipynb", "")
+	m.write("source/notebooks/data/.ipynb_checkpoints/a-checkpoint.csv", "")
+	m.write("source/docs/model.md", "")
 	m.write("source/notebooks/out/b.ipynb", "")
-	m.write("project/go.mod", "module "+module+"-fan\n")
+	m.write("project/go.mod", "module "+Module+"-fan\n")
 	m.check(os.CopyFS(m.path("source/docker"), os.DirFS(filepath.Join(realSource, "docker"))))
 	for name, value := range map[string]string{
 		"PATH": m.path("bin"), "MOCK_LOG": m.path("log"), "MOCK_GOPATH": m.path("go"), "TMPDIR": m.path("project"),
-		"MAMBA_EXE": "", "CONDA_EXE": "", "GORACE": "atexit_sleep_ms=0",
+		"MOCK_SOURCE": m.source, "MAMBA_EXE": "", "CONDA_EXE": "", "GORACE": "atexit_sleep_ms=0",
 	} {
 		t.Setenv(name, value)
 	}
@@ -178,16 +183,64 @@ func TestServesACheckoutInPlace(t *testing.T) {
 func TestCopiesTutorialsAndKeepsEdits(t *testing.T) {
 	m := newMachine(t, everything...)
 	m.check(m.launch())
-	m.wantIn(m.address.Path, "/lab/tree/pbnb-tutorials/"+firstTutorial)
-	if copied, _ := os.ReadDir(m.path("project/pbnb-tutorials")); len(copied) != 2 {
-		t.Errorf("copied %v, want one notebook and the data", copied)
+	m.wantIn(m.address.Path, "/lab/tree/pbnb-tutorials/notebooks/"+firstTutorial)
+	want := []string{"docs/model.md", "notebooks/" + firstTutorial, "notebooks/data/a.csv"}
+	if got := matching(m.path("project/pbnb-tutorials"), "*", "*/*", "*/*/*", "*/*/*/*"); !slices.Equal(got, want) {
+		t.Errorf("copied %q, want %q", got, want)
 	}
-	m.write("project/pbnb-tutorials/"+firstTutorial, "edited")
-	m.check(os.Remove(m.path("project/pbnb-tutorials/data/a.csv")))
+	m.write("project/pbnb-tutorials/notebooks/"+firstTutorial, "edited")
+	m.check(os.Remove(m.path("project/pbnb-tutorials/notebooks/data/a.csv")))
 	m.check(m.launch())
-	if got := m.read("project/pbnb-tutorials/"+firstTutorial) + m.read("project/pbnb-tutorials/data/a.csv"); got != "editeda" {
+	if got := m.read("project/pbnb-tutorials/notebooks/"+firstTutorial) + m.read("project/pbnb-tutorials/notebooks/data/a.csv"); got != "editeda" {
 		t.Errorf("the files hold %q, want the edit kept and the data restored", got)
 	}
+}
+
+func TestCopiedTutorialsHaveNoDeadLink(t *testing.T) {
+	m := newMachine(t)
+	m.check(copyTutorials(m.path("copy"), realSource))
+	link, links := regexp.MustCompile(`\]\(([\w./-]+)[#)]`), 0
+	for _, name := range matching(m.path("copy"), tutorials) {
+		for _, match := range link.FindAllStringSubmatch(m.read("copy/"+name), -1) {
+			links++
+			if _, err := os.Stat(m.path("copy/notebooks/" + match[1])); err != nil {
+				t.Errorf("%s links to %s, which was not copied", name, match[1])
+			}
+		}
+	}
+	if links == 0 {
+		t.Error("the tutorials have no links to check")
+	}
+}
+
+func TestServesAProjectOnItsOwnVersions(t *testing.T) {
+	m := newMachine(t, everything...)
+	m.write("project/go.mod", "module paper\n\nrequire (\n\t"+Module+" v1.2.3 // indirect\n)\n")
+	m.write("project/notebooks/appendix.ipynb", "")
+	m.write("project/my #1.ipynb", "")
+	t.Chdir(m.path("project/notebooks"))
+	m.check(m.launch())
+	m.wantIn(m.calls, "go mod download\n", "-go_work="+m.path("project")+"\n", "root_dir="+m.path("project")+" ")
+	m.wantIn(m.address.Path, "/lab/tree/my #1.ipynb")
+	if strings.Contains(m.calls, "jupyter-trust") || len(matching(m.path("project"), "*/*/*")) > 0 {
+		t.Errorf("a project gets no tutorials, and nothing in it is trusted:\n%s", m.calls)
+	}
+}
+
+func TestExecutesOfflineWithNoEarlierFit(t *testing.T) {
+	m := newMachine(t, "go", "micromamba")
+	t.Setenv("PBNB_CACHE", m.path("earlier"))
+	m.write("copy/a.ipynb", `{"cells": [{"outputs": [{"output_type": "stream", "text": "fine"}]}]}`)
+	m.write("copy/notebooks/b.ipynb", `{"cells": [{}, {"outputs": [
+		{"output_type": "display_data", "data": {"text/plain": ["Error: no such ", "column"]}},
+		{"output_type": "error", "evalue": "exit status 1"}]}]}`)
+	project := Project{m.path("project"), []string{"a.ipynb", "notebooks/b.ipynb"}}
+	err := Execute(t.Context(), Options{Tools: m.path("tools"), Progress: io.Discard}, project, m.path("copy"))
+	if err == nil {
+		t.Fatal("a failed cell went unnoticed")
+	}
+	m.wantIn(err.Error(), "notebooks/b.ipynb: cell 2 failed", "no such column")
+	m.wantIn(m.read("copy/ran"), `"GOPROXY":"off"`, `"language":"go"`, m.path("project/pbnb-lab-"))
 }
 
 func TestFailedInstallIsExplainedAndRedone(t *testing.T) {

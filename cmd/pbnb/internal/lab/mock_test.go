@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -45,13 +46,17 @@ func mock(name string, args []string) error {
 	switch {
 	case name == "go" && args[0] == "env":
 		fmt.Printf("\n%s\n", os.Getenv("MOCK_GOPATH"))
+	case name == "go" && args[0] == "list":
+		fmt.Println(os.Getenv("MOCK_SOURCE"))
 	case name == "go" && args[0] == "install":
 		program, _, _ := strings.Cut(path.Base(args[1]), "@")
 		err = link(os.Getenv("GOBIN"), program)
 	case name == "micromamba" || name == "conda":
-		err = link(filepath.Join(args[3], "bin"), "jupyter-lab", "jupyter-trust")
+		err = link(filepath.Join(args[3], "bin"), "jupyter-lab", "jupyter-trust", "jupyter-nbconvert")
 	case name == "gonb":
-		err = os.MkdirAll(filepath.Join(os.Getenv("JUPYTER_DATA_DIR"), "kernels", "gonb"), 0o755)
+		_, err = WriteNew(filepath.Join(os.Getenv("JUPYTER_DATA_DIR"), "kernels", "gonb", "kernel.json"), []byte(`{"language": "go"}`))
+	case name == "jupyter-nbconvert":
+		err = mockExecution()
 	case name == "jupyter-lab" && !fails:
 		err = mockServer(args)
 	}
@@ -59,6 +64,17 @@ func mock(name string, args []string) error {
 		return errors.New("the mock refuses")
 	}
 	return err
+}
+
+// mockExecution returns the notebook as it came, and leaves a record of the
+// kernel's settings and of the cache where the notebook ran.
+func mockExecution() error {
+	spec, err := os.ReadFile(filepath.Join(filepath.SplitList(os.Getenv("JUPYTER_PATH"))[0], "kernels", "gonb", "kernel.json"))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(os.Stdout, os.Stdin)
+	return errors.Join(err, os.WriteFile("ran", append(spec, os.Getenv("PBNB_CACHE")...), 0o600))
 }
 
 // mockServer checks what a kernel would need, then tells each caller its token.

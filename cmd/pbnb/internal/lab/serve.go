@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -27,7 +28,7 @@ func (l *launcher) serve(ctx context.Context, jupyter, root, notebook string) er
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 	}
-	page, token := "/lab/tree/"+notebook, rand.Text()
+	page, token := (&url.URL{Path: "/lab/tree/" + notebook}).EscapedPath(), rand.Text()
 
 	// Whoever has the token can run code as this user, so it goes in a private
 	// file and not on the command line, which other users can read.
@@ -56,8 +57,7 @@ func (l *launcher) serve(ctx context.Context, jupyter, root, notebook string) er
 		args = append(args, "--allow-root")
 	}
 
-	// GoNB makes a workspace for each notebook, and GOWORK would override it.
-	cmd := l.command(ctx, []string{prepend("JUPYTER_PATH", l.scratch), "GOWORK="}, jupyter, args...)
+	cmd := l.withKernel(ctx, jupyter, args...)
 	cmd.Dir = root
 	log, err := os.Create(filepath.Join(l.scratch, "jupyter.log"))
 	if err != nil {
@@ -65,11 +65,6 @@ func (l *launcher) serve(ctx context.Context, jupyter, root, notebook string) er
 	}
 	defer func() { _ = log.Close() }() // Only Jupyter writes to it.
 	cmd.Stdout, cmd.Stderr = log, log
-	// Jupyter stops its kernels on SIGTERM. Ctrl-C or a closed terminal would
-	// end it at once and orphan them, so those reach only us.
-	cmd.SysProcAttr = ownGroup()
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 15 * time.Second
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("could not start JupyterLab: %w", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,14 +14,19 @@ import (
 	"strings"
 )
 
-const module = "github.com/pbnb/pbnb"
+// Module is the path of pbnb's module.
+const Module = "github.com/pbnb/pbnb"
 
-var moduleLine = regexp.MustCompile(`(?m)^module\s+"?` + regexp.QuoteMeta(module) + `"?\s*$`)
+var moduleLine = regexp.MustCompile(`(?m)^module\s+"?` + regexp.QuoteMeta(Module) + `"?\s*$`)
 
 // enclosingModule returns the copy of pbnb that holds dir, or "".
-func enclosingModule(dir string) string {
+func enclosingModule(dir string) string { return enclosing(dir, moduleLine) }
+
+// enclosing returns the nearest folder from dir upwards whose go.mod has a
+// matching line, or "".
+func enclosing(dir string, line *regexp.Regexp) string {
 	for {
-		if text, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && moduleLine.Match(text) {
+		if text, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && line.Match(text) {
 			return dir
 		}
 		parent := filepath.Dir(dir)
@@ -37,23 +43,23 @@ var builtFrom = func() string {
 	return filepath.Dir(file)
 }
 
-// installedSource finds the source of this very program, for cells to import.
+// Source finds the source of this very program, for cells to import.
 // It is still where it was compiled, in a checkout or the module cache, unless
 // that was cleared or the program was copied from another machine.
-func (l *launcher) installedSource(ctx context.Context) (string, error) {
+func Source(ctx context.Context, progress io.Writer) (string, error) {
 	if dir := builtFrom(); filepath.IsAbs(dir) {
 		if source := enclosingModule(dir); source != "" {
 			return source, nil
 		}
 	}
-	const wayOut = "run this command inside a checkout of " + module
+	const wayOut = "run this command inside a checkout of " + Module
 	info, ok := debug.ReadBuildInfo()
 	if !ok || !strings.HasPrefix(info.Main.Version, "v") || strings.HasSuffix(info.Main.Version, "+dirty") {
 		return "", errors.New("cells need pbnb's source, and the checkout that this program was built from is gone: " + wayOut)
 	}
-	release := module + "@" + info.Main.Version
-	l.say("Downloading %s.", release)
-	out, err := output(l.command(ctx, nil, "go", "mod", "download", "-json", release))
+	release := Module + "@" + info.Main.Version
+	fmt.Fprintf(progress, "Downloading %s.\n", release)
+	out, err := Go(ctx, os.TempDir(), "mod", "download", "-json", release)
 	var downloaded struct{ Dir string }
 	if err == nil {
 		err = json.Unmarshal(out, &downloaded)

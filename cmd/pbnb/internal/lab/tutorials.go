@@ -7,58 +7,72 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/renameio/v2/maybe"
 )
 
-const firstTutorial = "01-getting-started.ipynb"
+const (
+	tutorialsFolder = "pbnb-tutorials"
+	firstTutorial   = "01-getting-started.ipynb"
+	// Tutorials are numbered, unlike what a user may have saved in a checkout.
+	tutorials = "notebooks/[0-9][0-9]-*.ipynb"
+)
 
-// copyTutorials copies the notebooks and their data out of a source folder that
-// may be read-only. A file that is already there holds the user's edits, and stays.
+// copied matches the tutorials, their data, and the manual that they link to.
+var copied = []string{tutorials, "notebooks/data/[^.]*", "notebooks/data/[^.]*/[^.]*", "README.md", "docs/*.md", "docs/img/*"}
+
+// matching returns the files under dir that match a pattern, with slashes and
+// in the patterns' order.
+func matching(dir string, patterns ...string) []string {
+	var files []string
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(os.DirFS(dir), pattern) // Only a malformed pattern is an error.
+		for _, name := range names {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+				files = append(files, name)
+			}
+		}
+	}
+	return files
+}
+
+// copyTutorials copies them out of a source folder that may be read-only, laid
+// out as they are there so that their links hold. A file that is already there
+// holds the user's edits, and stays.
 func copyTutorials(to, from string) error {
-	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		wanted := strings.HasPrefix(name, "data/") || filepath.Ext(name) == ".ipynb" && filepath.Dir(name) == "."
-		if !wanted || entry.IsDir() {
-			return nil
-		}
-		target := filepath.Join(to, name)
-		if _, err := os.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+	for _, name := range matching(from, copied...) {
 		data, err := os.ReadFile(filepath.Join(from, name))
 		if err != nil {
 			return err
 		}
-		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+		if _, err := WriteNew(filepath.Join(to, name), data); err != nil {
 			return err
 		}
-		// Half a file would be kept for ever, so it gets its name last.
-		return maybe.WriteFile(target, data, 0o644)
-	})
+	}
+	return nil
+}
+
+// WriteNew writes a file and makes its folder, unless something has that name.
+func WriteNew(file string, data []byte) (written bool, err error) {
+	if _, err := os.Lstat(file); !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return false, err
+	}
+	// Half a file would be kept for ever, so it gets its name last.
+	return true, maybe.WriteFile(file, data, 0o666)
 }
 
 // trustTutorials lets the saved charts run their scripts. Jupyter trusts a
 // notebook by its content, so signing the originals covers unchanged copies,
 // and nothing else that lies among them.
 func (l *launcher) trustTutorials(ctx context.Context, jupyter string) {
-	entries, err := os.ReadDir(filepath.Join(l.source, "notebooks"))
-	var originals []string
-	for _, entry := range entries {
-		// Tutorials are numbered, unlike what a user may have saved in a checkout.
-		if numbered, _ := filepath.Match("[0-9][0-9]-*.ipynb", entry.Name()); numbered {
-			originals = append(originals, filepath.Join(l.source, "notebooks", entry.Name()))
-		}
+	const trust = "jupyter-trust"
+	cmd := l.command(ctx, nil, cmp.Or(beside(jupyter, trust), trust))
+	for _, name := range matching(l.source, tutorials) {
+		cmd.Args = append(cmd.Args, filepath.Join(l.source, name))
 	}
-	if len(originals) > 0 {
-		// Installers such as pipx put only a link on PATH, far from its siblings.
-		target, _ := filepath.EvalSymlinks(jupyter)
-		const name = "jupyter-trust"
-		trust := cmp.Or(lookPath(filepath.Join(filepath.Dir(target), name), filepath.Join(filepath.Dir(jupyter), name)), name)
-		_, err = output(l.command(ctx, nil, trust, originals...))
-	}
+	_, err := output(cmd)
 	l.warn(ctx, "the tutorials' charts will be static until their cells are run", err)
 }

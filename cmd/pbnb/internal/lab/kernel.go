@@ -1,0 +1,69 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// registerKernel has GoNB describe itself in the scratch folder, with the
+// project, or else pbnb's source, in the workspace of every notebook.
+func (l *launcher) registerKernel(ctx context.Context, gonb string) error {
+	workspace := cmp.Or(l.project, l.source)
+	if strings.Contains(workspace, ",") { // GoNB would take it for a list.
+		link := filepath.Join(l.scratch, "source")
+		if err := os.Symlink(workspace, link); err != nil {
+			return err
+		}
+		workspace = link
+	}
+	cmd := l.command(ctx, []string{"JUPYTER_DATA_DIR=" + l.scratch}, gonb, "-install", "-force_deps", "-go_work="+workspace)
+	if l.unattended {
+		cmd.Args = append(cmd.Args, "-raw_error") // As text, not HTML.
+	}
+	if _, err := output(cmd); err != nil {
+		return fmt.Errorf("%s could not set up the kernel: %w\nIf it is an old release, replace it: go install %s", gonb, err, l.versions["GONB"])
+	}
+	if l.project == "" {
+		return nil
+	}
+	return keepOffline(filepath.Join(l.scratch, "kernels", "gonb", "kernel.json"))
+}
+
+// keepOffline keeps a kernel's Go off the network. GoNB runs "go get" before each
+// cell, which would put the latest release of every import in place of the one
+// that the project pins. The server's terminals are left free to add modules.
+func keepOffline(kernelSpec string) error {
+	text, err := os.ReadFile(kernelSpec)
+	if err != nil {
+		return err
+	}
+	spec := map[string]any{}
+	if err := json.Unmarshal(text, &spec); err != nil {
+		return fmt.Errorf("%s: %w", kernelSpec, err)
+	}
+	spec["env"] = map[string]string{"GOPROXY": "off", "GONOPROXY": "none"} // The second covers private modules.
+	if text, err = json.Marshal(spec); err != nil {
+		return err
+	}
+	return os.WriteFile(kernelSpec, text, 0o600)
+}
+
+// withKernel prepares a program of Jupyter's that finds our kernel.
+func (l *launcher) withKernel(ctx context.Context, jupyter string, args ...string) *exec.Cmd {
+	// GoNB makes a workspace for each notebook, and GOWORK would override it.
+	cmd := l.command(ctx, []string{prepend("JUPYTER_PATH", l.scratch), "GOWORK="}, jupyter, args...)
+	// Jupyter stops its kernels on SIGTERM. Ctrl-C or a closed terminal would
+	// end it at once and orphan them, so those reach only us.
+	cmd.SysProcAttr = ownGroup()
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 15 * time.Second
+	return cmd
+}

@@ -1,0 +1,64 @@
+package paper
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// unread lists the formats whose bytes can change while no number does: pictures,
+// which depend on a compressor, and reports and rules, which record a version.
+var unread = []string{".pdf", ".png", ".svg", ".html", ".rule"}
+
+// compare reports on each result, and counts those that fail a rerun.
+func compare(saved, made files) (report string, faults int) {
+	all := maps.Clone(saved)
+	maps.Copy(all, made)
+	for _, name := range all.names() {
+		old, wasSaved := saved[name]
+		now, wasMade := made[name]
+		state, detail, fault := "same", "", true
+		switch {
+		case !wasMade:
+			state, detail = "stale", ": no notebook saves it"
+		case !wasSaved:
+			state = "new"
+		case bytes.Equal(old, now):
+			fault = false
+		case slices.Contains(unread, strings.ToLower(path.Ext(name))):
+			state, detail, fault = "differs", ": its numbers are not compared, so look at it", false
+		default:
+			state, detail = "changed", changedLines(string(old), string(now))
+		}
+		report += fmt.Sprintf("%-7s %s/%s%s\n", state, results, name, detail)
+		if fault {
+			faults++
+		}
+	}
+	return report, faults
+}
+
+// changedLines shows the first few lines at which two texts differ.
+func changedLines(old, now string) (shown string) {
+	const most = 8
+	was, is := strings.Split(old, "\n"), strings.Split(now, "\n")
+	line := func(lines []string, i int) string {
+		if i >= len(lines) {
+			return "(no such line)"
+		}
+		return strings.ToValidUTF8(lines[i], "?")
+	}
+	for i, count := 0, 0; i < max(len(was), len(is)); i++ {
+		if line(was, i) == line(is, i) {
+			continue
+		}
+		if count++; count > most {
+			return shown + "\n  and more"
+		}
+		shown += fmt.Sprintf("\n  line %-3d was: %.200s\n           now: %.200s", i+1, line(was, i), line(is, i))
+	}
+	return shown
+}
