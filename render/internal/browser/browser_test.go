@@ -2,14 +2,17 @@ package browser
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/pbnb/pbnb/render"
+	"github.com/pbnb/pbnb/render/internal/chart"
 	"github.com/pbnb/pbnb/render/internal/gallery"
 )
 
@@ -24,7 +27,8 @@ func report(t *testing.T, values []any) string {
 }
 
 // allLive lists every way in which the page's charts are not live, of the given
-// ink, filling their width, and clear of their edges.
+// ink, filling their width with a usable plot, and with labels that differ, and
+// that are clear of each other and of the edges.
 func allLive(html, ink string) string {
 	return fmt.Sprintf(`(() => {
 		const pictures = [...document.querySelectorAll(".pbnb-picture")], faults = [];
@@ -43,8 +47,34 @@ func allLive(html, ink string) string {
 					const r = text.getBoundingClientRect();
 					if (r.left < box.left - 3 || r.right > box.right + 3 || r.top < box.top - 3 || r.bottom > box.bottom + 3) fault("cut off: " + text.textContent);
 				}
+				const axes = [...panel.querySelectorAll("path[stroke-linecap=round]")].map(e => e.getBoundingClientRect().width), plot = Math.max(...axes);
+				if (!(plot >= 0.44 * box.width)) fault("a plot of " + plot + " in " + box.width);
+
+				// The lines of one label share a transform.
+				const labels = Map.groupBy(panel.querySelectorAll("text"), e => e.getAttribute("transform"));
+				const placed = [...labels.values()].map(lines => {
+					const m = lines[0].transform.baseVal.consolidate()?.matrix ?? new DOMMatrix();
+					return {lines, x: m.e, y: m.f, turned: Math.abs(m.b), text: lines.map(e => e.textContent).join("")};
+				});
+				const foot = Math.max(...[...panel.querySelectorAll("path[stroke-linecap=round]")].map(e => e.getBoundingClientRect().bottom)) - box.top;
+				const left = Math.min(...[...panel.querySelectorAll("path[stroke-linecap=round]")].map(e => e.getBoundingClientRect().left)) - box.left;
+				for (const side of [placed.filter(l => Math.abs(l.y - foot - 8) < 2), placed.filter(l => Math.abs(l.x - left + 8) < 2)]) {
+					if (!side.length) fault("an axis has no labels");
+					if (new Set(side.map(l => l.text)).size < side.length) fault("labels repeat: " + side.map(l => l.text));
+					side.slice(1).forEach((l, i) => {
+						const near = (a, b) => (a = a.getBoundingClientRect(), b = b.getBoundingClientRect(),
+							Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2);
+						if (l.turned ? Math.abs(l.x - side[i].x) * l.turned < 10.5 : l.lines.some(a => side[i].lines.some(b => near(a, b)))) fault("labels collide: " + l.text);
+					});
+				}
+			}
+			const titles = [...picture.querySelectorAll(".pbnb-title")].map(e => e.textContent).filter(Boolean);
+			if (new Set(titles).size < titles.length) fault("titles repeat: " + titles);
+			for (const e of picture.querySelectorAll(".pbnb-title, button, label")) {
+				if (e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > picture.getBoundingClientRect().right + 1) fault("cut off: " + e.textContent);
 			}
 		}
+		if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
 		return faults;
 	})()`, strings.Count(html, `class="pbnb-picture"`), ink)
 }
@@ -61,9 +91,30 @@ func TestEveryFigureIsLiveInBothThemesUnderRequireJS(t *testing.T) {
 	p.expect(allLive(html, lightInk))
 	p.expect(`window.echarts ? ["ECharts leaked into the page"] : []`)
 	p.screenshot("light")
-	p.run(`document.body.dataset.jpThemeLight = "false"; document.body.style = "background:#111;color:#eee"`)
+	// JupyterLab hides the page while it changes the theme.
+	p.run(`document.body.style = "display:none"; document.body.dataset.jpThemeLight = "false";
+		queueMicrotask(() => document.body.style = "background:#111;color:#eee")`)
 	p.expect(allLive(html, darkInk))
 	p.screenshot("dark")
+	p.atEveryWidth("dark", allLive(html, darkInk))
+}
+
+// atEveryWidth checks the page in the windows of a phone, a tablet and a desk.
+func (p page) atEveryWidth(name, check string) {
+	p.t.Helper()
+	for _, width := range []int64{390, 680, 1200} {
+		p.do(chromedp.EmulateViewport(width, 900))
+		evaluate[bool](p, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(innerWidth > 0))))`)
+		p.expect(fmt.Sprintf(`innerWidth === %d ? %s : ["the window is " + innerWidth + " wide"]`, width, check))
+		p.screenshot(fmt.Sprint(name, width))
+	}
+}
+
+func TestTheFirstPaintIsRight(t *testing.T) {
+	html := report(t, []any{render.Sampler(gallery.Loans())})
+	watch := `<script>new MutationObserver(() => { if (document.querySelector(".pbnb-live")) window.first ??= ` + allLive(html, lightInk) +
+		` }).observe(document.body, {childList: true, subtree: true})</script>`
+	open(t, strings.Replace(html, "<main>", watch+"<main>", 1)).expect(`window.first ?? ["nothing was drawn"]`)
 }
 
 func TestChartsFollowTheirContainer(t *testing.T) {
@@ -101,17 +152,20 @@ func TestSliderLegendZoomAndTooltipRespond(t *testing.T) {
 		act()
 		p.expect(drawing + ` === before ? ["` + what + ` changed nothing"] : []`)
 	}
-	changes("the slider", func() {
-		p.run(`const s = document.querySelector("input"); s.value = 0; s.dispatchEvent(new Event("input"))`)
-	})
+	// JupyterLab takes the keys of its shortcuts, unless an element opts out, and
+	// takes the focus on any key that bubbles up.
+	p.run(`document.addEventListener("keydown", e => e.target.closest("[data-lm-suppress-shortcuts]") || e.preventDefault(), true);
+		document.addEventListener("keydown", e => e.target.blur())`)
+	p.do(chromedp.MouseClickXY(p.centre(`document.querySelector("input")`)))
+	changes("the keyboard", func() { p.do(chromedp.KeyEvent(kb.Home)) })
 	p.expect(`/λ = [\d.]+ alone/.test(document.querySelector("label").textContent) ? [] : ["the slider names no λ"]`)
 	for range 2 {
 		changes("the legend", func() { p.run(`document.querySelectorAll("button").forEach(b => b.click())`) })
 	}
 
 	x, y := p.centre(`document.querySelector(".pbnb-panel")`)
-	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x+300, y-180))
-	p.expect(`/^vote share: \d+%\nIncome: [\d.,]+\nAmount: [\d.,]+$/.test(document.querySelector(".pbnb-tooltip")?.textContent) ? [] : ["no tooltip"]`)
+	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y+60))
+	p.expect(`/^decision: mostly grant\nshare of nearby rows: \d+%\nIncome: [\d.,]+\nAmount: [\d.,]+$/.test(document.querySelector(".pbnb-tooltip")?.textContent) ? [] : ["no tooltip"]`)
 
 	const ticks = `[...document.querySelectorAll(".pbnb-panel text")].map(e => e.textContent).sort().join()`
 	p.run(`window.whole = ` + ticks)
@@ -123,11 +177,38 @@ func TestSliderLegendZoomAndTooltipRespond(t *testing.T) {
 	p.expect(ticks + ` === whole ? [] : ["a double click did not zoom out"]`)
 }
 
+func TestAHeatMapNamesTheActionAndLeavesBlanks(t *testing.T) {
+	needBrowser(t)
+	nan := math.NaN()
+	heat := chart.Heat{Name: "share", X: []float64{2000, 2010, 2020}, Y: []float64{0, 1}, Z: []float64{0, 1, nan, 0, 1, nan}, Above: "grant", Below: "refuse"}
+	picture := chart.Lay(chart.Chart{Panels: []chart.Panel{{X: chart.Axis{Title: "year"}, Marks: []chart.Mark{heat}}}}).Picture()
+	p := open(t, `<!DOCTYPE html><meta charset="utf-8">`+picture.HTML()+"<script>"+chart.Library()+"</script>")
+	p.expect(`(async () => {
+		const source = document.querySelector(".pbnb-panel image")?.getAttribute("href");
+		if (!source) return ["not drawn"];
+		const image = Object.assign(new Image(), {src: source}), canvas = new OffscreenCanvas(10, 1).getContext("2d");
+		await image.decode();
+		canvas.imageSmoothingEnabled = false;
+		canvas.drawImage(image, 0, 0, 10, 1);
+		const alpha = canvas.getImageData(0, 0, 10, 1).data.filter((_, i) => i % 4 === 3);
+		return alpha[0] === 255 && alpha[6] === 255 && alpha[8] === 0 ? [] : ["opacities " + alpha];
+	})()`)
+	x, y := p.centre(`document.querySelector(".pbnb-panel")`)
+	for _, at := range []struct {
+		offset  float64
+		tooltip string
+	}{{-300, `^decision: refuse\n.*\nyear: 200\d\n`}, {30, `^decision: grant\nshare: 100%\nyear: 201\d\n`}, {300, `^$`}} {
+		p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x+at.offset, y))
+		p.expect(`(e => [e?.checkVisibility({visibilityProperty: true}) ? e.textContent : ""])(document.querySelector(".pbnb-tooltip")).filter(s => !/` + at.tooltip + `/.test(s)).map(s => "the tooltip reads " + s)`)
+	}
+}
+
 func TestHostileTextStaysText(t *testing.T) {
 	html := report(t, gallery.Hostile())
 	p := open(t, html)
 	p.expect(allLive(html, lightInk))
 	p.screenshot("hostile")
+	p.atEveryWidth("hostile", allLive(html, lightInk))
 
 	x, y := p.centre(`[...document.querySelectorAll(".pbnb-panel")].find(p => p.querySelector("image"))`)
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))

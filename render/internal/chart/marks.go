@@ -33,8 +33,8 @@ type layer struct {
 	name    string
 	color   Color
 	opacity float64
-	size    float64 // Of a line or a symbol, in pixels.
-	dashed  bool
+	size    float64   // Of a line or a symbol, in pixels.
+	dashes  []float64 // The lengths of dashes and gaps, or nil for a solid line.
 	shape   Shape
 	paths   [][]point
 	labels  []string // The texts, or a tooltip for each polygon or symbol.
@@ -43,8 +43,15 @@ type layer struct {
 	field   *field
 }
 
+// dashes is the pattern of a dashed line.
+var dashes = []float64{5, 3}
+
 func stroke(name string, c Color, width float64, dashed bool, paths ...[]point) layer {
-	return layer{kind: strokes, name: name, color: c, opacity: 1, size: width, dashed: dashed, paths: paths}
+	l := layer{kind: strokes, name: name, color: c, opacity: 1, size: width, paths: paths}
+	if dashed {
+		l.dashes = dashes
+	}
+	return l
 }
 
 func scatter(name string, c Color, shape Shape, size float64, points []point) layer {
@@ -301,7 +308,7 @@ func (m Intervals) layers(x, y *scale) []layer {
 			dots.shape, dots.size = Ring, 7
 		}
 		if r.Label != "" && along == y {
-			labels = append(labels, text("", shorten(r.Label, tickSize, 150), point{x.hi, a}, margin))
+			labels = append(labels, text("", room{tickSize, 150, 1}.fit(r.Label), point{x.hi, a}, margin))
 		}
 	}
 	return append([]layer{lines, inner, caps, dots}, labels...)
@@ -338,13 +345,15 @@ func (m Rug) layers(x, y *scale) []layer {
 	for i := range drawn {
 		drawn[i] = places[i*(len(places)-1)/max(n-1, 1)]
 	}
-	foot, head := y.lo, y.lo+0.035*(y.hi-y.lo)
+	foot, up := y.lo, y.hi-y.lo
 	if y.categorical() {
-		foot, head = y.hi, y.hi-0.035*(y.hi-y.lo)
+		foot, up = y.hi, -up
 	}
 	ticks := stroke("", muted, 0.7, false)
-	for _, p := range slices.Compact(drawn) {
-		ticks.paths = append(ticks.paths, []point{{p, foot}, {p, head}})
+	for _, p := range slices.Compact(slices.Clone(drawn)) {
+		first, _ := slices.BinarySearch(drawn, p)
+		next, _ := slices.BinarySearch(drawn, math.Nextafter(p, math.Inf(1)))
+		ticks.paths = append(ticks.paths, []point{{p, foot}, {p, foot + up*(0.03+0.3*float64(next-first-1)/float64(n))}})
 	}
 	return []layer{ticks}
 }
