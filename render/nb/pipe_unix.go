@@ -27,8 +27,21 @@ func openPipe(path string) (*os.File, error) {
 }
 
 // unread returns the number of bytes in a FIFO.
+//
+// On macOS a FIFO is a pair of sockets, and a descriptor that can write answers
+// for the writing socket, which is always empty. So this asks one that can only
+// read. It is not kept open: as a second reader, it would make a write wait for
+// ever where it should fail because the kernel has gone.
 func unread(file *os.File) int {
-	n, err := unix.IoctlGetInt(int(file.Fd()), bytesWaiting)
+	fd, err := unix.Open(file.Name(), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	for errors.Is(err, unix.EINTR) {
+		fd, err = unix.Open(file.Name(), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	}
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = unix.Close(fd) }() // Nothing was read.
+	n, err := unix.IoctlGetInt(fd, bytesWaiting)
 	if err != nil {
 		return 0
 	}
