@@ -22,7 +22,7 @@ const maxParticles = 1_000_000
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
 func Gibbs(utility UtilityBuilder) GibbsBuilder {
-	return GibbsBuilder{common{utility: utility}, gibbs.Trainer{Particles: gibbs.DefaultParticles}}
+	return GibbsBuilder{common{utility: utility}, gibbs.Trainer{Particles: gibbs.DefaultParticles, Voters: gibbs.DefaultVoters}}
 }
 
 // Predictors names the columns that the model may learn from. The default is
@@ -87,7 +87,8 @@ func (b GibbsBuilder) Ladder(ladder LadderBuilder) GibbsBuilder {
 }
 
 // Particles sets how many rules of each class stand for the posterior at each
-// rung. Time grows in proportion. The default is 512.
+// rung. Time grows in proportion. The default is 512. The rule keeps half as many
+// voters, drawn from those, or 64 for each rung that votes if that is more.
 func (b GibbsBuilder) Particles(count int) GibbsBuilder {
 	b.trainer.Particles = count
 	return b
