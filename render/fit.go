@@ -39,6 +39,9 @@ func originFrom(p pbnb.Provenance) []origin {
 		facts = append(facts, [2]string{s.Name, s.Value})
 	}
 	facts = append(facts, [2]string{"data fingerprint", p.Fingerprint}, [2]string{"fitted by version", p.Version})
+	if p.Arithmetic != "" {
+		facts = append(facts, [2]string{"arithmetic", p.Arithmetic})
+	}
 	return []origin{{p.Learner, facts}}
 }
 
@@ -226,21 +229,24 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 		bounds.chart.Title = "Observed and guaranteed" // The summary has its usual title.
 		parts = append(parts, bounds)
 	}
-	x, err := fit.Explain(fit.Table())
-	if err != nil {
-		return Report(err)
-	}
 	unasked := func(item Item) { // It may not fail the report by having nothing to show.
 		if item.Err() == nil {
 			parts = append(parts, item)
 		}
+	}
+	x, err := fit.Explain(fit.Table())
+	ranked := fit.Columns()
+	if err != nil {
+		x, parts = &pbnb.Explanation{}, append(parts, Warning(err.Error()))
+	} else {
+		ranked = columnsOf(x.Effects)
 	}
 	unasked(Importance(x))
 	unasked(weightsOf(fit, x))
 	if len(columns) > 0 {
 		parts = append(parts, Boundary(fit, columns...))
 	} else {
-		unasked(Boundary(fit, columnsOf(x.Effects[:min(len(x.Effects), 2)])...))
+		unasked(Boundary(fit, ranked[:min(len(ranked), 2)]...))
 	}
 	if fit.Posterior != nil {
 		parts = append(parts, Sampler(fit))

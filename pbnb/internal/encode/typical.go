@@ -1,9 +1,14 @@
 package encode
 
-import "github.com/pbnb/pbnb/pbnb/table"
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/table"
+)
 
 // WithTypical returns the Encoder's columns with one more row at their end: the typical
 // case, which has the median of each number and the commonest level of each category.
+// It lacks a value that most rows lacked.
 func (r *Rows) WithTypical() []*table.Column {
 	columns := make([]*table.Column, len(r.columns))
 	for k, c := range r.columns {
@@ -13,7 +18,10 @@ func (r *Rows) WithTypical() []*table.Column {
 			for i := range values {
 				values[i] = c.values.Float(i)
 			}
-			columns[k] = table.Numbers(s.Name, append(values, s.Fill))
+			if values = append(values, s.Fill); s.MostlyMissing {
+				values[n] = math.NaN()
+			}
+			columns[k] = table.Numbers(s.Name, values)
 			continue
 		}
 		texts := make([]string, n+1)

@@ -5,11 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/gemm"
 	"github.com/pbnb/pbnb/pbnb/internal/linear"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -48,26 +49,23 @@ func ownUnits(e *encode.Encoder, basis encode.Basis) *mat.Dense {
 func logitTerms(e *encode.Encoder, basis encode.Basis, s linear.Sample, unit func(row int) float64, fitted logit.Model, penalty float64) (terms []learn.Term, robust bool) {
 	q, t := len(basis), ownUnits(e, basis)
 	meat, robust := scoreVariance(s, unit, fitted, penalty)
-	damped := mat.NewSymDense(q, nil)
-	damped.CopySym(fitted.Hessian)
+	damped := clone(fitted.Hessian)
 	for j := range q {
-		damped.SetSym(j, j, damped.At(j, j)*(1+1e-12)+1e-20)
+		damped.SetSym(j, j, float64(damped.At(j, j)*(1+1e-12))+1e-20)
 	}
-	var factor mat.Cholesky
-	var bread, filled mat.Dense
+	var factor arith.Cholesky
 	known := !fitted.Separated && meat != nil && factor.Factorize(damped)
-	if known {
-		_ = factor.SolveTo(&bread, t.T()) // It only warns of near singularity, which is judged term by term.
-		filled.Mul(meat, &bread)
-	}
 	for k, name := range basis.Names(e) {
-		term := learn.Term{Name: name, Coefficient: floats.Dot(t.RawRowView(k), fitted.Coef)}
+		mix := t.RawRowView(k)
+		term := learn.Term{Name: name, Coefficient: arith.Dot(mix, fitted.Coef)}
 		var variance, inflated, alone float64
-		for j := 0; j < q && known; j++ {
-			variance += bread.At(j, k) * filled.At(j, k)
-			inflated += bread.At(j, k) * t.At(k, j)
+		if known {
+			bread := factor.Solve(mix)
+			variance, inflated = arith.Dot(bread, arith.MulVec(meat, bread)), arith.Dot(bread, mix)
+		}
+		for j, m := range mix {
 			if h := fitted.Hessian.At(j, j); h > 0 {
-				alone += t.At(k, j) * t.At(k, j) / h
+				alone += m * m / h
 			}
 		}
 		// The data cannot tell this term from others if they inflate its variance so much.
@@ -90,9 +88,8 @@ func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Mod
 			place[unit(i)] = len(place)
 		}
 	}
-	m = mat.NewSymDense(s.Width, nil)
+	m = clone(fitted.Hessian)
 	if len(place) == s.Len() && slices.Min(s.Stakes) == slices.Max(s.Stakes) {
-		m.CopySym(fitted.Hessian)
 		for j := 1; j < s.Width; j++ {
 			m.SetSym(j, j, m.At(j, j)-penalty)
 		}
@@ -101,14 +98,24 @@ func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Mod
 	if len(place) < 2 {
 		return nil, true
 	}
-	scores := mat.NewDense(len(place), s.Width, nil)
+	scores := gemm.New[float64](len(place), s.Width)
 	for i, positive := range s.Positive {
-		residual := -formula.Logistic(floats.Dot(s.Row(i), fitted.Coef))
+		residual := -formula.Logistic(arith.Dot(s.Row(i), fitted.Coef))
 		if positive {
 			residual++
 		}
-		floats.AddScaled(scores.RawRowView(place[unit(i)]), s.Stakes[i]*residual, s.Row(i))
+		arith.AddScaled(scores.Row(place[unit(i)]), s.Stakes[i]*residual, s.Row(i))
 	}
-	m.SymOuterK(float64(len(place))/float64(len(place)-1), scores.T())
+	square := gemm.New[float64](s.Width, s.Width)
+	gemm.AddTransposedProduct(square, scores, scores)
+	for j := range s.Width {
+		for k, v := range square.Row(j)[:j+1] {
+			m.SetSym(j, k, v*float64(len(place))/float64(len(place)-1))
+		}
+	}
 	return m, true
+}
+
+func clone(m *mat.SymDense) *mat.SymDense {
+	return mat.NewSymDense(m.SymmetricDim(), slices.Clone(m.RawSymmetric().Data))
 }

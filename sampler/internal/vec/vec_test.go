@@ -108,6 +108,41 @@ func TestOperationsMatchPlainLoops(t *testing.T) {
 	}
 }
 
+func TestAssemblyHasTheBitsOfItsTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 12))
+	block := func(q int) []Lanes {
+		b := make([]Lanes, q)
+		for k := range q * Width {
+			b[k/Width][k%Width] = float32(rng.NormFloat64())
+		}
+		return b
+	}
+	for q := 1; q <= Width; q++ {
+		even, blocks := q+q%2, 1+q%7
+		x, y, ab, cloud, matrix := block(even), block(even), block(2), block(blocks*even), make([]float64, q*q)
+		w := block(blocks * even)
+		for k := range matrix {
+			matrix[k] = rng.NormFloat64()
+		}
+		triangle := NewTriangle(matrix, q)
+		for name, pair := range map[string][2]func(dst []Lanes){
+			"MulAdd":      {func(d []Lanes) { triangle.MulAdd(d, y, x) }, func(d []Lanes) { mulAddGo(d, y, x, triangle) }},
+			"Standardise": {func(d []Lanes) { Standardise(d, x, ab[0][:q], ab[1][:q]) }, func(d []Lanes) { standardiseGo(d, x, ab[0][:q], ab[1][:q]) }},
+			"Mix":         {func(d []Lanes) { Mix(d[:q], x, y, &ab[0], &ab[1]) }, func(d []Lanes) { mixGo(d[:q], x, y, &ab[0], &ab[1]) }},
+			"SumSquares":  {func(d []Lanes) { SumSquares(&d[0], x[:q]) }, func(d []Lanes) { sumSquaresGo(&d[0], x[:q]) }},
+			"Dots":        {func(d []Lanes) { Dots(d[0][:q], w, cloud, blocks, even, even) }, func(d []Lanes) { dotsGo(d[0][:q], w, cloud, blocks, even, even) }},
+		} {
+			got := block(even + 2) // With a sentinel at each end.
+			want := slices.Clone(got)
+			pair[0](got[1 : even+1])
+			pair[1](want[1 : even+1])
+			if !slices.Equal(got, want) {
+				t.Errorf("%s differs from its twin at %d coordinates", name, q)
+			}
+		}
+	}
+}
+
 func TestDots(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for blocks := range 6 {
@@ -122,10 +157,37 @@ func TestDots(t *testing.T) {
 					want[j+1] += w[k/Width][k%Width] * x[k/Width*stride+j][k%Width]
 				}
 			}
-			Dots(got[1:q+1], w, x, stride)
-			dotsGo(portable[1:q+1], w, x, stride)
+			Dots(got[1:q+1], w, x, blocks, 1, stride)
+			dotsGo(portable[1:q+1], w, x, blocks, 1, stride)
 			if !slices.Equal(got, want) || !slices.Equal(portable, want) {
 				t.Errorf("%d blocks: got %v, portable %v, want %v", blocks, got, portable, want)
+			}
+		}
+	}
+}
+
+func TestDecay(t *testing.T) {
+	rng := rand.New(rand.NewPCG(13, 14))
+	for n := range 70 {
+		const lowest, step = 3, 1.7
+		weights, energies := make([]float64, n+2), make([]float64, n+2) // With a sentinel at each end.
+		for i := range weights {
+			weights[i] = 1 + rng.Float64()
+			energies[i] = lowest + []float64{0, -500, math.Inf(1), math.NaN(), rng.Float64(), 9 * rng.Float64(), 450 * rng.Float64()}[rng.IntN(7)]
+		}
+		got, twin := slices.Clone(weights), slices.Clone(weights)
+		Decay(got[1:n+1], energies[1:], lowest, step)
+		decayGo(twin[1:n+1], energies[1:n+1], lowest, step)
+		if !slices.Equal(got, twin) {
+			t.Fatalf("%d weights: got %v, twin %v", n, got, twin)
+		}
+		for i := 1; i <= n; i++ {
+			var want float64
+			if x := (lowest - energies[i]) * step; x > -708 {
+				want = weights[i] * math.Exp(min(x, 0))
+			}
+			if !(math.Abs(got[i]-want) <= 1e-15*want) {
+				t.Errorf("energy %g: weight %g, want %g", energies[i], got[i], want)
 			}
 		}
 	}
@@ -157,7 +219,11 @@ func TestBoxMullerMatchesLibraryFunctions(t *testing.T) {
 
 func TestNormalsMatchTheirTwin(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
+	sizes := []int{10_000} // Enough to reach the rare draws far out in the tails.
 	for q := 0; q < 40; q += 2 {
+		sizes = append(sizes, q)
+	}
+	for _, q := range sizes {
 		streams, got := randomStreams(rng), wholeBlock(rng, q+2)
 		twin, want := streams, slices.Clone(got)
 		Normals(got[1:q+1], &streams)
@@ -166,7 +232,7 @@ func TestNormalsMatchTheirTwin(t *testing.T) {
 			t.Fatalf("%d coordinates: the generators differ", q)
 		}
 		for k := range len(got) * Width {
-			if g, w := got[k/Width][k%Width], want[k/Width][k%Width]; !(math.Abs(float64(g-w)) < 3e-6) {
+			if g, w := got[k/Width][k%Width], want[k/Width][k%Width]; g != w {
 				t.Fatalf("%d coordinates, draw %d: got %g, want %g", q, k, g, w)
 			}
 		}
