@@ -238,7 +238,7 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, so every share is 0 or 1."
 	}
 	if v.real() {
-		notes[0] = "The decisions also depend on " + some(v.slice.heldNames(), 12) + ", so rows at one point can get different decisions. Holding draws a slice with those fixed."
+		notes[0] = "The decisions also depend on " + some(v.slice.heldNames(), 12) + ", so rows at one point can get different decisions."
 	}
 	if sampling := v.fit.Sampling(); v.real() && (sampling.Weights != "" || sampling.Prevalence > 0) {
 		notes = append(notes, "The shares are those of the table's rows as they were sampled, with no weights.")
