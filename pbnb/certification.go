@@ -119,7 +119,7 @@ func forecast(sample string) func(rows int, err error) string {
 	return func(rows int, err error) string {
 		switch {
 		case errors.Is(err, bound.ErrOutOfReach):
-			return " More rows alone would not change that."
+			return " If the estimate held, more rows would not change that."
 		case err != nil:
 			return ""
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -79,10 +80,23 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Reasons: %w", err)
 	}
-	reasons, utility, source := make([]Reasons, len(parts)), r.Utility(), ""
-	if names, _ := r.record.Payoffs.Columns(); names != nil && !r.record.Blind {
-		source = " (from " + strings.Join(names, " and ") + ")"
+	var sources []string
+	if !r.record.Blind {
+		sources, _ = r.record.Payoffs.Columns() // They have just been evaluated.
 	}
+	source, wanted := "", make([]float64, len(parts))
+	if r.record.Threshold != nil {
+		if sources != nil {
+			sources = append(sources, "the budget")
+		}
+		if wanted, err = problem.NewBallot(t, t.Len(), r.record.Guard.Apply(payoffs)).Priorities(context.Background(), r.forecaster()); err != nil {
+			return nil, err
+		}
+	}
+	if sources != nil {
+		source = " (from " + strings.Join(sources, " and ") + ")"
+	}
+	reasons, utility := make([]Reasons, len(parts)), r.Utility()
 	for i, p := range parts {
 		x := Reasons{Decision: decisions[i], Score: p.Score, Scale: string(rule.Scale), Typical: p.Typical, Cutoff: cutoffs[i], CutoffScore: p.Cutoff, Utility: utility}
 		for k, c := range columns {
@@ -91,13 +105,15 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 		slices.SortStableFunc(x.Columns, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)) })
 		switch {
 		case x.Cutoff > 0 && x.Cutoff < 1:
-			x.Principal = x.principal(p.Unusual, source)
+			if x.Principal = x.principal(p.Unusual, source); wanted[i] > 0 && x.Decision.Sign < 0 {
+				x.Principal = slices.Insert(x.Principal, 0, "the budget goes to cases that gain more")
+			}
 		case payoffs != nil && !payoffs[i].Choice():
 			x.Principal = []string{"the payoffs leave no choice" + source}
 		case r.record.Guard != nil && !r.record.Guard.Apply(payoffs[i : i+1])[0].Choice():
 			x.Principal = []string{"too much is at risk for a cautious rule" + source}
 		default:
-			x.Principal = []string{"too little could be gained under the budget" + source}
+			x.Principal = []string{"too little could be gained under the budget"}
 		}
 		reasons[i] = x
 	}

@@ -142,3 +142,13 @@ func TestAValueThatMostRowsLackIsNoReason(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBudgetIsTheFirstReasonWhereItReversesTheDecision(t *testing.T) {
+	data := applicants(1000, 9)
+	free := must(fitTo(t, logitFor(lending), data).Decide(data))
+	for i, r := range must(fitTo(t, logitFor(lending.Budget(0.2)), data).Reasons(data)) {
+		if named := len(r.Principal) > 0 && strings.HasPrefix(r.Principal[0], "the budget"); named != (free[i].Sign != r.Decision.Sign) {
+			t.Fatalf("row %d gets %q for %q, and with no budget %q", i, r.Decision.Action, r.Principal, free[i].Action)
+		}
+	}
+}

@@ -18,7 +18,7 @@ import (
 	"github.com/pbnb/pbnb/cmd/pbnb/internal/lab"
 )
 
-// Unnamed stands in the README for a GitHub address that is not yet known.
+// Unnamed stands in the Binder links for a GitHub address that is not yet known.
 const Unnamed = "OWNER/REPOSITORY"
 
 //go:embed all:template
@@ -52,8 +52,8 @@ func Init(ctx context.Context, dir, github string, out, progress io.Writer) erro
 			verb = "wrote"
 		}
 		fmt.Fprintln(out, verb, name)
-		if written && name == "README.md" && github == Unnamed {
-			fmt.Fprintf(progress, "note: in README.md, replace %s with the repository's address on GitHub.\n", Unnamed)
+		if written && bytes.Contains(all[name], []byte(Unnamed)) {
+			fmt.Fprintf(progress, "note: in %s, replace %s with the repository's address on GitHub.\n", name, Unnamed)
 		}
 	}
 	_, err = fmt.Fprintf(out, `
