@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -20,27 +20,10 @@ func (b UtilityBuilder) Budget(share float64) UtilityBuilder {
 	return b
 }
 
-// vote returns the shares of a ballot. Under a budget they are 0 or 1.
-func (r *Rule) vote(ctx context.Context, b problem.Ballot) ([]float64, error) {
-	if r.record.Threshold == nil {
-		return b.Vote(ctx, r.voter)
-	}
-	priorities, err := b.Priorities(ctx, r.forecaster())
-	return above(priorities, *r.record.Threshold), err
-}
-
-func above(priorities []float64, threshold float64) []float64 {
-	shares := make([]float64, len(priorities))
-	for i, p := range priorities {
-		shares[i] = indicator(p > threshold)
-	}
-	return shares
-}
-
 // threshold returns the priority above which a rule keeps to its budget, and the number
 // of candidates among which the held-out rows chose it.
-func (s *posed) threshold(ctx context.Context, rule *Rule) (threshold float64, candidates int, err error) {
-	if rule.forecaster() == nil {
+func (s *posed) threshold(ctx context.Context, rule *decide.Rule) (threshold float64, candidates int, err error) {
+	if rule.Forecaster() == nil {
 		return 0, 0, fmt.Errorf("Budget(%g): this %s rule has no probabilities by which to rank cases: %s", s.Book.Spec.Budget, s.provenance.Learner, whoForecasts)
 	}
 	var priorities [2][]float64
@@ -50,7 +33,7 @@ func (s *posed) threshold(ctx context.Context, rule *Rule) (threshold float64, c
 		}
 		ballot, err := s.Ballot(rows)
 		if err == nil {
-			priorities[k], err = ballot.Priorities(ctx, rule.forecaster())
+			priorities[k], err = ballot.Priorities(ctx, rule.Forecaster())
 		}
 		if err != nil {
 			return 0, 0, err
@@ -60,7 +43,7 @@ func (s *posed) threshold(ctx context.Context, rule *Rule) (threshold float64, c
 	e := s.Terms
 	e.Candidates = len(thresholds)
 	for _, threshold = range thresholds {
-		if e.Held = certify.NewSample("", s.Book, s.held, above(priorities[1], threshold)); s.held == nil || e.WithinBudget() {
+		if e.Held = certify.NewSample("", s.Book, s.held, decide.Above(priorities[1], threshold)); s.held == nil || e.WithinBudget() {
 			break
 		}
 	}

@@ -4,19 +4,20 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/saved"
 )
 
 // cached is a Fit on disk, but for its Sample, which is drawn again. It is
 // JSON, so it may hold no NaN or infinity.
 type cached struct {
 	Fit      *Fit
-	Record   record
+	Record   saved.Record
 	Evidence certify.Evidence
 	Path     *form.Cloud
 }
 
 func remember(entry cache.Entry, fit *Fit) {
-	c := cached{Fit: fit, Record: fit.record, Evidence: fit.evidence, Path: fit.path}
+	c := cached{Fit: fit, Record: fit.core.Record, Evidence: fit.evidence, Path: fit.path}
 	if c.Path != nil {
 		c.Record.Form = form.Form{} // The path holds the same particles.
 	}
@@ -31,7 +32,7 @@ func recall(entry cache.Entry) (*Fit, bool) {
 	if c.Path != nil {
 		c.Record.Form = form.Form{Cloud: c.Path.Voting()}
 	}
-	if c.Record.check() != nil {
+	if checkRecord(&c.Record) != nil {
 		return nil, false
 	}
 	c.Fit.Rule, c.Fit.evidence, c.Fit.path = newRule(c.Record), c.Evidence, c.Path

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -104,7 +105,7 @@ func (c *Certification) Headlines() []bound.Certificate {
 	if c == nil || c.certificates == nil {
 		return nil
 	}
-	return c.Certificates()[:len(c.rivals)+1+int(indicator(c.evidence.Spec.Budget > 0))]
+	return c.Certificates()[:len(c.rivals)+1+int(arith.Indicator(c.evidence.Spec.Budget > 0))]
 }
 
 // String states the headlines in plain words. Warnings are left to the Warnings

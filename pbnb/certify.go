@@ -11,9 +11,9 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -83,10 +83,10 @@ func (b CertifyBuilder) Err() error {
 }
 
 // resolve returns the payoffs, and the subject followed by the baselines.
-func (b CertifyBuilder) resolve() (payoff.Spec, []source, error) {
+func (b CertifyBuilder) resolve() (payoff.Spec, []decide.Source, error) {
 	var (
 		p       setting.Mistakes
-		sources []source
+		sources []decide.Source
 	)
 	p.Add(setting.Confidence(b.confidence.Or(defaultConfidence)))
 	p.Check(slices.Contains([]string{"", bound.MethodAimedBets, bound.MethodBetting}, b.method), "By(%q): want %q or %q", b.method, bound.MethodAimedBets, bound.MethodBetting)
@@ -94,9 +94,9 @@ func (b CertifyBuilder) resolve() (payoff.Spec, []source, error) {
 	utility := b.utility
 	for i, d := range slices.Concat([]Decider{b.subject}, b.baselines) {
 		s, ok := sourceOf(d)
-		p.Check(ok, "%s(…): %v", [2]string{"Certify", "Against"}[min(i, 1)], errNoRule)
-		if ok && s.rule != nil && !utility.Set {
-			utility = setting.Some(s.rule.Utility())
+		p.Check(ok, "%s(…): %v", [2]string{"Certify", "Against"}[min(i, 1)], decide.ErrNoRule)
+		if ok && s.Rule != nil && !utility.Set {
+			utility = setting.Some(utilityOf(s.Rule.Payoffs))
 		}
 		sources = append(sources, s)
 	}
@@ -119,13 +119,13 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, err
 	}
 	if t == nil {
-		return nil, errNoTable
+		return nil, decide.ErrNoTable
 	}
 	if t.Len() == 0 {
 		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")
 	}
-	names := sourceNames(sources)
-	t, waiting, err := prepareEach(t, spec, sources, names)
+	names := decide.Names(sources)
+	t, waiting, err := decide.PrepareEach(t, spec, sources, names)
 	if err != nil {
 		return nil, err
 	}
@@ -136,11 +136,11 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if b.method == bound.MethodBetting && !book.Design.Plain() || b.method != "" && book.Design.Timed() {
 		return nil, fmt.Errorf("By(%q): no theorem covers that method under %s: leave By out", b.method, t.Sampling())
 	}
-	evidence, alarms, err := b.terms(t, book, sources[0].rule)
+	evidence, alarms, err := b.terms(t, book, sources[0].Rule)
 	if err != nil {
 		return nil, err
 	}
-	rows, caveats, warnings, err := b.screen(t, book, sources, names)
+	rows, caveats, warnings, err := decide.Screen(t, book, sources, names, b.skipSeen)
 	if err = cmp.Or(err, book.Design.Rows(rows).Usable("new rows")); err != nil {
 		return nil, err
 	}
@@ -149,10 +149,10 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		sample = "new rows unlike the fitted ones"
 	}
 	evidence.Caveats = slices.Concat(evidence.Caveats, caveats[0])
-	c := &Certification{Name: sources[0].label, Warnings: slices.Concat(t.Warnings(), waiting, sources[0].rule.farValues(t), alarms, warnings), evidence: evidence}
+	c := &Certification{Name: sources[0].Label, Warnings: slices.Concat(t.Warnings(), waiting, sources[0].Rule.Stored().FarValues(t), alarms, warnings), evidence: evidence}
 	for i, s := range sources {
-		c.evidence.Candidates = max(c.evidence.Candidates, 1) * s.candidates(book.Spec)
-		shares, err := s.shares(setting.Context(ctx), s.table, book, rows)
+		c.evidence.Candidates = max(c.evidence.Candidates, 1) * s.Candidates(book.Spec)
+		shares, err := s.Shares(setting.Context(ctx), s.Table, book, rows)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
@@ -168,46 +168,18 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if c.certificates = append(against, usual...); err != nil || errUsual != nil {
 		return nil, cmp.Or(err, errUsual)
 	}
-	if c.Monitor, err = b.monitor(c, t, rows, sources[0].rule); err != nil {
+	if c.Monitor, err = b.monitor(c, t, rows, sources[0].Rule.Stored().Certificates); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// prepareEach gives each source the table as its own recipe makes it, without the rows
-// that still wait for outcomes. The outcomes and the payoffs are read as the first rule
-// reads them, in the table that it returns.
-func prepareEach(t *table.Table, spec payoff.Spec, sources []source, names []string) (scored *table.Table, warnings []string, err error) {
-	for i := range sources {
-		s := &sources[i]
-		if s.table, err = s.rule.prepare(t); err != nil {
-			return nil, nil, fmt.Errorf("Certify: %s: %w", names[i], err)
-		}
-		if scored == nil && s.rule != nil {
-			if scored, err = s.rule.prepare(t, scoredColumns(spec)...); err != nil {
-				return nil, nil, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
-			}
-			s.table = scored
-		}
-	}
-	scored = cmp.Or(scored, t)
-	rows, warnings, err := arrived(scored, spec, sources)
-	if err != nil || warnings == nil {
-		return scored, nil, err
-	}
-	for i := range sources {
-		sources[i].table, _ = sources[i].table.Rows(rows) // They are its own.
-	}
-	scored, err = scored.Rows(rows)
-	return scored, warnings, err
-}
-
 // terms returns the evidence of a table before any decision on it, and the alarms
 // among its caveats. The rule is nil for a column.
-func (b CertifyBuilder) terms(t *table.Table, book payoff.Book, rule *Rule) (e certify.Evidence, alarms []string, err error) {
+func (b CertifyBuilder) terms(t *table.Table, book payoff.Book, rule *decide.Rule) (e certify.Evidence, alarms []string, err error) {
 	_, errChoice := book.NoChoice(true)
 	ceiling, err := book.Ceiling(t)
-	stored := rule.stored()
+	stored := rule.Stored()
 	if own := stored.Payoffs; own.MaxRegret == book.Spec.MaxRegret {
 		// It was declared for the fit, but perhaps from a table that held these rows too.
 		ceiling.Copied, ceiling.Warnings = certify.Distinct(slices.Concat(stored.CeilingCaveats, ceiling.Copied)), nil
@@ -225,46 +197,4 @@ func (b CertifyBuilder) terms(t *table.Table, book payoff.Book, rule *Rule) (e c
 		alarms = []string{fmt.Sprintf("The rule's own rows had %s, and these are taken to be a plain random sample. If they are not, state their sampling too.", fitted)}
 	}
 	return e, slices.Concat(alarms, ceiling.Warnings, ceiling.Copied, e.Caveats), cmp.Or(errChoice, err)
-}
-
-// sourceNames gives the subject and each baseline a name of its own.
-func sourceNames(sources []source) []string {
-	var names []string
-	for i, s := range sources {
-		name := s.name(i == 0)
-		if slices.Contains(names, name) {
-			name += fmt.Sprintf(" (baseline %d)", i)
-		}
-		names = append(names, name)
-	}
-	return names
-}
-
-// screen looks for rows that are not new. It returns the rows to certify on, and
-// each source's caveats.
-func (b CertifyBuilder) screen(t *table.Table, book payoff.Book, sources []source, names []string) (rows []int, caveats [][]string, warnings []string, err error) {
-	caveats, skipped := make([][]string, len(sources)), make([]bool, t.Len())
-	for i, s := range sources {
-		d := s.doubts(names[i], s.table, book.Spec)
-		caveats[i], warnings = slices.Concat(s.leaks(s.table, book), d.caveats), append(warnings, d.warnings...)
-		if len(d.seen) == 0 {
-			continue
-		}
-		found := fmt.Sprintf("%d of the %d rows, the first being row %d, are among those behind %s", len(d.seen), t.Len(), d.seen[0]+1, names[i])
-		if !b.skipSeen {
-			caveats[i] = append(caveats[i], found+", which flatters it. Leave them out with SkipSeen.")
-			continue
-		}
-		warnings = append(warnings, found+", and were left out.")
-		if d.common {
-			caveats[i] = append(caveats[i], "New cases often equal a fitted row by chance, so leaving those out changes the population. Add a column that identifies each case, or remove the fitted rows yourself.")
-		}
-		for _, row := range d.alike {
-			skipped[row] = true
-		}
-	}
-	if rows = slices.DeleteFunc(split.All(t.Len()), func(row int) bool { return skipped[row] }); len(rows) == 0 {
-		return nil, nil, nil, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
-	}
-	return rows, caveats, warnings, nil
 }

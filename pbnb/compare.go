@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
@@ -27,7 +28,7 @@ type CompareBuilder struct {
 	data     *table.Table
 	names    []string
 	learners []Learner // By name, unless it has columns.
-	columns  [][]source
+	columns  [][]decide.Source
 }
 
 // Compare starts a comparison on a table, scored by these payoffs. A learner may
@@ -50,7 +51,7 @@ func (b CompareBuilder) Learner(name string, learner Learner) CompareBuilder {
 // check: train it on [CompareBuilder.Folds]. Give one column, or one for each
 // repeat. The learners do not see these columns.
 func (b CompareBuilder) Column(name string, columns ...Decider) CompareBuilder {
-	sources := make([]source, len(columns))
+	sources := make([]decide.Source, len(columns))
 	for i, d := range columns {
 		sources[i], _ = sourceOf(d)
 	}
@@ -93,7 +94,7 @@ func (b CompareBuilder) Err() error {
 	for j, name := range b.names {
 		p.Check(strings.TrimSpace(name) != "" && !slices.Contains(b.names[:j], name), "Learner(%q, …): want a name of its own", name)
 		if columns := b.columns[j]; columns != nil {
-			p.Check(!slices.ContainsFunc(columns, func(s source) bool { return s.column == "" }), "Column(%q, …): want DecisionsIn or ProbabilitiesIn, with a column's name; add a learner with Learner", name)
+			p.Check(!slices.ContainsFunc(columns, func(s decide.Source) bool { return s.Column == "" }), "Column(%q, …): want DecisionsIn or ProbabilitiesIn, with a column's name; add a learner with Learner", name)
 			p.Check(len(columns) == 1 || len(columns) == b.repeats.Or(1), "Column(%q, …): want one column, or one for each of the %d repeats", name, b.repeats.Or(1))
 		} else if err := learnerErr(b.learners[j]); err != nil {
 			p.Add(fmt.Errorf("Learner(%q, …): %w", name, err))
@@ -135,15 +136,15 @@ func (b CompareBuilder) Folds() (*table.Table, error) {
 }
 
 // read returns the decisions of another tool, averaged over its columns.
-func (r tested) read(name string, columns []source) (testResult, error) {
+func (r tested) read(name string, columns []decide.Source) (testResult, error) {
 	result := testResult{Acts: make([]float64, r.data.Len())}
 	var names []string
 	for _, s := range columns {
-		shares, err := s.read(r.data, r.book, r.rows)
-		if names = append(names, s.name(false)); err != nil {
-			return result, fmt.Errorf("Column(%q, …): %s: %w", name, s.name(false), err)
+		shares, err := s.Read(r.data, r.book, r.rows)
+		if names = append(names, s.Name(false)); err != nil {
+			return result, fmt.Errorf("Column(%q, …): %s: %w", name, s.Name(false), err)
 		}
-		result.Warnings = certify.Distinct(append(result.Warnings, s.leaks(r.data, r.book)...))
+		result.Warnings = certify.Distinct(append(result.Warnings, s.Leaks(r.data, r.book)...))
 		for j, i := range r.rows {
 			result.Acts[i] += shares[j] / float64(len(columns))
 		}
@@ -182,8 +183,8 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 	}
 	var hidden []string // Another tool's results would tell a learner of its test rows.
 	for _, s := range slices.Concat(b.columns...) {
-		if _, err := b.data.Column(s.column); err == nil {
-			hidden = append(hidden, s.column)
+		if _, err := b.data.Column(s.Column); err == nil {
+			hidden = append(hidden, s.Column)
 		}
 	}
 	r, err := b.divide(b.utility, b.data, hidden...)
@@ -273,7 +274,7 @@ func (c *Comparison) Verdict() string {
 	if near != nil {
 		lead = "within noise over " + suggest.List(near)
 	}
-	return fmt.Sprintf("%q earned most, %s per row. Its lead is %s.", best.Name, amount(best.Payoff.Mean), lead)
+	return fmt.Sprintf("%q earned most, %s per row. Its lead is %s.", best.Name, suggest.Amount(best.Payoff.Mean), lead)
 }
 
 // String lays the comparison out as text.
@@ -285,7 +286,7 @@ func (c *Comparison) String() string {
 	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "rule\tpayoff\ts.e.\tgain over %s\ts.e.\n", c.Entries[0].Name)
 	for _, e := range c.Entries {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", e.Name, amount(e.Payoff.Mean), amount(e.Payoff.SE), amount(e.Gain.Mean), amount(e.Gain.SE))
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", e.Name, suggest.Amount(e.Payoff.Mean), suggest.Amount(e.Payoff.SE), suggest.Amount(e.Gain.Mean), suggest.Amount(e.Gain.SE))
 	}
 	_ = w.Flush() // A strings.Builder never fails.
 	return s.String() + c.Verdict()

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -49,7 +50,7 @@ func TestConvergenceMatchesTheSpreadOverSeeds(t *testing.T) {
 		weight, weightError = append(weight, fit.Posterior.Classes[0].Weight), append(weightError, v.WeightErrors[0])
 		decisions := orFail(fit.Decide(data))(t)
 		for i, d := range previous {
-			changed = append(changed, indicator(d.Sign != decisions[i].Sign))
+			changed = append(changed, arith.Indicator(d.Sign != decisions[i].Sign))
 		}
 		previous, disagreement = decisions, append(disagreement, v.Disagreement)
 	}

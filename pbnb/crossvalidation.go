@@ -12,6 +12,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
@@ -73,7 +74,7 @@ type testResult struct {
 
 func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...string) (*crossValidation, error) {
 	if t == nil {
-		return nil, errNoTable
+		return nil, decide.ErrNoTable
 	}
 	spec, err := utility.spec()
 	if err != nil {
@@ -195,7 +196,7 @@ func (r *crossValidation) test(ctx context.Context, name string, l Learner, cach
 			return s, fmt.Errorf("%s, on fold %d of %d (whose rows are numbered afresh): %w", name, j+1, len(r.folds), err)
 		}
 		for k, i := range f.Test {
-			s.Acts[i] += indicator(decisions[k].Sign > 0)
+			s.Acts[i] += arith.Indicator(decisions[k].Sign > 0)
 		}
 		if j == 0 {
 			s.Settings, s.Warnings = fit.Provenance().line(), fit.Warnings
@@ -222,9 +223,9 @@ func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.T
 		return nil, nil, err
 	}
 	if fit == nil || fit.Rule == nil {
-		return nil, nil, errNoRule
+		return nil, nil, decide.ErrNoRule
 	}
-	if its := fit.record.Payoffs; its.Column != r.book.Spec.Column || !payoff.SameLabel(its.Outcomes[0], r.book.Spec.Outcomes[0]) {
+	if its := fit.core.Payoffs; its.Column != r.book.Spec.Column || !payoff.SameLabel(its.Outcomes[0], r.book.Spec.Outcomes[0]) {
 		return nil, nil, fmt.Errorf("its first outcome is %s = %q, but it is scored on %s = %q: give both the same Outcome", its.Column, its.Outcomes[0], r.book.Spec.Column, r.book.Spec.Outcomes[0])
 	}
 	decisions, err := fit.Decide(test)

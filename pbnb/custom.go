@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -101,19 +100,6 @@ func (b CustomBuilder) Err() error {
 // Fit trains the rule and certifies it.
 func (b CustomBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
 	return b.fit(ctx, b.name, b, b.trainer, t, options)
-}
-
-// foreignVoter shows a user's voter the predictors, and no other column.
-type foreignVoter struct {
-	reads *encode.Encoder
-	learn.Voter
-}
-
-func (v foreignVoter) Vote(ctx context.Context, cases learn.Cases) (shares []float64, err error) {
-	if cases.Predictors, err = v.reads.Read(cases.Predictors); err != nil {
-		return nil, err
-	}
-	return v.Voter.Vote(ctx, cases)
 }
 
 func isNil(value any) bool {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/explain"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -68,8 +67,8 @@ type EffectPoint struct {
 
 // Table returns the table that was given to Fit.
 func (f *Fit) Table() *table.Table {
-	if r := f.rule(); r != nil && r.history != nil {
-		return r.history[0].Data
+	if r := f.rule().inner(); r != nil && r.History != nil {
+		return r.History[0].Data
 	}
 	return nil
 }
@@ -86,7 +85,7 @@ func (r *Rule) Explain(t *table.Table) (*Explanation, error) {
 }
 
 func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error) {
-	if _, _, err := r.bind(t); err != nil {
+	if _, _, err := r.inner().Bind(t); err != nil {
 		return nil, err
 	}
 	test, caveats, err := r.unseen(t)
@@ -94,13 +93,13 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 	if seen {
 		test.rows, err = split.All(t.Len()), nil
 	}
-	if err == nil && !r.record.Blind {
+	if err == nil && !r.core.Blind {
 		err = test.book.Unknown
 	}
 	if err != nil {
 		return nil, err
 	}
-	rule, columns := r.explained(), make([]*table.Column, len(r.Columns()))
+	rule, columns := r.core.Explained(), make([]*table.Column, len(r.Columns()))
 	for k, name := range r.Columns() {
 		if columns[k], err = test.data.Column(name); err != nil {
 			return nil, err
@@ -111,7 +110,7 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 		return nil, err
 	}
 	x := &Explanation{Rows: len(losses.Rows), Scale: string(rule.Scale), Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance()}
-	x.Seen, test.rows = seen || len(test.rows) == t.Len() && r.fittedTo(test.data), losses.Rows
+	x.Seen, test.rows = seen || len(test.rows) == t.Len() && r.core.FittedTo(test.data), losses.Rows
 	if len(losses.Columns) < len(columns) {
 		x.Warnings = append(x.Warnings, fmt.Sprintf("Of the %d columns that the rule reads, only the %d that go most with its votes were shuffled. One that acts only together with another may be missed.", len(columns), len(losses.Columns)))
 	}
@@ -134,26 +133,4 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 		}
 		return err
 	})
-}
-
-// explained returns the rule as package explain knows it.
-func (r *Rule) explained() explain.Rule {
-	s := &r.record
-	rule := explain.Rule{Vote: r.vote, Terms: s.terms()}
-	switch _, foreign := r.voter.(foreignVoter); {
-	case !foreign:
-		rule.Scorer = explain.Of(&s.Encoder, s.Form, s.forecasts())
-	case r.forecaster() != nil:
-		rule.Scorer = explain.Opaque(r.forecaster(), explain.Probability)
-	default:
-		rule.Scorer = explain.Opaque(r.voter, explain.VoteShare)
-	}
-	if s.Blind && rule.Scale != explain.VoteShare { // Its odds are weighted by the stakes.
-		rule.Scale = explain.Margin
-	}
-	return rule
-}
-
-func (r *record) terms() explain.Terms {
-	return explain.Terms{Spec: r.Payoffs, Blind: r.Blind, Guard: r.Guard, Threshold: r.Threshold}
 }

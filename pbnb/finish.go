@@ -8,44 +8,54 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/ensemble"
+	"github.com/pbnb/pbnb/pbnb/internal/advice"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
 // finish is the last step of a fit. It scores what was trained, and certifies it.
 func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
-	rule, ours, err := s.rule(r)
+	whole, ours, err := s.rule(r)
 	if err != nil {
 		return nil, err
 	}
-	known, candidates := ours.Shares, 0
+	rule, known, candidates := &whole.core, ours.Shares, 0
 	if s.Book.Spec.Budget > 0 {
 		var threshold float64
 		if threshold, candidates, err = s.threshold(ctx, rule); err != nil {
 			return nil, err
 		}
-		rule.record.Threshold, known = &threshold, nil
+		rule.Threshold, known = &threshold, nil
 	}
 	shares, err := s.vote(ctx, s.Fitted, rule, known)
 	if err != nil {
 		return nil, err
 	}
 	fit := &Fit{
-		Rule: rule, Data: s.data, Roles: s.roles(), Fitted: scores(s.Book, s.Fitted, shares), path: ours.Path,
+		Rule: whole, Data: s.data, Roles: s.roles(), Fitted: scores(s.Book, s.Fitted, shares), path: ours.Path,
 		Posterior: r.Posterior, Convergence: r.Convergence, Recursion: r.Recursion, Linear: r.Linear, Selection: r.Selection, Forest: r.Forest, Tree: r.Tree,
 	}
 	if fit.evidence, err = s.evidence(r, ours, shares); err != nil {
 		return nil, err
 	}
 	fit.evidence.Candidates = candidates
-	advice, err := s.advise(ctx, shares, fit.Fitted)
-	if fit.Warnings = slices.Concat(s.warnings, r.Warnings, advice); err != nil {
-		return nil, err
+	fit.Warnings = slices.Concat(s.warnings, r.Warnings, advice.MisspeltLabels(s.Book.Spec, s.table))
+	if always := fit.Fitted.Always; !s.settings.constant {
+		more, err := advice.Fit{
+			Statement: s.Statement, Problem: s.problem, Shares: shares, Payoff: fit.Fitted.Vote.Payoff,
+			Payoffs: [2]float64{always[0].Payoff, always[1].Payoff}, Regrets: [2]float64{always[0].Regret, always[1].Regret},
+		}.Warnings(ctx)
+		if fit.Warnings = append(fit.Warnings, more...); err != nil {
+			return nil, err
+		}
 	}
 	if s.held != nil {
 		if shares, err = s.vote(ctx, s.held, rule, nil); err != nil {
@@ -62,30 +72,30 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 			}
 		}
 	}
-	rule.record.Rows = slices.Compact(rule.fingerprints(s.table, split.All(s.table.Len()), s.Fitted))
-	rule.record.Ranges = rangesOf(s.table, rule.Columns(), s.Fitted)
-	rule.record.UsualCutoff = rule.record.terms().UsualCutoff(split.Pick(s.Book.Rows, s.Fitted))
-	rule.record.Certificates, err = fit.evidence.Certificates()
+	rule.Rows = slices.Compact(rule.Fingerprints(s.table, split.All(s.table.Len()), s.Fitted))
+	rule.Ranges = saved.RangesOf(s.table, rule.Columns(), s.Fitted)
+	rule.UsualCutoff = rule.Terms().UsualCutoff(split.Pick(s.Book.Rows, s.Fitted))
+	rule.Certificates, err = fit.evidence.Certificates()
 	return fit, cmp.Or(err, ctx.Err())
 }
 
 // rule makes the rule of a result, as yet without certificates. The model is
 // empty if the voter is a user's.
 func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
-	saved := record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
+	record := saved.Record{Provenance: saved.Provenance(s.provenance), Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
 	if times := s.Book.Design.Times; times != nil {
-		saved.Until = new(slices.Max(split.Pick(times, s.Fitted)))
+		record.Until = new(slices.Max(split.Pick(times, s.Fitted)))
 	}
-	saved.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
+	record.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
 	if s.settings.preparation.Set {
-		saved.Provenance.Settings = append(saved.Provenance.Settings, Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
+		record.Provenance.Settings = append(record.Provenance.Settings, Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
 	}
 	if m, ok := r.Voter.(*model.Model); ok {
-		saved.Encoder, saved.Form, saved.Forecasts = m.Encoder, m.Form, m.Forecasts
+		record.Encoder, record.Form, record.Forecasts = m.Encoder, m.Form, m.Forecasts
 		if err := m.Form.Check(m.Encoder.Width()); err != nil {
 			return nil, nil, fmt.Errorf("the fit broke down numerically, so look for extreme values in the predictors or the settings: %w", err)
 		}
-		return newRule(saved), m, nil
+		return newRule(record), m, nil
 	}
 	if isNil(r.Voter) {
 		return nil, nil, errors.New("the trainer returned no Voter, and no error")
@@ -98,13 +108,13 @@ func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		saved.Encoder.Sources = append(saved.Encoder.Sources, e.Sources...)
+		record.Encoder.Sources = append(record.Encoder.Sources, e.Sources...)
 	}
-	return &Rule{record: saved, voter: foreignVoter{&saved.Encoder, r.Voter}}, &model.Model{}, nil
+	return &Rule{decide.Rule{Record: record, Voter: decide.Foreign{Reads: &record.Encoder, Voter: r.Voter}}}, &model.Model{}, nil
 }
 
 // vote returns the shares of some rows. The rule is asked unless they are known.
-func (s *posed) vote(ctx context.Context, rows []int, rule *Rule, known []float64) ([]float64, error) {
+func (s *posed) vote(ctx context.Context, rows []int, rule *decide.Rule, known []float64) ([]float64, error) {
 	ballot, err := s.Ballot(rows)
 	switch {
 	case err != nil:
@@ -112,7 +122,7 @@ func (s *posed) vote(ctx context.Context, rows []int, rule *Rule, known []float6
 	case known != nil:
 		return ballot.Count(known)
 	}
-	return rule.vote(ctx, ballot)
+	return rule.Vote(ctx, ballot)
 }
 
 func (s *posed) roles() []Role {
@@ -167,7 +177,7 @@ func (s *posed) testForest(ctx context.Context, section *ensemble.Comparison, ou
 	all := append(slices.Clone(section.Optimised), section.Equal)
 	for i, w := range all {
 		weighted := &model.Model{Encoder: ours.Encoder, Form: form.Form{TreeVote: form.NewTreeVote(ours.Trees, w.Weights)}}
-		shares, err := s.vote(ctx, s.held, &Rule{voter: weighted}, nil)
+		shares, err := s.vote(ctx, s.held, &decide.Rule{Voter: weighted}, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -183,9 +193,9 @@ func scores(book payoff.Book, rows []int, shares []float64) Scores {
 	all := []*Score{&s.Vote, &s.Gibbs, &s.Always[0], &s.Always[1]}
 	for j, i := range rows {
 		row, first, weight := book.Rows[i], book.First[i], sampled.Weight(j)
-		for k, share := range [...]float64{indicator(majority(shares[j])), shares[j], 1, 0} {
+		for k, share := range [...]float64{arith.Indicator(decide.Majority(shares[j])), shares[j], 1, 0} {
 			all[k].Payoff += float64(weight * row.Earns(share, first))
-			all[k].Regret += float64(weight * row.Expected(share, first) * indicator(!book.Spec.IsTrial()))
+			all[k].Regret += float64(weight * row.Expected(share, first) * arith.Indicator(!book.Spec.IsTrial()))
 			all[k].ActionRate += float64(weight * share)
 		}
 		total += weight
@@ -201,11 +211,4 @@ func scores(book payoff.Book, rows []int, shares []float64) Scores {
 func (s Scores) AtRandom(share float64) Score {
 	mix := func(always, never float64) float64 { return float64(share*always) + float64((1-share)*never) }
 	return Score{mix(s.Always[0].Payoff, s.Always[1].Payoff), mix(s.Always[0].Regret, s.Always[1].Regret), share}
-}
-
-func indicator(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
 }

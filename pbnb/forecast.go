@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
-	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -27,18 +25,18 @@ type Forecast struct {
 // of the expected gain. A cautious rule may also stay where leaving would gain. A forest
 // learns only from rows that leave a choice, so distrust its probabilities for the others.
 func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
-	t, _, err := r.bind(t)
+	t, _, err := r.inner().Bind(t)
 	if err != nil {
 		return nil, err
 	}
-	forecaster := r.forecaster()
-	if r.record.Blind {
-		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or from a trial, and so learnt only where to act", r.record.Provenance.Learner)
+	forecaster := r.core.Forecaster()
+	if r.core.Blind {
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or from a trial, and so learnt only where to act", r.core.Provenance.Learner)
 	}
 	if forecaster == nil {
-		return nil, fmt.Errorf("this %s rule has no probabilities, since it learnt only where to act: %s", r.record.Provenance.Learner, whoForecasts)
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it learnt only where to act: %s", r.core.Provenance.Learner, whoForecasts)
 	}
-	payoffs, err := r.record.Payoffs.Evaluate(t)
+	payoffs, err := r.core.Payoffs.Evaluate(t)
 	if err != nil {
 		return nil, err
 	}
@@ -54,21 +52,3 @@ func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 }
 
 const whoForecasts = "use ML, Forest, a learn.Forecaster, or Gibbs with the default prior or one whose every group is informed"
-
-// forecaster returns the source of the rule's probabilities, if it has one.
-func (r *Rule) forecaster() learn.Voter {
-	foreign, _ := r.voter.(foreignVoter)
-	switch own, ok := foreign.Voter.(learn.Forecaster); {
-	case ok:
-		return foreignVoter{foreign.reads, voterFunc(own.Probabilities)}
-	case r.record.forecasts():
-		return model.Prepared{Encoder: &r.record.Encoder, Voter: r.record.Form.Forecaster}
-	}
-	return nil
-}
-
-type voterFunc func(context.Context, learn.Cases) ([]float64, error)
-
-func (f voterFunc) Vote(ctx context.Context, cases learn.Cases) ([]float64, error) {
-	return f(ctx, cases)
-}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/ensemble"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -85,7 +86,7 @@ func (o orchard) regrets(t *testing.T, r *Rule) (vote, gibbs, tandem float64) {
 			stake, wrong, erred = o.price[i], 1-d.VoteShare, d.Sign < 0
 		}
 		stake /= float64(len(o.state))
-		vote, gibbs, tandem = vote+stake*indicator(erred), gibbs+stake*wrong, tandem+stake*wrong*wrong
+		vote, gibbs, tandem = vote+stake*arith.Indicator(erred), gibbs+stake*wrong, tandem+stake*wrong*wrong
 	}
 	return vote, gibbs, tandem
 }
@@ -110,7 +111,7 @@ func TestForestCertificatesCoverFreshRows(t *testing.T) {
 		if constant := min(fit.Fitted.Always[0].Regret, fit.Fitted.Always[1].Regret); vote > constant/2 {
 			t.Errorf("%s: regret %.4f, against the better constant rule's %.4f", name, vote, constant)
 		}
-		if trees := len(fit.record.Form.TreeVote.Trees); name == "pruned" && trees != 3 {
+		if trees := len(fit.core.Form.TreeVote.Trees); name == "pruned" && trees != 3 {
 			t.Errorf("pruned to %d trees, want 3", trees)
 		}
 	}
@@ -146,7 +147,7 @@ func TestTreesArePreparedWithoutTheCertifiedRows(t *testing.T) {
 			o.size[i], o.grove[i], o.state[i] = 77, "south", "ripe"
 		}
 	}
-	if !reflect.DeepEqual(before.record.Form, o.fit(t, forest).record.Form) || !reflect.DeepEqual(tree.Tree, o.fit(t, single).Tree) {
+	if !reflect.DeepEqual(before.core.Form, o.fit(t, forest).core.Form) || !reflect.DeepEqual(tree.Tree, o.fit(t, single).Tree) {
 		t.Error("changing held-out rows changed a rule")
 	}
 	var prepared []float64
@@ -157,7 +158,7 @@ func TestTreesArePreparedWithoutTheCertifiedRows(t *testing.T) {
 			o.grove[i] = "south"
 		}
 	}
-	if !reflect.DeepEqual(before.record.Encoder, o.fit(t, forest).record.Encoder) {
+	if !reflect.DeepEqual(before.core.Encoder, o.fit(t, forest).core.Encoder) {
 		t.Error("changing certified rows changed the encoding")
 	}
 	after := o.fit(t, single).Tree
@@ -222,7 +223,7 @@ func TestTreeRulesSurviveSavingAndCaching(t *testing.T) {
 			t.Errorf("%T: the file holds no tree vote", l)
 		}
 
-		vote := fit.record.Form.TreeVote
+		vote := fit.core.Form.TreeVote
 		for name, value := range map[string]*float64{"weight": &vote.Weights[0], "leaf": &vote.Trees[0].Value[len(vote.Trees[0].Value)-1]} {
 			*value += 2
 			if err := fit.Save(path); err != nil {

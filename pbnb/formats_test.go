@@ -81,9 +81,9 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		var kept any
 		file, _ := os.ReadFile(path)
 		if name == "format1/ordered" {
-			rule.record.Caveats = nil // The migration adds it.
+			rule.core.Caveats = nil // The migration adds it.
 		}
-		again, _ := json.Marshal(&rule.record)
+		again, _ := json.Marshal(&rule.core.Record)
 		if err := errors.Join(json.Unmarshal(file, &stored), json.Unmarshal(again, &kept)); err != nil || !reflect.DeepEqual(stored.Content, kept) {
 			t.Errorf("%s does not open whole: %v", name, err)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -73,7 +74,7 @@ func (b BoundBuilder) Err() error {
 // answer puts the question to the fit's evidence, and reads the reply.
 func answer[T any](b BoundBuilder, read func(certify.Answer) (T, error)) (none T, err error) {
 	if b.fit == nil || b.fit.Rule == nil {
-		return none, errNoRule
+		return none, decide.ErrNoRule
 	}
 	a, err := b.fit.evidence.Ask(b.question)
 	if err != nil {

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -37,7 +39,7 @@ func policies(rows int) string {
 	text := "age,zone,premium,claim\n"
 	for i := range rows {
 		age, zone := 20+random.IntN(50), random.IntN(3)
-		claim := []string{"no", "yes"}[int(indicator(random.Float64() < float64(70-age)/80+float64(zone)/10))]
+		claim := []string{"no", "yes"}[int(arith.Indicator(random.Float64() < float64(70-age)/80+float64(zone)/10))]
 		if i%10 == 0 {
 			age = 999
 		}
@@ -158,7 +160,7 @@ func TestNewRowsNeedNotResembleTheFile(t *testing.T) {
 	if coded := share(header+"999,02,350\n", Unfamiliar{Column: "age", Missing: 1}); coded != blank || blank == usual {
 		t.Errorf("age 999 gives %v, a blank %v and age 45 %v", coded, blank, usual)
 	}
-	commonest := share(header + "45," + rule.record.Encoder.Sources[1].Levels[0] + ",350\n")
+	commonest := share(header + "45," + rule.core.Encoder.Sources[1].Levels[0] + ",350\n")
 	if got := share(header+"45,moon,350\n", Unfamiliar{Column: "zone", Unseen: 1}); got != commonest {
 		t.Errorf("an unseen level gives %v, and the commonest %v", got, commonest)
 	}
@@ -171,7 +173,7 @@ func TestNewRowsNeedNotResembleTheFile(t *testing.T) {
 
 func savedContent(t testing.TB, name string) []byte {
 	t.Helper()
-	content, err := json.Marshal(&fitPolicies(t, oneOfEachForm[name]).record)
+	content, err := json.Marshal(&fitPolicies(t, oneOfEachForm[name]).core.Record)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,13 +182,13 @@ func savedContent(t testing.TB, name string) []byte {
 
 // loadContent gives content a valid checksum, and opens it as Load does.
 func loadContent(content []byte) (*Rule, error) {
-	file, err := ruleFormat.Marshal(json.RawMessage(content))
-	var r record
+	file, err := saved.Format.Marshal(json.RawMessage(content))
+	var r saved.Record
 	if err == nil {
-		err = ruleFormat.Unmarshal(file, &r)
+		err = saved.Format.Unmarshal(file, &r)
 	}
 	if err == nil {
-		err = r.check()
+		err = checkRecord(&r)
 	}
 	return newRule(r), err
 }
@@ -199,7 +201,7 @@ func useLoaded(t *testing.T, content []byte, rows *table.Table) (opened bool) {
 		return false
 	}
 	_ = rule.String() + rule.Utility().String()
-	if _, err := ruleFormat.Marshal(&rule.record); err != nil {
+	if _, err := saved.Format.Marshal(&rule.core.Record); err != nil {
 		t.Fatalf("it cannot be saved again: %v", err)
 	}
 	decisions, err := rule.Decide(rows) // It may need other columns.
@@ -248,11 +250,11 @@ func FuzzLoad(f *testing.F) {
 		f.Add(savedContent(f, name))
 	}
 	for _, name := range []string{"boosted", "budget", "trial"} {
-		f.Add(orFail(json.Marshal(&orFail(Load(filepath.Join("testdata", "format2", name+".rule")))(f).record))(f))
+		f.Add(orFail(json.Marshal(&orFail(Load(filepath.Join("testdata", "format2", name+".rule")))(f).core.Record))(f))
 	}
 	// A rule of few weights, so that most changes fall on its recipe and ranges.
 	form := drawForm(rand.New(rand.NewPCG(2, 18)))
-	f.Add(orFail(json.Marshal(&orFail(ML(lendingAmounts).Fit(f.Context(), form.prepared(f, split.All(80))))(f).record))(f))
+	f.Add(orFail(json.Marshal(&orFail(ML(lendingAmounts).Fit(f.Context(), form.prepared(f, split.All(80))))(f).core.Record))(f))
 	rows := parsedTable(f, policies(3))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if useLoaded(t, content, rows) {
@@ -261,7 +263,7 @@ func FuzzLoad(f *testing.F) {
 				useLoaded(t, content, raw)
 			}
 		}
-		if ruleFormat.Unmarshal(content, &record{}) == nil {
+		if saved.Format.Unmarshal(content, &saved.Record{}) == nil {
 			t.Error("content without a checksum was opened")
 		}
 	})

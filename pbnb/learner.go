@@ -3,14 +3,12 @@ package pbnb
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -22,8 +20,6 @@ const (
 	defaultConfidence = 0.95
 	sampleRows        = 2000
 )
-
-var errNoTable = errors.New("there is no table: read one with table.Read, and check the error")
 
 // common holds the settings that every learner has.
 type common struct {
@@ -87,58 +83,10 @@ func (c common) fit(ctx context.Context, name string, builder interface{ Err() e
 // attach gives a fit what is never cached with it: its rows, and how they were made.
 func (c common) attach(fit *Fit, t *table.Table) (err error) {
 	held := slices.DeleteFunc(split.All(t.Len()), func(i int) bool { return fit.Roles[i] != Holdout })
-	fit.history, fit.unitColumn = []certify.History{{Data: t, Held: held}}, c.holdout.scheme.Column
+	fit.core.History, fit.core.UnitColumn = []certify.History{{Data: t, Held: held}}, c.holdout.scheme.Column
 	rows := split.Stream(c.seed, "sample").Perm(t.Len())
 	fit.Sample, err = t.Rows(split.Sorted(rows[:min(len(rows), sampleRows)]))
-	return cmp.Or(err, fit.keepRecipe(t))
-}
-
-// choosePredictors returns the columns that the model may learn from.
-func (c common) choosePredictors(t *table.Table, spec payoff.Spec) ([]string, error) {
-	var p setting.Mistakes
-	// Names are compared as the table spells them, since their case may differ.
-	spelt := func(call string, names []string) (found []string) {
-		for _, name := range names {
-			column, err := t.Column(name)
-			if err != nil {
-				p.Add(fmt.Errorf("%s(%q): %w", call, name, err))
-				continue
-			}
-			found = append(found, column.Name())
-		}
-		return found
-	}
-	c.predictors.Value, c.exclude = spelt("Predictors", c.predictors.Value), spelt("Exclude", c.exclude)
-	stated := t.Sampling()
-	among := func(names ...string) func(string) bool {
-		found := map[string]bool{}
-		for _, name := range names {
-			if column, err := t.Column(strings.Trim(name, "`")); err == nil {
-				found[column.Name()] = true
-			}
-		}
-		return func(name string) bool { return found[name] }
-	}
-	afterwards, weighs := among(spec.Afterwards()...), among(stated.Weights)
-	designs := among(c.holdout.scheme.Column, stated.Weights, stated.Clusters, stated.Time, spec.Trial.Propensity)
-	var chosen []string
-	taken := map[string]bool{} // Chosen already, or excluded.
-	for _, name := range c.exclude {
-		taken[name] = true
-	}
-	for _, name := range c.predictors.Or(t.Names()) {
-		if c.predictors.Set {
-			p.Check(!afterwards(name), "Predictors(%q): that is the outcome, or a trial's treatment or reward, which is unknown when the decision is made; leave it out", name)
-			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, which may depend on the outcome and which new cases lack; leave it out", name)
-		}
-		if !afterwards(name) && (c.predictors.Set || !designs(name) && !spec.Tainted(t, name)) && !taken[name] {
-			chosen, taken[name] = append(chosen, name), true
-		}
-	}
-	if c.constant {
-		chosen = nil
-	}
-	return chosen, p.Err()
+	return cmp.Or(err, fit.core.KeepRecipe(t))
 }
 
 // settings spells out the common settings for a rule's provenance.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/datasets"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -35,7 +36,7 @@ func TestARowIsDecidedAloneAsAmongOthers(t *testing.T) {
 	data := curved.rows(t, 2, 1200, 5)
 	fit := orFail(Gibbs(guessing).Fit(t.Context(), data))(t)
 	rule, _ := reloaded(t, fit)
-	if rule.record.Encoder.Boosted == nil {
+	if rule.core.Encoder.Boosted == nil {
 		t.Fatal("the rule has no trees")
 	}
 	doubtful := 0
@@ -43,7 +44,7 @@ func TestARowIsDecidedAloneAsAmongOthers(t *testing.T) {
 		if got := orFail(rule.Decide(orFail(data.Rows([]int{i}))(t)))(t)[0]; got != want {
 			t.Fatalf("row %d: %+v alone, and %+v among the others", i, got, want)
 		}
-		doubtful += int(indicator(want.VoteShare > 0.1 && want.VoteShare < 0.9))
+		doubtful += int(arith.Indicator(want.VoteShare > 0.1 && want.VoteShare < 0.9))
 	}
 	if doubtful < 20 {
 		t.Errorf("the voters disagree on only %d rows", doubtful)

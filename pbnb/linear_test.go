@@ -246,3 +246,13 @@ func TestPaperLearnersRefuseBadSettings(t *testing.T) {
 		}
 	}
 }
+
+// headline returns the first certificate of a quantity.
+func (r *Rule) headline(of string) (bound.Certificate, bool) {
+	for _, c := range r.Certificates() {
+		if c.Of == of {
+			return c, true
+		}
+	}
+	return bound.Certificate{}, false
+}

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -55,9 +54,9 @@ func (m *Monitor) String() string {
 	if m == nil {
 		return "No monitoring."
 	}
-	said := fmt.Sprintf("No alarm: the rows do not show that the gain has fallen below %s.", amount(m.Level))
+	said := fmt.Sprintf("No alarm: the rows do not show that the gain has fallen below %s.", suggest.Amount(m.Level))
 	if m.Alarm != nil {
-		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.", m.Alarm.Time, m.Alarm.Rows, amount(m.Level))
+		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.", m.Alarm.Time, m.Alarm.Rows, suggest.Amount(m.Level))
 	}
 	if m.Caveats != nil {
 		said += " That is only indicative: " + m.Caveats[0]
@@ -66,7 +65,8 @@ func (m *Monitor) String() string {
 }
 
 // monitor follows a certification of some rows of t, if they are in the order of time.
-func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, rule *Rule) (*Monitor, error) {
+// The rule came with the given certificates.
+func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, certified []bound.Certificate) (*Monitor, error) {
 	e, first := &c.evidence, c.certificates[0]
 	if !e.Held.Design.Timed() {
 		if b.level.Set {
@@ -75,7 +75,7 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, ru
 		return nil, nil
 	}
 	m := &Monitor{Baseline: first.Baseline, Caveats: certify.Distinct(slices.Concat(first.Caveats, e.Ceiling))}
-	if own := rule.Headlines(); len(own) > 0 && own[0].Baseline == first.Baseline && own[0].Lower != nil && !b.utility.Set {
+	if own := certify.Headlines(certified); len(own) > 0 && own[0].Baseline == first.Baseline && own[0].Lower != nil && !b.utility.Set {
 		m.Level = math.Max(*own[0].Lower, 0)
 	}
 	m.Level = b.level.Or(m.Level)
@@ -92,47 +92,4 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, ru
 		}
 	}
 	return m, nil
-}
-
-// firstGap returns each row's time, if the table has one, and a row of the first time at
-// which an outcome is missing, or −1. No row from then on may be used: skipping only the
-// gaps would favour the outcomes that come early.
-func firstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err error) {
-	if gap = -1; t.Sampling().Time != "" {
-		times, err = split.Keys(t, "Time", t.Sampling().Time, true)
-	}
-	for _, name := range spec.Afterwards() {
-		c, missing := t.Column(name)
-		for i := 0; i < len(times) && missing == nil; i++ {
-			if c.IsMissing(i) && (gap < 0 || times[i] < times[gap]) {
-				gap = i
-			}
-		}
-	}
-	return times, gap, err
-}
-
-// arrived returns the rows that came after every rule was fitted, and before the first
-// gap. There are warnings if that is not all.
-func arrived(t *table.Table, spec payoff.Spec, sources []source) (rows []int, warnings []string, err error) {
-	times, gap, err := firstGap(t, spec)
-	rows = split.All(t.Len())
-	leave := func(why string, out func(time float64) bool) {
-		before := len(rows)
-		if rows = slices.DeleteFunc(rows, func(i int) bool { return out(times[i]) }); len(rows) < before {
-			warnings = append(warnings, fmt.Sprintf("%d rows were left out, since %s.", before-len(rows), why))
-		}
-	}
-	for _, s := range sources {
-		if stored := s.rule.stored(); times != nil && stored.Until != nil && strings.EqualFold(stored.Sampling.Time, t.Sampling().Time) {
-			leave("they are no later than those that a rule was fitted on", func(time float64) bool { return time <= *stored.Until })
-		}
-	}
-	if gap >= 0 {
-		leave(fmt.Sprintf("row %d has no outcome yet, and they are of its time or later", gap+1), func(time float64) bool { return time >= times[gap] })
-	}
-	if len(rows) == 0 {
-		err = fmt.Errorf("Certify: there is nothing to certify yet. %s", strings.Join(warnings, " "))
-	}
-	return rows, warnings, err
 }

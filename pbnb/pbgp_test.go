@@ -44,7 +44,7 @@ func TestPBGPFollowsThePaper(t *testing.T) {
 		}
 	}
 	alone := fitLearner(t, model.ClassWeights(ParameterWeights), data)
-	if !reflect.DeepEqual(alone.record, fits[1].record) || !reflect.DeepEqual(alone.Posterior, fits[1].Posterior) {
+	if !reflect.DeepEqual(alone.core.Record, fits[1].core.Record) || !reflect.DeepEqual(alone.Posterior, fits[1].Posterior) {
 		t.Error("sharing the runs changed the fit")
 	}
 	if v := alone.Convergence; v == nil || !(v.LogZError > 0) || len(v.WeightErrors) != 3 {

@@ -55,7 +55,7 @@ func TestPBNPPriorSeesOnlyPreparationRows(t *testing.T) {
 		}
 	}
 	columns[0] = table.Numbers("x", x)
-	if altered := fitLearner(t, model, columnsTable(t, columns...)); !reflect.DeepEqual(altered.record.Encoder, fit.record.Encoder) {
+	if altered := fitLearner(t, model, columnsTable(t, columns...)); !reflect.DeepEqual(altered.core.Encoder, fit.core.Encoder) {
 		t.Error("the certified rows changed the encoding")
 	}
 	if c, _ := fitLearner(t, model.Preparation(0), data).headline(bound.GibbsRegret); c.Rigorous() {
@@ -67,7 +67,7 @@ func TestPBNPPriorSeesOnlyPreparationRows(t *testing.T) {
 func TestPBNPIsChargedForItsDistanceFromAStatedPrior(t *testing.T) {
 	data := normalRows(t, 400, 1, 1, func(x []float64) float64 { return 2 * x[0] })
 	fit := fitLearner(t, PBNP(evenOdds).Predictors("x0").Prior(Prior().Normal(3).Coefficient("x0", -1, 0.5)).Covariance(FullCovariance).Lambda(500), data)
-	g, scale := fit.record.Form.Gaussian, fit.record.Encoder.Variables[0].Scale
+	g, scale := fit.core.Form.Gaussian, fit.core.Encoder.Variables[0].Scale
 	want := -1.0
 	for j, prior := range [][2]float64{{0, 3}, {-scale, 0.5 * scale}} {
 		variance := g.Diagonal[j]*g.Diagonal[j] + float64(j)*g.Below[0]*g.Below[0]

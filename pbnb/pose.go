@@ -10,12 +10,15 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -40,7 +43,7 @@ type posed struct {
 // pose is the first step of a fit. It sets the holdout aside.
 func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, error) {
 	if t == nil {
-		return nil, errNoTable
+		return nil, decide.ErrNoTable
 	}
 	if t.Len() == 0 {
 		return nil, errors.New("the table has no rows: check the file, and any filter")
@@ -51,7 +54,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	}
 	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
 	c.blind = c.blind || spec.IsTrial()
-	if _, gap, _ := firstGap(t, spec); gap >= 0 {
+	if _, gap, _ := decide.FirstGap(t, spec); gap >= 0 {
 		return nil, fmt.Errorf("row %d has no outcome yet: leave out all the rows of its time or later, with the table's Filter or with --filter on %q, since keeping the outcomes that came early would mislead", gap+1, t.Sampling().Time)
 	}
 	var p setting.Mistakes
@@ -60,7 +63,10 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		err = book.Unknown
 	}
 	p.Add(err)
-	columns, err := c.choosePredictors(t, book.Spec)
+	columns, err := problem.Predictors(t, book.Spec, c.predictors, c.exclude, c.holdout.scheme.Column)
+	if c.constant {
+		columns = nil
+	}
 	p.Add(err)
 	if p != nil {
 		return nil, p.Err()
@@ -103,7 +109,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	copies, repeated := certify.Dependence(t, book.Spec.Column)
 	var ordered []string
 	if !c.holdout.scheme.Declared(t) {
-		ordered, repeated = []string{orderCaveat(c.holdout.String())}, nil
+		ordered, repeated = []string{saved.OrderCaveat(c.holdout.String())}, nil
 	}
 	data.MaxRegret = ceiling.Value
 	s := &posed{
@@ -132,7 +138,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		s.Book, err = s.problem.Rescored(ctx)
 	case cautious:
 		if s.Terms.Guard, err = s.problem.Guard(ctx, stay, s.heldRows()); err == nil {
-			s.provenance.Settings = append(s.provenance.Settings, Setting{Name: "most at risk on a row", Value: amount(s.Terms.Guard.Floor)})
+			s.provenance.Settings = append(s.provenance.Settings, Setting{Name: "most at risk on a row", Value: suggest.Amount(s.Terms.Guard.Floor)})
 		}
 	default:
 		return s, ctx.Err()
@@ -162,8 +168,4 @@ func (s *posed) heldRows() float64 {
 		return float64(len(s.Book.Design.Rows(rows).Sizes(len(rows))))
 	}
 	return clusters(s.held) * float64(len(s.Fitted)) / clusters(s.Fitted)
-}
-
-func orderCaveat(split string) string {
-	return split + " declares that the rows are ordered or grouped, and certificates assume independent, identically distributed rows. If they are, split with Random. If not, state their Clusters or Time with the table's Sampled."
 }

@@ -25,29 +25,11 @@ func (f *Fit) Coefficients(class int) ([]Coefficient, error) {
 	if class < 0 || class >= len(path.Classes) {
 		return nil, fmt.Errorf("Coefficients(%d): want a class from 0 to %d", class, len(path.Classes)-1)
 	}
-	var theta, weights []float64
-	for _, rung := range path.Voting().Rungs {
-		for _, block := range rung.Blocks {
-			if block.Class == class {
-				theta = append(theta, block.Theta...)
-				for _, w := range block.Weights {
-					weights = append(weights, rung.Weight*w)
-				}
-			}
-		}
-	}
-	if weights == nil {
-		return nil, nil
-	}
-	names := path.Classes[class].Basis.Names(&f.record.Encoder)
-	coefficients := make([]Coefficient, len(names))
-	values := make([]weighted, len(weights))
-	for j, name := range names {
-		for i := range values {
-			values[i] = weighted{theta[i*len(names)+j], weights[i]}
-		}
-		at := func(p float64) float64 { return weightedQuantile(values, p) }
-		coefficients[j] = Coefficient{Name: name, Trees: path.Classes[class].Basis.IsTrees(&f.record.Encoder, j), Lower: at(0.05), Median: at(0.5), Upper: at(0.95)}
+	var coefficients []Coefficient
+	basis, encoder := path.Classes[class].Basis, &f.core.Encoder
+	names := basis.Names(encoder)
+	for j, q := range path.Quantiles(class, 0.05, 0.5, 0.95) {
+		coefficients = append(coefficients, Coefficient{Name: names[j], Trees: basis.IsTrees(encoder, j), Lower: q[0], Median: q[1], Upper: q[2]})
 	}
 	return coefficients, nil
 }
@@ -81,11 +63,11 @@ func (f *Fit) AtRung(rung int) (*Rule, error) {
 	if rung < 0 || rung >= len(path.Rungs) {
 		return nil, fmt.Errorf("AtRung(%d): want a rung from 0 to %d", rung, len(path.Rungs)-1)
 	}
-	r := f.record
+	r := f.core.Record
 	r.Certificates = nil
 	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
 	r.Form = form.Form{Cloud: path.Only(rung)}
 	rule := newRule(r)
-	rule.history = f.history
+	rule.core.History = f.core.History
 	return rule, nil
 }

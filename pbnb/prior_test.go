@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
@@ -27,7 +28,7 @@ func normalRows(tb testing.TB, n, width int, seed uint64, logOdds func(x []float
 		for j := range x {
 			x[j] = rng.NormFloat64()
 		}
-		for j, v := range append(slices.Clone(x), logOdds(x), indicator(rng.Float64() < 1/(1+math.Exp(-logOdds(x))))) {
+		for j, v := range append(slices.Clone(x), logOdds(x), arith.Indicator(rng.Float64() < 1/(1+math.Exp(-logOdds(x))))) {
 			values[j] = append(values[j], v)
 		}
 	}
@@ -64,11 +65,11 @@ func TestAMonotonePriorHoldsForEveryVoter(t *testing.T) {
 	// turns counts the voters' scores that rise along x0, and those that fall.
 	turns := func(prior PriorBuilder) (rises, falls int) {
 		fit := fitLearner(t, blindToTruth().Particles(16).Prior(prior).Ladder(Ladder().Linear(4, 40)), data)
-		if prior.group.Boosted && fit.record.Encoder.Boosted == nil {
+		if prior.group.Boosted && fit.core.Encoder.Boosted == nil {
 			t.Errorf("%s has no trees", prior)
 		}
-		view := orFail(model.NewView(&fit.record.Encoder, learn.Cases{Predictors: grid, Cutoffs: make([]float64, grid.Len())}))(t)
-		cloud := fit.record.Form.Cloud
+		view := orFail(model.NewView(&fit.core.Encoder, learn.Cases{Predictors: grid, Cutoffs: make([]float64, grid.Len())}))(t)
+		cloud := fit.core.Form.Cloud
 		for _, rung := range cloud.Rungs {
 			for _, block := range rung.Blocks {
 				basis := cloud.Classes[block.Class].Basis
@@ -121,7 +122,7 @@ func TestACoefficientIsInTheColumnsOwnUnits(t *testing.T) {
 	const mean, sd = 2e-5, 1e-6
 	for _, prior := range []PriorBuilder{Prior(), Prior().Uniform(1), Prior().Laplace(1), Prior().Informed()} {
 		fit := fitLearner(t, Gibbs(evenOdds).Predictors("income").Prior(prior.Coefficient("income", mean, sd)).Particles(4000).Lambda(1e-9), data)
-		scale, block := fit.record.Encoder.Variables[0].Scale, fit.record.Form.Cloud.Rungs[0].Blocks[0]
+		scale, block := fit.core.Encoder.Variables[0].Scale, fit.core.Form.Cloud.Rungs[0].Blocks[0]
 		var first, second float64
 		for i, w := range block.Weights {
 			z := (block.Theta[2*i+1]/scale - mean) / sd
@@ -205,7 +206,7 @@ func TestWideTablesKeepWhatMatters(t *testing.T) {
 		if got, without := excessError(t, fit, fresh), excessError(t, straight, fresh); got > without {
 			t.Errorf("%d columns: an excess error of %.3f, and %.3f for a straight line in the right two", width, got, without)
 		}
-		bumps := fit.record.Form.Cloud.Classes[len(fit.record.Form.Cloud.Classes)-1].Basis.Names(&fit.record.Encoder)
+		bumps := fit.core.Form.Cloud.Classes[len(fit.core.Form.Cloud.Classes)-1].Basis.Names(&fit.core.Encoder)
 		if !slices.Contains(bumps, "x2") || !strings.Contains(strings.Join(bumps, ","), fmt.Sprint("x", width-1, " near")) {
 			t.Errorf("%d columns: the terms that matter are not among %q", width, bumps)
 		}

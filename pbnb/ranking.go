@@ -56,7 +56,7 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
-	shares, err := r.shares(context.Background(), t)
+	shares, err := r.inner().Shares(context.Background(), t)
 	if err != nil {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
@@ -85,7 +85,7 @@ func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier,
 		k := min(int((below+float64(r.weight(tie)/2))*float64(len(members))/n), len(members)-1)
 		members[k], below = append(members[k], tie...), below+r.weight(tie)
 	}
-	outcome := func(i int) float64 { return indicator(r.book.First[i]) }
+	outcome := func(i int) float64 { return arith.Indicator(r.book.First[i]) }
 	for _, rows := range slices.DeleteFunc(members, func(rows []int) bool { return r.weight(rows) == 0 }) {
 		bins = append(bins, CalibrationBin{r.rate(rows, forecast).Share, r.rate(rows, outcome)})
 	}

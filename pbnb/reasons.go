@@ -66,30 +66,30 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, encoded, err := r.bind(t)
+	t, encoded, err := r.inner().Bind(t)
 	var payoffs []payoff.Row
-	if err == nil && !r.record.Blind {
-		payoffs, err = r.record.Payoffs.Evaluate(t)
+	if err == nil && !r.core.Blind {
+		payoffs, err = r.core.Payoffs.Evaluate(t)
 	}
 	if err != nil {
 		return nil, err
 	}
-	rule, columns := r.explained(), encoded.WithTypical()
+	rule, columns := r.core.Explained(), encoded.WithTypical()
 	cutoffs := rule.Cutoffs(payoffs, t.Len())
-	parts, err := rule.Reasons(context.Background(), columns, cutoffs, r.record.UsualCutoff)
+	parts, err := rule.Reasons(context.Background(), columns, cutoffs, r.core.UsualCutoff)
 	if err != nil {
 		return nil, fmt.Errorf("Reasons: %w", err)
 	}
 	var sources []string
-	if !r.record.Blind {
-		sources, _ = r.record.Payoffs.Columns() // They have just been evaluated.
+	if !r.core.Blind {
+		sources, _ = r.core.Payoffs.Columns() // They have just been evaluated.
 	}
 	source, wanted := "", make([]float64, len(parts))
-	if r.record.Threshold != nil {
+	if r.core.Threshold != nil {
 		if sources != nil {
 			sources = append(sources, "the budget")
 		}
-		if wanted, err = problem.NewBallot(t, t.Len(), r.record.Guard.Apply(payoffs)).Priorities(context.Background(), r.forecaster()); err != nil {
+		if wanted, err = problem.NewBallot(t, t.Len(), r.core.Guard.Apply(payoffs)).Priorities(context.Background(), r.core.Forecaster()); err != nil {
 			return nil, err
 		}
 	}
@@ -110,7 +110,7 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 			}
 		case payoffs != nil && !payoffs[i].Choice():
 			x.Principal = []string{"the payoffs leave no choice" + source}
-		case r.record.Guard != nil && !r.record.Guard.Apply(payoffs[i : i+1])[0].Choice():
+		case r.core.Guard != nil && !r.core.Guard.Apply(payoffs[i : i+1])[0].Choice():
 			x.Principal = []string{"too much is at risk for a cautious rule" + source}
 		default:
 			x.Principal = []string{"too little could be gained under the budget"}

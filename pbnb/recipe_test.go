@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -67,7 +68,7 @@ func drawForm(rng *rand.Rand) savedForm {
 		if unit == "%" {
 			rate /= 100
 		}
-		date, early := fmt.Sprintf("%02d/%02d/2024", month, day), indicator(month < 7)
+		date, early := fmt.Sprintf("%02d/%02d/2024", month, day), arith.Indicator(month < 7)
 		if dayFirst {
 			date = fmt.Sprintf("%02d/%02d/2024", day, month)
 		}
@@ -75,7 +76,7 @@ func drawForm(rng *rand.Rand) savedForm {
 		if rng.IntN(6) == 0 {
 			years, monthsCell = math.NaN(), one(blank, "999")
 		}
-		good := rng.NormFloat64()+early+indicator(land == "NA")+indicator(zip == "007")+float64(eighths)/4 > float64(amount)/2500
+		good := rng.NormFloat64()+early+arith.Indicator(land == "NA")+arith.Indicator(zip == "007")+float64(eighths)/4 > float64(amount)/2500
 		status := one("late", "lost")
 		if good {
 			status = "paid"
@@ -120,7 +121,7 @@ func TestOwnRowsGetTheFitsDecisions(t *testing.T) {
 		fit := orFail(learners[seed%3].Fit(t.Context(), form.prepared(t, all)))(t)
 		rule := savedAndLoaded(t, fit)
 		// Without its recipe, and on the values that were meant, nothing is read or derived.
-		bare := fit.record
+		bare := fit.core.Record
 		bare.Recipe = table.Recipe{}
 		for _, rows := range [][]int{all, all[:1], all[1:3], all[3:8]} {
 			want := orFail(newRule(bare).Decide(orFail(form.values.Rows(rows))(t)))(t)

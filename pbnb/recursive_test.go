@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -26,7 +27,7 @@ func offers(t *testing.T, n int, seed uint64, redraw func(row int) bool) *table.
 			rng = rand.New(rand.NewPCG(seed+1e6, uint64(i)))
 		}
 		x := rng.NormFloat64()
-		rows[i] = []float64{x, 10*rng.Float64() - 1, indicator(1.5*x-0.5+rng.NormFloat64() > 0)}
+		rows[i] = []float64{x, 10*rng.Float64() - 1, arith.Indicator(1.5*x-0.5+rng.NormFloat64() > 0)}
 	}
 	data, err := table.FromRows(rows, "x", "margin", "taken")
 	if err != nil {
@@ -58,7 +59,7 @@ func TestRecursiveCertifiesTheRuleThatDecides(t *testing.T) {
 		var n float64
 		for i, d := range decisions {
 			if gain := cells[2*i+1]*(cells[2*i]+2) - 2; counts(i) {
-				n, gibbs, vote = n+1, gibbs+max(gain, 0)-d.VoteShare*gain, vote+max(gain, 0)-indicator(d.Sign > 0)*gain
+				n, gibbs, vote = n+1, gibbs+max(gain, 0)-d.VoteShare*gain, vote+max(gain, 0)-arith.Indicator(d.Sign > 0)*gain
 			}
 		}
 		return gibbs / n, vote / n

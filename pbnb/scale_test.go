@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/datasets"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/sampler"
@@ -48,7 +49,7 @@ func logisticRows(tb testing.TB, n int) *table.Table {
 		columns = append(columns, table.Numbers(fmt.Sprint("x", j), x))
 	}
 	for i, score := range y {
-		y[i] = indicator(rng.Float64() < 1/(1+math.Exp(-score)))
+		y[i] = arith.Indicator(rng.Float64() < 1/(1+math.Exp(-score)))
 	}
 	return orFail(table.New(append(columns, table.Numbers("y", y))...))(tb)
 }

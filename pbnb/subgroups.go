@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -75,14 +76,14 @@ func (r tested) rate(rows []int, value func(row int) float64) Rate {
 // left out. A holdout by group or time clusters the payoffs' standard errors.
 func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	if f == nil {
-		return nil, errNoRule
+		return nil, decide.ErrNoRule
 	}
-	acts, err := f.shares(context.Background(), t)
+	acts, err := f.inner().Shares(context.Background(), t)
 	if err != nil {
 		return nil, err
 	}
 	for i, share := range acts {
-		acts[i] = indicator(majority(share))
+		acts[i] = arith.Indicator(decide.Majority(share))
 	}
 	r, _, err := f.unseen(t)
 	if errors.Is(err, errAllSeen) {
@@ -99,28 +100,28 @@ var errAllSeen = errors.New("there are no rows that the rule has not seen")
 // unseen returns the rows that the rule is not found to have seen. The caveats say
 // if it has seen some, and cannot tell which.
 func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error) {
-	if t, err = r.prepare(t, scoredColumns(r.record.Payoffs)...); err != nil {
+	if t, err = r.core.Prepare(t, decide.ScoredColumns(r.core.Payoffs)...); err != nil {
 		return test, nil, err
 	}
 	if t.Len() == 0 {
 		return test, nil, errAllSeen
 	}
 	test = tested{data: t, unit: func(i int) float64 { return float64(i) }}
-	d := r.source().doubts("the rule", t, r.record.Payoffs)
+	d := r.source().Doubts("the rule", t, r.core.Payoffs)
 	test.rows = slices.DeleteFunc(split.All(t.Len()), func(i int) bool {
-		_, found := slices.BinarySearch(d.seen, i)
+		_, found := slices.BinarySearch(d.Seen, i)
 		return found
 	})
-	if units, err := t.Column(cmp.Or(t.Sampling().Clusters, r.unitColumn, t.Sampling().Time)); err == nil {
+	if units, err := t.Column(cmp.Or(t.Sampling().Clusters, r.core.UnitColumn, t.Sampling().Time)); err == nil {
 		test.unit = func(i int) float64 { return float64(units.Code(i)) }
 	}
-	if test.book, err = r.record.Payoffs.Read(t); err != nil {
+	if test.book, err = r.core.Payoffs.Read(t); err != nil {
 		return test, nil, err
 	}
 	if len(test.rows) == 0 {
 		return test, nil, errAllSeen
 	}
-	return test, d.caveats, test.book.Design.Rows(test.rows).Usable("rows that the rule has not seen")
+	return test, d.Caveats, test.book.Design.Rows(test.rows).Usable("rows that the rule has not seen")
 }
 
 // Subgroups breaks one entry's results on the test folds down by a column.

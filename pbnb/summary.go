@@ -2,15 +2,14 @@ package pbnb
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -20,11 +19,11 @@ func (f *Fit) String() string {
 	if f == nil || f.Rule == nil {
 		return "No fit."
 	}
-	spec := f.record.Payoffs
+	spec := f.core.Payoffs
 	var s strings.Builder
 	fmt.Fprintf(&s, "%s: a rule that chooses between %s and %s, from %d rows. %s is %s in %d of them.\n",
-		f.record.Provenance.Learner, spec.Actions[0], spec.Actions[1], f.Data.Rows, spec.Column, spec.Outcomes[0], f.Data.Positives)
-	if sampling := f.record.Sampling; sampling.Prevalence > 0 {
+		f.core.Provenance.Learner, spec.Actions[0], spec.Actions[1], f.Data.Rows, spec.Column, spec.Outcomes[0], f.Data.Positives)
+	if sampling := f.core.Sampling; sampling.Prevalence > 0 {
 		fmt.Fprintf(&s, "The figures are for a population in which it is %s in %.4g%%.\n", spec.Outcomes[0], 100*sampling.Prevalence)
 	} else if sampling != (table.Sampling{}) {
 		fmt.Fprintf(&s, "The rows were sampled with %s.\n", sampling)
@@ -32,8 +31,8 @@ func (f *Fit) String() string {
 	if f.Data.NoChoice > 0 {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
 	}
-	if g := f.record.Guard; g != nil {
-		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, amount(g.Floor))
+	if g := f.core.Guard; g != nil {
+		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, suggest.Amount(g.Floor))
 	}
 	fmt.Fprintf(&s, "Its decisions read %s.\n\n", listOrNone(f.Columns()))
 
@@ -55,7 +54,7 @@ func (f *Fit) String() string {
 	}
 	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
 	line := func(name string, score Score) {
-		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, amount(score.Payoff), regret(amount(score.Regret)), 100*score.ActionRate)
+		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, suggest.Amount(score.Payoff), regret(suggest.Amount(score.Regret)), 100*score.ActionRate)
 	}
 	fmt.Fprintf(w, "\tpayoff\t%s%s\n", regret("regret"), spec.Actions[0])
 	line("the rule", scores.Vote)
@@ -76,21 +75,21 @@ func (f *Fit) String() string {
 
 // String names the rule and states its headline guarantees.
 func (r *Rule) String() string {
-	if r == nil || r.voter == nil {
+	if r.inner() == nil {
 		return "No rule."
 	}
-	actions := r.record.Payoffs.Actions
+	actions := r.core.Payoffs.Actions
 	return fmt.Sprintf("%s: a rule that chooses between %s and %s.\nIts decisions read %s.\n\n%s",
-		r.record.Provenance.Learner, actions[0], actions[1], listOrNone(r.Columns()), strings.TrimSpace(r.guarantees()))
+		r.core.Provenance.Learner, actions[0], actions[1], listOrNone(r.Columns()), strings.TrimSpace(r.guarantees()))
 }
 
 // guarantees states the headlines.
 func (r *Rule) guarantees() string {
-	if len(r.record.Certificates) == 0 {
+	if len(r.core.Certificates) == 0 {
 		return "Nothing is guaranteed.\n"
 	}
 	scope := "For new rows that are like these and independent:"
-	switch s := r.record.Sampling; {
+	switch s := r.core.Sampling; {
 	case s.Time != "":
 		scope = "For the later rows that were held out, and not for the future:"
 	case s.Clusters != "":
@@ -111,16 +110,6 @@ func stated(certificates []bound.Certificate) string {
 		fmt.Fprintf(&s, "- %s\n", c)
 	}
 	return s.String()
-}
-
-// headline returns the first certificate of a quantity.
-func (r *Rule) headline(of string) (bound.Certificate, bool) {
-	for _, c := range r.Certificates() {
-		if c.Of == of {
-			return c, true
-		}
-	}
-	return bound.Certificate{}, false
 }
 
 // Verdict says in a sentence whether the certificates show that the rule beats
@@ -149,7 +138,7 @@ func (f *Fit) Verdict() string {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s", subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), more)
 	case gain.Rigorous():
-		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals, f.record.Payoffs), more)
+		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals, f.core.Payoffs), more)
 	}
 	return fmt.Sprintf("The %s appears to beat %s, but that certificate is only indicative.", subject, rivals)
 }
@@ -163,14 +152,6 @@ func beats(gain bound.Certificate, rivals string, spec payoff.Spec) string {
 		return "to beat " + rivals + ", and to keep to its budget"
 	}
 	return "to beat " + rivals
-}
-
-// amount spells a payoff with four significant digits, or all its whole ones.
-func amount(x float64) string {
-	if size := math.Abs(x); size >= 1e4 && size < 1e15 {
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(x+0, 'g', 4, 64) // Adding 0 turns −0 into 0.
 }
 
 func listOrNone(names []string) string {

@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -49,7 +50,7 @@ func (b UtilityBuilder) Cutoffs(t *table.Table) ([]float64, error) {
 		return nil, err
 	}
 	if t == nil {
-		return nil, errNoTable
+		return nil, decide.ErrNoTable
 	}
 	if s.IsTrial() {
 		return nil, payoff.ErrNoCutoffs
@@ -72,7 +73,7 @@ func (b UtilityBuilder) Positives(t *table.Table) ([]bool, error) {
 		return nil, err
 	}
 	if t == nil {
-		return nil, errNoTable
+		return nil, decide.ErrNoTable
 	}
 	first, _, err := s.Observe(t)
 	return first, err

@@ -195,7 +195,7 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	p.Check(len(ways) > 0 || trial, "Utility(): state the payoffs with Pays, Payoffs, Cutoff or ZeroOne")
 	p.Check(len(ways) < 2, "Utility(): %s each state the payoffs, so keep one of them", strings.Join(ways, " and "))
 	for _, n := range b.named {
-		a, y := labelIndex(s.Actions, n.action), labelIndex(s.Outcomes, n.outcome)
+		a, y := payoff.LabelIndex(s.Actions, n.action), payoff.LabelIndex(s.Outcomes, n.outcome)
 		p.Check(a >= 0, "Pays(%q, %q, …): the action comes first, and the actions are %q and %q (set them with Actions); %s",
 			n.action, n.outcome, s.Actions[0], s.Actions[1], suggest.Hint(n.action, s.Actions[:]))
 		p.Check(y >= 0 || !hasOutcome, "Pays(%q, %q, …): the outcome comes second, and the outcomes are %q and %q (set them with Outcome); %s",
@@ -204,7 +204,7 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 			s.Pays[a][y] = n.formula
 		}
 	}
-	if a := labelIndex(s.Actions, b.cautious.Value); a >= 0 {
+	if a := payoff.LabelIndex(s.Actions, b.cautious.Value); a >= 0 {
 		s.Cautious = s.Actions[a]
 	}
 	p.Check(!b.cautious.Set || s.Cautious != "", "Cautious(%q): want the action to keep to, %q or %q", b.cautious.Value, s.Actions[0], s.Actions[1])
@@ -212,10 +212,6 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	_, err := s.Columns()
 	p.Add(err)
 	return s, p.Err()
-}
-
-func labelIndex(labels [2]string, name string) int {
-	return slices.IndexFunc(labels[:], func(label string) bool { return payoff.SameLabel(label, name) })
 }
 
 // String states the payoffs in words, one line for each action and outcome.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -34,7 +35,7 @@ func (f logOdds) rows(tb testing.TB, seed uint64, n, width int) *table.Table {
 	y := make([]float64, n)
 	for i := range y {
 		x := func(k int) float64 { return columns[(k+1)*(width/5)-1].Float(i) }
-		y[i] = indicator(rng.Float64() < 1/(1+math.Exp(-f(x(0), x(1), x(2), x(3), x(4)))))
+		y[i] = arith.Indicator(rng.Float64() < 1/(1+math.Exp(-f(x(0), x(1), x(2), x(3), x(4)))))
 	}
 	columns[width] = table.Numbers("y", y)
 	return orFail(table.New(columns...))(tb)
@@ -54,7 +55,7 @@ func screenedOut(fit *Fit) string {
 func errorOn(t *testing.T, rule *Rule, data *table.Table) (share float64) {
 	y := orFail(data.Column("y"))(t)
 	for i, d := range orFail(rule.Decide(data))(t) {
-		share += indicator((d.Sign == 1) != (y.Float(i) == 1)) / float64(data.Len())
+		share += arith.Indicator((d.Sign == 1) != (y.Float(i) == 1)) / float64(data.Len())
 	}
 	return share
 }
@@ -94,7 +95,7 @@ func TestManyWeakColumnsArePooled(t *testing.T) {
 			for _, c := range data.Columns()[:450] {
 				y[i] += c.Float(i) / 7
 			}
-			y[i] = indicator(rng.Float64() < 1/(1+math.Exp(-y[i])))
+			y[i] = arith.Indicator(rng.Float64() < 1/(1+math.Exp(-y[i])))
 		}
 		return orFail(data.With(table.Numbers("y", y)))(t)
 	}

@@ -73,3 +73,11 @@ func Pow(x, y float64) float64 {
 	}
 	return product
 }
+
+// Indicator returns 1 for true and 0 for false.
+func Indicator(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
+}

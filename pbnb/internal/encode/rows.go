@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -199,7 +200,7 @@ func (r *Rows) Variables(rows []int) []float64 {
 		case Ramp:
 			set(func(k int) float64 { return standard(places[k], 1) })
 		case Value:
-			limit := max(limit, farthest*indicator(v.Unclipped))
+			limit := max(limit, farthest*arith.Indicator(v.Unclipped))
 			set(func(k int) float64 { return standard(r.raw(v, rows[k]), limit) })
 		case Bump:
 			set(func(k int) float64 { return bump(standard(r.raw(v, rows[k]), limit)) })
@@ -216,26 +217,19 @@ func (r *Rows) Raw(j, i int) float64 { return r.raw(&r.encoder.Variables[j], i) 
 func (r *Rows) raw(v *Variable, i int) float64 {
 	c := &r.columns[v.Source]
 	if v.Kind == Level {
-		return indicator(int(max(c.levels[i], 0)) == v.Level) // An unknown level counts as the commonest.
+		return arith.Indicator(int(max(c.levels[i], 0)) == v.Level) // An unknown level counts as the commonest.
 	}
 	x := c.values.Float(i)
 	if v.Kind == Missing {
-		return indicator(math.IsNaN(x))
+		return arith.Indicator(math.IsNaN(x))
 	}
 	if math.IsNaN(x) {
 		x = r.encoder.Sources[v.Source].Fill
 	}
 	if v.Kind == Stump {
-		return indicator(x > v.Threshold)
+		return arith.Indicator(x > v.Threshold)
 	}
 	return x
-}
-
-func indicator(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
 }
 
 // Matrix returns the features of the given rows under a basis, row by row.

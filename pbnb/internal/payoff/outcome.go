@@ -2,6 +2,7 @@ package payoff
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,11 @@ func SameLabel(a, b string) bool {
 	x, errX := strconv.ParseFloat(a, 64)
 	y, errY := strconv.ParseFloat(b, 64)
 	return errX == nil && errY == nil && x == y
+}
+
+// LabelIndex returns which of two labels a name is, or −1.
+func LabelIndex(labels [2]string, name string) int {
+	return slices.IndexFunc(labels[:], func(label string) bool { return SameLabel(label, name) })
 }
 
 // Observe reports for each row whether it has the first outcome. The returned

@@ -1,4 +1,4 @@
-// Package suggest helps an error message to say what was probably meant.
+// Package suggest helps a message to list names, spell amounts, and say what was probably meant.
 package suggest
 
 import (

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/ensemble"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -72,7 +73,7 @@ func grow(ctx context.Context, p learn.Problem, view model.View, growth tree.Gro
 	labels, weights := make([]int, p.Len()), make([]float64, p.Len())
 	for i := range labels {
 		row := p.Row(i)
-		if labels[i], weights[i] = int(indicator(row.First)), row.Weight*indicator(row.Asked); p.Blind() {
+		if labels[i], weights[i] = int(arith.Indicator(row.First)), row.Weight*arith.Indicator(row.Asked); p.Blind() {
 			weights[i] = row.Stake()
 		}
 	}
@@ -118,7 +119,7 @@ func ballotsOf(ctx context.Context, p learn.Problem, view model.View, trees []tr
 	stakes, better := atStake(p, rows)
 	labels := make([]uint8, len(rows))
 	for j, first := range better {
-		labels[j] = uint8(indicator(first))
+		labels[j] = uint8(arith.Indicator(first))
 	}
 	ballots, err := ensemble.NewBallots([]uint8{0, 1}, labels, actions, outOfBag)
 	if err != nil {

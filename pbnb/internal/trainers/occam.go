@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
@@ -117,7 +118,7 @@ func narrowed(e *encode.Encoder, root *occam.Node) (used encode.Encoder) {
 // flatten appends a branch. Leaves of 0 and 1 lie on either side of every c(x).
 func flatten(flat *tree.Tree, n *occam.Node) {
 	if n.No == nil {
-		flat.Add(tree.Leaf, indicator(n.Label))
+		flat.Add(tree.Leaf, arith.Indicator(n.Label))
 		return
 	}
 	test := flat.Add(n.Test.Feature, n.Test.Threshold)

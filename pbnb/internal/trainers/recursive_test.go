@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
@@ -29,9 +30,9 @@ func orFail[T any](value T, err error) func(*testing.T) T {
 func offers(t *testing.T, redraw func(row int) bool) learn.Problem {
 	rows := make([][]float64, 2000)
 	for i := range rows {
-		rng := rand.New(rand.NewPCG(1+1e6*uint64(indicator(redraw(i))), uint64(i)))
+		rng := rand.New(rand.NewPCG(1+1e6*uint64(arith.Indicator(redraw(i))), uint64(i)))
 		x := rng.NormFloat64()
-		rows[i] = []float64{x, 10*rng.Float64() - 1, indicator(1.5*x-0.5+rng.NormFloat64() > 0)}
+		rows[i] = []float64{x, 10*rng.Float64() - 1, arith.Indicator(1.5*x-0.5+rng.NormFloat64() > 0)}
 	}
 	data := orFail(table.FromRows(rows, "x", "margin", "taken"))(t)
 	spec := payoff.Spec{Column: "taken", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"margin", "-2"}}}

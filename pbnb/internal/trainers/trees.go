@@ -41,10 +41,3 @@ func atStake(p learn.Problem, rows []int) (stakes []float64, better []bool) {
 	}
 	return stakes, better
 }
-
-func indicator(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
-}

@@ -1,4 +1,5 @@
-package pbnb
+// Package advice finds what looks doubtful in a fit, though no certificate depends on it.
+package advice
 
 import (
 	"context"
@@ -6,52 +7,60 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// advise returns warnings about the data, and about a rule with these shares on
-// the fitted rows. It leaves the holdout's outcomes alone, since the user may act
-// on what it says.
-func (s *posed) advise(ctx context.Context, shares []float64, fitted Scores) ([]string, error) {
-	warnings := misspeltLabels(s.Book.Spec, s.table)
-	if s.settings.constant {
-		return warnings, nil
-	}
+// Fit is what a rule did on its fitted rows. The advice leaves the holdout's outcomes
+// alone, since the user may act on it.
+type Fit struct {
+	problem.Statement
+	Problem *problem.Problem
+	Shares  []float64
+	Payoff  float64 // Per row.
+	// Payoffs and Regrets are those of the two constant rules.
+	Payoffs, Regrets [2]float64
+}
+
+// Warnings returns doubts about the predictors, and about the rule.
+func (s Fit) Warnings(ctx context.Context) (warnings []string, err error) {
 	for _, c := range s.Predictors.Columns() {
 		if err := ctx.Err(); err != nil { // Each column is sorted, which takes a while.
 			return nil, err
 		}
 		warnings = append(warnings, suspect.Column(c, s.Fitted, s.Book.First)...)
 	}
-	return slices.Concat(warnings, s.rareOutcome(), s.constantRule(shares), s.worseThanConstant(fitted)), nil
+	return slices.Concat(warnings, s.rareOutcome(), s.constantRule(), s.worseThanConstant()), nil
 }
 
-func (s *posed) worseThanConstant(fitted Scores) []string {
+func (s Fit) worseThanConstant() []string {
 	spec := s.Book.Spec
-	best := int(indicator(fitted.Always[1].Payoff > fitted.Always[0].Payoff))
+	best := int(arith.Indicator(s.Payoffs[1] > s.Payoffs[0]))
 	if baseline, fixed := spec.Baseline(); fixed {
 		best = baseline
 	}
-	if rival := fitted.Always[best]; rival.Payoff-fitted.Vote.Payoff <= 1e-9*(math.Abs(rival.Payoff)+rival.Regret) {
+	if s.Payoffs[best]-s.Payoff <= 1e-9*(math.Abs(s.Payoffs[best])+s.Regrets[best]) {
 		return nil
 	}
 	return []string{fmt.Sprintf("The rule earns less than \"always %s\" even on the rows that it was fitted to: %s against %s per row. "+
 		"Check that the payoffs hold no sampling weights and nothing known only afterwards, or add predictors that tell the outcomes apart.",
-		spec.Actions[best], amount(fitted.Vote.Payoff), amount(fitted.Always[best].Payoff))}
+		spec.Actions[best], suggest.Amount(s.Payoff), suggest.Amount(s.Payoffs[best]))}
 }
 
-func (s *posed) rareOutcome() []string {
+func (s Fit) rareOutcome() []string {
 	const fewRows, smallShare = 20, 0.02
 	var counts [2]int
 	for _, i := range s.Fitted {
-		counts[int(indicator(!s.Book.First[i]))]++
+		counts[int(arith.Indicator(!s.Book.First[i]))]++
 	}
-	rare := int(indicator(counts[1] < counts[0]))
+	rare := int(arith.Indicator(counts[1] < counts[0]))
 	if n := len(s.Fitted); !s.Book.Spec.IsTrial() && (counts[rare] < fewRows || float64(counts[rare]) < smallShare*float64(n)) {
 		return []string{fmt.Sprintf("The outcome %q is rare: %d of %d fitted rows have it, and the rule rests on those. Use few predictors, or more rows. "+
 			"Do not oversample it by copying rows: the payoffs already weigh the mistakes, and the certificates need the true shares.",
@@ -60,23 +69,23 @@ func (s *posed) rareOutcome() []string {
 	return nil
 }
 
-func (s *posed) constantRule(shares []float64) []string {
+func (s Fit) constantRule() []string {
 	var taken [2]bool
 	for j := range s.Fitted {
-		if s.problem.Row(j).Asked {
-			taken[int(indicator(!majority(shares[j])))] = true
+		if s.Problem.Row(j).Asked {
+			taken[int(arith.Indicator(!decide.Majority(s.Shares[j])))] = true
 		}
 	}
 	if taken[0] != taken[1] {
 		return []string{fmt.Sprintf("The rule always does the same thing: it chooses %q in every fitted row that leaves a choice. That may be right, "+
 			"if no predictor moves the odds enough to pay. Check the signs and sizes of the payoffs, or add predictors or rows.",
-			s.Book.Spec.Actions[int(indicator(taken[1]))])}
+			s.Book.Spec.Actions[int(arith.Indicator(taken[1]))])}
 	}
 	return nil
 }
 
-// misspeltLabels finds a misspelt text in a payoff, which would never match.
-func misspeltLabels(spec payoff.Spec, t *table.Table) (warnings []string) {
+// MisspeltLabels finds a misspelt text in a payoff, which would never match.
+func MisspeltLabels(spec payoff.Spec, t *table.Table) (warnings []string) {
 	var said []formula.Label
 	pays := spec.Pays
 	for _, src := range slices.Concat(pays[0][:], pays[1][:]) {

@@ -1,4 +1,4 @@
-package pbnb
+package saved
 
 import (
 	"fmt"
@@ -9,20 +9,20 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// valueRange says where a column's numbers lay in the fitted rows. It serves only
+// Range says where a column's numbers lay in the fitted rows. It serves only
 // for warnings, and never changes a decision.
-type valueRange struct {
+type Range struct {
 	Column  string     `json:"column"`
 	Extent  [2]float64 `json:"extent"`  // The least and the greatest.
 	Deciles [2]float64 `json:"deciles"` // The first and the ninth.
 }
 
-// rangesOf returns the ranges of those of the named columns that hold numbers.
-func rangesOf(t *table.Table, names []string, rows []int) (ranges []valueRange) {
+// RangesOf returns the ranges of those of the named columns that hold numbers.
+func RangesOf(t *table.Table, names []string, rows []int) (ranges []Range) {
 	for _, name := range names {
 		if values := numbersIn(t, name, rows); len(values) > 0 {
 			last, tenth := len(values)-1, (len(values)-1)/10
-			ranges = append(ranges, valueRange{name, [2]float64{values[0], values[last]}, [2]float64{values[tenth], values[last-tenth]}})
+			ranges = append(ranges, Range{name, [2]float64{values[0], values[last]}, [2]float64{values[tenth], values[last-tenth]}})
 		}
 	}
 	return ranges
@@ -39,13 +39,13 @@ func numbersIn(t *table.Table, name string, rows []int) []float64 {
 // far reports whether x lies more than the range's own width outside it. A smaller
 // unit cannot take a positive number that far, so where the range keeps well clear
 // of zero, less than half of its least value is far too.
-func (v valueRange) far(x float64) bool {
+func (v Range) far(x float64) bool {
 	low, high := v.Extent[0], v.Extent[1]
 	return x > high+(high-low) || x < low-(high-low) || low > 0 && 20*low >= high && x < low/2
 }
 
 // doubt compares some sorted values with the range. It is empty if they fit.
-func (v valueRange) doubt(values []float64) string {
+func (v Range) doubt(values []float64) string {
 	// Of ten rows like the fitted ones, most lie beyond one decile 3 times in 10,000.
 	const fewest = 10
 	const advice = "Check its units, and that it was prepared as for the fit."
@@ -62,10 +62,10 @@ func (v valueRange) doubt(values []float64) string {
 	return ""
 }
 
-// farValues warns of each column of a prepared table that has left its range.
-func (r *Rule) farValues(t *table.Table) (warnings []string) {
+// FarValues warns of each column of a prepared table that has left its range.
+func (r *Record) FarValues(t *table.Table) (warnings []string) {
 	rows := split.All(t.Len())
-	for _, v := range r.stored().Ranges {
+	for _, v := range r.Ranges {
 		if doubt := v.doubt(numbersIn(t, v.Column, rows)); doubt != "" {
 			warnings = append(warnings, doubt)
 		}

@@ -1,4 +1,31 @@
-package pbnb
+package form
+
+// Quantiles returns the given quantiles, over the voters, of each of a class's
+// coefficients. It returns none for a class that has no weight in the vote.
+func (c *Cloud) Quantiles(class int, ps ...float64) (quantiles [][]float64) {
+	var theta, weights []float64
+	for _, rung := range c.Voting().Rungs {
+		for _, block := range rung.Blocks {
+			if block.Class == class {
+				theta = append(theta, block.Theta...)
+				for _, w := range block.Weights {
+					weights = append(weights, rung.Weight*w)
+				}
+			}
+		}
+	}
+	values := make([]weighted, len(weights))
+	for j, width := 0, len(theta)/max(len(weights), 1); j < width; j++ {
+		for i := range values {
+			values[i] = weighted{theta[i*width+j], weights[i]}
+		}
+		quantiles = append(quantiles, nil)
+		for _, p := range ps {
+			quantiles[j] = append(quantiles[j], weightedQuantile(values, p))
+		}
+	}
+	return quantiles
+}
 
 type weighted struct{ value, weight float64 }
 

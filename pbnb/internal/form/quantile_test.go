@@ -1,4 +1,4 @@
-package pbnb
+package form
 
 import (
 	"math/rand/v2"

@@ -1,0 +1,83 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// PrepareEach gives each source the table as its own recipe makes it, without the rows
+// that still wait for outcomes. The outcomes and the payoffs are read as the first rule
+// reads them, in the table that it returns.
+func PrepareEach(t *table.Table, spec payoff.Spec, sources []Source, names []string) (scored *table.Table, warnings []string, err error) {
+	for i := range sources {
+		s := &sources[i]
+		if s.Table, err = s.Rule.Prepare(t); err != nil {
+			return nil, nil, fmt.Errorf("Certify: %s: %w", names[i], err)
+		}
+		if scored == nil && s.Rule != nil {
+			if scored, err = s.Rule.Prepare(t, ScoredColumns(spec)...); err != nil {
+				return nil, nil, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
+			}
+			s.Table = scored
+		}
+	}
+	scored = cmp.Or(scored, t)
+	rows, warnings, err := arrived(scored, spec, sources)
+	if err != nil || warnings == nil {
+		return scored, nil, err
+	}
+	for i := range sources {
+		sources[i].Table, _ = sources[i].Table.Rows(rows) // They are its own.
+	}
+	scored, err = scored.Rows(rows)
+	return scored, warnings, err
+}
+
+// FirstGap returns each row's time, if the table has one, and a row of the first time at
+// which an outcome is missing, or −1. No row from then on may be used: skipping only the
+// gaps would favour the outcomes that come early.
+func FirstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err error) {
+	if gap = -1; t.Sampling().Time != "" {
+		times, err = split.Keys(t, "Time", t.Sampling().Time, true)
+	}
+	for _, name := range spec.Afterwards() {
+		c, missing := t.Column(name)
+		for i := 0; i < len(times) && missing == nil; i++ {
+			if c.IsMissing(i) && (gap < 0 || times[i] < times[gap]) {
+				gap = i
+			}
+		}
+	}
+	return times, gap, err
+}
+
+// arrived returns the rows that came after every rule was fitted, and before the first
+// gap. There are warnings if that is not all.
+func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, warnings []string, err error) {
+	times, gap, err := FirstGap(t, spec)
+	rows = split.All(t.Len())
+	leave := func(why string, out func(time float64) bool) {
+		before := len(rows)
+		if rows = slices.DeleteFunc(rows, func(i int) bool { return out(times[i]) }); len(rows) < before {
+			warnings = append(warnings, fmt.Sprintf("%d rows were left out, since %s.", before-len(rows), why))
+		}
+	}
+	for _, s := range sources {
+		if stored := s.Rule.Stored(); times != nil && stored.Until != nil && strings.EqualFold(stored.Sampling.Time, t.Sampling().Time) {
+			leave("they are no later than those that a rule was fitted on", func(time float64) bool { return time <= *stored.Until })
+		}
+	}
+	if gap >= 0 {
+		leave(fmt.Sprintf("row %d has no outcome yet, and they are of its time or later", gap+1), func(time float64) bool { return time >= times[gap] })
+	}
+	if len(rows) == 0 {
+		err = fmt.Errorf("Certify: there is nothing to certify yet. %s", strings.Join(warnings, " "))
+	}
+	return rows, warnings, err
+}

@@ -1,0 +1,84 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// ScoredColumns lists what is read to judge decisions: the payoffs' columns and the outcome.
+func ScoredColumns(spec payoff.Spec) []string {
+	names, _ := spec.Columns() // They were checked when the payoffs were stated.
+	return append(names, spec.Column)
+}
+
+// KeepRecipe notes how the columns of the rule's own table were made. The cache must
+// not hold this, since equal tables may come from files of different forms.
+func (r *Rule) KeepRecipe(t *table.Table) (err error) {
+	s := t.Sampling()
+	sampling := slices.DeleteFunc([]string{s.Weights, s.Time}, func(name string) bool { return name == "" })
+	r.Recipe, err = t.Recipe(slices.Concat(r.Columns(), ScoredColumns(r.Payoffs), sampling)...)
+	return err
+}
+
+// Prepare makes the columns that decisions read, and any others that are named, as
+// they were made for the fit. A nil rule leaves the table as it is.
+func (r *Rule) Prepare(t *table.Table, others ...string) (*table.Table, error) {
+	if t == nil {
+		return nil, ErrNoTable
+	}
+	names := slices.Concat(r.Columns(), others)
+	if len(names) == 0 {
+		return t, nil
+	}
+	t, err := r.Stored().Recipe.Apply(t, names...)
+	if err != nil {
+		return nil, fmt.Errorf("the rule cannot read the table: %w", err)
+	}
+	return t, nil
+}
+
+// Bind returns the table as the rule's recipe makes it, and its predictors.
+func (r *Rule) Bind(t *table.Table) (*table.Table, *encode.Rows, error) {
+	if r == nil {
+		return nil, nil, ErrNoRule
+	}
+	t, err := r.Prepare(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	encoded, err := r.Encoder.Bind(t)
+	return t, encoded, err
+}
+
+// Fallbacks says what becomes of missing values and unseen levels in a predictor.
+func (r *Rule) Fallbacks(k int) (missing, unseen string) {
+	const learnt = "which were treated like the fitted rows in which it was missing"
+	source := r.Encoder.Sources[k]
+	has := func(kind encode.Kind) bool {
+		return slices.ContainsFunc(r.Encoder.Variables, func(v encode.Variable) bool { return v.Source == k && v.Kind == kind })
+	}
+	if _, foreign := r.Voter.(Foreign); foreign {
+		const passed = "which the voter was given as they are"
+		return passed, passed
+	}
+	switch {
+	case has(encode.Missing):
+		return learnt, ""
+	case has(encode.Value):
+		return fmt.Sprintf("which took the median of the fit, %.6g", source.Fill), ""
+	case !has(encode.Level):
+		const unused = "but the fit learnt nothing from that column"
+		return unused, unused
+	case source.Levels[0] == "":
+		return learnt, learnt
+	}
+	unseen = fmt.Sprintf("which were treated as its commonest level, %.40q", source.Levels[0])
+	if slices.Contains(source.Levels, "") {
+		return learnt, unseen
+	}
+	return unseen, unseen
+}

@@ -1,0 +1,143 @@
+package decide
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// Source is a rule, or else a column of decisions.
+type Source struct {
+	Rule    *Rule
+	Column  string
+	Chances bool              // The column holds probabilities.
+	Label   string            // The user's name for it.
+	History []certify.History // The rows that it is known to have seen.
+	Table   *table.Table      // The rows to certify on, as it reads them.
+}
+
+// Source returns the rule as a source, which is empty for a nil rule.
+func (r *Rule) Source() Source {
+	if r == nil {
+		return Source{}
+	}
+	return Source{Rule: r, History: r.History}
+}
+
+// Name is what a message calls the source, as the subject or as a baseline.
+func (s Source) Name(subject bool) string {
+	switch {
+	case s.Label != "":
+		return s.Label
+	case s.Chances:
+		return fmt.Sprintf("the probabilities in column %q", s.Column)
+	case s.Rule == nil:
+		return fmt.Sprintf("the decisions in column %q", s.Column)
+	case subject:
+		return "the rule"
+	}
+	return fmt.Sprintf("the %s rule", s.Rule.Provenance.Learner)
+}
+
+// Names gives the subject and each baseline a name of its own.
+func Names(sources []Source) []string {
+	var names []string
+	for i, s := range sources {
+		name := s.Name(i == 0)
+		if slices.Contains(names, name) {
+			name += fmt.Sprintf(" (baseline %d)", i)
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// Shares returns the weight of each of the rows on the book's first action.
+func (s Source) Shares(ctx context.Context, t *table.Table, book payoff.Book, rows []int) ([]float64, error) {
+	if s.Rule == nil {
+		return s.Read(t, book, rows)
+	}
+	spec := book.Spec
+	own := s.Rule.Payoffs.Actions
+	first, second := payoff.LabelIndex(spec.Actions, own[0]), payoff.LabelIndex(spec.Actions, own[1])
+	if first+second != 1 {
+		return nil, fmt.Errorf("its actions are %q and %q, and those of the payoffs %q and %q: name them alike with Actions", own[0], own[1], spec.Actions[0], spec.Actions[1])
+	}
+	shares, err := s.Rule.Shares(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	for i, share := range shares {
+		if first == 1 {
+			// A tie goes to the rule's own second action, so 1 − share will not do.
+			shares[i] = arith.Indicator(!Majority(share))
+		}
+	}
+	return split.Pick(shares, rows), nil
+}
+
+// Read returns 1 for each of the rows to which the column gives the first action,
+// and else 0.
+func (s Source) Read(t *table.Table, book payoff.Book, rows []int) ([]float64, error) {
+	column, err := t.Column(s.Column)
+	if err != nil {
+		return nil, err
+	}
+	if column.Name() == book.Spec.Column {
+		return nil, errors.New("that is the outcome, which is unknown when the decision is made: name the column that holds the decisions")
+	}
+	if j := slices.IndexFunc(rows, column.IsMissing); j >= 0 {
+		return nil, fmt.Errorf("row %d has no decision (%d rows have none): fill them in, since leaving out the hard cases would flatter the rule", rows[j]+1, column.Missing())
+	}
+	var meanings []int
+	if err = book.Unknown; !s.Chances {
+		meanings, err = decisionMeanings(column.Levels(), book.Spec)
+	}
+	if err != nil {
+		return nil, err
+	}
+	shares := make([]float64, len(rows))
+	for j, i := range rows {
+		switch chance, cutoff := column.Float(i), book.Rows[i].Cutoff(); {
+		case !s.Chances:
+			shares[j] = arith.Indicator(meanings[column.Code(i)] == 0)
+		case chance >= 0 && chance <= 1:
+			shares[j] = arith.Indicator(chance > cutoff || cutoff == 0)
+		default:
+			return nil, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, and not a percentage or log odds", i+1, column.Text(i), book.Spec.Outcomes[0])
+		}
+	}
+	return shares, nil
+}
+
+// decisionMeanings returns the action, 0 or 1, for which each level stands.
+func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
+	var found []int
+	for v, vocabulary := range [][2]string{spec.Actions, spec.Outcomes, {"1", "-1"}, {"1", "0"}, {"true", "false"}, {"yes", "no"}} {
+		meanings := make([]int, len(levels))
+		for l, level := range levels {
+			meanings[l] = payoff.LabelIndex(vocabulary, level)
+		}
+		switch {
+		case slices.Contains(meanings, -1):
+			continue
+		case v == 0:
+			return meanings, nil
+		case found != nil && !slices.Equal(found, meanings):
+			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as decisions: write %q and %q in it", suggest.List(levels), spec.Actions[0], spec.Actions[1])
+		}
+		found = meanings
+	}
+	if found == nil {
+		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, or turn a score into decisions with the table's Derive", suggest.List(levels), spec.Actions[0], spec.Actions[1])
+	}
+	return found, nil
+}
