@@ -3,6 +3,7 @@ package recursive_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"testing"
@@ -149,6 +150,44 @@ func TestSlidesTable(t *testing.T) {
 			atMost(t, bound, uninformed)
 		})
 	}
+}
+
+// A bound is about images like the training ones, which those held out at random
+// are by construction.
+func TestBoundCoversHeldOutImages(t *testing.T) {
+	const seeds, heldOut = 20, 10_000
+	dir := os.Getenv("PBNB_FASHION")
+	if dir == "" {
+		t.Skip("skipped: set PBNB_FASHION to a folder with the four IDX files")
+	}
+	all, _, err := images.ReadFolder(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pick := func(rows []int) *recursive.Sample {
+		some, size := images.Set{Height: all.Height, Width: all.Width, Classes: all.Classes}, all.Height*all.Width
+		for _, i := range rows {
+			some.Pixels, some.Labels = append(some.Pixels, all.Pixels[i*size:(i+1)*size]...), append(some.Labels, all.Labels[i])
+		}
+		sample, err := some.Sample(t.Context(), images.Pixels)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return sample
+	}
+	var slack []float64
+	for seed := uint64(101); len(slack) < seeds; seed++ {
+		order := rand.New(rand.NewPCG(seed, 0)).Perm(len(all.Labels))
+		r, err := recursive.Learn(recursive.Linear(), pick(order[heldOut:])).Test(pick(order[:heldOut])).Steps(8).Confidence(0.965).Seed(seed).Run(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		last := r.Last()
+		if slack = append(slack, last.Best-*last.Test); *last.Test > last.Best {
+			t.Errorf("seed %d: the held-out error %.4f exceeds the bound %.4f", seed, *last.Test, last.Best)
+		}
+	}
+	t.Logf("the bound is above the held-out error by %.4f (%.4f)", stat.Mean(slack, nil), stat.StdDev(slack, nil))
 }
 
 // BenchmarkEightSteps times a linear run on MNIST's pixels against the
