@@ -82,7 +82,7 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 // rule makes the rule of a result, as yet without certificates. The model is
 // empty if the voter is a user's.
 func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
-	record := saved.Record{Provenance: saved.Provenance(s.provenance), Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
+	record := saved.Record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
 	if times := s.Book.Design.Times; times != nil {
 		record.Until = new(slices.Max(split.Pick(times, s.Fitted)))
 	}

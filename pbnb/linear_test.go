@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -103,7 +104,7 @@ func TestPaperLearnersLearnSaveAndCache(t *testing.T) {
 			if wrong > 120 {
 				t.Errorf("%d of 1000 decisions differ from the best rule's", wrong)
 			}
-			if c, ok := fit.headline(bound.VoteGain); !ok || !c.Rigorous() || c.Rows != 100 {
+			if c, ok := certify.First(fit.Certificates(), bound.VoteGain); !ok || !c.Rigorous() || c.Rows != 100 {
 				t.Errorf("the holdout's certificate is %v", c)
 			}
 
@@ -245,14 +246,4 @@ func TestPaperLearnersRefuseBadSettings(t *testing.T) {
 			t.Errorf("error %v, want one that says %s", err, fragment)
 		}
 	}
-}
-
-// headline returns the first certificate of a quantity.
-func (r *Rule) headline(of string) (bound.Certificate, bool) {
-	for _, c := range r.Certificates() {
-		if c.Of == of {
-			return c, true
-		}
-	}
-	return bound.Certificate{}, false
 }

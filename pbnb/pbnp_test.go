@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -31,14 +32,14 @@ func TestPBNPCertifiesTheRuleThatIsStored(t *testing.T) {
 	}
 	for _, covariance := range []Covariance{IdentityCovariance, DiagonalCovariance, FullCovariance} {
 		fit := fitLearner(t, PBNP(bowlPayoff).Predictors("x").Covariance(covariance).Lambda(300), data)
-		c, _ := fit.headline(bound.GibbsRegret)
+		c, _ := certify.First(fit.Certificates(), bound.GibbsRegret)
 		if want := regret(fit, data, func(i int) bool { return fit.Roles[i] == Training }); !(math.Abs(c.Estimate-want) < 1e-12) || c.Rows != 350 || !c.Rigorous() {
 			t.Errorf("%v: %v, want an estimate of %g from 350 rows", covariance, c, want)
 		}
 		if truth := regret(fit, fresh, func(int) bool { return true }); !(*c.Lower < truth && truth < *c.Upper && *c.Upper < fit.Fitted.Always[0].Regret) {
 			t.Errorf("%v: %v, the true regret is %g, and always acting has %g", covariance, c, truth, fit.Fitted.Always[0].Regret)
 		}
-		if _, ok := fit.headline(bound.VoteRegret); !ok {
+		if _, ok := certify.First(fit.Certificates(), bound.VoteRegret); !ok {
 			t.Errorf("%v: the vote has no certificate", covariance)
 		}
 	}
@@ -58,7 +59,7 @@ func TestPBNPPriorSeesOnlyPreparationRows(t *testing.T) {
 	if altered := fitLearner(t, model, columnsTable(t, columns...)); !reflect.DeepEqual(altered.core.Encoder, fit.core.Encoder) {
 		t.Error("the certified rows changed the encoding")
 	}
-	if c, _ := fitLearner(t, model.Preparation(0), data).headline(bound.GibbsRegret); c.Rigorous() {
+	if c, _ := certify.First(fitLearner(t, model.Preparation(0), data).Certificates(), bound.GibbsRegret); c.Rigorous() {
 		t.Errorf("standardised on the certified rows, and yet: %v", c)
 	}
 }
@@ -83,7 +84,7 @@ func TestPBNPCertifiesMoreFromABoostedPrior(t *testing.T) {
 	data := normalRows(t, 2000, 4, 2, func(x []float64) float64 { return 4 * x[0] * x[1] })
 	plain := PBNP(Utility().Outcome("y", "1", "0").Payoffs(0, "x3 > 2 ? 0.5 : -1", -1, 0).MaxRegret(1)).Exclude("truth").Lambda(200).Starts(2)
 	limit := func(l Learner) float64 {
-		c, _ := fitLearner(t, l, data).headline(bound.GibbsRegret)
+		c, _ := certify.First(fitLearner(t, l, data).Certificates(), bound.GibbsRegret)
 		if !c.Rigorous() {
 			t.Errorf("not rigorous: %s", c)
 		}

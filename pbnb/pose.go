@@ -32,7 +32,7 @@ type posed struct {
 	held    []int
 
 	settings   common
-	provenance Provenance
+	provenance saved.Provenance
 	table      *table.Table
 	data       Data
 	warnings   []string
@@ -115,7 +115,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	s := &posed{
 		settings: c, table: t, data: data, held: held, copied: ceiling.Copied, lasting: slices.Concat(ordered, realised, leaks),
 		warnings:   slices.Concat(t.Warnings(), ceiling.Warnings, ceiling.Copied, realised, copies, repeated),
-		provenance: Provenance{Learner: name, Settings: c.settings(columns, t.Sampling()), Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version(), Arithmetic: arith.Edition},
+		provenance: saved.Provenance{Learner: name, Settings: c.settings(columns, t.Sampling()), Seed: c.seed, Fingerprint: t.Fingerprint(), Version: Version(), Arithmetic: arith.Edition},
 	}
 	s.Statement = problem.Statement{
 		Predictors: predictors, Book: book, Units: units, Fitted: fitted, Blind: c.blind,

@@ -25,10 +25,14 @@ func (f *Fit) Coefficients(class int) ([]Coefficient, error) {
 	if class < 0 || class >= len(path.Classes) {
 		return nil, fmt.Errorf("Coefficients(%d): want a class from 0 to %d", class, len(path.Classes)-1)
 	}
+	quantiles := path.Quantiles(class, 0.05, 0.5, 0.95)
+	if quantiles == nil {
+		return nil, nil
+	}
 	var coefficients []Coefficient
 	basis, encoder := path.Classes[class].Basis, &f.core.Encoder
 	names := basis.Names(encoder)
-	for j, q := range path.Quantiles(class, 0.05, 0.5, 0.95) {
+	for j, q := range quantiles {
 		coefficients = append(coefficients, Coefficient{Name: names[j], Trees: basis.IsTrees(encoder, j), Lower: q[0], Median: q[1], Upper: q[2]})
 	}
 	return coefficients, nil

@@ -4,9 +4,9 @@ import "github.com/pbnb/pbnb/pbnb/bound"
 
 // Headlines picks what to quote among the certificates of a fit.
 func Headlines(all []bound.Certificate) []bound.Certificate {
-	vote, held := headline(all, bound.VoteGain)
-	posterior, ok := headline(all, bound.GibbsGain)
-	rate, rationed := headline(all, bound.ActionRate)
+	vote, held := First(all, bound.VoteGain)
+	posterior, ok := First(all, bound.GibbsGain)
+	rate, rationed := First(all, bound.ActionRate)
 	switch {
 	case held && rationed:
 		return []bound.Certificate{vote, rate}
@@ -21,8 +21,8 @@ func Headlines(all []bound.Certificate) []bound.Certificate {
 	}
 }
 
-// headline returns the first certificate of a quantity.
-func headline(all []bound.Certificate, of string) (bound.Certificate, bool) {
+// First returns the first certificate of a quantity.
+func First(all []bound.Certificate, of string) (bound.Certificate, bool) {
 	for _, c := range all {
 		if c.Of == of {
 			return c, true

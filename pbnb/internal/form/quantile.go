@@ -14,8 +14,11 @@ func (c *Cloud) Quantiles(class int, ps ...float64) (quantiles [][]float64) {
 			}
 		}
 	}
-	values := make([]weighted, len(weights))
-	for j, width := 0, len(theta)/max(len(weights), 1); j < width; j++ {
+	if weights == nil {
+		return nil
+	}
+	values, width := make([]weighted, len(weights)), len(theta)/len(weights)
+	for j := range width {
 		for i := range values {
 			values[i] = weighted{theta[i*width+j], weights[i]}
 		}

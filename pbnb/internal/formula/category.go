@@ -9,6 +9,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/dates"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 )
@@ -58,7 +59,7 @@ func (f *Formula) Input(c Column, category bool) Input {
 			in.Codes = nil
 			break
 		}
-		in.Codes[level] = truth(yes)
+		in.Codes[level] = arith.Indicator(yes)
 	}
 	return in
 }
@@ -179,9 +180,9 @@ func (c *compiler) equal(a, b ast.Node, depth int) (term, error) {
 			return math.NaN()
 		}
 		if yes, err := strconv.ParseBool(text); err == nil {
-			return truth(truth(yes) == want)
+			return arith.Indicator(arith.Indicator(yes) == want)
 		}
-		return truth(numberIn(text) == want)
+		return arith.Indicator(numberIn(text) == want)
 	}, err
 }
 
@@ -224,7 +225,7 @@ func literal(n ast.Node) (float64, bool) {
 	case *ast.FloatNode:
 		return n.Value, true
 	case *ast.BoolNode:
-		return truth(n.Value), true
+		return arith.Indicator(n.Value), true
 	case *ast.UnaryNode:
 		if v, ok := literal(n.Node); ok {
 			return unary[n.Operator].one(v), true

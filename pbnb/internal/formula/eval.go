@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // An Input is a column as a formula sees it.
@@ -94,7 +96,7 @@ func (c *compiler) number(n ast.Node, depth int) (term, error) {
 	case *ast.FloatNode:
 		return constant(n.Value), nil
 	case *ast.BoolNode:
-		return constant(truth(n.Value)), nil
+		return constant(arith.Indicator(n.Value)), nil
 	case *ast.StringNode:
 		return nil, fmt.Errorf("the text %q is not a number; a column's name goes in backticks: %s", n.Value, Quote(n.Value))
 	case *ast.UnaryNode:
@@ -188,7 +190,7 @@ func (c *compiler) call(name string, args []ast.Node, depth int) (term, error) {
 	}
 	if name == "missing" && (c.isText(args[0]) || c.isCategory(args[0])) {
 		text, err := c.text(args[0], depth)
-		return func(row int) float64 { return truth(text(row) == "") }, err
+		return func(row int) float64 { return arith.Indicator(text(row) == "") }, err
 	}
 	return c.apply(fn.operation, depth, args...)
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // An operation takes one value or two.
@@ -27,11 +29,11 @@ var binary = map[string]operation{
 	"/":   {two: func(a, b float64) float64 { return a / b }},
 	"^":   {two: pow},
 	"**":  {two: pow},
-	"==":  known(func(a, b float64) float64 { return truth(a == b) }),
-	"<":   known(func(a, b float64) float64 { return truth(a < b) }),
-	"<=":  known(func(a, b float64) float64 { return truth(a <= b) }),
-	">":   known(func(a, b float64) float64 { return truth(a > b) }),
-	">=":  known(func(a, b float64) float64 { return truth(a >= b) }),
+	"==":  known(func(a, b float64) float64 { return arith.Indicator(a == b) }),
+	"<":   known(func(a, b float64) float64 { return arith.Indicator(a < b) }),
+	"<=":  known(func(a, b float64) float64 { return arith.Indicator(a <= b) }),
+	">":   known(func(a, b float64) float64 { return arith.Indicator(a > b) }),
+	">=":  known(func(a, b float64) float64 { return arith.Indicator(a >= b) }),
 	"and": {two: and},
 	"&&":  {two: and},
 	"or":  {two: or},
@@ -57,7 +59,7 @@ var functions = map[string]struct {
 	"log":     {operation{one: log}, 1, 1, "log(x)"},
 	"max":     {known(math.Max), 2, MaxLength, "max(a, b), which compares values within a row"},
 	"min":     {known(math.Min), 2, MaxLength, "min(a, b), which compares values within a row"},
-	"missing": {operation{one: func(x float64) float64 { return truth(math.IsNaN(x)) }}, 1, 1, "missing(x)"},
+	"missing": {operation{one: func(x float64) float64 { return arith.Indicator(math.IsNaN(x)) }}, 1, 1, "missing(x)"},
 	"mod":     {operation{two: math.Mod}, 2, 2, "mod(a, b)"},
 	"pow":     {operation{two: pow}, 2, 2, "pow(x, y)"},
 	"round":   {operation{one: math.Round}, 1, 1, "round(x)"},
@@ -87,13 +89,6 @@ func known(op func(a, b float64) float64) operation {
 	}}
 }
 
-func truth(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // Logic has three values, as in R and SQL: "false and missing" is false,
 // whatever the missing value was, but "true and missing" is missing.
 
@@ -101,7 +96,7 @@ func not(x float64) float64 {
 	if math.IsNaN(x) {
 		return x
 	}
-	return truth(x == 0)
+	return arith.Indicator(x == 0)
 }
 
 func and(a, b float64) float64 {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // choice returns the two values between which n chooses, if it does. The test
@@ -84,7 +86,7 @@ func (c *compiler) sameText(a, b ast.Node, depth int) (term, error) {
 	right, err := c.text(b, depth)
 	return func(row int) float64 {
 		if x, y := left(row), right(row); x != "" && y != "" {
-			return truth(x == y)
+			return arith.Indicator(x == y)
 		}
 		return math.NaN()
 	}, err

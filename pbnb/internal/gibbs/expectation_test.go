@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 	"github.com/pbnb/pbnb/pbnb/internal/logit"
@@ -65,7 +66,7 @@ func (from population) moments(t *testing.T, trainer Trainer, preparation float6
 	drawn, y := make([]int, from.rows), make([]float64, from.rows)
 	for i := range y {
 		drawn[i] = rng.IntN(len(from.kinds[0]))
-		y[i] = indicator(rng.Float64() < from.chance(from.kinds[0][drawn[i]], from.kinds[1][drawn[i]]))
+		y[i] = arith.Indicator(rng.Float64() < from.chance(from.kinds[0][drawn[i]], from.kinds[1][drawn[i]]))
 	}
 	if slices.Min(y) == slices.Max(y) {
 		return nil, nil
@@ -100,11 +101,11 @@ func (from population) moments(t *testing.T, trainer Trainer, preparation float6
 				}
 				var energy, certifiedErrors, rate float64
 				for i, kind := range drawn {
-					energy += rung.Lambda * indicator(acts(phi, i) != (y[i] == 1)) / float64(from.rows)
-					certifiedErrors += indicator(again.certified[i] && acts(kindPhi, kind) != (y[i] == 1))
+					energy += rung.Lambda * arith.Indicator(acts(phi, i) != (y[i] == 1)) / float64(from.rows)
+					certifiedErrors += arith.Indicator(again.certified[i] && acts(kindPhi, kind) != (y[i] == 1))
 				}
 				for k := range kinds.Len() {
-					rate += math.Abs(indicator(acts(kindPhi, k))-from.chance(from.kinds[0][k], from.kinds[1][k])) / float64(kinds.Len())
+					rate += math.Abs(arith.Indicator(acts(kindPhi, k))-from.chance(from.kinds[0][k], from.kinds[1][k])) / float64(kinds.Len())
 				}
 				energy -= again.classes[block.Class].surcharge(&sampler.Cloud{Dim: q, Theta: block.Theta[p*q : (p+1)*q], Weights: []float64{1}})
 				kl -= rung.Weight * w * energy

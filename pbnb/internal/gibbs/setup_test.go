@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/model"
@@ -20,8 +21,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
-
-func indicator(is bool) float64 { return map[bool]float64{true: 1}[is] }
 
 func linearLadder(steps int, to float64) setting.Optional[Ladder] {
 	return setting.Some(Ladder{Segments: []Segment{{Call: "Linear", Steps: steps, To: to}}})
@@ -69,7 +68,7 @@ func leakTable(t *testing.T, columns int, redraw func(row int) bool) *table.Tabl
 	const n = 600
 	numbers, kinds := make([][]float64, columns+2), make([]string, n)
 	for i := range n {
-		other := indicator(redraw(i))
+		other := arith.Indicator(redraw(i))
 		rng := rand.New(rand.NewPCG(uint64(i), uint64(other)))
 		kinds[i] = fmt.Sprint("kind ", rng.IntN(3)-int(2*other))
 		numbers[1] = append(numbers[1], 1+rng.Float64()*(1+other))
@@ -80,8 +79,8 @@ func leakTable(t *testing.T, columns int, redraw func(row int) bool) *table.Tabl
 			}
 		}
 		// Only trees can learn this.
-		crossed := indicator(kinds[i] == "kind 1" == (numbers[2][i] > 0))
-		numbers[0] = append(numbers[0], indicator(rng.Float64() < 0.05+0.9*crossed+0.35*other))
+		crossed := arith.Indicator(kinds[i] == "kind 1" == (numbers[2][i] > 0))
+		numbers[0] = append(numbers[0], arith.Indicator(rng.Float64() < 0.05+0.9*crossed+0.35*other))
 	}
 	all := []*table.Column{table.Categories("kind", kinds), table.Numbers("y", numbers[0]), table.Numbers("stake", numbers[1])}
 	for j, values := range numbers[2:] {
