@@ -3,6 +3,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -28,26 +30,61 @@ func main() {
 		{"AVX2", 32, build.YMM, func(o ...operand.Op) { build.VPAND(o[0], o[1], o[2]) }},
 		{"AVX512", 64, build.ZMM, build.VPANDD},
 	} {
-		set.costs()
+		set.costs("costs", oneBlock)
+		if set.bytes == 64 {
+			// Intel's cores cannot load eight vectors in the time of twelve multiply-adds. With
+			// 32 registers there is room for a second block, which makes it ten for twenty-four.
+			set.costs("costsOfTwo", []string{"", "2"})
+		}
 		set.votes()
 		set.peak()
 	}
 	build.Generate()
 }
 
-// A tile holds the margins of six items against two vectors of lanes.
+// A tile holds the margins of six items against two vectors of lanes from each block.
 type tile struct {
 	item   [tileSize]reg.Register // Where each item's first coordinate is.
-	margin [tileSize][2]reg.VecVirtual
+	margin [tileSize][]reg.VecVirtual
+}
+
+// A block is known by the suffix of its parameters' names.
+var oneBlock = []string{""}
+
+// load returns a register for the given parameter of each block.
+func load(parameter string, blocks []string) (bases []reg.Register) {
+	for _, suffix := range blocks {
+		bases = append(bases, build.Load(build.Param(parameter+suffix), build.GP64()))
+	}
+	return bases
+}
+
+// vectors returns the places of two vectors, from lane on, past each base.
+func (set isa) vectors(bases []reg.Register, lane int) (places []operand.Mem) {
+	for _, base := range bases {
+		places = append(places, operand.Mem{Base: base, Disp: lane}, operand.Mem{Base: base, Disp: lane + set.bytes})
+	}
+	return places
+}
+
+// read returns a register with the vector at each place.
+func (set isa) read(places []operand.Mem) (values []reg.VecVirtual) {
+	for v, at := range places {
+		values = append(values, set.vector())
+		build.VMOVUPS(at, values[v])
+	}
+	return values
 }
 
 // eachTile emits the loops over the lanes and the list of items, computing
 // margin = start + Σ_j item[j]·lanes[j], and leaves the rest to finish.
-func (set isa) eachTile(finish func(t tile, lane int), begin func(lane int)) {
+func (set isa) eachTile(blocks []string, finish func(t tile, lane int), begin func(lane int)) {
 	end := build.Load(build.Param("q"), build.GP64())
 	build.SHLQ(operand.U8(7), end)
-	lanes := build.Load(build.Param("lanes"), build.GP64())
-	build.ADDQ(end, lanes) // Coordinates are counted from −q up to 0, which saves a comparison.
+	lanes := load("lanes", blocks)
+	for _, base := range lanes {
+		build.ADDQ(end, base) // Coordinates are counted from −q up to 0, which saves a comparison.
+	}
 	items := build.Load(build.Param("items"), build.GP64())
 	build.ADDQ(end, items)
 	build.NEGQ(end)
@@ -59,27 +96,26 @@ func (set isa) eachTile(finish func(t tile, lane int), begin func(lane int)) {
 		begin(lane)
 		build.Label(tiles)
 		var t tile
-		start := build.Load(build.Param("start"), build.GP64())
+		t.margin[0] = set.read(set.vectors(load("start", blocks), lane))
 		for r := range t.item {
 			t.item[r] = build.GP64()
 			build.MOVLQZX(operand.Mem{Base: list, Disp: 4 * r}, t.item[r])
 			build.LEAQ(operand.Mem{Base: items, Index: t.item[r], Scale: 4}, t.item[r])
-			for v := range 2 {
-				t.margin[r][v] = set.vector()
-				if r == 0 {
-					build.VMOVUPS(operand.Mem{Base: start, Disp: lane + v*set.bytes}, t.margin[r][v])
-				} else {
-					build.VMOVAPS(t.margin[0][v], t.margin[r][v])
-				}
+		}
+		for r := 1; r < tileSize; r++ {
+			for v, start := range t.margin[0] {
+				t.margin[r] = append(t.margin[r], set.vector())
+				build.VMOVAPS(start, t.margin[r][v])
 			}
 		}
 		j := build.GP64()
 		build.MOVQ(end, j)
 		build.Label(coordinates)
-		x := [2]reg.VecVirtual{set.vector(), set.vector()}
-		for v := range x {
-			build.VMOVUPS(operand.Mem{Base: lanes, Index: j, Scale: 1, Disp: lane + v*set.bytes}, x[v])
+		places := set.vectors(lanes, lane)
+		for v := range places {
+			places[v] = places[v].Idx(j, 1)
 		}
+		x := set.read(places)
 		for r, item := range t.item {
 			coefficient := set.vector()
 			build.VBROADCASTSS(operand.Mem{Base: item, Index: j, Scale: 1}, coefficient)
@@ -106,16 +142,15 @@ func label(name string, lane int) string {
 	return name
 }
 
-func (set isa) costs() {
-	build.TEXT("costs"+set.name, build.NOSPLIT, "func(sums *int32, start, lanes, items *float32, list []uint32, q, particles int)")
+func (set isa) costs(name string, blocks []string) {
+	var parameters string
+	for _, suffix := range blocks {
+		parameters += fmt.Sprintf("sums%[1]s *int32, start%[1]s, lanes%[1]s *float32, ", suffix)
+	}
+	build.TEXT(name+set.name, build.NOSPLIT, "func("+parameters+"items *float32, list []uint32, q, particles int)")
 	build.Pragma("noescape")
-	set.eachTile(func(t tile, lane int) {
-		sums := build.Load(build.Param("sums"), build.GP64())
-		at := func(v int) operand.Mem { return operand.Mem{Base: sums, Disp: lane + v*set.bytes} }
-		total := [2]reg.VecVirtual{set.vector(), set.vector()}
-		for v := range total {
-			build.VMOVUPS(at(v), total[v])
-		}
+	set.eachTile(blocks, func(t tile, lane int) {
+		total := set.read(set.vectors(load("sums", blocks), lane))
 		for r, item := range t.item {
 			offset, cost := set.vector(), set.vector()
 			build.VBROADCASTSS(operand.Mem{Base: item}, offset)
@@ -124,8 +159,8 @@ func (set isa) costs() {
 				set.addIfAbove(total[v], cost, m, offset)
 			}
 		}
-		for v := range total {
-			build.VMOVUPS(total[v], at(v))
+		for v, at := range set.vectors(load("sums", blocks), lane) {
+			build.VMOVUPS(total[v], at)
 		}
 	}, func(lane int) {
 		if lane > 0 {
@@ -153,7 +188,7 @@ func (set isa) votes() {
 	build.TEXT("votes"+set.name, build.NOSPLIT, "func(sums *float64, closest, start, lanes, items *float32, list []uint32, weights *float64, q int)")
 	build.Pragma("noescape")
 	var weights reg.Register
-	set.eachTile(func(t tile, lane int) {
+	set.eachTile(oneBlock, func(t tile, lane int) {
 		for v := range 2 {
 			// A float64 is twice as wide as a margin, so even and odd lanes are summed apart.
 			sums := build.Load(build.Param("sums"), build.GP64())

@@ -10,16 +10,21 @@ var (
 	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512 && cpu.X86.HasAVX512F
 )
 
-// costs is costsGo for a list of one or more whole tiles. It may skip the lanes
-// past the given number of particles.
-func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32, particles int) {
-	switch {
-	case hasAVX512:
-		costsAVX512(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta), particles)
-	case hasAVX2:
-		costsAVX2(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta), particles)
-	default:
-		costsGo(sums, start, theta, rows, list)
+// costs is costsGo for each bundle, and a list of one or more whole tiles.
+func costs(bundles []bundle, rows []float32, list []uint32) {
+	for k := 0; k < len(bundles); k++ {
+		switch b := &bundles[k]; {
+		case hasAVX512 && k+1 < len(bundles):
+			k++
+			c := &bundles[k]
+			costsOfTwoAVX512(&b.sums[0], &b.start[0], &b.theta[0][0], &c.sums[0], &c.start[0], &c.theta[0][0], &rows[0], list, len(b.theta), width+c.particles)
+		case hasAVX512:
+			costsAVX512(&b.sums[0], &b.start[0], &b.theta[0][0], &rows[0], list, len(b.theta), b.particles)
+		case hasAVX2:
+			costsAVX2(&b.sums[0], &b.start[0], &b.theta[0][0], &rows[0], list, len(b.theta), b.particles)
+		default:
+			costsGo(&b.sums, b.start, b.theta, rows, list)
+		}
 	}
 }
 

@@ -2,10 +2,12 @@
 
 package kernel
 
-// costs is costsGo for a list of one or more whole tiles. It may skip the lanes
-// past the given number of particles.
-func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32, particles int) {
-	costsNEON(&sums[0], &start[0], &theta[0][0], &rows[0], list, len(theta), particles)
+// costs is costsGo for each bundle, and a list of one or more whole tiles.
+func costs(bundles []bundle, rows []float32, list []uint32) {
+	for k := range bundles {
+		b := &bundles[k]
+		costsNEON(&b.sums[0], &b.start[0], &b.theta[0][0], &rows[0], list, len(b.theta), b.particles)
+	}
 }
 
 // votes is votesGo for a list of one or more whole tiles.

@@ -2,8 +2,11 @@
 
 package kernel
 
-func costs(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32, _ int) {
-	costsGo(sums, start, theta, rows, list)
+func costs(bundles []bundle, rows []float32, list []uint32) {
+	for k := range bundles {
+		b := &bundles[k]
+		costsGo(&b.sums, b.start, b.theta, rows, list)
+	}
 }
 
 func votes(t *tally, rows []lanes, rules []float32, list []uint32, weights []float64) {

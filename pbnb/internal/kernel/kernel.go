@@ -32,6 +32,14 @@ func place(i, coordinates int) uint32 {
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
+// A bundle is the state of the risk on a block of particles.
+type bundle struct {
+	sums      [width]int32
+	start     *lanes // The intercepts, or zeros.
+	theta     []lanes
+	particles int // The lanes past these mean nothing, and may be skipped.
+}
+
 // A tally is the state of the vote on a block of rows.
 type tally struct {
 	sums    [2][width / 2]float64 // The weight acting on the even rows, and on the odd.

@@ -17,6 +17,9 @@ func peakAVX2(rounds int, x *float32)
 func costsAVX512(sums *int32, start *float32, lanes *float32, items *float32, list []uint32, q int, particles int)
 
 //go:noescape
+func costsOfTwoAVX512(sums *int32, start *float32, lanes *float32, sums2 *int32, start2 *float32, lanes2 *float32, items *float32, list []uint32, q int, particles int)
+
+//go:noescape
 func votesAVX512(sums *float64, closest *float32, start *float32, lanes *float32, items *float32, list []uint32, weights *float64, q int)
 
 //go:noescape

@@ -123,29 +123,43 @@ func (r *Risk) Energies(ctx context.Context, dst []float64, theta sampler.Batch)
 	for i := range dst {
 		dst[i] = r.base
 	}
-	var zero lanes
 	for _, c := range r.chunks {
 		list, settled := r.list[:roundUp(c.rows, tileSize)], int32(0) // Rows past the end cost nothing.
 		if screen != nil {
 			list, settled = r.sift(screen, c)
 		}
-		for first := 0; first < len(dst); first += width {
+		for first := 0; first < len(dst); first += 2 * width {
 			if first%(32*width) == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
-			var sums [width]int32
-			part := dst[first:min(first+width, len(dst))]
-			switch block := theta.Block(first / width); {
-			case len(list) == 0:
-			case c.intercept:
-				costs(&sums, &block[0], block[1:], c.values[width:], list, len(part))
-			default:
-				costs(&sums, &zero, block, c.values, list, len(part))
-			}
-			for i, sum := range sums[:len(part)] {
-				part[i] += float64(c.unit * float64(settled+sum))
-			}
+			c.addCosts(dst[first:min(first+2*width, len(dst))], theta, first/width, list, settled)
 		}
 	}
 	return nil
+}
+
+var noIntercept lanes
+
+// addCosts adds to dst the cost of the listed rows, and that settled by the screen, for
+// the particles of one or two blocks from the given one on.
+func (c *chunk) addCosts(dst []float64, theta sampler.Batch, block int, list []uint32, settled int32) {
+	bundles, rows := make([]bundle, 2)[:(len(dst)+width-1)/width], c.values
+	if c.intercept {
+		rows = rows[width:]
+	}
+	for k := range bundles {
+		b := &bundles[k]
+		b.start, b.theta, b.particles = &noIntercept, theta.Block(block+k), min(width, len(dst)-k*width)
+		if c.intercept {
+			b.start, b.theta = &b.theta[0], b.theta[1:]
+		}
+	}
+	if len(list) > 0 {
+		costs(bundles, rows, list)
+	}
+	for k := range bundles {
+		for i, sum := range bundles[k].sums[:bundles[k].particles] {
+			dst[k*width+i] += float64(c.unit * float64(settled+sum))
+		}
+	}
 }
