@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
@@ -27,6 +28,7 @@ type Certification struct {
 	certificates []bound.Certificate
 	evidence     certify.Evidence
 	rivals       []certify.Baseline
+	unchecked    []string // The rules and columns whose own rows are unknown.
 }
 
 // Baseline is a rule or column over which a gain was certified.
@@ -108,10 +110,14 @@ func (c *Certification) Headlines() []bound.Certificate {
 	return c.Certificates()[:len(c.rivals)+1+int(arith.Indicator(c.evidence.Spec.Budget > 0))]
 }
 
-// String states the headlines in plain words. Warnings are left to the Warnings
-// field.
+// String states the headlines in plain words, and whether the rows were only assumed
+// to be new. Other warnings are left to the Warnings field.
 func (c *Certification) String() string {
-	return stated(c.Headlines()) + c.Verdict()
+	scope := ""
+	if c != nil && c.unchecked != nil {
+		scope = fmt.Sprintf("Assuming that none of these rows had a part in making %s:\n", strings.Join(c.unchecked, " or "))
+	}
+	return scope + stated(c.Headlines()) + c.Verdict()
 }
 
 // forecast returns a function that words the result of a RowsNeeded, as a

@@ -151,6 +151,9 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	evidence.Caveats = slices.Concat(evidence.Caveats, caveats[0])
 	c := &Certification{Name: sources[0].Label, Warnings: slices.Concat(t.Warnings(), waiting, sources[0].Rule.Stored().FarValues(t), alarms, warnings), evidence: evidence}
 	for i, s := range sources {
+		if s.History == nil {
+			c.unchecked = append(c.unchecked, names[i])
+		}
 		c.evidence.Candidates = max(c.evidence.Candidates, 1) * s.Candidates(book.Spec)
 		shares, err := s.Shares(setting.Context(ctx), s.Table, book, rows)
 		switch {

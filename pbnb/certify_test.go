@@ -160,6 +160,13 @@ func TestCertifyNoticesFittedRows(t *testing.T) {
 	if warnings := certifyOn(pbnb.Certify(loaded), some).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "FittedOn") {
 		t.Errorf("a loaded rule cannot know its rows, and warns: %q", warnings)
 	}
+	const assumed = "Assuming that none of these rows had a part in making "
+	if text := certifyOn(pbnb.Certify(fit).Against(pbnb.Named("ours", loaded)), fresh).String(); !strings.HasPrefix(text, assumed+"ours:") {
+		t.Errorf("the printed result hides what it assumes:\n%s", text)
+	}
+	if text := certifyOn(pbnb.Certify(pbnb.FittedOn(loaded, trained)), fresh).String(); strings.Contains(text, assumed) {
+		t.Errorf("the printed result assumes what was checked:\n%s", text)
+	}
 }
 
 func TestCertifyNoticesFittedRowsAfterARecoding(t *testing.T) {

@@ -43,7 +43,7 @@ func (s Source) Doubts(name string, t *table.Table, spec payoff.Spec) (d Doubts)
 	case d.Seen == nil && s.Rule != nil && s.Rule.FittedTo(t):
 		d.Caveats = append(d.Caveats, fmt.Sprintf("These are the rows of the very table behind %s, which flatters it. Use new rows.", name))
 	case s.History == nil:
-		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn.", name))
+		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn, in Go.", name))
 	}
 	return d
 }
