@@ -44,6 +44,14 @@ type Reasons struct {
 	Utility UtilityBuilder
 }
 
+// String gives the decision and its principal reasons.
+func (x Reasons) String() string {
+	if len(x.Principal) == 0 {
+		return x.Decision.Action + ", with no principal reason"
+	}
+	return x.Decision.Action + ": " + strings.Join(x.Principal, "; ")
+}
+
 // Contribution is one column's part in a score: its Shapley value.
 type Contribution struct {
 	Column         string

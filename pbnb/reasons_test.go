@@ -105,6 +105,9 @@ func TestAnUnusualCutoffIsAReason(t *testing.T) {
 	if got := reasons[0].Principal; !slices.Equal(got, []string{"the cutoff of 93% (from amount)", "score = -0.2"}) {
 		t.Errorf("a large loan is refused for %q", got)
 	}
+	if got, want := reasons[0].String(), reasons[0].Decision.Action+": the cutoff of 93% (from amount); score = -0.2"; got != want {
+		t.Errorf("they print as %q, want %q", got, want)
+	}
 	if got := reasons[1].Principal; got[0] != "score = -2" || strings.Contains(strings.Join(got, ""), "cutoff") {
 		t.Errorf("a small loan is refused for %q", got)
 	}
