@@ -32,7 +32,7 @@ func main() {
 	} {
 		set.costs("costs", oneBlock)
 		if set.bytes == 64 {
-			// Intel's cores cannot load eight vectors in the time of twelve multiply-adds. With
+			// Ice Lake cannot load eight vectors in the time of twelve multiply-adds. With
 			// 32 registers there is room for a second block, which makes it ten for twenty-four.
 			set.costs("costsOfTwo", []string{"", "2"})
 		}
