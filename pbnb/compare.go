@@ -18,6 +18,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -204,7 +205,7 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 			return nil, err
 		}
 		c.add(name, s.Acts)
-		c.Provenance.Settings = append(c.Provenance.Settings, Setting{Name: name, Value: s.Settings})
+		c.Provenance.Settings = append(c.Provenance.Settings, learn.Setting{Name: name, Value: s.Settings})
 		c.Warnings = append(c.Warnings, s.warningsOf(name)...)
 	}
 	for _, e := range c.Entries {

@@ -18,6 +18,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -265,7 +266,7 @@ func (p Provenance) line() string {
 
 // provenance records how the folds were made.
 func (r *crossValidation) provenance(kind string) Provenance {
-	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Arithmetic: arith.Edition, Settings: []Setting{
+	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Arithmetic: arith.Edition, Settings: []learn.Setting{
 		{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.book.Spec).String(), "\n", "; ")},
 		{Name: "split", Value: r.scheme().String()},
 		{Name: "sampling", Value: r.data.Sampling().String()},

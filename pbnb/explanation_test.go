@@ -135,7 +135,7 @@ func TestTheBandHoldsNineTenthsOfTheVoters(t *testing.T) {
 	data := shaped(600, 3)
 	for _, l := range []pbnb.Learner{pbnb.PBNP(shapedPayoffs).Predictors("line").Degree(1).Lambda(30), pbnb.Gibbs(shapedPayoffs).Predictors("line").Prior(pbnb.Prior().Degrees(1))} {
 		fit := fitTo(t, l, data)
-		var slope pbnb.Coefficient
+		var slope learn.Coefficient
 		if fit.Linear != nil {
 			slope = fit.Linear.Coefficients[1]
 		} else {

@@ -88,7 +88,7 @@ func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
 	}
 	record.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
 	if s.settings.preparation.Set {
-		record.Provenance.Settings = append(record.Provenance.Settings, Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
+		record.Provenance.Settings = append(record.Provenance.Settings, learn.Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
 	}
 	if m, ok := r.Voter.(*model.Model); ok {
 		record.Encoder, record.Form, record.Forecasts = m.Encoder, m.Form, m.Forecasts

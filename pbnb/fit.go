@@ -39,17 +39,17 @@ type Fit struct {
 	HeldOut *Scores
 
 	// Posterior describes a Gibbs posterior.
-	Posterior *Posterior
+	Posterior *learn.Posterior
 	// Convergence says how much of it is the sampler's noise. It is nil for fewer
 	// than 16 particles.
-	Convergence *Convergence
+	Convergence *learn.Convergence
 	// Recursion holds the steps of Recursive PAC-Bayes. Its losses are regrets,
 	// and its posteriors are left out.
 	Recursion *recursive.Result
 	// Linear describes a rule that decides by one linear score.
-	Linear *Linear
+	Linear *learn.Linear
 	// Selection shows how a setting was chosen, as by cross-validation.
-	Selection *Selection
+	Selection *learn.Selection
 	// Forest sets a forest's equal, first-order and tandem weights side by side,
 	// before any pruning. Its test losses are regrets on the holdout.
 	Forest *ensemble.Comparison
@@ -60,27 +60,6 @@ type Fit struct {
 	evidence certify.Evidence // From which any certificate can be had later.
 	path     *form.Cloud      // A Gibbs posterior at every rung that was kept, voting or not.
 }
-
-// The sections of a fit, and a setting in its provenance, are described in
-// package learn.
-type (
-	// Posterior describes the weighted particles that vote.
-	Posterior = learn.Posterior
-	// Class describes one model class of a posterior.
-	Class = learn.Class
-	// Rung describes the posterior at one temperature.
-	Rung = learn.Rung
-	// Coefficient summarises one coefficient over the voters.
-	Coefficient = learn.Coefficient
-	// Convergence says how much of a posterior is the sampler's own noise.
-	Convergence = learn.Convergence
-	// Linear describes a rule that decides by one score.
-	Linear = learn.Linear
-	// Selection reports how a learner chose one of its settings.
-	Selection = learn.Selection
-	// Setting is one choice that a learner was run with.
-	Setting = learn.Setting
-)
 
 // Role is the part that a row played in a fit.
 type Role uint8

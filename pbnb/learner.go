@@ -90,17 +90,17 @@ func (c common) attach(fit *Fit, t *table.Table) (err error) {
 }
 
 // settings spells out the common settings for a rule's provenance.
-func (c common) settings(predictors []string, sampling table.Sampling) []Setting {
-	s := []Setting{
+func (c common) settings(predictors []string, sampling table.Sampling) []learn.Setting {
+	s := []learn.Setting{
 		{Name: "predictors", Value: strings.Join(predictors, ", ")},
 		{Name: "holdout", Value: c.holdout.String()},
 		{Name: "confidence", Value: fmt.Sprint(c.confidence.Or(defaultConfidence))},
 	}
 	if sampling != (table.Sampling{}) {
-		s = append(s, Setting{Name: "sampling", Value: sampling.String()})
+		s = append(s, learn.Setting{Name: "sampling", Value: sampling.String()})
 	}
 	if c.blind {
-		s = append(s, Setting{Name: "blind", Value: "decides from the predictors alone"})
+		s = append(s, learn.Setting{Name: "blind", Value: "decides from the predictors alone"})
 	}
 	return s
 }

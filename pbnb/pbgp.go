@@ -167,7 +167,7 @@ func trainPaper(ctx context.Context, p learn.Problem, weights []ClassWeights, di
 	}
 	results, err := paper.TrainEach(ctx, p, o)
 	for i := range results {
-		results[i].Settings = slices.Insert(results[i].Settings, 0, Setting{Name: "class weights", Value: weights[i].String()})
+		results[i].Settings = slices.Insert(results[i].Settings, 0, learn.Setting{Name: "class weights", Value: weights[i].String()})
 	}
 	return results, err
 }

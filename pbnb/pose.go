@@ -19,6 +19,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -138,7 +139,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		s.Book, err = s.problem.Rescored(ctx)
 	case cautious:
 		if s.Terms.Guard, err = s.problem.Guard(ctx, stay, s.heldRows()); err == nil {
-			s.provenance.Settings = append(s.provenance.Settings, Setting{Name: "most at risk on a row", Value: suggest.Amount(s.Terms.Guard.Floor)})
+			s.provenance.Settings = append(s.provenance.Settings, learn.Setting{Name: "most at risk on a row", Value: suggest.Amount(s.Terms.Guard.Floor)})
 		}
 	default:
 		return s, ctx.Err()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
 func (f *Fit) particles() (*form.Cloud, error) {
@@ -17,7 +18,7 @@ func (f *Fit) particles() (*form.Cloud, error) {
 
 // Coefficients summarises the coefficients of Posterior.Classes[class]. It
 // returns none for a class that has no weight in the vote.
-func (f *Fit) Coefficients(class int) ([]Coefficient, error) {
+func (f *Fit) Coefficients(class int) ([]learn.Coefficient, error) {
 	path, err := f.particles()
 	if err != nil {
 		return nil, err
@@ -29,11 +30,11 @@ func (f *Fit) Coefficients(class int) ([]Coefficient, error) {
 	if quantiles == nil {
 		return nil, nil
 	}
-	var coefficients []Coefficient
+	var coefficients []learn.Coefficient
 	basis, encoder := path.Classes[class].Basis, &f.core.Encoder
 	names := basis.Names(encoder)
 	for j, q := range quantiles {
-		coefficients = append(coefficients, Coefficient{Name: names[j], Trees: basis.IsTrees(encoder, j), Lower: q[0], Median: q[1], Upper: q[2]})
+		coefficients = append(coefficients, learn.Coefficient{Name: names[j], Trees: basis.IsTrees(encoder, j), Lower: q[0], Median: q[1], Upper: q[2]})
 	}
 	return coefficients, nil
 }
@@ -69,7 +70,7 @@ func (f *Fit) AtRung(rung int) (*Rule, error) {
 	}
 	r := f.core.Record
 	r.Certificates = nil
-	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
+	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, learn.Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
 	r.Form = form.Form{Cloud: path.Only(rung)}
 	rule := newRule(r)
 	rule.core.History = f.core.History

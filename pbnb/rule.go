@@ -10,6 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -39,11 +40,11 @@ type Decision struct {
 
 // Provenance records how a rule was made.
 type Provenance struct {
-	Learner     string    `json:"learner"`
-	Settings    []Setting `json:"settings"`
-	Seed        uint64    `json:"seed"`
-	Fingerprint string    `json:"fingerprint"` // Of the table that was given to Fit.
-	Version     string    `json:"version"`     // Of pbnb.
+	Learner     string          `json:"learner"`
+	Settings    []learn.Setting `json:"settings"`
+	Seed        uint64          `json:"seed"`
+	Fingerprint string          `json:"fingerprint"` // Of the table that was given to Fit.
+	Version     string          `json:"version"`     // Of pbnb.
 	// Arithmetic names the roundings with which pbnb made the rule. With the rest, it
 	// fixes every bit of a built-in learner's rule, on amd64 and arm64 alike. It is
 	// empty for a rule from before the roundings were fixed.

@@ -11,6 +11,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -151,7 +152,7 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 		sweep.Rivals[a], _ = r.always(a)
 	}
 	sweep.Warnings = append(r.warnings(), fixed.warningsOf("The rule")...)
-	sweep.Provenance.Settings = append(sweep.Provenance.Settings, Setting{Name: "learner", Value: fixed.Settings})
+	sweep.Provenance.Settings = append(sweep.Provenance.Settings, learn.Setting{Name: "learner", Value: fixed.Settings})
 	for _, value := range b.grid() {
 		refitted := fixed
 		if b.fixedOnly {

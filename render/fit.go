@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
@@ -29,7 +30,7 @@ func originOfRule(rule *pbnb.Rule) []origin { return fitOrigin(rule.Provenance()
 
 func fitOrigin(p pbnb.Provenance, utility pbnb.UtilityBuilder) []origin {
 	p.Learner += " fit"
-	p.Settings = append([]pbnb.Setting{{Name: "payoffs", Value: strings.ReplaceAll(utility.String(), "\n", "; ")}}, p.Settings...)
+	p.Settings = append([]learn.Setting{{Name: "payoffs", Value: strings.ReplaceAll(utility.String(), "\n", "; ")}}, p.Settings...)
 	return originFrom(p)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render"
 )
@@ -111,7 +112,7 @@ type fitJSON struct {
 	Verdict      string              `json:"verdict"`
 	Warnings     []string            `json:"warnings"`
 	Seed         uint64              `json:"seed"`
-	Settings     []pbnb.Setting      `json:"settings"`
+	Settings     []learn.Setting     `json:"settings"`
 }
 
 type columnJSON struct {
