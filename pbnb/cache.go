@@ -1,10 +1,10 @@
 package pbnb
 
 import (
-	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/saved"
+	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
 // cached is a Fit on disk, but for its Sample, which is drawn again. It is
@@ -13,24 +13,24 @@ type cached struct {
 	Fit      *Fit
 	Record   saved.Record
 	Evidence certify.Evidence
-	Path     *form.Cloud
+	Path     *rule.Cloud
 }
 
-func remember(entry cache.Entry, fit *Fit) {
+func remember(entry store.CacheEntry, fit *Fit) {
 	c := cached{Fit: fit, Record: fit.core.Record, Evidence: fit.evidence, Path: fit.path}
 	if c.Path != nil {
-		c.Record.Form = form.Form{} // The path holds the same particles.
+		c.Record.Form = rule.Form{} // The path holds the same particles.
 	}
 	entry.Put(&c)
 }
 
-func recall(entry cache.Entry) (*Fit, bool) {
+func recall(entry store.CacheEntry) (*Fit, bool) {
 	var c cached
 	if !entry.Get(&c) || c.Fit == nil {
 		return nil, false
 	}
 	if c.Path != nil {
-		c.Record.Form = form.Form{Cloud: c.Path.Voting()}
+		c.Record.Form = rule.Form{Cloud: c.Path.Voting()}
 	}
 	if checkRecord(&c.Record) != nil {
 		return nil, false

@@ -14,9 +14,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/decide"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -225,7 +224,7 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 func (c *Comparison) add(name string, acts []float64) {
 	c.acts = append(c.acts, acts)
 	e := Entry{Name: name, Payoff: c.tested.estimate(c.tested.earnings(acts)), Gain: c.gain(len(c.acts)-1, 0)}
-	e.ActionRate = c.tested.estimate(split.Pick(acts, c.tested.rows)).Mean
+	e.ActionRate = c.tested.estimate(sampling.Pick(acts, c.tested.rows)).Mean
 	c.Entries = append(c.Entries, e)
 }
 
@@ -256,7 +255,7 @@ func (c *Comparison) find(name string) (int, error) {
 	if j := slices.Index(names, name); j >= 0 {
 		return j, nil
 	}
-	return 0, fmt.Errorf("the comparison has no entry %q: it has %s", name, suggest.List(names))
+	return 0, fmt.Errorf("the comparison has no entry %q: it has %s", name, setting.List(names))
 }
 
 // Verdict says which entry earned most, and which it is not clearly ahead of.
@@ -273,9 +272,9 @@ func (c *Comparison) Verdict() string {
 	}
 	lead := "more than noise over every other"
 	if near != nil {
-		lead = "within noise over " + suggest.List(near)
+		lead = "within noise over " + setting.List(near)
 	}
-	return fmt.Sprintf("%q earned most, %s per row. Its lead is %s.", best.Name, suggest.Amount(best.Payoff.Mean), lead)
+	return fmt.Sprintf("%q earned most, %s per row. Its lead is %s.", best.Name, setting.Amount(best.Payoff.Mean), lead)
 }
 
 // String lays the comparison out as text.
@@ -287,7 +286,7 @@ func (c *Comparison) String() string {
 	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "rule\tpayoff\ts.e.\tgain over %s\ts.e.\n", c.Entries[0].Name)
 	for _, e := range c.Entries {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", e.Name, suggest.Amount(e.Payoff.Mean), suggest.Amount(e.Payoff.SE), suggest.Amount(e.Gain.Mean), suggest.Amount(e.Gain.SE))
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", e.Name, setting.Amount(e.Payoff.Mean), setting.Amount(e.Payoff.SE), setting.Amount(e.Gain.Mean), setting.Amount(e.Gain.SE))
 	}
 	_ = w.Flush() // A strings.Builder never fails.
 	return s.String() + c.Verdict()

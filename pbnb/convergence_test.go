@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -39,7 +39,7 @@ func TestThePapersSamplerIsCaughtNotConverging(t *testing.T) {
 // the spread over seeds is what the section should report.
 func TestConvergenceMatchesTheSpreadOverSeeds(t *testing.T) {
 	model, data := paperRunModel(t)
-	data = orFail(data.Rows(split.Sorted(split.Stream(1, "rows").Perm(1000)[:300])))(t)
+	data = orFail(data.Rows(sampling.Sorted(sampling.Stream(1, "rows").Perm(1000)[:300])))(t)
 	model = model.Predictors("x1", "x2").Prior(Prior().Degrees(1, 2).Normal(2)).Ladder(Ladder().Linear(30, 60)).Particles(128)
 	var logZ, weight, changed, logZError, weightError, disagreement []float64
 	var previous []Decision

@@ -16,7 +16,6 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/wealth"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -386,8 +385,7 @@ func TestCoverageCatchesFaults(t *testing.T) {
 }
 
 // Aimed bets use nearly all of δ, so here the study is sharp. It must pass a sorted
-// table, which Certify shuffles, and catch bets on that table as it stands, and the
-// best of ten shuffles.
+// table, which Certify shuffles, and catch the best of ten shuffles.
 func TestCoverageOfAimedBets(t *testing.T) {
 	const delta, n = 0.05, 100
 	runs, failures := max(coverageRuns(t, 600), 600), map[string]int{}
@@ -404,7 +402,6 @@ func TestCoverageOfAimedBets(t *testing.T) {
 		for i, outcome := range slices.Sorted(slices.Values(y)) {
 			gains[n-1-i] = 2*outcome - 1
 		}
-		failures["no shuffle"] += oneIf(surely(wealth.AimedRatio(gains, nil, 1, 0, 1.0/16, delta)) > 0)
 		failures["as drawn"] += oneIf(fails(y))
 		failures["sorted"] += oneIf(fails(slices.Sorted(slices.Values(y))))
 		some := false

@@ -10,12 +10,11 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -34,7 +33,7 @@ type validation struct {
 	seed    uint64
 }
 
-func (v validation) scheme() split.Scheme { return cmp.Or(v.split, Random(defaultTestShare)).scheme }
+func (v validation) scheme() sampling.Scheme { return cmp.Or(v.split, Random(defaultTestShare)).scheme }
 
 func (v validation) err() error {
 	var p setting.Mistakes
@@ -58,9 +57,9 @@ type tested struct {
 type crossValidation struct {
 	validation
 	tested
-	byRepeat [][]split.Fold
-	folds    []split.Fold // Those of all the repeats.
-	hidden   []string     // Columns that no learner sees, unless it names them.
+	byRepeat [][]sampling.Fold
+	folds    []sampling.Fold // Those of all the repeats.
+	hidden   []string        // Columns that no learner sees, unless it names them.
 }
 
 // testResult is what one learner did on the test folds.
@@ -93,9 +92,9 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 	if units.Ordered() && v.repeats.Or(1) > 1 {
 		return nil, fmt.Errorf("Repeats(%d): the table's Time fixes the folds, so leave Repeats out", v.repeats.Value)
 	}
-	r := &crossValidation{validation: v, tested: tested{data: t, book: book.Centred(split.All(t.Len())), unit: units.Unit}, hidden: append(hidden, scheme.Column)}
+	r := &crossValidation{validation: v, tested: tested{data: t, book: book.Centred(sampling.All(t.Len())), unit: units.Unit}, hidden: append(hidden, scheme.Column)}
 	for repeat := range v.repeats.Or(1) {
-		r.byRepeat = append(r.byRepeat, scheme.Folds(units, split.Stream(v.seed, fmt.Sprint("folds ", repeat)), book.First))
+		r.byRepeat = append(r.byRepeat, scheme.Folds(units, sampling.Stream(v.seed, fmt.Sprint("folds ", repeat)), book.First))
 	}
 	r.folds = slices.Concat(r.byRepeat...)
 	for _, f := range r.byRepeat[0] {
@@ -172,9 +171,9 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 // test fits a learner to each fold's training rows, which are all that it is
 // handed, and records its decisions on the test rows.
 func (r *crossValidation) test(ctx context.Context, name string, l Learner, cacheDir string, o job.Options) (testResult, error) {
-	var entry cache.Entry
+	var entry store.CacheEntry
 	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
-		entry = cache.At(cacheDir, "cross-validation", l, r.validation, r.hidden, r.book.Spec.Column, r.book.Spec.Outcomes, r.data.Fingerprint())
+		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.book.Spec.Column, r.book.Spec.Outcomes, r.data.Fingerprint())
 	}
 	var s testResult
 	if entry.Get(&s) && len(s.Acts) == r.data.Len() {
@@ -210,7 +209,7 @@ func (r *crossValidation) test(ctx context.Context, name string, l Learner, cach
 	return s, nil
 }
 
-func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.Table, f split.Fold, o job.Options) ([]Decision, *Fit, error) {
+func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.Table, f sampling.Fold, o job.Options) ([]Decision, *Fit, error) {
 	train, err := data.Rows(f.Train)
 	if err != nil {
 		return nil, nil, err

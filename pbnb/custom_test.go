@@ -12,6 +12,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -94,7 +95,7 @@ func TestCustomExplainsMistakes(t *testing.T) {
 		"read it with Text":         reading(func(c learn.Case) float64 { return c.Float("job") }),
 		"a probability lies from 0": reading(func(c learn.Case) float64 { return c.Float("amount") }),
 		"KL is NaN":                 returning(learn.Result{Evidence: &learn.Evidence{KL: math.NaN()}}),
-		"return Evidence instead":   returning(learn.Result{Posterior: &learn.Posterior{}}),
+		"return Evidence instead":   returning(learn.Result{Posterior: &section.Posterior{}}),
 		"has no limit":              returning(learn.Result{Certificates: make([]bound.Certificate, 1)}),
 	} {
 		if _, err := l.Fit(t.Context(), data); err == nil || !strings.Contains(err.Error(), want) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -91,7 +91,7 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 	test, caveats, err := r.unseen(t)
 	seen := errors.Is(err, errAllSeen) && t.Len() > 0
 	if seen {
-		test.rows, err = split.All(t.Len()), nil
+		test.rows, err = sampling.All(t.Len()), nil
 	}
 	if err == nil && !r.core.Blind {
 		err = test.book.Unknown
@@ -117,9 +117,9 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 	for k, c := range losses.Columns {
 		x.Importance = append(x.Importance, Importance{c.Name(), test.estimate(losses.ByColumn[k])})
 	}
-	order := split.All(len(losses.Columns))
+	order := sampling.All(len(losses.Columns))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x.Importance[b].Loss.Mean, x.Importance[a].Loss.Mean) })
-	x.Importance, x.Effects = split.Pick(x.Importance, order), make([]Effect, min(len(order), mostEffects))
+	x.Importance, x.Effects = sampling.Pick(x.Importance, order), make([]Effect, min(len(order), mostEffects))
 	curve, err := rule.Curves(columns, test.book)
 	if err != nil {
 		return nil, err

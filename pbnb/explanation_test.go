@@ -14,6 +14,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/datasets"
 	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -135,7 +136,7 @@ func TestTheBandHoldsNineTenthsOfTheVoters(t *testing.T) {
 	data := shaped(600, 3)
 	for _, l := range []pbnb.Learner{pbnb.PBNP(shapedPayoffs).Predictors("line").Degree(1).Lambda(30), pbnb.Gibbs(shapedPayoffs).Predictors("line").Prior(pbnb.Prior().Degrees(1))} {
 		fit := fitTo(t, l, data)
-		var slope learn.Coefficient
+		var slope section.Coefficient
 		if fit.Linear != nil {
 			slope = fit.Linear.Coefficients[1]
 		} else {

@@ -13,11 +13,10 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/saved"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
@@ -72,25 +71,25 @@ func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
 			}
 		}
 	}
-	rule.Rows = slices.Compact(rule.Fingerprints(s.table, split.All(s.table.Len()), s.Fitted))
+	rule.Rows = slices.Compact(rule.Fingerprints(s.table, sampling.All(s.table.Len()), s.Fitted))
 	rule.Ranges = saved.RangesOf(s.table, rule.Columns(), s.Fitted)
-	rule.UsualCutoff = rule.Terms().UsualCutoff(split.Pick(s.Book.Rows, s.Fitted))
+	rule.UsualCutoff = rule.Terms().UsualCutoff(sampling.Pick(s.Book.Rows, s.Fitted))
 	rule.Certificates, err = fit.evidence.Certificates()
 	return fit, cmp.Or(err, ctx.Err())
 }
 
 // rule makes the rule of a result, as yet without certificates. The model is
 // empty if the voter is a user's.
-func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
+func (s *posed) rule(r learn.Result) (*Rule, *rule.Model, error) {
 	record := saved.Record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
 	if times := s.Book.Design.Times; times != nil {
-		record.Until = new(slices.Max(split.Pick(times, s.Fitted)))
+		record.Until = new(slices.Max(sampling.Pick(times, s.Fitted)))
 	}
 	record.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
 	if s.settings.preparation.Set {
 		record.Provenance.Settings = append(record.Provenance.Settings, learn.Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
 	}
-	if m, ok := r.Voter.(*model.Model); ok {
+	if m, ok := r.Voter.(*rule.Model); ok {
 		record.Encoder, record.Form, record.Forecasts = m.Encoder, m.Form, m.Forecasts
 		if err := m.Form.Check(m.Encoder.Width()); err != nil {
 			return nil, nil, fmt.Errorf("the fit broke down numerically, so look for extreme values in the predictors or the settings: %w", err)
@@ -110,7 +109,7 @@ func (s *posed) rule(r learn.Result) (*Rule, *model.Model, error) {
 		}
 		record.Encoder.Sources = append(record.Encoder.Sources, e.Sources...)
 	}
-	return &Rule{decide.Rule{Record: record, Voter: decide.Foreign{Reads: &record.Encoder, Voter: r.Voter}}}, &model.Model{}, nil
+	return &Rule{decide.Rule{Record: record, Voter: decide.Foreign{Reads: &record.Encoder, Voter: r.Voter}}}, &rule.Model{}, nil
 }
 
 // vote returns the shares of some rows. The rule is asked unless they are known.
@@ -142,7 +141,7 @@ func (s *posed) roles() []Role {
 }
 
 // evidence gathers what the fitted rows certify, given their shares.
-func (s *posed) evidence(r learn.Result, ours *model.Model, shares []float64) (e certify.Evidence, err error) {
+func (s *posed) evidence(r learn.Result, ours *rule.Model, shares []float64) (e certify.Evidence, err error) {
 	e = s.Terms
 	e.Guesses = certify.NewSample("", s.Book, s.Fitted, shares).Guesses(e.Spec, 0.001)
 	if e.Unproved != "" {
@@ -170,13 +169,13 @@ func (s *posed) evidence(r learn.Result, ours *model.Model, shares []float64) (e
 
 // testForest returns a forest's section with the regret of each weighting on the
 // holdout. Which of them decides was settled before.
-func (s *posed) testForest(ctx context.Context, section *ensemble.Comparison, ours *model.Model) (*ensemble.Comparison, error) {
+func (s *posed) testForest(ctx context.Context, section *ensemble.Comparison, ours *rule.Model) (*ensemble.Comparison, error) {
 	if section == nil || ours.Trees == nil {
 		return section, nil
 	}
 	all := append(slices.Clone(section.Optimised), section.Equal)
 	for i, w := range all {
-		weighted := &model.Model{Encoder: ours.Encoder, Form: form.Form{TreeVote: form.NewTreeVote(ours.Trees, w.Weights)}}
+		weighted := &rule.Model{Encoder: ours.Encoder, Form: rule.Form{TreeVote: rule.NewTreeVote(ours.Trees, w.Weights)}}
 		shares, err := s.vote(ctx, s.held, &decide.Rule{Voter: weighted}, nil)
 		if err != nil {
 			return nil, err

@@ -5,11 +5,11 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/ensemble"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/job"
-	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/occam"
 	"github.com/pbnb/pbnb/pbnb/recursive"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -39,17 +39,17 @@ type Fit struct {
 	HeldOut *Scores
 
 	// Posterior describes a Gibbs posterior.
-	Posterior *learn.Posterior
+	Posterior *section.Posterior
 	// Convergence says how much of it is the sampler's noise. It is nil for fewer
 	// than 16 particles.
-	Convergence *learn.Convergence
+	Convergence *section.Convergence
 	// Recursion holds the steps of Recursive PAC-Bayes. Its losses are regrets,
 	// and its posteriors are left out.
 	Recursion *recursive.Result
 	// Linear describes a rule that decides by one linear score.
-	Linear *learn.Linear
+	Linear *section.Linear
 	// Selection shows how a setting was chosen, as by cross-validation.
-	Selection *learn.Selection
+	Selection *section.Selection
 	// Forest sets a forest's equal, first-order and tandem weights side by side,
 	// before any pruning. Its test losses are regrets on the holdout.
 	Forest *ensemble.Comparison
@@ -58,7 +58,7 @@ type Fit struct {
 	Tree *occam.TreeSelection
 
 	evidence certify.Evidence // From which any certificate can be had later.
-	path     *form.Cloud      // A Gibbs posterior at every rung that was kept, voting or not.
+	path     *rule.Cloud      // A Gibbs posterior at every rung that was kept, voting or not.
 }
 
 // Role is the part that a row played in a fit.

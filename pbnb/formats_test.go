@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -99,7 +99,7 @@ func fitRawForm(t *testing.T, learner Learner, path string) *Fit {
 	if err := os.WriteFile(path, []byte(rows), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return orFail(learner.Fit(t.Context(), form.prepared(t, split.All(len(form.lines)))))(t)
+	return orFail(learner.Fit(t.Context(), form.prepared(t, sampling.All(len(form.lines)))))(t)
 }
 
 // largestPolicyRegret is what a user would copy from the table of fitPolicies.
@@ -113,7 +113,7 @@ func TestSavedRulesKeepTheirCaveats(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	backwards := split.All(rows.Len())
+	backwards := sampling.All(rows.Len())
 	slices.Reverse(backwards)
 	if rows, err = rows.Rows(backwards); err != nil {
 		t.Fatal(err)

@@ -16,8 +16,8 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/saved"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -254,12 +254,12 @@ func FuzzLoad(f *testing.F) {
 	}
 	// A rule of few weights, so that most changes fall on its recipe and ranges.
 	form := drawForm(rand.New(rand.NewPCG(2, 18)))
-	f.Add(orFail(json.Marshal(&orFail(ML(lendingAmounts).Fit(f.Context(), form.prepared(f, split.All(80))))(f).core.Record))(f))
+	f.Add(orFail(json.Marshal(&orFail(ML(lendingAmounts).Fit(f.Context(), form.prepared(f, sampling.All(80))))(f).core.Record))(f))
 	rows := parsedTable(f, policies(3))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if useLoaded(t, content, rows) {
 			rule, _ := loadContent(content)
-			if raw, err := table.Parse(form.text(split.All(12)), table.Like(rule.Recipe())); err == nil {
+			if raw, err := table.Parse(form.text(sampling.All(12)), table.Like(rule.Recipe())); err == nil {
 				useLoaded(t, content, raw)
 			}
 		}

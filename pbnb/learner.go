@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/store"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -57,9 +57,9 @@ func (c common) fit(ctx context.Context, name string, builder interface{ Err() e
 	if err := cmp.Or(builder.Err(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	var entry cache.Entry
+	var entry store.CacheEntry
 	if !c.foreign {
-		entry = cache.At(o.CacheDir, builder, name, t.Fingerprint(), Version(), t.Warnings())
+		entry = store.CacheAt(o.CacheDir, builder, name, t.Fingerprint(), Version(), t.Warnings())
 	}
 	fit, ok := recall(entry)
 	if !ok {
@@ -82,10 +82,10 @@ func (c common) fit(ctx context.Context, name string, builder interface{ Err() e
 
 // attach gives a fit what is never cached with it: its rows, and how they were made.
 func (c common) attach(fit *Fit, t *table.Table) (err error) {
-	held := slices.DeleteFunc(split.All(t.Len()), func(i int) bool { return fit.Roles[i] != Holdout })
+	held := slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool { return fit.Roles[i] != Holdout })
 	fit.core.History, fit.core.UnitColumn = []certify.History{{Data: t, Held: held}}, c.holdout.scheme.Column
-	rows := split.Stream(c.seed, "sample").Perm(t.Len())
-	fit.Sample, err = t.Rows(split.Sorted(rows[:min(len(rows), sampleRows)]))
+	rows := sampling.Stream(c.seed, "sample").Perm(t.Len())
+	fit.Sample, err = t.Rows(sampling.Sorted(rows[:min(len(rows), sampleRows)]))
 	return cmp.Or(err, fit.core.KeepRecipe(t))
 }
 

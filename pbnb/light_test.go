@@ -7,7 +7,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/datasets"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -55,7 +55,7 @@ func TestARowIsDecidedAloneAsAmongOthers(t *testing.T) {
 // and one with boosted trees.
 func BenchmarkDecide(b *testing.B) {
 	run := func(b *testing.B, rule *Rule, size int64, data *table.Table) {
-		rng, many := split.Stream(1, "rows"), make([]int, 100_000)
+		rng, many := sampling.Stream(1, "rows"), make([]int, 100_000)
 		for j := range many {
 			many[j] = rng.IntN(data.Len())
 		}

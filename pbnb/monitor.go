@@ -8,7 +8,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -54,9 +53,9 @@ func (m *Monitor) String() string {
 	if m == nil {
 		return "No monitoring."
 	}
-	said := fmt.Sprintf("No alarm: the rows do not show that the gain has fallen below %s.", suggest.Amount(m.Level))
+	said := fmt.Sprintf("No alarm: the rows do not show that the gain has fallen below %s.", setting.Amount(m.Level))
 	if m.Alarm != nil {
-		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.", m.Alarm.Time, m.Alarm.Rows, suggest.Amount(m.Level))
+		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.", m.Alarm.Time, m.Alarm.Rows, setting.Amount(m.Level))
 	}
 	if m.Caveats != nil {
 		said += " That is only indicative: " + m.Caveats[0]

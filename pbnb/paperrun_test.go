@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -59,13 +59,13 @@ type samplerEntry func(context.Context, sampler.Prior, sampler.Energy, sampler.S
 func paperRun(tb testing.TB) func(testing.TB, samplerEntry, sampler.Settings) *sampler.Cloud {
 	builder, data := paperRunModel(tb)
 	p := orFail(builder.pose(tb.Context(), "Gibbs", data))(tb).problem
-	rows := split.All(p.Len())
-	encoder := orFail(model.Encode(p, rows, encode.Options{}))(tb)
-	class := orFail(model.Polynomial(p, encoder, 1, form.Cutoff))(tb)
-	view := orFail(model.NewView(encoder, p.Cases()))(tb)
+	rows := sampling.All(p.Len())
+	encoder := orFail(problem.Encode(p, rows, encode.Options{}))(tb)
+	class := orFail(problem.Polynomial(p, encoder, 1, rule.CutoffOffset))(tb)
+	view := orFail(rule.NewView(encoder, p.Cases()))(tb)
 	prior := orFail(sampler.Normal(make([]float64, 10), slices.Repeat([]float64{2}, 10)))(tb)
 	return func(tb testing.TB, sample samplerEntry, s sampler.Settings) *sampler.Cloud {
-		return orFail(sample(tb.Context(), prior, orFail(view.Sample(p, class, rows))(tb).Risk(), s))(tb).Last()
+		return orFail(sample(tb.Context(), prior, orFail(problem.SampleOf(view, p, class, rows))(tb).Risk(), s))(tb).Last()
 	}
 }
 

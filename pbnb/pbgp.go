@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
-	"github.com/pbnb/pbnb/pbnb/internal/published"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -33,7 +32,7 @@ func (w ClassWeights) String() string {
 
 // priors lists the priors among which cross-validation chooses.
 func (w ClassWeights) priors() []gibbs.Group {
-	base := Prior().Degrees(1, 2, 3).Normal(published.Spread)
+	base := Prior().Degrees(1, 2, 3).Normal(gibbs.Spread)
 	switch w {
 	case ParameterWeights:
 		return []gibbs.Group{base.WeightByParameters().group}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/gaussian"
 	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/trainers"
@@ -167,7 +166,7 @@ func (b PBNPBuilder) Err() error {
 // Fit finds the posterior and certifies it.
 func (b PBNPBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
 	b.preparation = setting.Some(b.preparation.Or(b.prior.Value.Preparation()))
-	trainer := trainers.PBNP{Prior: b.prior, Degree: b.degree, Stumps: b.stumps, Starts: b.starts, Shape: gaussian.Shape(b.covariance), ShapeName: b.covariance.String(), Lambdas: b.grid()}
+	trainer := trainers.PBNP{Prior: b.prior, Degree: b.degree, Stumps: b.stumps, Starts: b.starts, Shape: trainers.Shape(b.covariance), ShapeName: b.covariance.String(), Lambdas: b.grid()}
 	return b.fit(ctx, "PB-NP", b, trainer, t, options)
 }
 

@@ -15,10 +15,9 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -95,7 +94,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 	}
 
 	fitted, held := c.holdout.scheme.Holdout(units, c.seed, book.Design.First)
-	if c.holdout.scheme.Kind != split.None {
+	if c.holdout.scheme.Kind != sampling.None {
 		p.Check(len(fitted) > 0 && len(held) > 0, "%s: under %s that leaves no rows to fit, or none to hold out: use more rows", c.holdout, t.Sampling())
 		p.Add(cmp.Or(book.Design.Rows(fitted).Usable("fitted rows"), book.Design.Rows(held).Usable("held-out rows")))
 	}
@@ -139,7 +138,7 @@ func (c common) pose(ctx context.Context, name string, t *table.Table) (*posed, 
 		s.Book, err = s.problem.Rescored(ctx)
 	case cautious:
 		if s.Terms.Guard, err = s.problem.Guard(ctx, stay, s.heldRows()); err == nil {
-			s.provenance.Settings = append(s.provenance.Settings, learn.Setting{Name: "most at risk on a row", Value: suggest.Amount(s.Terms.Guard.Floor)})
+			s.provenance.Settings = append(s.provenance.Settings, learn.Setting{Name: "most at risk on a row", Value: setting.Amount(s.Terms.Guard.Floor)})
 		}
 	default:
 		return s, ctx.Err()

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 )
 
-func (f *Fit) particles() (*form.Cloud, error) {
+func (f *Fit) particles() (*rule.Cloud, error) {
 	if f == nil || f.Rule == nil || f.path == nil {
 		return nil, errors.New("this fit has no particles: fit a Gibbs learner to get some")
 	}
@@ -18,7 +19,7 @@ func (f *Fit) particles() (*form.Cloud, error) {
 
 // Coefficients summarises the coefficients of Posterior.Classes[class]. It
 // returns none for a class that has no weight in the vote.
-func (f *Fit) Coefficients(class int) ([]learn.Coefficient, error) {
+func (f *Fit) Coefficients(class int) ([]section.Coefficient, error) {
 	path, err := f.particles()
 	if err != nil {
 		return nil, err
@@ -30,11 +31,11 @@ func (f *Fit) Coefficients(class int) ([]learn.Coefficient, error) {
 	if quantiles == nil {
 		return nil, nil
 	}
-	var coefficients []learn.Coefficient
+	var coefficients []section.Coefficient
 	basis, encoder := path.Classes[class].Basis, &f.core.Encoder
 	names := basis.Names(encoder)
 	for j, q := range quantiles {
-		coefficients = append(coefficients, learn.Coefficient{Name: names[j], Trees: basis.IsTrees(encoder, j), Lower: q[0], Median: q[1], Upper: q[2]})
+		coefficients = append(coefficients, section.Coefficient{Name: names[j], Trees: basis.IsTrees(encoder, j), Lower: q[0], Median: q[1], Upper: q[2]})
 	}
 	return coefficients, nil
 }
@@ -71,7 +72,7 @@ func (f *Fit) AtRung(rung int) (*Rule, error) {
 	r := f.core.Record
 	r.Certificates = nil
 	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, learn.Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
-	r.Form = form.Form{Cloud: path.Only(rung)}
+	r.Form = rule.Form{Cloud: path.Only(rung)}
 	rule := newRule(r)
 	rule.core.History = f.core.History
 	return rule, nil

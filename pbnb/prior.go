@@ -3,8 +3,8 @@ package pbnb
 import (
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -114,13 +114,13 @@ func (b PriorBuilder) StartingFrom(column string) PriorBuilder {
 // Logistic reads the score as log odds, and so compares it with the logit of
 // c(x). This is Example 2 of Pellatt and Sun.
 func (b PriorBuilder) Logistic() PriorBuilder {
-	b.group.Offset = form.Logit
+	b.group.Offset = rule.LogitOffset
 	return b
 }
 
 // NoCutoff compares the score with 0 and ignores c(x): the paper's form (33).
 func (b PriorBuilder) NoCutoff() PriorBuilder {
-	b.group.Offset = form.None
+	b.group.Offset = rule.NoOffset
 	return b
 }
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -68,12 +68,12 @@ func TestAMonotonePriorHoldsForEveryVoter(t *testing.T) {
 		if prior.group.Boosted && fit.core.Encoder.Boosted == nil {
 			t.Errorf("%s has no trees", prior)
 		}
-		view := orFail(model.NewView(&fit.core.Encoder, learn.Cases{Predictors: grid, Cutoffs: make([]float64, grid.Len())}))(t)
+		view := orFail(rule.NewView(&fit.core.Encoder, learn.Cases{Predictors: grid, Cutoffs: make([]float64, grid.Len())}))(t)
 		cloud := fit.core.Form.Cloud
 		for _, rung := range cloud.Rungs {
 			for _, block := range rung.Blocks {
 				basis := cloud.Classes[block.Class].Basis
-				phi := slices.Collect(slices.Chunk(view.Matrix(basis, split.All(grid.Len())), len(basis)))
+				phi := slices.Collect(slices.Chunk(view.Matrix(basis, sampling.All(grid.Len())), len(basis)))
 				for theta := range slices.Chunk(block.Theta, len(basis)) {
 					for i := 1; i < len(phi); i++ {
 						change := floats.Dot(phi[i], theta) - floats.Dot(phi[i-1], theta)

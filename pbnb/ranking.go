@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -68,7 +68,7 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
 	k := &Ranking{
-		Curve: test.profitCurve(forecasts), Scores: scores(test.book, test.rows, split.Pick(shares, test.rows)),
+		Curve: test.profitCurve(forecasts), Scores: scores(test.book, test.rows, sampling.Pick(shares, test.rows)),
 		Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance(),
 	}
 	k.Bins, k.Brier, k.ConstantBrier = test.calibration(forecasts)
@@ -80,7 +80,7 @@ func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier,
 	members := make([][]int, min(mostBins, int(math.Sqrt(float64(len(r.rows))))))
 	forecast := func(i int) float64 { return forecasts[i].Probability }
 	below := 0.0
-	for _, tie := range split.Ties(r.rows, forecast) {
+	for _, tie := range sampling.Ties(r.rows, forecast) {
 		// A tie goes whole to the bin of its middle, so that row order cannot matter.
 		k := min(int((below+float64(r.weight(tie)/2))*float64(len(members))/n), len(members)-1)
 		members[k], below = append(members[k], tie...), below+r.weight(tie)
@@ -109,7 +109,7 @@ func (r tested) profitCurve(forecasts []Forecast) []Score {
 		at.Regret += r.book.Design.Weight(i) * r.book.Rows[i].Regret(false, r.book.First[i]) / n
 	}
 	curve := []Score{at}
-	for _, tie := range split.Ties(r.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }) {
+	for _, tie := range sampling.Ties(r.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }) {
 		gain, share := 0.0, r.weight(tie)/n
 		for _, i := range tie {
 			gain += r.book.Design.Weight(i) * r.book.Rows[i].Advantage(r.book.First[i]) / n

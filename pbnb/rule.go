@@ -8,8 +8,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/decide"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/saved"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -80,7 +80,7 @@ func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
 // PAC-Bayesian certificates bound. One seed gives the same draws for the same
 // table, so use a new seed for each new batch of rows.
 func (r *Rule) Draw(t *table.Table, seed uint64) ([]Decision, error) {
-	rng := split.Stream(seed, "draw")
+	rng := sampling.Stream(seed, "draw")
 	return r.decide(t, func(share float64) bool { return rng.Float64() < share })
 }
 

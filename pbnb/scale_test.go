@@ -7,7 +7,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/datasets"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -38,7 +38,7 @@ func BenchmarkDefaultFitByRows(b *testing.B) {
 }
 
 func logisticRows(tb testing.TB, n int) *table.Table {
-	rng, y := split.Stream(1, "rows"), make([]float64, n)
+	rng, y := sampling.Stream(1, "rows"), make([]float64, n)
 	var columns []*table.Column
 	for j := range 20 {
 		x := make([]float64, n)

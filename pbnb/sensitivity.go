@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -181,7 +181,7 @@ func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitte
 	if r.book, err = spec.Read(r.data); err != nil {
 		return SweepPoint{}, err
 	}
-	r.book = r.book.Centred(split.All(r.data.Len()))
+	r.book = r.book.Centred(sampling.All(r.data.Len()))
 	asAssumed := r.earnings(fixed)
 	p := SweepPoint{Value: value, Fixed: r.estimate(asAssumed)}
 	for a := range p.Always {

@@ -11,7 +11,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -108,7 +108,7 @@ func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error)
 	}
 	test = tested{data: t, unit: func(i int) float64 { return float64(i) }}
 	d := r.source().Doubts("the rule", t, r.core.Payoffs)
-	test.rows = slices.DeleteFunc(split.All(t.Len()), func(i int) bool {
+	test.rows = slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool {
 		_, found := slices.BinarySearch(d.Seen, i)
 		return found
 	})

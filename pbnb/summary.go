@@ -9,7 +9,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -32,7 +32,7 @@ func (f *Fit) String() string {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
 	}
 	if g := f.core.Guard; g != nil {
-		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, suggest.Amount(g.Floor))
+		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, setting.Amount(g.Floor))
 	}
 	fmt.Fprintf(&s, "Its decisions read %s.\n\n", listOrNone(f.Columns()))
 
@@ -54,7 +54,7 @@ func (f *Fit) String() string {
 	}
 	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
 	line := func(name string, score Score) {
-		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, suggest.Amount(score.Payoff), regret(suggest.Amount(score.Regret)), 100*score.ActionRate)
+		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, setting.Amount(score.Payoff), regret(setting.Amount(score.Regret)), 100*score.ActionRate)
 	}
 	fmt.Fprintf(w, "\tpayoff\t%s%s\n", regret("regret"), spec.Actions[0])
 	line("the rule", scores.Vote)

@@ -13,7 +13,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 )
 
 // UtilityBuilder states what each action earns under each outcome.
@@ -197,9 +196,9 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	for _, n := range b.named {
 		a, y := payoff.LabelIndex(s.Actions, n.action), payoff.LabelIndex(s.Outcomes, n.outcome)
 		p.Check(a >= 0, "Pays(%q, %q, …): the action comes first, and the actions are %q and %q (set them with Actions); %s",
-			n.action, n.outcome, s.Actions[0], s.Actions[1], suggest.Hint(n.action, s.Actions[:]))
+			n.action, n.outcome, s.Actions[0], s.Actions[1], setting.Hint(n.action, s.Actions[:]))
 		p.Check(y >= 0 || !hasOutcome, "Pays(%q, %q, …): the outcome comes second, and the outcomes are %q and %q (set them with Outcome); %s",
-			n.action, n.outcome, s.Outcomes[0], s.Outcomes[1], suggest.Hint(n.outcome, s.Outcomes[:]))
+			n.action, n.outcome, s.Outcomes[0], s.Outcomes[1], setting.Hint(n.outcome, s.Outcomes[:]))
 		if a >= 0 && y >= 0 {
 			s.Pays[a][y] = n.formula
 		}

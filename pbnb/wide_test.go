@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -24,7 +24,7 @@ var (
 
 // rows draws a table. The five columns that count are spread among the others.
 func (f logOdds) rows(tb testing.TB, seed uint64, n, width int) *table.Table {
-	rng, columns := split.Stream(seed, "wide"), make([]*table.Column, width+1)
+	rng, columns := sampling.Stream(seed, "wide"), make([]*table.Column, width+1)
 	for j := range width {
 		x := make([]float64, n)
 		for i := range x {
@@ -90,7 +90,7 @@ func TestScreeningFindsTheColumnsThatCount(t *testing.T) {
 
 func TestManyWeakColumnsArePooled(t *testing.T) {
 	draw := func(seed uint64, n int) *table.Table {
-		data, rng, y := sparse.rows(t, seed, n, 450), split.Stream(seed, "outcomes"), make([]float64, n)
+		data, rng, y := sparse.rows(t, seed, n, 450), sampling.Stream(seed, "outcomes"), make([]float64, n)
 		for i := range y {
 			for _, c := range data.Columns()[:450] {
 				y[i] += c.Float(i) / 7

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -179,7 +179,7 @@ func (v view) slider(vote chart.Heat) (*chart.Slider, error) {
 }
 
 // spreadRungs picks rungs about evenly in log λ, with the first and the last.
-func spreadRungs(rungs []learn.Rung) []int {
+func spreadRungs(rungs []section.Rung) []int {
 	last := len(rungs) - 1
 	ratio := math.Pow(rungs[last].Lambda/rungs[0].Lambda, 1.0/shownRungs)
 	picked := []int{0}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -16,7 +16,7 @@ func linearCoefficients(fit *pbnb.Fit) Table {
 		title: "Coefficients: " + fit.Linear.Class, header: []string{"feature", "coefficient"}, from: originOf(fit),
 		notes: []string{fmt.Sprintf("A coefficient is per standard deviation, and a positive one leans towards %s.", actionsOf(fit.Rule)[0])},
 	}
-	spread := slices.ContainsFunc(fit.Linear.Coefficients, func(c learn.Coefficient) bool { return c.Lower < c.Upper })
+	spread := slices.ContainsFunc(fit.Linear.Coefficients, func(c section.Coefficient) bool { return c.Lower < c.Upper })
 	if spread {
 		t.header = append(t.header, "5%", "95%")
 		t.notes[0] += " The points show where the voters lie, and are not confidence limits."
@@ -33,7 +33,7 @@ func linearCoefficients(fit *pbnb.Fit) Table {
 }
 
 // addTerms adds a logit's coefficients in their own units.
-func (t *Table) addTerms(logit *learn.Linear) {
+func (t *Table) addTerms(logit *section.Linear) {
 	t.header = append(t.header, "in own units", "standard error", "z")
 	for k, term := range logit.Terms {
 		if term.SE == 0 {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/render/internal/chart"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -20,7 +20,7 @@ func Sampler(fit *pbnb.Fit) Figure {
 		return Figure{err: err}
 	}
 	shown, notes := heaviestClasses(fit.Posterior.Classes)
-	var classes []learn.Class
+	var classes []section.Class
 	for _, k := range shown {
 		classes = append(classes, fit.Posterior.Classes[k])
 	}
@@ -39,10 +39,10 @@ func runFigure(run *sampler.Result) Figure {
 	if len(run.Rungs) == 0 {
 		return Figure{err: errors.New("Describe: the sampler's result has no rungs")}
 	}
-	return samplerFigure([]learn.Class{{Steps: run.Rungs}})
+	return samplerFigure([]section.Class{{Steps: run.Rungs}})
 }
 
-func samplerFigure(classes []learn.Class) Figure {
+func samplerFigure(classes []section.Class) Figure {
 	panels := []chart.Panel{
 		{Title: "Effective sample size", Y: chart.Axis{Title: "effective particles", Include: []float64{0}}},
 		{Title: "Acceptance", Y: chart.Axis{Title: "moves accepted", Percent: true, Include: []float64{0, 1}}},

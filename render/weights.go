@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -109,7 +109,7 @@ func posteriorChart(fit *pbnb.Fit, alone bool) (c chart.Chart, err error) {
 }
 
 // byWeight returns the classes' numbers, from the heaviest.
-func byWeight(classes []learn.Class) []int {
+func byWeight(classes []section.Class) []int {
 	order := make([]int, len(classes))
 	for k := range order {
 		order[k] = k
@@ -120,7 +120,7 @@ func byWeight(classes []learn.Class) []int {
 
 // heaviestClasses returns the numbers of the classes to draw, in order, and a
 // note if those are not all.
-func heaviestClasses(classes []learn.Class) (shown []int, notes []string) {
+func heaviestClasses(classes []section.Class) (shown []int, notes []string) {
 	if shown = byWeight(classes); len(shown) > shownClasses {
 		shown = shown[:shownClasses]
 		notes = []string{fmt.Sprintf("Only the %d heaviest of %d classes are shown.", len(shown), len(classes))}
@@ -129,7 +129,7 @@ func heaviestClasses(classes []learn.Class) (shown []int, notes []string) {
 	return shown, notes
 }
 
-func classPanel(posterior *learn.Posterior, shown []int) chart.Panel {
+func classPanel(posterior *section.Posterior, shown []int) chart.Panel {
 	before, after := chart.Series{Name: "prior", Color: chart.Grey}, chart.Series{Name: "posterior", Color: chart.Blue}
 	var names []string
 	for _, k := range shown {
@@ -144,7 +144,7 @@ func classPanel(posterior *learn.Posterior, shown []int) chart.Panel {
 	}
 }
 
-func classPathPanel(posterior *learn.Posterior, shown []int) chart.Panel {
+func classPathPanel(posterior *section.Posterior, shown []int) chart.Panel {
 	p := chart.Panel{Title: "Class weights along the ladder", X: lambdaAxis, Y: chart.Axis{Title: "weight", Percent: true, Include: []float64{0, 1}}}
 	lambdas, weights := posterior.ClassPath()
 	for _, k := range shown {
@@ -153,13 +153,13 @@ func classPathPanel(posterior *learn.Posterior, shown []int) chart.Panel {
 	return p
 }
 
-func coefficientPanel(class string, coefficients []learn.Coefficient) chart.Panel {
+func coefficientPanel(class string, coefficients []section.Coefficient) chart.Panel {
 	shown := slices.Clone(coefficients)
 	// By size alone, the coefficients that the data say least about would come first.
-	clarity := func(c learn.Coefficient) float64 { return math.Abs(c.Median) / (c.Upper - c.Lower + 1e-9) }
-	slices.SortStableFunc(shown, func(a, b learn.Coefficient) int { return cmp.Compare(clarity(b), clarity(a)) })
+	clarity := func(c section.Coefficient) float64 { return math.Abs(c.Median) / (c.Upper - c.Lower + 1e-9) }
+	slices.SortStableFunc(shown, func(a, b section.Coefficient) int { return cmp.Compare(clarity(b), clarity(a)) })
 	shown = shown[:min(len(shown), shownCoefficients)]
-	slices.SortStableFunc(shown, func(a, b learn.Coefficient) int { return cmp.Compare(b.Median, a.Median) })
+	slices.SortStableFunc(shown, func(a, b section.Coefficient) int { return cmp.Compare(b.Median, a.Median) })
 	intervals := chart.Intervals{Name: "median, and the middle 90% of the weight", Color: chart.Blue}
 	var names []string
 	for i, c := range shown {
@@ -179,8 +179,8 @@ func coefficientPanel(class string, coefficients []learn.Coefficient) chart.Pane
 }
 
 // treesNote says how to read coefficients, if one is that of boosted trees.
-func treesNote(coefficients []learn.Coefficient) []string {
-	if !slices.ContainsFunc(coefficients, func(c learn.Coefficient) bool { return c.Trees }) {
+func treesNote(coefficients []section.Coefficient) []string {
+	if !slices.ContainsFunc(coefficients, func(c section.Coefficient) bool { return c.Trees }) {
 		return nil
 	}
 	return []string{"The trees' coefficient multiplies their log odds. The trees read every column, so the other terms only correct them, and a small one does not mean that its column is unimportant."}

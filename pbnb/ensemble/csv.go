@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // CSVOptions says how to read ballots. The zero value suits a file whose first
@@ -66,7 +66,7 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 			return nil, err
 		}
 		if !slices.Equal(r.mask.header, r.ballots.voters) {
-			return nil, fmt.Errorf("%s has the columns %s: want the voters' columns, %s, in that order", o.OutOfBag, suggest.List(r.mask.header), suggest.List(r.ballots.voters))
+			return nil, fmt.Errorf("%s has the columns %s: want the voters' columns, %s, in that order", o.OutOfBag, setting.List(r.mask.header), setting.List(r.ballots.voters))
 		}
 	}
 	if err := r.findClasses(o.Classes); err != nil {
@@ -85,7 +85,7 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 // A sheet is a delimited file that is being read.
 type sheet struct {
 	path, text string
-	source     func() (grid.Row, error)
+	source     func() (cells.Row, error)
 	header     []string
 	skip       int // 1 if the first column holds row names.
 	rows       int
@@ -97,12 +97,12 @@ func openSheet(path string) (*sheet, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	text, _, err := grid.Load(file)
+	text, _, err := cells.Load(file)
 	if err == nil {
-		text, err = grid.Text(text)
+		text, err = cells.Text(text)
 	}
 	if err == nil {
-		text, _, err = grid.Lines(text)
+		text, _, err = cells.Lines(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -119,7 +119,7 @@ func newSheet(path, text string) (*sheet, error) {
 	separator := slices.MaxFunc([]rune{',', ';', '\t'}, func(a, b rune) int {
 		return strings.Count(line, string(a)) - strings.Count(line, string(b))
 	})
-	s := &sheet{path: path, text: text, source: grid.Split(text, separator, 0)}
+	s := &sheet{path: path, text: text, source: cells.Split(text, separator, 0)}
 	row, err := s.source()
 	if err != nil {
 		return nil, fmt.Errorf("%s: want a header that names the columns: %w", path, err)
@@ -166,7 +166,7 @@ func (r *ballotReader) findColumns(o CSVOptions) error {
 	r.label, r.weight = slices.Index(header, cmp.Or(o.Label, header[0])), -1
 	for _, name := range []string{o.Label, o.LossWeight} {
 		if name != "" && !slices.Contains(header, name) {
-			return fmt.Errorf("%s has no column %q: %s", path, name, suggest.Hint(name, header))
+			return fmt.Errorf("%s has no column %q: %s", path, name, setting.Hint(name, header))
 		}
 	}
 	if o.LossWeight != "" {

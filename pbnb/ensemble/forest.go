@@ -7,17 +7,17 @@ import (
 	"strconv"
 
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
 
 // A ForestBuilder describes a random forest. Start from [RandomForest].
-type ForestBuilder struct{ growth tree.Growth }
+type ForestBuilder struct{ growth trees.Growth }
 
 // RandomForest describes Breiman's forest of 100 fully grown Gini trees, each
 // on a bootstrap sample.
 func RandomForest() ForestBuilder {
-	return ForestBuilder{tree.Growth{Trees: 100, SampleShare: 1, MinLeaf: 1}}
+	return ForestBuilder{trees.Growth{Trees: 100, SampleShare: 1, MinLeaf: 1}}
 }
 
 // Trees sets the number of trees. The default is 100.
@@ -60,7 +60,7 @@ func (b ForestBuilder) Err() error { return b.growth.Err() }
 
 // A Forest is a set of grown trees.
 type Forest struct {
-	trees    []tree.Tree
+	trees    []trees.Tree
 	features int
 	outOfBag *Ballots
 }
@@ -76,9 +76,9 @@ func (b ForestBuilder) Fit(ctx context.Context, x [][]float64, labels []int, opt
 	if err = errors.Join(b.Err(), err); err != nil {
 		return nil, fmt.Errorf("Fit: %w", err)
 	}
-	task := tree.Task{Growth: b.growth, Features: tree.Rank(x), Labels: labels, Classes: len(ballots.classes), Output: tree.Heaviest}
+	task := trees.Bagging{Growth: b.growth, Features: trees.Rank(x), Labels: labels, Classes: len(ballots.classes), Output: trees.Heaviest}
 	ballots.seat(b.growth.Trees, len(x))
-	trees, err := task.Bag(setting.Context(ctx), job.Merge(options...), func(i int, grown *tree.Tree, draws []int32) {
+	trees, err := task.Bag(setting.Context(ctx), job.Merge(options...), func(i int, grown *trees.Tree, draws []int32) {
 		for r, times := range draws {
 			if times == 0 {
 				ballots.votes[r][i] = code(grown.Output(x[r])) + 1
@@ -98,7 +98,7 @@ func forestBallots(x [][]float64, labels []int, features, classes int) (*Ballots
 	if len(x) == 0 || labels != nil && len(labels) != len(x) {
 		return nil, fmt.Errorf("%d rows and %d labels: want a label for each row, and at least one row", len(x), len(labels))
 	}
-	if err := tree.CheckRows(x, features); err != nil {
+	if err := trees.CheckRows(x, features); err != nil {
 		return nil, err
 	}
 	b := &Ballots{}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A Method is a bound on the loss of a weighted majority vote. Each holds for
@@ -50,7 +50,7 @@ func (m Method) check() error {
 	for _, known := range methods {
 		names = append(names, string(known))
 	}
-	return fmt.Errorf("no bound is called %q: %s", m, suggest.Hint(string(m), names))
+	return fmt.Errorf("no bound is called %q: %s", m, setting.Hint(string(m), names))
 }
 
 // hasGradient reports whether weights can be optimised for the bound.

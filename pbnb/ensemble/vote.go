@@ -12,9 +12,9 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
 
@@ -110,8 +110,8 @@ func (b VoteBuilder) score(ctx context.Context, ballots *Ballots) (*statistics, 
 	if err := errors.Join(b.Err(), ballots.check(true)); err != nil {
 		return nil, err
 	}
-	if voters := len(ballots.voters); voters > tree.MaxTrees {
-		return nil, fmt.Errorf("%d voters on %d rows: want at most %d voters, since every pair is scored; are voters and rows swapped?", voters, ballots.Rows(), tree.MaxTrees)
+	if voters := len(ballots.voters); voters > trees.MaxTrees {
+		return nil, fmt.Errorf("%d voters on %d rows: want at most %d voters, since every pair is scored; are voters and rows swapped?", voters, ballots.Rows(), trees.MaxTrees)
 	}
 	return count(setting.Context(ctx), ballots)
 }
@@ -217,7 +217,7 @@ func (v *Vote) Prune(keep int) (*Vote, error) {
 	if keep < 1 || keep > len(v.weights) {
 		return nil, fmt.Errorf("Prune(%d): want to keep from 1 to all %d voters", keep, len(v.weights))
 	}
-	order := split.All(len(v.weights))
+	order := sampling.All(len(v.weights))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(v.weights[b], v.weights[a]) })
 	weights := make([]float64, len(order))
 	for _, i := range order[:keep] {

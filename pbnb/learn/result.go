@@ -9,6 +9,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/occam"
 	"github.com/pbnb/pbnb/pbnb/recursive"
+	"github.com/pbnb/pbnb/pbnb/section"
 )
 
 // Trainer learns a rule. Train may be called many times, as on each fold of a
@@ -47,11 +48,11 @@ type Result struct {
 
 	// These sections are shown, and become the fields of pbnb.Fit with the same
 	// names. The first two are for pbnb's own particles alone.
-	Posterior   *Posterior
-	Convergence *Convergence
+	Posterior   *section.Posterior
+	Convergence *section.Convergence
 	Recursion   *recursive.Result
-	Linear      *Linear
-	Selection   *Selection
+	Linear      *section.Linear
+	Selection   *section.Selection
 	Forest      *ensemble.Comparison
 	Tree        *occam.TreeSelection
 }

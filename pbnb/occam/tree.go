@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
 
@@ -180,7 +180,7 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 		job.Merge(options...).Report(fmt.Sprint("Growing a tree of depth ", depth), float64(depth)/float64(reach))
 		// The full search is kept for depths that are still in the running.
 		g.exact = g.affordable && depth <= s.Best+2
-		root, cost := g.grow(split.All(len(x)), 0, depth)
+		root, cost := g.grow(sampling.All(len(x)), 0, depth)
 		complexity := b.prior.TreeComplexity(depth, choices)
 		candidate := Candidate{fmt.Sprint("depth ", depth), min(cost/float64(len(x)), 1) * b.razor.maxLoss, complexity}
 		if err := errors.Join(ctx.Err(), s.add(candidate)); err != nil {
@@ -212,5 +212,5 @@ func (b TreeBuilder) checkData(x [][]float64, labels []bool, lossWeights []float
 			return fmt.Errorf("row %d has the loss weight %g: want from 0 to %g, or a razor with a larger MaxLoss", r+1, w, b.razor.maxLoss)
 		}
 	}
-	return tree.CheckRows(x, len(x[0]))
+	return trees.CheckRows(x, len(x[0]))
 }

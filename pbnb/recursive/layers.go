@@ -1,24 +1,26 @@
 package recursive
 
-import "github.com/pbnb/pbnb/pbnb/internal/gemm"
+import (
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
+)
 
 // layers holds one number for each weight of a dense network. A layer's matrix
 // has a row for each input, and then one for the biases.
-type layers []gemm.Matrix[float32]
+type layers []kernel.Matrix[float32]
 
 func newLayers(widths []int) layers {
 	net := make(layers, len(widths)-1)
 	for l := range net {
-		net[l] = gemm.New[float32](widths[l]+1, widths[l+1])
+		net[l] = kernel.NewMatrix[float32](widths[l]+1, widths[l+1])
 	}
 	return net
 }
 
 // newUnits returns room for a batch of rows at each of the widths.
-func newUnits(batch int, widths []int) []gemm.Matrix[float32] {
-	units := make([]gemm.Matrix[float32], len(widths))
+func newUnits(batch int, widths []int) []kernel.Matrix[float32] {
+	units := make([]kernel.Matrix[float32], len(widths))
 	for l, width := range widths {
-		units[l] = gemm.New[float32](batch, width)
+		units[l] = kernel.NewMatrix[float32](batch, width)
 	}
 	return units
 }
@@ -44,17 +46,17 @@ func (net layers) fill(weight func(i int) float64) {
 }
 
 // apply returns in·weights + biases for layer l, in the first rows of dst.
-func (net layers) apply(l int, dst, in gemm.Matrix[float32]) gemm.Matrix[float32] {
+func (net layers) apply(l int, dst, in kernel.Matrix[float32]) kernel.Matrix[float32] {
 	rows, inputs := in.Dims()
 	dst = dst.Slice(0, rows)
 	for i := range rows {
 		copy(dst.Row(i), net[l].Row(inputs))
 	}
-	gemm.AddProduct(dst, in, net[l].Slice(0, inputs))
+	kernel.AddProduct(dst, in, net[l].Slice(0, inputs))
 	return dst
 }
 
-func rectify(x gemm.Matrix[float32]) {
+func rectify(x kernel.Matrix[float32]) {
 	rows, _ := x.Dims()
 	for i := range rows {
 		row := x.Row(i)
@@ -65,7 +67,7 @@ func rectify(x gemm.Matrix[float32]) {
 }
 
 // forward returns the outputs for a batch, and leaves every layer's in units.
-func (net layers) forward(units []gemm.Matrix[float32], x gemm.Matrix[float32]) gemm.Matrix[float32] {
+func (net layers) forward(units []kernel.Matrix[float32], x kernel.Matrix[float32]) kernel.Matrix[float32] {
 	for l := range net {
 		x = net.apply(l, units[l], x)
 		if l < len(net)-1 {
@@ -78,7 +80,7 @@ func (net layers) forward(units []gemm.Matrix[float32], x gemm.Matrix[float32]) 
 // backward stores the derivatives in the weights in gradient. units must be as
 // forward left them, but with the outputs replaced by the derivatives in them.
 // It overwrites the rest.
-func (net layers) backward(gradient layers, units []gemm.Matrix[float32], x gemm.Matrix[float32]) {
+func (net layers) backward(gradient layers, units []kernel.Matrix[float32], x kernel.Matrix[float32]) {
 	rows, _ := x.Dims()
 	for l := len(net) - 1; l >= 0; l-- {
 		in, slopes := x, units[l].Slice(0, rows)
@@ -87,7 +89,7 @@ func (net layers) backward(gradient layers, units []gemm.Matrix[float32], x gemm
 		}
 		_, inputs := in.Dims()
 		gradient[l].Clear()
-		gemm.AddTransposedProduct(gradient[l].Slice(0, inputs), in, slopes)
+		kernel.AddTransposedProduct(gradient[l].Slice(0, inputs), in, slopes)
 		biases := gradient[l].Row(inputs)
 		for i := range rows {
 			for j, v := range slopes.Row(i) {
@@ -97,8 +99,8 @@ func (net layers) backward(gradient layers, units []gemm.Matrix[float32], x gemm
 		if l == 0 {
 			return
 		}
-		earlier := gemm.New[float32](rows, inputs)
-		gemm.AddProduct(earlier, slopes, net[l].Slice(0, inputs).Transposed())
+		earlier := kernel.NewMatrix[float32](rows, inputs)
+		kernel.AddProduct(earlier, slopes, net[l].Slice(0, inputs).Transposed())
 		for i := range rows {
 			row := in.Row(i)
 			for j, slope := range earlier.Row(i) {

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/gemm"
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 )
 
 // A GaussianLinear is a distribution of the [Linear] family. It predicts the
@@ -60,9 +60,9 @@ func (g *GaussianLinear) Vote(ctx context.Context, x mat.Matrix) ([]int, error) 
 	return votes, nil
 }
 
-func (g *GaussianLinear) accept(x mat.Matrix) (gemm.Matrix[float32], error) {
+func (g *GaussianLinear) accept(x mat.Matrix) (kernel.Matrix[float32], error) {
 	if g.empty() {
-		return gemm.Matrix[float32]{}, errNotTrained
+		return kernel.Matrix[float32]{}, errNotTrained
 	}
 	features, err := featuresOf(x, g.features)
 	if err != nil {
@@ -98,15 +98,15 @@ func lossOfLargest(scores []float64, label int) float64 {
 
 // eachRow visits the mean scores m_c·x/‖x‖ of every row, concurrently. Training
 // may round to float32, but what a certificate counts is computed in float64.
-func (g *GaussianLinear) eachRow(ctx context.Context, x gemm.Matrix[float32], visit func(i int, scores []float64, zero bool)) error {
+func (g *GaussianLinear) eachRow(ctx context.Context, x kernel.Matrix[float32], visit func(i int, scores []float64, zero bool)) error {
 	const batch = 24
-	means := gemm.New[float64](g.features, g.classes)
+	means := kernel.NewMatrix[float64](g.features, g.classes)
 	for j := range g.features {
 		copy(means.Row(j), g.means[j*g.classes:])
 	}
 	rows, _ := x.Dims()
 	return inBlocks(ctx, rows, func(_, from, to int) {
-		wide, scores := gemm.New[float64](batch, g.features), gemm.New[float64](batch, g.classes)
+		wide, scores := kernel.NewMatrix[float64](batch, g.features), kernel.NewMatrix[float64](batch, g.classes)
 		for ; from < to; from += batch {
 			size := min(batch, to-from)
 			for i := range size {
@@ -117,7 +117,7 @@ func (g *GaussianLinear) eachRow(ctx context.Context, x gemm.Matrix[float32], vi
 				}
 			}
 			scores.Clear()
-			gemm.AddProduct(scores.Slice(0, size), wide.Slice(0, size), means)
+			kernel.AddProduct(scores.Slice(0, size), wide.Slice(0, size), means)
 			for i := range size {
 				length := math.Sqrt(arith.Dot(wide.Row(i), wide.Row(i)))
 				if length > 0 {

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/descent"
-	"github.com/pbnb/pbnb/pbnb/internal/gemm"
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
 )
 
 // A LinearBuilder is the family of [GaussianLinear] distributions.
@@ -107,7 +107,7 @@ func (b LinearBuilder) fit(ctx context.Context, prior Distribution, task *Task, 
 		return nil, err
 	}
 	p := newLinearProblem(start, task.Rows, loss)
-	means, err := descent.Minimise(ctx, func(means, gradient []float64) (float64, error) {
+	means, err := optimise.Minimise(ctx, func(means, gradient []float64) (float64, error) {
 		return p.evaluate(ctx, means, gradient)
 	}, start.means, b.iterations, task.Options)
 	if err != nil {
@@ -123,9 +123,9 @@ type linearProblem struct {
 	loss         softmaxLoss
 	scales       []float64 // softmaxSlope/‖x‖.
 	right, byLog []float64
-	means        gemm.Matrix[float32]
-	scores       gemm.Matrix[float32]   // Then probabilities, then derivatives.
-	partial      []gemm.Matrix[float32] // Each block's part of the gradient, class by class.
+	means        kernel.Matrix[float32]
+	scores       kernel.Matrix[float32]   // Then probabilities, then derivatives.
+	partial      []kernel.Matrix[float32] // Each block's part of the gradient, class by class.
 }
 
 func newLinearProblem(prior *GaussianLinear, rows *Sample, loss softmaxLoss) *linearProblem {
@@ -133,10 +133,10 @@ func newLinearProblem(prior *GaussianLinear, rows *Sample, loss softmaxLoss) *li
 	p := &linearProblem{
 		prior: prior, rows: rows, loss: loss,
 		scales: make([]float64, n), right: make([]float64, n), byLog: make([]float64, n),
-		means: gemm.New[float32](prior.features, prior.classes), scores: gemm.New[float32](n, prior.classes),
+		means: kernel.NewMatrix[float32](prior.features, prior.classes), scores: kernel.NewMatrix[float32](n, prior.classes),
 	}
 	for range blocksOf(n) {
-		p.partial = append(p.partial, gemm.New[float32](prior.classes, prior.features))
+		p.partial = append(p.partial, kernel.NewMatrix[float32](prior.classes, prior.features))
 	}
 	for i := range n {
 		var sum float64
@@ -158,7 +158,7 @@ func (p *linearProblem) evaluate(ctx context.Context, means, gradient []float64)
 	err := inBlocks(ctx, p.rows.Len(), func(_, from, to int) {
 		scores := p.scores.Slice(from, to)
 		scores.Clear()
-		gemm.AddProduct(scores, p.rows.x.Slice(from, to), p.means)
+		kernel.AddProduct(scores, p.rows.x.Slice(from, to), p.means)
 		for i := from; i < to; i++ {
 			p.right[i] = softmax(p.scores.Row(i), p.scales[i], p.rows.labels[i])
 		}
@@ -179,7 +179,7 @@ func (p *linearProblem) evaluate(ctx context.Context, means, gradient []float64)
 			softmaxSlopes(p.scores.Row(i), p.rows.labels[i], p.byLog[i]*p.scales[i])
 		}
 		p.partial[block].Clear()
-		gemm.AddTransposedProduct(p.partial[block], p.scores.Slice(from, to), p.rows.x.Slice(from, to))
+		kernel.AddTransposedProduct(p.partial[block], p.scores.Slice(from, to), p.rows.x.Slice(from, to))
 	})
 	for _, part := range p.partial {
 		for c := range classes {

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/gemm"
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 )
 
 // A GaussianNetwork is a distribution of the [Network] family: dense layers
@@ -123,7 +123,7 @@ func (g *GaussianNetwork) Draw(ctx context.Context, x mat.Matrix, rng *rand.Rand
 	return classes, nil
 }
 
-func square(dst, x gemm.Matrix[float32]) gemm.Matrix[float32] {
+func square(dst, x kernel.Matrix[float32]) kernel.Matrix[float32] {
 	rows, _ := x.Dims()
 	for i := range rows {
 		row := x.Row(i)
@@ -135,7 +135,7 @@ func square(dst, x gemm.Matrix[float32]) gemm.Matrix[float32] {
 	return dst.Slice(0, rows)
 }
 
-func addNoise(sums, variances gemm.Matrix[float32], rng *rand.Rand) {
+func addNoise(sums, variances kernel.Matrix[float32], rng *rand.Rand) {
 	rows, _ := sums.Dims()
 	for i := range rows {
 		row := sums.Row(i)

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/gemm"
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -142,7 +142,7 @@ type trainer struct {
 	noise, muSpeed, logSigmaSpeed         []float64
 
 	drawn, gradient layers
-	units           []gemm.Matrix[float32]
+	units           []kernel.Matrix[float32]
 	referenceLoss   []float64 // For each row of the batch.
 }
 

@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/pbnb/pbnb/pbnb/internal/gemm"
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // It is immutable and safe for concurrent use. As a [mat.Matrix] it is the
 // features, which are stored as float32.
 type Sample struct {
-	x       gemm.Matrix[float32]
+	x       kernel.Matrix[float32]
 	labels  []int
 	weights []float64
 	origin  []int
@@ -52,7 +52,7 @@ func NewSampleFunc(features int, fill func(row int, dst []float32) error, labels
 	}
 	s := &Sample{
 		labels: slices.Clone(labels), classes: classes, maxLoss: 1,
-		weights: slices.Repeat([]float64{1}, len(labels)), origin: split.All(len(labels)),
+		weights: slices.Repeat([]float64{1}, len(labels)), origin: sampling.All(len(labels)),
 	}
 	for i, label := range labels {
 		if label < 0 || label >= classes {
@@ -66,7 +66,7 @@ func NewSampleFunc(features int, fill func(row int, dst []float32) error, labels
 	return s, nil
 }
 
-func newFeatures(rows, cols int, fill func(int, []float32) error) (x gemm.Matrix[float32], err error) {
+func newFeatures(rows, cols int, fill func(int, []float32) error) (x kernel.Matrix[float32], err error) {
 	switch {
 	case fill == nil:
 		return x, errors.New("fill is nil: want a function that writes one row's features")
@@ -75,7 +75,7 @@ func newFeatures(rows, cols int, fill func(int, []float32) error) (x gemm.Matrix
 	case int64(cols) > maxCells/int64(rows):
 		return x, fmt.Errorf("%d rows of %d features would take over 8 GiB: use fewer of either", rows, cols)
 	}
-	x = gemm.New[float32](rows, cols)
+	x = kernel.NewMatrix[float32](rows, cols)
 	for i := range rows {
 		if err := fill(i, x.Row(i)); err != nil {
 			return x, fmt.Errorf("row %d: %w", i, err)
@@ -107,7 +107,7 @@ func rowsOf(x mat.Matrix) func(int, []float32) error {
 }
 
 // featuresOf returns x as a distribution with that many inputs needs it.
-func featuresOf(x mat.Matrix, inputs int) (features gemm.Matrix[float32], err error) {
+func featuresOf(x mat.Matrix, inputs int) (features kernel.Matrix[float32], err error) {
 	rows, cols, err := dimsOf(x)
 	if err != nil {
 		return features, err
@@ -198,7 +198,7 @@ func (s *Sample) Origin(i int) int {
 func (s *Sample) pick(rows []int) *Sample {
 	return &Sample{
 		x: s.x.Pick(rows), classes: s.classes, maxLoss: s.maxLoss,
-		labels: split.Pick(s.labels, rows), weights: split.Pick(s.weights, rows), origin: split.Pick(s.origin, rows),
+		labels: sampling.Pick(s.labels, rows), weights: sampling.Pick(s.weights, rows), origin: sampling.Pick(s.origin, rows),
 	}
 }
 

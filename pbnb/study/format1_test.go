@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pbnb/pbnb/pbnb/internal/cache"
+	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
 // The version that wrote testdata/format1, which holds the study small.
@@ -55,7 +55,7 @@ func TestFormat1StudyOpensWhole(t *testing.T) {
 
 func TestOwnScoresHaveAVersionAndNoNote(t *testing.T) {
 	got := must(small.Run(t.Context()))
-	if v := got[0].Version; v == "" || !strings.HasPrefix(cache.Source(), v) || got.Note() != "" {
+	if v := got[0].Version; v == "" || !strings.HasPrefix(store.SourceVersion(), v) || got.Note() != "" {
 		t.Errorf("version %q, note %q", v, got.Note())
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/cache"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
@@ -46,7 +45,7 @@ type entry struct {
 // It is not if a learner is Go code that pbnb cannot look into.
 func (b Builder) header() (h header, complete bool) {
 	h = header{Format: journalFormat, Seed: b.seed, Rows: b.sizes, TestRows: b.testRows, Shard: b.shard + 1, Shards: cmp.Or(b.shards, 1)}
-	h.Library = cache.Source()
+	h.Library = store.SourceVersion()
 	complete = h.Library != ""
 	var settings []string
 	for _, d := range b.designs {
@@ -73,7 +72,7 @@ func (h header) version() string {
 }
 
 // thisVersion labels the code that is running.
-func thisVersion() string { return header{Library: cache.Source()}.version() }
+func thisVersion() string { return header{Library: store.SourceVersion()}.version() }
 
 func (h header) fileName() string {
 	return fmt.Sprintf("shard-%d-of-%d%s", h.Shard, h.Shards, journalSuffix)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -74,7 +74,7 @@ func namedMethod(name string) (method, error) {
 	if k := slices.Index(names, name); k >= 0 {
 		return builtIn()[k], nil
 	}
-	if near, ok := suggest.Nearest(name, names); ok {
+	if near, ok := setting.Nearest(name, names); ok {
 		return method{}, fmt.Errorf("there is no method %q: did you mean %q?", name, near)
 	}
 	return method{}, fmt.Errorf("there is no method %q: choose from %s", name, strings.Join(names, ", "))

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// cells holds a column's cells as its file spelt them, so that they can be read
+// spellings holds a column's cells as its file spelt them, so that they can be read
 // again in another way. Those of a labelled variable are its codes.
-type cells struct {
+type spellings struct {
 	text   []byte   // Each spelling as its length and then its bytes. The first is "".
 	starts []uint32 // For each row.
 
@@ -23,21 +23,21 @@ type cells struct {
 const oddCell, mostOddCells = math.MaxUint8, 1000
 
 // len returns the number of rows, which is 0 if no cells are kept.
-func (c cells) len() int { return len(c.starts) + len(c.padding) }
+func (c spellings) len() int { return len(c.starts) + len(c.padding) }
 
-func (c cells) kept() bool { return c.starts != nil || c.padding != nil }
+func (c spellings) kept() bool { return c.starts != nil || c.padding != nil }
 
 // take returns some rows of a column's cells, given those rows of its numbers.
-func (c cells) take(rows []int, numbers, taken []float64) cells {
+func (c spellings) take(rows []int, numbers, taken []float64) spellings {
 	if len(numbers) == 0 || len(c.numbers) == 0 || &numbers[0] != &c.numbers[0] {
 		taken = pick(c.numbers, rows, math.NaN())
 	}
-	return cells{c.text, pick(c.starts, rows, 0), taken, pick(c.padding, rows, 0), c.odd}
+	return spellings{c.text, pick(c.starts, rows, 0), taken, pick(c.padding, rows, 0), c.odd}
 }
 
 // plainCells is like keepCells, if nearly every row is blank or spells its number plainly.
-func plainCells(n int, spelling func(int) string, codes []int32, numbers []float64) (c cells, ok bool) {
-	c = cells{numbers: numbers, padding: make([]uint8, len(numbers)), odd: map[uint64]string{}}
+func plainCells(n int, spelling func(int) string, codes []int32, numbers []float64) (c spellings, ok bool) {
+	c = spellings{numbers: numbers, padding: make([]uint8, len(numbers)), odd: map[uint64]string{}}
 	checked, padding, buffer := make([]bool, n), make([]uint8, n), []byte{}
 	for row, v := range numbers {
 		code := codes[row]
@@ -71,12 +71,12 @@ func padded(number string, extra int) string {
 }
 
 // keepCells stores n spellings, and for each row the one that its code names.
-func keepCells(n int, spelling func(int) string, codes []int32) cells {
+func keepCells(n int, spelling func(int) string, codes []int32) spellings {
 	size := 1
 	for i := range n {
 		size += 1 + len(spelling(i))
 	}
-	kept, starts := cells{text: make([]byte, 1, size), starts: make([]uint32, len(codes))}, make([]uint32, n)
+	kept, starts := spellings{text: make([]byte, 1, size), starts: make([]uint32, len(codes))}, make([]uint32, n)
 	for i := range n {
 		starts[i] = uint32(len(kept.text)) // A file's size is limited.
 		kept.text = append(binary.AppendUvarint(kept.text, uint64(len(spelling(i)))), spelling(i)...)
@@ -90,7 +90,7 @@ func keepCells(n int, spelling func(int) string, codes []int32) cells {
 }
 
 // spelling returns the column's values as cells.
-func (c *Column) spelling() cells {
+func (c *Column) spelling() spellings {
 	l := c.coded()
 	return keepCells(len(l.levels), func(i int) string { return l.levels[i] }, l.codes)
 }
@@ -104,7 +104,7 @@ func (c *Column) Cell(i int) string {
 	return c.cells.at(i)
 }
 
-func (c cells) at(row int) string {
+func (c spellings) at(row int) string {
 	if c.padding != nil {
 		if v := c.numbers[row]; c.padding[row] == oddCell {
 			return c.odd[math.Float64bits(v)]
@@ -118,7 +118,7 @@ func (c cells) at(row int) string {
 	return string(text[width:][:size])
 }
 
-func (c cells) all() iter.Seq2[int, string] {
+func (c spellings) all() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for row := range c.len() {
 			if !yield(row, c.at(row)) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 // Kind says what a column holds.
@@ -60,7 +60,7 @@ type Column struct {
 	unfiltered  []string       // Its levels before any row was left out.
 
 	origin *origin // Nil if Go code gave the values.
-	cells  cells
+	cells  spellings
 
 	// How it was read. A warning is a sentence without its subject, the column.
 	notes, warnings []string
@@ -116,7 +116,7 @@ func (l labels) tidy() labels {
 
 // encode gives each of n texts a code.
 func encode(n int, text func(int) string) labels {
-	levels, codes := grid.Distinct(n, text)
+	levels, codes := cells.Distinct(n, text)
 	return labels{levels, codes}
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Join returns the table with the other table's columns beside its own, matched
@@ -134,7 +134,7 @@ func stack(tables []*Table, parts []*Column) (*Column, error) {
 			}
 		}
 		if c == nil && tables[k].Len() > 0 {
-			like.remark("", fmt.Sprintf("is not in appended table %d, so it is missing in those rows; %s", k+1, suggest.Hint(first.name, tables[k].Names())))
+			like.remark("", fmt.Sprintf("is not in appended table %d, so it is missing in those rows; %s", k+1, setting.Hint(first.name, tables[k].Names())))
 		}
 		if c.Missing() == c.Len() {
 			continue

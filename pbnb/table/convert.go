@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // column finishes a draft, with notes on how it was read.
@@ -53,10 +53,10 @@ func (d *draft) categories(read *reading) *Column {
 		if known {
 			usual = cmp.Or(usual, d.like.Dates)
 		}
-		read.Dates, note, warning = dates.Standardise(l.levels, usual)
+		read.Dates, note, warning = cells.StandardiseDate(l.levels, usual)
 	}
 	c := categoryColumn(d.name, l)
-	if read.Dates == dates.Months {
+	if read.Dates == cells.Months {
 		c.former = d.spelt()
 	}
 	c.remark(note, warning)
@@ -195,6 +195,6 @@ func (d *draft) noteMissing(c *Column, upTo role) {
 		}
 	}
 	if len(spellings) > 0 {
-		c.remark("Missing values are written "+suggest.List(slices.Sorted(maps.Keys(spellings)))+".", "")
+		c.remark("Missing values are written "+setting.List(slices.Sorted(maps.Keys(spellings)))+".", "")
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 func findEncoding(name string) (encoding.Encoding, error) {
@@ -37,7 +37,7 @@ const (
 func (r *reader) decode(data string) (text, name string, err error) {
 	if name = r.encoding; name != "" {
 		text, err = decodeAs(name, data)
-	} else if text, err = grid.Text(data); !utf8.ValidString(text) {
+	} else if text, err = cells.Text(data); !utf8.ValidString(text) {
 		name = western
 		text, err = decodeAs(name, text)
 		r.warn(westernWarning)
@@ -74,7 +74,7 @@ var lookAlikes = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\r\n", "\n")
 // cleanText gives one spelling to texts that look the same, in memory of its
 // own. It also removes the guard that SafeText adds.
 func cleanText(s string) string {
-	s = norm.NFC.String(lookAlikes.Replace(grid.Trim(s)))
+	s = norm.NFC.String(lookAlikes.Replace(cells.Trim(s)))
 	if len(s) > 1 && s[0] == '\'' && !strings.HasSuffix(s, "'") && SafeText(s[1:]) == s {
 		s = s[1:]
 	}

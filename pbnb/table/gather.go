@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 // A rawColumn holds the cells of a column until all are in and their kind can
@@ -42,17 +42,17 @@ type gatherer struct {
 	*reader
 	layout
 	columns []*rawColumn
-	short   []int32    // Lines with too few cells.
-	remarks []grid.Row // The first comment or repeated header.
-	skipped int        // How many of those there are.
-	footer  []grid.Row // The latest rows, for as long as they might be a footer.
-	lone    []loneText // The rows that might be headings.
-	below   int        // The line that follows the latest row.
+	short   []int32     // Lines with too few cells.
+	remarks []cells.Row // The first comment or repeated header.
+	skipped int         // How many of those there are.
+	footer  []cells.Row // The latest rows, for as long as they might be a footer.
+	lone    []loneText  // The rows that might be headings.
+	below   int         // The line that follows the latest row.
 }
 
 // readRows turns the rows of a text file or a sheet into columns.
-func (r *reader) readRows(source func() (grid.Row, error)) ([]*Column, error) {
-	next := func() (grid.Row, error) {
+func (r *reader) readRows(source func() (cells.Row, error)) ([]*Column, error) {
+	next := func() (cells.Row, error) {
 		for {
 			row, err := source()
 			if err != nil {
@@ -109,21 +109,21 @@ func (r *reader) readRows(source func() (grid.Row, error)) ([]*Column, error) {
 	return g.restoreBlankRows(columns, rows[:g.first])
 }
 
-func (r *reader) prepare(row grid.Row) error {
+func (r *reader) prepare(row cells.Row) error {
 	for j, cell := range row.Cells {
-		if len(cell) > grid.MaxCellSize {
-			return fmt.Errorf("line %d, column %d: the cell is longer than the limit of %d bytes: is a quote left open?", row.Line, j+1, grid.MaxCellSize)
+		if len(cell) > cells.MaxCellSize {
+			return fmt.Errorf("line %d, column %d: the cell is longer than the limit of %d bytes: is a quote left open?", row.Line, j+1, cells.MaxCellSize)
 		}
 		if r.file.workbook {
-			row.Cells[j] = grid.Trim(cell)
+			row.Cells[j] = cells.Trim(cell)
 		}
 	}
 	return nil
 }
 
 // reserve takes the memory that the first rows suggest, so that it need not grow.
-func (g *gatherer) reserve(rows []grid.Row) error {
-	if err := grid.CheckShape(int64(g.lineCount-1), int64(len(g.names))); err != nil {
+func (g *gatherer) reserve(rows []cells.Row) error {
+	if err := cells.CheckShape(int64(g.lineCount-1), int64(len(g.names))); err != nil {
 		return err
 	}
 	sizes, total := make([]int64, len(g.names)), int64(1)
@@ -141,34 +141,34 @@ func (g *gatherer) reserve(rows []grid.Row) error {
 	return nil
 }
 
-func (g *gatherer) add(row grid.Row) error {
-	cells := row.Cells
-	n := reach(cells)
+func (g *gatherer) add(row cells.Row) error {
+	texts := row.Cells
+	n := reach(texts)
 	if n == 0 {
 		return nil
 	}
-	if len(cells) == 1 && len(g.columns) > 1 && cells[0][0] == '#' && !g.file.workbook || len(g.header) > 1 && slices.Equal(cells, g.header) {
+	if len(texts) == 1 && len(g.columns) > 1 && texts[0][0] == '#' && !g.file.workbook || len(g.header) > 1 && slices.Equal(texts, g.header) {
 		if g.skipped++; g.skipped == 1 {
-			g.remarks = []grid.Row{row.Clone()}
+			g.remarks = []cells.Row{row.Clone()}
 		}
 		return nil
 	}
 	if n > len(g.columns) && !g.file.workbook {
-		return fmt.Errorf("line %d has %d cells, but the table has %d columns: put quotes around a cell that holds the separator, "+
+		return fmt.Errorf("line %d has %d texts, but the table has %d columns: put quotes around a cell that holds the separator, "+
 			"or state the separator or the header's line (table.Separator, table.Header; --separator, --header)", row.Line, n, len(g.columns))
 	}
-	if err := grid.CheckShape(int64(len(g.lines)+1), int64(max(n, len(g.columns)))); err != nil {
+	if err := cells.CheckShape(int64(len(g.lines)+1), int64(max(n, len(g.columns)))); err != nil {
 		return err
 	}
 	for len(g.columns) < n { // In a sheet, a cell's place is certain even without a name above it.
 		g.columns = append(g.columns, &rawColumn{data: make([]byte, len(g.lines))})
 	}
 	line := int32(row.Line) // Lines are limited.
-	if len(cells) < len(g.columns) && !g.file.workbook && (g.header == nil || len(cells) < reach(g.names)) {
+	if len(texts) < len(g.columns) && !g.file.workbook && (g.header == nil || len(texts) < reach(g.names)) {
 		g.short = append(g.short, line)
 	}
 	for j, c := range g.columns {
-		c.add(cellAt(cells, j))
+		c.add(cellAt(texts, j))
 	}
 	g.trackFooter(row)
 	g.trackHeading(row)
@@ -177,7 +177,7 @@ func (g *gatherer) add(row grid.Row) error {
 }
 
 // trackFooter adds the next row to the footer, or finds that there is none so far.
-func (g *gatherer) trackFooter(row grid.Row) {
+func (g *gatherer) trackFooter(row cells.Row) {
 	if g.mayBeFooter(row) {
 		g.footer = append(g.footer, row.Clone())
 	} else {
@@ -195,7 +195,7 @@ func lead(cells []string) (string, int) {
 }
 
 // mayBeFooter recognises a row of totals, or a lone text such as a source.
-func (g *gatherer) mayBeFooter(row grid.Row) bool {
+func (g *gatherer) mayBeFooter(row cells.Row) bool {
 	const mostRows = 50
 	text, _ := lead(row.Cells)
 	if g.allRows || len(g.lines) == 0 || len(g.columns) < 2 || len(g.footer) > mostRows || text[0] >= '0' && text[0] <= '9' {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 // The layout of a file is judged from this much of its start.
@@ -20,8 +20,8 @@ const (
 
 // sample copies up to n rows that are not blank. With an error, it returns
 // those that came before.
-func sample(next func() (grid.Row, error), n int) ([]grid.Row, error) {
-	var rows []grid.Row
+func sample(next func() (cells.Row, error), n int) ([]cells.Row, error) {
+	var rows []cells.Row
 	for cells := 0; len(rows) < n && cells < sampleCells; {
 		row, err := next()
 		if errors.Is(err, io.EOF) {
@@ -66,7 +66,7 @@ func cellAt(cells []string, j int) string {
 // A survey describes the columns of a sample, in order to tell which of the
 // rows at its top are titles, names, units or data.
 type survey struct {
-	rows    []grid.Row
+	rows    []cells.Row
 	width   int              // The usual number of cells in a row of data.
 	used    int              // Columns that hold any data.
 	left    int              // The first of those.
@@ -74,7 +74,7 @@ type survey struct {
 	seen    []map[string]int // How often each text occurs in a column.
 }
 
-func newSurvey(rows []grid.Row) *survey {
+func newSurvey(rows []cells.Row) *survey {
 	s := &survey{rows: rows}
 	// The later rows are the surest to be data, but for a footer.
 	body := rows[len(rows)/2:]
@@ -145,12 +145,12 @@ func (s *survey) votes(i int) votes {
 func (s *survey) lacksCorner(i int) bool {
 	below := s.rows[i+1:]
 	return len(s.rows[i].Cells) == s.width-1 && len(below) > 0 && len(below[0].Cells) == s.width && s.startsData(below[0]) &&
-		slices.ContainsFunc(below, func(row grid.Row) bool { return reach(row.Cells) == s.width })
+		slices.ContainsFunc(below, func(row cells.Row) bool { return reach(row.Cells) == s.width })
 }
 
 // startsData reports whether a row has at least as many numbers as words in
 // the columns of numbers.
-func (s *survey) startsData(row grid.Row) bool {
+func (s *survey) startsData(row cells.Row) bool {
 	balance := 0
 	for j, numeric := range s.numeric {
 		if cell := cellAt(row.Cells, j); numeric && isNumber(cell) {
@@ -298,7 +298,7 @@ type layout struct {
 
 const headerAdvice = "To choose the line with the names, use table.Header(line) or --header LINE; 0 means none."
 
-func (r *reader) findLayout(rows []grid.Row) layout {
+func (r *reader) findLayout(rows []cells.Row) layout {
 	s := newSurvey(rows)
 	top := 0
 	if r.header == nil {
@@ -356,13 +356,13 @@ func (r *reader) findLayout(rows []grid.Row) layout {
 	return l
 }
 
-func (r *reader) noteSkipped(rows []grid.Row, why string) {
+func (r *reader) noteSkipped(rows []cells.Row, why string) {
 	if len(rows) > 0 {
 		r.note("Skipped %s %s: %s.", describeLines(rows), why, excerpt(rows[0]))
 	}
 }
 
-func describeLines(rows []grid.Row) string {
+func describeLines(rows []cells.Row) string {
 	first, last := rows[0].Line, rows[len(rows)-1].Line
 	if first == last {
 		return "line " + strconv.Itoa(first)
@@ -371,7 +371,7 @@ func describeLines(rows []grid.Row) string {
 }
 
 // excerpt quotes the start of a row.
-func excerpt(row grid.Row) string {
+func excerpt(row cells.Row) string {
 	cells := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" })
 	text := []rune(strings.Join(cells[:min(len(cells), 8)], ", "))
 	if len(text) > 40 {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // maxSpellings is the number of distinct cells up to which a column of numbers
@@ -24,7 +24,7 @@ func (r *reader) interpret(raw []*rawColumn) ([]*Column, error) {
 	}
 	for _, name := range r.verbatim {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("Verbatim(%q): no column has that name; %s", name, suggest.Hint(name, names))
+			return nil, fmt.Errorf("Verbatim(%q): no column has that name; %s", name, setting.Hint(name, names))
 		}
 	}
 	// A column that does not show its decimal mark waits for those that do.

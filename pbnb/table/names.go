@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // cornerName matches what stands above row names after a trip through pandas or readr.
@@ -81,10 +81,10 @@ func (g *gatherer) separateNamesakes(columns []*rawColumn) []*rawColumn {
 		return false
 	})
 	if len(dropped) > 0 {
-		g.note("Left out an exact copy of %s.", suggest.List(dropped))
+		g.note("Left out an exact copy of %s.", setting.List(dropped))
 	}
 	if len(renamed) > 0 {
-		g.warn("Different columns have the same name. The later ones were named %s: check which you mean.", suggest.List(renamed))
+		g.warn("Different columns have the same name. The later ones were named %s: check which you mean.", setting.List(renamed))
 	}
 	return columns
 }

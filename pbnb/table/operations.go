@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // named looks up several columns on behalf of a call.
@@ -171,7 +171,7 @@ func (c *Column) without(codes []string) *Column {
 	}
 	out := c.refill(values, spelt)
 	out.declared, out.unfiltered = slices.Concat(c.declared, lacking(c.declared, codes)), c.unfiltered
-	out.remark("Declared missing: "+suggest.List(codes)+".", "")
+	out.remark("Declared missing: "+setting.List(codes)+".", "")
 	return out
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -17,7 +17,7 @@ type settings struct {
 	separator rune // 0 to work it out, as for decimal.
 	decimal   marks
 	header    *int
-	dates     dates.Style
+	dates     cells.DateStyle
 	allRows   bool
 	recipe    *plan
 	encoding  string
@@ -83,8 +83,8 @@ func Sheet(name string) Option {
 // DayFirst says whether 01/02/2024 is the first of February.
 func DayFirst(yes bool) Option {
 	return Option{func(s *settings) {
-		if s.dates = dates.MonthFirst; yes {
-			s.dates = dates.DayFirst
+		if s.dates = cells.MonthFirst; yes {
+			s.dates = cells.DayFirst
 		}
 	}}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 // A step says how one column came to be: it was read, given or derived, and then
@@ -35,9 +35,9 @@ type reading struct {
 	Strays    bool   `json:"strays,omitempty"` // Whether cells that did not fit counted as missing.
 	Strict    bool   `json:"strict,omitempty"` // Whether some of those were numbers of another mark or unit.
 
-	Verbatim bool           `json:"verbatim,omitempty"`
-	Dates    dates.Style    `json:"dates,omitempty"`
-	Labels   map[int]string `json:"labels,omitempty"`
+	Verbatim bool            `json:"verbatim,omitempty"`
+	Dates    cells.DateStyle `json:"dates,omitempty"`
+	Labels   map[int]string  `json:"labels,omitempty"`
 }
 
 // A change is a call of MarkMissing or of AsCategory.
@@ -84,9 +84,9 @@ type dialect struct {
 type file struct {
 	dialect
 	names     []string
-	decimal   marks       // As stated.
-	dates     dates.Style // As stated.
-	shown     marks       // By its columns of numbers.
+	decimal   marks           // As stated.
+	dates     cells.DateStyle // As stated.
+	shown     marks           // By its columns of numbers.
 	workbook  bool
 	blankRows bool            // Whether any were skipped.
 	typed     map[string]bool // As in grid.Sheet.
@@ -132,7 +132,7 @@ func (c *Column) history() *origin {
 	read := reading{Kind: c.kind, Missing: c.declared}
 	if c.kind == Category {
 		levels := c.Levels()
-		if style, _, _ := dates.Standardise(levels, ""); slices.Equal(levels, c.labels.levels) {
+		if style, _, _ := cells.StandardiseDate(levels, ""); slices.Equal(levels, c.labels.levels) {
 			read.Dates = style
 		}
 		if read.Verbatim = slices.ContainsFunc(levels, isMissing); read.Dates == "" {

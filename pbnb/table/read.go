@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/table/internal/dta"
 )
 
@@ -50,7 +50,7 @@ func Parse(source io.Reader, options ...Option) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, zipped, err := grid.Load(source)
+	data, zipped, err := cells.Load(source)
 	if err != nil {
 		return nil, err
 	}
@@ -166,11 +166,11 @@ func formatOf(start string) string {
 }
 
 func (r *reader) readWorkbook(data string) (columns []*Column, err error) {
-	if grid.ReadWorkbook == nil {
+	if cells.ReadWorkbook == nil {
 		return nil, errors.New(`it is an Excel workbook: to read those, add import _ "github.com/pbnb/pbnb/pbnb/table/xlsx"`)
 	}
 	r.file.workbook = true
-	err = grid.ReadWorkbook([]byte(data), r.sheet, func(sheet grid.Sheet) error {
+	err = cells.ReadWorkbook([]byte(data), r.sheet, func(sheet cells.Sheet) error {
 		r.file.typed = sheet.Typed
 		r.notes = append(r.notes, sheet.Notes...)
 		r.warnings = append(r.warnings, sheet.Warnings...)

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	expression "github.com/pbnb/pbnb/pbnb/internal/formula"
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
 )
 
 // A Recipe says how some columns were made from a file: how its cells were read,
@@ -123,8 +123,8 @@ func (r *Recipe) UnmarshalJSON(data []byte) error {
 }
 
 func (p *plan) check() error {
-	if len(p.Steps) > 2*grid.MaxColumns || len(p.Columns) > grid.MaxColumns {
-		return grid.ErrColumns
+	if len(p.Steps) > 2*cells.MaxColumns || len(p.Columns) > cells.MaxColumns {
+		return cells.ErrColumns
 	}
 	sound := func(uses []use, before int) bool {
 		return !slices.ContainsFunc(uses, func(u use) bool { return u.Name == "" || u.Step < 0 || u.Step >= before })
@@ -132,7 +132,7 @@ func (p *plan) check() error {
 	for i, s := range p.Steps {
 		var names []string
 		if s.Formula != "" {
-			f, err := expression.Parse(s.Formula)
+			f, err := formula.Parse(s.Formula)
 			if err != nil {
 				return err
 			}

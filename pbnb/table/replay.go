@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	expression "github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
 )
 
 // Apply returns the table with the recipe's columns made as they were before.
@@ -164,7 +164,7 @@ func (p *replay) isFresh(u use) bool {
 }
 
 func (s *step) derive(columns []*Column, rows int) (*Column, error) {
-	f, err := expression.Parse(s.Formula)
+	f, err := formula.Parse(s.Formula)
 	if err != nil {
 		return nil, err
 	}

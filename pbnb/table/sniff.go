@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 var (
@@ -21,7 +21,7 @@ func (r *reader) readText(data string) ([]*Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, r.lineCount, err = grid.Lines(text); err != nil {
+	if text, r.lineCount, err = cells.Lines(text); err != nil {
 		return nil, err
 	}
 	if r.size = len(text); looksBinary(text) {
@@ -57,16 +57,16 @@ func (r *reader) readText(data string) ([]*Column, error) {
 		r.separator = sniffSeparator(text)
 	}
 	r.note("Text in %s, %s.", encoding, describeSeparator(r.separator))
-	return r.readRows(grid.Split(text, r.separator, skip))
+	return r.readRows(cells.Split(text, r.separator, skip))
 }
 
 // unwrapLines undoes what a spreadsheet does to a file that it opened with the
 // wrong separator: each line became one cell, and was saved in quotes.
 func unwrapLines(text string) (string, bool) {
-	if !strings.HasPrefix(text, `"`) || sniffSeparator(text) != grid.OneColumn {
+	if !strings.HasPrefix(text, `"`) || sniffSeparator(text) != cells.OneColumn {
 		return "", false
 	}
-	next := grid.Split(text, grid.OneColumn, 0)
+	next := cells.Split(text, cells.OneColumn, 0)
 	var lines strings.Builder
 	for below := 1; ; {
 		row, err := next()
@@ -82,11 +82,11 @@ func unwrapLines(text string) (string, bool) {
 	}
 	inner := lines.String()
 	separator := sniffSeparator(inner)
-	return inner, separator != grid.OneColumn && separator != ' ' && scoreSeparator(opening(inner), separator) > 0.9
+	return inner, separator != cells.OneColumn && separator != ' ' && scoreSeparator(opening(inner), separator) > 0.9
 }
 
 func describeSeparator(separator rune) string {
-	if separator == grid.OneColumn {
+	if separator == cells.OneColumn {
 		return "in one column"
 	}
 	if name, ok := map[rune]string{',': "commas", ';': "semicolons", '\t': "tabs", ' ': "spaces"}[separator]; ok {
@@ -99,9 +99,9 @@ func describeSeparator(separator rune) string {
 // rows of equal length, and leaves few cells with another separator inside.
 func sniffSeparator(text string) rune {
 	if text = opening(text); isOneColumnOfNumbers(text) {
-		return grid.OneColumn
+		return cells.OneColumn
 	}
-	best, bestScore := grid.OneColumn, 0.0
+	best, bestScore := cells.OneColumn, 0.0
 	// A comma is the likeliest to occur by chance, so it loses a tie.
 	for _, separator := range "\t;|, " {
 		if score := scoreSeparator(text, separator); score > bestScore {
@@ -124,7 +124,7 @@ func opening(text string) string {
 
 // isOneColumnOfNumbers keeps "x", "1,5", "2,5" from being cut at its commas.
 func isOneColumnOfNumbers(text string) bool {
-	rows, _ := sample(grid.Split(text, grid.OneColumn, 0), sampleRows) // An error is reported when the file is read.
+	rows, _ := sample(cells.Split(text, cells.OneColumn, 0), sampleRows) // An error is reported when the file is read.
 	if len(rows) < 2 || strings.ContainsAny(rows[0].Cells[0], "\t;|,") {
 		return false
 	}
@@ -137,8 +137,8 @@ func isOneColumnOfNumbers(text string) bool {
 }
 
 func scoreSeparator(text string, separator rune) float64 {
-	rows, err := sample(grid.Split(text, separator, 0), sampleRows)
-	if errors.Is(err, grid.ErrColumns) && separator != ' ' {
+	rows, err := sample(cells.Split(text, separator, 0), sampleRows)
+	if errors.Is(err, cells.ErrColumns) && separator != ' ' {
 		return 1 // Too many columns, which reading will report.
 	}
 	widths := map[int]int{}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 // A row with one cell or none may only divide a table into sections, or it may
@@ -14,7 +14,7 @@ const skipAdvice = "Delete such lines to silence this, or keep them with table.A
 
 // A loneText is a row with nothing but a text in the table's first column.
 type loneText struct {
-	grid.Row
+	cells.Row
 	index int // Among the rows of data.
 }
 
@@ -33,7 +33,7 @@ func (g *gatherer) margin() int {
 	return max(0, slices.IndexFunc(g.names, func(name string) bool { return name != "" }))
 }
 
-func (g *gatherer) trackHeading(row grid.Row) {
+func (g *gatherer) trackHeading(row cells.Row) {
 	text, j := lead(row.Cells)
 	if !g.allRows && j <= g.margin() && len(g.columns)-j > 1 && reach(row.Cells) == j+1 &&
 		!isMissing(text) && !isNoNumber(text) && parseNumeral(text).valid == 0 && !slices.Contains(g.missing, text) {
@@ -97,7 +97,7 @@ func (g *gatherer) dropHeadings() {
 
 // restoreBlankRows gives the blank rows below the header their places again, if
 // they are cases. In a text file of one column, "" is the way to write such a case.
-func (g *gatherer) restoreBlankRows(columns []*Column, header []grid.Row) ([]*Column, error) {
+func (g *gatherer) restoreBlankRows(columns []*Column, header []cells.Row) ([]*Column, error) {
 	first, last := 1, math.MaxInt32
 	if len(header) > 0 {
 		first = header[len(header)-1].Below()
@@ -123,7 +123,7 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []grid.Row) ([]*Co
 		say("Skipped %s, first line %d.", plural(len(blank), "blank row"), blank[0].line)
 		return columns, nil
 	}
-	if err := grid.CheckShape(int64(len(g.lines)+len(blank)), int64(len(columns))); err != nil {
+	if err := cells.CheckShape(int64(len(g.lines)+len(blank)), int64(len(columns))); err != nil {
 		return nil, err
 	}
 	var rows []int

@@ -11,8 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/table/internal/dta"
 )
 
@@ -32,8 +31,8 @@ func (r *reader) readStata(data string) ([]*Column, error) {
 			v.Name = fmt.Sprintf("V%d", j+1)
 		}
 		c := s.column(v)
-		if s.total > grid.MaxBytes {
-			return nil, grid.CheckSize(s.total, s.total)
+		if s.total > cells.MaxBytes {
+			return nil, cells.CheckSize(s.total, s.total)
 		}
 		c.remark(s.clean(v.Description), "")
 		columns = append(columns, c)
@@ -50,7 +49,7 @@ type stataTexts struct {
 }
 
 func (s *stataTexts) clean(raw string) string {
-	if s.total += int64(len(raw)); s.total > grid.MaxBytes {
+	if s.total += int64(len(raw)); s.total > cells.MaxBytes {
 		return ""
 	}
 	text, ok := s.cleaned[raw]
@@ -142,14 +141,14 @@ var stataPeriods = map[string]struct {
 }{
 	"%tc": {msPerYear, stataClock},
 	"%tC": {msPerYear, stataClock},
-	"%td": {365.2425, func(n int) string { return dates.Format(stataDay(0, 0, n)) }},
+	"%td": {365.2425, func(n int) string { return cells.FormatDate(stataDay(0, 0, n)) }},
 	"%tw": {52, func(n int) string { // Each year starts with week 1, and its last week is long.
 		week := (n%52 + 52) % 52
-		return dates.Format(stataDay((n-week)/52, 0, 7*week))
+		return cells.FormatDate(stataDay((n-week)/52, 0, 7*week))
 	}},
-	"%tm": {12, func(n int) string { return stataDay(0, n, 0).Format(dates.Month) }},
-	"%tq": {4, func(n int) string { return stataDay(0, 3*n, 0).Format(dates.Month) }},
-	"%th": {2, func(n int) string { return stataDay(0, 6*n, 0).Format(dates.Month) }},
+	"%tm": {12, func(n int) string { return stataDay(0, n, 0).Format(cells.MonthLayout) }},
+	"%tq": {4, func(n int) string { return stataDay(0, 3*n, 0).Format(cells.MonthLayout) }},
+	"%th": {2, func(n int) string { return stataDay(0, 6*n, 0).Format(cells.MonthLayout) }},
 }
 
 func stataDay(years, months, days int) time.Time {
@@ -157,5 +156,5 @@ func stataDay(years, months, days int) time.Time {
 }
 
 func stataClock(ms int) string {
-	return dates.Format(time.UnixMilli(stataDay(0, 0, 0).UnixMilli() + int64(ms)).UTC())
+	return cells.FormatDate(time.UnixMilli(stataDay(0, 0, 0).UnixMilli() + int64(ms)).UTC())
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 var summaryForm = regexp.MustCompile(`(?s)^([^=]+)=\s*(count|sum|mean|min|max|first|last)\s*\((.*)\)\s*$`)
@@ -26,7 +26,7 @@ func (t *Table) Summarise(keys []string, summaries ...string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	distinct, codes := grid.Distinct(t.Len(), func(i int) string { key, _ := keyOf(by, i); return key })
+	distinct, codes := cells.Distinct(t.Len(), func(i int) string { key, _ := keyOf(by, i); return key })
 	groups, firsts := make([][]int, len(distinct)), make([]int, len(distinct))
 	for i, g := range codes {
 		groups[g] = append(groups[g], i)
@@ -95,6 +95,6 @@ func (t *Table) summarise(summary string, groups [][]int) (*Column, error) {
 		return numberColumn(name, values), nil
 	}
 	c = c.take(rows)
-	c.origin, c.cells = nil, cells{}
+	c.origin, c.cells = nil, spellings{}
 	return c, nil
 }

@@ -24,7 +24,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A Table is an immutable list of columns of equal length and distinct names.
@@ -104,7 +104,7 @@ func (t *Table) Column(name string) (*Column, error) {
 	if len(found) == 1 {
 		return found[0], nil
 	}
-	return nil, fmt.Errorf("no column is named %q; %s", name, suggest.Hint(name, t.Names()))
+	return nil, fmt.Errorf("no column is named %q; %s", name, setting.Hint(name, t.Names()))
 }
 
 // Notes says how the table's file was read: its format, and any lines that

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 var signedNumber = regexp.MustCompile(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
@@ -17,7 +17,7 @@ var signedNumber = regexp.MustCompile(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 // an apostrophe before one that starts with = + - @, a tab or a carriage return,
 // unless it is a plain number such as -1.5. [Read] takes the apostrophe off again.
 func SafeText(text string) string {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, grid.IsPadding))
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, cells.IsPadding))
 	risky := strings.ContainsRune("=+-@＝＋－＠", first) || strings.HasPrefix(text, "\t") || strings.HasPrefix(text, "\r")
 	if risky && !signedNumber.MatchString(text) {
 		return "'" + text

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 var (
@@ -52,7 +52,7 @@ func unzip(data string) (contents, name string, err error) {
 			names = append(names, f.Name)
 		}
 		slices.Sort(names)
-		return "", "", fmt.Errorf("a zip archive must hold one table, and this one holds %s: unzip it, and read the file that you need", suggest.List(names))
+		return "", "", fmt.Errorf("a zip archive must hold one table, and this one holds %s: unzip it, and read the file that you need", setting.List(names))
 	}
 	contents, err = extract(tables[0], len(data))
 	return contents, strings.ToValidUTF8(tables[0].Name, "?"), err
@@ -63,7 +63,7 @@ func extract(f *zip.File, packed int) (string, error) {
 		return "", fmt.Errorf("%q in the zip archive has a password: unzip it first", f.Name)
 	}
 	// A file cannot exceed the size that it states, since archive/zip stops there.
-	if err := grid.CheckSize(int64(min(f.UncompressedSize64, grid.MaxBytes+1)), int64(packed)); err != nil {
+	if err := cells.CheckSize(int64(min(f.UncompressedSize64, cells.MaxBytes+1)), int64(packed)); err != nil {
 		return "", err
 	}
 	r, err := f.Open()
@@ -71,9 +71,9 @@ func extract(f *zip.File, packed int) (string, error) {
 		return "", damagedZip(err)
 	}
 	defer func() { _ = r.Close() }()
-	contents, _, err := grid.Load(r)
+	contents, _, err := cells.Load(r)
 	if err == nil {
-		err = grid.CheckSize(int64(len(contents)), int64(packed))
+		err = cells.CheckSize(int64(len(contents)), int64(packed))
 	}
 	switch {
 	case err != nil:

@@ -1,4 +1,4 @@
-// Command gemm writes the AVX2 kernels of package gemm.
+// Command gemm writes the AVX2 kernels for the matrix products of package kernel.
 package main
 
 import (

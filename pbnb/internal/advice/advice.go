@@ -12,8 +12,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -51,7 +51,7 @@ func (s Fit) worseThanConstant() []string {
 	}
 	return []string{fmt.Sprintf("The rule earns less than \"always %s\" even on the rows that it was fitted to: %s against %s per row. "+
 		"Check that the payoffs hold no sampling weights and nothing known only afterwards, or add predictors that tell the outcomes apart.",
-		spec.Actions[best], suggest.Amount(s.Payoff), suggest.Amount(s.Payoffs[best]))}
+		spec.Actions[best], setting.Amount(s.Payoff), setting.Amount(s.Payoffs[best]))}
 }
 
 func (s Fit) rareOutcome() []string {
@@ -99,8 +99,8 @@ func MisspeltLabels(spec payoff.Spec, t *table.Table) (warnings []string) {
 				continue
 			}
 			said = append(said, label)
-			if !slices.ContainsFunc(split.All(c.Len()), func(i int) bool { return c.Spelling(i) == label.Text }) {
-				warnings = append(warnings, fmt.Sprintf("A payoff compares column %q with %q, which no row holds; %s", c.Name(), label.Text, suggest.Hint(label.Text, c.Levels())))
+			if !slices.ContainsFunc(sampling.All(c.Len()), func(i int) bool { return c.Spelling(i) == label.Text }) {
+				warnings = append(warnings, fmt.Sprintf("A payoff compares column %q with %q, which no row holds; %s", c.Name(), label.Text, setting.Hint(label.Text, c.Levels())))
 			}
 		}
 	}

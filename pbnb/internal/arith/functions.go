@@ -81,3 +81,13 @@ func Indicator(is bool) float64 {
 	}
 	return 0
 }
+
+// LogLoss returns minus the log probability that a logit with this margin
+// gives to the outcome y.
+func LogLoss(margin float64, y bool) float64 {
+	if y {
+		margin = -margin
+	}
+	// ln(1 + e^m), written so that e^m cannot overflow.
+	return max(margin, 0) + Log1p(Exp(-math.Abs(margin)))
+}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/design"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
 // A rule under a budget acts where its priority exceeds a threshold. The candidates
@@ -24,7 +24,7 @@ const BudgetCandidates = len(margins)
 
 // Thresholds returns the candidates, from the fitted rows' priorities, for a holdout
 // that is some multiple of their number. With none there is one, at the budget itself.
-func Thresholds(priorities []float64, d design.Design, budget, held float64) []float64 {
+func Thresholds(priorities []float64, d sampling.Design, budget, held float64) []float64 {
 	sizes := d.Sizes(len(priorities))
 	total, order := arith.Sum(sizes), make([]int, len(priorities))
 	sorted := floats.ScaleTo(make([]float64, len(priorities)), -1, priorities)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -39,7 +39,7 @@ func rewardLeaks(t *table.Table, book payoff.Book, rows []int, predictors []stri
 	if !book.Spec.IsTrial() {
 		return nil
 	}
-	mean, high := arith.Mean(split.Pick(book.Rewards, rows), nil), make([]bool, t.Len())
+	mean, high := arith.Mean(sampling.Pick(book.Rewards, rows), nil), make([]bool, t.Len())
 	for i, reward := range book.Rewards {
 		high[i] = reward > mean
 	}
@@ -53,7 +53,7 @@ func rewardLeaks(t *table.Table, book payoff.Book, rows []int, predictors []stri
 
 // TooGood returns a caveat if another tool's column all but copies the outcome.
 func TooGood(t *table.Table, book payoff.Book, column string) []string {
-	if c, err := t.Column(column); err == nil && suspect.GivesAway(c, split.All(t.Len()), book.First) {
+	if c, err := t.Column(column); err == nil && suspect.GivesAway(c, sampling.All(t.Len()), book.First) {
 		return []string{fmt.Sprintf("Column %q gives the outcome away, as predictions do on the rows that a model was trained on. "+
 			"Use predictions for rows that it never saw. If these are such, give Certify its training rows with FittedOn.", c.Name())}
 	}
@@ -92,7 +92,7 @@ func Dependence(t *table.Table, outcome string) (copies, units []string) {
 		return nil, nil
 	}
 	// The finding is about the table, so it must not change with a fit's seed.
-	if found := suspect.Units(t, outcome, split.Stream(0, "units")); found != "" {
+	if found := suspect.Units(t, outcome, sampling.Stream(0, "units")); found != "" {
 		return nil, []string{found}
 	}
 	return nil, nil
@@ -107,7 +107,7 @@ func independent(t *table.Table) *table.Table {
 		return t
 	}
 	seen := map[int]bool{}
-	rows := slices.DeleteFunc(split.All(t.Len()), func(i int) (again bool) {
+	rows := slices.DeleteFunc(sampling.All(t.Len()), func(i int) (again bool) {
 		again, seen[column.Code(i)] = seen[column.Code(i)], true
 		return again
 	})

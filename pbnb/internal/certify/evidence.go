@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/design"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
@@ -55,7 +55,7 @@ type Sample struct {
 	Name          string       // Which rows they are, in words.
 	Shares        store.Floats // The weight on the first action.
 	First, Second store.Floats // What each action earned.
-	Design        design.Design
+	Design        sampling.Design
 }
 
 // NewSample returns the sample of the given rows of a book, with their shares.

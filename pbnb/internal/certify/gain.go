@@ -10,8 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/wealth"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
 // BetterConstant is the baseline of a gain over both constant rules.
@@ -93,7 +92,7 @@ func (s *Sample) Guesses(spec payoff.Spec, least float64) (guesses [2]Guess) {
 		if s.Design.Timed() {
 			return slices.Concat(s.Design.InOrder(values)...), nil
 		}
-		return s.Design.Steps(values, split.Stream(0, "guess"))
+		return s.Design.Steps(values, sampling.Stream(0, "guess"))
 	}
 	stakes, _ := steps(floats.SubTo(make([]float64, len(s.Shares)), s.First, s.Second))
 	for stay := range guesses {
@@ -168,7 +167,7 @@ func (p *Posterior) bets(c bound.Certificate, floor, shift float64, baseline fun
 		certify: func(delta float64) (bound.Certificate, error) {
 			c, limit := c, -floor
 			each(func(bet, growth, share float64) {
-				limit = max(limit, wealth.Limit(growth*float64(n), p.KL, n, bet, delta*share))
+				limit = max(limit, wealthLimit(growth*float64(n), p.KL, n, bet, delta*share))
 			})
 			c.Estimate, c.Lower = shift+mean(func(gain float64) float64 { return gain }), new(shift+limit)
 			return c, nil

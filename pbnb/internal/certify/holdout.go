@@ -12,9 +12,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/wealth"
 )
 
 // Baseline is a rival's decisions on the held-out rows.
@@ -103,12 +102,12 @@ func (e *Evidence) limit(s stake, delta float64) (mean, limit float64, err error
 		periods := d.InOrder(s.gains)
 		steps := slices.Concat(periods...)
 		if s.guess.Variance > 0 { // Only a fit has one, and it looks once.
-			return arith.Mean(steps, nil), wealth.Once(steps, s.floor, s.guess.Variance, delta), nil
+			return arith.Mean(steps, nil), limitAtOneLook(steps, s.floor, s.guess.Variance, delta), nil
 		}
-		return arith.Mean(steps, nil), wealth.Running(periods, s.floor, delta)[len(periods)-1], nil
+		return arith.Mean(steps, nil), runningLimits(periods, s.floor, delta)[len(periods)-1], nil
 	}
-	totals, sizes := d.Steps(s.gains, split.Stream(e.Seed, "bets"))
-	limit, err = wealth.AimedRatio(totals, sizes, s.floor, s.guess.Mean, cmp.Or(s.guess.Variance, s.floor*s.floor/16), delta)
+	totals, sizes := d.Steps(s.gains, sampling.Stream(e.Seed, "bets"))
+	limit, err = aimedLimit(totals, sizes, s.floor, s.guess.Mean, cmp.Or(s.guess.Variance, s.floor*s.floor/16), delta)
 	return arith.Mean(s.gains, d.Weights), limit, err
 }
 
@@ -117,11 +116,11 @@ func (e *Evidence) rowsNeeded(s stake, target, delta float64) (int, error) {
 	if e.Held.Design.Timed() {
 		return 0, errors.New("RowsNeeded: rows in the order of Time say nothing of later ones")
 	}
-	totals, sizes := e.Held.Design.Steps(s.gains, split.Stream(e.Seed, "bets"))
+	totals, sizes := e.Held.Design.Steps(s.gains, sampling.Stream(e.Seed, "bets"))
 	for k, size := range sizes { // With sizes of 1, these would win and lose as much.
 		totals[k] += float64(max(target, -s.floor) * (1 - size))
 	}
-	steps, err := wealth.AimedRowsNeeded(totals, s.floor, target, delta)
+	steps, err := aimedRowsNeeded(totals, s.floor, target, delta)
 	mean, limit, errNow := e.limit(s, delta)
 	if err != nil || errNow != nil {
 		return 0, cmp.Or(err, errNow)

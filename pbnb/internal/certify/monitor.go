@@ -2,7 +2,6 @@ package certify
 
 import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/wealth"
 )
 
 // Look is what is known of the first certificate's gain after one period.
@@ -26,7 +25,7 @@ func (e *Evidence) Watch(rivals []Baseline, level float64) []Look {
 	for r, rival := range rivals {
 		s := e.stake(rival)
 		steps := d.InOrder(s.gains)
-		limits, fall := wealth.Running(steps, s.floor, delta), wealth.Fall(steps, level, ceiling)
+		limits, fall := runningLimits(steps, s.floor, delta), evidenceOfFall(steps, level, ceiling)
 		sum, count, rows := 0.0, 0, 0
 		for k, period := range periods {
 			sum, count, rows = sum+arith.Sum(steps[k]), count+len(steps[k]), rows+len(period)

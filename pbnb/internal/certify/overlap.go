@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -108,7 +108,7 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	columns = slices.DeleteFunc(columns, func(name string) bool { return strings.EqualFold(name, outcome) })
 	used, _ = h.count(rowDigests(h.Data, columns))
 	fresh = rowDigests(t, columns)
-	o.Alike = slices.DeleteFunc(split.All(len(fresh)), func(i int) bool { return used[fresh[i]] == 0 })
+	o.Alike = slices.DeleteFunc(sampling.All(len(fresh)), func(i int) bool { return used[fresh[i]] == 0 })
 	o.Common = chanceOfMatch(used, fresh, n, 0) > 0.01 || float64(len(o.Alike)) > 3*n
 	return o
 }

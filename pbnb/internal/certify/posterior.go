@@ -10,7 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 )
 
 // Posterior is what the PAC-Bayesian certificates rest on.
@@ -20,7 +20,7 @@ type Posterior struct {
 	Caveats []string // Why the prior or the divergence may not be legal.
 	Centre  float64  // A guess at the mean payoff, from the preparation rows.
 	// Ladder is the section of a Gibbs posterior, whose regrets are on those rows.
-	Ladder *learn.Posterior
+	Ladder *section.Posterior
 	// FixedLambda is its λ in payoff units, if it was fixed so before the data.
 	FixedLambda float64
 }

@@ -10,9 +10,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
 )
 
 // These join the parts of a printed method. By takes such a name apart again.
@@ -42,7 +41,7 @@ type Answer struct {
 func (e *Evidence) Ask(q Question) (Answer, error) {
 	a := Answer{Question: q, evidence: e}
 	var p setting.Mistakes
-	p.Check(slices.Contains(quantities, q.Of), "Bound(%q): there is no such quantity; %s", q.Of, suggest.Hint(q.Of, quantities))
+	p.Check(slices.Contains(quantities, q.Of), "Bound(%q): there is no such quantity; %s", q.Of, setting.Hint(q.Of, quantities))
 	p.Add(setting.Confidence(a.level()))
 	p.Check(setting.FinitePositive(q.MaxPayoff.Or(1)), "MaxPayoff(%g): want a finite, positive amount", q.MaxPayoff.Value)
 	if p != nil {
@@ -147,15 +146,15 @@ func (a Answer) named(methods []method, lenient bool) ([]method, error) {
 		case i >= 0:
 			picked = append(picked, i)
 		case slices.ContainsFunc(known, is):
-			unfits.Add(fmt.Errorf("By(%q): that method does not apply to %q of this fit; these do: %s", name, a.Of, suggest.List(names)))
+			unfits.Add(fmt.Errorf("By(%q): that method does not apply to %q of this fit; these do: %s", name, a.Of, setting.List(names)))
 		default:
-			typos.Add(fmt.Errorf("By(%q): there is no such method; %s", name, suggest.Hint(name, names)))
+			typos.Add(fmt.Errorf("By(%q): there is no such method; %s", name, setting.Hint(name, names)))
 		}
 	}
 	if !lenient || picked == nil {
 		typos.Add(unfits.Err())
 	}
-	return split.Pick(methods, picked), typos.Err()
+	return sampling.Pick(methods, picked), typos.Err()
 }
 
 // Err says if a method that was named does not apply.

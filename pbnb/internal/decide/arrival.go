@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -44,7 +44,7 @@ func PrepareEach(t *table.Table, spec payoff.Spec, sources []Source, names []str
 // gaps would favour the outcomes that come early.
 func FirstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err error) {
 	if gap = -1; t.Sampling().Time != "" {
-		times, err = split.Keys(t, "Time", t.Sampling().Time, true)
+		times, err = sampling.Keys(t, "Time", t.Sampling().Time, true)
 	}
 	for _, name := range spec.Afterwards() {
 		c, missing := t.Column(name)
@@ -61,7 +61,7 @@ func FirstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err e
 // gap. There are warnings if that is not all.
 func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, warnings []string, err error) {
 	times, gap, err := FirstGap(t, spec)
-	rows = split.All(t.Len())
+	rows = sampling.All(t.Len())
 	leave := func(why string, out func(time float64) bool) {
 		before := len(rows)
 		if rows = slices.DeleteFunc(rows, func(i int) bool { return out(times[i]) }); len(rows) < before {

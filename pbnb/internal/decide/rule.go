@@ -12,9 +12,9 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/explain"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -40,7 +40,7 @@ type Rule struct {
 
 // New returns the rule whose voter is the record's form.
 func New(r saved.Record) Rule {
-	return Rule{Record: r, columns: r.Reads(), Voter: model.Prepared{Encoder: &r.Encoder, Voter: sync.OnceValue(r.Form.Voter)}}
+	return Rule{Record: r, columns: r.Reads(), Voter: rule.Prepared{Encoder: &r.Encoder, Voter: sync.OnceValue(r.Form.Voter)}}
 }
 
 // Stored returns the rule's record, which is empty for a nil rule.

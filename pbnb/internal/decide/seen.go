@@ -8,7 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -29,7 +29,7 @@ func (s Source) Doubts(name string, t *table.Table, spec payoff.Spec) (d Doubts)
 	}
 	for _, h := range s.History {
 		if o := h.Overlap(t, essential, spec.Column); o.Telling {
-			d.Seen, d.alike, d.common = slices.Compact(split.Sorted(slices.Concat(d.Seen, o.Rows))), append(d.alike, o.Alike...), d.common || o.Common
+			d.Seen, d.alike, d.common = slices.Compact(sampling.Sorted(slices.Concat(d.Seen, o.Rows))), append(d.alike, o.Alike...), d.common || o.Common
 		} else if o.Rows != nil {
 			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Rows repeat about as often by chance, so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
 		}
@@ -63,7 +63,7 @@ func (s Source) Candidates(spec payoff.Spec) int {
 // the outcome alone would too often agree by chance.
 func (r *Rule) FittedTo(t *table.Table) bool {
 	return r.Provenance.Fingerprint == t.Fingerprint() ||
-		r.Columns() != nil && slices.Contains(r.Rows, r.Fingerprints(t, split.All(t.Len()))[0])
+		r.Columns() != nil && slices.Contains(r.Rows, r.Fingerprints(t, sampling.All(t.Len()))[0])
 }
 
 // Fingerprints digests what the rule reads in each set of rows, and their outcomes.
@@ -88,7 +88,7 @@ func (s Source) Leaks(t *table.Table, book payoff.Book) []string {
 	} else if s.Rule != nil {
 		inPayoffs, _ = stored.Payoffs.Columns()
 	}
-	ofPayoffs, others := certify.Leaks(t, book, split.All(t.Len()), predictors, inPayoffs)
+	ofPayoffs, others := certify.Leaks(t, book, sampling.All(t.Len()), predictors, inPayoffs)
 	if stored.Blind {
 		ofPayoffs = nil
 	}
@@ -126,7 +126,7 @@ func Screen(t *table.Table, book payoff.Book, sources []Source, names []string, 
 			skipped[row] = true
 		}
 	}
-	if rows = slices.DeleteFunc(split.All(t.Len()), func(row int) bool { return skipped[row] }); len(rows) == 0 {
+	if rows = slices.DeleteFunc(sampling.All(t.Len()), func(row int) bool { return skipped[row] }); len(rows) == 0 {
 		return nil, nil, nil, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
 	}
 	return rows, caveats, warnings, nil

@@ -9,8 +9,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -81,7 +81,7 @@ func (s Source) Shares(ctx context.Context, t *table.Table, book payoff.Book, ro
 			shares[i] = arith.Indicator(!Majority(share))
 		}
 	}
-	return split.Pick(shares, rows), nil
+	return sampling.Pick(shares, rows), nil
 }
 
 // Read returns 1 for each of the rows to which the column gives the first action,
@@ -132,12 +132,12 @@ func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
 		case v == 0:
 			return meanings, nil
 		case found != nil && !slices.Equal(found, meanings):
-			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as decisions: write %q and %q in it", suggest.List(levels), spec.Actions[0], spec.Actions[1])
+			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as decisions: write %q and %q in it", setting.List(levels), spec.Actions[0], spec.Actions[1])
 		}
 		found = meanings
 	}
 	if found == nil {
-		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, or turn a score into decisions with the table's Derive", suggest.List(levels), spec.Actions[0], spec.Actions[1])
+		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, or turn a score into decisions with the table's Derive", setting.List(levels), spec.Actions[0], spec.Actions[1])
 	}
 	return found, nil
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
@@ -29,7 +29,7 @@ func (r *Rule) Forecaster() learn.Voter {
 	case ok:
 		return Foreign{foreign.Reads, voterFunc(own.Probabilities)}
 	case r.HasForecasts():
-		return model.Prepared{Encoder: &r.Encoder, Voter: r.Form.Forecaster}
+		return rule.Prepared{Encoder: &r.Encoder, Voter: r.Form.Forecaster}
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pbnb/pbnb/pbnb/internal/boost"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 )
 
 // Kind says what a variable measures.
@@ -70,8 +70,8 @@ type Encoder struct {
 	Sources   []Source   `json:"sources"`
 	Variables []Variable `json:"variables"`
 	// Clip, if positive, limits each variable to ±Clip.
-	Clip    float64       `json:"clip,omitempty"`
-	Boosted []boost.Model `json:"boosted,omitempty"`
+	Clip    float64         `json:"clip,omitempty"`
+	Boosted []trees.Boosted `json:"boosted,omitempty"`
 }
 
 // Width returns the number of variables.
@@ -84,7 +84,7 @@ type Scope struct {
 }
 
 // All returns the scope of every column.
-func (e *Encoder) All() Scope { return Scope{e, split.All(len(e.Sources))} }
+func (e *Encoder) All() Scope { return Scope{e, sampling.All(len(e.Sources))} }
 
 // Of lists the variables of the given kinds.
 func (e *Encoder) Of(kinds ...Kind) []int { return e.All().Of(kinds...) }

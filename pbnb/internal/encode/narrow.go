@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/boost"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 )
 
 var errTooWide = fmt.Errorf("the predictors encode to more than %d variables: choose fewer with Predictors or Exclude, or use Gibbs with its default prior or a Screened one", MaxVariables)
@@ -52,7 +52,7 @@ func (e *Encoder) Trimmed() Encoder {
 	return out
 }
 
-func renumber(features []boost.Feature, place []int) {
+func renumber(features []trees.Feature, place []int) {
 	for f := range features {
 		features[f].Column = place[features[f].Column]
 	}

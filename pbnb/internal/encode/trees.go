@@ -3,26 +3,26 @@ package encode
 import (
 	"maps"
 
-	"github.com/pbnb/pbnb/pbnb/internal/boost"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 )
 
 // Features returns how trees cut the given columns into bins, from these rows alone.
-func (r *Rows) Features(columns, rows []int) []boost.Feature {
-	features := make([]boost.Feature, len(columns))
+func (r *Rows) Features(columns, rows []int) []trees.Feature {
+	features := make([]trees.Feature, len(columns))
 	for f, k := range columns {
 		if s := r.encoder.Sources[k]; s.Numeric {
 			values := Present(r.columns[k].values, rows)
-			features[f] = boost.Numbers(k, values, len(values) < len(rows))
+			features[f] = trees.NumberFeature(k, values, len(values) < len(rows))
 		} else {
-			features[f] = boost.Levels(k, len(s.Levels))
+			features[f] = trees.LevelFeature(k, len(s.Levels))
 		}
 	}
 	return features
 }
 
 // Bins returns the bins of some rows, row after row.
-func (r *Rows) Bins(features []boost.Feature, rows []int) []uint8 {
+func (r *Rows) Bins(features []trees.Feature, rows []int) []uint8 {
 	bins := make([]uint8, len(rows)*len(features))
 	for k := range features {
 		f := &features[k]
@@ -39,7 +39,7 @@ func (r *Rows) Bins(features []boost.Feature, rows []int) []uint8 {
 }
 
 // AddTrees adds the variable that is a model's score, and returns its index.
-func (e *Encoder) AddTrees(m boost.Model) int {
+func (e *Encoder) AddTrees(m trees.Boosted) int {
 	e.Boosted = append(e.Boosted, m)
 	return e.add(Variable{Kind: Trees, Level: len(e.Boosted) - 1, Scale: 1})
 }
@@ -54,7 +54,7 @@ func (r *Rows) Given(j int, scores []float64) *Rows {
 // Trees returns the score of variable j's trees for some rows.
 func (r *Rows) Trees(j int, rows []int) []float64 {
 	if scores := r.given[j]; scores != nil {
-		return split.Pick(scores, rows)
+		return sampling.Pick(scores, rows)
 	}
 	m := &r.encoder.Boosted[r.encoder.Variables[j].Level]
 	return m.Scores(r.Bins(m.Features, rows), len(rows))

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -30,7 +30,7 @@ type Curve func(context.Context, *table.Column) ([]Point, []float64, error)
 func (r Rule) Curves(columns []*table.Column, book payoff.Book) (Curve, error) {
 	rows := r.background(book, min(max(10_000/max(len(columns), 1), 8), 64)) // A wide rule is slow to ask.
 	cases, err := take(rows, columns...)
-	b := background{Rule: r, cases: cases, payoffs: split.Pick(book.Rows, rows)}
+	b := background{Rule: r, cases: cases, payoffs: sampling.Pick(book.Rows, rows)}
 	if r.voters != nil {
 		b.drawn = r.voters()
 	}
@@ -44,7 +44,7 @@ func (r Rule) Curves(columns []*table.Column, book payoff.Book) (Curve, error) {
 
 // background draws rows by weight. They leave the rule a choice, if any does.
 func (r Rule) background(book payoff.Book, n int) []int {
-	rng := split.Stream(0, "background")
+	rng := sampling.Stream(0, "background")
 	order := rng.Perm(len(book.Rows)) // A table may be sorted, or repeat in cycles.
 	cutoffs, weights := r.Cutoffs(book.Rows, len(order)), make([]float64, len(order))
 	for j, i := range order {
@@ -52,7 +52,7 @@ func (r Rule) background(book payoff.Book, n int) []int {
 			weights[j] *= 1e-12
 		}
 	}
-	return split.Pick(order, Draw(weights, n, rng))
+	return sampling.Pick(order, Draw(weights, n, rng))
 }
 
 type background struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -30,17 +30,17 @@ type Losses struct {
 // many. The rule decides by the shuffled values, in its payoffs too, and earns by the real
 // ones. The values are drawn by weight, so that they are the population's.
 func (r Rule) Losses(ctx context.Context, columns []*table.Column, book payoff.Book, rows []int) (l Losses, err error) {
-	rng, width := split.Stream(0, "importance"), max(len(columns), 1)
+	rng, width := sampling.Stream(0, "importance"), max(len(columns), 1)
 	most := min(max(mostCells/width/width, fewestDecisions), mostDecisions)
 	n := min(len(rows), most)
-	l.Rows = split.Sorted(split.Pick(rows, rng.Perm(len(rows))[:n]))
+	l.Rows = sampling.Sorted(sampling.Pick(rows, rng.Perm(len(rows))[:n]))
 	shuffles, weights := min((min(enoughDecisions, most)+n-1)/n, mostShuffles), make([]float64, n)
 	for j, i := range l.Rows {
 		weights[j] = book.Design.Weight(i)
 	}
 	var donors []int
 	for range shuffles {
-		donors = append(donors, split.Pick(l.Rows, Draw(weights, n, rng))...)
+		donors = append(donors, sampling.Pick(l.Rows, Draw(weights, n, rng))...)
 	}
 	rows = slices.Repeat(l.Rows, shuffles)
 	vote := func(cases *table.Table, payoffs []payoff.Row) ([]float64, error) {
@@ -53,12 +53,12 @@ func (r Rule) Losses(ctx context.Context, columns []*table.Column, book payoff.B
 	if err != nil {
 		return l, err
 	}
-	payoffs := split.Pick(book.Rows, rows)
+	payoffs := sampling.Pick(book.Rows, rows)
 	whole, err := vote(cases, payoffs)
 	if err != nil {
 		return l, err
 	}
-	l.Columns = split.Pick(columns, shortlist(columns, l.Rows, whole[:n], max(mostCells/width/most, fewestColumns)))
+	l.Columns = sampling.Pick(columns, shortlist(columns, l.Rows, whole[:n], max(mostCells/width/most, fewestColumns)))
 	for _, column := range l.Columns {
 		altered, supposed, err := r.alter(cases, payoffs, column, donors)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -35,11 +35,11 @@ type Parts struct {
 // orders, each with its reverse, give that exactly unless three or more columns interact,
 // and in any order the steps add up.
 func (r Rule) Reasons(ctx context.Context, columns []*table.Column, cutoffs []float64, usual float64) ([]Parts, error) {
-	orders := [][]int{split.All(len(columns))}
+	orders := [][]int{sampling.All(len(columns))}
 	if !r.additive {
 		orders = nil
 		pairs := min(max(pairCells/max(len(columns)*len(columns), 1), 1), mostPairs)
-		for rng := split.Stream(0, "orders"); len(orders) < 2*pairs; {
+		for rng := sampling.Stream(0, "orders"); len(orders) < 2*pairs; {
 			forward := rng.Perm(len(columns))
 			back := slices.Clone(forward)
 			slices.Reverse(back)

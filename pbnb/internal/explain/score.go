@@ -13,9 +13,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
@@ -71,33 +70,33 @@ func Opaque(v learn.Voter, scale Scale) Scorer {
 }
 
 // Of returns the scorer of a form. If it forecasts, its linear scores are log odds.
-func Of(e *encode.Encoder, f form.Form, forecasts bool) Scorer {
+func Of(e *encode.Encoder, f rule.Form, forecasts bool) Scorer {
 	var s Scorer
-	var features func(form.Rows) []float64
+	var features func(rule.Batch) []float64
 	switch {
 	case f.TreeVote != nil:
 		s, features = ofTrees(f.TreeVote)
 	case f.Gaussian != nil:
-		s, features = ofClasses(e, []form.Class{f.Gaussian.Class}, forecasts)
+		s, features = ofClasses(e, []rule.Class{f.Gaussian.Class}, forecasts)
 		s.mean, s.voters = append(slices.Clone(f.Gaussian.Mean), -1), func() []voter { return normalVoters(f.Gaussian) }
 	case f.Cloud != nil:
 		s, features = ofClasses(e, f.Cloud.Classes, forecasts)
 		s.mean, s.voters = particles(f.Cloud)
 	default:
-		return Opaque(model.Prepared{Encoder: e, Voter: f.Voter}, VoteShare)
+		return Opaque(rule.Prepared{Encoder: e, Voter: f.Voter}, VoteShare)
 	}
 	s.features = func(_ context.Context, cases learn.Cases) ([]float64, error) {
-		view, err := model.NewView(e, cases)
+		view, err := rule.NewView(e, cases)
 		if err != nil {
 			return nil, err
 		}
-		return features(view.Batch(split.All(cases.Len()))), nil
+		return features(view.Batch(sampling.All(cases.Len()))), nil
 	}
 	return s
 }
 
 // ofTrees has each tree's margin over the cutoff as a feature.
-func ofTrees(v *form.TreeVote) (Scorer, func(form.Rows) []float64) {
+func ofTrees(v *rule.TreeVote) (Scorer, func(rule.Batch) []float64) {
 	s := Scorer{Scale: Probability, mean: v.Weights}
 	if len(v.Trees) > 1 {
 		s.voters = func() (voters []voter) {
@@ -107,7 +106,7 @@ func ofTrees(v *form.TreeVote) (Scorer, func(form.Rows) []float64) {
 			return voters
 		}
 	}
-	return s, func(rows form.Rows) []float64 {
+	return s, func(rows rule.Batch) []float64 {
 		margins := make([]float64, rows.Len()*len(v.Trees))
 		for t := range v.Trees {
 			for i, cutoff := range rows.Cutoff {
@@ -119,12 +118,12 @@ func ofTrees(v *form.TreeVote) (Scorer, func(form.Rows) []float64) {
 }
 
 // ofClasses has, for each class in turn, its features and then its offset.
-func ofClasses(e *encode.Encoder, classes []form.Class, forecasts bool) (Scorer, func(form.Rows) []float64) {
+func ofClasses(e *encode.Encoder, classes []rule.Class, forecasts bool) (Scorer, func(rule.Batch) []float64) {
 	s, width := Scorer{Scale: LogOdds, additive: true}, 0
 	classes = slices.Clone(classes)
 	for k, c := range classes {
 		if forecasts { // A blind rule has no offset, but its budget makes one.
-			classes[k].Offset = form.Logit
+			classes[k].Offset = rule.LogitOffset
 		} else {
 			s.Scale = Margin
 		}
@@ -135,7 +134,7 @@ func ofClasses(e *encode.Encoder, classes []form.Class, forecasts bool) (Scorer,
 		}
 		width += len(c.Basis) + 1
 	}
-	return s, func(rows form.Rows) []float64 {
+	return s, func(rows rule.Batch) []float64 {
 		features := make([]float64, rows.Len()*width)
 		rest := features
 		for i, cutoff := range rows.Cutoff {
@@ -149,7 +148,7 @@ func ofClasses(e *encode.Encoder, classes []form.Class, forecasts bool) (Scorer,
 }
 
 // particles returns a cloud's mean coefficients, and a way to draw some of its voters.
-func particles(c *form.Cloud) (mean []float64, draw func() []voter) {
+func particles(c *rule.Cloud) (mean []float64, draw func() []voter) {
 	starts := make([]int, len(c.Classes))
 	for k, class := range c.Classes {
 		starts[k], mean = len(mean), append(mean, make([]float64, len(class.Basis)+1)...)
@@ -171,12 +170,12 @@ func particles(c *form.Cloud) (mean []float64, draw func() []voter) {
 	if len(all) == 1 {
 		return mean, nil
 	}
-	return mean, func() []voter { return split.Pick(all, Draw(weights, drawnVoters, nil)) }
+	return mean, func() []voter { return sampling.Pick(all, Draw(weights, drawnVoters, nil)) }
 }
 
 // normalVoters draws pairs that lie on opposite sides of the mean.
-func normalVoters(g *form.Gaussian) (voters []voter) {
-	rng, q := split.Stream(0, "voters"), len(g.Mean)
+func normalVoters(g *rule.Gaussian) (voters []voter) {
+	rng, q := sampling.Stream(0, "voters"), len(g.Mean)
 	for range drawnVoters / 2 {
 		step, below := make([]float64, q), g.Below
 		for k, sd := range g.Diagonal {

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // shortlist returns the indices of the columns that go most with the rule's votes on some
 // rows, or of all if they are no more than wanted.
 func shortlist(columns []*table.Column, rows []int, shares []float64, wanted int) []int {
-	order := split.All(len(columns))
+	order := sampling.All(len(columns))
 	if len(order) <= wanted {
 		return order
 	}
@@ -20,7 +20,7 @@ func shortlist(columns []*table.Column, rows []int, shares []float64, wanted int
 		strength[k] = association(c, rows, shares)
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(strength[b], strength[a]) })
-	return split.Sorted(order[:wanted])
+	return sampling.Sorted(order[:wanted])
 }
 
 // association returns the variation in the shares that lies between a column's levels, or

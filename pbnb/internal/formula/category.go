@@ -10,8 +10,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A Column is what a table offers to a formula.
@@ -107,7 +107,7 @@ func (in Input) holdsDates() bool {
 
 // dayOf counts the days from 1970 to a date. It is NaN for any other text.
 func dayOf(text string) float64 {
-	when, ok := dates.Parse(text)
+	when, ok := cells.ParseDate(text)
 	if !ok {
 		return math.NaN()
 	}
@@ -216,7 +216,7 @@ func (c *compiler) checkLevels(i int, n ast.Node) error {
 	if fixed {
 		number = fmt.Sprint(want)
 	}
-	return fmt.Errorf("no level of column %s can equal %s; it holds %s: compare it with a level in quotes, as in %[1]s == %[4]q", name, number, suggest.List(shown), in.Levels[0])
+	return fmt.Errorf("no level of column %s can equal %s; it holds %s: compare it with a level in quotes, as in %[1]s == %[4]q", name, number, setting.List(shown), in.Levels[0])
 }
 
 // literal returns the number that n spells out, if it does.

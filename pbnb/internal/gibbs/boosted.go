@@ -8,12 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/pbnb/pbnb/pbnb/internal/boost"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/screen"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
 
@@ -32,7 +31,7 @@ const (
 
 // styles holds small greedy trees, which find jumps and rank the columns, and large
 // random ones, which find smooth interactions.
-var styles = []boost.Style{
+var styles = []trees.BoostStyle{
 	{Leaves: 8, Rounds: 300, Features: 0.5},
 	{Leaves: 63, Rounds: 1000, Features: 0.7, Random: true},
 }
@@ -41,11 +40,11 @@ var styles = []boost.Style{
 // rows. It leaves out the bumps for which there is no room, and the trees if
 // they add nothing.
 func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options) ([]class, error) {
-	if columns := len(f.scope.Columns); columns > boost.MaxFeatures {
-		return nil, fmt.Errorf("there are %d predictors, and boosted trees read at most %d: choose fewer, or use Prior().Screened().Informed()", columns, boost.MaxFeatures)
+	if columns := len(f.scope.Columns); columns > trees.MaxFeatures {
+		return nil, fmt.Errorf("there are %d predictors, and boosted trees read at most %d: choose fewer, or use Prior().Screened().Informed()", columns, trees.MaxFeatures)
 	}
 	task := d.task(f.knowledge)
-	var grown []boost.Result
+	var grown []trees.BoostResult
 	for k, style := range styles {
 		r, err := task.Train(ctx, style, func(fraction float64) {
 			o.Report("growing trees", (float64(k)+fraction)/float64(len(styles)))
@@ -56,25 +55,25 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 		grown = append(grown, r)
 	}
 	if len(f.linear.Columns) < len(f.scope.Columns) { // The columns that were screened out may yet say something together.
-		pooled, err := screen.Pooled(ctx, task)
+		pooled, err := problem.Pooled(ctx, task)
 		if err != nil {
 			return nil, err
 		}
 		grown = append(grown, pooled)
 	}
-	ranked := split.All(len(f.scope.Columns))
+	ranked := sampling.All(len(f.scope.Columns))
 	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(grown[0].Importance[b], grown[0].Importance[a]) })
-	ranked = split.Pick(f.scope.Columns, ranked)
+	ranked = sampling.Pick(f.scope.Columns, ranked)
 	f.smooth = g.roomForBumps(d, f.smooth, ranked)
 	classes, err := g.additive(d, f)
-	if err != nil || !slices.ContainsFunc(grown, func(r boost.Result) bool { return r.Model.Trees != nil }) {
+	if err != nil || !slices.ContainsFunc(grown, func(r trees.BoostResult) bool { return r.Model.Trees != nil }) {
 		return classes, err
 	}
 	weights, err := g.weigh(ctx, d, classes[len(classes)-1], task.Parts, grown)
 	if weights == nil {
 		return classes, err
 	}
-	blend := boost.Blend(grown, weights)
+	blend := trees.Blend(grown, weights)
 	trees := d.encoder.AddTrees(blend.Model)
 	for i := range classes {
 		classes[i].Name += " and trees"
@@ -87,15 +86,15 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 }
 
 // task returns what the trees learn from, which is the preparation rows alone.
-func (d *draft) task(k knowledge) *boost.Task {
+func (d *draft) task(k knowledge) *trees.Boosting {
 	rows, _ := d.problem.Preparation()
-	t := &boost.Task{Features: d.view.Features(k.scope.Columns, rows), Start: make([]float64, len(rows)), Parts: model.Parts(d.problem, rows), Seed: d.problem.Rand("trees").Uint64()}
+	t := &trees.Boosting{Features: d.view.Features(k.scope.Columns, rows), Start: make([]float64, len(rows)), Parts: problem.Parts(d.problem, rows), Seed: d.problem.Rand("trees").Uint64()}
 	t.Bins = d.view.Bins(t.Features, rows)
-	t.Y, t.Weights = model.Labels(d.problem, rows)
+	t.Y, t.Weights = problem.Labels(d.problem, rows)
 	for _, column := range k.scope.Columns {
-		order := boost.Order(k.signs[column])
+		order := trees.Order(k.signs[column])
 		if !d.encoder.Sources[column].Numeric {
-			order = boost.Unordered
+			order = trees.Unordered
 		}
 		t.Orders = append(t.Orders, order)
 	}
@@ -109,15 +108,15 @@ func (d *draft) task(k knowledge) *boost.Task {
 // nil if they do not add enough. The evidence of a class with trees could not tell:
 // it charges the additive terms for what they learn, and the trees nothing. So here
 // both are scored on rows that they have not seen.
-func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32, grown []boost.Result) ([]float64, error) {
+func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32, grown []trees.BoostResult) ([]float64, error) {
 	if err := checkInformed(rival.Basis); err != nil {
 		return nil, err
 	}
 	preparation, _ := d.problem.Preparation()
-	some := model.Thin(split.All(len(preparation)), rivalCells/len(rival.Basis))
-	rows := split.Pick(preparation, some)
-	y, weights := model.Labels(d.problem, rows)
-	scores, err := logit.OutOfFold(ctx, d.view.Matrix(rival.Basis, rows), y, weights, g.ridge(rival), split.Pick(model.PartOf(parts), some))
+	some := problem.Thin(sampling.All(len(preparation)), rivalCells/len(rival.Basis))
+	rows := sampling.Pick(preparation, some)
+	y, weights := problem.Labels(d.problem, rows)
+	scores, err := optimise.OutOfFold(ctx, d.view.Matrix(rival.Basis, rows), y, weights, g.ridge(rival), sampling.Pick(problem.PartOf(parts), some))
 	if err != nil {
 		return nil, err
 	}
@@ -129,14 +128,14 @@ func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32
 		}
 	}
 	q := 2 + len(grown)
-	r := logit.Ridge{SD: slices.Repeat([]float64{weightSpread}, q), Mean: make([]float64, q), Signs: slices.Repeat([]float64{1}, q), Groups: make([]int, q)}
+	r := optimise.Ridge{SD: slices.Repeat([]float64{weightSpread}, q), Mean: make([]float64, q), Signs: slices.Repeat([]float64{1}, q), Groups: make([]int, q)}
 	r.SD[0], r.Signs[0], r.Mean[1] = constantSpread, 0, 1
-	with, err := logit.FitBayes(ctx, x, q, y, weights, r)
+	with, err := optimise.FitBayesLogit(ctx, x, q, y, weights, r)
 	if err != nil {
 		return nil, err
 	}
 	floats.Scale(1e-4, r.SD[2:])
-	without, err := logit.FitBayes(ctx, x, q, y, weights, r)
+	without, err := optimise.FitBayesLogit(ctx, x, q, y, weights, r)
 	if err != nil || with.LogEvidence-without.LogEvidence < leastEvidence {
 		return nil, err
 	}
@@ -153,7 +152,7 @@ func (g Group) roomForBumps(d *draft, smooth encode.Scope, ranked []int) encode.
 	if room < all {
 		d.warnings = append(d.warnings, fmt.Sprintf("There is room for bumps on %d of %d columns, so they went to those that boosted trees, which read every column, found most useful. "+
 			"To choose for yourself, use Predictors, or a prior that is not Boosted.", room, all))
-		smooth.Columns = split.Sorted(slices.DeleteFunc(ranked, func(k int) bool {
+		smooth.Columns = sampling.Sorted(slices.DeleteFunc(ranked, func(k int) bool {
 			_, is := slices.BinarySearch(smooth.Columns, k)
 			return !is
 		})[:room])

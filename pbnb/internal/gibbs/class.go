@@ -10,10 +10,9 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/screen"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
@@ -21,14 +20,14 @@ import (
 
 // class is one model class with its prior.
 type class struct {
-	model.Class
+	problem.Class
 	knowledge
 	// The sampler starts from these two. They are π(θ|k) and ln π(k), unless
 	// there is a guide.
 	prior     sampler.Prior
 	logWeight float64
 	guide     *guide
-	logit     logit.Bayes // Behind the prior, if it is informed.
+	logit     optimise.BayesLogit // Behind the prior, if it is informed.
 }
 
 // draft is what the groups add to while their classes are built.
@@ -37,9 +36,9 @@ type draft struct {
 	encoder *encode.Encoder
 	// view is the one to learn by: the rows that grew any trees have their
 	// out-of-fold scores.
-	view     model.View
+	view     rule.View
 	warnings []string
-	findings []screen.Finding
+	findings []problem.Screening
 }
 
 // buildClasses makes the classes of every group. Their priors read the
@@ -84,7 +83,7 @@ func (d *draft) buildClasses(ctx context.Context, groups []Group, o job.Options)
 		}
 		var err error
 		if g.Informed { // Evidence is comparable only on the same rows, so all classes thin alike.
-			err = g.inform(ctx, d, c, model.LogitCells/widest)
+			err = g.inform(ctx, d, c, problem.LogitCells/widest)
 		} else {
 			c.prior, err = g.distribution(*c)
 		}
@@ -112,7 +111,7 @@ func (g Group) suffix() string {
 	case g.Informed:
 		return ", informed"
 	}
-	return map[form.Offset]string{form.Logit: ", logistic", form.None: ", no cutoff"}[g.Offset]
+	return map[rule.Offset]string{rule.LogitOffset: ", logistic", rule.NoOffset: ", no cutoff"}[g.Offset]
 }
 
 // deviations returns the spread of each of q coefficients, the constant first.

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/screen"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
@@ -28,7 +27,7 @@ func encodeFor(p learn.Problem, groups []Group) (*encode.Encoder, error) {
 		names = slices.DeleteFunc(names, func(name string) bool { return !read[name] })
 	}
 	preparation, _ := p.Preparation()
-	return encode.Learn(predictors, names, preparation, encode.Options{Clip: model.Clip, Wide: true})
+	return encode.Learn(predictors, names, preparation, encode.Options{Clip: problem.Clip, Wide: true})
 }
 
 // narrow returns, for each group, the columns that get terms of their own, and drops all
@@ -45,12 +44,12 @@ func (d *draft) narrow(ctx context.Context, groups []Group) ([][]int, error) {
 			continue
 		}
 		curves := g.Bumps.Set || g.Stumps.Set || slices.ContainsFunc(g.polynomials(), func(degree int) bool { return degree > 1 })
-		found, err := screen.Columns(ctx, d.problem, scope, curves)
+		found, err := problem.ScreenColumns(ctx, d.problem, scope, curves)
 		if err != nil {
 			return nil, err
 		}
-		kept[i] = slices.Compact(split.Sorted(slices.Concat(found, d.columns(g.spokenOf()))))
-		d.findings = append(d.findings, screen.NewFinding(scope, kept[i]))
+		kept[i] = slices.Compact(sampling.Sorted(slices.Concat(found, d.columns(g.spokenOf()))))
+		d.findings = append(d.findings, problem.NewScreening(scope, kept[i]))
 	}
 	return kept, d.encoder.Narrow(slices.Concat(kept...))
 }

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -28,8 +28,8 @@ const (
 
 // diagnose reports the convergence of the classes' runs, whose kept rungs vote
 // with the given weights, and a warning with the advice if it is poor.
-func (c *setup) diagnose(ctx context.Context, results []*sampler.Result, weights []float64, advice string) (*learn.Convergence, []string, error) {
-	v := &learn.Convergence{Islands: len(results[0].Clouds[0].IslandLogZ)}
+func (c *setup) diagnose(ctx context.Context, results []*sampler.Result, weights []float64, advice string) (*section.Convergence, []string, error) {
+	v := &section.Convergence{Islands: len(results[0].Clouds[0].IslandLogZ)}
 	if v.Islands < 2 {
 		return nil, []string{fmt.Sprintf("With %d particles there are too few to judge whether the sampler converged. The certificates still hold. Raise Particles.", len(results[0].Clouds[0].Weights))}, nil
 	}
@@ -121,7 +121,7 @@ func (c *setup) disagreement(ctx context.Context, results []*sampler.Result, wei
 		}
 		_, half := c.pool(runs, weights, thinning{})
 		var err error
-		if shares[h], err = c.view.Vote(ctx, rows, form.NewCloudVoter(half.Voting())); err != nil {
+		if shares[h], err = c.view.Vote(ctx, rows, rule.NewCloudVoter(half.Voting())); err != nil {
 			return 0, err
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/screen"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -41,7 +41,7 @@ func (b Trainer) Preparation() (share float64) {
 // It must not look at the certified rows, since it chooses the prior.
 func defaultPriors(smooth encode.Scope, choice Choice) []Group {
 	if choice == Tightest { // Guidance would widen the bound, and so would trees.
-		return []Group{{Informed: true, Screened: screen.Wide(smooth.All())}}
+		return []Group{{Informed: true, Screened: problem.IsWide(smooth.All())}}
 	}
 	g := Group{Degrees: setting.Some([]int{1}), Boosted: true, Informed: true, Guided: true}
 	switch len(smooth.Columns) {

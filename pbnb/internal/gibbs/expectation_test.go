@@ -16,14 +16,15 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -61,7 +62,7 @@ var (
 // moments fits to one sample, and returns the quantity above for each rung and each
 // of the values of t. It also checks that the fit's KL is the K̂ that Jensen's
 // inequality makes of it.
-func (from population) moments(t *testing.T, trainer Trainer, preparation float64, run int, tilts []float64) (*learn.Posterior, [][]float64) {
+func (from population) moments(t *testing.T, trainer Trainer, preparation float64, run int, tilts []float64) (*section.Posterior, [][]float64) {
 	rng := rand.New(rand.NewPCG(uint64(run), 41))
 	drawn, y := make([]int, from.rows), make([]float64, from.rows)
 	for i := range y {
@@ -80,9 +81,9 @@ func (from population) moments(t *testing.T, trainer Trainer, preparation float6
 	if err != nil {
 		t.Fatal(err)
 	}
-	again, path := setupOf(t, p, trainer.Groups.Value), fit.Voter.(*model.Model).Path
-	everyone, _ := model.NewView(&fit.Voter.(*model.Model).Encoder, learn.Cases{Predictors: kinds, Cutoffs: slices.Repeat([]float64{0.5}, kinds.Len())})
-	learnt, all := again.view.Batch(split.All(from.rows)), everyone.Batch(split.All(kinds.Len()))
+	again, path := setupOf(t, p, trainer.Groups.Value), fit.Voter.(*rule.Model).Path
+	everyone, _ := rule.NewView(&fit.Voter.(*rule.Model).Encoder, learn.Cases{Predictors: kinds, Cutoffs: slices.Repeat([]float64{0.5}, kinds.Len())})
+	learnt, all := again.view.Batch(sampling.All(from.rows)), everyone.Batch(sampling.All(kinds.Len()))
 	moments, kl := make([][]float64, len(fit.Posterior.Rungs)), 0.0
 	for r, rung := range fit.Posterior.Rungs {
 		moments[r] = make([]float64, len(tilts))
@@ -142,13 +143,13 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 	thinnedGuided := thinned
 	thinnedGuided.Groups = guided.Groups
 	tilts := []float64{0.35, 0.1, 0.6}
-	asFitted := func(fit *learn.Posterior, moments [][]float64) (sum float64) {
+	asFitted := func(fit *section.Posterior, moments [][]float64) (sum float64) {
 		for r, rung := range fit.Rungs {
 			sum += rung.Weight * moments[r][0]
 		}
 		return sum
 	}
-	type reading func(*learn.Posterior, [][]float64) float64
+	type reading func(*section.Posterior, [][]float64) float64
 	for _, c := range []struct {
 		from        population
 		trainer     Trainer
@@ -156,10 +157,10 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 		legal, foul map[string]reading
 	}{
 		{coins, base, 0.3, map[string]reading{"3 particles, averaged over rungs": asFitted}, map[string]reading{
-			"the best rung picked afterwards": func(_ *learn.Posterior, moments [][]float64) float64 {
+			"the best rung picked afterwards": func(_ *section.Posterior, moments [][]float64) float64 {
 				return slices.MaxFunc(moments, slices.Compare)[0]
 			},
-			"the theorem's λ picked afterwards": func(_ *learn.Posterior, moments [][]float64) float64 { return slices.Max(moments[0]) },
+			"the theorem's λ picked afterwards": func(_ *section.Posterior, moments [][]float64) float64 { return slices.Max(moments[0]) },
 		}},
 		{coins, tightest, 0.3, map[string]reading{"16 particles, the pilot's tightest λ": asFitted}, nil},
 		{coins, guided, 0.3, map[string]reading{"3 particles, guided by all the rows": asFitted}, nil},
@@ -222,10 +223,10 @@ func TestResamplingIsUnbiased(t *testing.T) {
 // The mean above is estimated too roughly to pin ln(π′/π) down, so check that
 // against gonum's densities.
 func TestSurchargeIsTheLogRatioOfDensities(t *testing.T) {
-	normal := func(mean []float64, precision ...float64) (logit.Bayes, *distmv.Normal) {
+	normal := func(mean []float64, precision ...float64) (optimise.BayesLogit, *distmv.Normal) {
 		p := mat.NewSymDense(2, precision)
 		density, _ := distmv.NewNormalPrecision(mean, p, nil)
-		return logit.Bayes{Mean: mean, Precision: p, LogDet: math.Log(mat.Det(p))}, density
+		return optimise.BayesLogit{Mean: mean, Precision: p, LogDet: math.Log(mat.Det(p))}, density
 	}
 	prior, priorDensity := normal([]float64{0.3, -1}, 2, 0.5, 0.5, 1)
 	start, startDensity := normal([]float64{1.1, 0.4}, 9, -2, -2, 4)

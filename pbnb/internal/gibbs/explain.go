@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -22,9 +22,9 @@ func (g Group) Explain() string {
 		classes = append(classes, fmt.Sprintf("linear scores with %s smooth bumps along %s of numbers", setting.Arguments(g.Bumps.Value), over))
 	}
 	threshold := "the cutoff c(x)"
-	if g.Offset == form.Logit || g.Informed {
+	if g.Offset == rule.LogitOffset || g.Informed {
 		threshold = "the log odds of the cutoff c(x)"
-	} else if g.Offset == form.None {
+	} else if g.Offset == rule.NoOffset {
 		threshold = "0, whatever the payoffs"
 	}
 	belief := fmt.Sprintf([...]string{

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 )
@@ -47,7 +47,7 @@ func (g Group) bases(ctx context.Context, d *draft, kept []int, o job.Options) (
 func (g Group) additive(d *draft, f features) (classes []class, err error) {
 	var mistakes setting.Mistakes
 	add := func(name string, err error, parts ...encode.Basis) {
-		classes = append(classes, class{Class: model.NewClass(d.problem, name, f.completed(slices.Concat(parts...)), g.offset()), knowledge: f.knowledge})
+		classes = append(classes, class{Class: problem.NewClass(d.problem, name, f.completed(slices.Concat(parts...)), g.offset()), knowledge: f.knowledge})
 		mistakes.Add(err)
 	}
 	// A monotone column takes only features that rise with it.
@@ -61,7 +61,7 @@ func (g Group) additive(d *draft, f features) (classes []class, err error) {
 	}
 	if g.Stumps.Set {
 		preparation, _ := d.problem.Preparation()
-		stumps, err := model.Stumps(d.problem, f.linear, preparation, g.Stumps.Value, g.offset())
+		stumps, err := problem.Stumps(d.problem, f.linear, preparation, g.Stumps.Value, g.offset())
 		add(stumps.Name, err, stumps.Basis)
 	}
 	free, monotone = f.divide(f.smooth)
@@ -76,9 +76,9 @@ func (g Group) additive(d *draft, f features) (classes []class, err error) {
 	return classes, mistakes.Err()
 }
 
-func (g Group) offset() form.Offset {
+func (g Group) offset() rule.Offset {
 	if g.Informed {
-		return form.Logit
+		return rule.LogitOffset
 	}
 	return g.Offset
 }

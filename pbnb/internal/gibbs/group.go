@@ -8,7 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -19,7 +19,7 @@ type Group struct {
 	Stumps           setting.Optional[int]
 	Pairs            bool
 	Informed, Guided bool
-	Offset           form.Offset
+	Offset           rule.Offset
 	Family           Family
 	Spread, Constant setting.Optional[float64]
 
@@ -119,7 +119,7 @@ func (g Group) Err() error {
 	spread, factor := g.Spread.Or(paperSpread), g.Constant.Or(1)
 	p.Check(spread >= leastSpread && spread <= greatestSpread, "%s(%g): want a spread from %g to %g, such as 2", g.Family, spread, leastSpread, greatestSpread)
 	p.Check(factor >= 1e-6 && factor <= 1e6, "WidenConstant(%g): want a factor from 1e-6 to 1e6, such as 5", factor)
-	p.Check(!g.Informed || g.Offset != form.None, "NoCutoff(): an informed or guided prior is on log odds, which need the cutoff; drop one of the two, or make the learner Blind")
+	p.Check(!g.Informed || g.Offset != rule.NoOffset, "NoCutoff(): an informed or guided prior is on log odds, which need the cutoff; drop one of the two, or make the learner Blind")
 	p.Check(!g.Informed || g.Family == Normal, "%s(%g): an informed or guided prior is normal; drop one of the two", g.Family, spread)
 	p.Check(!g.On.Set || len(g.On.Value) > 0, "On(): name at least one predictor; Degrees(0) is the class that reads none")
 	for _, t := range g.Trends {
@@ -153,7 +153,7 @@ func (g Group) logWeights(classes []class) []float64 {
 		case ByParameters:
 			logW[k] = arith.Log(q)
 		case ByComplexity:
-			if c.Offset == form.Logit {
+			if c.Offset == rule.LogitOffset {
 				q++ // The VC dimension of the logistic form (Remark 1).
 			}
 			// Beyond this η all weight is on the simplest class anyway.
@@ -200,7 +200,7 @@ func (g Group) String() string {
 	if g.Start.Set {
 		fmt.Fprintf(&s, ".StartingFrom(%q)", g.Start.Value)
 	}
-	s.WriteString(map[form.Offset]string{form.Logit: ".Logistic()", form.None: ".NoCutoff()"}[g.Offset])
+	s.WriteString(map[rule.Offset]string{rule.LogitOffset: ".Logistic()", rule.NoOffset: ".NoCutoff()"}[g.Offset])
 	if g.Spread.Set || !g.Informed {
 		fmt.Fprintf(&s, ".%s(%g)", g.Family, g.Spread.Or(paperSpread))
 	}

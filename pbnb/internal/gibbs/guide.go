@@ -5,7 +5,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -25,7 +25,7 @@ type guide struct {
 	logShift    float64 // ln π′(k) − ln π(k).
 }
 
-func newGuide(prior, start logit.Bayes) *guide {
+func newGuide(prior, start optimise.BayesLogit) *guide {
 	q := len(start.Mean)
 	gap := floats.SubTo(make([]float64, q), start.Mean, prior.Mean)
 	slope := arith.MulVec(prior.Precision, gap)

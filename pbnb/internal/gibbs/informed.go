@@ -5,8 +5,9 @@ import (
 	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -30,14 +31,14 @@ func (g Group) inform(ctx context.Context, d *draft, c *class, most int) error {
 	}
 	p := d.problem
 	preparation, _ := p.Preparation()
-	prior, err := d.view.Logit(ctx, p, c.Basis, preparation, most, g.ridge(*c))
+	prior, err := problem.FitLogit(ctx, d.view, p, c.Basis, preparation, most, g.ridge(*c))
 	if err != nil {
 		return err
 	}
 	c.logit = prior
 	if g.Guided {
 		// With the prior's own deviations, the start lies close to it.
-		if c.logit, err = d.view.Logit(ctx, p, c.Basis, split.All(p.Len()), most, prior.Ridge); err != nil {
+		if c.logit, err = problem.FitLogit(ctx, d.view, p, c.Basis, sampling.All(p.Len()), most, prior.Ridge); err != nil {
 			return err
 		}
 		c.guide = newGuide(prior, c.logit)
@@ -56,7 +57,7 @@ func checkInformed(b encode.Basis) error {
 }
 
 // ridge returns the prior of the group's logit.
-func (g Group) ridge(c class) logit.Ridge {
+func (g Group) ridge(c class) optimise.Ridge {
 	sd, groups := g.deviations(len(c.Basis)), make([]int, len(c.Basis))
 	if !g.Spread.Set {
 		sd[0] = constantSpread * g.Constant.Or(1)
@@ -65,7 +66,7 @@ func (g Group) ridge(c class) logit.Ridge {
 		}
 	}
 	mean := c.believe(func(term int, stated float64) { sd[term], groups[term] = stated, 0 })
-	r := logit.Ridge{SD: sd, Mean: mean, Signs: c.termSigns(), Groups: groups, Margin: 1}
+	r := optimise.Ridge{SD: sd, Mean: mean, Signs: c.termSigns(), Groups: groups, Margin: 1}
 	// A guided class decides by these deviations. The evidence makes the curves of a few
 	// columns too flat for that, but widening anything else would only let noise in.
 	if g.Guided {

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
 )
@@ -51,7 +51,7 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder) (knowledge, error) 
 		for _, name := range g.On.Value {
 			on = append(on, column("On", name))
 		}
-		k.scope.Columns = slices.Compact(split.Sorted(on))
+		k.scope.Columns = slices.Compact(sampling.Sorted(on))
 	}
 	for _, trend := range g.Trends {
 		if j := number(trend.call(), trend.Column); j >= 0 {
@@ -72,7 +72,7 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder) (knowledge, error) 
 	if k.start >= 0 {
 		e.Variables[k.start].Unclipped = true
 		c, _ := predictors.Column(g.Start.Value) // It has just been found.
-		warnings, err := g.checkStart(encode.Present(c, split.All(c.Len())), p.Blind())
+		warnings, err := g.checkStart(encode.Present(c, sampling.All(c.Len())), p.Blind())
 		k.warnings = warnings
 		mistakes.Add(err)
 	}
@@ -86,12 +86,12 @@ const mostLogOdds = 40
 func (g Group) checkStart(values []float64, blind bool) (warnings []string, err error) {
 	low, high := values[0], values[len(values)-1]
 	switch call, chances := fmt.Sprintf("StartingFrom(%q)", g.Start.Value), low >= 0 && high <= 1; {
-	case g.offset() == form.Logit && max(-low, high) > mostLogOdds:
+	case g.offset() == rule.LogitOffset && max(-low, high) > mostLogOdds:
 		err = fmt.Errorf("%s: want log odds, and the column runs from %g to %g: rescale a score in points with Derive, and mark any codes as missing", call, low, high)
-	case g.offset() == form.Logit && chances:
+	case g.offset() == rule.LogitOffset && chances:
 		warnings = []string{call + " is read as log odds, but all its values lie from 0 to 1. If it is a probability p, Derive log(p / (1 - p)) and start from that."}
-	case g.offset() == form.Logit:
-	case blind || g.offset() == form.None:
+	case g.offset() == rule.LogitOffset:
+	case blind || g.offset() == rule.NoOffset:
 		err = fmt.Errorf("%s: a rule without a cutoff compares its score with 0, so start from log odds, in an Informed group", call)
 	case !chances:
 		err = fmt.Errorf("%s: want a probability, and the column runs from %g to %g: for log odds, make the group Logistic or Informed", call, low, high)

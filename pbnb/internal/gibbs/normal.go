@@ -8,8 +8,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/screen"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -17,13 +17,13 @@ import (
 
 // Gaussian is one class with the prior N(Mean, Factor·Factor′).
 type Gaussian struct {
-	model.Class
+	problem.Class
 	Encoder  *encode.Encoder
-	View     model.View // The one to learn by.
+	View     rule.View // The one to learn by.
 	Mean     []float64
 	Factor   *mat.TriDense // Lower triangular.
 	Warnings []string
-	Findings []screen.Finding
+	Findings []problem.Screening
 }
 
 // GaussianErr says why the group does not state a [Gaussian].

@@ -8,11 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/linear"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
-	"github.com/pbnb/pbnb/pbnb/internal/published"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
@@ -30,7 +28,7 @@ type Paper struct {
 
 // TrainEach returns a result for each choice.
 func (b Paper) TrainEach(ctx context.Context, p learn.Problem, o job.Options) ([]learn.Result, error) {
-	encoder, err := model.Encode(p, split.All(p.Len()), encode.Options{})
+	encoder, err := problem.Encode(p, sampling.All(p.Len()), encode.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +36,7 @@ func (b Paper) TrainEach(ctx context.Context, p learn.Problem, o job.Options) ([
 	if err != nil {
 		return nil, err
 	}
-	crowded, err := c.checkSize(published.Particles, 1)
+	crowded, err := c.checkSize(Particles, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -53,23 +51,23 @@ func (b Paper) TrainEach(ctx context.Context, p learn.Problem, o job.Options) ([
 
 // result lets the rung with the least cross-validated regret vote.
 func (b Paper) result(ctx context.Context, c setup, runs paperRuns, choice paperChoice) (learn.Result, error) {
-	lambdas, rung := sampler.PaperLadder()[published.Skipped:], floats.MinIdx(choice.regrets)
+	lambdas, rung := sampler.PaperLadder()[Skipped:], floats.MinIdx(choice.regrets)
 	logWeights, kept := choice.prior.logWeights(c.classes), slices.Index(runs.keep, lambdas[rung])
 	normaliseLogs(logWeights, 0)
 	c.classes = slices.Clone(c.classes)
 	upTo := make([]*sampler.Result, len(c.classes))
 	for i, whole := range runs.results {
 		c.classes[i].logWeight = logWeights[i]
-		upTo[i] = &sampler.Result{Rungs: slices.Clone(whole.Rungs[:published.Skipped+rung+1]), Clouds: whole.Clouds[kept : kept+1]}
+		upTo[i] = &sampler.Result{Rungs: slices.Clone(whole.Rungs[:Skipped+rung+1]), Clouds: whole.Clouds[kept : kept+1]}
 	}
 	r, err := c.result(ctx, upTo, []float64{1}, thinning{})
 	r.Note("prior", choice.prior)
-	model.Choose(&r, "λ", "cross-validated regret", lambdas, choice.regrets)
+	problem.Choose(&r, "λ", "cross-validated regret", lambdas, choice.regrets)
 	if err != nil || !b.Diagnose {
 		return r, err
 	}
 	// The published sampler has no islands, so take a run that differs only in them.
-	s := sampler.Settings{Particles: published.Particles, Islands: 4, Effort: sampler.Paper, Ladder: sampler.PaperLadder()[:published.Skipped+rung+1]}
+	s := sampler.Settings{Particles: Particles, Islands: 4, Effort: sampler.Paper, Ladder: sampler.PaperLadder()[:Skipped+rung+1]}
 	for i, class := range c.classes {
 		s.Seed = c.problem.Rand(fmt.Sprint("islands ", i)).Uint64()
 		if upTo[i], err = sampler.SelfTuned(ctx, class.prior, c.risk(ctx, class), s); err != nil {
@@ -95,31 +93,31 @@ type paperChoice struct {
 
 func (b Paper) run(ctx context.Context, c *setup, o job.Options) (r paperRuns, err error) {
 	p := c.problem
-	samples := make([]linear.Sample, len(c.classes))
+	samples := make([]problem.Sample, len(c.classes))
 	for i, class := range c.classes {
-		if samples[i], err = c.view.Sample(p, class.Class, split.All(p.Len())); err != nil {
+		if samples[i], err = problem.SampleOf(c.view, p, class.Class, sampling.All(p.Len())); err != nil {
 			return r, err
 		}
 	}
-	folds, classes := p.Folds(model.ValidationFolds), len(samples)
-	votes := make([]published.Votes, len(folds)*classes)
+	folds, classes := p.Folds(problem.ValidationFolds), len(samples)
+	votes := make([]PublishedVotes, len(folds)*classes)
 	err = parallel.Reporting(ctx, len(votes), "cross-validating", o.Part(0, 0.85), func(ctx context.Context, i int) (err error) {
-		votes[i], err = published.Vote(ctx, samples[i%classes], folds[i/classes], p.Rand(fmt.Sprint("run ", i)).Uint64())
+		votes[i], err = PublishedVote(ctx, samples[i%classes], folds[i/classes], p.Rand(fmt.Sprint("run ", i)).Uint64())
 		return err
 	})
 	if err != nil {
 		return r, err
 	}
 
-	lambdas := sampler.PaperLadder()[published.Skipped:]
+	lambdas := sampler.PaperLadder()[Skipped:]
 	for _, priors := range b.Priors {
 		var best paperChoice
 		for _, prior := range priors {
 			regrets := make([]float64, len(lambdas))
 			for f, fold := range folds {
-				floats.Add(regrets, published.Regrets(samples[0], fold, votes[f*classes:(f+1)*classes], prior.logWeights(c.classes)))
+				floats.Add(regrets, PublishedRegrets(samples[0], fold, votes[f*classes:(f+1)*classes], prior.logWeights(c.classes)))
 			}
-			floats.Scale(1/model.Tested(folds), regrets)
+			floats.Scale(1/problem.Tested(folds), regrets)
 			if best.regrets == nil || floats.Min(regrets) < floats.Min(best.regrets) {
 				best = paperChoice{prior, regrets}
 			}
@@ -131,7 +129,7 @@ func (b Paper) run(ctx context.Context, c *setup, o job.Options) (r paperRuns, e
 
 	r.results = make([]*sampler.Result, classes)
 	return r, parallel.Reporting(ctx, classes, "sampling", o.Part(0.85, 1), func(ctx context.Context, i int) (err error) {
-		r.results[i], err = published.Sample(ctx, samples[i], p.Rand(fmt.Sprint("class ", i)).Uint64(), r.keep, nil)
+		r.results[i], err = PublishedRun(ctx, samples[i], p.Rand(fmt.Sprint("class ", i)).Uint64(), r.keep, nil)
 		return err
 	})
 }

@@ -6,10 +6,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/section"
 	"github.com/pbnb/pbnb/sampler"
 )
 
@@ -18,12 +17,12 @@ const negligible = 1e-4
 
 // pool joins the classes' runs into one posterior, in which the kept rungs have
 // the given weights. Its regrets are left for measure.
-func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning) (*learn.Posterior, *form.Cloud) {
-	posterior := &learn.Posterior{Rows: c.rows, MeanStake: c.meanStake}
-	path := &form.Cloud{}
+func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning) (*section.Posterior, *rule.Cloud) {
+	posterior := &section.Posterior{Rows: c.rows, MeanStake: c.meanStake}
+	path := &rule.Cloud{}
 	for i, class := range c.classes {
 		path.Classes = append(path.Classes, class.Class.Class)
-		posterior.Classes = append(posterior.Classes, learn.Class{
+		posterior.Classes = append(posterior.Classes, section.Class{
 			Name: class.Name, Coefficients: len(class.Basis), Prior: class.priorWeight(), Start: arith.Exp(class.logWeight), Steps: results[i].Rungs,
 		})
 	}
@@ -34,7 +33,7 @@ func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning
 		}
 		rung, blocks := poolClasses(c.classes, clouds, weight, thin)
 		posterior.Rungs = append(posterior.Rungs, rung)
-		path.Rungs = append(path.Rungs, form.Rung{Weight: weight, Blocks: blocks})
+		path.Rungs = append(path.Rungs, rule.Rung{Weight: weight, Blocks: blocks})
 		posterior.KL += float64(weight * rung.KL)
 		for i, w := range rung.ClassWeights {
 			posterior.Classes[i].Weight += float64(weight * w)
@@ -54,7 +53,7 @@ func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning
 // A class of negligible weight is left out, and so is its part of Ẑ. That keeps
 // the certificate: its argument bounds a sum of positive terms over all the
 // particles, and the sum over some of them is smaller still.
-func poolClasses(classes []class, clouds []*sampler.Cloud, weight float64, thin thinning) (learn.Rung, []form.Block) {
+func poolClasses(classes []class, clouds []*sampler.Cloud, weight float64, thin thinning) (section.Rung, []rule.Block) {
 	logW := make([]float64, len(clouds))
 	for i, cloud := range clouds {
 		logW[i] = classes[i].logWeight + cloud.LogZ
@@ -68,15 +67,15 @@ func poolClasses(classes []class, clouds []*sampler.Cloud, weight float64, thin 
 	}
 	total := arith.Sum(weights)
 	floats.Scale(1/total, weights)
-	rung := learn.Rung{Lambda: clouds[0].Lambda, Weight: weight, LogZ: heaviest + arith.Log(total), ClassWeights: weights}
+	rung := section.Rung{Lambda: clouds[0].Lambda, Weight: weight, LogZ: heaviest + arith.Log(total), ClassWeights: weights}
 	rung.KL = -rung.LogZ
-	var blocks []form.Block
+	var blocks []rule.Block
 	for i, cloud := range clouds {
 		if weights[i] > 0 {
 			cloud = thin.apply(cloud, weight, weights[i])
 			rung.KL += float64(weights[i] * (classes[i].surcharge(cloud) - float64(cloud.Lambda*cloud.MeanEnergy())))
 			scaled := floats.ScaleTo(make([]float64, len(cloud.Weights)), weights[i], cloud.Weights)
-			blocks = append(blocks, form.Block{Class: i, Theta: rules(cloud.Theta, classes[i].termSigns()), Weights: scaled})
+			blocks = append(blocks, rule.Block{Class: i, Theta: rules(cloud.Theta, classes[i].termSigns()), Weights: scaled})
 		}
 	}
 	return rung, blocks
@@ -85,12 +84,12 @@ func poolClasses(classes []class, clouds []*sampler.Cloud, weight float64, thin 
 // measure fills in the posterior's regrets on the certified rows, with the
 // arithmetic of Decide and not that of the sampler, and returns the vote shares
 // of the fitted rows.
-func (c *setup) measure(ctx context.Context, posterior *learn.Posterior, path *form.Cloud) ([]float64, error) {
-	all, voter := split.All(c.problem.Len()), form.NewCloudVoter(path)
+func (c *setup) measure(ctx context.Context, posterior *section.Posterior, path *rule.Cloud) ([]float64, error) {
+	all, voter := sampling.All(c.problem.Len()), rule.NewCloudVoter(path)
 	shares := make([]float64, c.problem.Len())
 	// Summing batch by batch gives the same bits on any number of cores.
-	sums := make([][]float64, model.BatchCount(c.problem.Len()))
-	err := model.InBatches(ctx, c.problem.Len(), func(batch, from, to int) {
+	sums := make([][]float64, rule.BatchCount(c.problem.Len()))
+	err := rule.InBatches(ctx, c.problem.Len(), func(batch, from, to int) {
 		rows := all[from:to]
 		sums[batch] = make([]float64, len(path.Rungs))
 		voter.ByRung(shares[from:to], c.voting.Batch(rows), func(t int, rungShares []float64) {

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
@@ -27,7 +27,7 @@ const (
 // setup is what is settled before the sampler starts. Nothing changes it.
 type setup struct {
 	draft
-	voting    model.View // The rows as the rule will see them.
+	voting    rule.View // The rows as the rule will see them.
 	classes   []class
 	certified []bool // Whether the prior has not seen a row.
 	rows      int    // How many those are.
@@ -37,7 +37,7 @@ type setup struct {
 
 // newSetup builds the groups' classes on an encoding of the preparation rows.
 func newSetup(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []Group, o job.Options) (*setup, error) {
-	view, err := model.NewView(e, p.Cases())
+	view, err := rule.NewView(e, p.Cases())
 	if err != nil {
 		return nil, err
 	}
@@ -46,13 +46,13 @@ func newSetup(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []
 	if c.classes, err = c.buildClasses(ctx, groups, o); err != nil {
 		return nil, err
 	}
-	c.meanStake, c.weighed = model.TotalStake(p)/float64(p.Len()), split.All(p.Len())
+	c.meanStake, c.weighed = problem.TotalStake(p)/float64(p.Len()), sampling.All(p.Len())
 	for _, i := range certified {
 		c.certified[i] = true
 	}
 	// A guided class starts near its posterior, so some of a long table can tilt it.
 	if allGuided(groups) {
-		c.weighed = model.Thin(c.weighed, model.LogitCells/len(slices.MaxFunc(c.classes, func(a, b class) int { return len(a.Basis) - len(b.Basis) }).Basis))
+		c.weighed = problem.Thin(c.weighed, problem.LogitCells/len(slices.MaxFunc(c.classes, func(a, b class) int { return len(a.Basis) - len(b.Basis) }).Basis))
 	}
 	return c, nil
 }
@@ -89,12 +89,12 @@ func (c *setup) checkSize(particles, rungs int) (warnings []string, err error) {
 // stake. It gives up once ctx has ended, since the sampler will then not start.
 func (c *setup) risk(ctx context.Context, class class) sampler.Energy {
 	risk := kernel.NewRisk(len(class.Basis))
-	total := model.TotalStake(c.problem) * (float64(len(c.weighed)) / float64(c.problem.Len()))
-	for rows := range slices.Chunk(c.weighed, model.BatchRows) {
+	total := problem.TotalStake(c.problem) * (float64(len(c.weighed)) / float64(c.problem.Len()))
+	for rows := range slices.Chunk(c.weighed, rule.BatchRows) {
 		if ctx.Err() != nil {
 			break
 		}
-		batch, _ := c.view.Sample(c.problem, class.Class, rows) // One batch is never too large.
+		batch, _ := problem.SampleOf(c.view, c.problem, class.Class, rows) // One batch is never too large.
 		batch.AddTo(risk, total)
 	}
 	if signs := class.termSigns(); signs != nil {
@@ -109,7 +109,7 @@ func (c *setup) result(ctx context.Context, runs []*sampler.Result, weights []fl
 	posterior, path := c.pool(runs, weights, thin)
 	shares, err := c.measure(ctx, posterior, path)
 	return learn.Result{
-		Voter:     &model.Model{Encoder: *c.encoder, Form: form.Form{Cloud: path.Voting()}, Shares: shares, Path: path},
+		Voter:     &rule.Model{Encoder: *c.encoder, Form: rule.Form{Cloud: path.Voting()}, Shares: shares, Path: path},
 		Posterior: posterior, Evidence: &learn.Evidence{KL: posterior.KL},
 	}, err
 }

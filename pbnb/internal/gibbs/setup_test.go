@@ -12,11 +12,11 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -33,8 +33,8 @@ func poseProblem(t *testing.T, data *table.Table, spec payoff.Spec, s problem.St
 	spec.Actions = [2]string{"act", "decline"}
 	s.Book, errs[0] = spec.Read(data)
 	s.Predictors, errs[1] = data.Drop(spec.Column)
-	s.Units, errs[2] = split.Scheme{}.Units(data)
-	s.Fitted, s.Terms.Spec, s.Terms.Confidence = split.All(data.Len()), spec, 0.95
+	s.Units, errs[2] = sampling.Scheme{}.Units(data)
+	s.Fitted, s.Terms.Spec, s.Terms.Confidence = sampling.All(data.Len()), spec, 0.95
 	p, err := problem.New(s)
 	if err = errors.Join(err, errors.Join(errs[:]...)); err != nil {
 		t.Fatal(err)
@@ -46,7 +46,7 @@ func poseProblem(t *testing.T, data *table.Table, spec payoff.Spec, s problem.St
 func setupOf(t *testing.T, p learn.Problem, groups []Group) *setup {
 	t.Helper()
 	preparation, _ := p.Preparation()
-	encoder, err := model.Encode(p, preparation, encode.Options{Clip: model.Clip})
+	encoder, err := problem.Encode(p, preparation, encode.Options{Clip: problem.Clip})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -111,14 +111,14 @@ func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
 		}, false, 2},
 	} {
 		// train returns which rows are certified, the prior, and the rule.
-		train := func(redraw func(row int) bool) ([]bool, []any, *model.Model) {
+		train := func(redraw func(row int) bool) ([]bool, []any, *rule.Model) {
 			p := poseProblem(t, leakTable(t, c.columns, redraw), spec, problem.Statement{Blind: c.blind, Preparation: 0.8, Terms: certify.Evidence{Seed: 3, MaxRegret: 4}})
 			trainer := Trainer{Groups: setting.Optional[[]Group]{Value: c.groups, Set: c.groups != nil}, Ladder: linearLadder(4, 20), Particles: 8}
 			r, err := trainer.Train(t.Context(), p, job.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			prior, rule := setupOf(t, p, c.groups), r.Voter.(*model.Model)
+			prior, rule := setupOf(t, p, c.groups), r.Voter.(*rule.Model)
 			if screened := len(prior.encoder.Of(encode.Value)) < c.columns; screened != (c.columns > 128) {
 				t.Errorf("%s: screened is %t", name, screened)
 			}

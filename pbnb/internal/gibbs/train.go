@@ -9,11 +9,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/screen"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/sampler"
@@ -73,14 +72,14 @@ func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r l
 	if r, err = c.result(ctx, runs, plan.weights, thinning{b.Particles, b.Voters, p.Rand("thinning")}); err != nil {
 		return r, err
 	}
-	voter := r.Voter.(*model.Model)
+	voter := r.Voter.(*rule.Model)
 	voter.Forecasts = !slices.ContainsFunc(groups, func(g Group) bool { return !g.Informed })
 	if b.Choice == InPayoffUnits {
 		voter.FixedLambda = b.Lambda
 	}
 	r.Convergence, r.Warnings, err = c.diagnose(ctx, runs, plan.weights, b.convergenceAdvice())
 	r.Warnings = append(crowded, r.Warnings...)
-	screen.Report(&r, c.findings...)
+	problem.ReportScreening(&r, c.findings...)
 	r.Note("prior", setting.Arguments(groups))
 	r.Note("ladder", plan.ladder)
 	r.Note("lambda", [...]string{
@@ -140,7 +139,7 @@ func (c *setup) tightest(ctx context.Context, pilots []*sampler.Result, rungs in
 	posterior, path := c.pool(pilots, make([]float64, rungs), thinning{})
 	limits := make([]float64, rungs)
 	for t, rung := range posterior.Rungs {
-		shares, err := c.view.Vote(ctx, split.All(c.problem.Len()), form.NewCloudVoter(path.Only(t)))
+		shares, err := c.view.Vote(ctx, sampling.All(c.problem.Len()), rule.NewCloudVoter(path.Only(t)))
 		if err == nil {
 			limits[t], err = c.problem.GainLimit(shares, rung.KL)
 		}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/design"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -20,7 +20,7 @@ type Book struct {
 	// scoring, or to a blind rule.
 	Unknown error
 
-	Design design.Design
+	Design sampling.Design
 	// Caveats lists the conditions that the design, or a trial, fails.
 	Caveats []string
 	// These three are a trial's.
@@ -30,14 +30,14 @@ type Book struct {
 // Realised is the advice for payoffs that are known only after the outcome.
 const Realised = "If the payoffs are the amounts that were realised, make the rule Blind (--blind) and keep their columns out of the predictors."
 
-// Read finds the outcome, the payoffs and the sampling of every row.
+// ReadDesign finds the outcome, the payoffs and the sampling of every row.
 func (s Spec) Read(t *table.Table) (b Book, err error) {
 	if b, err = s.read(t); err != nil {
 		return b, err
 	}
-	b.Design, err = design.Read(t, b.First)
+	b.Design, err = sampling.ReadDesign(t, b.First)
 	if b.Caveats = slices.Clip(b.Design.Caveats); s.Budget > 0 && b.Design.Timed() {
-		b.Caveats = append(b.Caveats, design.Unproved("a Budget and "+b.Design.Stated.String()))
+		b.Caveats = append(b.Caveats, sampling.Unproved("a Budget and "+b.Design.Stated.String()))
 	}
 	if err == nil && s.IsTrial() {
 		b, err = b.readTrial(t)

@@ -8,12 +8,10 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/design"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
 const (
@@ -28,11 +26,11 @@ const (
 
 // pilotBasis returns the terms of a plain logit on the preparation rows.
 func (p *Problem) pilotBasis() (*encode.Encoder, encode.Basis, error) {
-	encoder, err := model.Encode(p, p.preparation, encode.Options{Clip: model.Clip})
+	encoder, err := Encode(p, p.preparation, encode.Options{Clip: Clip})
 	if err != nil {
 		return nil, nil, err
 	}
-	return encoder, encode.Linear(split.All(min(encoder.Width(), maxPilotTerms))), nil
+	return encoder, encode.Linear(sampling.All(min(encoder.Width(), maxPilotTerms))), nil
 }
 
 // Guard returns the guard of a rule that keeps to one action, given the problem
@@ -46,23 +44,23 @@ func (p *Problem) Guard(ctx context.Context, stay int, held float64) (*payoff.Gu
 	if err != nil {
 		return nil, err
 	}
-	class := form.Class{Basis: basis, Offset: form.Logit}
-	view, err := model.NewView(encoder, p.ballot.Cases)
+	class := rule.Class{Basis: basis, Offset: rule.LogitOffset}
+	view, err := rule.NewView(encoder, p.ballot.Cases)
 	if err != nil {
 		return nil, err
 	}
-	pilot, err := view.Logit(ctx, p, class.Basis, p.preparation, model.LogitCells/len(class.Basis), model.PlainRidge(len(class.Basis)))
+	pilot, err := FitLogit(ctx, view, p, class.Basis, p.preparation, LogitCells/len(class.Basis), PlainRidge(len(class.Basis)))
 	if err != nil {
 		return nil, err
 	}
-	shares, err := p.ballot.Vote(ctx, &model.Model{Encoder: *encoder, Form: form.Form{Cloud: form.Single(class, pilot.Mean)}})
+	shares, err := p.ballot.Vote(ctx, &rule.Model{Encoder: *encoder, Form: rule.Form{Cloud: rule.Single(class, pilot.Mean)}})
 	if err != nil {
 		return nil, err
 	}
 	s := p.statement
-	rows := split.Pick(s.Fitted, p.preparation)
-	prepared := certify.NewSample("", s.Book, rows, split.Pick(shares, p.preparation))
-	prepared.Design = design.Design{} // The variance wanted is that of a row.
+	rows := sampling.Pick(s.Fitted, p.preparation)
+	prepared := certify.NewSample("", s.Book, rows, sampling.Pick(shares, p.preparation))
+	prepared.Design = sampling.Design{} // The variance wanted is that of a row.
 	variance := prepared.Guesses(s.Book.Spec, 0.01)[stay].Variance
 	// A pilot on few rows may hardly ever leave. Taken at its word, it would bar the
 	// real rule from all but the smallest stakes. So lean toward perfect foresight.
@@ -77,7 +75,7 @@ func (p *Problem) Guard(ctx context.Context, stay int, held float64) (*payoff.Gu
 		n, nats = float64(len(p.certified)), nats+3 // About what a divergence adds.
 	}
 	var risks []float64
-	for _, r := range split.Pick(s.Book.Rows, rows) {
+	for _, r := range sampling.Pick(s.Book.Rows, rows) {
 		first, second := r.Leaving(stay)
 		risks = append(risks, max(-first, -second, 0))
 	}

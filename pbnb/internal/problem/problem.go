@@ -11,7 +11,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -20,7 +20,7 @@ import (
 type Statement struct {
 	Predictors *table.Table // Of every row, as are the Book and the Units.
 	Book       payoff.Book
-	Units      split.Units
+	Units      sampling.Units
 	Fitted     []int // The rows that the trainer may see.
 
 	Blind bool
@@ -39,7 +39,7 @@ type Problem struct {
 	statement              Statement
 	ballot                 Ballot
 	rows                   []learn.Row
-	units                  split.Units
+	units                  sampling.Units
 	preparation, certified []int
 	unprepared             []string
 	maxRegret              float64
@@ -55,7 +55,7 @@ func New(s Statement) (p *Problem, err error) {
 		p.preparation, p.certified = p.units.Cut(p.Rand("preparation"), math.Round(s.Preparation*float64(n)))
 	}
 	if p.certified == nil {
-		p.preparation, p.certified, p.unprepared = split.All(n), split.All(n), []string{s.Unprepared}
+		p.preparation, p.certified, p.unprepared = sampling.All(n), sampling.All(n), []string{s.Unprepared}
 	}
 	if p.ballot, err = s.Ballot(s.Fitted); err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func New(s Statement) (p *Problem, err error) {
 	// The held-out rows must have no part in what stands in for an undeclared ceiling.
 	if s.Book.Spec.MaxRegret == 0 && !s.Book.Spec.IsTrial() {
 		largest := 0.0
-		for _, r := range split.Pick(s.Book.Rows, s.Fitted) {
+		for _, r := range sampling.Pick(s.Book.Rows, s.Fitted) {
 			largest = max(largest, r.Worst())
 		}
 		p.statement.Terms.MaxRegret = cmp.Or(largest, 1)
@@ -98,9 +98,9 @@ func (p *Problem) Evidence(shares []float64, of learn.Evidence) (*certify.Poster
 		return nil, fmt.Errorf("the posterior's KL is %g: want a finite number, 0 or more", of.KL)
 	}
 	s := p.statement
-	prepared := certify.NewSample("", s.Book, split.Pick(s.Fitted, p.preparation), nil)
+	prepared := certify.NewSample("", s.Book, sampling.Pick(s.Fitted, p.preparation), nil)
 	return &certify.Posterior{
-		Sample: certify.NewSample("training rows", s.Book, split.Pick(s.Fitted, p.certified), split.Pick(shares, p.certified)),
+		Sample: certify.NewSample("training rows", s.Book, sampling.Pick(s.Fitted, p.certified), sampling.Pick(shares, p.certified)),
 		KL:     of.KL, Caveats: slices.Concat(p.unprepared, of.Caveats), Centre: max(arith.Mean(prepared.First, nil), arith.Mean(prepared.Second, nil)),
 	}, nil
 }
@@ -129,7 +129,7 @@ func (s Statement) Ballot(rows []int) (Ballot, error) {
 	if s.Blind {
 		return NewBallot(predictors, len(rows), nil), err
 	}
-	return NewBallot(predictors, len(rows), s.Terms.Guard.Apply(split.Pick(s.Book.Rows, rows))), err
+	return NewBallot(predictors, len(rows), s.Terms.Guard.Apply(sampling.Pick(s.Book.Rows, rows))), err
 }
 
 // Len implements [learn.Problem], as do the methods below.
@@ -159,7 +159,7 @@ func (p *Problem) Folds(count int) []learn.Fold {
 
 // Rand returns a stream of the fit's seed.
 func (p *Problem) Rand(purpose string) *rand.Rand {
-	return split.Stream(p.statement.Terms.Seed, purpose)
+	return sampling.Stream(p.statement.Terms.Seed, purpose)
 }
 
 // Blind reports whether the payoffs have no part in a decision.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
@@ -22,12 +22,12 @@ func (p *Problem) Rescored(ctx context.Context) (payoff.Book, error) {
 	if err != nil {
 		return book, err
 	}
-	view, err := model.NewView(encoder, learn.Cases{Predictors: p.statement.Predictors})
+	view, err := rule.NewView(encoder, learn.Cases{Predictors: p.statement.Predictors})
 	if err != nil {
 		return book, err
 	}
 	low, width, q := book.Spec.Trial.Range[0], book.Spec.Trial.Range[1]-book.Spec.Trial.Range[0], len(basis)
-	prepared := model.Thin(split.Pick(p.statement.Fitted, p.preparation), model.LogitCells/q)
+	prepared := Thin(sampling.Pick(p.statement.Fitted, p.preparation), LogitCells/q)
 	var guesses [2][]float64
 	for arm := range guesses {
 		var rows []int
@@ -38,13 +38,13 @@ func (p *Problem) Rescored(ctx context.Context) (payoff.Book, error) {
 				rows, y, weights = append(rows, i, i), append(y, true, false), append(weights, place, 1-place)
 			}
 		}
-		fit := logit.Bayes{Mean: make([]float64, q)}
+		fit := optimise.BayesLogit{Mean: make([]float64, q)}
 		if rows != nil {
-			if fit, err = logit.FitBayes(ctx, view.Matrix(basis, rows), q, y, weights, model.PlainRidge(q)); err != nil {
+			if fit, err = optimise.FitBayesLogit(ctx, view.Matrix(basis, rows), q, y, weights, PlainRidge(q)); err != nil {
 				return book, err
 			}
 		}
-		for batch := range slices.Chunk(split.All(len(book.First)), model.BatchRows) {
+		for batch := range slices.Chunk(sampling.All(len(book.First)), rule.BatchRows) {
 			for phi := range slices.Chunk(view.Matrix(basis, batch), q) {
 				guesses[arm] = append(guesses[arm], low+float64(width*formula.Logistic(arith.Dot(phi, fit.Mean))))
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -64,7 +64,7 @@ func (v Range) doubt(values []float64) string {
 
 // FarValues warns of each column of a prepared table that has left its range.
 func (r *Record) FarValues(t *table.Table) (warnings []string) {
-	rows := split.All(t.Len())
+	rows := sampling.All(t.Len())
 	for _, v := range r.Ranges {
 		if doubt := v.doubt(numbersIn(t, v.Column, rows)); doubt != "" {
 			warnings = append(warnings, doubt)

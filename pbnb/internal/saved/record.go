@@ -7,8 +7,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -26,7 +26,7 @@ type Record struct {
 	Blind        bool                `json:"blind,omitempty"`
 	Certificates []bound.Certificate `json:"certificates"`
 	Encoder      encode.Encoder      `json:"encoder"`
-	Form         form.Form           `json:"form"`
+	Form         rule.Form           `json:"form"`
 
 	// Format 2 adds these.
 

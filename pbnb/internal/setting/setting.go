@@ -1,4 +1,4 @@
-// Package setting checks the settings that builders in several packages share.
+// Package setting checks what a builder was told, and words the message if it is wrong.
 package setting
 
 import (

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -42,7 +42,7 @@ func Copies(t *table.Table) string {
 		return ""
 	}
 	if ignored != nil {
-		apart = " apart from " + suggest.List(ignored)
+		apart = " apart from " + setting.List(ignored)
 	}
 	return fmt.Sprintf("%d of the %d rows are copies of earlier rows%s, too many for chance, and the certificates need independent rows. "+
 		"Fit on the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, "+

@@ -4,8 +4,7 @@ import (
 	"context"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -25,7 +24,7 @@ func (b Constant) Train(_ context.Context, p learn.Problem, _ job.Options) (r le
 		acting, declining = acting+p.Row(i).Regret(1), declining+p.Row(i).Regret(0)
 	}
 	action := b.Always.Or(b.Actions[int(arith.Indicator(acting >= declining))])
-	r.Voter = &model.Model{Form: form.Form{Constant: &form.Constant{First: action == b.Actions[0]}}}
+	r.Voter = &rule.Model{Form: rule.Form{Constant: &rule.Constant{First: action == b.Actions[0]}}}
 	r.Note("action", action)
 	return r, nil
 }

@@ -9,11 +9,10 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/ensemble"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
-	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
@@ -33,8 +32,8 @@ type Forest struct {
 }
 
 // Growth returns the settings of the trees, for that many rows.
-func (b Forest) Growth(rows int) tree.Growth {
-	return tree.Growth{Trees: b.Trees, SampleShare: b.SampleShare, FeaturesPerSplit: b.FeaturesPerSplit, MinLeaf: b.MinLeaf.Or(max(10, int(math.Sqrt(float64(rows))/5)))}
+func (b Forest) Growth(rows int) trees.Growth {
+	return trees.Growth{Trees: b.Trees, SampleShare: b.SampleShare, FeaturesPerSplit: b.FeaturesPerSplit, MinLeaf: b.MinLeaf.Or(max(10, int(math.Sqrt(float64(rows))/5)))}
 }
 
 // Train implements [learn.Trainer].
@@ -64,12 +63,12 @@ func (b Forest) Train(ctx context.Context, p learn.Problem, o job.Options) (r le
 		kept := b.Keep.Or(growth.Trees)
 		weights, err = slices.Repeat([]float64{1 / float64(kept)}, kept), nil
 	}
-	r.Voter = &model.Model{Encoder: *encoder, Form: form.Form{TreeVote: form.NewTreeVote(trees, weights)}, Forecasts: true, Trees: trees}
+	r.Voter = &rule.Model{Encoder: *encoder, Form: rule.Form{TreeVote: rule.NewTreeVote(trees, weights)}, Forecasts: true, Trees: trees}
 	return r, err
 }
 
 // grow grows the trees, and returns which of the certified rows each did not draw.
-func grow(ctx context.Context, p learn.Problem, view model.View, growth tree.Growth, certified []int, o job.Options) (trees []tree.Tree, outOfBag [][]bool, err error) {
+func grow(ctx context.Context, p learn.Problem, view rule.View, growth trees.Growth, certified []int, o job.Options) (grown []trees.Tree, outOfBag [][]bool, err error) {
 	labels, weights := make([]int, p.Len()), make([]float64, p.Len())
 	for i := range labels {
 		row := p.Row(i)
@@ -77,8 +76,8 @@ func grow(ctx context.Context, p learn.Problem, view model.View, growth tree.Gro
 			weights[i] = row.Stake()
 		}
 	}
-	growing := tree.Task{
-		Growth: growth, Features: tree.Rank(matrix(view.Batch(split.All(p.Len())))), Labels: labels, Classes: 2, Weights: weights,
+	growing := trees.Bagging{
+		Growth: growth, Features: trees.Rank(matrix(view.Batch(sampling.All(p.Len())))), Labels: labels, Classes: 2, Weights: weights,
 		Output: func(weight []float64) float64 {
 			if weight[1] == 0 {
 				return 0
@@ -87,23 +86,23 @@ func grow(ctx context.Context, p learn.Problem, view model.View, growth tree.Gro
 		},
 	}
 	outOfBag = make([][]bool, growth.Trees)
-	trees, err = growing.Bag(ctx, o, func(t int, _ *tree.Tree, draws []int32) {
+	grown, err = growing.Bag(ctx, o, func(t int, _ *trees.Tree, draws []int32) {
 		outOfBag[t] = make([]bool, len(certified))
 		for j, i := range certified {
 			outOfBag[t][j] = draws[i] == 0
 		}
 	})
-	return trees, outOfBag, err
+	return grown, outOfBag, err
 }
 
 // ballotsOf records each tree's action on the rows, as 1 for the first action, so
 // that a tie goes to the second as it does in a decision.
-func ballotsOf(ctx context.Context, p learn.Problem, view model.View, trees []tree.Tree, rows []int, outOfBag [][]bool) (*ensemble.Ballots, error) {
+func ballotsOf(ctx context.Context, p learn.Problem, view rule.View, trees []trees.Tree, rows []int, outOfBag [][]bool) (*ensemble.Ballots, error) {
 	actions := make([][]uint8, len(trees))
 	for t := range actions {
 		actions[t] = make([]uint8, len(rows))
 	}
-	err := model.InBatches(ctx, len(rows), func(_, from, to int) {
+	err := rule.InBatches(ctx, len(rows), func(_, from, to int) {
 		batch := view.Batch(rows[from:to])
 		for t := range trees {
 			for j := range batch.Len() {

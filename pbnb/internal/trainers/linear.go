@@ -9,38 +9,38 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/linear"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/section"
 )
 
 // describe adds the section of a rule with one linear score. sd may be nil.
-func describe(r *learn.Result, e *encode.Encoder, c model.Class, theta, sd []float64) {
+func describe(r *learn.Result, e *encode.Encoder, c problem.Class, theta, sd []float64) {
 	const z95 = 1.6448536269514722
-	r.Linear = &learn.Linear{Class: c.Name}
+	r.Linear = &section.Linear{Class: c.Name}
 	for j, name := range c.Basis.Names(e) {
 		reach := 0.0
 		if sd != nil {
 			reach = z95 * sd[j]
 		}
-		r.Linear.Coefficients = append(r.Linear.Coefficients, learn.Coefficient{Name: name, Trees: c.Basis.IsTrees(e, j), Lower: theta[j] - reach, Median: theta[j], Upper: theta[j] + reach})
+		r.Linear.Coefficients = append(r.Linear.Coefficients, section.Coefficient{Name: name, Trees: c.Basis.IsTrees(e, j), Lower: theta[j] - reach, Median: theta[j], Upper: theta[j] + reach})
 	}
 	r.Note("class", c.Name)
 }
 
 // adoptSingle makes one linear rule the result.
-func adoptSingle(r *learn.Result, e *encode.Encoder, c model.Class, theta []float64) {
-	r.Voter = &model.Model{Encoder: *e, Form: form.Form{Cloud: form.Single(c.Class, theta)}}
+func adoptSingle(r *learn.Result, e *encode.Encoder, c problem.Class, theta []float64) {
+	r.Voter = &rule.Model{Encoder: *e, Form: rule.Form{Cloud: rule.Single(c.Class, theta)}}
 	describe(r, e, c, theta, nil)
 }
 
 // adoptNormal makes the vote of N(mean, LL′) the result, for a lower triangular
 // factor L. Unless it is full, only its diagonal is stored.
-func adoptNormal(r *learn.Result, e *encode.Encoder, c model.Class, mean []float64, factor mat.Matrix, full bool) {
-	g := &form.Gaussian{Class: c.Class, Mean: mean}
+func adoptNormal(r *learn.Result, e *encode.Encoder, c problem.Class, mean []float64, factor mat.Matrix, full bool) {
+	g := &rule.Gaussian{Class: c.Class, Mean: mean}
 	sd := make([]float64, len(mean))
 	for column := range sd {
 		g.Diagonal = append(g.Diagonal, factor.At(column, column))
@@ -51,23 +51,23 @@ func adoptNormal(r *learn.Result, e *encode.Encoder, c model.Class, mean []float
 			}
 		}
 	}
-	r.Voter = &model.Model{Encoder: *e, Form: form.Form{Gaussian: g}}
+	r.Voter = &rule.Model{Encoder: *e, Form: rule.Form{Gaussian: g}}
 	describe(r, e, c, mean, sd)
 }
 
 // sampleOf returns rows as an optimiser sees them under one class.
-func sampleOf(p learn.Problem, e *encode.Encoder, c model.Class, rows []int) (linear.Sample, error) {
-	view, err := model.NewView(e, p.Cases())
+func sampleOf(p learn.Problem, e *encode.Encoder, c problem.Class, rows []int) (problem.Sample, error) {
+	view, err := rule.NewView(e, p.Cases())
 	if err != nil {
-		return linear.Sample{}, err
+		return problem.Sample{}, err
 	}
-	return view.Sample(p, c, rows)
+	return problem.SampleOf(view, p, c, rows)
 }
 
 // crossValidate returns each candidate's loss per tested row. loss runs on every
 // core.
-func crossValidate(ctx context.Context, p learn.Problem, s linear.Sample, candidates int, o job.Options, loss func(ctx context.Context, fold, candidate int, train, test linear.Sample) (float64, error)) ([]float64, error) {
-	folds := p.Folds(model.ValidationFolds)
+func crossValidate(ctx context.Context, p learn.Problem, s problem.Sample, candidates int, o job.Options, loss func(ctx context.Context, fold, candidate int, train, test problem.Sample) (float64, error)) ([]float64, error) {
+	folds := p.Folds(problem.ValidationFolds)
 	means, losses := make([]float64, candidates), make([]float64, candidates)
 	for f, fold := range folds {
 		train, test := s.Select(fold.Train), s.Select(fold.Test)
@@ -79,7 +79,7 @@ func crossValidate(ctx context.Context, p learn.Problem, s linear.Sample, candid
 		if err != nil {
 			return nil, err
 		}
-		arith.AddScaled(means, 1/model.Tested(folds), losses)
+		arith.AddScaled(means, 1/problem.Tested(folds), losses)
 	}
 	return means, nil
 }

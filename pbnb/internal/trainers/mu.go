@@ -3,14 +3,12 @@ package trainers
 import (
 	"context"
 
-	"github.com/pbnb/pbnb/pbnb/internal/anneal"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/linear"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
@@ -27,14 +25,14 @@ type MU struct {
 
 // Train implements [learn.Trainer].
 func (b MU) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.Result, err error) {
-	rows, degrees, draws := split.All(p.Len()), []int{b.Degree}, 0
+	rows, degrees, draws := sampling.All(p.Len()), []int{b.Degree}, 0
 	if b.Penalised && b.Degree > 1 {
-		degrees, draws = split.All(b.Degree + 1)[1:], discrepancyDraws
+		degrees, draws = sampling.All(b.Degree + 1)[1:], discrepancyDraws
 	}
-	encoder, err := model.Encode(p, rows, encode.Options{})
-	classes := make([]model.Class, len(degrees))
+	encoder, err := problem.Encode(p, rows, encode.Options{})
+	classes := make([]problem.Class, len(degrees))
 	for i := 0; i < len(degrees) && err == nil; i++ {
-		classes[i], err = model.Polynomial(p, encoder, degrees[i], form.Cutoff)
+		classes[i], err = problem.Polynomial(p, encoder, degrees[i], rule.CutoffOffset)
 	}
 	if err != nil {
 		return r, err
@@ -54,7 +52,7 @@ func (b MU) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 	}
 	best := 0
 	if draws > 0 {
-		best = model.Choose(&r, "degree", "regret plus simulated maximal discrepancy", values, scores)
+		best = problem.Choose(&r, "degree", "regret plus simulated maximal discrepancy", values, scores)
 	}
 	adoptSingle(&r, encoder, classes[best], thetas[best])
 	return r, nil
@@ -62,7 +60,7 @@ func (b MU) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 
 // search returns a class's best rule, and its regret per row plus the mean of
 // that many draws of the discrepancy. Every class meets the same draws.
-func search(ctx context.Context, p learn.Problem, s linear.Sample, draws int, o job.Options) (theta []float64, score float64, err error) {
+func search(ctx context.Context, p learn.Problem, s problem.Sample, draws int, o job.Options) (theta []float64, score float64, err error) {
 	rng := p.Rand("annealing")
 	seeds, penalties := make([]uint64, draws+1), make([]float64, draws)
 	for i := range seeds {
@@ -72,9 +70,9 @@ func search(ctx context.Context, p learn.Problem, s linear.Sample, draws int, o 
 	shuffled := s.Select(rng.Perm(s.Len()))
 	err = parallel.Reporting(ctx, len(seeds), "annealing", o, func(ctx context.Context, i int) (err error) {
 		if i == 0 {
-			theta, err = anneal.Minimise(ctx, s, seeds[i])
+			theta, err = anneal(ctx, s, seeds[i])
 		} else {
-			penalties[i-1], err = anneal.Discrepancy(ctx, shuffled, seeds[i])
+			penalties[i-1], err = discrepancy(ctx, shuffled, seeds[i])
 		}
 		return err
 	})

@@ -7,10 +7,9 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/tree"
+	"github.com/pbnb/pbnb/pbnb/internal/trees"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/occam"
@@ -62,9 +61,9 @@ func (b Occam) Train(ctx context.Context, p learn.Problem, o job.Options) (r lea
 	r.Evidence = &learn.Evidence{KL: chosen.Candidates[chosen.Best].Complexity}
 
 	used := narrowed(encoder, chosen.Root)
-	var flat tree.Tree
+	var flat trees.Tree
 	flatten(&flat, chosen.Root)
-	r.Voter = &model.Model{Encoder: used, Form: form.Form{TreeVote: form.NewTreeVote([]tree.Tree{flat}, []float64{1})}}
+	r.Voter = &rule.Model{Encoder: used, Form: rule.Form{TreeVote: rule.NewTreeVote([]trees.Tree{flat}, []float64{1})}}
 	return r, nil
 }
 
@@ -116,9 +115,9 @@ func narrowed(e *encode.Encoder, root *occam.Node) (used encode.Encoder) {
 }
 
 // flatten appends a branch. Leaves of 0 and 1 lie on either side of every c(x).
-func flatten(flat *tree.Tree, n *occam.Node) {
+func flatten(flat *trees.Tree, n *occam.Node) {
 	if n.No == nil {
-		flat.Add(tree.Leaf, arith.Indicator(n.Label))
+		flat.Add(trees.Leaf, arith.Indicator(n.Label))
 		return
 	}
 	test := flat.Add(n.Test.Feature, n.Test.Threshold)

@@ -12,10 +12,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
-	"github.com/pbnb/pbnb/pbnb/internal/probit"
-	"github.com/pbnb/pbnb/pbnb/internal/screen"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -60,7 +58,7 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 	if err != nil {
 		return r, err
 	}
-	last := result.Last().Posterior.(probit.Normal)
+	last := result.Last().Posterior.(probitNormal)
 	kl, err := last.KL(family.Start())
 	if err != nil {
 		return r, err
@@ -80,7 +78,7 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 	for i := range r.Certificates {
 		r.Certificates[i].Sample = "training rows"
 	}
-	screen.Report(&r, prior.finding)
+	problem.ReportScreening(&r, prior.finding)
 	r.Note("steps", len(result.Steps))
 	r.Note("γ", result.Gamma)
 	r.Note("knots", setting.Arguments(slices.Concat([]float64{0}, knots, []float64{p.MaxRegret()})))
@@ -91,9 +89,9 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 type firstPrior struct {
 	problem learn.Problem
 	encoder *encode.Encoder
-	view    model.View
-	finding screen.Finding
-	class   model.Class
+	view    rule.View
+	finding problem.Screening
+	class   problem.Class
 	mean    []float64
 	factor  *mat.TriDense
 }
@@ -102,24 +100,24 @@ type firstPrior struct {
 func newFirstPrior(ctx context.Context, p learn.Problem, degree int) (r *firstPrior, err error) {
 	preparation, _ := p.Preparation()
 	r = &firstPrior{problem: p}
-	if r.encoder, err = model.Encode(p, preparation, encode.Options{Clip: model.Clip, Wide: true}); err != nil {
+	if r.encoder, err = problem.Encode(p, preparation, encode.Options{Clip: problem.Clip, Wide: true}); err != nil {
 		return nil, err
 	}
-	kept, err := screen.Columns(ctx, p, r.encoder.All(), degree > 1)
+	kept, err := problem.ScreenColumns(ctx, p, r.encoder.All(), degree > 1)
 	if err == nil {
-		r.finding, err = screen.NewFinding(r.encoder.All(), kept), r.encoder.Narrow(kept)
+		r.finding, err = problem.NewScreening(r.encoder.All(), kept), r.encoder.Narrow(kept)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if r.class, err = model.Polynomial(p, r.encoder, degree, form.Logit); err != nil {
+	if r.class, err = problem.Polynomial(p, r.encoder, degree, rule.LogitOffset); err != nil {
 		return nil, err
 	}
 	r.class.Name += ", informed"
-	if r.view, err = model.NewView(r.encoder, p.Cases()); err != nil {
+	if r.view, err = rule.NewView(r.encoder, p.Cases()); err != nil {
 		return nil, err
 	}
-	fitted, err := r.view.Logit(ctx, p, r.class.Basis, preparation, model.LogitCells/len(r.class.Basis), model.PlainRidge(len(r.class.Basis)))
+	fitted, err := problem.FitLogit(ctx, r.view, p, r.class.Basis, preparation, problem.LogitCells/len(r.class.Basis), problem.PlainRidge(len(r.class.Basis)))
 	if err != nil {
 		return nil, err
 	}
@@ -133,12 +131,12 @@ func newFirstPrior(ctx context.Context, p learn.Problem, degree int) (r *firstPr
 }
 
 // sample returns some rows, weighted by their stakes, and the family over them.
-func (r *firstPrior) sample(rows []int) (*probit.Family, *recursive.Sample, error) {
-	s, err := r.view.Sample(r.problem, r.class, rows)
+func (r *firstPrior) sample(rows []int) (*probitFamily, *recursive.Sample, error) {
+	s, err := problem.SampleOf(r.view, r.problem, r.class, rows)
 	if err != nil {
 		return nil, nil, err
 	}
-	family := probit.New(r.mean, r.factor, s.Features, s.Offsets)
+	family := newProbitFamily(r.mean, r.factor, s.Features, s.Offsets)
 	sample, err := family.Sample(s.Positive)
 	if err != nil {
 		return nil, nil, err

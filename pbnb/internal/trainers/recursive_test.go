@@ -10,7 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -37,8 +37,8 @@ func offers(t *testing.T, redraw func(row int) bool) learn.Problem {
 	data := orFail(table.FromRows(rows, "x", "margin", "taken"))(t)
 	spec := payoff.Spec{Column: "taken", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"margin", "-2"}}}
 	return orFail(problem.New(problem.Statement{
-		Predictors: orFail(data.Drop("taken"))(t), Book: orFail(spec.Read(data))(t), Units: orFail(split.Scheme{}.Units(data))(t),
-		Fitted: split.All(len(rows)), Preparation: 0.15, Terms: certify.Evidence{Seed: 3, MaxRegret: 40, Confidence: 0.95},
+		Predictors: orFail(data.Drop("taken"))(t), Book: orFail(spec.Read(data))(t), Units: orFail(sampling.Scheme{}.Units(data))(t),
+		Fitted: sampling.All(len(rows)), Preparation: 0.15, Terms: certify.Evidence{Seed: 3, MaxRegret: 40, Confidence: 0.95},
 	}))(t)
 }
 

@@ -10,10 +10,10 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
-	"github.com/pbnb/pbnb/pbnb/internal/gemm"
-	"github.com/pbnb/pbnb/pbnb/internal/linear"
-	"github.com/pbnb/pbnb/pbnb/internal/logit"
-	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/internal/kernel"
+	"github.com/pbnb/pbnb/pbnb/internal/optimise"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/section"
 )
 
 // ownUnits returns the matrix T for which Tθ holds the coefficients of a polynomial in
@@ -46,7 +46,7 @@ func ownUnits(e *encode.Encoder, basis encode.Basis) *mat.Dense {
 // is H⁻¹MH⁻¹, for the Hessian H of the penalised objective and the variance M of the score.
 // If the rows weigh alike and each is its own unit, M is the Fisher information. Otherwise
 // it is estimated from the units' scores, as by Liang and Zeger.
-func logitTerms(e *encode.Encoder, basis encode.Basis, s linear.Sample, unit func(row int) float64, fitted logit.Model, penalty float64) (terms []learn.Term, robust bool) {
+func logitTerms(e *encode.Encoder, basis encode.Basis, s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64) (terms []section.Term, robust bool) {
 	q, t := len(basis), ownUnits(e, basis)
 	meat, robust := scoreVariance(s, unit, fitted, penalty)
 	damped := clone(fitted.Hessian)
@@ -57,7 +57,7 @@ func logitTerms(e *encode.Encoder, basis encode.Basis, s linear.Sample, unit fun
 	known := !fitted.Separated && meat != nil && factor.Factorize(damped)
 	for k, name := range basis.Names(e) {
 		mix := t.RawRowView(k)
-		term := learn.Term{Name: name, Coefficient: arith.Dot(mix, fitted.Coef)}
+		term := section.Term{Name: name, Coefficient: arith.Dot(mix, fitted.Coef)}
 		var variance, inflated, alone float64
 		if known {
 			bread := factor.Solve(mix)
@@ -81,7 +81,7 @@ func logitTerms(e *encode.Encoder, basis encode.Basis, s linear.Sample, unit fun
 }
 
 // scoreVariance returns M, or nil if there is only one unit.
-func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Model, penalty float64) (m *mat.SymDense, robust bool) {
+func scoreVariance(s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64) (m *mat.SymDense, robust bool) {
 	place := map[float64]int{}
 	for i := range s.Len() {
 		if _, ok := place[unit(i)]; !ok {
@@ -98,7 +98,7 @@ func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Mod
 	if len(place) < 2 {
 		return nil, true
 	}
-	scores := gemm.New[float64](len(place), s.Width)
+	scores := kernel.NewMatrix[float64](len(place), s.Width)
 	for i, positive := range s.Positive {
 		residual := -formula.Logistic(arith.Dot(s.Row(i), fitted.Coef))
 		if positive {
@@ -106,8 +106,8 @@ func scoreVariance(s linear.Sample, unit func(row int) float64, fitted logit.Mod
 		}
 		arith.AddScaled(scores.Row(place[unit(i)]), s.Stakes[i]*residual, s.Row(i))
 	}
-	square := gemm.New[float64](s.Width, s.Width)
-	gemm.AddTransposedProduct(square, scores, scores)
+	square := kernel.NewMatrix[float64](s.Width, s.Width)
+	kernel.AddTransposedProduct(square, scores, scores)
 	for j := range s.Width {
 		for k, v := range square.Row(j)[:j+1] {
 			m.SetSym(j, k, v*float64(len(place))/float64(len(place)-1))

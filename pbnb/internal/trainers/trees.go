@@ -2,29 +2,29 @@ package trainers
 
 import (
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/form"
-	"github.com/pbnb/pbnb/pbnb/internal/model"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
 // encodeForTrees keeps values in their own units, and gives the commonest level
 // of a category an indicator too. A linear rule has no need of one, but a tree
 // would have to rule out every other level to find it.
-func encodeForTrees(p learn.Problem, rows []int) (*encode.Encoder, model.View, error) {
-	e, err := model.Encode(p, rows, encode.Options{Raw: true})
+func encodeForTrees(p learn.Problem, rows []int) (*encode.Encoder, rule.View, error) {
+	e, err := problem.Encode(p, rows, encode.Options{Raw: true})
 	if err != nil {
-		return nil, model.View{}, err
+		return nil, rule.View{}, err
 	}
 	for source, s := range e.Sources {
 		if len(s.Levels) > 2 && e.Width() < encode.MaxVariables {
 			e.Variables = append(e.Variables, encode.Variable{Source: source, Kind: encode.Level, Scale: 1})
 		}
 	}
-	view, err := model.NewView(e, p.Cases())
+	view, err := rule.NewView(e, p.Cases())
 	return e, view, err
 }
 
-func matrix(rows form.Rows) [][]float64 {
+func matrix(rows rule.Batch) [][]float64 {
 	x := make([][]float64, rows.Len())
 	for j := range x {
 		x[j] = rows.Row(j)

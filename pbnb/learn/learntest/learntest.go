@@ -19,8 +19,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/split"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -109,7 +109,7 @@ func (c checker) refit(data *table.Table) error {
 	if err != nil {
 		return err
 	}
-	return c.decides(again.Rule, split.All(c.data.Len()))
+	return c.decides(again.Rule, sampling.All(c.data.Len()))
 }
 
 // holdout overwrites every held-out row with one fitted row.
@@ -120,7 +120,7 @@ func (c checker) holdout() error {
 	if _, err := c.fit.Bound(bound.VoteGain).Certificate(); err != nil {
 		return err
 	}
-	rows, fitted := split.All(c.data.Len()), slices.Index(c.fit.Roles, pbnb.Training)
+	rows, fitted := sampling.All(c.data.Len()), slices.Index(c.fit.Roles, pbnb.Training)
 	for i, role := range c.fit.Roles {
 		if role == pbnb.Holdout {
 			rows[i] = fitted
@@ -137,7 +137,7 @@ func (c checker) holdout() error {
 func (c checker) rowByRow() error {
 	var group errgroup.Group
 	for n := c.data.Len(); n > 0; n /= 2 {
-		rows := split.All(n)
+		rows := sampling.All(n)
 		slices.Reverse(rows)
 		group.Go(func() error { return guarded(func() error { return c.decides(c.fit.Rule, rows) }) })
 	}
@@ -158,7 +158,7 @@ func (c checker) saving() error {
 	if err != nil {
 		return err
 	}
-	return c.decides(rule, split.All(c.data.Len()))
+	return c.decides(rule, sampling.All(c.data.Len()))
 }
 
 // stopping ends the context at the first report of progress, if that comes before

@@ -17,8 +17,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table/internal/columnar"
 )
 
@@ -45,7 +45,7 @@ func read(data string) (columns []columnar.Column, err error) {
 	if err := check(file); err != nil {
 		return nil, err
 	}
-	room := int64(grid.MaxBytes)
+	room := int64(cells.MaxBytes)
 	for _, field := range file.Root().Columns() {
 		if rowLabels.MatchString(field.Name()) {
 			continue
@@ -80,22 +80,22 @@ func check(file *parquet.File) error {
 		}
 	}
 	if nested != nil {
-		return fmt.Errorf("it has nested columns (%s), and a cell cannot hold a list or a record: flatten them, or save the file without them", suggest.List(nested))
+		return fmt.Errorf("it has nested columns (%s), and a cell cannot hold a list or a record: flatten them, or save the file without them", setting.List(nested))
 	}
 	if file.NumRows() < 0 {
 		return damaged("its number of rows is negative")
 	}
-	if err := grid.CheckShape(file.NumRows(), int64(len(fields))); err != nil {
+	if err := cells.CheckShape(file.NumRows(), int64(len(fields))); err != nil {
 		return err
 	}
 	var size int64
 	for _, group := range file.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
-			size += min(max(chunk.MetaData.TotalUncompressedSize, 0), grid.MaxBytes+1)
+			size += min(max(chunk.MetaData.TotalUncompressedSize, 0), cells.MaxBytes+1)
 		}
 	}
 	// A run of equal values takes no room in the file, even once decompressed.
-	return grid.CheckSize(max(size, file.NumRows()*int64(len(fields))), file.Size())
+	return cells.CheckSize(max(size, file.NumRows()*int64(len(fields))), file.Size())
 }
 
 func readChunk(chunk parquet.ColumnChunk, b *builder) error {

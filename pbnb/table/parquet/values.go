@@ -14,8 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/table/internal/columnar"
 )
 
@@ -80,7 +79,7 @@ func (b *builder) physical(kind parquet.Kind) {
 			const julian1970 = 2440588
 			raw := v.Bytes()
 			day := int64(binary.LittleEndian.Uint32(raw[8:])) - julian1970
-			return dates.Format(time.Unix(day*86400, int64(binary.LittleEndian.Uint64(raw))).UTC())
+			return cells.FormatDate(time.Unix(day*86400, int64(binary.LittleEndian.Uint64(raw))).UTC())
 		}
 	case parquet.Float: // The decimal that is shown, so that 0.1 is 0.1.
 		b.number = func(v parquet.Value) float64 { return parse(strconv.FormatFloat(float64(v.Float()), 'g', -1, 32)) }
@@ -135,7 +134,7 @@ func decimal(v parquet.Value, scale int32) float64 {
 // instant spells a count of units since 1970.
 func instant(count int64, unit time.Duration) string {
 	perSecond := int64(time.Second / unit)
-	return dates.Format(time.Unix(count/perSecond, count%perSecond*int64(unit)).UTC())
+	return cells.FormatDate(time.Unix(count/perSecond, count%perSecond*int64(unit)).UTC())
 }
 
 func (b *builder) add(v parquet.Value) error {
@@ -160,10 +159,10 @@ func (b *builder) add(v parquet.Value) error {
 	code, known := b.index[text]
 	if !known {
 		switch *b.room -= int64(len(text)); {
-		case len(text) > grid.MaxCellSize:
-			return fmt.Errorf("row %d is longer than the limit of %d bytes: save the file without that column", b.added, grid.MaxCellSize)
+		case len(text) > cells.MaxCellSize:
+			return fmt.Errorf("row %d is longer than the limit of %d bytes: save the file without that column", b.added, cells.MaxCellSize)
 		case *b.room < 0:
-			return grid.CheckSize(*b.room, 0)
+			return cells.CheckSize(*b.room, 0)
 		case !utf8.ValidString(text):
 			return errors.New("it holds bytes that are no text in UTF-8: decode them, or save the file without that column")
 		}
@@ -179,7 +178,7 @@ func spell(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 func (b *builder) finish() columnar.Column {
 	if len(b.long) > 0 {
 		b.Note = "Read as categories, because a number cannot keep so many digits."
-		b.Texts, b.Codes = grid.Distinct(b.rows, func(i int) string {
+		b.Texts, b.Codes = cells.Distinct(b.rows, func(i int) string {
 			if text, ok := b.long[i]; ok || math.IsNaN(b.Numbers[i]) {
 				return text
 			}

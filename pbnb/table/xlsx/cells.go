@@ -12,8 +12,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/pbnb/pbnb/pbnb/internal/dates"
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 type workbook struct {
@@ -76,7 +75,7 @@ func isBuiltInDate(id int) bool {
 
 // rows streams a sheet. The library gives a cell either as stored or as shown,
 // and both are needed, so two streams run side by side.
-func (b *workbook) rows(sheet string) (func() (grid.Row, error), error) {
+func (b *workbook) rows(sheet string) (func() (cells.Row, error), error) {
 	merges, err := b.merges(sheet)
 	if err != nil {
 		return nil, err
@@ -85,24 +84,24 @@ func (b *workbook) rows(sheet string) (func() (grid.Row, error), error) {
 	shown, errShown := b.file.Rows(sheet)
 	line := 0
 	var open []merge
-	return func() (grid.Row, error) {
+	return func() (cells.Row, error) {
 		if !stored.Next() || !shown.Next() {
 			if err := errors.Join(stored.Error(), shown.Error()); err != nil {
-				return grid.Row{}, damaged(err)
+				return cells.Row{}, damaged(err)
 			}
-			return grid.Row{}, io.EOF
+			return cells.Row{}, io.EOF
 		}
 		line++
-		cells, errStored := stored.Columns(excelize.Options{RawCellValue: true})
+		texts, errStored := stored.Columns(excelize.Options{RawCellValue: true})
 		looks, errShown := shown.Columns()
 		if err := errors.Join(errStored, errShown); err != nil {
-			return grid.Row{}, damaged(err)
+			return cells.Row{}, damaged(err)
 		}
-		for j := range min(len(cells), len(looks)) {
-			cells[j] = b.text(cells[j], looks[j])
+		for j := range min(len(texts), len(looks)) {
+			texts[j] = b.text(texts[j], looks[j])
 		}
 		open = append(slices.DeleteFunc(open, func(m merge) bool { return m.last < line }), merges[line]...)
-		return grid.Row{Line: line, Cells: fillDown(cells, open)}, nil
+		return cells.Row{Line: line, Cells: fillDown(texts, open)}, nil
 	}, errors.Join(errStored, errShown)
 }
 
@@ -118,7 +117,7 @@ func (b *workbook) text(stored, shown string) string {
 		return shown
 	case strings.Contains(shown, ":"):
 		if t, err := excelize.ExcelDateToTime(v, b.from1904); err == nil {
-			return dates.Format(t.Round(time.Second))
+			return cells.FormatDate(t.Round(time.Second))
 		}
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64) // 0.1, which is stored as 0.10000000000000001.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // doubts warns of the cells that do not read as they look. The library's streams
@@ -50,7 +50,7 @@ func (b *workbook) doubts(sheet string) (warnings []string) {
 	}
 	if timed != nil {
 		warnings = append(warnings, fmt.Sprintf("Times of day and durations are read in days, so 09:30 is 0.3958. "+
-			"The sheet has them in column %s: multiply by 24 for hours.", suggest.List(timed)))
+			"The sheet has them in column %s: multiply by 24 for hours.", setting.List(timed)))
 	}
 	return warnings
 }

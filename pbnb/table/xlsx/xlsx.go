@@ -17,12 +17,12 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
-	"github.com/pbnb/pbnb/pbnb/internal/suggest"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-func init() { grid.ReadWorkbook = readWorkbook } // Registering is the package's purpose.
+func init() { cells.ReadWorkbook = readWorkbook } // Registering is the package's purpose.
 
 // Read is table.Read, with workbooks among the formats.
 func Read(path string, options ...table.Option) (*table.Table, error) {
@@ -33,7 +33,7 @@ func damaged(cause any) error {
 	return fmt.Errorf("the workbook is damaged or cut short (%v): save it again", cause)
 }
 
-func readWorkbook(data []byte, name string, use func(grid.Sheet) error) (err error) {
+func readWorkbook(data []byte, name string, use func(cells.Sheet) error) (err error) {
 	if err := checkSize(data); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func readWorkbook(data []byte, name string, use func(grid.Sheet) error) (err err
 		}
 	}()
 	// With equal limits, nothing is unpacked to a temporary file.
-	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: grid.MaxBytes, UnzipXMLSizeLimit: grid.MaxBytes})
+	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: cells.MaxBytes, UnzipXMLSizeLimit: cells.MaxBytes})
 	if err != nil {
 		return damaged(err)
 	}
@@ -53,13 +53,13 @@ func readWorkbook(data []byte, name string, use func(grid.Sheet) error) (err err
 	if err != nil {
 		return damaged(err)
 	}
-	var sheet grid.Sheet
+	var sheet cells.Sheet
 	if name == "" {
 		if name, sheet.Warnings, err = book.chooseSheet(); err != nil {
 			return err
 		}
 	} else if names := file.GetSheetList(); !slices.Contains(names, name) {
-		return fmt.Errorf("Sheet(%q): the workbook has no such sheet; %s", name, suggest.Hint(name, names))
+		return fmt.Errorf("Sheet(%q): the workbook has no such sheet; %s", name, setting.Hint(name, names))
 	}
 	sheet.Notes = []string{fmt.Sprintf("Sheet %q of an Excel workbook.", name)}
 	sheet.Warnings = append(sheet.Warnings, book.doubts(name)...)
@@ -79,9 +79,9 @@ func checkSize(data []byte) error {
 	}
 	var size int64
 	for _, part := range archive.File {
-		size += int64(min(part.UncompressedSize64, grid.MaxBytes+1))
+		size += int64(min(part.UncompressedSize64, cells.MaxBytes+1))
 	}
-	return grid.CheckSize(size, int64(len(data)))
+	return cells.CheckSize(size, int64(len(data)))
 }
 
 // chooseSheet finds the data among the visible sheets. Notes and code books are
@@ -109,10 +109,10 @@ func (b *workbook) chooseSheet() (name string, warnings []string, err error) {
 	case len(tables) <= 1:
 		return names[0], nil, nil
 	case sizes[tables[0]] < 5*sizes[tables[1]]:
-		return "", nil, fmt.Errorf("the sheets %s all hold tables: choose one with table.Sheet or --sheet", suggest.List(tables))
+		return "", nil, fmt.Errorf("the sheets %s all hold tables: choose one with table.Sheet or --sheet", setting.List(tables))
 	}
 	return names[0], []string{fmt.Sprintf("Read the largest sheet, %q, and not %s. To choose, use table.Sheet or --sheet.",
-		names[0], suggest.List(tables[1:]))}, nil
+		names[0], setting.List(tables[1:]))}, nil
 }
 
 // measure counts a sheet's cells, as far as is needed to compare sheets. It is

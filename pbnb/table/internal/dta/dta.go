@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 // A File is a Stata data set. Its texts are in the file's own encoding, which
@@ -139,7 +139,7 @@ func (c *cursor) nameSize() int64 { return c.size(33, 33, 129, 129) }
 func Read(data string) (*File, error) {
 	c := &cursor{rest: data}
 	rows, columns := c.header()
-	if c.fail(grid.CheckShape(rows, columns)); columns*c.nameSize() > int64(len(c.rest)) {
+	if c.fail(cells.CheckShape(rows, columns)); columns*c.nameSize() > int64(len(c.rest)) {
 		c.fail(errDamaged)
 	}
 	if c.err != nil {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/pbnb/pbnb/pbnb/internal/grid"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 )
 
 var widths = map[int]int64{typeByte: 1, typeInt: 2, typeLong: 4, typeFloat: 4, typeDouble: 8, typeStrL: 8}
@@ -28,8 +28,8 @@ func (c *cursor) longStrings() map[strLKey]string {
 		key := strLKey{c.unsigned(c.take(4)), c.unsigned(c.take(c.size(0, 4, 8, 8)))}
 		c.take(1) // Text or binary.
 		size := c.count(4)
-		if size > grid.MaxCellSize && size <= int64(len(c.rest)) {
-			c.fail(fmt.Errorf("row %d, column %d: the cell is longer than the limit of %d bytes: drop that column", key.row, key.variable, grid.MaxCellSize))
+		if size > cells.MaxCellSize && size <= int64(len(c.rest)) {
+			c.fail(fmt.Errorf("row %d, column %d: the cell is longer than the limit of %d bytes: drop that column", key.row, key.variable, cells.MaxCellSize))
 		}
 		long[key] = c.text(size)
 	}
@@ -77,10 +77,10 @@ func (c *cursor) decode(v *Variable, rows int, long map[strLKey]string, field fu
 		return
 	}
 	if v.storage != typeStrL {
-		v.Strings, v.Codes = grid.Distinct(rows, func(i int) string { return untilZero(field(i)) })
+		v.Strings, v.Codes = cells.Distinct(rows, func(i int) string { return untilZero(field(i)) })
 		return
 	}
-	v.Strings, v.Codes = grid.Distinct(rows, field)
+	v.Strings, v.Codes = cells.Distinct(rows, field)
 	// Release 119 gives three bytes of a key to the variable, but ReadStat,
 	// and so R's haven, still writes the two of release 118.
 	if !c.follow(v, long, c.size(0, 4, 2, 3)) && !c.follow(v, long, c.size(0, 4, 2, 2)) {

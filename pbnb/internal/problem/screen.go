@@ -1,0 +1,155 @@
+package problem
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// This file chooses the columns of a wide table that get terms of their own.
+//
+// A logit on q terms takes time cubic in q, and each term that is only noise costs
+// accuracy. So terms are added to a logit a few at a time, always those that best
+// explain its residuals, as in the iterated screening of Fan and Lv ("Sure independence
+// screening for ultrahigh dimensional feature space"). Each step reads the table once.
+// The terms that win such a contest look better than they are, so the number of steps is
+// chosen by folds that each hold their own contest.
+//
+// Where many columns each say a little, none stands out, and [Pooled] gathers them into
+// one score.
+//
+// Only the preparation rows are read. The choice is therefore part of the prior, and
+// certificates on the other rows pay nothing for it.
+
+const (
+	// ScreenColumns with up to fewTerms linear terms are all kept. Those that are kept never
+	// have more than mostTerms. In between, the folds may prefer to keep all.
+	fewTerms, mostTerms = 128, 400
+	// patience is the number of steps without a gain after which the search ends.
+	patience = 3
+)
+
+// IsWide reports whether the columns are enough to be screened.
+func IsWide(s encode.Scope) bool { return len(s.Linear()) > fewTerms }
+
+// ScreenColumns returns those of a scope's columns that are worth their terms, and at least
+// one. With curves, a column also counts if its effect is not monotone.
+func ScreenColumns(ctx context.Context, p learn.Problem, s encode.Scope, curves bool) ([]int, error) {
+	if !IsWide(s) {
+		return s.Columns, nil
+	}
+	d, err := newScreenData(ctx, p, s, curves)
+	if err != nil {
+		return nil, err
+	}
+	steps, loss, err := d.validate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Linear()) <= mostTerms {
+		if whole, err := d.lossOfAll(ctx); err != nil || whole <= loss {
+			return s.Columns, err
+		}
+	}
+	path := d.newPath(noFold)
+	for range steps {
+		if err := path.step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	sizes := map[int]int{}
+	for _, j := range s.Of(encode.Value, encode.Missing, encode.Level) {
+		sizes[s.Variables[j].Source]++
+	}
+	var kept []int
+	terms := 1
+	for _, t := range path.chosen {
+		if column := s.Columns[d.terms[t].column]; !slices.Contains(kept, column) && terms+sizes[column] <= mostTerms {
+			kept, terms = append(kept, column), terms+sizes[column]
+		}
+	}
+	if kept == nil { // No column varies.
+		kept = s.Columns[:1]
+	}
+	return sampling.Sorted(kept), nil
+}
+
+// validate returns the number of steps with the least loss on rows that were left out,
+// and that loss.
+func (d *screenData) validate(ctx context.Context) (best int, least float64, err error) {
+	paths, losses := make([]*lassoPath, d.folds), make([]float64, d.folds)
+	for k := range paths {
+		paths[k] = d.newPath(k)
+	}
+	for steps := 1; steps <= best+patience && len(paths[0].chosen) < min(mostTerms, len(d.terms)); steps++ {
+		err := parallel.For(ctx, d.folds, func(ctx context.Context, k int) error {
+			err := paths[k].step(ctx)
+			losses[k] = paths[k].loss()
+			return err
+		})
+		if err != nil {
+			return 0, 0, err
+		}
+		if loss := sum(losses); best == 0 || loss < least {
+			best, least = steps, loss
+		}
+	}
+	return best, least, nil
+}
+
+// lossOfAll returns the loss, on rows that were left out, of a logit on every column.
+func (d *screenData) lossOfAll(ctx context.Context) (float64, error) {
+	losses := make([]float64, d.folds)
+	err := parallel.For(ctx, d.folds, func(ctx context.Context, k int) error {
+		path := d.newPath(k)
+		for t, term := range d.terms {
+			if !term.curved {
+				path.chosen = append(path.chosen, t)
+			}
+		}
+		err := path.fit(ctx)
+		losses[k] = path.loss()
+		return err
+	})
+	return sum(losses), err
+}
+
+// Screening says what became of some columns.
+type Screening struct {
+	Kept []string
+	Of   int // The number of columns that were screened.
+}
+
+// NewScreening names the columns that were kept of a scope.
+func NewScreening(s encode.Scope, kept []int) Screening {
+	f := Screening{Of: len(s.Columns)}
+	for _, k := range kept {
+		f.Kept = append(f.Kept, s.Sources[k].Name)
+	}
+	return f
+}
+
+// ReportScreening tells the user of the findings, and lets the result's rule do without the
+// columns that it no longer reads.
+func ReportScreening(r *learn.Result, findings ...Screening) {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f Screening) bool { return len(f.Kept) == f.Of })
+	if len(findings) == 0 {
+		return
+	}
+	m := r.Voter.(*rule.Model)
+	m.Encoder = m.Encoder.Trimmed()
+	for _, f := range findings {
+		out := f.Of - len(f.Kept)
+		r.Note("screened out", fmt.Sprintf("%d of %d columns: all but %s", out, f.Of, strings.Join(f.Kept, ", ")))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The table is wide, so %d of %d columns were screened out on the preparation rows, and only %s got terms of their own. "+
+			"In all, the rule reads %d predictors. To choose for yourself, use Predictors.", out, f.Of, setting.List(f.Kept), len(m.Encoder.Sources)))
+	}
+}

@@ -1,0 +1,158 @@
+package trees
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/store"
+)
+
+// This file grows gradient-boosted trees for log odds, on histograms.
+//
+// Each column is cut into at most 64 bins, of which the last is for missing
+// values. A test is then a set of bins, held as the bits of one word, which serves
+// numbers, gaps and categories alike.
+//
+// References: Friedman, "Greedy function approximation"; Ke and others, "LightGBM".
+
+const (
+	// MaxBins is the most bins of a column.
+	MaxBins = 64
+	// GapBin is the bin of missing values, if a column has some.
+	GapBin = MaxBins - 1
+	// MaxFeatures is the most that a model may have.
+	MaxFeatures = math.MaxUint16
+)
+
+// Boosted is a sum of trees.
+type Boosted struct {
+	Features []Feature    `json:"features"`
+	Trees    []BinnedTree `json:"trees"`
+}
+
+// Feature says how one column is cut into bins. A category is the number of its level.
+type Feature struct {
+	Column int          `json:"column"`
+	Cuts   store.Floats `json:"cuts"` // A value's bin is the number of cuts below it.
+	Gap    uint8        `json:"gap"`  // The bin of a missing value.
+}
+
+// Bin returns the bin of a value, which is NaN if it is missing.
+func (f *Feature) Bin(x float64) uint8 {
+	if math.IsNaN(x) {
+		return f.Gap
+	}
+	bin, _ := slices.BinarySearch(f.Cuts, x)
+	return uint8(bin)
+}
+
+// BinnedTree lists its root first, and each test's two children side by side.
+type BinnedTree []Node
+
+// Node is a test or a leaf. A leaf is its own child, so a walk that has arrived
+// may go on stepping.
+type Node struct {
+	Bits    uint64 // The bins that go to the second child, or the bits of a leaf's value.
+	Feature uint16 // The feature that is tested.
+	Child   uint16 // The first child.
+	Tests   uint16 // 1 for a test, and 0 for a leaf.
+}
+
+func newTest(feature int, bins uint64, child int) Node {
+	return Node{Bits: bins, Feature: uint16(feature), Child: uint16(child), Tests: 1}
+}
+
+func newLeaf(place int, value float64) Node {
+	return Node{Bits: math.Float64bits(value), Child: uint16(place)}
+}
+
+func (n *Node) isLeaf() bool   { return n.Tests == 0 }
+func (n *Node) value() float64 { return math.Float64frombits(n.Bits) }
+
+// turns returns the bins that go the other way from the bin before them.
+func (n *Node) turns() uint64 { return n.Bits ^ n.Bits<<1 }
+
+// next returns the node that follows, for a row whose feature has that bin.
+func (n *Node) next(bin uint8) uint16 { return n.Child + uint16(n.Bits>>(bin%MaxBins))&n.Tests }
+
+// walker is a row on its way down a tree.
+type walker struct {
+	row  int32
+	node uint16
+}
+
+// add adds the tree's outputs to the scores of some rows, whose bins are width
+// apart. All the rows take one step at a time, so that none waits for memory or for
+// a branch. It returns the working space.
+func (t BinnedTree) add(scores []float64, bins []uint8, width int, rows []int32, space []walker) []walker {
+	const most = 256
+	space = slices.Grow(space[:0], 2*most)[:2*most]
+	for chunk := range slices.Chunk(rows, most) {
+		walking, arrived := space[:len(chunk)], space[most:]
+		for k, row := range chunk {
+			walking[k] = walker{row, 0}
+		}
+		done := 0
+		if t[0].isLeaf() {
+			done, walking = copy(arrived, walking), nil
+		}
+		for len(walking) > 0 {
+			still := 0
+			for _, w := range walking {
+				node := &t[w.node]
+				w.node = node.next(bins[int(w.row)*width+int(node.Feature)])
+				ended := 1 - int(t[w.node].Tests)
+				walking[still], arrived[done] = w, w
+				still, done = still+1-ended, done+ended
+			}
+			walking = walking[:still]
+		}
+		for _, w := range arrived[:done] {
+			scores[w.row] += t[w.node].value()
+		}
+	}
+	return space
+}
+
+// Trimmed returns a copy of the model without the features that no tree tests.
+func (m *Boosted) Trimmed() (out Boosted) {
+	places := map[uint16]uint16{}
+	for _, t := range m.Trees {
+		t = slices.Clone(t)
+		for i, node := range t {
+			if node.isLeaf() {
+				continue
+			}
+			if _, ok := places[node.Feature]; !ok {
+				places[node.Feature], out.Features = uint16(len(out.Features)), append(out.Features, m.Features[node.Feature])
+			}
+			t[i].Feature = places[node.Feature]
+		}
+		out.Trees = append(out.Trees, t)
+	}
+	return out
+}
+
+// Check verifies a model that came from a file, for that many columns.
+func (m *Boosted) Check(columns int) error {
+	for _, f := range m.Features {
+		if f.Column < 0 || f.Column >= columns || len(f.Cuts) >= GapBin || !slices.IsSorted(f.Cuts) || f.Gap > GapBin {
+			return fmt.Errorf("the trees' bins do not fit column %d", f.Column)
+		}
+	}
+	for k, t := range m.Trees {
+		ok := len(t) > 0 && len(t) <= math.MaxUint16
+		for i, node := range t {
+			if node.isLeaf() {
+				ok = ok && math.Abs(node.value()) <= 1e6 && int(node.Child) == i
+			} else {
+				ok = ok && int(node.Feature) < len(m.Features) && int(node.Child) > i && int(node.Child)+1 < len(t)
+			}
+		}
+		if !ok {
+			return fmt.Errorf("boosted tree %d is malformed", k)
+		}
+	}
+	return nil
+}
