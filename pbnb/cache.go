@@ -3,21 +3,20 @@ package pbnb
 import (
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
-	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
 // cached is a Fit on disk, but for its Sample, which is drawn again. It is
 // JSON, so it may hold no NaN or infinity.
 type cached struct {
-	Fit      *Fit
-	Record   saved.Record
-	Evidence certify.Evidence
-	Path     *rule.Cloud
+	Fit       *Fit
+	Record    rule.Record
+	Guarantee certify.Guarantee
+	Path      *rule.Cloud
 }
 
 func remember(entry store.CacheEntry, fit *Fit) {
-	c := cached{Fit: fit, Record: fit.core.Record, Evidence: fit.evidence, Path: fit.path}
+	c := cached{Fit: fit, Record: fit.core.Record, Guarantee: fit.guarantee, Path: fit.path}
 	if c.Path != nil {
 		c.Record.Form = rule.Form{} // The path holds the same particles.
 	}
@@ -35,6 +34,6 @@ func recall(entry store.CacheEntry) (*Fit, bool) {
 	if checkRecord(&c.Record) != nil {
 		return nil, false
 	}
-	c.Fit.Rule, c.Fit.evidence, c.Fit.path = newRule(c.Record), c.Evidence, c.Path
+	c.Fit.Rule, c.Fit.guarantee, c.Fit.path = newRule(c.Record), c.Guarantee, c.Path
 	return c.Fit, true
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -26,8 +26,8 @@ type Certification struct {
 	Monitor *Monitor
 
 	certificates []bound.Certificate
-	evidence     certify.Evidence
-	rivals       []certify.Baseline
+	guarantee    certify.Guarantee // It has a claim for each of those.
+	spec         payoff.Spec
 	unchecked    []string // The rules and columns whose own rows are unknown.
 }
 
@@ -54,7 +54,7 @@ func (c *Certification) Utility() UtilityBuilder {
 	if c == nil {
 		return UtilityBuilder{}
 	}
-	return utilityOf(c.evidence.Spec)
+	return utilityOf(c.spec)
 }
 
 // Sampling returns how the certified rows were collected.
@@ -62,7 +62,7 @@ func (c *Certification) Sampling() table.Sampling {
 	if c == nil || c.certificates == nil {
 		return table.Sampling{}
 	}
-	return c.evidence.Held.Design.Stated
+	return c.guarantee.Design.Stated
 }
 
 // RowsNeeded estimates how many new rows would certify a gain of this much per
@@ -73,7 +73,7 @@ func (c *Certification) RowsNeeded(gain float64) (int, error) {
 	if c == nil || c.certificates == nil {
 		return 0, errors.New("there is no certification here: get one from Certify, and check the error")
 	}
-	return c.evidence.RowsToBeat(gain, c.rivals)
+	return c.guarantee.RowsToBeat(gain)
 }
 
 // Verdict says in a sentence whether the first certificate shows a gain, and if
@@ -94,7 +94,7 @@ func (c *Certification) verdict() string {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that %s beats %s.%s", cmp.Or(c.Name, "the rule"), gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)))
 	case gain.Rigorous():
-		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline, c.evidence.Spec))
+		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline, c.spec))
 	default:
 		return fmt.Sprintf("%s appears to beat %s, but that certificate is only indicative.", name, gain.Baseline)
 	}
@@ -107,7 +107,13 @@ func (c *Certification) Headlines() []bound.Certificate {
 	if c == nil || c.certificates == nil {
 		return nil
 	}
-	return c.Certificates()[:len(c.rivals)+1+int(arith.Indicator(c.evidence.Spec.Budget > 0))]
+	var headlines []bound.Certificate
+	for k, certificate := range c.Certificates() {
+		if c.guarantee.Claims[k].Headline {
+			headlines = append(headlines, certificate)
+		}
+	}
+	return headlines
 }
 
 // String states the headlines in plain words, and whether the rows were only assumed

@@ -1,7 +1,6 @@
 package pbnb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +10,8 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -83,10 +82,10 @@ func (b CertifyBuilder) Err() error {
 }
 
 // resolve returns the payoffs, and the subject followed by the baselines.
-func (b CertifyBuilder) resolve() (payoff.Spec, []decide.Source, error) {
+func (b CertifyBuilder) resolve() (payoff.Spec, []certify.Source, error) {
 	var (
 		p       setting.Mistakes
-		sources []decide.Source
+		sources []certify.Source
 	)
 	p.Add(setting.Confidence(b.confidence.Or(defaultConfidence)))
 	p.Check(slices.Contains([]string{"", bound.MethodAimedBets, bound.MethodBetting}, b.method), "By(%q): want %q or %q", b.method, bound.MethodAimedBets, bound.MethodBetting)
@@ -94,7 +93,7 @@ func (b CertifyBuilder) resolve() (payoff.Spec, []decide.Source, error) {
 	utility := b.utility
 	for i, d := range slices.Concat([]Decider{b.subject}, b.baselines) {
 		s, ok := sourceOf(d)
-		p.Check(ok, "%s(…): %v", [2]string{"Certify", "Against"}[min(i, 1)], decide.ErrNoRule)
+		p.Check(ok, "%s(…): %v", [2]string{"Certify", "Against"}[min(i, 1)], rule.ErrNoRule)
 		if ok && s.Rule != nil && !utility.Set {
 			utility = setting.Some(utilityOf(s.Rule.Payoffs))
 		}
@@ -119,85 +118,101 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, err
 	}
 	if t == nil {
-		return nil, decide.ErrNoTable
+		return nil, rule.ErrNoTable
 	}
 	if t.Len() == 0 {
 		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")
 	}
-	names := decide.Names(sources)
-	t, waiting, err := decide.PrepareEach(t, spec, sources, names)
+	names := certify.Names(sources)
+	t, waiting, err := certify.PrepareEach(t, spec, sources, names)
 	if err != nil {
 		return nil, err
 	}
-	book, err := spec.Read(t)
+	rewards, err := spec.Read(t)
 	if err != nil {
 		return nil, err
 	}
-	if b.method == bound.MethodBetting && !book.Design.Plain() || b.method != "" && book.Design.Timed() {
+	if b.method == bound.MethodBetting && !rewards.Design.Plain() || b.method != "" && rewards.Design.Timed() {
 		return nil, fmt.Errorf("By(%q): no theorem covers that method under %s: leave By out", b.method, t.Sampling())
 	}
-	evidence, alarms, err := b.terms(t, book, sources[0].Rule)
+	subject := sources[0]
+	conditions, alarms, err := b.conditions(t, rewards, subject.Rule.Stored())
 	if err != nil {
 		return nil, err
 	}
-	rows, caveats, warnings, err := decide.Screen(t, book, sources, names, b.skipSeen)
-	if err = cmp.Or(err, book.Design.Rows(rows).Usable("new rows")); err != nil {
+	rows, caveats, warnings, err := certify.Screen(t, rewards, sources, names, b.skipSeen)
+	if err != nil {
 		return nil, err
 	}
+	fresh := rewards.Rows(rows)
+	if err := fresh.Design.Usable("new rows"); err != nil {
+		return nil, err
+	}
+	conditions.Caveats = slices.Concat(conditions.Caveats, caveats[0])
+
+	c := &Certification{Name: subject.Label, spec: rewards.Spec}
+	c.Warnings = slices.Concat(t.Warnings(), waiting, subject.Rule.Stored().FarValues(t), alarms, warnings)
+	decisions := certify.Decisions{Policy: subject.Policy(rewards.Spec), Candidates: 1}
+	var rivals []certify.Rival
+	for i, s := range sources {
+		shares, err := s.Shares(setting.Context(ctx), s.Table, rewards, rows)
+		if err != nil {
+			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
+		}
+		if i == 0 {
+			decisions.Shares = shares
+			c.Scores = scores(fresh, shares)
+		} else {
+			rivals = append(rivals, certify.Rival{Name: names[i], Shares: shares, Caveats: caveats[i]})
+			c.Baselines = append(c.Baselines, Baseline{Name: names[i], Score: scores(fresh, shares).Vote})
+		}
+		decisions.Candidates *= s.Candidates(rewards.Spec)
+		if s.History == nil {
+			c.unchecked = append(c.unchecked, names[i])
+		}
+	}
+
 	sample := "new rows"
 	if len(rows) < t.Len() {
 		sample = "new rows unlike the fitted ones"
 	}
-	evidence.Caveats = slices.Concat(evidence.Caveats, caveats[0])
-	c := &Certification{Name: sources[0].Label, Warnings: slices.Concat(t.Warnings(), waiting, sources[0].Rule.Stored().FarValues(t), alarms, warnings), evidence: evidence}
-	for i, s := range sources {
-		if s.History == nil {
-			c.unchecked = append(c.unchecked, names[i])
-		}
-		c.evidence.Candidates = max(c.evidence.Candidates, 1) * s.Candidates(book.Spec)
-		shares, err := s.Shares(setting.Context(ctx), s.Table, book, rows)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
-		case i == 0:
-			c.Scores, c.evidence.Held = scores(book, rows, shares), certify.NewSample(sample, book, rows, shares)
-		default:
-			c.Baselines = append(c.Baselines, Baseline{Name: names[i], Score: scores(book, rows, shares).Vote})
-			c.rivals = append(c.rivals, certify.Baseline{Name: names[i], Shares: shares, Caveats: caveats[i]})
-		}
+	c.guarantee = conditions.Evaluate(sample, fresh, decisions, rivals...)
+	c.guarantee.GainMethod = b.method
+	if c.certificates, err = c.guarantee.Certificates(); err != nil {
+		return nil, err
 	}
-	against, err := c.evidence.Against(c.rivals)
-	usual, errUsual := c.evidence.Certificates()
-	if c.certificates = append(against, usual...); err != nil || errUsual != nil {
-		return nil, cmp.Or(err, errUsual)
-	}
-	if c.Monitor, err = b.monitor(c, t, rows, sources[0].Rule.Stored().Certificates); err != nil {
+	if c.Monitor, err = b.monitor(c, t, rows, subject.Rule.Stored()); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// terms returns the evidence of a table before any decision on it, and the alarms
-// among its caveats. The rule is nil for a column.
-func (b CertifyBuilder) terms(t *table.Table, book payoff.Book, rule *decide.Rule) (e certify.Evidence, alarms []string, err error) {
-	_, errChoice := book.NoChoice(true)
-	ceiling, err := book.Ceiling(t)
-	stored := rule.Stored()
-	if own := stored.Payoffs; own.MaxRegret == book.Spec.MaxRegret {
+// conditions returns those of any certificate on a table, and the warnings that go with
+// them. The subject's record is empty for a column.
+func (b CertifyBuilder) conditions(t *table.Table, rewards payoff.Rewards, subject *rule.Record) (c certify.Conditions, warnings []string, err error) {
+	if _, err := rewards.NoChoice(true); err != nil {
+		return c, nil, err
+	}
+	ceiling, err := rewards.Ceiling(t)
+	if err != nil {
+		return c, nil, err
+	}
+	if subject.Payoffs.MaxRegret == rewards.Spec.MaxRegret {
 		// It was declared for the fit, but perhaps from a table that held these rows too.
-		ceiling.Copied, ceiling.Warnings = certify.Distinct(slices.Concat(stored.CeilingCaveats, ceiling.Copied)), nil
+		ceiling.Copied = certify.Distinct(slices.Concat(subject.CeilingCaveats, ceiling.Copied))
+		ceiling.Warnings = nil
 	}
-	copies, repeated := certify.Dependence(t, book.Spec.Column)
-	e = certify.Evidence{
-		Spec: book.Spec, Confidence: b.confidence.Or(defaultConfidence), Seed: stored.Provenance.Seed, GainMethod: b.method,
-		MaxRegret: ceiling.Value, Ceiling: slices.Concat(ceiling.Caveats, ceiling.Copied), Caveats: slices.Concat(book.Caveats, copies, repeated),
+	copies, repeated := certify.Dependence(t, rewards.Spec.Column)
+	c = certify.Conditions{
+		Confidence:     b.confidence.Or(defaultConfidence),
+		Seed:           subject.Provenance.Seed,
+		Caveats:        slices.Concat(rewards.Caveats, copies, repeated),
+		MaxRegret:      ceiling.Value,
+		CeilingCaveats: slices.Concat(ceiling.Caveats, ceiling.Copied),
 	}
-	// What a rule does to limit its losses counts only under the payoffs that it reads.
-	if own := stored.Payoffs; rule != nil && own.Pays == book.Spec.Pays && own.Actions == book.Spec.Actions {
-		e.Overruled, e.Rationed, e.Guard = !stored.Blind, stored.Threshold != nil, stored.Guard
+	if subject.Sampling != (table.Sampling{}) && rewards.Design.Plain() {
+		warnings = []string{fmt.Sprintf("The rule's own rows had %s, and these are taken to be a plain random sample. "+
+			"If they are not, state their sampling too.", subject.Sampling)}
 	}
-	if fitted := stored.Sampling; fitted != (table.Sampling{}) && book.Design.Plain() {
-		alarms = []string{fmt.Sprintf("The rule's own rows had %s, and these are taken to be a plain random sample. If they are not, state their sampling too.", fitted)}
-	}
-	return e, slices.Concat(alarms, ceiling.Warnings, ceiling.Copied, e.Caveats), cmp.Or(errChoice, err)
+	return c, slices.Concat(warnings, ceiling.Warnings, ceiling.Copied, c.Caveats), nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -28,7 +26,7 @@ type CompareBuilder struct {
 	data     *table.Table
 	names    []string
 	learners []Learner // By name, unless it has columns.
-	columns  [][]decide.Source
+	columns  [][]certify.Source
 }
 
 // Compare starts a comparison on a table, scored by these payoffs. A learner may
@@ -51,7 +49,7 @@ func (b CompareBuilder) Learner(name string, learner Learner) CompareBuilder {
 // check: train it on [CompareBuilder.Folds]. Give one column, or one for each
 // repeat. The learners do not see these columns.
 func (b CompareBuilder) Column(name string, columns ...Decider) CompareBuilder {
-	sources := make([]decide.Source, len(columns))
+	sources := make([]certify.Source, len(columns))
 	for i, d := range columns {
 		sources[i], _ = sourceOf(d)
 	}
@@ -94,7 +92,7 @@ func (b CompareBuilder) Err() error {
 	for j, name := range b.names {
 		p.Check(strings.TrimSpace(name) != "" && !slices.Contains(b.names[:j], name), "Learner(%q, …): want a name of its own", name)
 		if columns := b.columns[j]; columns != nil {
-			p.Check(!slices.ContainsFunc(columns, func(s decide.Source) bool { return s.Column == "" }), "Column(%q, …): want DecisionsIn or ProbabilitiesIn, with a column's name; add a learner with Learner", name)
+			p.Check(!slices.ContainsFunc(columns, func(s certify.Source) bool { return s.Column == "" }), "Column(%q, …): want DecisionsIn or ProbabilitiesIn, with a column's name; add a learner with Learner", name)
 			p.Check(len(columns) == 1 || len(columns) == b.repeats.Or(1), "Column(%q, …): want one column, or one for each of the %d repeats", name, b.repeats.Or(1))
 		} else if err := learnerErr(b.learners[j]); err != nil {
 			p.Add(fmt.Errorf("Learner(%q, …): %w", name, err))
@@ -136,15 +134,16 @@ func (b CompareBuilder) Folds() (*table.Table, error) {
 }
 
 // read returns the decisions of another tool, averaged over its columns.
-func (r tested) read(name string, columns []decide.Source) (testResult, error) {
+func (r tested) read(name string, columns []certify.Source) (testResult, error) {
 	result := testResult{Acts: make([]float64, r.data.Len())}
 	var names []string
 	for _, s := range columns {
-		shares, err := s.Read(r.data, r.book, r.rows)
-		if names = append(names, s.Name(false)); err != nil {
+		shares, err := s.Read(r.data, r.rewards, r.rows)
+		names = append(names, s.Name(false))
+		if err != nil {
 			return result, fmt.Errorf("Column(%q, …): %s: %w", name, s.Name(false), err)
 		}
-		result.Warnings = certify.Distinct(append(result.Warnings, s.Leaks(r.data, r.book)...))
+		result.Warnings = certify.Distinct(append(result.Warnings, s.Leaks(r.data, r.rewards)...))
 		for j, i := range r.rows {
 			result.Acts[i] += shares[j] / float64(len(columns))
 		}
@@ -195,7 +194,8 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 	ctx, o := setting.Context(ctx), job.Merge(options...)
 	for j, name := range b.names {
 		var s testResult
-		if step := 1 / float64(len(b.names)); b.columns[j] == nil {
+		step := 1 / float64(len(b.names))
+		if b.columns[j] == nil {
 			s, err = r.test(ctx, name, b.learners[j], o.CacheDir, o.Part(float64(j)*step, float64(j+1)*step))
 		} else {
 			s, err = r.read(name, b.columns[j])
@@ -207,15 +207,12 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 		c.Provenance.Settings = append(c.Provenance.Settings, learn.Setting{Name: name, Value: s.Settings})
 		c.Warnings = append(c.Warnings, s.warningsOf(name)...)
 	}
-	for _, e := range c.Entries {
-		// A rule that aims at its budget misses it by chance.
-		if budget := r.book.Spec.Budget; budget > 0 && e.ActionRate > budget+float64(3*math.Sqrt(budget*(1-budget)/float64(r.clusters()))) {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s acts on %.3g%% of the rows, which is over the Budget of %.4g%%. Give its own payoffs that budget too.", e.Name, 100*e.ActionRate, 100*budget))
-		}
+	for j, e := range c.Entries {
+		c.Warnings = append(c.Warnings, r.breaches(e.Name, c.acts[j])...)
 	}
-	for a := range r.book.Spec.Actions {
-		if name, acts := r.always(a); !slices.Contains(b.names, name) {
-			c.add(name, acts)
+	for _, baseline := range r.rewards.Spec.Baselines() {
+		if !slices.Contains(b.names, baseline.Name) {
+			c.add(baseline.Name, r.acts(baseline))
 		}
 	}
 	return c, nil

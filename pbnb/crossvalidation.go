@@ -10,9 +10,8 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
@@ -40,16 +39,16 @@ func (v validation) err() error {
 	p.Add(v.scheme().Err())
 	repeats := v.repeats.Or(1)
 	p.Check(repeats >= 1 && repeats <= maxRepeats, "Repeats(%d): want from 1 to %d", repeats, maxRepeats)
-	p.Check(repeats == 1 || !v.scheme().Kind.Ordered(), "Repeats(%d): %s gives the same folds every time, so leave Repeats out", repeats, v.split)
+	p.Check(repeats == 1 || v.scheme().Kind != sampling.Last, "Repeats(%d): %s gives the same folds every time, so leave Repeats out", repeats, v.split)
 	return p.Err()
 }
 
 // tested is some rows of a table, on which decisions are scored.
 type tested struct {
-	data *table.Table
-	book payoff.Book
-	rows []int
-	unit func(row int) float64 // Rows of different units are taken as independent.
+	data    *table.Table
+	rewards payoff.Rewards
+	rows    []int
+	unit    func(row int) float64 // Rows of different units are taken as independent.
 }
 
 // crossValidation is a table divided into folds. Its rows are those that are in
@@ -57,9 +56,9 @@ type tested struct {
 type crossValidation struct {
 	validation
 	tested
-	byRepeat [][]sampling.Fold
-	folds    []sampling.Fold // Those of all the repeats.
-	hidden   []string        // Columns that no learner sees, unless it names them.
+	byRepeat [][]learn.Fold
+	folds    []learn.Fold // Those of all the repeats.
+	hidden   []string     // Columns that no learner sees, unless it names them.
 }
 
 // testResult is what one learner did on the test folds.
@@ -74,33 +73,34 @@ type testResult struct {
 
 func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...string) (*crossValidation, error) {
 	if t == nil {
-		return nil, decide.ErrNoTable
+		return nil, rule.ErrNoTable
 	}
 	spec, err := utility.spec()
 	if err != nil {
 		return nil, err
 	}
-	book, err := spec.Read(t)
+	rewards, err := spec.Read(t)
 	if err != nil {
 		return nil, err
 	}
 	scheme := v.scheme()
-	units, err := scheme.Units(t)
+	units, err := scheme.Units(rewards.Design, t.Len())
 	if err != nil {
 		return nil, err
 	}
 	if units.Ordered() && v.repeats.Or(1) > 1 {
 		return nil, fmt.Errorf("Repeats(%d): the table's Time fixes the folds, so leave Repeats out", v.repeats.Value)
 	}
-	r := &crossValidation{validation: v, tested: tested{data: t, book: book.Centred(sampling.All(t.Len())), unit: units.Unit}, hidden: append(hidden, scheme.Column)}
+	r := &crossValidation{validation: v, tested: tested{data: t, rewards: rewards.Centred(sampling.All(t.Len())), unit: units.Unit}, hidden: hidden}
 	for repeat := range v.repeats.Or(1) {
-		r.byRepeat = append(r.byRepeat, scheme.Folds(units, sampling.Stream(v.seed, fmt.Sprint("folds ", repeat)), book.First))
+		r.byRepeat = append(r.byRepeat, scheme.Folds(units, sampling.Stream(v.seed, fmt.Sprint("folds ", repeat)), rewards.First))
 	}
 	r.folds = slices.Concat(r.byRepeat...)
 	for _, f := range r.byRepeat[0] {
 		r.rows = append(r.rows, f.Test...)
 	}
-	if slices.Sort(r.rows); r.clusters() < 2 {
+	slices.Sort(r.rows)
+	if r.clusters() < 2 {
 		return nil, fmt.Errorf("%s leaves only one row or time to test on, which gives no standard error: test on a larger share", scheme)
 	}
 	return r, nil
@@ -158,11 +158,11 @@ func learnerErr(l Learner) error {
 func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 	c, ours := settingsOf(l)
 	if !ours {
-		c.utility = utilityOf(r.book.Spec)
+		c.utility = utilityOf(r.rewards.Spec)
 	}
 	spec, _ := c.utility.spec() // Its mistakes have been reported.
 	named, _ := spec.Columns()
-	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{"", spec.Column, c.holdout.scheme.Column, r.data.Sampling().Clusters, r.data.Sampling().Time})
+	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{spec.Column, r.data.Sampling().Clusters, r.data.Sampling().Time})
 	return r.data.Drop(slices.DeleteFunc(slices.Clone(r.hidden), func(hidden string) bool {
 		return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, hidden) })
 	})...)
@@ -173,7 +173,7 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 func (r *crossValidation) test(ctx context.Context, name string, l Learner, cacheDir string, o job.Options) (testResult, error) {
 	var entry store.CacheEntry
 	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
-		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.book.Spec.Column, r.book.Spec.Outcomes, r.data.Fingerprint())
+		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.rewards.Spec.Column, r.rewards.Spec.Outcomes, r.data.Fingerprint())
 	}
 	var s testResult
 	if entry.Get(&s) && len(s.Acts) == r.data.Len() {
@@ -199,7 +199,7 @@ func (r *crossValidation) test(ctx context.Context, name string, l Learner, cach
 			s.Acts[i] += arith.Indicator(decisions[k].Sign > 0)
 		}
 		if j == 0 {
-			s.Settings, s.Warnings = fit.Provenance().line(), fit.Warnings
+			s.Settings, s.Warnings = settingsLine(fit.Provenance()), fit.Warnings
 		}
 	}
 	for i := range s.Acts {
@@ -209,7 +209,7 @@ func (r *crossValidation) test(ctx context.Context, name string, l Learner, cach
 	return s, nil
 }
 
-func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.Table, f sampling.Fold, o job.Options) ([]Decision, *Fit, error) {
+func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.Table, f learn.Fold, o job.Options) ([]Decision, *Fit, error) {
 	train, err := data.Rows(f.Train)
 	if err != nil {
 		return nil, nil, err
@@ -223,10 +223,10 @@ func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.T
 		return nil, nil, err
 	}
 	if fit == nil || fit.Rule == nil {
-		return nil, nil, decide.ErrNoRule
+		return nil, nil, rule.ErrNoRule
 	}
-	if its := fit.core.Payoffs; its.Column != r.book.Spec.Column || !payoff.SameLabel(its.Outcomes[0], r.book.Spec.Outcomes[0]) {
-		return nil, nil, fmt.Errorf("its first outcome is %s = %q, but it is scored on %s = %q: give both the same Outcome", its.Column, its.Outcomes[0], r.book.Spec.Column, r.book.Spec.Outcomes[0])
+	if its := fit.core.Payoffs; its.Column != r.rewards.Spec.Column || !payoff.SameLabel(its.Outcomes[0], r.rewards.Spec.Outcomes[0]) {
+		return nil, nil, fmt.Errorf("its first outcome is %s = %q, but it is scored on %s = %q: give both the same Outcome", its.Column, its.Outcomes[0], r.rewards.Spec.Column, r.rewards.Spec.Outcomes[0])
 	}
 	decisions, err := fit.Decide(test)
 	return decisions, fit, err
@@ -237,25 +237,36 @@ func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.T
 func (r tested) earnings(acts []float64) []float64 {
 	earned := make([]float64, len(r.rows))
 	for j, i := range r.rows {
-		earned[j] = r.book.Earns(i, acts[i])
+		earned[j] = r.rewards.Earns(i, acts[i])
 	}
 	return earned
 }
 
-// always returns the name and the frequencies of a constant rule, by the action's index.
-// Under a budget, acting at random stands in for always acting.
-func (r tested) always(action int) (string, []float64) {
-	rule := certify.Constant(r.book.Spec, action, r.data.Len())
-	return rule.Name, rule.Shares
+// acts returns how often a baseline takes the first action on each row.
+func (r tested) acts(baseline payoff.Baseline) []float64 {
+	return slices.Repeat([]float64{baseline.Share}, r.data.Len())
+}
+
+// breaches warns of each constraint that the named rule plainly breaks.
+func (r tested) breaches(name string, acts []float64) (warnings []string) {
+	for _, c := range r.rewards.Spec.Constraints() {
+		used := make([]float64, len(r.rows))
+		for j, i := range r.rows {
+			used[j] = c.Usage.Earns(acts[i], r.rewards.First[i])
+		}
+		usage := r.estimate(used)
+		warnings = append(warnings, c.Breach(name, usage.Mean, usage.Clusters)...)
+	}
+	return warnings
 }
 
 // estimate returns the mean of one value for each tested row.
 func (r tested) estimate(values []float64) Estimate {
-	return clusteredMean(values, func(j int) float64 { return r.book.Design.Weight(r.rows[j]) }, func(j int) float64 { return r.unit(r.rows[j]) })
+	return clusteredMean(values, func(j int) float64 { return r.rewards.Design.Weight(r.rows[j]) }, func(j int) float64 { return r.unit(r.rows[j]) })
 }
 
-// line spells out a learner and its settings.
-func (p Provenance) line() string {
+// settingsLine spells out a learner and its settings.
+func settingsLine(p Provenance) string {
 	parts := []string{p.Learner, fmt.Sprint("seed: ", p.Seed)}
 	for _, s := range p.Settings {
 		parts = append(parts, s.Name+": "+s.Value)
@@ -266,7 +277,7 @@ func (p Provenance) line() string {
 // provenance records how the folds were made.
 func (r *crossValidation) provenance(kind string) Provenance {
 	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Arithmetic: arith.Edition, Settings: []learn.Setting{
-		{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.book.Spec).String(), "\n", "; ")},
+		{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.rewards.Spec).String(), "\n", "; ")},
 		{Name: "split", Value: r.scheme().String()},
 		{Name: "sampling", Value: r.data.Sampling().String()},
 		{Name: "folds", Value: fmt.Sprint(len(r.folds))},

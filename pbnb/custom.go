@@ -25,7 +25,7 @@ type CustomBuilder struct {
 // Custom starts a learner with the given name, payoffs and trainer. Package
 // [learn] says how to write one, and makes one of any function of a row.
 func Custom(name string, utility UtilityBuilder, trainer learn.Trainer) CustomBuilder {
-	return CustomBuilder{common: common{utility: utility, foreign: true}, name: name, trainer: trainer}
+	return CustomBuilder{common: common{utility: utility, custom: true}, name: name, trainer: trainer}
 }
 
 // Predictors is as in [GibbsBuilder.Predictors].

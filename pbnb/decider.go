@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -12,19 +11,24 @@ import (
 // Decider is where decisions come from: a [*Fit], a [*Rule], or the result of
 // [DecisionsIn], [ProbabilitiesIn], [Named] or [FittedOn].
 type Decider interface {
-	source() decide.Source
+	source() certify.Source
 }
 
 // decider is any Decider but a rule.
-type decider decide.Source
+type decider certify.Source
 
-func (d decider) source() decide.Source { return decide.Source(d) }
+func (d decider) source() certify.Source { return certify.Source(d) }
 
-func (r *Rule) source() decide.Source { return r.inner().Source() }
+func (r *Rule) source() certify.Source {
+	if r == nil {
+		return certify.Source{}
+	}
+	return certify.Source{Rule: r.core, History: r.history}
+}
 
-func (f *Fit) source() decide.Source { return f.rule().source() }
+func (f *Fit) source() certify.Source { return f.rule().source() }
 
-func sourceOf(d Decider) (s decide.Source, ok bool) {
+func sourceOf(d Decider) (s certify.Source, ok bool) {
 	if d != nil {
 		s = d.source()
 	}
@@ -56,7 +60,7 @@ func FittedOn(d Decider, rows *table.Table) Decider {
 	s, _ := sourceOf(d)
 	if rows != nil {
 		// Rows that lack a column are still compared on the others.
-		if prepared, err := s.Rule.Prepare(rows, decide.ScoredColumns(s.Rule.Stored().Payoffs)...); err == nil {
+		if prepared, err := s.Rule.Prepare(rows, s.Rule.Stored().Payoffs.Scored()...); err == nil {
 			rows = prepared
 		}
 		s.History = setting.Appended(s.History, certify.History{Data: rows})

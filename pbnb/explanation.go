@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/explain"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -67,8 +69,8 @@ type EffectPoint struct {
 
 // Table returns the table that was given to Fit.
 func (f *Fit) Table() *table.Table {
-	if r := f.rule().inner(); r != nil && r.History != nil {
-		return r.History[0].Data
+	if r := f.rule(); r != nil && r.history != nil {
+		return r.history[0].Data
 	}
 	return nil
 }
@@ -93,24 +95,25 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 	if seen {
 		test.rows, err = sampling.All(t.Len()), nil
 	}
-	if err == nil && !r.core.Blind {
-		err = test.book.Unknown
+	if err == nil && !r.core.Policy.Blind {
+		err = test.rewards.Unknown
 	}
 	if err != nil {
 		return nil, err
 	}
-	rule, columns := r.core.Explained(), make([]*table.Column, len(r.Columns()))
+	explained, columns := explain.New(r.core), make([]*table.Column, len(r.Columns()))
 	for k, name := range r.Columns() {
 		if columns[k], err = test.data.Column(name); err != nil {
 			return nil, err
 		}
 	}
-	losses, err := rule.Losses(ctx, columns, test.book, test.rows)
+	losses, err := explained.Losses(ctx, columns, test.rewards, test.rows)
 	if err != nil {
 		return nil, err
 	}
-	x := &Explanation{Rows: len(losses.Rows), Scale: string(rule.Scale), Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance()}
-	x.Seen, test.rows = seen || len(test.rows) == t.Len() && r.core.FittedTo(test.data), losses.Rows
+	x := &Explanation{Rows: len(losses.Rows), Scale: string(explained.Scale), Warnings: caveats, Utility: utilityOf(test.rewards.Spec), Provenance: r.Provenance()}
+	x.Seen = seen || len(test.rows) == t.Len() && certify.FittedTo(r.core, test.data)
+	test.rows = losses.Rows
 	if len(losses.Columns) < len(columns) {
 		x.Warnings = append(x.Warnings, fmt.Sprintf("Of the %d columns that the rule reads, only the %d that go most with its votes were shuffled. One that acts only together with another may be missed.", len(columns), len(losses.Columns)))
 	}
@@ -119,8 +122,9 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 	}
 	order := sampling.All(len(losses.Columns))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x.Importance[b].Loss.Mean, x.Importance[a].Loss.Mean) })
-	x.Importance, x.Effects = sampling.Pick(x.Importance, order), make([]Effect, min(len(order), mostEffects))
-	curve, err := rule.Curves(columns, test.book)
+	x.Importance = sampling.Pick(x.Importance, order)
+	x.Effects = make([]Effect, min(len(order), mostEffects))
+	curve, err := explained.Curves(columns, test.rewards)
 	if err != nil {
 		return nil, err
 	}

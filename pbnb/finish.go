@@ -7,207 +7,170 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/ensemble"
-	"github.com/pbnb/pbnb/pbnb/internal/advice"
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
-	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
-	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
-// finish is the last step of a fit. It scores what was trained, and certifies it.
-func (s *posed) finish(ctx context.Context, r learn.Result) (*Fit, error) {
-	whole, ours, err := s.rule(r)
+// finish is the last step of a fit: score → policy → claims → fit.
+func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
+	r, err := s.trained(result)
 	if err != nil {
 		return nil, err
 	}
-	rule, known, candidates := &whole.core, ours.Shares, 0
-	if s.Book.Spec.Budget > 0 {
-		var threshold float64
-		if threshold, candidates, err = s.threshold(ctx, rule); err != nil {
-			return nil, err
-		}
-		rule.Threshold, known = &threshold, nil
+	fit := &Fit{Rule: &Rule{core: r}, Data: s.data, Roles: s.roles()}
+	if err := fit.adopt(result.Sections); err != nil {
+		return nil, err
 	}
-	shares, err := s.vote(ctx, s.Fitted, rule, known)
+	e, err := s.choosePolicy(ctx, r, result.Evidence)
 	if err != nil {
 		return nil, err
 	}
-	fit := &Fit{
-		Rule: whole, Data: s.data, Roles: s.roles(), Fitted: scores(s.Book, s.Fitted, shares), path: ours.Path,
-		Posterior: r.Posterior, Convergence: r.Convergence, Recursion: r.Recursion, Linear: r.Linear, Selection: r.Selection, Forest: r.Forest, Tree: r.Tree,
-	}
-	if fit.evidence, err = s.evidence(r, ours, shares); err != nil {
+	r.Policy, fit.guarantee = e.policy, e.guarantee
+	fitted := s.Rewards.Rows(s.Plan.Fitted)
+	fit.Fitted = scores(fitted, e.fitted)
+	if fit.guarantee.Training, err = s.problem.Training(result, e.fitted); err != nil {
 		return nil, err
 	}
-	fit.evidence.Candidates = candidates
-	fit.Warnings = slices.Concat(s.warnings, r.Warnings, advice.MisspeltLabels(s.Book.Spec, s.table))
-	if always := fit.Fitted.Always; !s.settings.constant {
-		more, err := advice.Fit{
-			Statement: s.Statement, Problem: s.problem, Shares: shares, Payoff: fit.Fitted.Vote.Payoff,
-			Payoffs: [2]float64{always[0].Payoff, always[1].Payoff}, Regrets: [2]float64{always[0].Regret, always[1].Regret},
-		}.Warnings(ctx)
-		if fit.Warnings = append(fit.Warnings, more...); err != nil {
+	if s.Plan.Held != nil {
+		if err := s.test(ctx, fit, result, e.held); err != nil {
 			return nil, err
 		}
 	}
-	if s.held != nil {
-		if shares, err = s.vote(ctx, s.held, rule, nil); err != nil {
-			return nil, err
-		}
-		fit.HeldOut, fit.evidence.Held = new(scores(s.Book, s.held, shares)), certify.NewSample("held-out rows", s.Book, s.held, shares)
-		if fit.Forest, err = s.testForest(ctx, r.Forest, ours); err != nil {
-			return nil, err
-		}
-		if posterior := fit.evidence.Posterior; posterior != nil {
-			refuted, err := fit.evidence.Refuted()
-			if posterior.Caveats = append(posterior.Caveats, refuted...); err != nil {
-				return nil, err
-			}
-		}
+	if fit.Warnings, err = s.warn(ctx, result, e.fitted); err != nil {
+		return nil, err
 	}
-	rule.Rows = slices.Compact(rule.Fingerprints(s.table, sampling.All(s.table.Len()), s.Fitted))
-	rule.Ranges = saved.RangesOf(s.table, rule.Columns(), s.Fitted)
-	rule.UsualCutoff = rule.Terms().UsualCutoff(sampling.Pick(s.Book.Rows, s.Fitted))
-	rule.Certificates, err = fit.evidence.Certificates()
+
+	r.Rows = slices.Compact(certify.Fingerprints(r, s.table, sampling.All(s.table.Len()), s.Plan.Fitted))
+	r.Ranges = rule.RangesOf(s.table, r.Columns(), s.Plan.Fitted)
+	r.UsualCutoff = r.Policy.UsualCutoff(fitted.Payoffs, fitted.Len())
+	r.Certificates, err = fit.guarantee.Certificates()
 	return fit, cmp.Or(err, ctx.Err())
 }
 
-// rule makes the rule of a result, as yet without certificates. The model is
-// empty if the voter is a user's.
-func (s *posed) rule(r learn.Result) (*Rule, *rule.Model, error) {
-	record := saved.Record{Provenance: s.provenance, Payoffs: s.Book.Spec, Blind: s.Blind, Guard: s.Terms.Guard, Sampling: s.table.Sampling(), Caveats: s.lasting, CeilingCaveats: s.copied}
-	if times := s.Book.Design.Times; times != nil {
-		record.Until = new(slices.Max(sampling.Pick(times, s.Fitted)))
+// trained makes the rule of a result, as yet without prices or certificates.
+func (s *setup) trained(result learn.Result) (*rule.Rule, error) {
+	if isNil(result.Voter) {
+		return nil, errors.New("the trainer returned no Voter, and no error")
 	}
-	record.Provenance.Settings = slices.Concat(s.provenance.Settings, r.Settings)
-	if s.settings.preparation.Set {
-		record.Provenance.Settings = append(record.Provenance.Settings, learn.Setting{Name: "preparation", Value: fmt.Sprint(s.Preparation)})
+	record := s.record
+	settings := slices.Concat(record.Provenance.Settings, result.Settings)
+	if preparation := s.settings.preparation; preparation.Set {
+		settings = append(settings, learn.Setting{Name: "preparation", Value: fmt.Sprint(preparation.Value)})
 	}
-	if m, ok := r.Voter.(*rule.Model); ok {
-		record.Encoder, record.Form, record.Forecasts = m.Encoder, m.Form, m.Forecasts
-		if err := m.Form.Check(m.Encoder.Width()); err != nil {
-			return nil, nil, fmt.Errorf("the fit broke down numerically, so look for extreme values in the predictors or the settings: %w", err)
-		}
-		return newRule(record), m, nil
-	}
-	if isNil(r.Voter) {
-		return nil, nil, errors.New("the trainer returned no Voter, and no error")
-	}
-	if r.Posterior != nil || r.Convergence != nil {
-		return nil, nil, errors.New("the trainer returned a Posterior or a Convergence, which describe the particles of a Gibbs fit: return Evidence instead")
-	}
-	for _, name := range s.Predictors.Names() {
-		e, err := encode.Learn(s.Predictors, []string{name}, s.Fitted, encode.Options{})
-		if err != nil {
-			return nil, nil, err
-		}
-		record.Encoder.Sources = append(record.Encoder.Sources, e.Sources...)
-	}
-	return &Rule{decide.Rule{Record: record, Voter: decide.Foreign{Reads: &record.Encoder, Voter: r.Voter}}}, &rule.Model{}, nil
+	record.Provenance.Settings = settings
+	return rule.Trained(record, result.Voter, s.Predictors, s.Plan.Fitted)
 }
 
-// vote returns the shares of some rows. The rule is asked unless they are known.
-func (s *posed) vote(ctx context.Context, rows []int, rule *decide.Rule, known []float64) ([]float64, error) {
-	ballot, err := s.Ballot(rows)
-	switch {
-	case err != nil:
+// evaluated is a policy, with the shares that it gives and what the holdout claims of it.
+type evaluated struct {
+	policy       rule.Policy
+	fitted, held []float64
+	guarantee    certify.Guarantee
+}
+
+// choosePolicy returns the first candidate whose constraints the holdout certifies, or else
+// the last, which is the safest.
+func (s *setup) choosePolicy(ctx context.Context, r *rule.Rule, evidence *learn.Evidence) (e evaluated, err error) {
+	candidates, err := s.problem.Candidates(ctx, r)
+	if err != nil {
+		return e, err
+	}
+	for _, policy := range candidates {
+		e = evaluated{policy: policy, guarantee: certify.Guarantee{Conditions: s.Conditions}}
+		e.fitted, err = s.problem.Shares(ctx, r.Score, policy, evidence)
+		if err != nil || s.Plan.Held == nil {
+			return e, err
+		}
+		if e.held, err = s.heldShares(ctx, r.Score, policy); err != nil {
+			return e, err
+		}
+		e.guarantee = s.Conditions.Evaluate("held-out rows", s.Rewards.Rows(s.Plan.Held), certify.Decisions{
+			Shares: e.held, Policy: policy, Candidates: len(candidates),
+			Guesses: certify.Guesses(s.Rewards.Rows(s.Plan.Fitted), e.fitted, 0.001),
+		})
+		if e.guarantee.Feasible() {
+			break
+		}
+	}
+	return e, nil
+}
+
+func (s *setup) heldShares(ctx context.Context, score rule.Score, policy rule.Policy) ([]float64, error) {
+	cases, err := s.Cases(s.Plan.Held)
+	if err != nil {
 		return nil, err
-	case known != nil:
-		return ballot.Count(known)
 	}
-	return rule.Vote(ctx, ballot)
+	return policy.Shares(ctx, score, cases)
 }
 
-func (s *posed) roles() []Role {
+// test adds to a fit what its shares on the holdout show, besides its claims.
+func (s *setup) test(ctx context.Context, fit *Fit, result learn.Result, shares []float64) error {
+	held := s.Rewards.Rows(s.Plan.Held)
+	fit.HeldOut = new(scores(held, shares))
+	if posterior := fit.guarantee.Posterior; posterior != nil {
+		refuted, err := fit.guarantee.Refuted(held, shares)
+		if err != nil {
+			return err
+		}
+		posterior.Caveats = append(posterior.Caveats, refuted...)
+	}
+	if result.Tested == nil {
+		return nil
+	}
+	sections, err := result.Tested(holdout{ctx, s, held})
+	if err != nil {
+		return err
+	}
+	return fit.adopt(sections)
+}
+
+// holdout implements [learn.Holdout].
+type holdout struct {
+	ctx     context.Context
+	setup   *setup
+	rewards payoff.Rewards
+}
+
+func (h holdout) Len() int { return h.rewards.Len() }
+
+func (h holdout) Regret(voter learn.Voter) (float64, error) {
+	r, err := h.setup.trained(learn.Result{Voter: voter})
+	if err != nil {
+		return 0, err
+	}
+	shares, err := h.setup.heldShares(h.ctx, r.Score, r.Policy)
+	if err != nil {
+		return 0, err
+	}
+	return scores(h.rewards, shares).Vote.Regret, nil
+}
+
+// warn gathers a fit's warnings, given its shares on the fitted rows.
+func (s *setup) warn(ctx context.Context, result learn.Result, shares []float64) ([]string, error) {
+	warnings := slices.Concat(s.warnings, result.Warnings, problem.MisspeltLabels(s.Rewards.Spec, s.table))
+	if s.settings.constant {
+		return warnings, nil
+	}
+	more, err := s.problem.Warnings(ctx, shares)
+	return append(warnings, more...), err
+}
+
+func (s *setup) roles() []Role {
 	roles := slices.Repeat([]Role{Unused}, s.data.Rows)
-	for _, i := range s.Fitted {
+	for _, i := range s.Plan.Fitted {
 		roles[i] = Training
 	}
-	if preparation, _ := s.problem.Preparation(); len(preparation) < len(s.Fitted) {
-		for _, j := range preparation {
-			roles[s.Fitted[j]] = Preparation
+	if s.Plan.Prepared {
+		for _, j := range s.Plan.Preparation {
+			roles[s.Plan.Fitted[j]] = Preparation
 		}
 	}
-	for _, i := range s.held {
+	for _, i := range s.Plan.Held {
 		roles[i] = Holdout
 	}
 	return roles
-}
-
-// evidence gathers what the fitted rows certify, given their shares.
-func (s *posed) evidence(r learn.Result, ours *rule.Model, shares []float64) (e certify.Evidence, err error) {
-	e = s.Terms
-	e.Guesses = certify.NewSample("", s.Book, s.Fitted, shares).Guesses(e.Spec, 0.001)
-	if e.Unproved != "" {
-		return e, nil
-	}
-	// The trainer's own regrets are not in the payoffs' units if it is cautious, and
-	// mean nothing in a trial.
-	inPayoffs := e.Guard == nil && !e.Spec.IsTrial()
-	if inPayoffs {
-		e.Own = certify.Clone(r.Certificates)
-	}
-	for i, c := range e.Own {
-		if e.Own[i].Caveats = slices.Concat(s.problem.Caveats(), c.Caveats); c.Lower == nil && c.Upper == nil || c.Confidence != e.Confidence {
-			return e, fmt.Errorf("the trainer's certificate by %q has no limit, or is not at the problem's confidence", c.Method)
-		}
-	}
-	if r.Evidence == nil {
-		return e, nil
-	}
-	if e.Posterior, err = s.problem.Evidence(shares, *r.Evidence); err == nil && ours.Path != nil && inPayoffs {
-		e.Posterior.Ladder, e.Posterior.FixedLambda = r.Posterior, ours.FixedLambda
-	}
-	return e, err
-}
-
-// testForest returns a forest's section with the regret of each weighting on the
-// holdout. Which of them decides was settled before.
-func (s *posed) testForest(ctx context.Context, section *ensemble.Comparison, ours *rule.Model) (*ensemble.Comparison, error) {
-	if section == nil || ours.Trees == nil {
-		return section, nil
-	}
-	all := append(slices.Clone(section.Optimised), section.Equal)
-	for i, w := range all {
-		weighted := &rule.Model{Encoder: ours.Encoder, Form: rule.Form{TreeVote: rule.NewTreeVote(ours.Trees, w.Weights)}}
-		shares, err := s.vote(ctx, s.held, &decide.Rule{Voter: weighted}, nil)
-		if err != nil {
-			return nil, err
-		}
-		all[i].TestLoss = scores(s.Book, s.held, shares).Vote.Regret
-	}
-	last := len(all) - 1
-	return &ensemble.Comparison{Equal: all[last], Optimised: all[:last:last], TestRows: len(s.held)}, nil
-}
-
-// scores scores a rule with the given vote shares beside the constant rules.
-func scores(book payoff.Book, rows []int, shares []float64) Scores {
-	s, sampled, total := Scores{Rows: len(rows)}, book.Design.Rows(rows), 0.0
-	all := []*Score{&s.Vote, &s.Gibbs, &s.Always[0], &s.Always[1]}
-	for j, i := range rows {
-		row, first, weight := book.Rows[i], book.First[i], sampled.Weight(j)
-		for k, share := range [...]float64{arith.Indicator(decide.Majority(shares[j])), shares[j], 1, 0} {
-			all[k].Payoff += float64(weight * row.Earns(share, first))
-			all[k].Regret += float64(weight * row.Expected(share, first) * arith.Indicator(!book.Spec.IsTrial()))
-			all[k].ActionRate += float64(weight * share)
-		}
-		total += weight
-	}
-	for _, score := range all {
-		score.Payoff, score.Regret, score.ActionRate = score.Payoff/total, score.Regret/total, score.ActionRate/total
-	}
-	return s
-}
-
-// AtRandom returns the score of giving the first action to a share of the rows, drawn
-// at random. It is the rival of a rule under that budget.
-func (s Scores) AtRandom(share float64) Score {
-	mix := func(always, never float64) float64 { return float64(share*always) + float64((1-share)*never) }
-	return Score{mix(s.Always[0].Payoff, s.Always[1].Payoff), mix(s.Always[0].Regret, s.Always[1].Regret), share}
 }

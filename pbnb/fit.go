@@ -2,6 +2,8 @@ package pbnb
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/ensemble"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
@@ -57,8 +59,38 @@ type Fit struct {
 	// leaf's label is true for the first action.
 	Tree *occam.TreeSelection
 
-	evidence certify.Evidence // From which any certificate can be had later.
-	path     *rule.Cloud      // A Gibbs posterior at every rung that was kept, voting or not.
+	guarantee certify.Guarantee // From which any certificate can be had later.
+	path      *rule.Cloud       // A Gibbs posterior at every rung that was kept, voting or not.
+}
+
+// adopt puts each of a trainer's sections in the field of its type.
+func (f *Fit) adopt(sections []any) error {
+	for _, s := range sections {
+		switch s := s.(type) {
+		case *section.Posterior:
+			f.Posterior = s
+		case *section.Convergence:
+			f.Convergence = s
+		case *section.Linear:
+			f.Linear = s
+		case *section.Selection:
+			f.Selection = s
+		case *recursive.Result:
+			f.Recursion = s
+		case *ensemble.Comparison:
+			f.Forest = s
+		case *occam.TreeSelection:
+			f.Tree = s
+		case *rule.Cloud:
+			f.path = s
+		default:
+			return fmt.Errorf("the trainer returned a section of type %T, for which a Fit has no field: return one such as a *section.Linear", s)
+		}
+	}
+	if f.path == nil && (f.Posterior != nil || f.Convergence != nil) {
+		return errors.New("the trainer returned a Posterior or a Convergence, which describe the particles of a Gibbs fit: return Evidence instead")
+	}
+	return nil
 }
 
 // Role is the part that a row played in a fit.
@@ -102,20 +134,4 @@ type Column struct {
 	Name    string
 	Kind    table.Kind
 	Missing int
-}
-
-// Scores sets a rule beside the two constant rules, on the same rows.
-type Scores struct {
-	Rows   int      `json:"rows"`
-	Vote   Score    `json:"vote"`   // The majority vote, as Decide takes it.
-	Gibbs  Score    `json:"gibbs"`  // The randomised rule, averaged over its draws.
-	Always [2]Score `json:"always"` // Always the first action, and always the second.
-}
-
-// Score is what a rule did on some rows, as means per row. They are weighted as the
-// table's sampling says, and so stand for the population.
-type Score struct {
-	Payoff     float64 `json:"payoff"`
-	Regret     float64 `json:"regret"`
-	ActionRate float64 `json:"action_rate"` // Share of the rows given the first action.
 }

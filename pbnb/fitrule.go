@@ -33,6 +33,9 @@ func (f *Fit) Explain(t *table.Table) (*Explanation, error) { return f.rule().Ex
 // Reasons explains the decision for each row. See [Rule.Reasons].
 func (f *Fit) Reasons(t *table.Table) ([]Reasons, error) { return f.rule().Reasons(t) }
 
+// MostAtRisk returns the most that a cautious rule risks. See [Rule.MostAtRisk].
+func (f *Fit) MostAtRisk() float64 { return f.rule().MostAtRisk() }
+
 // Sampling returns how the rows were collected. See [Rule.Sampling].
 func (f *Fit) Sampling() table.Sampling { return f.rule().Sampling() }
 

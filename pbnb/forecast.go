@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -29,18 +29,18 @@ func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	forecaster := r.core.Forecaster()
-	if r.core.Blind {
+	forecaster := r.core.Score.Forecaster
+	if r.core.Policy.Blind {
 		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or from a trial, and so learnt only where to act", r.core.Provenance.Learner)
 	}
 	if forecaster == nil {
-		return nil, fmt.Errorf("this %s rule has no probabilities, since it learnt only where to act: %s", r.core.Provenance.Learner, whoForecasts)
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it learnt only where to act: %s", r.core.Provenance.Learner, rule.WhoForecasts)
 	}
 	payoffs, err := r.core.Payoffs.Evaluate(t)
 	if err != nil {
 		return nil, err
 	}
-	chances, err := problem.NewBallot(t, t.Len(), payoffs).Forecast(context.Background(), forecaster)
+	chances, err := rule.Policy{}.Cases(t, payoffs, t.Len()).Forecast(context.Background(), forecaster)
 	if err != nil {
 		return nil, err
 	}
@@ -50,5 +50,3 @@ func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 	}
 	return forecasts, nil
 }
-
-const whoForecasts = "use ML, Forest, a learn.Forecaster, or Gibbs with the default prior or one whose every group is informed"

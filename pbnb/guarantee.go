@@ -5,7 +5,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -26,8 +26,8 @@ type BoundBuilder struct {
 // a budget it is over never acting. For any other baseline see [Certify].
 func (f *Fit) Bound(of string) BoundBuilder { return BoundBuilder{f, certify.Question{Of: of}} }
 
-// By names the method, by a constant such as [bound.MethodTheorem9] or as any
-// certificate prints it. Given k of them, the certificate takes the tightest
+// By names the method, by a constant such as [bound.MethodTheorem9] or by
+// its text. Given k of them, the certificate takes the tightest
 // limits among them, each at δ/k. The default is the method of the fit's
 // headline. These rest on the training rows, and serve the randomised rule's
 // regret, its payoff (through Corollary 12) and the vote's regret (through
@@ -71,12 +71,12 @@ func (b BoundBuilder) Err() error {
 	return err
 }
 
-// answer puts the question to the fit's evidence, and reads the reply.
+// answer puts the question to the fit's guarantee, and reads the reply.
 func answer[T any](b BoundBuilder, read func(certify.Answer) (T, error)) (none T, err error) {
 	if b.fit == nil || b.fit.Rule == nil {
-		return none, decide.ErrNoRule
+		return none, rule.ErrNoRule
 	}
-	a, err := b.fit.evidence.Ask(b.question)
+	a, err := b.fit.guarantee.Ask(b.question, &b.fit.core.Record)
 	if err != nil {
 		return none, err
 	}

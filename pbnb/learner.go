@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
@@ -34,7 +35,7 @@ type common struct {
 	preparation setting.Optional[float64] // Not set for a learner without a prior.
 	unprepared  string                    // Why there is none, if not the usual caveat.
 	constant    bool                      // The learner reads no predictor.
-	foreign     bool                      // Its trainer is a user's.
+	custom      bool                      // Its trainer is a user's.
 }
 
 func (c common) err() error {
@@ -49,7 +50,7 @@ func (c common) err() error {
 	return p.Err()
 }
 
-// fit is every learner's Fit. Unless its trainer is foreign, a builder must be
+// fit is every learner's Fit. Unless its trainer is a user's, a builder must be
 // plain data, without pointers or functions, because its printed form keys the
 // cache.
 func (c common) fit(ctx context.Context, name string, builder interface{ Err() error }, trainer learn.Trainer, t *table.Table, options []job.Options) (*Fit, error) {
@@ -58,12 +59,12 @@ func (c common) fit(ctx context.Context, name string, builder interface{ Err() e
 		return nil, err
 	}
 	var entry store.CacheEntry
-	if !c.foreign {
+	if !c.custom {
 		entry = store.CacheAt(o.CacheDir, builder, name, t.Fingerprint(), Version(), t.Warnings())
 	}
 	fit, ok := recall(entry)
 	if !ok {
-		s, err := c.pose(ctx, name, t)
+		s, err := c.setUp(ctx, name, t)
 		if err != nil {
 			return nil, err
 		}
@@ -83,24 +84,27 @@ func (c common) fit(ctx context.Context, name string, builder interface{ Err() e
 // attach gives a fit what is never cached with it: its rows, and how they were made.
 func (c common) attach(fit *Fit, t *table.Table) (err error) {
 	held := slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool { return fit.Roles[i] != Holdout })
-	fit.core.History, fit.core.UnitColumn = []certify.History{{Data: t, Held: held}}, c.holdout.scheme.Column
+	fit.history = []certify.History{{Data: t, Held: held}}
 	rows := sampling.Stream(c.seed, "sample").Perm(t.Len())
 	fit.Sample, err = t.Rows(sampling.Sorted(rows[:min(len(rows), sampleRows)]))
 	return cmp.Or(err, fit.core.KeepRecipe(t))
 }
 
 // settings spells out the common settings for a rule's provenance.
-func (c common) settings(predictors []string, sampling table.Sampling) []learn.Setting {
+func (c common) settings(task problem.Task, sampling table.Sampling) []learn.Setting {
 	s := []learn.Setting{
-		{Name: "predictors", Value: strings.Join(predictors, ", ")},
+		{Name: "predictors", Value: strings.Join(task.Predictors.Names(), ", ")},
 		{Name: "holdout", Value: c.holdout.String()},
 		{Name: "confidence", Value: fmt.Sprint(c.confidence.Or(defaultConfidence))},
 	}
 	if sampling != (table.Sampling{}) {
 		s = append(s, learn.Setting{Name: "sampling", Value: sampling.String()})
 	}
-	if c.blind {
+	if task.Policy.Blind {
 		s = append(s, learn.Setting{Name: "blind", Value: "decides from the predictors alone"})
+	}
+	if most, limited := task.Policy.MostAtRisk(); limited {
+		s = append(s, learn.Setting{Name: "most at risk on a row", Value: setting.Amount(most)})
 	}
 	return s
 }

@@ -36,7 +36,8 @@ func (b MLBuilder) Degree(degree int) MLBuilder {
 // chooses one. With none given it tries 13, from 0.01 to 10,000. The default is
 // no ridge.
 func (b MLBuilder) Ridge(penalties ...float64) MLBuilder {
-	if b.penalties = sortedFloats(penalties); len(penalties) == 0 {
+	b.penalties = sortedFloats(penalties)
+	if len(penalties) == 0 {
 		b.penalties = []float64{0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000}
 	}
 	return b

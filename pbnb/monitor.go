@@ -2,11 +2,10 @@ package pbnb
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -64,21 +63,23 @@ func (m *Monitor) String() string {
 }
 
 // monitor follows a certification of some rows of t, if they are in the order of time.
-// The rule came with the given certificates.
-func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, certified []bound.Certificate) (*Monitor, error) {
-	e, first := &c.evidence, c.certificates[0]
-	if !e.Held.Design.Timed() {
+// The subject's record is empty for a column.
+func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, subject *rule.Record) (*Monitor, error) {
+	g, first := &c.guarantee, c.certificates[0]
+	if !g.Design.Timed() {
 		if b.level.Set {
 			return nil, fmt.Errorf("AlarmBelow(%g): an alarm needs a table with a Time and no other sampling, and this one has %s", b.level.Value, t.Sampling())
 		}
 		return nil, nil
 	}
-	m := &Monitor{Baseline: first.Baseline, Caveats: certify.Distinct(slices.Concat(first.Caveats, e.Ceiling))}
-	if own := certify.Headlines(certified); len(own) > 0 && own[0].Baseline == first.Baseline && own[0].Lower != nil && !b.utility.Set {
-		m.Level = math.Max(*own[0].Lower, 0)
+	m := &Monitor{Baseline: first.Baseline, Caveats: certify.Distinct(slices.Concat(first.Caveats, g.CeilingCaveats))}
+	// The rule's own gain is about the same payoffs and baseline, unless others were given.
+	own := certify.Headlines(subject.Certificates, subject.Payoffs)
+	if len(own) > 0 && isGain(own[0]) && !b.utility.Set && len(b.baselines) == 0 {
+		m.Level = max(*own[0].Lower, 0)
 	}
 	m.Level = b.level.Or(m.Level)
-	looks := e.Watch(c.rivals, m.Level)
+	looks := g.Watch(m.Level)
 	times, _ := t.Column(t.Sampling().Time) // The design has read it.
 	for k, l := range looks {
 		look := Look{times.Text(rows[l.Row]), l.Rows, l.Gain, l.Lower, l.Alarm}

@@ -32,7 +32,7 @@ func (w ClassWeights) String() string {
 
 // priors lists the priors among which cross-validation chooses.
 func (w ClassWeights) priors() []gibbs.Group {
-	base := Prior().Degrees(1, 2, 3).Normal(gibbs.Spread)
+	base := Prior().Degrees(1, 2, 3).Normal(gibbs.PublishedSpread)
 	switch w {
 	case ParameterWeights:
 		return []gibbs.Group{base.WeightByParameters().group}
@@ -132,7 +132,7 @@ func (b PBGPBuilder) FitEach(ctx context.Context, t *table.Table, weights []Clas
 	if len(weights) == 0 {
 		return fits, nil
 	}
-	s, err := b.pose(ctx, "PB-GP", t)
+	s, err := b.setUp(ctx, "PB-GP", t)
 	if err != nil {
 		return nil, err
 	}

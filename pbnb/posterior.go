@@ -73,7 +73,5 @@ func (f *Fit) AtRung(rung int) (*Rule, error) {
 	r.Certificates = nil
 	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, learn.Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
 	r.Form = rule.Form{Cloud: path.Only(rung)}
-	rule := newRule(r)
-	rule.core.History = f.core.History
-	return rule, nil
+	return &Rule{core: rule.New(r), history: f.history}, nil
 }

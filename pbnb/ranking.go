@@ -68,8 +68,8 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
 	k := &Ranking{
-		Curve: test.profitCurve(forecasts), Scores: scores(test.book, test.rows, sampling.Pick(shares, test.rows)),
-		Warnings: caveats, Utility: utilityOf(test.book.Spec), Provenance: r.Provenance(),
+		Curve: test.profitCurve(forecasts), Scores: scores(test.rewards.Rows(test.rows), sampling.Pick(shares, test.rows)),
+		Warnings: caveats, Utility: utilityOf(test.rewards.Spec), Provenance: r.Provenance(),
 	}
 	k.Bins, k.Brier, k.ConstantBrier = test.calibration(forecasts)
 	return k, nil
@@ -83,9 +83,10 @@ func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier,
 	for _, tie := range sampling.Ties(r.rows, forecast) {
 		// A tie goes whole to the bin of its middle, so that row order cannot matter.
 		k := min(int((below+float64(r.weight(tie)/2))*float64(len(members))/n), len(members)-1)
-		members[k], below = append(members[k], tie...), below+r.weight(tie)
+		members[k] = append(members[k], tie...)
+		below += r.weight(tie)
 	}
-	outcome := func(i int) float64 { return arith.Indicator(r.book.First[i]) }
+	outcome := func(i int) float64 { return arith.Indicator(r.rewards.First[i]) }
 	for _, rows := range slices.DeleteFunc(members, func(rows []int) bool { return r.weight(rows) == 0 }) {
 		bins = append(bins, CalibrationBin{r.rate(rows, forecast).Share, r.rate(rows, outcome)})
 	}
@@ -96,7 +97,7 @@ func (r tested) calibration(forecasts []Forecast) (bins []CalibrationBin, brier,
 // weight returns what some rows stand for.
 func (r tested) weight(rows []int) (total float64) {
 	for _, i := range rows {
-		total += r.book.Design.Weight(i)
+		total += r.rewards.Design.Weight(i)
 	}
 	return total
 }
@@ -105,14 +106,14 @@ func (r tested) profitCurve(forecasts []Forecast) []Score {
 	n, steps := r.weight(r.rows), min(len(r.rows), mostCurveSteps)
 	var at Score // Of acting on the ties so far.
 	for _, i := range r.rows {
-		at.Payoff += r.book.Design.Weight(i) * r.book.Earns(i, 0) / n
-		at.Regret += r.book.Design.Weight(i) * r.book.Rows[i].Regret(false, r.book.First[i]) / n
+		at.Payoff += r.rewards.Design.Weight(i) * r.rewards.Earns(i, 0) / n
+		at.Regret += r.rewards.Design.Weight(i) * r.rewards.Regret(i, 0) / n
 	}
 	curve := []Score{at}
 	for _, tie := range sampling.Ties(r.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }) {
 		gain, share := 0.0, r.weight(tie)/n
 		for _, i := range tie {
-			gain += r.book.Design.Weight(i) * r.book.Rows[i].Advantage(r.book.First[i]) / n
+			gain += r.rewards.Design.Weight(i) * r.rewards.Advantage(i) / n
 		}
 		// Across a tie the curve is straight, and what it gains is regret that it loses.
 		for share > 0 && len(curve) <= steps && float64(len(curve)) <= (at.ActionRate+share+1e-9)*float64(steps) {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/explain"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -75,50 +75,45 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 		return nil, err
 	}
 	t, encoded, err := r.inner().Bind(t)
-	var payoffs []payoff.Row
-	if err == nil && !r.core.Blind {
-		payoffs, err = r.core.Payoffs.Evaluate(t)
-	}
 	if err != nil {
 		return nil, err
 	}
-	rule, columns := r.core.Explained(), encoded.WithTypical()
-	cutoffs := rule.Cutoffs(payoffs, t.Len())
-	parts, err := rule.Reasons(context.Background(), columns, cutoffs, r.core.UsualCutoff)
+	policy := r.core.Policy
+	payoffs, err := policy.Payoffs(r.core.Payoffs, t)
+	if err != nil {
+		return nil, err
+	}
+	explained, columns := explain.New(r.core), encoded.WithTypical()
+	cutoffs := policy.Cutoffs(payoffs, t.Len())
+	parts, err := explained.Reasons(context.Background(), columns, cutoffs, r.core.UsualCutoff)
 	if err != nil {
 		return nil, fmt.Errorf("Reasons: %w", err)
 	}
-	var sources []string
-	if !r.core.Blind {
-		sources, _ = r.core.Payoffs.Columns() // They have just been evaluated.
+	cases := policy.Cases(t, payoffs, t.Len())
+	pricedOut, err := policy.PricedOut(context.Background(), r.core.Score, cases)
+	if err != nil {
+		return nil, err
 	}
-	source, wanted := "", make([]float64, len(parts))
-	if r.core.Threshold != nil {
-		if sources != nil {
-			sources = append(sources, "the budget")
-		}
-		if wanted, err = problem.NewBallot(t, t.Len(), r.core.Guard.Apply(payoffs)).Priorities(context.Background(), r.core.Forecaster()); err != nil {
-			return nil, err
-		}
-	}
-	if sources != nil {
-		source = " (from " + strings.Join(sources, " and ") + ")"
-	}
-	reasons, utility := make([]Reasons, len(parts)), r.Utility()
+
+	source, utility := cutoffSource(r.core), r.Utility()
+	reasons := make([]Reasons, len(parts))
 	for i, p := range parts {
-		x := Reasons{Decision: decisions[i], Score: p.Score, Scale: string(rule.Scale), Typical: p.Typical, Cutoff: cutoffs[i], CutoffScore: p.Cutoff, Utility: utility}
+		x := Reasons{
+			Decision: decisions[i], Score: p.Score, Scale: string(explained.Scale), Typical: p.Typical,
+			Cutoff: cutoffs[i], CutoffScore: p.Cutoff, Utility: utility,
+		}
 		for k, c := range columns {
 			x.Columns = append(x.Columns, Contribution{c.Name(), briefly(c, i), briefly(c, t.Len()), p.Columns[k]})
 		}
 		slices.SortStableFunc(x.Columns, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)) })
 		switch {
-		case x.Cutoff > 0 && x.Cutoff < 1:
-			if x.Principal = x.principal(p.Unusual, source); wanted[i] > 0 && x.Decision.Sign < 0 {
-				x.Principal = slices.Insert(x.Principal, 0, "the budget goes to cases that gain more")
-			}
+		case rule.Open(x.Cutoff) && pricedOut[i]:
+			x.Principal = append([]string{"the budget goes to cases that gain more"}, x.principal(p.Unusual, source)...)
+		case rule.Open(x.Cutoff):
+			x.Principal = x.principal(p.Unusual, source)
 		case payoffs != nil && !payoffs[i].Choice():
 			x.Principal = []string{"the payoffs leave no choice" + source}
-		case r.core.Guard != nil && !r.core.Guard.Apply(payoffs[i : i+1])[0].Choice():
+		case !cases.Asked(i):
 			x.Principal = []string{"too much is at risk for a cautious rule" + source}
 		default:
 			x.Principal = []string{"too little could be gained under the budget"}
@@ -126,6 +121,18 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 		reasons[i] = x
 	}
 	return reasons, nil
+}
+
+// cutoffSource names what a rule's cutoff comes from, if it varies from case to case.
+func cutoffSource(r *rule.Rule) string {
+	sources := r.Policy.Columns(r.Payoffs)
+	if sources == nil {
+		return ""
+	}
+	for _, c := range r.Payoffs.Constraints() {
+		sources = append(sources, "the "+strings.ToLower(c.Name))
+	}
+	return " (from " + strings.Join(sources, " and ") + ")"
 }
 
 // briefly spells a value, to seven digits if it is a long fraction.
@@ -143,7 +150,8 @@ func (x Reasons) principal(unusual float64, source string) (names []string) {
 	place := 0
 	for _, c := range x.Columns {
 		if side*c.Score > 0 {
-			if names = append(names, c.String()); side*c.Score >= side*unusual {
+			names = append(names, c.String())
+			if side*c.Score >= side*unusual {
 				place++
 			}
 		}

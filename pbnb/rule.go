@@ -7,26 +7,30 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
-	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // Rule is a fitted decision rule. Its file holds none of the rows it was fitted
 // on. It never changes, and is safe for concurrent use.
-type Rule struct{ core decide.Rule }
-
-// inner returns the rule's workings, or nil for a nil or zero Rule.
-func (r *Rule) inner() *decide.Rule {
-	if r == nil || r.core.Voter == nil {
-		return nil
-	}
-	return &r.core
+type Rule struct {
+	core *rule.Rule
+	// history points to the table that was given to Fit, so that Certify can notice its
+	// rows. It is never saved.
+	history []certify.History
 }
 
-func newRule(r saved.Record) *Rule { return &Rule{decide.New(r)} }
+// inner returns the rule's workings, or nil for a nil or zero Rule.
+func (r *Rule) inner() *rule.Rule {
+	if r == nil {
+		return nil
+	}
+	return r.core
+}
+
+func newRule(r rule.Record) *Rule { return &Rule{core: rule.New(r)} }
 
 // Decision is what a rule does with one row.
 type Decision struct {
@@ -36,19 +40,6 @@ type Decision struct {
 	// says how far they agree. It is not the probability of an outcome, nor a
 	// score by which to rank cases: for those, see [Rule.Forecast].
 	VoteShare float64
-}
-
-// Provenance records how a rule was made.
-type Provenance struct {
-	Learner     string          `json:"learner"`
-	Settings    []learn.Setting `json:"settings"`
-	Seed        uint64          `json:"seed"`
-	Fingerprint string          `json:"fingerprint"` // Of the table that was given to Fit.
-	Version     string          `json:"version"`     // Of pbnb.
-	// Arithmetic names the roundings with which pbnb made the rule. With the rest, it
-	// fixes every bit of a built-in learner's rule, on amd64 and arm64 alike. It is
-	// empty for a rule from before the roundings were fixed.
-	Arithmetic string `json:"arithmetic,omitempty"`
 }
 
 // Unfamiliar counts the rows of one column for which a rule has to fall back on
@@ -72,7 +63,7 @@ type Unfamiliar struct {
 // to its action wherever leaving it could lose too much. Under a budget, the first
 // action goes to the rows whose expected gain exceeds a fixed threshold.
 func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
-	return r.decide(t, decide.Majority)
+	return r.decide(t, rule.Majority)
 }
 
 // Draw returns the randomised (Gibbs) decision for each row: that of one voter,
@@ -154,7 +145,9 @@ func (r *Rule) Certificates() []bound.Certificate {
 // rate under a budget, or else the PAC-Bayesian gain if that is positive. With no
 // holdout it is the PAC-Bayesian gain alone, or else the learner's own first bound.
 // It is empty if nothing is certified.
-func (r *Rule) Headlines() []bound.Certificate { return certify.Headlines(r.Certificates()) }
+func (r *Rule) Headlines() []bound.Certificate {
+	return certify.Headlines(r.Certificates(), r.inner().Stored().Payoffs)
+}
 
 // Recipe returns how the rule's columns were read and derived. The rule follows it
 // by itself on every table. Give it to the reader too, so that a file of new cases
@@ -166,12 +159,22 @@ func (r *Rule) Recipe() table.Recipe { return r.inner().Stored().Recipe }
 // Utility returns the payoffs that the rule was fitted for.
 func (r *Rule) Utility() UtilityBuilder { return utilityOf(r.inner().Stored().Payoffs) }
 
+// MostAtRisk returns the most that a cautious rule risks on one case, against keeping to its
+// action. It is 0 for any other rule.
+func (r *Rule) MostAtRisk() float64 {
+	most, _ := r.inner().Stored().Policy.MostAtRisk()
+	return most
+}
+
 // Sampling returns how the rows that it was fitted to were collected.
 func (r *Rule) Sampling() table.Sampling { return r.inner().Stored().Sampling }
 
 // Provenance returns how the rule was made.
 func (r *Rule) Provenance() Provenance {
-	p := Provenance(r.inner().Stored().Provenance)
+	p := r.inner().Stored().Provenance
 	p.Settings = slices.Clone(p.Settings)
 	return p
 }
+
+// Provenance is temporary.
+type Provenance = learn.Provenance

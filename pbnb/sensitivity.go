@@ -147,9 +147,9 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{Name: b.name, Assumed: b.assumed.Value, Actions: r.book.Spec.Actions, Rows: len(r.rows), Provenance: r.provenance("Sensitivity")}
-	for a := range sweep.Rivals {
-		sweep.Rivals[a], _ = r.always(a)
+	sweep := &Sweep{Name: b.name, Assumed: b.assumed.Value, Actions: r.rewards.Spec.Actions, Rows: len(r.rows), Provenance: r.provenance("Sensitivity")}
+	for a, baseline := range r.rewards.Spec.Baselines() {
+		sweep.Rivals[a] = baseline.Name
 	}
 	sweep.Warnings = append(r.warnings(), fixed.warningsOf("The rule")...)
 	sweep.Provenance.Settings = append(sweep.Provenance.Settings, learn.Setting{Name: "learner", Value: fixed.Settings})
@@ -178,15 +178,14 @@ func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitte
 	if err != nil {
 		return SweepPoint{}, err
 	}
-	if r.book, err = spec.Read(r.data); err != nil {
+	if r.rewards, err = spec.Read(r.data); err != nil {
 		return SweepPoint{}, err
 	}
-	r.book = r.book.Centred(sampling.All(r.data.Len()))
+	r.rewards = r.rewards.Centred(sampling.All(r.data.Len()))
 	asAssumed := r.earnings(fixed)
 	p := SweepPoint{Value: value, Fixed: r.estimate(asAssumed)}
-	for a := range p.Always {
-		_, acts := r.always(a)
-		p.Always[a] = r.estimate(r.earnings(acts))
+	for a, baseline := range spec.Baselines() {
+		p.Always[a] = r.estimate(r.earnings(r.acts(baseline)))
 	}
 	if refitted != nil {
 		earned := r.earnings(refitted)

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -54,7 +54,7 @@ type Rate struct {
 // rate returns the weighted mean over some rows of a value from 0 to 1.
 func (r tested) rate(rows []int, value func(row int) float64) Rate {
 	var count float64
-	sampled := r.book.Design
+	sampled := r.rewards.Design
 	sampled.First = nil // Its weights are to stay those of the whole table.
 	for _, i := range rows {
 		count += float64(sampled.Weight(i) * value(i))
@@ -73,17 +73,17 @@ func (r tested) rate(rows []int, value func(row int) float64) Rate {
 // Subgroups breaks the rule's results on its holdout down by a column, which
 // need not be a predictor. Pass the table that the rule was fitted to, with any
 // columns added since, or new rows. Rows that the rule is found to have seen are
-// left out. A holdout by group or time clusters the payoffs' standard errors.
+// left out. The table's Clusters or Time cluster the payoffs' standard errors.
 func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	if f == nil {
-		return nil, decide.ErrNoRule
+		return nil, rule.ErrNoRule
 	}
 	acts, err := f.inner().Shares(context.Background(), t)
 	if err != nil {
 		return nil, err
 	}
 	for i, share := range acts {
-		acts[i] = arith.Indicator(decide.Majority(share))
+		acts[i] = arith.Indicator(rule.Majority(share))
 	}
 	r, _, err := f.unseen(t)
 	if errors.Is(err, errAllSeen) {
@@ -100,7 +100,7 @@ var errAllSeen = errors.New("there are no rows that the rule has not seen")
 // unseen returns the rows that the rule is not found to have seen. The caveats say
 // if it has seen some, and cannot tell which.
 func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error) {
-	if t, err = r.core.Prepare(t, decide.ScoredColumns(r.core.Payoffs)...); err != nil {
+	if t, err = r.core.Prepare(t, r.core.Payoffs.Scored()...); err != nil {
 		return test, nil, err
 	}
 	if t.Len() == 0 {
@@ -112,16 +112,16 @@ func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error)
 		_, found := slices.BinarySearch(d.Seen, i)
 		return found
 	})
-	if units, err := t.Column(cmp.Or(t.Sampling().Clusters, r.core.UnitColumn, t.Sampling().Time)); err == nil {
+	if units, err := t.Column(cmp.Or(t.Sampling().Clusters, t.Sampling().Time)); err == nil {
 		test.unit = func(i int) float64 { return float64(units.Code(i)) }
 	}
-	if test.book, err = r.core.Payoffs.Read(t); err != nil {
+	if test.rewards, err = r.core.Payoffs.Read(t); err != nil {
 		return test, nil, err
 	}
 	if len(test.rows) == 0 {
 		return test, nil, errAllSeen
 	}
-	return test, d.Caveats, test.book.Design.Rows(test.rows).Usable("rows that the rule has not seen")
+	return test, d.Caveats, test.rewards.Design.Rows(test.rows).Usable("rows that the rule has not seen")
 }
 
 // Subgroups breaks one entry's results on the test folds down by a column.
@@ -150,7 +150,7 @@ func (r tested) breakDown(name string, acts []float64, provenance Provenance) (*
 		}
 		members[k] = append(members[k], i)
 	}
-	b := &Breakdown{Column: name, Utility: utilityOf(r.book.Spec), Provenance: provenance}
+	b := &Breakdown{Column: name, Utility: utilityOf(r.rewards.Spec), Provenance: provenance}
 	for k, level := range append(levels, "(missing)") {
 		if members[k] != nil {
 			part := r
@@ -165,13 +165,16 @@ func (r tested) subgroup(level string, acts []float64) Subgroup {
 	g := Subgroup{Level: level, Rows: len(r.rows), Payoff: r.estimate(r.earnings(acts))}
 	byOutcome := map[bool][]int{}
 	for _, i := range r.rows {
-		byOutcome[r.book.First[i]] = append(byOutcome[r.book.First[i]], i)
+		byOutcome[r.rewards.First[i]] = append(byOutcome[r.rewards.First[i]], i)
 	}
 	acted := func(i int) float64 { return acts[i] }
-	if g.Positives, g.ActionRate = len(byOutcome[true]), r.rate(r.rows, acted); r.book.Spec.IsTrial() {
+	g.Positives = len(byOutcome[true])
+	g.ActionRate = r.rate(r.rows, acted)
+	if !r.rewards.Spec.HasRegret() {
 		clear(byOutcome)
 	}
-	g.MissRate, g.FalseAlarmRate = r.rate(byOutcome[true], func(i int) float64 { return 1 - acts[i] }), r.rate(byOutcome[false], acted)
+	g.MissRate = r.rate(byOutcome[true], func(i int) float64 { return 1 - acts[i] })
+	g.FalseAlarmRate = r.rate(byOutcome[false], acted)
 	return g
 }
 

@@ -7,7 +7,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -31,8 +30,8 @@ func (f *Fit) String() string {
 	if f.Data.NoChoice > 0 {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
 	}
-	if g := f.core.Guard; g != nil {
-		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, setting.Amount(g.Floor))
+	if most := f.MostAtRisk(); most > 0 {
+		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, setting.Amount(most))
 	}
 	fmt.Fprintf(&s, "Its decisions read %s.\n\n", listOrNone(f.Columns()))
 
@@ -47,7 +46,7 @@ func (f *Fit) String() string {
 		fmt.Fprintf(&s, "Per row, on the %d rows it was fitted on, which flatter it:\n", scores.Rows)
 	}
 	regret := func(cell string) string {
-		if spec.IsTrial() {
+		if !spec.HasRegret() {
 			return ""
 		}
 		return cell + "\t"
@@ -61,12 +60,9 @@ func (f *Fit) String() string {
 	if scores.Gibbs != scores.Vote {
 		line("the randomised rule", scores.Gibbs)
 	}
-	if spec.Budget > 0 {
-		line(certify.Constant(spec, 0, 0).Name, scores.AtRandom(spec.Budget))
-	} else {
-		line("always "+spec.Actions[0], scores.Always[0])
+	for _, baseline := range spec.Baselines() {
+		line(baseline.Name, scores.AtRandom(baseline.Share))
 	}
-	line("always "+spec.Actions[1], scores.Always[1])
 	_ = w.Flush() // A strings.Builder never fails.
 
 	fmt.Fprintf(&s, "\n%s\n%s", f.Verdict(), strings.TrimSpace(f.guarantees()))
@@ -120,17 +116,17 @@ func (f *Fit) Verdict() string {
 	}
 	const advice = "To certify the gain of the rule that decides, hold out half the rows."
 	headlines := f.Headlines()
-	if len(headlines) == 0 && f.evidence.Unproved != "" {
-		return fmt.Sprintf("No theorem certifies the fitted rows under %s. %s", f.evidence.Unproved, advice)
+	if len(headlines) == 0 && f.guarantee.Unproved != "" {
+		return fmt.Sprintf("No theorem certifies the fitted rows under %s. %s", f.guarantee.Unproved, advice)
 	}
-	if len(headlines) == 0 || headlines[0].Of != bound.VoteGain && headlines[0].Of != bound.GibbsGain || headlines[0].Lower == nil {
+	if len(headlines) == 0 || !isGain(headlines[0]) {
 		return advice
 	}
 	gain, subject, rivals, more := headlines[0], "rule", "both constant rules", ""
 	if gain.Of == bound.GibbsGain && f.Tree == nil { // A tree is its own only voter.
 		subject, more = "randomised rule", " "+advice
 	}
-	if gain.Baseline != certify.BetterConstant {
+	if len(f.core.Payoffs.Quoted()) == 1 {
 		gain.Baseline = "\"" + gain.Baseline + "\""
 		rivals = gain.Baseline
 	}
@@ -141,6 +137,11 @@ func (f *Fit) Verdict() string {
 		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals, f.core.Payoffs), more)
 	}
 	return fmt.Sprintf("The %s appears to beat %s, but that certificate is only indicative.", subject, rivals)
+}
+
+// isGain reports whether a certificate is a lower limit on a gain.
+func isGain(c bound.Certificate) bool {
+	return (c.Of == bound.VoteGain || c.Of == bound.GibbsGain) && c.Lower != nil
 }
 
 // beats words what a rigorous, positive gain shows.

@@ -1,8 +1,8 @@
 package pbnb
 
 import (
-	"github.com/pbnb/pbnb/pbnb/internal/decide"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -50,7 +50,7 @@ func (b UtilityBuilder) Cutoffs(t *table.Table) ([]float64, error) {
 		return nil, err
 	}
 	if t == nil {
-		return nil, decide.ErrNoTable
+		return nil, rule.ErrNoTable
 	}
 	if s.IsTrial() {
 		return nil, payoff.ErrNoCutoffs
@@ -73,7 +73,7 @@ func (b UtilityBuilder) Positives(t *table.Table) ([]bool, error) {
 		return nil, err
 	}
 	if t == nil {
-		return nil, decide.ErrNoTable
+		return nil, rule.ErrNoTable
 	}
 	first, _, err := s.Observe(t)
 	return first, err

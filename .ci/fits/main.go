@@ -1,6 +1,7 @@
-// Fits prints digests of a small fit by each learner, so that two machines can
-// be compared to the last bit. Each line names a case, and has a digest of its
-// saved rule and one of all else that the fit reports. From the repository's root:
+// Fits prints digests of a small fit by each learner, so that two machines or two
+// commits can be compared to the last bit. Each line names a case, and has four
+// digests: of its saved rule, its decisions, its certificates, and all else that the
+// fit reports. From the repository's root:
 //
 //	go run ./.ci/fits [-rows N] [-seed S]
 package main
@@ -28,6 +29,8 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+func digest(value any) string { return fmt.Sprintf("%.8x", sha256.Sum256(must(json.Marshal(value)))) }
 
 type example struct {
 	name    string
@@ -95,6 +98,7 @@ func main() {
 		if err := fit.Save(path); err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("%-20s %.8x %.8x\n", e.name, sha256.Sum256(must(os.ReadFile(path))), sha256.Sum256(must(json.Marshal(fit))))
+		fmt.Printf("%-20s %.8x %s %s %s\n", e.name, sha256.Sum256(must(os.ReadFile(path))),
+			digest(must(fit.Decide(e.data))), digest(fit.Certificates()), digest(fit))
 	}
 }

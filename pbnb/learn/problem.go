@@ -76,6 +76,9 @@ type Row struct {
 	// sample, and has the mean 1 in any. A trainer must weigh its loss by it, or by
 	// [Row.Stake], or else return an error if it is not 1.
 	Weight float64
+	// Unit is a number that the row shares with those on which it may depend, such as
+	// the others of its cluster.
+	Unit float64
 }
 
 // Stake returns what a wrong vote costs on the row, which is the ψ of Pellatt and Sun,

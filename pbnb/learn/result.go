@@ -5,11 +5,7 @@ import (
 	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/ensemble"
 	"github.com/pbnb/pbnb/pbnb/job"
-	"github.com/pbnb/pbnb/pbnb/occam"
-	"github.com/pbnb/pbnb/pbnb/recursive"
-	"github.com/pbnb/pbnb/pbnb/section"
 )
 
 // Trainer learns a rule. Train may be called many times, as on each fold of a
@@ -46,15 +42,20 @@ type Result struct {
 	// [Problem.Confidence]. pbnb takes them on trust.
 	Certificates []bound.Certificate
 
-	// These sections are shown, and become the fields of pbnb.Fit with the same
-	// names. The first two are for pbnb's own particles alone.
-	Posterior   *section.Posterior
-	Convergence *section.Convergence
-	Recursion   *recursive.Result
-	Linear      *section.Linear
-	Selection   *section.Selection
-	Forest      *ensemble.Comparison
-	Tree        *occam.TreeSelection
+	// Sections holds what was found on the way. Each becomes the field of pbnb.Fit that
+	// has its type, such as a *section.Linear or a *section.Selection.
+	Sections []any
+	// Tested, if it is set, returns sections that tell how other voters fared on the
+	// holdout. It is called once the rule is certified, and only if there is a holdout.
+	Tested func(Holdout) ([]any, error)
+}
+
+// Holdout scores voters on the rows that a trainer never saw.
+type Holdout interface {
+	// Len returns the number of rows.
+	Len() int
+	// Regret returns the mean regret of a voter's majority.
+	Regret(Voter) (float64, error)
 }
 
 // Evidence states that a voter's shares are those of a distribution ρ over
@@ -64,12 +65,28 @@ type Result struct {
 type Evidence struct {
 	KL      float64  // KL(ρ‖π), in nats.
 	Caveats []string // Any condition that is known to fail, with its remedy.
+	// Shares, if the trainer has them, holds what the voter returns for the problem's
+	// cases, and spares asking it.
+	Shares []float64
+	// Ladder is for a Gibbs posterior. It earns the bounds that are stated at a λ.
+	Ladder *Ladder
 }
 
-// Setting is one choice that a learner was run with, spelt out for people.
-type Setting struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
+// Ladder describes a mixture of Gibbs posteriors, in which a rule's weight is its prior
+// weight times exp(−λ·regret/MeanStake).
+type Ladder struct {
+	Rungs     []Rung
+	Regret    float64 // The mixture's mean, on the certified rows.
+	MeanStake float64
+	// FixedLambda is λ/MeanStake, if that was fixed before the data were seen.
+	FixedLambda float64
+}
+
+// Rung is one posterior of a [Ladder].
+type Rung struct {
+	Lambda     float64
+	Weight     float64 // Its part in the mixture, which may be 0.
+	Regret, KL float64
 }
 
 // Note adds a setting.

@@ -1,24 +1,30 @@
 package certify
 
-import "github.com/pbnb/pbnb/pbnb/bound"
+import (
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+)
 
-// Headlines picks what to quote among the certificates of a fit.
-func Headlines(all []bound.Certificate) []bound.Certificate {
-	vote, held := First(all, bound.VoteGain)
-	posterior, ok := First(all, bound.GibbsGain)
-	rate, rationed := First(all, bound.ActionRate)
-	switch {
-	case held && rationed:
-		return []bound.Certificate{vote, rate}
-	case held && ok && posterior.Lower != nil && *posterior.Lower > 0:
-		return []bound.Certificate{vote, posterior}
-	case held:
-		return []bound.Certificate{vote}
-	case ok:
-		return []bound.Certificate{posterior}
-	default:
+// Headlines picks what to quote among the certificates of a fit: the gain on held-out rows
+// with each constraint, and the PAC-Bayesian gain if it is positive or alone.
+func Headlines(all []bound.Certificate, spec payoff.Spec) []bound.Certificate {
+	var headlines []bound.Certificate
+	quantities := []string{bound.VoteGain}
+	for _, c := range spec.Constraints() {
+		quantities = append(quantities, c.Of)
+	}
+	for _, of := range quantities {
+		if c, ok := First(all, of); ok {
+			headlines = append(headlines, c)
+		}
+	}
+	if c, ok := First(all, bound.GibbsGain); ok && (headlines == nil || c.Lower != nil && *c.Lower > 0) {
+		headlines = append(headlines, c)
+	}
+	if headlines == nil {
 		return all[:min(len(all), 1)]
 	}
+	return headlines
 }
 
 // First returns the first certificate of a quantity.

@@ -22,7 +22,7 @@ type inequality struct {
 }
 
 // limitsFunc bounds the randomised rule's regret. Lower is NaN if it gives none.
-type limitsFunc func(g summary, delta float64) (bound.Interval, error)
+type limitsFunc func(s summary, delta float64) (bound.Interval, error)
 
 // need is what an inequality asks of a fit beyond its evidence.
 type need int
@@ -38,15 +38,15 @@ const (
 var inequalities = []inequality{
 	{bound.MethodTheorem11a, needsNothing, twoSided(bound.Theorem11aInterval)},
 	{bound.MethodTheorem11b, needsNothing, twoSided(bound.Theorem11bInterval)},
-	{bound.MethodTheorem9, needsNothing, func(g summary, delta float64) (bound.Interval, error) {
-		return bound.Theorem9Interval(g.Evidence, gridSpacing, delta)
+	{bound.MethodTheorem9, needsNothing, func(s summary, delta float64) (bound.Interval, error) {
+		return bound.Theorem9Interval(s.Evidence, gridSpacing, delta)
 	}},
 	{bound.MethodTheorem9a, needsNothing, overGrid(bound.Theorem9a)},
 	{bound.MethodTheorem9b, needsLambda, onGrid(bound.Theorem9b)},
 	{bound.MethodTheorem9c, needsNothing, overGrid(bound.Theorem9c)},
 	{bound.MethodTheorem9d, needsLambda, onGrid(bound.Theorem9d)},
-	{bound.MethodTheorem8, needsFixedLambda, func(g summary, delta float64) (bound.Interval, error) {
-		return bound.Theorem8Interval(g.Evidence, g.Lambda, delta)
+	{bound.MethodTheorem8, needsFixedLambda, func(s summary, delta float64) (bound.Interval, error) {
+		return bound.Theorem8Interval(s.Evidence, s.Lambda, delta)
 	}},
 	{bound.MethodTheorem7a, needsFixedLambda, atLambda(bound.Theorem7a)},
 	{bound.MethodTheorem7b, needsFixedLambda, atLambda(bound.Theorem7b)},
@@ -55,10 +55,10 @@ var inequalities = []inequality{
 	{bound.MethodPACBayesLambda, needsNothing, oneSided(bound.Quadratic)},
 	{bound.MethodMcAllester, needsNothing, oneSided(bound.McAllester)},
 	{bound.MethodRefinedPinsker, needsNothing, oneSided(bound.RefinedPinsker)},
-	{bound.MethodSplitKL, needsRows, func(g summary, delta float64) (bound.Interval, error) {
-		e := g.Evidence
+	{bound.MethodSplitKL, needsRows, func(s summary, delta float64) (bound.Interval, error) {
+		e := s.Evidence
 		knots := floats.ScaleTo(make([]float64, len(splitKnots)), e.MaxLoss, splitKnots)
-		return bound.PACBayesSplitKLInterval(bound.Segments{Knots: knots, Means: g.Segments, N: e.N}, e.KL, delta)
+		return bound.PACBayesSplitKLInterval(bound.Segments{Knots: knots, Means: s.Segments, N: e.N}, e.KL, delta)
 	}},
 	{bound.MethodEmpiricalBennett, needsRows, byMoments(bound.EmpiricalBennett)},
 	{bound.MethodEmpiricalBernstein, needsRows, byMoments(bound.EmpiricalBernstein)},
@@ -70,49 +70,49 @@ func upperOnly(upper float64, err error) (bound.Interval, error) {
 }
 
 func twoSided(f func(bound.Evidence, float64) (bound.Interval, error)) limitsFunc {
-	return func(g summary, delta float64) (bound.Interval, error) { return f(g.Evidence, delta) }
+	return func(s summary, delta float64) (bound.Interval, error) { return f(s.Evidence, delta) }
 }
 
 func oneSided(f bound.Inequality) limitsFunc {
-	return func(g summary, delta float64) (bound.Interval, error) { return upperOnly(f(g.Evidence, delta)) }
+	return func(s summary, delta float64) (bound.Interval, error) { return upperOnly(f(s.Evidence, delta)) }
 }
 
 func atLambda(f func(e bound.Evidence, lambda, delta float64) (float64, error)) limitsFunc {
-	return func(g summary, delta float64) (bound.Interval, error) {
-		return upperOnly(f(g.Evidence, g.Lambda, delta))
+	return func(s summary, delta float64) (bound.Interval, error) {
+		return upperOnly(f(s.Evidence, s.Lambda, delta))
 	}
 }
 
 func overGrid(f func(e bound.Evidence, alpha, delta float64) (float64, error)) limitsFunc {
-	return func(g summary, delta float64) (bound.Interval, error) {
-		return upperOnly(f(g.Evidence, gridSpacing, delta))
+	return func(s summary, delta float64) (bound.Interval, error) {
+		return upperOnly(f(s.Evidence, gridSpacing, delta))
 	}
 }
 
 func onGrid(f func(e bound.Evidence, lambda, alpha, delta float64) (float64, error)) limitsFunc {
-	return func(g summary, delta float64) (bound.Interval, error) {
+	return func(s summary, delta float64) (bound.Interval, error) {
 		// The theorem holds for every λ on its grid, whatever the posterior.
-		return upperOnly(f(g.Evidence, max(g.Lambda, gridSpacing/g.Evidence.MaxLoss), gridSpacing, delta))
+		return upperOnly(f(s.Evidence, max(s.Lambda, gridSpacing/s.Evidence.MaxLoss), gridSpacing, delta))
 	}
 }
 
 func byMoments(f func(bound.Moments, float64) (bound.Tuned, error)) limitsFunc {
-	return func(g summary, delta float64) (bound.Interval, error) {
+	return func(s summary, delta float64) (bound.Interval, error) {
 		// Each voter's variance subtracts the square of its own mean. The square
 		// of their average is smaller, so this errs on the safe side.
-		e, square := g.Evidence, g.SquaredRegret
+		e, square := s.Evidence, s.SquaredRegret
 		variance := max(square-float64(e.Risk*e.Risk), 0) * float64(e.N) / float64(max(e.N-1, 1))
 		tuned, err := f(bound.Moments{Mean: e.Risk, Variance: variance, MeanSquare: square, KL: e.KL, N: e.N, High: e.MaxLoss}, delta)
 		return upperOnly(tuned.Upper, err)
 	}
 }
 
-func (g summary) allows(q inequality) bool {
+func (s summary) allows(q inequality) bool {
 	switch q.needs {
 	case needsLambda, needsFixedLambda:
-		return g.Lambda > 0
+		return s.Lambda > 0
 	case needsRows:
-		return g.Segments != nil
+		return s.Segments != nil
 	}
 	return true
 }

@@ -10,28 +10,28 @@ type Look struct {
 	Gain, Lower, Alarm float64
 }
 
-// Watch follows the gain over the first rival or, with none, the headline's, through
-// rows in the order of time. The alarm reaches 1 when it has fallen below the level.
-func (e *Evidence) Watch(rivals []Baseline, level float64) []Look {
-	ceiling := max(e.MaxRegret, 2*level) // Any ceiling above the level will do.
-	if baseline, fixed := e.Spec.Baseline(); rivals != nil {
-		rivals = rivals[:1]
-	} else if rivals = []Baseline{e.constant(0), e.constant(1)}; fixed {
-		rivals = rivals[baseline : baseline+1]
-	}
-	d, delta := e.Held.Design, (1-e.Confidence)/float64(len(rivals))
-	periods := d.Periods()
+// Watch follows the first claim through rows in the order of time. The alarm reaches 1
+// when its gain has fallen below the level.
+func (g *Guarantee) Watch(level float64) []Look {
+	ceiling := max(g.MaxRegret, 2*level) // Any ceiling above the level will do.
+	series := g.Claims[0].Series
+	delta := (1 - g.Confidence) / float64(len(series))
+	periods := g.Design.Periods()
 	looks := make([]Look, len(periods))
-	for r, rival := range rivals {
-		s := e.stake(rival)
-		steps := d.InOrder(s.gains)
-		limits, fall := runningLimits(steps, s.floor, delta), evidenceOfFall(steps, level, ceiling)
+	for j, s := range series {
+		steps := g.Design.InOrder(s.Values)
+		limits := runningLimits(steps, s.Floor.Loss, delta)
+		fall := evidenceOfFall(steps, level, ceiling)
 		sum, count, rows := 0.0, 0, 0
 		for k, period := range periods {
-			sum, count, rows = sum+arith.Sum(steps[k]), count+len(steps[k]), rows+len(period)
-			look := Look{period[0], rows, sum / float64(count), limits[k], fall[k] * delta}
-			if before := looks[k]; r > 0 {
-				look.Gain, look.Lower, look.Alarm = min(look.Gain, before.Gain), min(look.Lower, before.Lower), look.Alarm+before.Alarm
+			sum += arith.Sum(steps[k])
+			count += len(steps[k])
+			rows += len(period)
+			look := Look{Row: period[0], Rows: rows, Gain: sum / float64(count), Lower: limits[k], Alarm: fall[k] * delta}
+			if j > 0 {
+				look.Gain = min(look.Gain, looks[k].Gain)
+				look.Lower = min(look.Lower, looks[k].Lower)
+				look.Alarm += looks[k].Alarm
 			}
 			looks[k] = look
 		}

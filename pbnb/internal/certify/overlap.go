@@ -102,7 +102,8 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	}
 	n, m := float64(len(old)-len(h.Held)), float64(len(fresh))
 	rate := chanceOfMatch(used, fresh, n, twins)
-	if o.Telling = float64(len(o.Rows)) > float64(m*rate)+float64(4*math.Sqrt(m*rate*(1-rate)*(1+2*m/n))); !o.Telling {
+	o.Telling = float64(len(o.Rows)) > float64(m*rate)+float64(4*math.Sqrt(m*rate*(1-rate)*(1+2*m/n)))
+	if !o.Telling {
 		return o
 	}
 	columns = slices.DeleteFunc(columns, func(name string) bool { return strings.EqualFold(name, outcome) })
@@ -140,16 +141,17 @@ func chanceOfMatch(used map[uint64]int, fresh []uint64, n, twins float64) float6
 	var unmatched, pairs float64
 	for _, digest := range fresh {
 		if used[digest] == 0 {
-			unmatched, pairs = unmatched+1, pairs+2*counts[digest]
+			unmatched++
+			pairs += 2 * counts[digest]
 			counts[digest]++
 		}
 	}
 	return min(max(twins/n, n*pairs/max(unmatched, 1)/float64(len(fresh))), 1)
 }
 
-// Fingerprints digests each set of rows of a table, over the given columns, whatever
+// fingerprints digests each set of rows of a table, over the given columns, whatever
 // the order of the rows. Saved rules hold them, so they must never change.
-func Fingerprints(t *table.Table, columns []string, sets ...[]int) (prints []string) {
+func fingerprints(t *table.Table, columns []string, sets ...[]int) (prints []string) {
 	digests := rowDigests(t, columns)
 	for _, rows := range sets {
 		var sum uint64

@@ -9,20 +9,38 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/section"
+	"github.com/pbnb/pbnb/pbnb/internal/store"
+	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
-// Posterior is what the PAC-Bayesian certificates rest on.
+const trainingRows = "training rows"
+
+// Posterior is what the PAC-Bayesian certificates rest on: how a randomised rule fared on
+// a plain sample of rows that its prior never saw.
 type Posterior struct {
-	*Sample          // The rows that the prior never saw.
+	Spec   payoff.Spec
+	Policy rule.Policy
+	Shares store.Floats   // Each row's weight on the first action.
+	Earned []store.Floats // By action, and then by row.
+
 	KL      float64  // From the prior.
 	Caveats []string // Why the prior or the divergence may not be legal.
 	Centre  float64  // A guess at the mean payoff, from the preparation rows.
-	// Ladder is the section of a Gibbs posterior, whose regrets are on those rows.
-	Ladder *section.Posterior
-	// FixedLambda is its λ in payoff units, if it was fixed so before the data.
-	FixedLambda float64
+	// Ladder is that of a Gibbs posterior, if its regrets are in the payoffs' units.
+	Ladder *learn.Ladder
+}
+
+// NewPosterior returns the posterior that has these shares on the certified rows, under a
+// policy. The prepared rows are those of its prior.
+func NewPosterior(certified, prepared payoff.Rewards, policy rule.Policy, shares []float64) *Posterior {
+	p := &Posterior{Spec: certified.Spec, Policy: policy, Shares: shares, Centre: math.Inf(-1)}
+	for action, earned := range certified.Earned {
+		p.Earned = append(p.Earned, earned)
+		p.Centre = max(p.Centre, arith.Mean(prepared.Earned[action], nil))
+	}
+	return p
 }
 
 // summary holds the means that the inequalities take.
@@ -45,42 +63,51 @@ type summary struct {
 var splitKnots = []float64{0, 0.125, 0.25, 0.5, 1}
 
 // summary goes through the posterior's rows.
-func (e *Evidence) summary() summary {
-	p := e.Posterior
-	g := summary{Caveats: p.Caveats, Segments: make([]float64, len(splitKnots)-1), VoteRegret: arith.Mean(p.regrets(), nil)}
+func (g *Guarantee) summary() summary {
+	p := g.Posterior
+	s := summary{Caveats: p.Caveats, Segments: make([]float64, len(splitKnots)-1)}
 	n, regret := float64(len(p.Shares)), 0.0
-	for j, errs := range p.Shares {
+	voteRegrets := make([]float64, len(p.Shares))
+	for j, share := range p.Shares {
 		// A voter loses the whole stake or nothing.
-		stake, best := math.Abs(p.First[j]-p.Second[j]), max(p.First[j], p.Second[j])
-		if p.First[j] > p.Second[j] {
-			errs = 1 - errs
+		first, second := p.Earned[0][j], p.Earned[1][j]
+		stake, best := math.Abs(first-second), max(first, second)
+		wrong := share
+		if first > second {
+			wrong = 1 - share
 		}
-		regret += errs * stake / n
-		g.SquaredRegret += errs * stake * stake / n
-		for s := range g.Segments {
-			g.Segments[s] = min(g.Segments[s]+errs*min(max((stake/e.MaxRegret-splitKnots[s])/(splitKnots[s+1]-splitKnots[s]), 0), 1)/n, 1)
+		if rule.Majority(share) != (first > second) {
+			voteRegrets[j] = stake
 		}
-		g.BestPayoff, g.LargestPayoff = g.BestPayoff+best/n, max(g.LargestPayoff, math.Abs(best))
+		regret += wrong * stake / n
+		s.SquaredRegret += wrong * stake * stake / n
+		for k := range s.Segments {
+			filled := (stake/g.MaxRegret - splitKnots[k]) / (splitKnots[k+1] - splitKnots[k])
+			s.Segments[k] = min(s.Segments[k]+wrong*min(max(filled, 0), 1)/n, 1)
+		}
+		s.BestPayoff += best / n
+		s.LargestPayoff = max(s.LargestPayoff, math.Abs(best))
 	}
-	if p.Ladder != nil {
-		regret = p.Ladder.Regret
-		for _, rung := range p.Ladder.Rungs {
-			g.Lambda += rung.Weight * rung.Lambda / p.Ladder.MeanStake
+	s.VoteRegret = arith.Mean(voteRegrets, nil)
+	if ladder := p.Ladder; ladder != nil {
+		regret = ladder.Regret
+		for _, rung := range ladder.Rungs {
+			s.Lambda += rung.Weight * rung.Lambda / ladder.MeanStake
 		}
-	}
-	if g.LambdaFixed = p.FixedLambda > 0; g.LambdaFixed {
-		g.Lambda = p.FixedLambda
+		if ladder.FixedLambda > 0 {
+			s.Lambda, s.LambdaFixed = ladder.FixedLambda, true
+		}
 	}
 	// A mean of regrets may round to just above their ceiling.
-	g.Evidence = bound.Evidence{Risk: min(regret, e.MaxRegret), KL: p.KL, N: len(p.Shares), MaxLoss: e.MaxRegret}
-	return g
+	s.Evidence = bound.Evidence{Risk: min(regret, g.MaxRegret), KL: p.KL, N: len(p.Shares), MaxLoss: g.MaxRegret}
+	return s
 }
 
 // methods returns one method for each inequality that applies.
-func (g summary) methods(by func(inequality) method) []method {
+func (s summary) methods(by func(inequality) method) []method {
 	var methods []method
 	for _, q := range inequalities {
-		if g.allows(q) {
+		if s.allows(q) {
 			methods = append(methods, by(q))
 		}
 	}
@@ -88,18 +115,19 @@ func (g summary) methods(by func(inequality) method) []method {
 }
 
 // method makes a method of a certificate that can be computed for any number of rows.
-func (g summary) method(q inequality, through string, certify func(g summary, delta float64) (bound.Certificate, error)) method {
+func (s summary) method(q inequality, through string, certify func(s summary, delta float64) (bound.Certificate, error)) method {
 	return method{
-		name:    q.name,
-		printed: through + q.name,
+		name:         q.name,
+		printed:      through + q.name,
+		needsCeiling: true,
 		certify: func(delta float64) (bound.Certificate, error) {
-			c, err := certify(g, delta)
+			c, err := certify(s, delta)
 			c.Method = through + q.name
 			return c, err
 		},
 		rowsNeeded: func(target, delta float64) (int, error) {
 			shortfall := func(e bound.Evidence, delta float64) (float64, error) {
-				larger := g
+				larger := s
 				larger.Evidence = e
 				c, err := certify(larger, delta)
 				if c.Upper != nil {
@@ -107,51 +135,51 @@ func (g summary) method(q inequality, through string, certify func(g summary, de
 				}
 				return target - *c.Lower, err
 			}
-			return bound.RowsNeeded(g.Evidence, shortfall, 0, delta)
+			return bound.RowsNeeded(s.Evidence, shortfall, 0, delta)
 		},
 	}
 }
 
 // regret certifies the randomised rule's regret, which cannot leave [0, B].
-func (g summary) regret(q inequality, delta float64) (bound.Certificate, error) {
-	e := g.Evidence
-	limits, err := q.limits(g, delta)
+func (s summary) regret(q inequality, delta float64) (bound.Certificate, error) {
+	e := s.Evidence
+	limits, err := q.limits(s, delta)
 	c := bound.Certificate{
-		Of: bound.GibbsRegret, Rows: e.N, Sample: "training rows",
-		Estimate: e.Risk, Upper: new(min(limits.Upper, e.MaxLoss)), Caveats: g.Caveats,
+		Of: bound.GibbsRegret, Rows: e.N, Sample: trainingRows,
+		Estimate: e.Risk, Upper: new(min(limits.Upper, e.MaxLoss)), Caveats: s.Caveats,
 	}
 	if !math.IsNaN(limits.Lower) {
 		c.Lower = new(max(limits.Lower, 0))
 	}
-	if q.needs == needsFixedLambda && !g.LambdaFixed {
+	if q.needs == needsFixedLambda && !s.LambdaFixed {
 		c.Caveats = setting.Appended(c.Caveats, lambdaCaveat)
 	}
 	return c, err
 }
 
-func (g summary) regretMethod(q inequality) method {
-	return g.method(q, "", func(g summary, delta float64) (bound.Certificate, error) { return g.regret(q, delta) })
+func (s summary) regretMethod(q inequality) method {
+	return s.method(q, "", func(s summary, delta float64) (bound.Certificate, error) { return s.regret(q, delta) })
 }
 
-func (g summary) voteMethod(q inequality) method {
-	return g.method(q, "Lemma 1 with ", func(g summary, delta float64) (bound.Certificate, error) {
-		c, err := g.regret(q, delta)
-		c.Of, c.Estimate = bound.VoteRegret, g.VoteRegret
-		c.Lower, c.Upper = nil, new(min(2**c.Upper, g.Evidence.MaxLoss))
+func (s summary) voteMethod(q inequality) method {
+	return s.method(q, "Lemma 1 with ", func(s summary, delta float64) (bound.Certificate, error) {
+		c, err := s.regret(q, delta)
+		c.Of, c.Estimate = bound.VoteRegret, s.VoteRegret
+		c.Lower, c.Upper = nil, new(min(2**c.Upper, s.Evidence.MaxLoss))
 		return c, err
 	})
 }
 
 // payoffMethod certifies the randomised rule's payoff, given half the width of
 // the range of the right action's payoff.
-func (g summary) payoffMethod(q inequality, spread float64, caveats []string) method {
-	return g.method(q, "Corollary 12 with ", func(g summary, delta float64) (c bound.Certificate, err error) {
+func (s summary) payoffMethod(q inequality, spread float64, caveats []string) method {
+	return s.method(q, "Corollary 12 with ", func(s summary, delta float64) (c bound.Certificate, err error) {
 		regret := func(_ bound.Evidence, delta float64) (float64, error) {
-			c, err = g.regret(q, delta)
+			c, err = s.regret(q, delta)
 			return *c.Upper, err
 		}
-		estimate := g.BestPayoff - g.Evidence.Risk
-		lower, err := bound.Corollary12Lower(g.Evidence, regret, estimate, spread, delta)
+		estimate := s.BestPayoff - s.Evidence.Risk
+		lower, err := bound.Corollary12Lower(s.Evidence, regret, estimate, spread, delta)
 		c.Of, c.Estimate = bound.GibbsPayoff, estimate
 		c.Lower, c.Upper, c.Caveats = &lower, nil, slices.Concat(c.Caveats, caveats)
 		return c, err

@@ -10,19 +10,14 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
-// These join the parts of a printed method. By takes such a name apart again.
-const (
-	bestOf = ", the best of "
-	atRung = " at λ = "
-)
-
 var quantities = []string{bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain, bound.ActionRate}
 
-// Question asks evidence for certificates of one quantity.
+// Question asks a guarantee for certificates of one quantity.
 type Question struct {
 	Of         string
 	By         []string
@@ -33,13 +28,13 @@ type Question struct {
 // Answer holds the methods that serve a question, the headline's first.
 type Answer struct {
 	Question
-	evidence *Evidence
-	methods  []method
+	guarantee *Guarantee
+	methods   []method
 }
 
-// Ask checks a question, but for the names of its methods.
-func (e *Evidence) Ask(q Question) (Answer, error) {
-	a := Answer{Question: q, evidence: e}
+// Ask checks a question, but for the names of its methods. The rule's record words a refusal.
+func (g *Guarantee) Ask(q Question, r *rule.Record) (Answer, error) {
+	a := Answer{Question: q, guarantee: g}
 	var p setting.Mistakes
 	p.Check(slices.Contains(quantities, q.Of), "Bound(%q): there is no such quantity; %s", q.Of, setting.Hint(q.Of, quantities))
 	p.Add(setting.Confidence(a.level()))
@@ -47,72 +42,76 @@ func (e *Evidence) Ask(q Question) (Answer, error) {
 	if p != nil {
 		return a, p.Err()
 	}
-	switch {
-	case e.Held != nil && q.Of == bound.VoteGain:
-		if a.methods = []method{e.heldHeadline(e.gainMethod())}; e.Held.Design.Plain() {
-			a.methods = append(a.methods, e.heldHeadline(betting))
-		}
-	case e.Held != nil && q.Of == bound.ActionRate && e.Spec.Budget > 0:
-		a.methods = []method{e.heldRate()}
-	case e.Held != nil && q.Of == bound.VoteRegret:
-		a.methods = e.heldRegretMethods()
+	if k := slices.IndexFunc(g.Claims, func(c Claim) bool { return c.Of == q.Of }); k >= 0 {
+		a.methods = g.methods(g.Claims[k])
 	}
-	a.methods = append(a.methods, e.ownMethods(q.Of)...)
-	if e.Posterior != nil && (!e.Spec.IsTrial() || q.Of == bound.GibbsGain) {
-		more, err := e.posteriorMethods(q)
-		if a.methods = append(a.methods, more...); err != nil {
-			return a, err
-		}
+	more, err := g.posteriorMethods(q)
+	if err != nil {
+		return a, err
 	}
-	switch {
-	case a.methods != nil:
-		return a, nil
-	case q.Of == bound.ActionRate:
-		return a, fmt.Errorf("Bound(%q): that is certified under a Budget, with a Holdout", q.Of)
-	case e.Spec.IsTrial() && q.Of != bound.VoteGain && q.Of != bound.GibbsGain:
-		return a, fmt.Errorf("Bound(%q): of a Treatment only the gain is certified, since nobody sees which action was right", q.Of)
-	case e.Unproved != "" && q.Of != bound.VoteGain && q.Of != bound.VoteRegret:
-		return a, fmt.Errorf("Bound(%q): no theorem certifies the fitted rows under %s: ask about %q, with a Holdout", q.Of, e.Unproved, bound.VoteGain)
-	case q.Of == bound.VoteGain || q.Of == bound.VoteRegret:
-		return a, fmt.Errorf("Bound(%q): that takes rows which the rule has not seen: fit with a Holdout, or use Certify on new rows", q.Of)
+	a.methods = slices.Concat(a.methods, g.ownMethods(q.Of), more)
+	if len(a.methods) == 0 {
+		return a, fmt.Errorf("Bound(%q): %s", q.Of, g.whyNot(q.Of, r))
 	}
-	return a, fmt.Errorf("Bound(%q): no method for that applies to a %s fit: use the Gibbs learner, or ask about %q with a Holdout", q.Of, e.Learner, bound.VoteRegret)
+	return a, nil
 }
 
-func (e *Evidence) posteriorMethods(q Question) ([]method, error) {
-	switch g := e.summary(); q.Of {
+// whyNot says why no method serves a quantity.
+func (g *Guarantee) whyNot(of string, r *rule.Record) string {
+	switch {
+	case of == bound.ActionRate:
+		return "that is certified under a Budget, with a Holdout"
+	case !r.Payoffs.HasRegret() && of != bound.VoteGain && of != bound.GibbsGain:
+		return "of a Treatment only the gain is certified, since nobody sees which action was right"
+	case of == bound.VoteGain || of == bound.VoteRegret:
+		return "that takes rows which the rule has not seen: fit with a Holdout, or use Certify on new rows"
+	case g.Unproved != "":
+		return fmt.Sprintf("no theorem certifies the fitted rows under %s: ask about %q, with a Holdout", g.Unproved, bound.VoteGain)
+	}
+	return fmt.Sprintf("no method for that applies to a %s fit: use the Gibbs learner, or ask about %q with a Holdout",
+		r.Provenance.Learner, bound.VoteRegret)
+}
+
+func (g *Guarantee) posteriorMethods(q Question) ([]method, error) {
+	switch {
+	case g.Posterior == nil:
+		return nil, nil
+	case q.Of == bound.GibbsGain:
+		return []method{g.posteriorGain()}, nil
+	case !g.Posterior.Spec.HasRegret():
+		return nil, nil
+	}
+	switch s := g.summary(); q.Of {
 	case bound.GibbsRegret:
-		return g.methods(g.regretMethod), nil
+		return s.methods(s.regretMethod), nil
 	case bound.VoteRegret:
-		return g.methods(g.voteMethod), nil
-	case bound.GibbsGain:
-		return []method{e.posteriorGain()}, nil
+		return s.methods(s.voteMethod), nil
 	case bound.GibbsPayoff:
-		return e.payoffMethods(g, q.MaxPayoff)
+		return g.payoffMethods(s, q.MaxPayoff)
 	}
 	return nil, nil
 }
 
 // payoffMethods settles the range of the payoffs, with the declared U_max of
 // Corollary 12 if there is one.
-func (e *Evidence) payoffMethods(g summary, declared setting.Optional[float64]) ([]method, error) {
-	largest := declared.Or(g.LargestPayoff)
-	if largest < g.LargestPayoff {
-		return nil, fmt.Errorf("MaxPayoff(%g): a fitted row has a payoff of size %g; declare the largest that any case could have", largest, g.LargestPayoff)
+func (g *Guarantee) payoffMethods(s summary, declared setting.Optional[float64]) ([]method, error) {
+	largest := declared.Or(s.LargestPayoff)
+	if largest < s.LargestPayoff {
+		return nil, fmt.Errorf("MaxPayoff(%g): a fitted row has a payoff of size %g; declare the largest that any case could have", largest, s.LargestPayoff)
 	}
 	var caveats []string
-	lowest, spread, known := payoffRange(e.Spec, e.MaxRegret)
+	lowest, spread, known := payoffRange(g.Posterior.Spec, g.MaxRegret)
 	if !known {
-		lowest, spread = -largest-e.MaxRegret, largest
+		lowest, spread = -largest-g.MaxRegret, largest
 	}
 	if !known && !declared.Set {
 		caveats = []string{fmt.Sprintf("The largest possible payoff was not declared, so the largest in these rows (%g) stands in for it. Declare it with MaxPayoff.", largest)}
 	}
-	corollary := g.methods(func(q inequality) method { return g.payoffMethod(q, min(spread, declared.Or(spread)), caveats) })
-	return append([]method{e.posteriorPayoff(lowest, caveats)}, corollary...), nil
+	corollary := s.methods(func(q inequality) method { return s.payoffMethod(q, min(spread, declared.Or(spread)), caveats) })
+	return append([]method{g.posteriorPayoff(lowest, caveats)}, corollary...), nil
 }
 
-func (a Answer) level() float64 { return a.Confidence.Or(a.evidence.Confidence) }
+func (a Answer) level() float64 { return a.Confidence.Or(a.guarantee.Confidence) }
 
 // named picks out the methods named in By, or else the headline's. If lenient, it
 // passes over a method that exists but does not apply, as long as another does.
@@ -120,27 +119,22 @@ func (a Answer) named(methods []method, lenient bool) ([]method, error) {
 	if len(a.By) == 0 {
 		return methods[:1], nil
 	}
-	known := []string{aimed, betting, bound.MethodLogWealth, bound.MethodClopperPearson, bound.MethodPACBayesGain, bound.MethodKL, bound.MethodHoeffding}
+	known := []string{
+		bound.MethodAimedBets, bound.MethodBetting, bound.MethodLogWealth, bound.MethodClopperPearson,
+		bound.MethodPACBayesGain, bound.MethodKL, bound.MethodHoeffding,
+	}
 	for _, q := range inequalities {
 		known = append(known, q.name)
 	}
-	var names, asked []string
+	var names []string
 	for _, m := range methods {
 		names = append(names, m.name)
-	}
-	for _, name := range a.By {
-		name, _, _ = strings.Cut(name, atRung)
-		if _, several, ok := strings.Cut(name, bestOf); ok {
-			asked = append(asked, strings.Split(several, ", ")...)
-		} else {
-			asked = append(asked, name)
-		}
 	}
 	var (
 		picked        []int
 		typos, unfits setting.Mistakes
 	)
-	for _, name := range Distinct(asked) {
+	for _, name := range Distinct(a.By) {
 		is := func(other string) bool { return other != "" && strings.EqualFold(other, strings.TrimSpace(name)) }
 		switch i := slices.IndexFunc(methods, func(m method) bool { return is(m.name) || is(m.printed) }); {
 		case i >= 0:
@@ -169,7 +163,7 @@ func (a Answer) Certificate() (bound.Certificate, error) {
 	if err != nil {
 		return bound.Certificate{}, err
 	}
-	return a.evidence.best(methods, a.level(), 1-a.level())
+	return a.guarantee.best(methods, a.level(), 1-a.level())
 }
 
 // Each returns a certificate by each method, or by each that was named.
@@ -181,28 +175,28 @@ func (a Answer) Each() ([]bound.Certificate, error) {
 	if len(a.By) == 0 {
 		methods = a.methods
 	}
-	return a.evidence.each(methods, a.level())
+	return a.guarantee.each(methods, a.level())
 }
 
 // AlongLadder returns a certificate for each rung, all of which share δ.
 func (a Answer) AlongLadder() ([]bound.Certificate, error) {
-	e := a.evidence
-	if a.Of != bound.GibbsRegret || e.Posterior == nil || e.Posterior.Ladder == nil {
+	g := a.guarantee
+	if a.Of != bound.GibbsRegret || g.Posterior == nil || g.Posterior.Ladder == nil {
 		return nil, fmt.Errorf("Bound(%q).AlongLadder(): want %q, of a fit with a ladder, such as a Gibbs fit that is not cautious", a.Of, bound.GibbsRegret)
 	}
-	ladder := e.Posterior.Ladder
+	ladder := g.Posterior.Ladder
 	certificates := make([]bound.Certificate, len(ladder.Rungs))
 	for t, rung := range ladder.Rungs {
-		g := summary{Caveats: e.Posterior.Caveats, Lambda: rung.Lambda / ladder.MeanStake}
-		g.Evidence = bound.Evidence{Risk: min(rung.Regret, e.MaxRegret), KL: rung.KL, N: ladder.Rows, MaxLoss: e.MaxRegret}
-		methods, err := a.named(g.methods(g.regretMethod), false)
+		s := summary{Caveats: g.Posterior.Caveats, Lambda: rung.Lambda / ladder.MeanStake}
+		s.Evidence = bound.Evidence{Risk: min(rung.Regret, g.MaxRegret), KL: rung.KL, N: len(g.Posterior.Shares), MaxLoss: g.MaxRegret}
+		methods, err := a.named(s.methods(s.regretMethod), false)
 		if err != nil {
 			return nil, err
 		}
-		if certificates[t], err = e.best(methods, a.level(), (1-a.level())/float64(len(certificates))); err != nil {
+		if certificates[t], err = g.best(methods, a.level(), (1-a.level())/float64(len(certificates))); err != nil {
 			return nil, err
 		}
-		certificates[t].Method += fmt.Sprintf("%s%.4g, with δ shared by %d rungs", atRung, rung.Lambda, len(certificates))
+		certificates[t].Method += fmt.Sprintf(" at λ = %.4g, with δ shared by %d rungs", rung.Lambda, len(certificates))
 	}
 	return certificates, nil
 }
@@ -211,11 +205,11 @@ func (a Answer) AlongLadder() ([]bound.Certificate, error) {
 // divergence, ln(1/δ) and ln ξ(n).
 func (a Answer) Radius() (nats [3]float64, err error) {
 	methods, err := a.named(a.methods, false)
-	if err != nil || a.Of != bound.GibbsRegret || len(methods) > 1 || methods[0].name != bound.MethodTheorem11a || a.evidence.Posterior == nil {
+	if err != nil || a.Of != bound.GibbsRegret || len(methods) > 1 || methods[0].name != bound.MethodTheorem11a || a.guarantee.Posterior == nil {
 		return nats, cmp.Or(err, fmt.Errorf("Bound(%q).Parts(): only the margin of %s on %q is divided", a.Of, bound.MethodTheorem11a, bound.GibbsRegret))
 	}
-	xi, err := bound.Xi(len(a.evidence.Posterior.Shares))
-	return [3]float64{a.evidence.Posterior.KL, -arith.Log(1 - a.level()), arith.Log(xi)}, err
+	xi, err := bound.Xi(len(a.guarantee.Posterior.Shares))
+	return [3]float64{a.guarantee.Posterior.KL, -arith.Log(1 - a.level()), arith.Log(xi)}, err
 }
 
 // RowsNeeded returns the fewest rows with which a named method would reach the
@@ -230,7 +224,7 @@ func (a Answer) RowsNeeded(target float64) (int, error) {
 	}
 	var counts []int
 	for _, m := range methods {
-		rows, err := m.rowsNeeded(target, (1-a.level())/float64(len(methods)))
+		rows, err := m.rowsNeeded(target, m.share(1-a.level(), len(methods)))
 		if err == nil {
 			counts = append(counts, rows)
 		} else if !errors.Is(err, bound.ErrOutOfReach) {

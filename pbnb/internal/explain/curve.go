@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -27,28 +28,29 @@ type Curve func(context.Context, *table.Column) ([]Point, []float64, error)
 // "Greedy function approximation"): its mean over some background rows when all of them
 // are given one value. Each voter's curve is centred on its own mean over the data, and
 // the band holds the middle 90% of those.
-func (r Rule) Curves(columns []*table.Column, book payoff.Book) (Curve, error) {
-	rows := r.background(book, min(max(10_000/max(len(columns), 1), 8), 64)) // A wide rule is slow to ask.
+func (r Rule) Curves(columns []*table.Column, rewards payoff.Rewards) (Curve, error) {
+	rows := r.background(rewards, min(max(10_000/max(len(columns), 1), 8), 64)) // A wide rule is slow to ask.
 	cases, err := take(rows, columns...)
-	b := background{Rule: r, cases: cases, payoffs: sampling.Pick(book.Rows, rows)}
+	b := background{Rule: r, rows: len(rows), cases: cases, payoffs: sampling.Pick(rewards.Payoffs, rows)}
 	if r.voters != nil {
 		b.drawn = r.voters()
 	}
 	b.drawn = append(b.drawn, voter{0, r.mean})
 	return func(ctx context.Context, column *table.Column) ([]Point, []float64, error) {
-		values, percentiles := grid(column, book)
+		values, percentiles := grid(column, rewards)
 		points, err := b.curve(ctx, column, values)
 		return points, percentiles, err
 	}, err
 }
 
 // background draws rows by weight. They leave the rule a choice, if any does.
-func (r Rule) background(book payoff.Book, n int) []int {
+func (r Rule) background(rewards payoff.Rewards, n int) []int {
 	rng := sampling.Stream(0, "background")
-	order := rng.Perm(len(book.Rows)) // A table may be sorted, or repeat in cycles.
-	cutoffs, weights := r.Cutoffs(book.Rows, len(order)), make([]float64, len(order))
+	order := rng.Perm(rewards.Len()) // A table may be sorted, or repeat in cycles.
+	cutoffs, weights := r.Policy.Cutoffs(rewards.Payoffs, len(order)), make([]float64, len(order))
 	for j, i := range order {
-		if weights[j] = book.Design.Weight(i); !open(cutoffs[i]) {
+		weights[j] = rewards.Design.Weight(i)
+		if !rule.Open(cutoffs[i]) {
 			weights[j] *= 1e-12
 		}
 	}
@@ -57,14 +59,15 @@ func (r Rule) background(book payoff.Book, n int) []int {
 
 type background struct {
 	Rule
+	rows    int
 	cases   *table.Table
 	payoffs []payoff.Row
 	drawn   []voter // The last is the rule's own score.
 }
 
 func (b background) curve(ctx context.Context, column *table.Column, values []value) ([]Point, error) {
-	n := len(b.payoffs)
-	own, cutoffs := len(b.drawn)-1, b.Cutoffs(b.payoffs, n)
+	n := b.rows
+	own, cutoffs := len(b.drawn)-1, b.Policy.Cutoffs(b.payoffs, n)
 	points, scores, centres := make([]Point, len(values)), make([][]float64, len(values)), make([]float64, len(b.drawn))
 	shown := totalShare(values)
 	for g, v := range values {
@@ -81,9 +84,9 @@ func (b background) curve(ctx context.Context, column *table.Column, values []va
 			scores[g] = append(scores[g], dot(voter.theta, features[voter.from:]))
 			centres[k] += float64(v.share / shown * scores[g][k])
 		}
-		switch moved := b.Cutoffs(payoffs, n); {
+		switch moved := b.Policy.Cutoffs(payoffs, n); {
 		case slices.Equal(moved, cutoffs):
-		case slices.ContainsFunc(moved, func(c float64) bool { return !open(c) }):
+		case slices.ContainsFunc(moved, func(c float64) bool { return !rule.Open(c) }):
 			points[g].CutoffScore = math.NaN()
 		default:
 			if features, err = b.meanFeatures(ctx, learn.Cases{Predictors: altered, Cutoffs: moved}); err != nil {

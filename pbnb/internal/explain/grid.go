@@ -37,14 +37,14 @@ func totalShare(values []value) (total float64) {
 
 // grid chooses the values at which to draw a curve, in the order of the column's levels.
 // Being missing comes last. Numbers also get their percentiles.
-func grid(c *table.Column, book payoff.Book) (values []value, percentiles []float64) {
+func grid(c *table.Column, rewards payoff.Rewards) (values []value, percentiles []float64) {
 	levels := make([]value, len(c.Levels())+1)
 	for i := range c.Len() {
 		k := c.Code(i)
 		if c.IsMissing(i) {
 			k = len(levels) - 1
 		}
-		levels[k] = value{i, levels[k].share + book.Design.Weight(i)}
+		levels[k] = value{i, levels[k].share + rewards.Design.Weight(i)}
 	}
 	total := totalShare(levels)
 	missing, values := levels[len(levels)-1], levels[:len(levels)-1]
@@ -88,7 +88,8 @@ func gather(c *table.Column, values []value, percentiles []float64) []value {
 		for g+1 < len(kept) && kept[g+1]-x < x-kept[g] {
 			g++
 		}
-		if gathered[g].share += v.share; x == kept[g] {
+		gathered[g].share += v.share
+		if x == kept[g] {
 			gathered[g].row = v.row
 		}
 	}

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -29,14 +30,14 @@ type Losses struct {
 // Losses shuffles each column's values among the given rows, or among some if they are
 // many. The rule decides by the shuffled values, in its payoffs too, and earns by the real
 // ones. The values are drawn by weight, so that they are the population's.
-func (r Rule) Losses(ctx context.Context, columns []*table.Column, book payoff.Book, rows []int) (l Losses, err error) {
+func (r Rule) Losses(ctx context.Context, columns []*table.Column, rewards payoff.Rewards, rows []int) (l Losses, err error) {
 	rng, width := sampling.Stream(0, "importance"), max(len(columns), 1)
 	most := min(max(mostCells/width/width, fewestDecisions), mostDecisions)
 	n := min(len(rows), most)
 	l.Rows = sampling.Sorted(sampling.Pick(rows, rng.Perm(len(rows))[:n]))
 	shuffles, weights := min((min(enoughDecisions, most)+n-1)/n, mostShuffles), make([]float64, n)
 	for j, i := range l.Rows {
-		weights[j] = book.Design.Weight(i)
+		weights[j] = rewards.Design.Weight(i)
 	}
 	var donors []int
 	for range shuffles {
@@ -44,16 +45,13 @@ func (r Rule) Losses(ctx context.Context, columns []*table.Column, book payoff.B
 	}
 	rows = slices.Repeat(l.Rows, shuffles)
 	vote := func(cases *table.Table, payoffs []payoff.Row) ([]float64, error) {
-		if r.Blind {
-			payoffs = nil
-		}
-		return r.Vote(ctx, problem.NewBallot(cases, len(rows), r.Guard.Apply(payoffs)))
+		return r.Policy.Shares(ctx, r.Score, r.Policy.Cases(cases, payoffs, len(rows)))
 	}
 	cases, err := take(rows, columns...)
 	if err != nil {
 		return l, err
 	}
-	payoffs := sampling.Pick(book.Rows, rows)
+	payoffs := sampling.Pick(rewards.Payoffs, rows)
 	whole, err := vote(cases, payoffs)
 	if err != nil {
 		return l, err
@@ -70,7 +68,8 @@ func (r Rule) Losses(ctx context.Context, columns []*table.Column, book payoff.B
 		}
 		losses := make([]float64, n)
 		for j, i := range rows {
-			losses[j%n] += (payoffs[j].Payoff(whole[j] > 0.5, book.First[i]) - payoffs[j].Payoff(without[j] > 0.5, book.First[i])) / float64(shuffles)
+			changed := arith.Indicator(rule.Majority(whole[j])) - arith.Indicator(rule.Majority(without[j]))
+			losses[j%n] += changed * rewards.Advantage(i) / float64(shuffles)
 		}
 		l.ByColumn = append(l.ByColumn, losses)
 	}

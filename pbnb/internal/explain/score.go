@@ -51,11 +51,11 @@ type voter struct {
 	theta []float64
 }
 
-// Opaque returns the scorer of a user's voter. Its shares are probabilities, or else
+// opaque returns the scorer of a user's voter. Its shares are probabilities, or else
 // shares of a vote.
-func Opaque(v learn.Voter, scale Scale) Scorer {
+func opaque(ask func(context.Context, learn.Cases) ([]float64, error), scale Scale) Scorer {
 	return Scorer{Scale: scale, mean: []float64{1}, features: func(ctx context.Context, cases learn.Cases) ([]float64, error) {
-		shares, err := v.Vote(ctx, cases)
+		shares, err := ask(ctx, cases)
 		if err != nil {
 			return nil, err
 		}
@@ -69,8 +69,9 @@ func Opaque(v learn.Voter, scale Scale) Scorer {
 	}}
 }
 
-// Of returns the scorer of a form. If it forecasts, its linear scores are log odds.
-func Of(e *encode.Encoder, f rule.Form, forecasts bool) Scorer {
+// ofModel returns the scorer of a model. If it forecasts, its linear scores are log odds.
+func ofModel(m *rule.Model) Scorer {
+	e, f, forecasts := &m.Encoder, m.Form, m.Forecasts
 	var s Scorer
 	var features func(rule.Batch) []float64
 	switch {
@@ -78,12 +79,13 @@ func Of(e *encode.Encoder, f rule.Form, forecasts bool) Scorer {
 		s, features = ofTrees(f.TreeVote)
 	case f.Gaussian != nil:
 		s, features = ofClasses(e, []rule.Class{f.Gaussian.Class}, forecasts)
-		s.mean, s.voters = append(slices.Clone(f.Gaussian.Mean), -1), func() []voter { return normalVoters(f.Gaussian) }
+		s.mean = append(slices.Clone(f.Gaussian.Mean), -1)
+		s.voters = func() []voter { return normalVoters(f.Gaussian) }
 	case f.Cloud != nil:
 		s, features = ofClasses(e, f.Cloud.Classes, forecasts)
 		s.mean, s.voters = particles(f.Cloud)
 	default:
-		return Opaque(rule.Prepared{Encoder: e, Voter: f.Voter}, VoteShare)
+		return opaque(m.Vote, VoteShare)
 	}
 	s.features = func(_ context.Context, cases learn.Cases) ([]float64, error) {
 		view, err := rule.NewView(e, cases)
@@ -140,7 +142,8 @@ func ofClasses(e *encode.Encoder, classes []rule.Class, forecasts bool) (Scorer,
 		for i, cutoff := range rows.Cutoff {
 			for _, c := range classes {
 				c.Basis.Expand(rest, rows.Row(i))
-				rest[len(c.Basis)], rest = c.Offset.At(cutoff), rest[len(c.Basis)+1:]
+				rest[len(c.Basis)] = c.Offset.At(cutoff)
+				rest = rest[len(c.Basis)+1:]
 			}
 		}
 		return features
@@ -151,7 +154,8 @@ func ofClasses(e *encode.Encoder, classes []rule.Class, forecasts bool) (Scorer,
 func particles(c *rule.Cloud) (mean []float64, draw func() []voter) {
 	starts := make([]int, len(c.Classes))
 	for k, class := range c.Classes {
-		starts[k], mean = len(mean), append(mean, make([]float64, len(class.Basis)+1)...)
+		starts[k] = len(mean)
+		mean = append(mean, make([]float64, len(class.Basis)+1)...)
 	}
 	var all []voter
 	var weights []float64
@@ -163,7 +167,8 @@ func particles(c *rule.Cloud) (mean []float64, draw func() []voter) {
 				for j, theta := range v.theta {
 					mean[v.from+j] += float64(rung.Weight * w * theta)
 				}
-				all, weights = append(all, v), append(weights, rung.Weight*w)
+				all = append(all, v)
+				weights = append(weights, rung.Weight*w)
 			}
 		}
 	}
@@ -180,7 +185,8 @@ func normalVoters(g *rule.Gaussian) (voters []voter) {
 		step, below := make([]float64, q), g.Below
 		for k, sd := range g.Diagonal {
 			z := arith.Normal(rng)
-			if step[k] += float64(z * sd); len(below) > 0 {
+			step[k] += float64(z * sd)
+			if len(below) > 0 {
 				for j, l := range below[:q-k-1] {
 					step[k+1+j] += float64(z * l)
 				}

@@ -40,7 +40,9 @@ func association(c *table.Column, rows []int, shares []float64) (between float64
 		if !c.IsMissing(i) {
 			g = c.Code(i) * groups / levels
 		}
-		sums[g], counts[g], variance = sums[g]+d, counts[g]+1, variance+d*d/n
+		sums[g] += d
+		counts[g]++
+		variance += d * d / n
 	}
 	for g, count := range counts {
 		if count > 0 {

@@ -36,7 +36,7 @@ func (b Paper) TrainEach(ctx context.Context, p learn.Problem, o job.Options) ([
 	if err != nil {
 		return nil, err
 	}
-	crowded, err := c.checkSize(Particles, 1)
+	crowded, err := c.checkSize(PublishedParticles, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -51,30 +51,33 @@ func (b Paper) TrainEach(ctx context.Context, p learn.Problem, o job.Options) ([
 
 // result lets the rung with the least cross-validated regret vote.
 func (b Paper) result(ctx context.Context, c setup, runs paperRuns, choice paperChoice) (learn.Result, error) {
-	lambdas, rung := sampler.PaperLadder()[Skipped:], floats.MinIdx(choice.regrets)
+	lambdas, rung := sampler.PaperLadder()[SkippedRungs:], floats.MinIdx(choice.regrets)
 	logWeights, kept := choice.prior.logWeights(c.classes), slices.Index(runs.keep, lambdas[rung])
 	normaliseLogs(logWeights, 0)
 	c.classes = slices.Clone(c.classes)
 	upTo := make([]*sampler.Result, len(c.classes))
 	for i, whole := range runs.results {
 		c.classes[i].logWeight = logWeights[i]
-		upTo[i] = &sampler.Result{Rungs: slices.Clone(whole.Rungs[:Skipped+rung+1]), Clouds: whole.Clouds[kept : kept+1]}
+		upTo[i] = &sampler.Result{Rungs: slices.Clone(whole.Rungs[:SkippedRungs+rung+1]), Clouds: whole.Clouds[kept : kept+1]}
 	}
-	r, err := c.result(ctx, upTo, []float64{1}, thinning{})
+	r, _, err := c.result(ctx, upTo, []float64{1}, thinning{})
 	r.Note("prior", choice.prior)
 	problem.Choose(&r, "λ", "cross-validated regret", lambdas, choice.regrets)
 	if err != nil || !b.Diagnose {
 		return r, err
 	}
 	// The published sampler has no islands, so take a run that differs only in them.
-	s := sampler.Settings{Particles: Particles, Islands: 4, Effort: sampler.Paper, Ladder: sampler.PaperLadder()[:Skipped+rung+1]}
+	s := sampler.Settings{Particles: PublishedParticles, Islands: 4, Effort: sampler.Paper, Ladder: sampler.PaperLadder()[:SkippedRungs+rung+1]}
 	for i, class := range c.classes {
 		s.Seed = c.problem.Rand(fmt.Sprint("islands ", i)).Uint64()
 		if upTo[i], err = sampler.SelfTuned(ctx, class.prior, c.risk(ctx, class), s); err != nil {
 			return r, err
 		}
 	}
-	r.Convergence, r.Warnings, err = c.diagnose(ctx, upTo, []float64{1}, "The published sampler makes too few moves for so high a λ. For a steadier rule use Gibbs.")
+	const advice = "The published sampler makes too few moves for so high a λ. For a steadier rule use Gibbs."
+	convergence, warnings, err := c.diagnose(ctx, upTo, []float64{1}, advice)
+	r.Sections = append(r.Sections, convergence)
+	r.Warnings = warnings
 	return r, err
 }
 
@@ -109,7 +112,7 @@ func (b Paper) run(ctx context.Context, c *setup, o job.Options) (r paperRuns, e
 		return r, err
 	}
 
-	lambdas := sampler.PaperLadder()[Skipped:]
+	lambdas := sampler.PaperLadder()[SkippedRungs:]
 	for _, priors := range b.Priors {
 		var best paperChoice
 		for _, prior := range priors {

@@ -20,17 +20,17 @@ import (
 
 // The paper's settings.
 const (
-	Particles = 1000
-	Spread    = 2 // The prior is N(0, 4I).
-	// Skipped is the number of first rungs that cannot be chosen.
-	Skipped = 25
+	PublishedParticles = 1000
+	PublishedSpread    = 2 // The prior is N(0, 4I).
+	// SkippedRungs is the number of first rungs that cannot be chosen.
+	SkippedRungs = 25
 )
 
 // PublishedRun runs the paper's sampler on one core, up to the last λ in keep, which
 // lists rungs of the paper's ladder in rising order. The run is the same up to
 // any rung wherever it stops. observe may be nil.
 func PublishedRun(ctx context.Context, s problem.Sample, seed uint64, keep []float64, observe func(*sampler.Cloud)) (*sampler.Result, error) {
-	prior, err := sampler.Normal(make([]float64, s.Width), slices.Repeat([]float64{Spread}, s.Width))
+	prior, err := sampler.Normal(make([]float64, s.Width), slices.Repeat([]float64{PublishedSpread}, s.Width))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func PublishedRun(ctx context.Context, s problem.Sample, seed uint64, keep []flo
 		ladder = ladder[:slices.Index(ladder, keep[len(keep)-1])+1]
 	}
 	return sampler.SelfTuned(ctx, prior, s.Risk(), sampler.Settings{
-		Particles: Particles, Effort: sampler.Paper, Ladder: ladder, Keep: keep, Seed: seed, Workers: 1, Observe: observe,
+		Particles: PublishedParticles, Effort: sampler.Paper, Ladder: ladder, Keep: keep, Seed: seed, Workers: 1, Observe: observe,
 	})
 }
 
@@ -57,7 +57,7 @@ func PublishedVote(ctx context.Context, s problem.Sample, fold learn.Fold, seed 
 	var v PublishedVotes
 	rung := 0
 	_, err := PublishedRun(ctx, s.Select(fold.Train), seed, nil, func(c *sampler.Cloud) {
-		if rung++; rung <= Skipped {
+		if rung++; rung <= SkippedRungs {
 			return
 		}
 		shares := make([]float64, test.Len())

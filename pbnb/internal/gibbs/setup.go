@@ -79,7 +79,8 @@ func (c *setup) checkSize(particles, rungs int) (warnings []string, err error) {
 			crowded = append(crowded, fmt.Sprintf("%s has %d", class.Name, q))
 		}
 	}
-	if warnings = c.warnings; crowded != nil {
+	warnings = c.warnings
+	if crowded != nil {
 		warnings = append(warnings, fmt.Sprintf("There are more coefficients than the %d particles (%s), so the posterior is explored poorly. The certificates still hold. Raise Particles, or use fewer predictors.", particles, strings.Join(crowded, "; ")))
 	}
 	return warnings, p.Err()
@@ -103,13 +104,20 @@ func (c *setup) risk(ctx context.Context, class class) sampler.Energy {
 	return risk
 }
 
-// result pools the classes' runs into the rule whose kept rungs vote with the
-// given weights.
-func (c *setup) result(ctx context.Context, runs []*sampler.Result, weights []float64, thin thinning) (learn.Result, error) {
+// result pools the classes' runs into the rule whose kept rungs vote with the given
+// weights. The model is its voter. Its sections are the posterior, and the particles of
+// every kept rung.
+func (c *setup) result(ctx context.Context, runs []*sampler.Result, weights []float64, thin thinning) (learn.Result, *rule.Model, error) {
 	posterior, path := c.pool(runs, weights, thin)
 	shares, err := c.measure(ctx, posterior, path)
+	ladder := &learn.Ladder{Regret: posterior.Regret, MeanStake: posterior.MeanStake}
+	for _, r := range posterior.Rungs {
+		ladder.Rungs = append(ladder.Rungs, learn.Rung{Lambda: r.Lambda, Weight: r.Weight, Regret: r.Regret, KL: r.KL})
+	}
+	model := &rule.Model{Encoder: *c.encoder, Form: rule.Form{Cloud: path.Voting()}}
 	return learn.Result{
-		Voter:     &rule.Model{Encoder: *c.encoder, Form: rule.Form{Cloud: path.Voting()}, Shares: shares, Path: path},
-		Posterior: posterior, Evidence: &learn.Evidence{KL: posterior.KL},
-	}, err
+		Voter:    model,
+		Evidence: &learn.Evidence{KL: posterior.KL, Shares: shares, Ladder: ladder},
+		Sections: []any{posterior, path},
+	}, model, err
 }

@@ -69,17 +69,18 @@ func (b Trainer) Train(ctx context.Context, p learn.Problem, o job.Options) (r l
 		return r, err
 	}
 	o.Report("certifying", 0.95)
-	if r, err = c.result(ctx, runs, plan.weights, thinning{b.Particles, b.Voters, p.Rand("thinning")}); err != nil {
+	r, model, err := c.result(ctx, runs, plan.weights, thinning{b.Particles, b.Voters, p.Rand("thinning")})
+	if err != nil {
 		return r, err
 	}
-	voter := r.Voter.(*rule.Model)
-	voter.Forecasts = !slices.ContainsFunc(groups, func(g Group) bool { return !g.Informed })
+	model.Forecasts = !slices.ContainsFunc(groups, func(g Group) bool { return !g.Informed })
 	if b.Choice == InPayoffUnits {
-		voter.FixedLambda = b.Lambda
+		r.Evidence.Ladder.FixedLambda = b.Lambda
 	}
-	r.Convergence, r.Warnings, err = c.diagnose(ctx, runs, plan.weights, b.convergenceAdvice())
-	r.Warnings = append(crowded, r.Warnings...)
-	problem.ReportScreening(&r, c.findings...)
+	convergence, warnings, err := c.diagnose(ctx, runs, plan.weights, b.convergenceAdvice())
+	r.Sections = append(r.Sections, convergence)
+	r.Warnings = append(crowded, warnings...)
+	problem.ReportScreening(&r, model, c.findings...)
 	r.Note("prior", setting.Arguments(groups))
 	r.Note("ladder", plan.ladder)
 	r.Note("lambda", [...]string{

@@ -1,6 +1,7 @@
 package payoff
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -18,25 +19,25 @@ type Ceiling struct {
 	Warnings []string
 }
 
-// Ceiling settles B for the book of a table. Constant payoffs
+// Ceiling settles B for the rewards of a table. Constant payoffs
 // determine it. Otherwise it must be declared: the largest regret in a sample
 // stands in for a missing declaration, but only with a caveat.
-func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
-	if b.Spec.IsTrial() {
-		return b.trialCeiling()
+func (r Rewards) Ceiling(t *table.Table) (Ceiling, error) {
+	if r.Spec.IsTrial() {
+		return r.trialCeiling()
 	}
-	s, rows, first := b.Spec, b.Rows, b.First
+	s, rows, first := r.Spec, r.Payoffs, r.First
 	// A formula may round a regret that equals B to just above it.
 	limit := s.MaxRegret * (1 + 1e-12)
 	var seen, possible float64
 	possibleRow := 0
-	for i, r := range rows {
-		stake := r.Stake(first[i])
+	for i, row := range rows {
+		stake := row.Stake(first[i])
 		if s.MaxRegret > 0 && stake > limit {
 			return Ceiling{}, fmt.Errorf("MaxRegret(%g): the wrong action in row %d has a regret of %g; declare the largest regret that any case could have, or cap the payoffs with min(…)", s.MaxRegret, i+1, stake)
 		}
 		seen = max(seen, stake)
-		if worst := r.Worst(); worst > possible {
+		if worst := row.Worst(); worst > possible {
 			possible, possibleRow = worst, i
 		}
 	}
@@ -56,8 +57,8 @@ func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
 		c.Caveats = append(c.Caveats, fmt.Sprintf(
 			"Row %d would have had a regret of %g under the other outcome, above the declared %g. Raise MaxRegret to the largest regret that any case could have.", possibleRow+1, possible, s.MaxRegret))
 	}
-	switch top, below := b.atCeiling(); {
-	case top == nil || b.cappedByFormula(t, columns, top[0]):
+	switch top, below := r.atCeiling(); {
+	case top == nil || r.cappedByFormula(t, columns, top[0]):
 	case len(top) < fewestAtCap:
 		c.Copied = []string{fmt.Sprintf("MaxRegret(%g) equals the largest regret in the rows, so it seems read off the data, and a new case could exceed it. "+
 			"Declare a limit that is known beforehand, write a real cap into the payoffs with min(…), or make the rule Cautious, which needs no limit.", s.MaxRegret)}
@@ -68,8 +69,18 @@ func (b Book) Ceiling(t *table.Table) (Ceiling, error) {
 	return c, nil
 }
 
-// Worst returns the row's largest regret, under either outcome.
-func (r Row) Worst() float64 { return max(r.Stake(true), r.Stake(false)) }
+// CeilingFor returns the ceiling that a learner may know, given that of the whole table.
+// Where the rows stand in for an undeclared one, only its own rows may.
+func (r Rewards) CeilingFor(fitted []int, whole float64) float64 {
+	if r.Spec.MaxRegret > 0 || r.Payoffs == nil {
+		return whole
+	}
+	largest := 0.0
+	for _, i := range fitted {
+		largest = max(largest, r.Payoffs[i].Worst())
+	}
+	return cmp.Or(largest, 1)
+}
 
 // fewestAtCap is how many rows at the ceiling show that it is no lone extreme.
 const fewestAtCap = 5
@@ -77,16 +88,16 @@ const fewestAtCap = 5
 // atCeiling returns the rows whose regret is, or could have been, the declared
 // ceiling, and counts those at the next value below. A ceiling of three or more
 // digits may have been rounded up from the regret. A rounder one must equal it.
-func (b Book) atCeiling() (top []int, below int) {
-	ceiling, next := b.Spec.MaxRegret, 0.0
+func (r Rewards) atCeiling() (top []int, below int) {
+	ceiling, next := r.Spec.MaxRegret, 0.0
 	slack := 1e-9 * ceiling
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(ceiling, 'e', -1, 64), "e")
 	if power, _ := strconv.Atoi(exponent); len(mantissa) >= len("1.23") {
 		slack = max(slack, math.Pow10(power-len(mantissa)+2))
 	}
-	for i, r := range b.Rows {
-		switch worst := r.Worst(); {
-		case math.Abs(worst-ceiling) < slack || r.Stake(b.First[i]) > ceiling-slack:
+	for i, row := range r.Payoffs {
+		switch worst := row.Worst(); {
+		case math.Abs(worst-ceiling) < slack || row.Stake(r.First[i]) > ceiling-slack:
 			top = append(top, i)
 		case worst > next:
 			next, below = worst, 1
@@ -99,14 +110,14 @@ func (b Book) atCeiling() (top []int, below int) {
 
 // cappedByFormula reports whether a row stays within the ceiling when any one of
 // its numbers is halved or doubled, as it does under min(…).
-func (b Book) cappedByFormula(t *table.Table, columns []string, i int) bool {
+func (r Rewards) cappedByFormula(t *table.Table, columns []string, i int) bool {
 	row, _ := t.Rows([]int{i}) // It is one of the table's own.
 	for _, name := range columns {
 		c, _ := row.Column(name) // The payoffs have read it.
 		for _, factor := range []float64{0.5, 2} {
 			pushed, _ := row.With(table.Numbers(c.Name(), []float64{c.Float(0) * factor}))
-			rows, err := b.Spec.evaluate(pushed, b.First[i:i+1])
-			if c.Kind() == table.Number && err == nil && rows[0].Worst() > b.Spec.MaxRegret*(1+1e-12) {
+			rows, err := r.Spec.evaluate(pushed, r.First[i:i+1])
+			if c.Kind() == table.Number && err == nil && rows[0].Worst() > r.Spec.MaxRegret*(1+1e-12) {
 				return false
 			}
 		}

@@ -1,4 +1,5 @@
-// Package payoff turns a user's statement of payoffs into numbers, row by row.
+// Package payoff turns what is being decided, a [Spec], into [Rewards]: what each action
+// earned on each row. They come from payoff formulas, or from a randomised [Trial].
 //
 // There are two actions and two outcomes, and the first action is the right
 // one for the first outcome. Following Pellatt and Sun, "Binary Forecast and
@@ -11,6 +12,8 @@
 // Their sum is the paper's b(x), and the false alarm's part of it is c(x), the
 // probability of the first outcome above which the first action pays.
 package payoff
+
+import "math"
 
 // Row holds one row's four payoffs, by action and then by outcome.
 type Row [2][2]float64
@@ -61,15 +64,8 @@ func (r Row) ExpectedAdvantage(chance float64) float64 {
 	return float64(chance*r.Advantage(true)) + float64((1-chance)*r.Advantage(false))
 }
 
-// Regret returns how much less an action earns than the better one.
-func (r Row) Regret(act, first bool) float64 {
-	return max(r.Payoff(!act, first)-r.Payoff(act, first), 0)
-}
-
 // Stake returns the regret of the worse action under an outcome: the paper's ψ.
-func (r Row) Stake(first bool) float64 {
-	return max(r.Regret(true, first), r.Regret(false, first))
-}
+func (r Row) Stake(first bool) float64 { return math.Abs(r.Advantage(first)) }
 
 // Earns returns the mean payoff of taking the first action with the given
 // probability.
@@ -77,8 +73,20 @@ func (r Row) Earns(share float64, first bool) float64 {
 	return float64(share*r.Payoff(true, first)) + float64((1-share)*r.Payoff(false, first))
 }
 
-// Expected returns the mean regret of taking the first action with the given
-// probability.
-func (r Row) Expected(share float64, first bool) float64 {
-	return float64(share*r.Regret(true, first)) + float64((1-share)*r.Regret(false, first))
+// Worst returns the row's largest regret, under either outcome.
+func (r Row) Worst() float64 { return max(r.Stake(true), r.Stake(false)) }
+
+// Leaving returns what the other action earns over this one, under each outcome.
+func (r Row) Leaving(stay int) (first, second float64) {
+	return r[1-stay][0] - r[stay][0], r[1-stay][1] - r[stay][1]
+}
+
+// Less returns the payoffs if each action is charged a price for what it uses.
+func (r Row) Less(price float64, usage Row) Row {
+	for action := range r {
+		for outcome, used := range usage[action] {
+			r[action][outcome] -= float64(price * used)
+		}
+	}
+	return r
 }

@@ -49,8 +49,8 @@ func (s *Spec) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(s))
 }
 
-// Describe names one of the four payoffs in an error.
-func (s Spec) Describe(action, outcome int) string {
+// describe names one of the four payoffs in an error.
+func (s Spec) describe(action, outcome int) string {
 	return fmt.Sprintf("the payoff of %q when %s is %q (%.200s)", s.Actions[action], s.Column, s.Outcomes[outcome], s.Pays[action][outcome])
 }
 
@@ -79,13 +79,19 @@ func (s Spec) Columns() ([]string, error) {
 	}
 	for a, pays := range s.Pays {
 		for y, src := range pays {
-			read(s.Describe(a, y), src)
+			read(s.describe(a, y), src)
 		}
 	}
 	read("the reward", s.Trial.Reward)
 	read("the propensity", s.Trial.Propensity)
 	read("the cost", s.Trial.Cost)
 	return all, errors.Join(errs...)
+}
+
+// Scored lists what is read to judge decisions: the payoffs' columns and the outcome.
+func (s Spec) Scored() []string {
+	names, _ := s.Columns() // They were checked when the payoffs were stated.
+	return append(names, s.Column)
 }
 
 // Constant returns one of the four payoffs, if it is a plain number.
@@ -112,7 +118,7 @@ func (s Spec) evaluate(t *table.Table, first []bool) ([]Row, error) {
 	for a := range 2 {
 		for y := range 2 {
 			if err := s.fill(rows, t, a, y, first); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", s.Describe(a, y), err))
+				errs = append(errs, fmt.Errorf("%s: %w", s.describe(a, y), err))
 			}
 		}
 	}
@@ -137,10 +143,13 @@ func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
 		return err
 	}
 	for i, v := range values {
-		if rows[i][a][y] = v; !(math.Abs(v) <= Largest) {
-			if rows[i][a][y] = math.NaN(); first == nil || index(first[i]) == y {
-				return explainBadValue(t, src, i, v)
-			}
+		switch {
+		case math.Abs(v) <= Largest:
+			rows[i][a][y] = v
+		case first == nil || index(first[i]) == y:
+			return explainBadValue(t, src, i, v)
+		default:
+			rows[i][a][y] = math.NaN()
 		}
 	}
 	return nil

@@ -29,8 +29,3 @@ func (s Spec) Suppose(altered *table.Table, real []Row) ([]Row, error) {
 	}
 	return rows, nil
 }
-
-// Charging returns the payoffs if the first action costs that much more.
-func (r Row) Charging(cost float64) Row {
-	return Row{{r[0][0] - cost, r[0][1] - cost}, r[1]}
-}

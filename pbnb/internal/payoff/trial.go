@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -49,45 +50,62 @@ func (s Spec) Tainted(t *table.Table, name string) bool {
 // ErrNoCutoffs refuses to read a trial as payoffs that are known beforehand.
 var ErrNoCutoffs = errors.New("a Treatment has no outcome to forecast, and so no cutoffs: state decisions, and not probabilities")
 
-// readTrial completes a book that has its arms and its design.
-func (b Book) readTrial(t *table.Table) (Book, error) {
-	trial := b.Spec.Trial
-	read := func(what, src, want string, ok func(v float64) bool) ([]float64, error) {
-		v, constant := literal(src)
-		values, err := slices.Repeat([]float64{v}, t.Len()), error(nil)
-		if !constant {
-			values, err = b.Spec.values(t, src)
+// trialRows is what a trial recorded of each row, besides its arm.
+type trialRows struct{ seen, propensities, costs []float64 }
+
+func (t trialRows) rows(rows []int) trialRows {
+	return trialRows{sampling.Pick(t.seen, rows), sampling.Pick(t.propensities, rows), sampling.Pick(t.costs, rows)}
+}
+
+// Seen returns the one reward that was seen on each row, if the others are estimated from it.
+func (r Rewards) Seen() []float64 { return r.trial.seen }
+
+// readTrial makes the rewards of a trial, given its arms and its design.
+func (r Rewards) readTrial(t *table.Table) (Rewards, error) {
+	trial := r.Spec.Trial
+	low, high := trial.Range[0], trial.Range[1]
+	inRange := fmt.Sprintf("a reward in the declared range, from %g to %g", low, high)
+	seen, errSeen := r.Spec.checked(t, "reward", trial.Reward, inRange, func(v float64) bool { return v >= low && v <= high })
+	chances, errChances := r.Spec.checked(t, "propensity", trial.Propensity, PropensityRange, ValidPropensity)
+	costs, errCosts := r.Spec.checked(t, "cost", trial.Cost, "a finite amount", func(v float64) bool { return math.Abs(v) <= Largest })
+	if err := errors.Join(errSeen, errChances, errCosts); err != nil {
+		return r, err
+	}
+	if r.Design.Stated.Prevalence > 0 {
+		return r, errors.New("no theorem covers a Treatment together with a Prevalence: state the chance of each row as Weights")
+	}
+	r.trial = trialRows{seen, chances, costs}
+	r.Payoffs, r.Unknown = nil, ErrNoCutoffs
+	r.Caveats = append(r.Caveats, r.checkDraw()...)
+	return r.guessing(func(arm, _ int) float64 { return trial.Typical[arm] }), nil
+}
+
+// checked evaluates one of a trial's formulas, and says what was wanted if a value is not ok.
+func (s Spec) checked(t *table.Table, what, src, want string, ok func(v float64) bool) ([]float64, error) {
+	values, err := s.column(t, src)
+	if i := slices.IndexFunc(values, func(v float64) bool { return !ok(v) }); err == nil && i >= 0 {
+		err = fmt.Errorf("row %d gives %g: want %s", i+1, values[i], want)
+		if math.IsNaN(values[i]) {
+			err = explainBadValue(t, src, i, values[i])
 		}
-		if i := slices.IndexFunc(values, func(v float64) bool { return !ok(v) }); err == nil && i >= 0 {
-			if err = fmt.Errorf("row %d gives %g: want %s", i+1, values[i], want); math.IsNaN(values[i]) {
-				err = explainBadValue(t, src, i, values[i])
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the %s (%.200s): %w", what, src, err)
-		}
-		return values, nil
 	}
-	var errs [3]error
-	b.Rewards, errs[0] = read("reward", trial.Reward, fmt.Sprintf("a reward in the declared range, from %g to %g", trial.Range[0], trial.Range[1]),
-		func(v float64) bool { return v >= trial.Range[0] && v <= trial.Range[1] })
-	b.propensities, errs[1] = read("propensity", trial.Propensity, PropensityRange, ValidPropensity)
-	b.costs, errs[2] = read("cost", trial.Cost, "a finite amount", func(v float64) bool { return math.Abs(v) <= Largest })
-	if err := errors.Join(errs[:]...); err != nil {
-		return b, err
+	if err != nil {
+		return nil, fmt.Errorf("the %s (%.200s): %w", what, src, err)
 	}
-	if b.Design.Stated.Prevalence > 0 {
-		return b, errors.New("no theorem covers a Treatment together with a Prevalence: state the chance of each row as Weights")
+	return values, nil
+}
+
+// checkDraw returns a caveat if the share treated is four standard errors from the propensities'.
+func (r Rewards) checkDraw() []string {
+	surprises := make([]float64, r.Len())
+	for i, treated := range r.First {
+		surprises[i] = arith.Indicator(treated) - r.trial.propensities[i]
 	}
-	surprises := make([]float64, t.Len())
-	for i, treated := range b.First {
-		surprises[i] = float64(1-index(treated)) - b.propensities[i]
+	if totals := r.Design.Totals(surprises); math.Abs(arith.Sum(totals)) <= 4*arith.Norm(totals) {
+		return nil
 	}
-	if totals := b.Design.Totals(surprises); math.Abs(arith.Sum(totals)) > 4*arith.Norm(totals) {
-		b.Caveats = append(b.Caveats, fmt.Sprintf("The share of rows in which %s is %s is far from what the propensity (%.200s) implies. It must be the known chance of that arm.", b.Spec.Column, b.Spec.Outcomes[0], trial.Propensity))
-	}
-	b.Unknown = ErrNoCutoffs
-	return b.Guessing(func(arm, _ int) float64 { return trial.Typical[arm] }), nil
+	return []string{fmt.Sprintf("The share of rows in which %s is %s is far from what the propensity (%.200s) implies. "+
+		"It must be the known chance of that arm.", r.Spec.Column, r.Spec.Outcomes[0], r.Spec.Trial.Propensity)}
 }
 
 // PropensityRange says what [ValidPropensity] allows.
@@ -96,53 +114,80 @@ const PropensityRange = "a chance of being treated between 0 and 1, since a case
 // ValidPropensity reports whether both arms were possible.
 func ValidPropensity(e float64) bool { return min(e, 1-e) >= 1e-9 }
 
-// Guessing returns the book of a trial with the scores that rest on this guess.
-func (b Book) Guessing(guess func(arm, row int) float64) Book {
-	b.Rows = make([]Row, len(b.First))
-	for i, treated := range b.First {
-		for arm, chance := range [2]float64{b.propensities[i], 1 - b.propensities[i]} {
-			score := min(max(guess(arm, i), b.Spec.Trial.Range[0]), b.Spec.Trial.Range[1])
+// guessing returns the rewards of a trial as the scores that rest on this guess.
+func (r Rewards) guessing(guess func(arm, row int) float64) Rewards {
+	low, high := r.Spec.Trial.Range[0], r.Spec.Trial.Range[1]
+	r.Earned = [][]float64{make([]float64, r.Len()), make([]float64, r.Len())}
+	for i, treated := range r.First {
+		for arm, chance := range [2]float64{r.trial.propensities[i], 1 - r.trial.propensities[i]} {
+			score := min(max(guess(arm, i), low), high)
 			if arm == index(treated) {
-				score += (b.Rewards[i] - score) / chance
+				score += (r.trial.seen[i] - score) / chance
 			}
-			score -= float64(b.costs[i] * float64(1-arm))
-			b.Rows[i][arm] = [2]float64{score, score}
+			r.Earned[arm][i] = score - float64(r.trial.costs[i]*float64(1-arm))
 		}
 	}
-	return b
+	return r
 }
 
-// Centred returns the book with each arm's mean reward in the given rows as its
-// typical one. Unless it is a trial's, it is unchanged.
-func (b Book) Centred(rows []int) Book {
-	if !b.Spec.IsTrial() {
-		return b
+// A Regression predicts, for every row, a target that lies from 0 to 1. It may learn only
+// from usable rows, and from none on which the result is certified.
+type Regression func(target []float64, usable func(row int) bool) ([]float64, error)
+
+// Refined returns the rewards with less noise, if they are estimates: each arm's reward is
+// then guessed by the regression, and its typical one is the mean on the fitted rows.
+func (r Rewards) Refined(fitted []int, regress Regression) (Rewards, error) {
+	if !r.Spec.IsTrial() {
+		return r, nil
+	}
+	low, width := r.Spec.Trial.Range[0], r.Spec.Trial.Range[1]-r.Spec.Trial.Range[0]
+	places := make([]float64, r.Len())
+	for i, reward := range r.trial.seen {
+		places[i] = (reward - low) / width
+	}
+	var guesses [2][]float64
+	for arm := range guesses {
+		var err error
+		if guesses[arm], err = regress(places, func(i int) bool { return index(r.First[i]) == arm }); err != nil {
+			return r, err
+		}
+	}
+	return r.Centred(fitted).guessing(func(arm, i int) float64 { return low + float64(width*guesses[arm][i]) }), nil
+}
+
+// Centred returns the rewards with each arm's mean in the given rows as its typical
+// one, if they are estimates.
+func (r Rewards) Centred(rows []int) Rewards {
+	if !r.Spec.IsTrial() {
+		return r
 	}
 	var sums, counts [2]float64
 	for _, i := range rows {
-		sums[index(b.First[i])] += b.Rewards[i]
-		counts[index(b.First[i])]++
+		sums[index(r.First[i])] += r.trial.seen[i]
+		counts[index(r.First[i])]++
 	}
 	for arm, count := range counts {
 		if count > 0 {
-			b.Spec.Trial.Typical[arm] = sums[arm] / count
+			r.Spec.Trial.Typical[arm] = sums[arm] / count
 		}
 	}
-	return b.Guessing(func(arm, _ int) float64 { return b.Spec.Trial.Typical[arm] })
+	return r.guessing(func(arm, _ int) float64 { return r.Spec.Trial.Typical[arm] })
 }
 
 // trialCeiling bounds the gap between the two scores: the range of the rewards over
 // the smaller chance, plus the cost.
-func (b Book) trialCeiling() (c Ceiling, err error) {
-	trial, declared := b.Spec.Trial, b.Spec.MaxRegret
-	for i, e := range b.propensities {
-		worst := (trial.Range[1]-trial.Range[0])/min(e, 1-e) + math.Abs(b.costs[i])
-		if c.Value = max(c.Value, worst); declared > 0 && worst > declared*(1+1e-12) {
+func (r Rewards) trialCeiling() (c Ceiling, err error) {
+	trial, declared := r.Spec.Trial, r.Spec.MaxRegret
+	for i, e := range r.trial.propensities {
+		worst := (trial.Range[1]-trial.Range[0])/min(e, 1-e) + math.Abs(r.trial.costs[i])
+		c.Value = max(c.Value, worst)
+		if declared > 0 && worst > declared*(1+1e-12) {
 			return c, fmt.Errorf("MaxRegret(%g): in row %d the rewards' range over the rarer arm's chance, plus the cost, is %g; declare the most that this could be for any case", declared, i+1, worst)
 		}
 	}
 	_, fixedChance := literal(trial.Propensity)
-	switch _, fixedCost := literal(trial.Cost); {
+	_, fixedCost := literal(trial.Cost)
+	switch {
 	case fixedChance && fixedCost:
 	case declared > 0:
 		c.Value = max(c.Value, declared)

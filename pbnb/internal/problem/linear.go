@@ -100,10 +100,19 @@ func Thin(rows []int, most int) []int {
 // Labels returns what a likelihood needs of some rows: what to predict, and weights
 // with mean 1.
 func Labels(p learn.Problem, rows []int) (y []bool, weights []float64) {
-	y, weights = make([]bool, len(rows)), make([]float64, len(rows))
+	known := make([]learn.Row, len(rows))
 	for j, i := range rows {
-		if y[j], weights[j] = p.Row(i).First, p.Row(i).Weight; p.Blind() { // With no cutoff, the costs must enter the odds.
-			weights[j] = p.Row(i).Stake()
+		known[j] = p.Row(i)
+	}
+	return labels(known, p.Blind())
+}
+
+func labels(rows []learn.Row, blind bool) (y []bool, weights []float64) {
+	y, weights = make([]bool, len(rows)), make([]float64, len(rows))
+	for j, row := range rows {
+		y[j], weights[j] = row.First, row.Weight
+		if blind { // With no cutoff, the costs must enter the odds.
+			weights[j] = row.Stake()
 		}
 	}
 	if total := arith.Sum(weights); total > 0 {
@@ -123,7 +132,9 @@ func FitLogit(ctx context.Context, v rule.View, p learn.Problem, basis encode.Ba
 // Choose records a selection in a result, and returns the index of the winner.
 func Choose(r *learn.Result, setting, criterion string, values, scores []float64) int {
 	best := floats.MinIdx(scores)
-	r.Selection = &section.Selection{Setting: setting, Criterion: criterion, Values: slices.Clone(values), Scores: scores, Best: best}
+	r.Sections = append(r.Sections, &section.Selection{
+		Setting: setting, Criterion: criterion, Values: slices.Clone(values), Scores: scores, Best: best,
+	})
 	r.Note("chosen "+setting, values[best])
 	return best
 }

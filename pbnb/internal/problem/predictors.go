@@ -10,8 +10,8 @@ import (
 )
 
 // Predictors returns the columns that a model may learn from, given those that were named
-// or excluded, and the column by which the holdout is split.
-func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]string], exclude []string, splitBy string) ([]string, error) {
+// or excluded.
+func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]string], exclude []string) ([]string, error) {
 	var p setting.Mistakes
 	// Names are compared as the table spells them, since their case may differ.
 	spelt := func(call string, names []string) (found []string) {
@@ -37,7 +37,7 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 		return func(name string) bool { return found[name] }
 	}
 	afterwards, weighs := among(spec.Afterwards()...), among(stated.Weights)
-	designs := among(splitBy, stated.Weights, stated.Clusters, stated.Time, spec.Trial.Propensity)
+	designs := among(stated.Weights, stated.Clusters, stated.Time, spec.Trial.Propensity)
 	var chosen []string
 	taken := map[string]bool{} // Chosen already, or excluded.
 	for _, name := range exclude {

@@ -137,14 +137,13 @@ func NewScreening(s encode.Scope, kept []int) Screening {
 	return f
 }
 
-// ReportScreening tells the user of the findings, and lets the result's rule do without the
+// ReportScreening tells the user of the findings, and lets the result's model do without the
 // columns that it no longer reads.
-func ReportScreening(r *learn.Result, findings ...Screening) {
+func ReportScreening(r *learn.Result, m *rule.Model, findings ...Screening) {
 	findings = slices.DeleteFunc(slices.Clone(findings), func(f Screening) bool { return len(f.Kept) == f.Of })
 	if len(findings) == 0 {
 		return
 	}
-	m := r.Voter.(*rule.Model)
 	m.Encoder = m.Encoder.Trimmed()
 	for _, f := range findings {
 		out := f.Of - len(f.Kept)

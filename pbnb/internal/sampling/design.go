@@ -131,9 +131,11 @@ func restoring(prevalence float64, first []bool) []float64 {
 	}
 	weights := make([]float64, len(first))
 	for i, is := range first {
-		if weights[i] = (1 - prevalence) * n / counts[is]; is {
-			weights[i] = prevalence * n / counts[is]
+		share := 1 - prevalence
+		if is {
+			share = prevalence
 		}
+		weights[i] = share * n / counts[is]
 	}
 	return weights
 }
@@ -167,11 +169,7 @@ func (d Design) Describe(rows string) string {
 
 // Rows returns the design of some of the rows, which are numbered afresh.
 func (d Design) Rows(rows []int) Design {
-	for _, list := range []*store.Floats{&d.Weights, &d.Clusters, &d.Times} {
-		if *list != nil {
-			*list = Pick(*list, rows)
-		}
-	}
+	d.Weights, d.Clusters, d.Times = Pick(d.Weights, rows), Pick(d.Clusters, rows), Pick(d.Times, rows)
 	if d.First != nil {
 		d.First = Pick(d.First, rows)
 		d.Weights = restoring(d.Stated.Prevalence, d.First)

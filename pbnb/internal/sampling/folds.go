@@ -4,36 +4,35 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-)
 
-// Fold is one division of the rows, each part in order.
-type Fold struct{ Train, Test []int }
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
 
 // Folds returns folds that each test on about the scheme's share of the rows.
 // Independent rows are stratified by the given outcomes.
-func (s Scheme) Folds(u Units, rng *rand.Rand, first []bool) []Fold {
+func (s Scheme) Folds(u Units, rng *rand.Rand, first []bool) []learn.Fold {
 	if s.Kind == Last {
-		train, test := s.Holdout(u, 0, nil)
-		return []Fold{{train, test}}
+		train, test := s.holdout(u, 0, nil)
+		return []learn.Fold{{Train: train, Test: test}}
 	}
 	folds := u.Folds(rng, int(min(max(math.Round(1/s.Share), 2), float64(len(u.keys)))), first)
 	for k, f := range folds {
 		folds[k].Train, folds[k].Test = u.separate(rng, s.Share, f.Train, f.Test)
 	}
-	return slices.DeleteFunc(folds, func(f Fold) bool { return len(f.Train) == 0 || len(f.Test) == 0 })
+	return slices.DeleteFunc(folds, func(f learn.Fold) bool { return len(f.Train) == 0 || len(f.Test) == 0 })
 }
 
 // Folds cuts the rows into about count parts, and tests each on the others, or
 // on those before it where there is a time. Independent rows are dealt in turn,
 // outcome by outcome unless first is nil.
-func (u Units) Folds(rng *rand.Rand, count int, first []bool) []Fold {
+func (u Units) Folds(rng *rand.Rand, count int, first []bool) []learn.Fold {
 	if u.count() < 2 {
-		u.kind = None // One unit can only be divided by rows.
+		u.kind = independent // One unit can only be divided by rows.
 	}
 	order, ends := u.line(rng)
 	n := len(order)
 	count = min(count, len(ends))
-	if u.kind.Independent() {
+	if u.kind == independent {
 		order = deal(order, count, first)
 	}
 	cuts := []int{0}
@@ -42,15 +41,15 @@ func (u Units) Folds(rng *rand.Rand, count int, first []bool) []Fold {
 		cuts = append(cuts, nearestEnd(ends, float64(part*(n/count)+min(part, n%count))))
 	}
 	cuts = append(slices.Compact(cuts), n)
-	var folds []Fold
+	var folds []learn.Fold
 	for j := 1; j < len(cuts); j++ {
 		train := order[:cuts[j-1]]
-		if !u.kind.Ordered() {
+		if u.kind != ordered {
 			train = slices.Concat(train, order[cuts[j]:])
 		} else if j == 1 {
 			continue // Nothing comes before the earliest rows.
 		}
-		folds = append(folds, Fold{Sorted(train), Sorted(order[cuts[j-1]:cuts[j]])})
+		folds = append(folds, learn.Fold{Train: Sorted(train), Test: Sorted(order[cuts[j-1]:cuts[j]])})
 	}
 	return folds
 }

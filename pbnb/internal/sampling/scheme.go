@@ -1,48 +1,36 @@
 package sampling
 
 import (
-	"cmp"
 	"fmt"
-	"hash/fnv"
-	"math/rand/v2"
-	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// This file makes every division of rows: the holdout, the preparation rows, and the folds
-// within a learner and between learners. So all of them keep groups whole, and put earlier
-// rows before later ones.
-//
-// A division depends on the seed and the rows, never on the payoffs.
-
-// Kind says how rows depend on each other.
+// Kind says which rows a scheme sets aside.
 type Kind int
 
-// Rows are independent under None and Random.
+// Under a table's Time, Random sets the latest rows aside too.
 const (
 	None Kind = iota
 	Random
 	Last
-	ByGroup
-	ByTime
 )
 
 // Scheme is a user's statement of which rows are set aside for testing.
 type Scheme struct {
-	Kind   Kind
-	Share  float64
-	Column string
+	Kind  Kind
+	Share float64
 }
 
 // String returns the call that makes the scheme.
 func (s Scheme) String() string {
-	name := [...]string{"", "Random", "Last", "ByGroup", "ByTime"}[s.Kind]
 	switch s.Kind {
-	case None:
-		return "none"
-	case ByGroup, ByTime:
-		return fmt.Sprintf("%s(%q, %g)", name, s.Column, s.Share)
+	case Random:
+		return fmt.Sprintf("Random(%g)", s.Share)
+	case Last:
+		return fmt.Sprintf("Last(%g)", s.Share)
 	}
-	return fmt.Sprintf("%s(%g)", name, s.Share)
+	return "none"
 }
 
 // Err checks the share.
@@ -53,50 +41,16 @@ func (s Scheme) Err() error {
 	return nil
 }
 
-// Independent reports whether the scheme takes the rows as independent.
-func (k Kind) Independent() bool { return k == None || k == Random }
-
-// Ordered reports whether later rows must never train for earlier ones.
-func (k Kind) Ordered() bool { return k == Last || k == ByTime }
-
-// Stream returns a source of randomness that belongs to one purpose, so that
-// no two uses of a seed are correlated.
-func Stream(seed uint64, purpose string) *rand.Rand {
-	h := fnv.New64a()
-	_, _ = fmt.Fprint(h, purpose, "/", seed) // A hash never fails to write.
-	return rand.New(rand.NewPCG(h.Sum64(), seed))
+// Caveats returns one if the scheme says that the rows are in order, and their table does not.
+func (s Scheme) Caveats(stated table.Sampling) []string {
+	if s.Kind != Last || stated.Time != "" {
+		return nil
+	}
+	return []string{OrderCaveat(s.String())}
 }
 
-// All returns 0, 1, …, n−1.
-func All(n int) []int {
-	s := make([]int, n)
-	for i := range s {
-		s[i] = i
-	}
-	return s
-}
-
-// Sorted returns a sorted copy.
-func Sorted(rows []int) []int { return slices.Sorted(slices.Values(rows)) }
-
-// Ties divides rows into groups with equal keys, the lowest key first. Within a group
-// the rows keep their order.
-func Ties(rows []int, key func(row int) float64) (groups [][]int) {
-	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(key(i), key(j)) })
-	for from, to := 0, 1; to <= len(rows); to++ {
-		if to == len(rows) || key(rows[to]) != key(rows[from]) {
-			groups, from = append(groups, rows[from:to]), to
-		}
-	}
-	return groups
-}
-
-// Pick returns the values of the given rows.
-func Pick[T any](values []T, rows []int) []T {
-	picked := make([]T, len(rows))
-	for j, i := range rows {
-		picked[j] = values[i]
-	}
-	return picked
+// OrderCaveat is the caveat of a holdout that declares an order or groups.
+func OrderCaveat(split string) string {
+	return split + " declares that the rows are ordered or grouped, and certificates assume independent, identically distributed rows. " +
+		"If they are, split with Random. If not, state their Clusters or Time with the table's Sampled."
 }

@@ -6,20 +6,26 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
+// dependence says how the rows of a table depend on each other.
+type dependence int
+
+const (
+	independent dependence = iota
+	grouped                // Rows with one key stay together.
+	ordered                // And later rows never train for earlier ones.
+)
+
 // Units holds rows that are ready to be divided. Those of one unit stay together.
+// A division depends on the seed and the rows, never on the payoffs.
 type Units struct {
-	kind   Kind
-	keys   []float64 // Each row's group, time or place.
-	groups []float64 // Each row's group, if the keys put the rows in order.
-	// counted is true if a part takes a fixed number of groups, and not of rows, as a
-	// certificate over clusters needs.
-	counted bool
+	kind   dependence
+	keys   []float64 // Each row's cluster, time or place.
+	groups []float64 // Each row's cluster, if the keys put the rows in order.
 }
 
 // Keys reads a column of groups or of times, on behalf of a setting.
@@ -48,38 +54,19 @@ func Keys(t *table.Table, setting, column string, times bool) ([]float64, error)
 	return keys, nil
 }
 
-// Units reads the scheme's column, and the table's own clusters and time.
-func (s Scheme) Units(t *table.Table) (u Units, err error) {
-	stated := t.Sampling()
-	read := func(kind Kind, setting, column string) ([]float64, error) {
-		switch {
-		case s.Kind == kind && column != "" && !strings.EqualFold(column, s.Column):
-			return nil, fmt.Errorf("%s: the table has %s %q, which every split follows: use Random", s, setting, column)
-		case s.Kind == kind:
-			return Keys(t, s.String(), s.Column, kind == ByTime)
-		case column != "":
-			return Keys(t, setting, column, kind == ByTime)
-		}
-		return nil, nil
-	}
-	groups, err := read(ByGroup, "Clusters", stated.Clusters)
-	times, errTimes := read(ByTime, "Time", stated.Time)
-	if err = cmp.Or(err, errTimes); err != nil {
-		return u, err
-	}
-	u = Units{kind: s.Kind, keys: make([]float64, t.Len())}
+// Units returns the rows of a design as the scheme divides them.
+func (s Scheme) Units(d Design, rows int) (Units, error) {
+	u := Units{keys: make([]float64, rows)}
 	for i := range u.keys {
 		u.keys[i] = float64(i)
 	}
 	switch {
-	case stated.Clusters != "" && (Units{keys: groups}).count() == t.Len() && times == nil && s.Kind != Last:
-		u.kind = Random
-	case times != nil:
-		u.kind, u.keys, u.groups = ByTime, times, groups
+	case d.Times != nil:
+		u = Units{kind: ordered, keys: d.Times, groups: d.Clusters}
 	case s.Kind == Last:
-		u.groups = groups
-	case groups != nil:
-		u.kind, u.keys, u.counted = ByGroup, groups, stated.Clusters != ""
+		u.kind, u.groups = ordered, d.Clusters
+	case d.Clusters != nil && (Units{keys: d.Clusters}).count() < rows:
+		u = Units{kind: grouped, keys: d.Clusters}
 	}
 	if s.Kind != None && u.count() < 2 {
 		return u, fmt.Errorf("%s: the table has only one row, group or time, so nothing can be set aside", s)
@@ -87,19 +74,13 @@ func (s Scheme) Units(t *table.Table) (u Units, err error) {
 	return u, nil
 }
 
-// Declared reports whether the table states all that the scheme says of its rows.
-func (s Scheme) Declared(t *table.Table) bool {
-	stated := t.Sampling()
-	return s.Kind.Independent() || s.Kind == ByGroup && stated.Clusters != "" || s.Kind.Ordered() && stated.Time != ""
-}
-
 // Ordered reports whether later rows must never train for earlier ones.
-func (u Units) Ordered() bool { return u.kind.Ordered() }
+func (u Units) Ordered() bool { return u.kind == ordered }
 
 // Rows returns the units of some of the rows, which are numbered afresh, for a learner
 // to divide. It must use them all, so a group that spans several times takes its first.
 func (u Units) Rows(rows []int) Units {
-	inner := Units{kind: u.kind, keys: Pick(u.keys, rows), counted: u.counted}
+	inner := Units{kind: u.kind, keys: Pick(u.keys, rows)}
 	if u.groups == nil {
 		return inner
 	}
@@ -129,11 +110,11 @@ func (u Units) count() int          { return len(u.distinct()) }
 // lists where each unit stops.
 func (u Units) line(rng *rand.Rand) (order, ends []int) {
 	n := len(u.keys)
-	if u.kind.Independent() {
+	if u.kind == independent {
 		return rng.Perm(n), All(n + 1)[1:]
 	}
 	keys := u.keys
-	if u.kind == ByGroup {
+	if u.kind == grouped {
 		groups := u.distinct()
 		places := rng.Perm(len(groups))
 		keys = make([]float64, n)
@@ -160,35 +141,35 @@ func nearestEnd(ends []int, position float64) int {
 	})
 }
 
-// Cut divides the rows in two, each part in order. The first has about count
+// cut divides the rows in two, each part in order. The first has about count
 // rows, and the earlier ones where there is a time. With one unit the second is
 // empty.
-func (u Units) Cut(rng *rand.Rand, count float64) (first, second []int) {
+func (u Units) cut(rng *rand.Rand, count float64) (first, second []int) {
 	order, ends := u.line(rng)
 	if len(ends) < 2 {
 		return Sorted(order), nil
 	}
-	cut := nearestEnd(ends, count)
-	if u.counted {
-		cut = ends[nearestEnd(All(len(ends) + 1)[1:], count*float64(len(ends))/float64(len(order)))-1]
+	end := nearestEnd(ends, count)
+	if u.kind == grouped { // A certificate over clusters needs a fixed number of them, and not of rows.
+		end = ends[nearestEnd(All(len(ends) + 1)[1:], count*float64(len(ends))/float64(len(order)))-1]
 	}
-	return Sorted(order[:cut]), Sorted(order[cut:])
+	return Sorted(order[:end]), Sorted(order[end:])
 }
 
-// Holdout returns the rows that may be fitted, and those that are held out. Unless
+// holdout returns the rows that may be fitted, and those that are held out. Unless
 // strata is nil, independent rows are divided within each of its two values.
-func (s Scheme) Holdout(u Units, seed uint64, strata []bool) (fitted, held []int) {
+func (s Scheme) holdout(u Units, seed uint64, strata []bool) (fitted, held []int) {
 	n, rng := len(u.keys), Stream(seed, "holdout")
 	switch {
 	case s.Kind == None:
 		return All(n), nil
-	case strata == nil || !u.kind.Independent():
-		fitted, held = u.Cut(rng, (1-s.Share)*float64(n))
+	case strata == nil || u.kind != independent:
+		fitted, held = u.cut(rng, (1-s.Share)*float64(n))
 		return u.separate(rng, s.Share, fitted, held)
 	}
 	for _, stratum := range []bool{true, false} {
 		rows := slices.DeleteFunc(All(n), func(i int) bool { return strata[i] != stratum })
-		first, second := u.Rows(rows).Cut(rng, (1-s.Share)*float64(len(rows)))
+		first, second := u.Rows(rows).cut(rng, (1-s.Share)*float64(len(rows)))
 		fitted, held = append(fitted, Pick(rows, first)...), append(held, Pick(rows, second)...)
 	}
 	return Sorted(fitted), Sorted(held)
@@ -209,5 +190,7 @@ func (u Units) separate(rng *rand.Rand, share float64, earlier, later []int) (tr
 			tested[u.groups[i]] = !trained[u.groups[i]] || rng.Float64() < share
 		}
 	}
-	return slices.DeleteFunc(earlier, func(i int) bool { return tested[u.groups[i]] }), slices.DeleteFunc(later, func(i int) bool { return !tested[u.groups[i]] })
+	train = slices.DeleteFunc(earlier, func(i int) bool { return tested[u.groups[i]] })
+	test = slices.DeleteFunc(later, func(i int) bool { return !tested[u.groups[i]] })
+	return train, test
 }

@@ -66,6 +66,9 @@ func (f Format) Marshal(v any) ([]byte, error) {
 	return data, checkParts(data)
 }
 
+// Migrator is content that must be brought up to date if it was read in an earlier version.
+type Migrator interface{ Migrate(from int) }
+
 // Unmarshal checks a file and decodes its content into v.
 func (f Format) Unmarshal(data []byte, v any) error {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
@@ -86,6 +89,9 @@ func (f Format) Unmarshal(data []byte, v any) error {
 	}
 	if err := json.Unmarshal(e.Content, v); err != nil {
 		return fmt.Errorf("the file's content is malformed: %w", err)
+	}
+	if m, ok := v.(Migrator); ok && e.Version < f.Version {
+		m.Migrate(e.Version)
 	}
 	return nil
 }

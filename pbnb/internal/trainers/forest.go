@@ -9,6 +9,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/ensemble"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -53,17 +54,21 @@ func (b Forest) Train(ctx context.Context, p learn.Problem, o job.Options) (r le
 	if err != nil {
 		return r, err
 	}
-	ballots, err := ballotsOf(ctx, p, view, trees, certified, outOfBag)
+	votes, err := recordVotes(ctx, p, view, trees, certified, outOfBag)
 	if err != nil {
 		return r, err
 	}
-	weights, err := b.weigh(ctx, &r, p, ballots, o.Part(0.8, 1))
+	weights, comparison, err := b.weigh(ctx, &r, p, votes, o.Part(0.8, 1))
+	if comparison != nil {
+		r.Sections = []any{comparison}
+		r.Tested = func(h learn.Holdout) ([]any, error) { return testWeightings(h, encoder, trees, comparison) }
+	}
 	if errors.Is(err, ensemble.ErrUnscored) {
 		r.Warnings = []string{"With so few rows, some trees have no out-of-bag row in common. The trees get equal weights and no out-of-bag certificate. Use more rows, fewer Trees or a smaller SampleShare."}
 		kept := b.Keep.Or(growth.Trees)
 		weights, err = slices.Repeat([]float64{1 / float64(kept)}, kept), nil
 	}
-	r.Voter = &rule.Model{Encoder: *encoder, Form: rule.Form{TreeVote: rule.NewTreeVote(trees, weights)}, Forecasts: true, Trees: trees}
+	r.Voter = &rule.Model{Encoder: *encoder, Form: rule.Form{TreeVote: rule.NewTreeVote(trees, weights)}, Forecasts: true}
 	return r, err
 }
 
@@ -72,7 +77,9 @@ func grow(ctx context.Context, p learn.Problem, view rule.View, growth trees.Gro
 	labels, weights := make([]int, p.Len()), make([]float64, p.Len())
 	for i := range labels {
 		row := p.Row(i)
-		if labels[i], weights[i] = int(arith.Indicator(row.First)), row.Weight*arith.Indicator(row.Asked); p.Blind() {
+		labels[i] = int(arith.Indicator(row.First))
+		weights[i] = row.Weight * arith.Indicator(row.Asked)
+		if p.Blind() {
 			weights[i] = row.Stake()
 		}
 	}
@@ -95,9 +102,9 @@ func grow(ctx context.Context, p learn.Problem, view rule.View, growth trees.Gro
 	return grown, outOfBag, err
 }
 
-// ballotsOf records each tree's action on the rows, as 1 for the first action, so
+// recordVotes records each tree's action on the rows, as 1 for the first action, so
 // that a tie goes to the second as it does in a decision.
-func ballotsOf(ctx context.Context, p learn.Problem, view rule.View, trees []trees.Tree, rows []int, outOfBag [][]bool) (*ensemble.Ballots, error) {
+func recordVotes(ctx context.Context, p learn.Problem, view rule.View, trees []trees.Tree, rows []int, outOfBag [][]bool) (*ensemble.Ballots, error) {
 	actions := make([][]uint8, len(trees))
 	for t := range actions {
 		actions[t] = make([]uint8, len(rows))
@@ -127,8 +134,8 @@ func ballotsOf(ctx context.Context, p learn.Problem, view rule.View, trees []tre
 	return ballots.WithLossWeights(stakes, p.MaxRegret())
 }
 
-// weigh chooses the weights, and adds their section and certificates.
-func (b Forest) weigh(ctx context.Context, r *learn.Result, p learn.Problem, ballots *ensemble.Ballots, o job.Options) ([]float64, error) {
+// weigh chooses the weights, sets them beside the others, and adds their certificates.
+func (b Forest) weigh(ctx context.Context, r *learn.Result, p learn.Problem, ballots *ensemble.Ballots, o job.Options) ([]float64, *ensemble.Comparison, error) {
 	other := ensemble.FirstOrder
 	if b.Bound == other {
 		other = ensemble.Tandem
@@ -136,7 +143,7 @@ func (b Forest) weigh(ctx context.Context, r *learn.Result, p learn.Problem, bal
 	majority := ensemble.Majority().Bound(b.Bound).Confidence(p.Confidence())
 	comparison, err := majority.Compare(ctx, ballots, nil, nil, o)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	chosen, name := comparison.Equal, "equal"
 	comparison.Equal.Certificate.Caveats = p.Caveats()
@@ -146,7 +153,6 @@ func (b Forest) weigh(ctx context.Context, r *learn.Result, p learn.Problem, bal
 			chosen, name = weighting, "least "+string(b.Bound)+" bound"
 		}
 	}
-	r.Forest = comparison
 	r.Note("weights", name)
 	vote, err := majority.Weights(chosen.Weights...).Fit(ctx, ballots)
 	if err == nil && b.Keep.Set {
@@ -154,12 +160,27 @@ func (b Forest) weigh(ctx context.Context, r *learn.Result, p learn.Problem, bal
 		vote, err = vote.Prune(b.Keep.Value)
 	}
 	if err != nil {
-		return nil, err
+		return nil, comparison, err
 	}
 	leading, err := certifyVote(p, vote, b.Bound)
 	second, errOther := certifyVote(p, vote, other)
 	r.Certificates = append(leading, second...)
-	return vote.Weights(), errors.Join(err, errOther)
+	return vote.Weights(), comparison, errors.Join(err, errOther)
+}
+
+// testWeightings returns a forest's section with the regret of each weighting on the
+// holdout. Which of them decides was settled before.
+func testWeightings(h learn.Holdout, e *encode.Encoder, grown []trees.Tree, c *ensemble.Comparison) ([]any, error) {
+	all := append(slices.Clone(c.Optimised), c.Equal)
+	for i, w := range all {
+		var err error
+		weighted := &rule.Model{Encoder: *e, Form: rule.Form{TreeVote: rule.NewTreeVote(grown, w.Weights)}}
+		if all[i].TestLoss, err = h.Regret(weighted); err != nil {
+			return nil, err
+		}
+	}
+	last := len(all) - 1
+	return []any{&ensemble.Comparison{Equal: all[last], Optimised: all[:last:last], TestRows: h.Len()}}, nil
 }
 
 // certifyVote returns one bound on the vote. The first-order bound is twice one

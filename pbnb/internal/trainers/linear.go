@@ -17,29 +17,32 @@ import (
 	"github.com/pbnb/pbnb/pbnb/section"
 )
 
-// describe adds the section of a rule with one linear score. sd may be nil.
-func describe(r *learn.Result, e *encode.Encoder, c problem.Class, theta, sd []float64) {
+// describe adds the section of a rule with one linear score, and returns it. sd may be nil.
+func describe(r *learn.Result, e *encode.Encoder, c problem.Class, theta, sd []float64) *section.Linear {
 	const z95 = 1.6448536269514722
-	r.Linear = &section.Linear{Class: c.Name}
+	linear := &section.Linear{Class: c.Name}
 	for j, name := range c.Basis.Names(e) {
 		reach := 0.0
 		if sd != nil {
 			reach = z95 * sd[j]
 		}
-		r.Linear.Coefficients = append(r.Linear.Coefficients, section.Coefficient{Name: name, Trees: c.Basis.IsTrees(e, j), Lower: theta[j] - reach, Median: theta[j], Upper: theta[j] + reach})
+		linear.Coefficients = append(linear.Coefficients, section.Coefficient{
+			Name: name, Trees: c.Basis.IsTrees(e, j), Lower: theta[j] - reach, Median: theta[j], Upper: theta[j] + reach,
+		})
 	}
+	r.Sections = append(r.Sections, linear)
 	r.Note("class", c.Name)
+	return linear
 }
 
-// adoptSingle makes one linear rule the result.
-func adoptSingle(r *learn.Result, e *encode.Encoder, c problem.Class, theta []float64) {
-	r.Voter = &rule.Model{Encoder: *e, Form: rule.Form{Cloud: rule.Single(c.Class, theta)}}
-	describe(r, e, c, theta, nil)
+// singleModel returns the model of one linear rule.
+func singleModel(e *encode.Encoder, c problem.Class, theta []float64) *rule.Model {
+	return &rule.Model{Encoder: *e, Form: rule.Form{Cloud: rule.Single(c.Class, theta)}}
 }
 
-// adoptNormal makes the vote of N(mean, LL′) the result, for a lower triangular
-// factor L. Unless it is full, only its diagonal is stored.
-func adoptNormal(r *learn.Result, e *encode.Encoder, c problem.Class, mean []float64, factor mat.Matrix, full bool) {
+// normalModel returns the vote of N(mean, LL′), for a lower triangular factor L, and each
+// coefficient's standard deviation. Unless it is full, only its diagonal is stored.
+func normalModel(e *encode.Encoder, c problem.Class, mean []float64, factor mat.Matrix, full bool) (*rule.Model, []float64) {
 	g := &rule.Gaussian{Class: c.Class, Mean: mean}
 	sd := make([]float64, len(mean))
 	for column := range sd {
@@ -51,8 +54,7 @@ func adoptNormal(r *learn.Result, e *encode.Encoder, c problem.Class, mean []flo
 			}
 		}
 	}
-	r.Voter = &rule.Model{Encoder: *e, Form: rule.Form{Gaussian: g}}
-	describe(r, e, c, mean, sd)
+	return &rule.Model{Encoder: *e, Form: rule.Form{Gaussian: g}}, sd
 }
 
 // sampleOf returns rows as an optimiser sees them under one class.

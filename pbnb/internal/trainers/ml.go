@@ -52,9 +52,12 @@ func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 	if fitted.Separated {
 		r.Warnings = []string{"The logit classifies every fitted row correctly, so the likelihood has no maximum and the coefficients are arbitrary. Add a Ridge, and check that no predictor gives the outcome away."}
 	}
-	adoptSingle(&r, encoder, class, fitted.Coef)
-	r.Voter.(*rule.Model).Forecasts = true
-	r.Linear.Terms, r.Linear.Robust = logitTerms(encoder, class.Basis, s, problem.Units(p), fitted, penalty)
+	model := singleModel(encoder, class, fitted.Coef)
+	model.Forecasts = true
+	r.Voter = model
+	linear := describe(&r, encoder, class, fitted.Coef, nil)
+	unit := func(row int) float64 { return p.Row(row).Unit }
+	linear.Terms, linear.Robust = logitTerms(encoder, class.Basis, s, unit, fitted, penalty)
 	return r, nil
 }
 

@@ -54,7 +54,8 @@ func (b MU) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 	if draws > 0 {
 		best = problem.Choose(&r, "degree", "regret plus simulated maximal discrepancy", values, scores)
 	}
-	adoptSingle(&r, encoder, classes[best], thetas[best])
+	r.Voter = singleModel(encoder, classes[best], thetas[best])
+	describe(&r, encoder, classes[best], thetas[best], nil)
 	return r, nil
 }
 

@@ -56,7 +56,8 @@ func (b Occam) Train(ctx context.Context, p learn.Problem, o job.Options) (r lea
 		r.Warnings = []string{"No test lowered the regret enough to pay for choosing it, so the tree is a single leaf. More rows, fewer Predictors or a smaller MaxRegret would let it grow."}
 	}
 	chosen.Certificate.Sample, chosen.Certificate.Caveats = "training rows", p.Caveats()
-	r.Tree, r.Certificates = chosen, []bound.Certificate{chosen.Certificate}
+	r.Sections = []any{chosen}
+	r.Certificates = []bound.Certificate{chosen.Certificate}
 	// One tree is a posterior too, whose divergence is its complexity.
 	r.Evidence = &learn.Evidence{KL: chosen.Candidates[chosen.Best].Complexity}
 

@@ -75,11 +75,15 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 	if b.Prior.Set {
 		posterior = posterior.Restore(prior.Mean, prior.Factor)
 	}
-	adoptNormal(&r, prior.Encoder, prior.Class, posterior.Mean, posterior.Factor, b.Shape == Full || b.Prior.Value.Informed)
-	r.Voter.(*rule.Model).Forecasts = b.Prior.Value.Informed
+	informed := b.Prior.Value.Informed
+	model, sd := normalModel(prior.Encoder, prior.Class, posterior.Mean, posterior.Factor, b.Shape == Full || informed)
+	model.Forecasts = informed
+	r.Voter = model
+	describe(&r, prior.Encoder, prior.Class, posterior.Mean, sd)
 	r.Note("KL divergence", kl)
-	r.Evidence, r.Warnings = &learn.Evidence{KL: kl}, append(prior.Warnings, r.Warnings...)
-	problem.ReportScreening(&r, prior.Findings...)
+	r.Evidence = &learn.Evidence{KL: kl}
+	r.Warnings = append(prior.Warnings, r.Warnings...)
+	problem.ReportScreening(&r, model, prior.Findings...)
 	return r, nil
 }
 

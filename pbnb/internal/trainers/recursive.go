@@ -65,7 +65,9 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 	}
 	r.Evidence = &learn.Evidence{KL: max(kl, 0)} // Rounding may leave it below 0.
 	mean, factor := last.Coefficients()
-	adoptNormal(&r, prior.encoder, prior.class, mean, factor, true)
+	model, sd := normalModel(prior.encoder, prior.class, mean, factor, true)
+	r.Voter = model
+	describe(&r, prior.encoder, prior.class, mean, sd)
 	// The distributions hold the rows, and a fit must not.
 	for i := range result.Steps {
 		result.Steps[i].Posterior = nil
@@ -74,11 +76,12 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 		result.Baselines[i].Posterior = nil
 	}
 	result.Caveats = p.Caveats()
-	r.Recursion, r.Certificates = result, result.Certificates()
+	r.Sections = append(r.Sections, result)
+	r.Certificates = result.Certificates()
 	for i := range r.Certificates {
 		r.Certificates[i].Sample = "training rows"
 	}
-	problem.ReportScreening(&r, prior.finding)
+	problem.ReportScreening(&r, model, prior.finding)
 	r.Note("steps", len(result.Steps))
 	r.Note("γ", result.Gamma)
 	r.Note("knots", setting.Arguments(slices.Concat([]float64{0}, knots, []float64{p.MaxRegret()})))

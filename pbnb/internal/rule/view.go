@@ -6,49 +6,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
-	"github.com/pbnb/pbnb/pbnb/internal/trees"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
-
-// This file holds what pbnb's own trainers share: a rule that can be saved, and a problem's
-// rows as numbers.
-
-// Model is a voter made of plain data, which is what a saved rule stores.
-type Model struct {
-	Encoder encode.Encoder
-	Form    Form
-	// Forecasts is true if a likelihood shaped the form, so that it has probabilities.
-	Forecasts bool
-
-	// Shares, if the trainer knows them, spares a vote on the problem's rows.
-	Shares []float64
-	// Path is a Gibbs posterior at every rung that was kept, voting or not.
-	Path *Cloud
-	// FixedLambda is its λ in payoff units, if it was fixed so before the data.
-	FixedLambda float64
-	// Trees holds all the trees of a forest, whether they vote or not.
-	Trees []trees.Tree
-}
-
-// Vote implements [learn.Voter].
-func (m *Model) Vote(ctx context.Context, cases learn.Cases) ([]float64, error) {
-	return Prepared{&m.Encoder, m.Form.Voter}.Vote(ctx, cases)
-}
-
-// Prepared is a model whose form may have been made ready to vote already.
-type Prepared struct {
-	Encoder *encode.Encoder
-	Voter   func() BatchVoter
-}
-
-// Vote implements [learn.Voter].
-func (p Prepared) Vote(ctx context.Context, cases learn.Cases) ([]float64, error) {
-	view, err := NewView(p.Encoder, cases)
-	if err != nil {
-		return nil, err
-	}
-	return view.Vote(ctx, sampling.All(cases.Len()), p.Voter())
-}
 
 // BatchRows is how many rows are encoded and voted on at a time. It bounds the
 // memory of a vote, and the time that one takes to notice a cancellation.

@@ -1,26 +1,19 @@
-package decide
+package rule
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
-
-// ScoredColumns lists what is read to judge decisions: the payoffs' columns and the outcome.
-func ScoredColumns(spec payoff.Spec) []string {
-	names, _ := spec.Columns() // They were checked when the payoffs were stated.
-	return append(names, spec.Column)
-}
 
 // KeepRecipe notes how the columns of the rule's own table were made. The cache must
 // not hold this, since equal tables may come from files of different forms.
 func (r *Rule) KeepRecipe(t *table.Table) (err error) {
 	s := t.Sampling()
-	sampling := slices.DeleteFunc([]string{s.Weights, s.Time}, func(name string) bool { return name == "" })
-	r.Recipe, err = t.Recipe(slices.Concat(r.Columns(), ScoredColumns(r.Payoffs), sampling)...)
+	design := slices.DeleteFunc([]string{s.Weights, s.Time}, func(name string) bool { return name == "" })
+	r.Recipe, err = t.Recipe(slices.Concat(r.Columns(), r.Payoffs.Scored(), design)...)
 	return err
 }
 
@@ -61,7 +54,7 @@ func (r *Rule) Fallbacks(k int) (missing, unseen string) {
 	has := func(kind encode.Kind) bool {
 		return slices.ContainsFunc(r.Encoder.Variables, func(v encode.Variable) bool { return v.Source == k && v.Kind == kind })
 	}
-	if _, foreign := r.Voter.(Foreign); foreign {
+	if r.Custom {
 		const passed = "which the voter was given as they are"
 		return passed, passed
 	}

@@ -1,4 +1,4 @@
-package decide
+package certify
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ func PrepareEach(t *table.Table, spec payoff.Spec, sources []Source, names []str
 			return nil, nil, fmt.Errorf("Certify: %s: %w", names[i], err)
 		}
 		if scored == nil && s.Rule != nil {
-			if scored, err = s.Rule.Prepare(t, ScoredColumns(spec)...); err != nil {
+			if scored, err = s.Rule.Prepare(t, spec.Scored()...); err != nil {
 				return nil, nil, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
 			}
 			s.Table = scored
@@ -43,7 +43,8 @@ func PrepareEach(t *table.Table, spec payoff.Spec, sources []Source, names []str
 // which an outcome is missing, or −1. No row from then on may be used: skipping only the
 // gaps would favour the outcomes that come early.
 func FirstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err error) {
-	if gap = -1; t.Sampling().Time != "" {
+	gap = -1
+	if t.Sampling().Time != "" {
 		times, err = sampling.Keys(t, "Time", t.Sampling().Time, true)
 	}
 	for _, name := range spec.Afterwards() {
@@ -64,7 +65,8 @@ func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, wa
 	rows = sampling.All(t.Len())
 	leave := func(why string, out func(time float64) bool) {
 		before := len(rows)
-		if rows = slices.DeleteFunc(rows, func(i int) bool { return out(times[i]) }); len(rows) < before {
+		rows = slices.DeleteFunc(rows, func(i int) bool { return out(times[i]) })
+		if len(rows) < before {
 			warnings = append(warnings, fmt.Sprintf("%d rows were left out, since %s.", before-len(rows), why))
 		}
 	}

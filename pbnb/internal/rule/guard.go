@@ -1,9 +1,8 @@
-package payoff
+package rule
 
 import (
-	"slices"
-
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 )
 
 // mostLost is the share of its wealth that a cautious rule may lose on one row.
@@ -23,39 +22,21 @@ type Guard struct {
 	Floor float64 `json:"floor"` // 0.75/κ.
 }
 
-// Stay returns the index of the action that a cautious rule keeps to, if it is one.
-func (s Spec) Stay() (action int, cautious bool) {
-	return slices.Index(s.Actions[:], s.Cautious), s.Cautious != ""
-}
-
-// Baseline returns the index of the action over which the gain is quoted, unless that
-// is the better one: the action of a cautious rule, or the second under a budget.
-func (s Spec) Baseline() (action int, fixed bool) {
-	if s.Budget > 0 {
-		return 1, true
-	}
-	return s.Stay()
-}
-
-// Leaving returns what the other action earns over this one, under each outcome.
-func (r Row) Leaving(stay int) (first, second float64) {
-	return r[1-stay][0] - r[stay][0], r[1-stay][1] - r[stay][1]
-}
-
 // NewGuard returns the guard for a bet κ.
 func NewGuard(stay int, bet float64) *Guard { return &Guard{stay, mostLost / bet} }
 
-// Valid reports whether a guard that came from a file can be used. Nil can.
-func (g *Guard) Valid() bool { return g == nil || (g.Stay == 0 || g.Stay == 1) && g.Floor > 0 }
+// valid reports whether a guard that came from a file can be used. Nil can.
+func (g *Guard) valid() bool { return g == nil || (g.Stay == 0 || g.Stay == 1) && g.Floor > 0 }
 
-// Apply returns the payoffs by which a cautious rule learns and decides: the
+// apply returns the payoffs by which a cautious rule learns and decides: the
 // log-wealth of leaving, divided by κ. Where leaving could lose more than the
 // floor, they leave no choice. A nil guard changes nothing.
-func (g *Guard) Apply(rows []Row) []Row {
+func (g *Guard) apply(rows []payoff.Row) []payoff.Row {
 	if g == nil {
 		return rows
 	}
-	guarded, leave, unit := make([]Row, len(rows)), 1-g.Stay, g.Floor/mostLost
+	guarded := make([]payoff.Row, len(rows))
+	leave, unit := 1-g.Stay, g.Floor/mostLost
 	for i, r := range rows {
 		first, second := r.Leaving(g.Stay)
 		guarded[i][leave] = [2]float64{-g.Floor, -g.Floor}

@@ -1,4 +1,4 @@
-package decide
+package certify
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -16,20 +16,12 @@ import (
 
 // Source is a rule, or else a column of decisions.
 type Source struct {
-	Rule    *Rule
+	Rule    *rule.Rule
 	Column  string
-	Chances bool              // The column holds probabilities.
-	Label   string            // The user's name for it.
-	History []certify.History // The rows that it is known to have seen.
-	Table   *table.Table      // The rows to certify on, as it reads them.
-}
-
-// Source returns the rule as a source, which is empty for a nil rule.
-func (r *Rule) Source() Source {
-	if r == nil {
-		return Source{}
-	}
-	return Source{Rule: r, History: r.History}
+	Chances bool         // The column holds probabilities.
+	Label   string       // The user's name for it.
+	History []History    // The rows that it is known to have seen.
+	Table   *table.Table // The rows to certify on, as it reads them.
 }
 
 // Name is what a message calls the source, as the subject or as a baseline.
@@ -60,12 +52,12 @@ func Names(sources []Source) []string {
 	return names
 }
 
-// Shares returns the weight of each of the rows on the book's first action.
-func (s Source) Shares(ctx context.Context, t *table.Table, book payoff.Book, rows []int) ([]float64, error) {
+// Shares returns the weight of each of the rows on the rewards' first action.
+func (s Source) Shares(ctx context.Context, t *table.Table, rewards payoff.Rewards, rows []int) ([]float64, error) {
 	if s.Rule == nil {
-		return s.Read(t, book, rows)
+		return s.Read(t, rewards, rows)
 	}
-	spec := book.Spec
+	spec := rewards.Spec
 	own := s.Rule.Payoffs.Actions
 	first, second := payoff.LabelIndex(spec.Actions, own[0]), payoff.LabelIndex(spec.Actions, own[1])
 	if first+second != 1 {
@@ -78,7 +70,7 @@ func (s Source) Shares(ctx context.Context, t *table.Table, book payoff.Book, ro
 	for i, share := range shares {
 		if first == 1 {
 			// A tie goes to the rule's own second action, so 1 − share will not do.
-			shares[i] = arith.Indicator(!Majority(share))
+			shares[i] = arith.Indicator(!rule.Majority(share))
 		}
 	}
 	return sampling.Pick(shares, rows), nil
@@ -86,33 +78,36 @@ func (s Source) Shares(ctx context.Context, t *table.Table, book payoff.Book, ro
 
 // Read returns 1 for each of the rows to which the column gives the first action,
 // and else 0.
-func (s Source) Read(t *table.Table, book payoff.Book, rows []int) ([]float64, error) {
+func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) ([]float64, error) {
 	column, err := t.Column(s.Column)
 	if err != nil {
 		return nil, err
 	}
-	if column.Name() == book.Spec.Column {
+	if column.Name() == rewards.Spec.Column {
 		return nil, errors.New("that is the outcome, which is unknown when the decision is made: name the column that holds the decisions")
 	}
 	if j := slices.IndexFunc(rows, column.IsMissing); j >= 0 {
 		return nil, fmt.Errorf("row %d has no decision (%d rows have none): fill them in, since leaving out the hard cases would flatter the rule", rows[j]+1, column.Missing())
 	}
 	var meanings []int
-	if err = book.Unknown; !s.Chances {
-		meanings, err = decisionMeanings(column.Levels(), book.Spec)
+	if s.Chances {
+		err = rewards.Unknown
+	} else {
+		meanings, err = decisionMeanings(column.Levels(), rewards.Spec)
 	}
 	if err != nil {
 		return nil, err
 	}
 	shares := make([]float64, len(rows))
 	for j, i := range rows {
-		switch chance, cutoff := column.Float(i), book.Rows[i].Cutoff(); {
+		switch chance := column.Float(i); {
 		case !s.Chances:
 			shares[j] = arith.Indicator(meanings[column.Code(i)] == 0)
 		case chance >= 0 && chance <= 1:
+			cutoff := rewards.Payoffs[i].Cutoff()
 			shares[j] = arith.Indicator(chance > cutoff || cutoff == 0)
 		default:
-			return nil, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, and not a percentage or log odds", i+1, column.Text(i), book.Spec.Outcomes[0])
+			return nil, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, and not a percentage or log odds", i+1, column.Text(i), rewards.Spec.Outcomes[0])
 		}
 	}
 	return shares, nil
@@ -140,4 +135,13 @@ func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
 		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, or turn a score into decisions with the table's Derive", setting.List(levels), spec.Actions[0], spec.Actions[1])
 	}
 	return found, nil
+}
+
+// Policy returns what is known of how the source decides under some payoffs. What a rule
+// does to limit its losses counts only under the payoffs that it reads.
+func (s Source) Policy(spec payoff.Spec) rule.Policy {
+	if s.Rule != nil && s.Rule.Payoffs.Pays == spec.Pays && s.Rule.Payoffs.Actions == spec.Actions {
+		return s.Rule.Policy
+	}
+	return rule.Policy{Blind: true}
 }

@@ -1,4 +1,4 @@
-package decide
+package certify
 
 import (
 	"errors"
@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -29,7 +29,9 @@ func (s Source) Doubts(name string, t *table.Table, spec payoff.Spec) (d Doubts)
 	}
 	for _, h := range s.History {
 		if o := h.Overlap(t, essential, spec.Column); o.Telling {
-			d.Seen, d.alike, d.common = slices.Compact(sampling.Sorted(slices.Concat(d.Seen, o.Rows))), append(d.alike, o.Alike...), d.common || o.Common
+			d.Seen = slices.Compact(sampling.Sorted(slices.Concat(d.Seen, o.Rows)))
+			d.alike = append(d.alike, o.Alike...)
+			d.common = d.common || o.Common
 		} else if o.Rows != nil {
 			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Rows repeat about as often by chance, so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
 		}
@@ -40,7 +42,7 @@ func (s Source) Doubts(name string, t *table.Table, spec payoff.Spec) (d Doubts)
 		}
 	}
 	switch {
-	case d.Seen == nil && s.Rule != nil && s.Rule.FittedTo(t):
+	case d.Seen == nil && s.Rule != nil && FittedTo(s.Rule, t):
 		d.Caveats = append(d.Caveats, fmt.Sprintf("These are the rows of the very table behind %s, which flatters it. Use new rows.", name))
 	case s.History == nil:
 		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn, in Go.", name))
@@ -49,11 +51,13 @@ func (s Source) Doubts(name string, t *table.Table, spec payoff.Spec) (d Doubts)
 }
 
 // Candidates returns the number of rules among which its table's rows chose the source:
-// several if they include the holdout that set a budget's threshold.
+// several if they include the holdout that chose its policy.
 func (s Source) Candidates(spec payoff.Spec) int {
+	tried := s.Rule.Stored().Policy.Candidates()
 	for _, h := range s.History {
-		if s.Rule.Stored().Threshold != nil && len(h.Held) > 0 && (certify.History{Data: h.Data}).Overlap(s.Table, append(s.Rule.Columns(), spec.Column), spec.Column).Telling {
-			return certify.BudgetCandidates
+		whole := History{Data: h.Data}
+		if tried > 1 && len(h.Held) > 0 && whole.Overlap(s.Table, append(s.Rule.Columns(), spec.Column), spec.Column).Telling {
+			return tried
 		}
 	}
 	return 1
@@ -61,55 +65,53 @@ func (s Source) Candidates(spec payoff.Spec) int {
 
 // FittedTo reports whether a rule that holds no rows was fitted to these. Counts of
 // the outcome alone would too often agree by chance.
-func (r *Rule) FittedTo(t *table.Table) bool {
+func FittedTo(r *rule.Rule, t *table.Table) bool {
 	return r.Provenance.Fingerprint == t.Fingerprint() ||
-		r.Columns() != nil && slices.Contains(r.Rows, r.Fingerprints(t, sampling.All(t.Len()))[0])
+		r.Columns() != nil && slices.Contains(r.Rows, Fingerprints(r, t, sampling.All(t.Len()))[0])
 }
 
 // Fingerprints digests what the rule reads in each set of rows, and their outcomes.
-func (r *Rule) Fingerprints(t *table.Table, sets ...[]int) []string {
+func Fingerprints(r *rule.Rule, t *table.Table, sets ...[]int) []string {
 	if read, err := r.Encoder.Read(t); err == nil {
 		t, _ = t.With(read.Columns()...) // With the declared codes missing. They are its own columns.
 	}
-	return certify.Fingerprints(t, append(r.Columns(), r.Payoffs.Column), sets...)
+	return fingerprints(t, append(r.Columns(), r.Payoffs.Column), sets...)
 }
 
 // Leaks returns the caveats of the columns that the source's decisions read, with
 // any that a rule has had since it was fitted.
-func (s Source) Leaks(t *table.Table, book payoff.Book) []string {
-	var predictors, inPayoffs []string
+func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
+	var inPayoffs []string
 	stored := s.Rule.Stored()
-	for _, source := range stored.Encoder.Sources {
-		predictors = append(predictors, source.Name)
-	}
 	// The formulas have all been checked.
 	if s.Chances {
-		inPayoffs, _ = book.Spec.Columns()
+		inPayoffs, _ = rewards.Spec.Columns()
 	} else if s.Rule != nil {
 		inPayoffs, _ = stored.Payoffs.Columns()
 	}
-	ofPayoffs, others := certify.Leaks(t, book, sampling.All(t.Len()), predictors, inPayoffs)
-	if stored.Blind {
+	ofPayoffs, others := Leaks(t, rewards, sampling.All(t.Len()), stored.Predictors(), inPayoffs)
+	if stored.Policy.Blind {
 		ofPayoffs = nil
 	}
-	for _, name := range book.Spec.Afterwards() {
+	for _, name := range rewards.Spec.Afterwards() {
 		if slices.ContainsFunc(append(s.Rule.Columns(), s.Column), func(read string) bool { return strings.EqualFold(read, name) }) {
 			others = append(others, fmt.Sprintf("The decisions read column %q, which is known only afterwards. Certify decisions that do not.", name))
 		}
 	}
 	if s.Rule == nil && s.History == nil {
-		others = append(others, certify.TooGood(t, book, s.Column)...)
+		others = append(others, tooGood(t, rewards, s.Column)...)
 	}
 	return slices.Concat(stored.Caveats, ofPayoffs, others)
 }
 
 // Screen looks for rows that are not new. It returns the rows to certify on, and
 // each source's caveats.
-func Screen(t *table.Table, book payoff.Book, sources []Source, names []string, skipSeen bool) (rows []int, caveats [][]string, warnings []string, err error) {
+func Screen(t *table.Table, rewards payoff.Rewards, sources []Source, names []string, skipSeen bool) (rows []int, caveats [][]string, warnings []string, err error) {
 	caveats, skipped := make([][]string, len(sources)), make([]bool, t.Len())
 	for i, s := range sources {
-		d := s.Doubts(names[i], s.Table, book.Spec)
-		caveats[i], warnings = slices.Concat(s.Leaks(s.Table, book), d.Caveats), append(warnings, d.warnings...)
+		d := s.Doubts(names[i], s.Table, rewards.Spec)
+		caveats[i] = slices.Concat(s.Leaks(s.Table, rewards), d.Caveats)
+		warnings = append(warnings, d.warnings...)
 		if len(d.Seen) == 0 {
 			continue
 		}

@@ -1,0 +1,197 @@
+// Package certify turns what is known of a rule into certificates, and says when
+// a condition of one fails.
+//
+// A [Guarantee] is plain data: a list of claims about rows that the rule never saw, and
+// for a posterior how it fared on those that its prior never saw. A method takes a claim to
+// a certificate at any confidence, so a fit's own certificates, those asked for later and
+// those on new rows all come from the same code.
+package certify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+)
+
+// Conditions is what every certificate of a rule rests on.
+type Conditions struct {
+	Confidence float64
+	Seed       uint64   // Shuffles the rows.
+	Caveats    []string // Those that every certificate carries.
+
+	MaxRegret      float64
+	CeilingCaveats []string // Why MaxRegret may be false, for the certificates that need it.
+}
+
+// Guarantee is all that can be certified of a rule. It is cached as JSON, so it may hold
+// no NaN or infinity.
+type Guarantee struct {
+	Conditions
+
+	// Claims is about rows that the rule never saw, and is empty if there are none.
+	Claims []Claim
+	Sample string // Which rows they are, in words.
+	Design sampling.Design
+	// GainMethod names the method for their gains, if it is not the default.
+	GainMethod string
+
+	Training
+}
+
+// Training is what a rule's own rows certify.
+type Training struct {
+	Posterior *Posterior          // Nil unless the rule is a vote of a posterior.
+	Own       []bound.Certificate // What the learner computed while it fitted.
+	// Unproved names the settings, if any, under which those rows certify nothing.
+	Unproved string
+}
+
+// A method is one way to certify one quantity. Its certificates lack the
+// confidence, and the caveats that all share.
+type method struct {
+	name         string // What By calls it.
+	printed      string // What its certificate calls it, if that differs.
+	needsCeiling bool   // Whether it rests on MaxRegret.
+	sharedBy     int    // As in its claim. It may be 0 for 1.
+	certify      func(delta float64) (bound.Certificate, error)
+	rowsNeeded   func(target, delta float64) (int, error)
+}
+
+// share returns the method's part of δ, if it is one of so many that were tried.
+func (m method) share(delta float64, tried int) float64 {
+	return delta / float64(tried*max(m.sharedBy, 1))
+}
+
+// Certificates returns one for each claim, and then those of the training rows. They
+// are by methods that were fixed before the data.
+func (g *Guarantee) Certificates() ([]bound.Certificate, error) {
+	var methods []method
+	for _, c := range g.Claims {
+		methods = append(methods, g.method(c))
+	}
+	methods = append(methods, g.ownMethods("")...)
+	if p := g.Posterior; p != nil {
+		if g.Own == nil && p.Spec.HasRegret() {
+			s := g.summary()
+			methods = append(methods, s.regretMethod(inequalities[0]), s.voteMethod(inequalities[0]))
+			if lowest, _, known := payoffRange(p.Spec, g.MaxRegret); known {
+				methods = append(methods, g.posteriorPayoff(lowest, nil))
+			}
+		}
+		methods = append(methods, g.posteriorGain())
+	}
+	return g.each(methods, g.Confidence)
+}
+
+// RowsToBeat estimates how many rows would certify that much of the first claim's gain.
+func (g *Guarantee) RowsToBeat(gain float64) (int, error) {
+	m := g.method(g.Claims[0])
+	return m.rowsNeeded(gain, m.share(1-g.Confidence, 1))
+}
+
+// each returns every method's certificate, by itself.
+func (g *Guarantee) each(methods []method, confidence float64) (certificates []bound.Certificate, err error) {
+	for _, m := range methods {
+		c, err := g.best([]method{m}, confidence, 1-confidence)
+		if err != nil {
+			return nil, err
+		}
+		certificates = append(certificates, c)
+	}
+	return certificates, nil
+}
+
+// ownMethods returns a method for each certificate of a quantity, or of any,
+// that the learner computed. Those exist only at the confidence of the fit.
+func (g *Guarantee) ownMethods(of string) []method {
+	var methods []method
+	for _, c := range g.Own {
+		if of != "" && c.Of != of {
+			continue
+		}
+		methods = append(methods, method{
+			name: c.Method, needsCeiling: true,
+			certify: func(delta float64) (bound.Certificate, error) {
+				if delta != 1-g.Confidence {
+					return c, fmt.Errorf("By(%q): that method is computed while fitting, so it comes alone and at the fit's confidence; "+
+						"for another, fit again with Confidence", c.Method)
+				}
+				return Clone([]bound.Certificate{c})[0], nil
+			},
+			rowsNeeded: func(target, _ float64) (int, error) {
+				return 0, fmt.Errorf("RowsNeeded(%g): there is no forecast for %q; choose another method with By, or fit with a Holdout", target, c.Method)
+			},
+		})
+	}
+	return methods
+}
+
+// best joins the methods' certificates into one that fails with probability δ.
+func (g *Guarantee) best(methods []method, confidence, delta float64) (bound.Certificate, error) {
+	all := make([]bound.Certificate, len(methods))
+	var names []string
+	for i, m := range methods {
+		var err error
+		if all[i], err = m.certify(m.share(delta, len(methods))); err != nil {
+			return bound.Certificate{}, err
+		}
+		names = append(names, m.name)
+	}
+	best := slices.MinFunc(all, looser)
+	best.Confidence = confidence
+	for _, c := range all {
+		if c.Lower != nil && (best.Lower == nil || *c.Lower > *best.Lower) {
+			best.Lower = c.Lower
+		}
+		// A method that lost could have won, so its conditions count too.
+		best.Caveats = slices.Concat(best.Caveats, c.Caveats)
+	}
+	if slices.ContainsFunc(methods, func(m method) bool { return m.needsCeiling }) {
+		best.Caveats = slices.Concat(g.CeilingCaveats, best.Caveats)
+	}
+	best.Caveats = Distinct(slices.Concat(g.Caveats, best.Caveats))
+	if len(methods) > 1 {
+		best.Method += ", the best of " + strings.Join(names, ", ")
+	}
+	return best, nil
+}
+
+// looser orders certificates of one quantity from the tightest.
+func looser(a, b bound.Certificate) int {
+	if a.Upper != nil && b.Upper != nil {
+		return cmp.Compare(*a.Upper, *b.Upper)
+	}
+	return cmp.Compare(*b.Lower, *a.Lower)
+}
+
+// Distinct drops repeats, and keeps the order.
+func Distinct(texts []string) []string {
+	var kept []string
+	for _, text := range texts {
+		if !slices.Contains(kept, text) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// Clone returns certificates that share nothing with the given ones.
+func Clone(certificates []bound.Certificate) []bound.Certificate {
+	certificates = slices.Clone(certificates)
+	for i := range certificates {
+		c := &certificates[i]
+		c.Lower, c.Upper, c.Caveats = clonePointer(c.Lower), clonePointer(c.Upper), slices.Clone(c.Caveats)
+	}
+	return certificates
+}
+
+func clonePointer(p *float64) *float64 {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}

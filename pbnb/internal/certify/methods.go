@@ -1,0 +1,207 @@
+package certify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+)
+
+// methods lists the ways to certify a claim, the default first. Bets serve any claim under
+// any design. A plain random sample allows others, for some quantities.
+func (g *Guarantee) methods(c Claim) []method {
+	bets := g.byBets(c)
+	all := []method{bets}
+	if g.Design.Plain() {
+		switch c.Of {
+		case bound.VoteGain:
+			all = []method{bets, g.byBettingBound(c)}
+		case bound.VoteRegret:
+			all = g.regretMethods(c)
+		case bound.ActionRate:
+			all = []method{g.byClopperPearson(c)}
+		}
+	}
+	for k, m := range all {
+		all[k] = g.completed(c, m)
+	}
+	return all
+}
+
+// method returns the one by which a claim is certified unless another is asked for.
+func (g *Guarantee) method(c Claim) method {
+	all := g.methods(c)
+	return all[max(slices.IndexFunc(all, func(m method) bool { return c.Of == bound.VoteGain && m.name == g.GainMethod }), 0)]
+}
+
+// completed adds to a method all that is the claim's own: its share of δ, its names and
+// its caveats.
+func (g *Guarantee) completed(claim Claim, m method) method {
+	bare := m
+	m.sharedBy = claim.SharedBy
+	m.certify = func(delta float64) (bound.Certificate, error) {
+		c, err := bare.certify(delta)
+		if err != nil {
+			return c, err
+		}
+		c.Of, c.Baseline, c.Method = claim.Of, claim.Baseline, m.name
+		c.Rows, c.Sample = len(claim.Series[0].Values), g.Sample
+		c.Caveats = claim.Caveats
+		if claim.Constraint != nil {
+			// It is the stated limit that holds together with a gain, and no tighter one.
+			c.Upper = new(max(*c.Upper, claim.Constraint.Limit))
+		}
+		if claim.Of == bound.VoteGain {
+			c.Caveats = slices.Concat(c.Caveats, g.unmet(delta))
+		}
+		return c, nil
+	}
+	return m
+}
+
+// unmet returns a caveat for each constraint that the rows do not certify.
+func (g *Guarantee) unmet(delta float64) (caveats []string) {
+	for _, claim := range g.Claims {
+		if claim.Constraint == nil {
+			continue
+		}
+		if c, err := g.method(claim).certify(delta); err != nil || !(*c.Upper <= claim.Constraint.Limit) {
+			caveats = append(caveats, fmt.Sprintf("The rows do not show that the rule keeps to its %s of %g. "+
+				"That takes more rows, or a rule that acts less often.", claim.Constraint.Name, claim.Constraint.Limit))
+		}
+	}
+	return caveats
+}
+
+// Feasible reports whether the rows certify every constraint.
+//
+// Of J candidates, deploy the first that is. One that breaks a constraint passes with
+// probability at most δ/J, and any other has a false limit on its gain with at most that.
+// So the constraints and the gain hold together.
+func (g *Guarantee) Feasible() bool {
+	return g.unmet((1-g.Confidence)/float64(g.Claims[0].SharedBy)) == nil
+}
+
+// leastOf joins lower limits on several means into one on the least of them. That limit
+// can fail only if the one on the truly least mean does, so δ is not divided. In the order
+// of time it is, since which mean is least is then a matter of chance.
+func leastOf(each []method, timed bool) method {
+	return method{
+		name:         each[0].name,
+		needsCeiling: slices.ContainsFunc(each, func(m method) bool { return m.needsCeiling }),
+		certify: func(delta float64) (bound.Certificate, error) {
+			if timed {
+				delta /= float64(len(each))
+			}
+			least, err := each[0].certify(delta)
+			if err != nil {
+				return least, err
+			}
+			for _, m := range each[1:] {
+				c, err := m.certify(delta)
+				if err != nil {
+					return c, err
+				}
+				least.Estimate, least.Lower = min(least.Estimate, c.Estimate), new(min(*least.Lower, *c.Lower))
+			}
+			return least, nil
+		},
+		rowsNeeded: func(target, delta float64) (most int, err error) {
+			for _, m := range each {
+				rows, err := m.rowsNeeded(target, delta)
+				if err != nil {
+					return 0, err
+				}
+				most = max(most, rows)
+			}
+			return most, nil
+		},
+	}
+}
+
+// upper turns a method for a lower limit into one for an upper limit on the negative.
+func upper(m method) method {
+	lower := m
+	m.certify = func(delta float64) (bound.Certificate, error) {
+		c, err := lower.certify(delta)
+		if err != nil {
+			return c, err
+		}
+		// Subtracting from 0 never gives −0.
+		return bound.Certificate{Estimate: 0 - c.Estimate, Upper: new(0 - *c.Lower)}, nil
+	}
+	m.rowsNeeded = func(target, delta float64) (int, error) { return lower.rowsNeeded(-target, delta) }
+	return m
+}
+
+// byBets certifies a claim by betting on the design's steps.
+func (g *Guarantee) byBets(c Claim) method {
+	name := bound.MethodAimedBets
+	if g.Design.Timed() {
+		name = bound.MethodLogWealth
+	}
+	var each []method
+	for _, s := range c.Series {
+		each = append(each, method{
+			name: name, needsCeiling: s.Floor.NeedsCeiling,
+			certify: func(delta float64) (bound.Certificate, error) {
+				mean, limit, err := g.limit(s, delta)
+				return bound.Certificate{Estimate: mean, Lower: &limit}, err
+			},
+			rowsNeeded: func(target, delta float64) (int, error) { return g.rowsNeeded(s, target, delta) },
+		})
+	}
+	m := leastOf(each, g.Design.Timed())
+	if c.AtMost {
+		return upper(m)
+	}
+	return m
+}
+
+// limit returns the mean of a series under the design, and a lower limit on it.
+func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err error) {
+	floor := s.Floor.Loss
+	if g.Design.Timed() {
+		periods := g.Design.InOrder(s.Values)
+		steps := slices.Concat(periods...)
+		if s.Guess.Variance > 0 { // Only a fit has one, and it looks once.
+			return arith.Mean(steps, nil), limitAtOneLook(steps, floor, s.Guess.Variance, delta), nil
+		}
+		return arith.Mean(steps, nil), runningLimits(periods, floor, delta)[len(periods)-1], nil
+	}
+	totals, sizes := g.Design.Steps(s.Values, sampling.Stream(g.Seed, "bets"))
+	limit, err = aimedLimit(totals, sizes, floor, s.Guess.Mean, cmp.Or(s.Guess.Variance, floor*floor/16), delta)
+	return arith.Mean(s.Values, g.Design.Weights), limit, err
+}
+
+// rowsNeeded forecasts how many rows would bring the limit on a series up to the target.
+func (g *Guarantee) rowsNeeded(s Series, target, delta float64) (int, error) {
+	if g.Design.Timed() {
+		return 0, errors.New("RowsNeeded: rows in the order of Time say nothing of later ones")
+	}
+	totals, sizes := g.Design.Steps(s.Values, sampling.Stream(g.Seed, "bets"))
+	for k, size := range sizes { // With sizes of 1, these would win and lose as much.
+		totals[k] += float64(max(target, -s.Floor.Loss) * (1 - size))
+	}
+	steps, err := aimedRowsNeeded(totals, s.Floor.Loss, target, delta)
+	if err != nil {
+		return 0, err
+	}
+	mean, limit, err := g.limit(s, delta)
+	if err != nil {
+		return 0, err
+	}
+	// The forecast is for a typical order of the rows. It must not contradict this
+	// one, whose margin shrinks no faster than 1/n.
+	n := float64(len(s.Values))
+	rows := math.Ceil(float64(steps) * n / float64(len(totals)))
+	if limit >= target {
+		return int(min(rows, n)), nil
+	}
+	return int(min(max(rows, math.Ceil(n*(mean-limit)/(mean-target))), math.MaxInt32)), nil
+}

@@ -1,0 +1,100 @@
+package certify
+
+import (
+	"math"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+)
+
+// This file holds the methods that need a plain random sample.
+
+// byBettingBound certifies a gain by a bound that ignores the order of the rows.
+func (g *Guarantee) byBettingBound(c Claim) method {
+	var each []method
+	for _, s := range c.Series {
+		each = append(each, method{
+			name: bound.MethodBetting, needsCeiling: true,
+			certify: func(delta float64) (bound.Certificate, error) {
+				limit, err := bound.BettingLower(s.Values, -g.MaxRegret, g.MaxRegret, delta)
+				return bound.Certificate{Estimate: arith.Mean(s.Values, nil), Lower: &limit}, err
+			},
+			rowsNeeded: func(target, delta float64) (int, error) {
+				return bound.BettingRowsNeeded(s.Values, -g.MaxRegret, g.MaxRegret, target, delta)
+			},
+		})
+	}
+	return leastOf(each, false)
+}
+
+// regretMethods lists the ways to certify a regret.
+func (g *Guarantee) regretMethods(c Claim) []method {
+	negatives := c.Series[0].Values
+	regrets := negated(negatives)
+	fixed := bound.Evidence{Risk: min(arith.Mean(regrets, nil), g.MaxRegret), N: len(regrets), MaxLoss: g.MaxRegret}
+	certificate := func(lower *float64, upper float64) bound.Certificate {
+		return bound.Certificate{Estimate: fixed.Risk, Lower: lower, Upper: new(min(upper, g.MaxRegret))}
+	}
+	by := func(name string, f bound.Inequality) method {
+		return method{
+			name: name, needsCeiling: true,
+			certify: func(delta float64) (bound.Certificate, error) {
+				upper, err := f(fixed, delta)
+				return certificate(nil, upper), err
+			},
+			rowsNeeded: func(target, delta float64) (int, error) { return bound.RowsNeeded(fixed, f, target, delta) },
+		}
+	}
+	betting := method{
+		name: bound.MethodBetting, needsCeiling: true,
+		certify: func(delta float64) (bound.Certificate, error) {
+			limits, err := bound.BettingInterval(regrets, 0, g.MaxRegret, delta)
+			return certificate(&limits.Lower, limits.Upper), err
+		},
+		rowsNeeded: func(target, delta float64) (int, error) {
+			return bound.BettingRowsNeeded(negatives, -g.MaxRegret, 0, -target, delta/2)
+		},
+	}
+	return []method{betting, by(bound.MethodKL, bound.KLBound), by(bound.MethodHoeffding, bound.Hoeffding)}
+}
+
+// byClopperPearson is the exact limit on a rate. Its forecast of rows is that of the bets.
+func (g *Guarantee) byClopperPearson(c Claim) method {
+	return method{
+		name: bound.MethodClopperPearson,
+		certify: func(delta float64) (bound.Certificate, error) {
+			n, count := float64(len(c.Series[0].Values)), math.Abs(arith.Sum(c.Series[0].Values))
+			upper := 1.0
+			if count < n {
+				upper = min(invertBinomial(count, n, delta)+1e-12, 1)
+			}
+			return bound.Certificate{Estimate: count / n, Upper: &upper}, nil
+		},
+		rowsNeeded: g.byBets(c).rowsNeeded,
+	}
+}
+
+// invertBinomial returns the rate at which k or fewer successes in n trials have
+// the chance delta, for k < n.
+func invertBinomial(k, n, delta float64) float64 {
+	low, high := 0.0, 1.0
+	for range 50 {
+		rate := float64((low + high) / 2)
+		// Chances are in units of that of exactly k. Those that overflow dwarf the rest.
+		odds, atMost, more := rate/(1-rate), 1.0, 0.0
+		for i, term := k, 1.0; i > 0 && term > 1e-20*atMost; i-- {
+			term = term * i / ((n - i + 1) * odds)
+			atMost += term
+		}
+		for i, term := k, 1.0; i < n && term > 1e-20*more; i++ {
+			term = term * odds * (n - i) / (i + 1)
+			more += term
+		}
+		if more/atMost < (1-delta)/delta {
+			low = rate
+		} else {
+			high = rate
+		}
+	}
+	return high
+}

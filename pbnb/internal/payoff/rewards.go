@@ -1,0 +1,178 @@
+package payoff
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// Rewards holds what each action earned on each row of a table. It is all that scoring
+// and certifying know of a problem, whether payoff formulas gave it or a trial did.
+type Rewards struct {
+	Spec   Spec        // With the column and the outcomes spelt as the table does.
+	Earned [][]float64 // By action, and then by row.
+	Design sampling.Design
+	// First tells whether a row had the first outcome, or in a trial the first arm.
+	First []bool
+	// Payoffs holds what each action would earn under each outcome, which is what a
+	// policy may know beforehand. It is nil where the rewards are estimates.
+	Payoffs []Row
+	// Unknown is why the payoffs of some row cannot be had before its outcome, as
+	// when an amount written off is blank for a good loan. That is no bar to
+	// scoring, or to a blind rule.
+	Unknown error
+	// Caveats lists the conditions that fail for any certificate on these rows.
+	Caveats []string
+
+	trial trialRows
+}
+
+// Realised is the advice for payoffs that are known only after the outcome.
+const Realised = "If the payoffs are the amounts that were realised, make the rule Blind (--blind) and keep their columns out of the predictors."
+
+// Read finds the rewards and the sampling of every row.
+func (s Spec) Read(t *table.Table) (Rewards, error) {
+	r, err := s.readPayoffs(t)
+	if err != nil {
+		return r, err
+	}
+	if r.Design, err = sampling.ReadDesign(t, r.First); err != nil {
+		return r, err
+	}
+	r.Caveats = slices.Clip(r.Design.Caveats)
+	if r.Design.Timed() {
+		for _, c := range s.Constraints() {
+			r.Caveats = append(r.Caveats, sampling.Unproved("a "+c.Name+" and "+r.Design.Stated.String()))
+		}
+	}
+	if s.IsTrial() {
+		r, err = r.readTrial(t)
+	}
+	if s.Edition == formula.Stated {
+		r.Spec.Edition = formula.Accepted
+	}
+	return r, err
+}
+
+// readPayoffs makes the rewards of the four payoff formulas.
+func (s Spec) readPayoffs(t *table.Table) (r Rewards, err error) {
+	r.First, r.Spec, err = s.Observe(t)
+	r.Payoffs, r.Unknown = r.Spec.Evaluate(t)
+	if err != nil {
+		return r, errors.Join(err, r.Unknown)
+	}
+	if r.Unknown != nil {
+		if r.Payoffs, err = r.Spec.evaluate(t, r.First); err != nil {
+			return r, err
+		}
+		r.Unknown = fmt.Errorf("%w. %s", r.Unknown, Realised)
+	}
+	r.Earned = make([][]float64, len(s.Actions))
+	for action := range r.Earned {
+		r.Earned[action] = make([]float64, len(r.First))
+		for i, first := range r.First {
+			r.Earned[action][i] = r.Payoffs[i][action][index(first)]
+		}
+	}
+	return r, nil
+}
+
+// Len returns the number of rows.
+func (r Rewards) Len() int { return len(r.First) }
+
+// Rows returns the rewards of some of the rows, which are numbered afresh.
+func (r Rewards) Rows(rows []int) Rewards {
+	r.Earned = slices.Clone(r.Earned)
+	for action, earned := range r.Earned {
+		r.Earned[action] = sampling.Pick(earned, rows)
+	}
+	r.Design = r.Design.Rows(rows)
+	r.First = sampling.Pick(r.First, rows)
+	r.Payoffs = sampling.Pick(r.Payoffs, rows)
+	r.trial = r.trial.rows(rows)
+	return r
+}
+
+// Advantage returns what the first action earned over the second on row i.
+func (r *Rewards) Advantage(i int) float64 { return r.Earned[0][i] - r.Earned[1][i] }
+
+// Earns returns the mean reward on row i of taking the first action with the given chance.
+func (r *Rewards) Earns(i int, share float64) float64 {
+	return float64(share*r.Earned[0][i]) + float64((1-share)*r.Earned[1][i])
+}
+
+// HasRegret reports whether rows show which action was right. Estimated rewards are right
+// only on average, so the greater of a row's two says nothing.
+func (s *Spec) HasRegret() bool { return s.Trial.Reward == "" }
+
+// Regret returns how much less that earns than the better action, or 0 if nobody can tell.
+func (r *Rewards) Regret(i int, share float64) float64 {
+	if !r.Spec.HasRegret() {
+		return 0
+	}
+	advantage := r.Advantage(i)
+	return float64(share*max(-advantage, 0)) + float64((1-share)*max(advantage, 0))
+}
+
+// Means holds what some decisions did per row of the population.
+type Means struct{ Payoff, Regret, ActionRate float64 }
+
+// Means scores decisions that take the first action on each row with the given chance.
+func (r Rewards) Means(share func(i int) float64) Means {
+	var sums Means
+	total := 0.0
+	for i := range r.Len() {
+		weight, chance := r.Design.Weight(i), share(i)
+		sums.Payoff += float64(weight * r.Earns(i, chance))
+		sums.Regret += float64(weight * r.Regret(i, chance))
+		sums.ActionRate += float64(weight * chance)
+		total += weight
+	}
+	return Means{sums.Payoff / total, sums.Regret / total, sums.ActionRate / total}
+}
+
+// Unproved names the settings, if any, under which no PAC-Bayesian bound holds, so that
+// only rows which the rule has not seen can certify it.
+func (r Rewards) Unproved() string {
+	var settings []string
+	if !r.Design.Plain() {
+		settings = append(settings, r.Design.Stated.String())
+	}
+	for _, c := range r.Spec.Constraints() {
+		settings = append(settings, "a "+c.Name)
+	}
+	return strings.Join(settings, " and ")
+}
+
+// NoChoice counts the rows in which one action is at least as good whatever
+// happens. It is an error if that is every row, unless the payoffs are realised
+// ones and the rule is blind. Those make each action better somewhere.
+func (r Rewards) NoChoice(blind bool) (int, error) {
+	count := 0
+	var firstWins, secondWins bool
+	for _, row := range r.Payoffs {
+		if !row.Choice() {
+			count++
+			firstWins = firstWins || row.Dominant()
+			secondWins = secondWins || row.Miss() < 0 || row.FalseAlarm() > 0
+		}
+	}
+	switch {
+	case count < r.Len():
+		return count, nil
+	case firstWins && secondWins && blind:
+		return 0, nil
+	case firstWins && secondWins:
+		return count, errors.New("no row leaves a choice: the payoffs alone tell which action is better in each, " +
+			"as they do if they read a column that is known only after the outcome. " + Realised)
+	}
+	row, actions := r.Payoffs[0], r.Spec.Actions
+	return count, fmt.Errorf("no row leaves a choice: in row 1, %q pays %g or %g and %q pays %g or %g, so %q is never worse; "+
+		"a payoff is what an action earns, so a cost needs its minus sign",
+		actions[0], row[0][0], row[0][1], actions[1], row[1][0], row[1][1], actions[index(row.Dominant())])
+}

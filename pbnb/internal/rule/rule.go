@@ -1,0 +1,122 @@
+// Package rule decides, and reads and writes a rule's file. It knows nothing of how a
+// rule is trained, certified or explained.
+//
+// A [Rule] is a [Score] and then a [Policy]:
+//
+//	table → recipe → predictors → score → policy → decisions
+//	               ↘ payoffs ───────────↗
+//
+// The score says how far a case speaks for the first action. The policy sets that against
+// the case's payoffs, with any caution or constraint.
+package rule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// Errors for a value that a failed call left nil.
+var (
+	ErrNoRule  = errors.New("there is no rule here: get one from a learner's Fit or from Load, and check the error")
+	ErrNoTable = errors.New("there is no table: read one with table.Read, and check the error")
+)
+
+// Rule is a record with the score that decides for it.
+type Rule struct {
+	Record
+	Score Score
+	// Custom is true if the score is a user's Go code. The record's model then only lists
+	// the predictors.
+	Custom bool
+
+	columns []string
+}
+
+// New returns the rule whose score is the record's model.
+func New(r Record) *Rule {
+	model := r.Model
+	return &Rule{Record: r, Score: model.score(), columns: r.reads()}
+}
+
+// Trained returns the rule whose score is a trainer's voter, which learnt from some rows
+// of the predictors. The record gives all else.
+func Trained(r Record, voter learn.Voter, predictors *table.Table, rows []int) (*Rule, error) {
+	if m, ok := voter.(*Model); ok {
+		if err := m.Form.Check(m.Encoder.Width()); err != nil {
+			return nil, fmt.Errorf("the fit broke down numerically, so look for extreme values in the predictors or the settings: %w", err)
+		}
+		r.Model = *m
+		return New(r), nil
+	}
+	var reads encode.Encoder
+	for _, name := range predictors.Names() {
+		e, err := encode.Learn(predictors, []string{name}, rows, encode.Options{})
+		if err != nil {
+			return nil, err
+		}
+		reads.Sources = append(reads.Sources, e.Sources...)
+	}
+	r.Model = Model{Encoder: reads}
+	return &Rule{Record: r, Score: customScore(&reads, voter), Custom: true, columns: r.reads()}, nil
+}
+
+// Stored returns the rule's record, which is empty for a nil rule.
+func (r *Rule) Stored() *Record {
+	if r == nil {
+		return &Record{}
+	}
+	return &r.Record
+}
+
+// Columns lists every column that the rule's decisions read.
+func (r *Rule) Columns() []string {
+	if r == nil {
+		return nil
+	}
+	return slices.Clone(r.columns)
+}
+
+// Predictors lists the columns that the score reads.
+func (r *Record) Predictors() []string {
+	var names []string
+	for _, source := range r.Encoder.Sources {
+		names = append(names, source.Name)
+	}
+	return names
+}
+
+// reads lists the predictors, and then any other column that the policy reads.
+func (r *Record) reads() []string {
+	names := r.Predictors()
+	for _, name := range r.Policy.Columns(r.Payoffs) {
+		if !slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) }) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Shares returns every row's weight on the first action.
+func (r *Rule) Shares(ctx context.Context, t *table.Table) ([]float64, error) {
+	if r == nil {
+		return nil, ErrNoRule
+	}
+	t, err := r.Prepare(t)
+	if err != nil {
+		return nil, err
+	}
+	payoffs, err := r.Policy.Payoffs(r.Payoffs, t)
+	if err != nil {
+		_, unbound := r.Encoder.Bind(t) // A missing predictor is reported before a missing payoff.
+		return nil, cmp.Or(unbound, err)
+	}
+	return r.Policy.Shares(ctx, r.Score, r.Policy.Cases(t, payoffs, t.Len()))
+}
