@@ -258,7 +258,7 @@ func TestSensitivityAgreesWithComparisons(t *testing.T) {
 			t.Errorf("refitted: %+v, want %+v", sweep.Points[j], want)
 		}
 	}
-	if gain := sweep.Points[2].Gain; gain.Mean <= 0 || gain.Noise() {
+	if gain := sweep.Points[2].Gain; !(gain.Mean > 0) || gain.Noise() {
 		t.Errorf("refitting for a sixfold cost gains %v", gain)
 	}
 }

@@ -52,7 +52,7 @@ func neverFalse(t *testing.T, remedy string, run func(rng *rand.Rand) bound.Cert
 	t.Helper()
 	fooled := 0
 	for seed := range uint64(20) {
-		if c := run(rand.New(rand.NewPCG(seed, 14))); *c.Lower > 0 {
+		if c := run(rand.New(rand.NewPCG(seed, 14))); !(*c.Lower <= 0) {
 			if fooled++; !strings.Contains(strings.Join(c.Caveats, " "), remedy) {
 				t.Errorf("run %d: want %q in: %s", seed, remedy, c)
 			}
@@ -176,7 +176,7 @@ func TestRealisedPayoffsServeABlindRule(t *testing.T) {
 			t.Errorf("case %d: %s\nwant %s\nand when it is not blind: %v", i, got, want, err)
 		}
 		fresh := certifyOn(pbnb.Certify(fit), loanBook(rand.New(rand.NewPCG(3, 4)), c.none)).Headlines()[0]
-		if !want.Rigorous() || *want.Lower > 0 || !fresh.Rigorous() || fit.Data.NoChoice > 0 {
+		if !want.Rigorous() || !(*want.Lower <= 0) || !fresh.Rigorous() || fit.Data.NoChoice > 0 {
 			t.Errorf("case %d: %s\n%s", i, fit, fresh)
 		}
 		must(pbnb.Compare(c.utility, data).Learner("blind", logit.Blind()).Run(t.Context()))
@@ -226,7 +226,7 @@ func TestSkipSeenNeverSelectsOnTheOutcome(t *testing.T) {
 		fitted, fresh := coarse(noise(rng, 30, 8, 0.5)), coarse(noise(rng, 6000, 8, 0.5))
 		rival := fitTo(t, memoriser(yesOrNo.ZeroOne()), fitted)
 		c := certifyOn(pbnb.Certify(pbnb.DecisionsIn("x1")).Against(rival).SkipSeen(), fresh).Headlines()[0]
-		wrong, skipped = wrong+oneIf(c.Rigorous() && *c.Lower > 0), skipped+oneIf(c.Rows < 6000 || !c.Rigorous())
+		wrong, skipped = wrong+oneIf(c.Rigorous() && !(*c.Lower <= 0)), skipped+oneIf(c.Rows < 6000 || !c.Rigorous())
 	}
 	if tooOften(wrong, runs, 0.05) || skipped > runs/10 {
 		t.Errorf("of %d runs on fresh rows, %d were false, and %d took some for old", runs, wrong, skipped)

@@ -54,7 +54,7 @@ func (w worth) of(c bound.Certificate) float64 {
 }
 
 func (w worth) missedBy(c bound.Certificate) bool {
-	return c.Lower != nil && w.of(c) < *c.Lower-1e-12 || c.Upper != nil && w.of(c) > *c.Upper+1e-12
+	return c.Lower != nil && !(w.of(c) >= *c.Lower-1e-12) || c.Upper != nil && !(w.of(c) <= *c.Upper+1e-12)
 }
 
 // surely unwraps the result of a call that has no reason to fail.

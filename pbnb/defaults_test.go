@@ -72,7 +72,7 @@ func TestDefaultOnCreditData(t *testing.T) {
 			}
 		}
 		got := creditPayoff(t, c.utility, c.data, c.repeats)
-		if t.Logf("%s: %.4f per applicant", c.name, got); got < c.least {
+		if t.Logf("%s: %.4f per applicant", c.name, got); !(got >= c.least) {
 			t.Errorf("%s: want at least %g", c.name, c.least)
 		}
 	}
@@ -116,7 +116,7 @@ func TestDefaultDoesNoHarmWhereThereIsLittleSignal(t *testing.T) {
 			ratios = append(ratios, earned/always)
 		}
 		ratio := stat.Mean(ratios, nil)
-		if t.Logf("cost %g: %.2f%% of what always granting earns, over %d runs", cost, 100*ratio, runs); ratio < 0.99 {
+		if t.Logf("cost %g: %.2f%% of what always granting earns, over %d runs", cost, 100*ratio, runs); !(ratio >= 0.99) {
 			t.Errorf("cost %g: want at least 99%%", cost)
 		}
 	}

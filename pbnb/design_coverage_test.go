@@ -169,7 +169,7 @@ func (w world) missed(fit *pbnb.Fit, data *table.Table, c bound.Certificate) boo
 	case bound.VoteRegret:
 		truth = w.mean(periods, func(_ int, chance func(float64) float64) float64 { return chance(0) }) - gainOver(0)
 	}
-	return c.Lower != nil && truth < *c.Lower-1e-12 || c.Upper != nil && truth > *c.Upper+1e-12
+	return c.Lower != nil && !(truth >= *c.Lower-1e-12) || c.Upper != nil && !(truth <= *c.Upper+1e-12)
 }
 
 // Every design, and every combination that gets rigorous certificates.

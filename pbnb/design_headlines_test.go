@@ -121,7 +121,7 @@ func TestHeadlinesOfDesigns(t *testing.T) {
 			}
 			mean, sd := stat.MeanStdDev(limits, nil)
 			said := fmt.Sprintf("limit %.4g (sd %.2g); estimate %.4g; payoff on all unseen rows %.4g", mean, sd, stat.Mean(estimates, nil), stat.Mean(earned, nil))
-			if t.Log(said); mean < c.limit || stat.Mean(earned, nil) < c.earned {
+			if t.Log(said); !(mean >= c.limit) || !(stat.Mean(earned, nil) >= c.earned) {
 				t.Errorf("want a limit of %g, and a payoff of %g", c.limit, c.earned)
 			}
 		})

@@ -65,11 +65,11 @@ func TestEveryLearnerLearnsThePopulation(t *testing.T) {
 		pbnb.Recursive(u).Predictors("job"), pbnb.Constant(u), pbnb.Custom("rate", u, weightedRate{}).Predictors("job"),
 	} {
 		fit := fitTo(t, learner, data)
-		if fit.Fitted.Vote.ActionRate > 0 || len(fit.Certificates()) > 0 || !strings.Contains(fit.Verdict(), "under Prevalence 0.05") {
+		if !(fit.Fitted.Vote.ActionRate <= 0) || len(fit.Certificates()) > 0 || !strings.Contains(fit.Verdict(), "under Prevalence 0.05") {
 			t.Errorf("%T acts on %g of the rows, with %v and %q", learner, fit.Fitted.Vote.ActionRate, fit.Certificates(), fit.Verdict())
 		}
 		wantNear(t, "the errors of always refusing", fit.Fitted.Always[1].Regret, 0.05, 1e-12)
-		if forecasts, err := fit.Forecast(data); err == nil && math.Abs(forecasts[0].Probability-0.05) > 0.04 {
+		if forecasts, err := fit.Forecast(data); err == nil && !(math.Abs(forecasts[0].Probability-0.05) <= 0.04) {
 			t.Errorf("%T forecasts %.3f", learner, forecasts[0].Probability)
 		}
 	}
@@ -225,12 +225,12 @@ func TestABudgetGoesToTheBestCases(t *testing.T) {
 		for i, d := range must(fit.Decide(fresh)) {
 			acted, earned = acted+d.VoteShare/5000, earned+d.VoteShare*worth[i]
 		}
-		if rate := fit.Headlines()[1]; acted > 0.2 || earned < 0.75*best || rate.Of != bound.ActionRate || *rate.Upper != 0.2 || !strings.Contains(fit.Verdict(), "keep to its budget") {
+		if rate := fit.Headlines()[1]; !(acted <= 0.2) || !(earned >= 0.75*best) || rate.Of != bound.ActionRate || *rate.Upper != 0.2 || !strings.Contains(fit.Verdict(), "keep to its budget") {
 			t.Errorf("%T acts on %.3f, and earns %.2f of the best:\n%s", learner, acted, earned/best, fit)
 		}
 	}
 	result := must(pbnb.Compare(u, data).Learner("within", pbnb.ML(u).Predictors("score")).Learner("beyond", pbnb.ML(lending).Predictors("score")).Run(t.Context()))
-	if rival := result.Entries[2]; rival.Name != "grant at random in 20%" || math.Abs(rival.ActionRate-0.2) > 1e-9 || len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0], "beyond") {
+	if rival := result.Entries[2]; rival.Name != "grant at random in 20%" || !(math.Abs(rival.ActionRate-0.2) <= 1e-9) || len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0], "beyond") {
 		t.Errorf("%s\n%q", result, result.Warnings)
 	}
 	// The reference is scipy.stats.beta.isf(0.05, 31, 70).
@@ -253,7 +253,7 @@ func TestATrialFindsWhomToTreat(t *testing.T) {
 		wantNear(t, "the true gain", gain, 0.08, 0.012)
 		wantNear(t, "the payoff of withholding", fit.HeldOut.Always[1].Payoff, 0.5, 0.05)
 		for _, c := range []bound.Certificate{fit.Headlines()[0], must(pbnb.Certify(fit).On(t.Context(), fresh)).Headlines()[0]} {
-			if !c.Rigorous() || *c.Lower < 0.02 || *c.Lower > 0.08 {
+			if !c.Rigorous() || !(*c.Lower >= 0.02) || !(*c.Lower <= 0.08) {
 				t.Errorf("%T: %s", learner, c)
 			}
 		}
@@ -318,7 +318,7 @@ func TestMonitoring(t *testing.T) {
 	watch := func(data *table.Table) *pbnb.Certification { return must(pbnb.Certify(fit).On(t.Context(), data)) }
 	steady := watch(stream)
 	m, first := steady.Monitor, steady.Headlines()[0]
-	if m.Alarm != nil || m.Level != *fit.Headlines()[0].Lower || len(m.Looks) != 60 || m.Looks[59].Lower != *first.Lower || *first.Lower <= 0 || !first.Rigorous() {
+	if m.Alarm != nil || m.Level != *fit.Headlines()[0].Lower || len(m.Looks) != 60 || m.Looks[59].Lower != *first.Lower || !(*first.Lower > 0) || !first.Rigorous() {
 		t.Errorf("with no change: %s\n%+v", steady, m.Looks[59])
 	}
 	if said := steady.String(); !strings.Contains(said, "no later ones") || !strings.Contains(said, "so far") {
@@ -327,7 +327,7 @@ func TestMonitoring(t *testing.T) {
 	// An earlier look, at a file sorted by outcome whose later outcomes are still to come.
 	good, bad, _ := stream.Split(`status == "good"`)
 	waiting := must(must(good.Append(bad)).Derive("status", `id > 3050 && score > 0 ?? false ? "" : status`))
-	if early := watch(waiting); early.Scores.Rows != 3000 || math.Abs(*early.Headlines()[0].Lower-m.Looks[29].Lower) > 1e-9 {
+	if early := watch(waiting); early.Scores.Rows != 3000 || !(math.Abs(*early.Headlines()[0].Lower-m.Looks[29].Lower) <= 1e-9) {
 		t.Errorf("the look after 30 days: %s", early)
 	}
 	// From day 30 the score points the wrong way.

@@ -68,7 +68,7 @@ func TestExplanationRecoversKnownEffects(t *testing.T) {
 				want = truth(p.Number)
 			}
 			squares, total = squares+p.Share*(p.Score-want)*(p.Score-want), total+p.Share
-			if p.Lower > p.Score || p.Upper < p.Score || p.Lower == p.Upper || p.CutoffScore != 0 {
+			if !(p.Lower <= p.Score) || !(p.Upper >= p.Score) || p.Lower == p.Upper || p.CutoffScore != 0 {
 				t.Errorf("%s has the point %+v", e.Column, p)
 			}
 		}
@@ -120,7 +120,7 @@ func TestAColumnMattersThroughThePayoffsToo(t *testing.T) {
 		wantNear(t, "the model's curve", p.Score, 0, 1e-12)
 		wantNear(t, "the cutoff's curve", p.CutoffScore-first.CutoffScore, -math.Log(p.Number/first.Number), 1e-9)
 	}
-	if last := x.Effects[0].Points[len(x.Effects[0].Points)-1]; last.Level != "" || math.Abs(last.Share-1.0/40) > 0.01 {
+	if last := x.Effects[0].Points[len(x.Effects[0].Points)-1]; last.Level != "" || !(math.Abs(last.Share-1.0/40) <= 0.01) {
 		t.Errorf("the missing scores have the point %+v", last)
 	}
 	// Shuffling either column makes cases whose payoffs are swapped, or no numbers.

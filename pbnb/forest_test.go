@@ -105,10 +105,10 @@ func TestForestCertificatesCoverFreshRows(t *testing.T) {
 				t.Errorf("%s: %v, want it rigorous and a little above %.4f", name, c, truth)
 			}
 		}
-		if got := certificates[2].Estimate; math.Abs(got-gibbs) > 0.04 {
+		if got := certificates[2].Estimate; !(math.Abs(got-gibbs) <= 0.04) {
 			t.Errorf("%s: the trees' regret is %.4f out of bag and %.4f on fresh rows", name, got, gibbs)
 		}
-		if constant := min(fit.Fitted.Always[0].Regret, fit.Fitted.Always[1].Regret); vote > constant/2 {
+		if constant := min(fit.Fitted.Always[0].Regret, fit.Fitted.Always[1].Regret); !(vote <= constant/2) {
 			t.Errorf("%s: regret %.4f, against the better constant rule's %.4f", name, vote, constant)
 		}
 		if trees := len(fit.core.Form.TreeVote.Trees); name == "pruned" && trees != 3 {
@@ -131,7 +131,7 @@ func TestForestComparisonScoresTheRuleThatDecides(t *testing.T) {
 	for name, b := range map[string]ForestBuilder{"tandem": base, "first order": base.Bound(ensemble.FirstOrder), "equal": base.EqualWeights()} {
 		fit := o.fit(t, b)
 		w := map[string]ensemble.Weighting{"first order": fit.Forest.Optimised[0], "tandem": fit.Forest.Optimised[1], "equal": fit.Forest.Equal}[name]
-		if math.Abs(w.TestLoss-fit.HeldOut.Vote.Regret) > 1e-12 {
+		if !(math.Abs(w.TestLoss-fit.HeldOut.Vote.Regret) <= 1e-12) {
 			t.Errorf("%s: the weighting loses %g on the holdout, and the rule %g", name, w.TestLoss, fit.HeldOut.Vote.Regret)
 		}
 	}

@@ -74,7 +74,7 @@ func TestCautiousLearnersNeedNoMaxRegret(t *testing.T) {
 func TestTheGuardLetsATypicalStakeThrough(t *testing.T) {
 	u := pbnb.Utility().Outcome("class", "good", "bad").Actions("grant", "refuse").Payoffs(0, -5, -1, 0).Cautious("refuse")
 	fit := fitTo(t, pbnb.Gibbs(u).Particles(16).Holdout(half), datasets.GermanCredit())
-	if rate := fit.HeldOut.Vote.ActionRate; rate < 0.1 {
+	if rate := fit.HeldOut.Vote.ActionRate; !(rate >= 0.1) {
 		t.Errorf("the rule grants %g of the loans", rate)
 	}
 }

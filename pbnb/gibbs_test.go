@@ -69,7 +69,7 @@ func TestEachKindOfClassLearnsAKnownTruth(t *testing.T) {
 			worth := 3*chance.Float(i) - amount.Float(i)*(1-chance.Float(i))
 			earned, best = earned+worth*float64(d.Sign+1)/2, best+max(worth, 0)
 		}
-		if earned < c.least*best {
+		if !(earned >= c.least*best) {
 			t.Errorf("%s earns %.3f of the best rule's payoff, want at least %g", name, earned/best, c.least)
 		}
 	}

@@ -152,7 +152,7 @@ func TestCorollary12TakesItsRangeFromThePayoffs(t *testing.T) {
 		t.Helper()
 		c := surely(q.By(bound.MethodTheorem11a).Certificate())
 		agree(t, c.Method, *c.Lower, surely(bound.Corollary12Lower(evidenceOf(fit), bound.Theorem11a, c.Estimate, maxPayoff, 0.05)))
-		if !c.Rigorous() || math.Abs(c.Estimate-fit.Fitted.Gibbs.Payoff) > 0.15 {
+		if !c.Rigorous() || !(math.Abs(c.Estimate-fit.Fitted.Gibbs.Payoff) <= 0.15) {
 			t.Errorf("the fitted rows earn %g, and: %s", fit.Fitted.Gibbs.Payoff, c)
 		}
 	}
@@ -234,7 +234,7 @@ func TestBoundExplainsWhatItCannotDo(t *testing.T) {
 
 func TestTightestLambdaCertifiesLoansBelow215(t *testing.T) {
 	fit := surely(pbnb.Gibbs(cappedLoans).TightestLambda().Fit(context.Background(), datasets.Loans()))
-	if c := surely(fit.Bound(bound.GibbsRegret).Certificate()); !c.Rigorous() || *c.Upper > 215 {
+	if c := surely(fit.Bound(bound.GibbsRegret).Certificate()); !c.Rigorous() || !(*c.Upper <= 215) {
 		t.Errorf("want a rigorous limit of at most 215: %s", c)
 	}
 }

@@ -56,7 +56,7 @@ func TestHeadlines(t *testing.T) {
 			}
 			mean, sd := stat.MeanStdDev(limits, nil)
 			t.Logf("limit %.4g (sd %.3g), positive in %d of 20; estimate %.4g; betting bound %.4g", mean, sd, positives, stat.Mean(estimates, nil), stat.Mean(betting, nil))
-			if c.mean > 0 && mean < c.mean || positives < c.positives {
+			if c.mean > 0 && !(mean >= c.mean) || positives < c.positives {
 				t.Errorf("want a mean of %g, and %d positive", c.mean, c.positives)
 			}
 		})

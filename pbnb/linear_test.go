@@ -199,7 +199,7 @@ func TestRidgeShrinksNoiseAndMendsSeparation(t *testing.T) {
 	data = columnsTable(t, columns...)
 	warned := func(f *Fit) bool { return strings.Contains(strings.Join(f.Warnings, " "), "no maximum") }
 	plain, ridge := fitLearner(t, ML(bowlPayoff), data), fitLearner(t, ML(bowlPayoff).Ridge(), data)
-	if s := ridge.Selection; !warned(plain) || warned(ridge) || s.Values[s.Best] < 1 || s.Scores[s.Best] > math.Ln2 {
+	if s := ridge.Selection; !warned(plain) || warned(ridge) || !(s.Values[s.Best] >= 1) || !(s.Scores[s.Best] <= math.Ln2) {
 		t.Errorf("warnings %q without a ridge and %q with one; selection %+v", plain.Warnings, ridge.Warnings, s)
 	}
 }

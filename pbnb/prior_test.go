@@ -77,7 +77,7 @@ func TestAMonotonePriorHoldsForEveryVoter(t *testing.T) {
 				for theta := range slices.Chunk(block.Theta, len(basis)) {
 					for i := 1; i < len(phi); i++ {
 						change := floats.Dot(phi[i], theta) - floats.Dot(phi[i-1], theta)
-						if i%steps > 0 && change > 1e-12 {
+						if i%steps > 0 && !(change <= 1e-12) {
 							rises++
 						} else if i%steps > 0 && change < -1e-12 {
 							falls++
@@ -109,7 +109,7 @@ func TestClassWeightsFindThePredictorsThatMatter(t *testing.T) {
 	data := normalRows(t, 1000, 3, 2, func(x []float64) float64 { return 2 * x[2] })
 	for _, prior := range []PriorBuilder{Prior(), Prior().Guided()} {
 		fit := fitLearner(t, blindToTruth().Prior(prior.On("x0", "x1"), prior.On("x2")), data)
-		if c := fit.Posterior.Classes[1]; !strings.Contains(c.Name, "on x2") || c.Weight < 0.95 {
+		if c := fit.Posterior.Classes[1]; !strings.Contains(c.Name, "on x2") || !(c.Weight >= 0.95) {
 			t.Errorf("%s: the class %q has a weight of %.3f", prior, c.Name, c.Weight)
 		}
 	}
@@ -128,7 +128,7 @@ func TestACoefficientIsInTheColumnsOwnUnits(t *testing.T) {
 			z := (block.Theta[2*i+1]/scale - mean) / sd
 			first, second = first+w*z, second+w*z*z
 		}
-		if math.Abs(first) > 0.15 || math.Abs(second-1) > 0.15 {
+		if !(math.Abs(first) <= 0.15) || !(math.Abs(second-1) <= 0.15) {
 			t.Errorf("%s: in stated deviations, the mean is off by %.2f and the variance is %.2f", prior, first, second)
 		}
 	}
@@ -141,7 +141,7 @@ func TestStatedUnitsHoldForRareValues(t *testing.T) {
 		fit := fitLearner(t, Gibbs(evenOdds).Prior(prior.On("rare").Informed().Normal(1e-5)).Particles(16), data)
 		// The other predictors are not needed.
 		f := orFail(fit.Forecast(columnsTable(t, table.Numbers("rare", []float64{0, 3}))))(t)
-		if adds := formula.Logit(f[1].Probability) - formula.Logit(f[0].Probability); math.Abs(adds-3) > 1e-3 {
+		if adds := formula.Logit(f[1].Probability) - formula.Logit(f[0].Probability); !(math.Abs(adds-3) <= 1e-3) {
 			t.Errorf("%s: three units add %.4f to the log odds", prior, adds)
 		}
 	}
@@ -153,7 +153,7 @@ func TestAStartingScoreHelpsWhereRowsAreFew(t *testing.T) {
 	for _, prior := range []PriorBuilder{Prior().Guided(), Prior().Boosted().Guided()} {
 		without := excessError(t, fitLearner(t, blindToTruth().Prior(prior), data), fresh)
 		with := excessError(t, fitLearner(t, Gibbs(evenOdds).Particles(64).Prior(prior.StartingFrom("truth")), data), fresh)
-		if with > 0.03 || without < 0.08 {
+		if !(with <= 0.03) || !(without >= 0.08) {
 			t.Errorf("%s: the excess error is %.3f from the true score, and %.3f without it", prior, with, without)
 		}
 	}
@@ -191,7 +191,7 @@ func TestTreesJoinOnlyWhereTheyAdd(t *testing.T) {
 	} {
 		fit := fitLearner(t, blindToTruth(), normalRows(t, 1500, 4, 6, logOdds))
 		name, excess := fit.Posterior.Classes[0].Name, excessError(t, fit, normalRows(t, 3000, 4, 7, logOdds))
-		if strings.Contains(name, "trees") != wanted || excess > 0.025 {
+		if strings.Contains(name, "trees") != wanted || !(excess <= 0.025) {
 			t.Errorf("trees wanted: %t; the class is %q, with an excess error of %.3f", wanted, name, excess)
 		}
 	}
@@ -203,7 +203,7 @@ func TestWideTablesKeepWhatMatters(t *testing.T) {
 		logOdds := func(x []float64) float64 { return 2*math.Sin(2*x[width-1]) + x[2] }
 		data, fresh := normalRows(t, 1000, width, 8, logOdds), normalRows(t, 2000, width, 9, logOdds)
 		fit, straight := fitLearner(t, blindToTruth(), data), fitLearner(t, ML(evenOdds).Predictors("x2", fmt.Sprint("x", width-1)).Degree(1), data)
-		if got, without := excessError(t, fit, fresh), excessError(t, straight, fresh); got > without {
+		if got, without := excessError(t, fit, fresh), excessError(t, straight, fresh); !(got <= without) {
 			t.Errorf("%d columns: an excess error of %.3f, and %.3f for a straight line in the right two", width, got, without)
 		}
 		bumps := fit.core.Form.Cloud.Classes[len(fit.core.Form.Cloud.Classes)-1].Basis.Names(&fit.core.Encoder)

@@ -89,11 +89,11 @@ func TestRecursiveCertifiesTheRuleThatDecides(t *testing.T) {
 			if c.Of == bound.VoteRegret {
 				estimate, truth = vote, trueVote
 			}
-			if math.Abs(c.Estimate-estimate) > 1e-9 || *c.Upper < truth || c.Rows != 2550 || !c.Rigorous() {
+			if !(math.Abs(c.Estimate-estimate) <= 1e-9) || !(*c.Upper >= truth) || c.Rows != 2550 || !c.Rigorous() {
 				t.Errorf("%v: want the estimate %g and a limit above %g", c, estimate, truth)
 			}
 		}
-		if limit, constant := *rule.Certificates()[0].Upper, min(fit.Fitted.Always[0].Regret, fit.Fitted.Always[1].Regret); limit > constant {
+		if limit, constant := *rule.Certificates()[0].Upper, min(fit.Fitted.Always[0].Regret, fit.Fitted.Always[1].Regret); !(limit <= constant) {
 			t.Errorf("the limit %g does not beat the constant rule's %g", limit, constant)
 		}
 	}

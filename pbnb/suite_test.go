@@ -43,7 +43,7 @@ func TestSuite(t *testing.T) {
 		t.Logf("%s: %.1f, and %.1f with λ near 0", task.Name, all[0][len(all[0])-1], all[1][len(all[1])-1])
 	}
 	mean := stat.Mean(all[0], nil)
-	if t.Logf("mean: %.2f, and %.2f with λ near 0", mean, stat.Mean(all[1], nil)); mean < 59.7 {
+	if t.Logf("mean: %.2f, and %.2f with λ near 0", mean, stat.Mean(all[1], nil)); !(mean >= 59.7) {
 		t.Error("want at least 59.7")
 	}
 }

@@ -79,7 +79,7 @@ func TestScreeningFindsTheColumnsThatCount(t *testing.T) {
 		}
 		// New rows need only the columns that were kept.
 		got := errorOn(t, rule, orFail(fresh.Select(append(rule.Columns(), "y")...))(t))
-		if got > oracle+0.04 || len(rule.Columns()) > 15 {
+		if !(got <= oracle+0.04) || len(rule.Columns()) > 15 {
 			t.Errorf("%s: an error of %.3f on %d columns, and %.3f for a logit on the right five", name, got, len(rule.Columns()), oracle)
 		}
 		if c := rule.Headlines()[0]; c.Caveats != nil {
@@ -103,11 +103,11 @@ func TestManyWeakColumnsArePooled(t *testing.T) {
 	fit := fitLearner(t, Gibbs(guessing), data)
 	rule, _ := reloaded(t, fit)
 	// No column tells much alone: the best rule on any twenty errs 0.4 of the time.
-	if got := errorOn(t, rule, fresh); got > 0.35 || screenedOut(fit) == "" {
+	if got := errorOn(t, rule, fresh); !(got <= 0.35) || screenedOut(fit) == "" {
 		t.Errorf("an error of %.3f, with %q screened out", got, screenedOut(fit))
 	}
 	// Trimming the encoding must not change the rule that was measured.
-	if got, want := errorOn(t, rule, data), fit.Fitted.Vote.Regret; math.Abs(got-want) > 1e-9 {
+	if got, want := errorOn(t, rule, data), fit.Fitted.Vote.Regret; !(math.Abs(got-want) <= 1e-9) {
 		t.Errorf("the saved rule errs on %.4f of the fitted rows, and the fit says %.4f", got, want)
 	}
 }
