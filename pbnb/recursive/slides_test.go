@@ -3,6 +3,7 @@ package recursive_test
 import (
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/recursive"
 	"github.com/pbnb/pbnb/pbnb/recursive/images"
 )
@@ -35,7 +37,34 @@ func samples(tb testing.TB, variable string, features images.Features) (train, t
 	if test, err = testSet.Sample(tb.Context(), features); err != nil {
 		tb.Fatal(err)
 	}
+	if test.Len() != testImages {
+		tb.Fatalf("%s has %d test images, want %d", variable, test.Len(), testImages)
+	}
 	return train, test
+}
+
+// testImages is the size of the test set, in MNIST and in Fashion-MNIST.
+const testImages = 10_000
+
+// refutes reports whether an error rate on n test rows shows the true rate to be
+// above a bound. The test rows are a sample too, so it is their rate's lower
+// limit, kl⁻(rate, ln(1/level)/n), that must not exceed the bound.
+func refutes(rate float64, n int, upper float64) bool {
+	const level = 0.001
+	lower, err := bound.InvertKLLower(rate, -math.Log(level)/float64(n))
+	return err != nil || !(lower <= upper)
+}
+
+func TestOnlyAClearExcessRefutesABound(t *testing.T) {
+	// By the normal approximation, the limit is √(2·0.16·ln(1000)/10,000) = 0.015 below 0.2.
+	for _, c := range []struct {
+		rate, upper float64
+		want        bool
+	}{{0.2, 0.21, false}, {0.2, 0.186, false}, {0.2, 0.185, true}, {math.NaN(), 0.2, true}, {0.2, math.NaN(), true}} {
+		if got := refutes(c.rate, testImages, c.upper); got != c.want {
+			t.Errorf("a test error of %g refutes the bound %g: %t, want %t", c.rate, c.upper, got, c.want)
+		}
+	}
 }
 
 // row runs the recursion, or a baseline if one is named, and logs the mean and
@@ -59,8 +88,8 @@ func row(t *testing.T, name string, b recursive.LearnBuilder, baseline recursive
 			train, test, bounds, bests = append(train, r.Train), append(test, *last.Test), append(bounds, last.Bound), append(bests, last.Best)
 			wary, tandem = append(wary, afterSelection(t, r)), append(tandem, 4*r.Tandem[len(r.Tandem)-1].Best)
 		}
-		if test[seed] > bests[seed] {
-			t.Errorf("%s, seed %d: the test error %.4f exceeds the bound %.4f", name, seed+1, test[seed], bests[seed])
+		if refutes(test[seed], testImages, bests[seed]) {
+			t.Errorf("%s, seed %d: the test error %.4f is significantly above the bound %.4f", name, seed+1, test[seed], bests[seed])
 		}
 	}
 	cell := func(values []float64) string {
@@ -183,8 +212,9 @@ func TestBoundCoversHeldOutImages(t *testing.T) {
 			t.Fatal(err)
 		}
 		last := r.Last()
-		if slack = append(slack, last.Best-*last.Test); *last.Test > last.Best {
-			t.Errorf("seed %d: the held-out error %.4f exceeds the bound %.4f", seed, *last.Test, last.Best)
+		slack = append(slack, last.Best-*last.Test)
+		if refutes(*last.Test, heldOut, last.Best) {
+			t.Errorf("seed %d: the held-out error %.4f is significantly above the bound %.4f", seed, *last.Test, last.Best)
 		}
 	}
 	t.Logf("the bound is above the held-out error by %.4f (%.4f)", stat.Mean(slack, nil), stat.StdDev(slack, nil))
