@@ -125,7 +125,7 @@ func TestTheWaterfallEndsAtTheScore(t *testing.T) {
 			t.Errorf("step %d begins at %g, after one that ends at %g", k, steps[k].From, steps[k-1].To)
 		}
 	}
-	if names := figure.chart.Panels[0].Y.Categories; math.Abs(steps[last-1].To-r.Score) > 1e-12 || steps[last].To != r.Score || names[11] != "5 other columns" {
+	if names := figure.chart.Panels[0].Y.Categories; !(math.Abs(steps[last-1].To-r.Score) <= 1e-12) || steps[last].To != r.Score || names[11] != "5 other columns" {
 		t.Errorf("the steps %v are named %q", steps, names)
 	}
 	if !strings.Contains(figure.Caption(), "close call") || len(ReasonsTable(r).rows) != 18 {

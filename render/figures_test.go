@@ -60,12 +60,12 @@ func TestBoundaryLiesWhereTheTruthDoes(t *testing.T) {
 		heat := panel.Slider.Frames[panel.Slider.Start].Marks[0].(chart.Heat)
 		for k, share := range heat.Z {
 			u, v := heat.X[k%len(heat.X)], heat.Y[k/len(heat.X)]
-			if margin := 2*u - v - w; math.Abs(margin) > 0.15 && share > 0.5 != (margin > 0) {
+			if margin := 2*u - v - w; math.IsNaN(share) || math.Abs(margin) > 0.15 && share > 0.5 != (margin > 0) {
 				t.Fatalf("at u = %g, v = %g, w = %g the share is %g", u, v, w, share)
 			}
 		}
 		yes, no := panel.Marks[0].(chart.Points), panel.Marks[1].(chart.Points)
-		if yes.Name != "y = yes" || slices.Min(yes.X) < slices.Min(no.X) || len(yes.X)+len(no.X) != 800 {
+		if yes.Name != "y = yes" || !(slices.Min(yes.X) >= slices.Min(no.X)) || len(yes.X)+len(no.X) != 800 {
 			t.Errorf("the %d points named %q are not the rows with that outcome", len(yes.X), yes.Name)
 		}
 	}
@@ -82,7 +82,7 @@ func TestTheBoundaryOfOneVoterIsWithinAPixelOfTheTruth(t *testing.T) {
 	}
 	for k, share := range heat.Z {
 		u, v := heat.X[k%len(heat.X)], heat.Y[k/len(heat.X)]
-		if margin := 2*u - v - 0.4; math.Abs(margin) > 0.003 && share > 0.5 != (margin > 0) {
+		if margin := 2*u - v - 0.4; math.IsNaN(share) || math.Abs(margin) > 0.003 && share > 0.5 != (margin > 0) {
 			t.Fatalf("at u = %g, v = %g the share is %g", u, v, share)
 		}
 	}
@@ -99,17 +99,17 @@ func TestWeightsShowTheFitsOwnNumbers(t *testing.T) {
 	fit := wedgeFit(t)
 	panels := Weights(fit).chart.Panels[3:] // After the curves of u, v and w.
 	bars := panels[0].Marks[0].(chart.Bars).Series
-	if bars[0].Values[1] != 0.5 || bars[1].Values[1] < 0.99 {
+	if bars[0].Values[1] != 0.5 || !(bars[1].Values[1] >= 0.99) {
 		t.Errorf("the linear class has prior %g and posterior %g", bars[0].Values[1], bars[1].Values[1])
 	}
 	path := panels[1].Marks[1].(chart.Line)
 	for _, rung := range fit.Posterior.Rungs {
-		if got := path.Y[slices.Index(path.X, rung.Lambda)]; math.Abs(got-rung.ClassWeights[1]) > 1e-3 {
+		if got := path.Y[slices.Index(path.X, rung.Lambda)]; !(math.Abs(got-rung.ClassWeights[1]) <= 1e-3) {
 			t.Errorf("at λ = %g the path has weight %g, and the rung %g", rung.Lambda, got, rung.ClassWeights[1])
 		}
 	}
 	names, rows := panels[2].Y.Categories, panels[2].Marks[1].(chart.Intervals).Rows
-	if u, v := rows[slices.Index(names, "u")], rows[slices.Index(names, "v")]; u.Low <= 0 || v.High >= 0 {
+	if u, v := rows[slices.Index(names, "u")], rows[slices.Index(names, "v")]; !(u.Low > 0) || !(v.High < 0) {
 		t.Errorf("u has %+v and v %+v", u, v)
 	}
 }

@@ -64,7 +64,7 @@ func checkSound(t *testing.T, r *Result) {
 		}
 	}
 	for _, c := range r.Clouds {
-		if !finite(c.LogZ, c.LogZError, c.KL()) || !finite(c.Theta...) || floats.Min(c.Weights) < 0 || !(math.Abs(floats.Sum(c.Weights)-1) < 1e-12) {
+		if !finite(c.LogZ, c.LogZError, c.KL()) || !finite(c.Theta...) || !(floats.Min(c.Weights) >= 0) || !(math.Abs(floats.Sum(c.Weights)-1) < 1e-12) {
 			t.Fatalf("unsound cloud %+v", c)
 		}
 	}

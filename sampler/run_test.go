@@ -86,7 +86,7 @@ func TestKeepObserveAndProgress(t *testing.T) {
 		if len(result.Clouds) != 2 || result.Clouds[0].Lambda != 0.25 || result.Rungs[len(result.Rungs)-1].Lambda != 2 {
 			t.Errorf("kept %d clouds of the rungs %v", len(result.Clouds), result.Rungs)
 		}
-		if !slices.IsSorted(progress) || progress[0] <= 0 || progress[len(progress)-1] != 1 {
+		if !slices.IsSorted(progress) || !(progress[0] > 0) || progress[len(progress)-1] != 1 {
 			t.Errorf("progress %v", progress)
 		}
 		if short := must(plan.Run(t.Context(), 1, 0.25)); !reflect.DeepEqual(short.Clouds, result.Clouds[:1]) {

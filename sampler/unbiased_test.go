@@ -84,7 +84,7 @@ func TestSelfTunedRunIsBiased(t *testing.T) {
 			t.Fatal("a self-tuned run claims to be frozen")
 		}
 	}
-	if t.Logf("Ẑ/Z = %.3f ± %.3f", 1+sum/n, math.Sqrt(sumSq)/n); math.Abs(sum) < 4*math.Sqrt(sumSq) {
+	if t.Logf("Ẑ/Z = %.3f ± %.3f", 1+sum/n, math.Sqrt(sumSq)/n); !(math.Abs(sum) >= 4*math.Sqrt(sumSq)) {
 		t.Error("no bias was seen")
 	}
 }

@@ -155,7 +155,7 @@ func TestBoundsLoosenWithLessEvidence(t *testing.T) {
 			more, further := e, e
 			more.N *= int(step)
 			further.KL *= step
-			if base < e.Risk || at(more, delta) > base+slack || at(further, delta) < base-slack || at(e, delta/step/step) < base-slack {
+			if !(base >= e.Risk) || !(at(more, delta) <= base+slack) || !(at(further, delta) >= base-slack) || !(at(e, delta/step/step) >= base-slack) {
 				t.Errorf("%s at %+v, δ = %g is %g; with more rows %g, more KL %g, less δ %g",
 					l.name, e, delta, base, at(more, delta), at(further, delta), at(e, delta/step/step))
 			}
@@ -170,7 +170,7 @@ func TestBoundsLoosenWithLessEvidence(t *testing.T) {
 func TestRelaxationsAreNeverTighter(t *testing.T) {
 	forEvidence(300, func(e bound.Evidence, delta float64) {
 		order := func(what string, tight, loose float64) {
-			if tight > loose+1e-11*e.MaxLoss {
+			if !(tight <= loose+1e-11*e.MaxLoss) {
 				t.Errorf("%s at %+v, δ = %g: %g is above %g", what, e, delta, tight, loose)
 			}
 		}

@@ -116,7 +116,7 @@ func TestRoundingNeverTightensAnInverse(t *testing.T) {
 				continue
 			}
 			exact := bigKL(p, q)
-			if inside := bigKL(p, math.Nextafter(q, p)); exact < eps || inside > eps*(1+1e-10) {
+			if inside := bigKL(p, math.Nextafter(q, p)); !(exact >= eps) || !(inside <= eps*(1+1e-10)) {
 				t.Errorf("kl(%g‖%g) = %.17g and one float nearer %.17g: want them around %.17g", p, q, exact, inside, eps)
 			}
 			near(t, "KLBernoulli", must(bound.KLBernoulli(p, q)), exact, 3e-13)
@@ -237,7 +237,7 @@ func TestTheorem8cOnAFiniteClass(t *testing.T) {
 		mass += math.Exp(-lambda*r/2) / rules
 	}
 	near(t, "the limit", limit, 2/lambda*(-math.Log(mass)+lambda*lambda*maxLoss*maxLoss/(8*n)+math.Log(4)), 1e-10)
-	if _, blind := gibbs(0, truth); blind <= limit {
+	if _, blind := gibbs(0, truth); !(blind > limit) {
 		t.Fatalf("the limit %g does not even exclude the prior's risk %g", limit, blind)
 	}
 	for range runs {
@@ -245,7 +245,7 @@ func TestTheorem8cOnAFiniteClass(t *testing.T) {
 		for h := range seen {
 			seen[h] = maxLoss * distuv.Binomial{N: n, P: truth[h] / maxLoss, Src: rng}.Rand() / n
 		}
-		if _, risk := gibbs(lambda, seen); risk > limit {
+		if _, risk := gibbs(lambda, seen); !(risk <= limit) {
 			t.Fatalf("the posterior's risk %g is above the limit %g", risk, limit)
 		}
 	}

@@ -55,7 +55,7 @@ func TestFirstOrderWeightsSpoilTheVote(t *testing.T) {
 	forest := must(RandomForest().Trees(40).FeaturesPerSplit(2).Fit(t.Context(), train.x, train.y))
 	c := must(Majority().Compare(t.Context(), forest.OutOfBag(), must(forest.Ballots(test.x, test.y)), nil))
 	near(t, "test error, against the noise alone", c.Equal.TestLoss, 0.1*2/3, 0.05)
-	if ratios := must(c.RelativeLoss()); ratios[0] < 1.1 || ratios[1] > 1.05 {
+	if ratios := must(c.RelativeLoss()); !(ratios[0] >= 1.1) || !(ratios[1] <= 1.05) {
 		t.Errorf("relative test errors %.3f, want first order well above 1 and tandem near it", ratios)
 	}
 	if tandem := c.Optimised[1]; !(*tandem.Certificate.Upper < *c.Equal.Certificate.Upper) {

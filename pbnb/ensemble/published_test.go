@@ -101,15 +101,15 @@ func TestPublishedForests(t *testing.T) {
 			noise := math.Sqrt(equal * (1 - equal) / rows)
 			near(t, "test error of equal weights", equal, published.testError, 3*noise)
 			for k, m := range bounds {
-				if upper[k] > published.bounds[k]+0.02 || upper[k] < loss[k] {
+				if !(upper[k] <= published.bounds[k]+0.02) || !(upper[k] >= loss[k]) {
 					t.Errorf("%s: the bound is %.4f, want from the test error, %.4f, to %.4f + 0.02", m, upper[k], loss[k], published.bounds[k])
 				}
 			}
-			if loss[0] <= equal {
+			if !(loss[0] > equal) {
 				t.Errorf("first-order weights err %.5f, want more than equal weights' %.5f", loss[0], equal)
 			}
 			// Tandem weights do cost a little on Letter, with scikit-learn's trees too.
-			if loss[1] > equal+2*noise {
+			if !(loss[1] <= equal+2*noise) {
 				t.Errorf("tandem weights err %.5f, want within test noise of equal weights' %.5f", loss[1], equal)
 			}
 		})

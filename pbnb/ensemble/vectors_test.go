@@ -179,7 +179,7 @@ func TestOptimisersMatchVectors(t *testing.T) {
 			if !(got <= most+slack) {
 				t.Errorf("case %d: %s reached %.6f, want at most %.6f", i, name, got, most)
 			}
-			if want.BestKnown != nil && got < *want.BestKnown-slack {
+			if want.BestKnown != nil && !(got >= *want.BestKnown-slack) {
 				t.Errorf("case %d: %s reached %.6f, below the least possible, %.6f", i, name, got, *want.BestKnown)
 			}
 		}

@@ -140,7 +140,7 @@ func TestChoiceOfMuIsBestAndPaidFor(t *testing.T) {
 				want = min(want, scan.atFixedMu(m, float64(i)/400-0.5))
 			}
 			got := (&calculator{summary: u, delta: 0.05}).limit(m)
-			if got.mu < -0.5 || got.mu == 0 {
+			if !(got.mu >= -0.5) || got.mu == 0 {
 				t.Fatalf("%s: μ = %g, so the case tests nothing", m, got.mu)
 			}
 			near(t, string(m), got.value, want, 1e-5)

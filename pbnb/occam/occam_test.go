@@ -95,7 +95,7 @@ func TestTreeFindsParityAndPaysForItsTests(t *testing.T) {
 		}
 	}
 	chosen := s.Candidates[s.Best]
-	if want := 7*math.Ln2 + 3*math.Log(12); s.Best != 2 || math.Abs(chosen.Complexity-want) > 1e-12 || math.Abs(chosen.Loss-cost) > 1e-12 {
+	if want := 7*math.Ln2 + 3*math.Log(12); s.Best != 2 || !(math.Abs(chosen.Complexity-want) <= 1e-12) || !(math.Abs(chosen.Loss-cost) <= 1e-12) {
 		t.Errorf("chose %+v, want depth 2 with loss %g and complexity %g", chosen, cost, want)
 	}
 }
@@ -113,7 +113,7 @@ func TestUnpaidTestsBreakCoverage(t *testing.T) {
 			labels[r] = row[60] == 1
 		}
 		s := must(Tree(tests[:60]...).Fit(t.Context(), x, labels, nil))
-		if *s.Certificate.Upper < 0.5 {
+		if !(*s.Certificate.Upper >= 0.5) {
 			paidFails++
 		}
 		for d := range s.Candidates {

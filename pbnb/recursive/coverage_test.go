@@ -158,7 +158,7 @@ func failures(t *testing.T, w world, f form, wrong fault, runs int) (failed [2]i
 		}
 		for i, ratio := range worst {
 			closest[i] = max(closest[i], ratio)
-			if ratio > 1 {
+			if !(ratio <= 1) {
 				failed[i]++
 			}
 		}

@@ -161,7 +161,7 @@ func TestBaselinesMatchTheirFormulas(t *testing.T) {
 				want = must(ExcessBound(b.Statistics, b.Loss-b.Worse+b.Better, risk.data, risk.sampling))
 			}
 			near(t, string(b.Baseline), b.Bound, want, 1e-7)
-			if b.Rows != rows || b.Train > 0.25 || *b.Test > b.Bound {
+			if b.Rows != rows || !(b.Train <= 0.25) || !(*b.Test <= b.Bound) {
 				t.Errorf("%T, %s: %d rows, loss %g, bound %g", family, b.Baseline, b.Rows, b.Train, b.Bound)
 			}
 		}

@@ -86,7 +86,7 @@ func TestOwnDesignAndLearner(t *testing.T) {
 	design := Design("groups").Resample(pool).Normal("noise", 3, 2).Hide("chance").Probability("chance").Cutoff("1", "0.4")
 	without := func(u pbnb.UtilityBuilder, _ uint64) pbnb.Learner { return pbnb.ML(u).Exclude("group") }
 	result := must(New(design).Methods("ml1").Learner("no group", without).Replications(3).Run(t.Context()))
-	if result[0].RGEU != 100 || result[1].RGEU > 35 || result[1].Method != "no group" {
+	if result[0].RGEU != 100 || !(result[1].RGEU <= 35) || result[1].Method != "no group" {
 		t.Errorf("want 100 with the group and about 25 without:\n%v", result)
 	}
 }

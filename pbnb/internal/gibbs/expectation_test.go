@@ -118,7 +118,7 @@ func (from population) moments(t *testing.T, trainer Trainer, preparation float6
 		}
 	}
 	// Single precision may put a row that lies on a boundary on its other side.
-	if math.Abs(max(kl, 0)-fit.Posterior.KL) > 1e-4 && run < 100 {
+	if !(math.Abs(max(kl, 0)-fit.Posterior.KL) <= 1e-4) && run < 100 {
 		t.Errorf("run %d: the fit's KL is %g, and its particles give %g", run, fit.Posterior.KL, kl)
 	}
 	return fit.Posterior, moments
@@ -187,7 +187,7 @@ func TestExpectationBehindTheCertificates(t *testing.T) {
 			t.Logf("%s: %.4f ± %.4f", name, mean, se)
 			// Only a mean above 1 would break a certificate. A sample misses the far
 			// tail of π/π′, so it may fall a little short.
-			if _, legal := c.legal[name]; legal != (mean < 1+4*se) || mean < 0.98-4*se {
+			if _, legal := c.legal[name]; legal != (mean < 1+4*se) || !(mean >= 0.98-4*se) {
 				t.Errorf("%s: the mean is %.4f ± %.4f; want 1 if and only if that is legal", name, mean, se)
 			}
 		}

@@ -63,7 +63,7 @@ func TestScreenChangesNoBit(t *testing.T) {
 			for k, spread := range []float64{0, 1e-7, 1e-3, 0.02} {
 				q := []int{7, 12, 1, 3}[k]
 				r, theta := contracted(rng, screenFrom(q)+k, q, 45, spread, alter)
-				if open := openShare(r, theta); open > 0.6 {
+				if open := openShare(r, theta); !(open <= 0.6) {
 					t.Errorf("%s, spread %g: %.0f%% of the rows stay open", name, spread, 100*open)
 				}
 				// Rows that the metric has not seen, and would have refused.

@@ -15,7 +15,7 @@ func bowl(x, gradient []float64) (float64, error) {
 
 func TestMinimiseFindsTheBottomOfABowl(t *testing.T) {
 	x, err := Minimise(t.Context(), bowl, []float64{0, 0}, 30, job.Options{})
-	if err != nil || math.Hypot(x[0]-3, x[1]+1) > 1e-4 {
+	if err != nil || !(math.Hypot(x[0]-3, x[1]+1) <= 1e-4) {
 		t.Errorf("got %v and %v, want [3 -1]", x, err)
 	}
 }

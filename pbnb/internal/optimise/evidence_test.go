@@ -34,7 +34,7 @@ func TestEvidenceMatchesQuadrature(t *testing.T) {
 		mass, mean = mass+step*math.Exp(logDensity), mean+step*theta*math.Exp(logDensity)
 	}
 	b, err := FitBayesLogit(t.Context(), x, 1, y, nil, Ridge{SD: []float64{sd}, Groups: []int{0}})
-	if err != nil || math.Abs(b.LogEvidence-math.Log(mass)) > 0.02 || math.Abs(b.Mean[0]-mean/mass) > 0.02 {
+	if err != nil || !(math.Abs(b.LogEvidence-math.Log(mass)) <= 0.02) || !(math.Abs(b.Mean[0]-mean/mass) <= 0.02) {
 		t.Errorf("log evidence %g and mean %v (%v), want %g and %g", b.LogEvidence, b.Mean, err, math.Log(mass), mean/mass)
 	}
 }
@@ -63,7 +63,7 @@ func TestChosenDeviationsBeatEveryPointOfAGrid(t *testing.T) {
 	chosen := fit(Ridge{SD: ridge(0.4, 0.4), Groups: groups})
 	for _, strong := range []float64{0.2, 0.4, 0.6, 0.9} {
 		for _, weak := range []float64{0.01, 0.05, 0.1, 0.2} {
-			if fixed := fit(Ridge{SD: ridge(strong, weak), Groups: make([]int, 16)}); fixed.LogEvidence > chosen.LogEvidence+0.05 {
+			if fixed := fit(Ridge{SD: ridge(strong, weak), Groups: make([]int, 16)}); !(fixed.LogEvidence <= chosen.LogEvidence+0.05) {
 				t.Errorf("deviations %g and %g have log evidence %g, above the chosen %g", strong, weak, fixed.LogEvidence, chosen.LogEvidence)
 			}
 		}
@@ -79,7 +79,7 @@ func TestAGroupWithoutSignalKeepsSomeRoom(t *testing.T) {
 		b, err := FitBayesLogit(t.Context(), x, q, y, nil, Ridge{SD: slices.Repeat([]float64{0.4}, q), Groups: slices.Repeat([]int{1}, q), Margin: 1})
 		// A coefficient's estimate has variance 4/n, so that of the group has a
 		// standard error of about (4/n)·√(2/q). The data add n/4 to the precision.
-		if most := 2 * (n/4 + n/4*math.Sqrt(q/2)); err != nil || b.Precision.At(0, 0) > most {
+		if most := 2 * (n/4 + n/4*math.Sqrt(q/2)); err != nil || !(b.Precision.At(0, 0) <= most) {
 			t.Errorf("seed %d: precision %g (%v), want at most %g", seed, b.Precision.At(0, 0), err, most)
 		}
 	}

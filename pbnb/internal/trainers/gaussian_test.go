@@ -97,7 +97,7 @@ func TestSearchIsAsGoodAsAGrid(t *testing.T) {
 		o, gradient := newMeanObjective(s, lambda), make([]float64, 2)
 		for a := -30.0; a < 30; a += 0.25 {
 			for b := -30.0; b < 30; b += 0.25 {
-				if value := o.evaluate(gradient, []float64{a, b}); value < got-1e-5 {
+				if value := o.evaluate(gradient, []float64{a, b}); !(value >= got-1e-5) {
 					t.Fatalf("λ = %g: found %g at %g, but (%g, %g) has %g", lambda, got, p.Mean, a, b, value)
 				}
 			}

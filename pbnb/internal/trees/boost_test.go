@@ -69,7 +69,7 @@ func TestBoostersLearnGapsLevelsAndInteractions(t *testing.T) {
 	for _, style := range testStyles {
 		m := train(t, task, style).Model
 		scores := m.Scores(fresh.Bins, len(truth))
-		if r := stat.Correlation(scores, truth, nil); r < 0.95 {
+		if r := stat.Correlation(scores, truth, nil); !(r >= 0.95) {
 			t.Errorf("%+v: the scores have a correlation of %.3f with the true log odds", style, r)
 		}
 	}
@@ -154,7 +154,7 @@ func TestNoiseStopsGrowthAndDoesNotReachOutOfFoldScores(t *testing.T) {
 		surprise[i] = map[bool]float64{true: 1}[y] - 1/(1+math.Exp(-truth[i]))
 	}
 	own, unseen := stat.Correlation(r.Model.Scores(task.Bins, 2000), surprise, nil), stat.Correlation(r.OutOfFold, surprise, nil)
-	if own < 0.1 || math.Abs(unseen) > 0.07 {
+	if !(own >= 0.1) || !(math.Abs(unseen) <= 0.07) {
 		t.Errorf("the rows' luck has a correlation of %.3f with the model's scores, and %.3f with those out of fold", own, unseen)
 	}
 }

@@ -65,7 +65,7 @@ func TestFeaturesDependOnOneImage(t *testing.T) {
 		if len(row) != width || !slices.Equal(row, mat.Row(nil, 0, one)) {
 			t.Errorf("%s: want %d features, whatever the other images", features, width)
 		}
-		if mean, variance := stat.PopMeanVariance(row, nil); math.Abs(mean) > 1e-5 || math.Abs(variance-1) > 1e-5 {
+		if mean, variance := stat.PopMeanVariance(row, nil); !(math.Abs(mean) <= 1e-5) || !(math.Abs(variance-1) <= 1e-5) {
 			t.Errorf("%s: mean %g and variance %g", features, mean, variance)
 		}
 	}
@@ -82,7 +82,7 @@ func TestHistogramOfARamp(t *testing.T) {
 	counts := make([]float32, h.size())
 	h.add(counts, ramp)
 	for o, want := range [12]float64{7: 0.75 * 2 * 16, 8: 0.25 * 2 * 16} {
-		if got := float64(counts[o*49+2*7+4]); math.Abs(got-want) > 1e-3 {
+		if got := float64(counts[o*49+2*7+4]); !(math.Abs(got-want) <= 1e-3) {
 			t.Errorf("orientation %d: %g, want %g", o, got, want)
 		}
 	}

@@ -45,11 +45,11 @@ func TestContourEnclosesTheAreaAboveItsLevel(t *testing.T) {
 			f.z = append(f.z, min(0.5*math.Hypot(x-1.3, y-0.4)/0.3, 1))
 		}
 	}
-	if got, want := signedArea(f.contour(0.5, true)), 2-math.Pi*0.09; math.Abs(got-want) > 1e-3 {
+	if got, want := signedArea(f.contour(0.5, true)), 2-math.Pi*0.09; !(math.Abs(got-want) <= 1e-3) {
 		t.Errorf("area = %g, want %g", got, want)
 	}
 	open := f.contour(0.5, false)
-	if len(open) != 1 || slices.ContainsFunc(open[0], func(p point) bool { return math.Abs(math.Hypot(p[0]-1.3, p[1]-0.4)-0.3) > 1e-3 }) {
+	if len(open) != 1 || slices.ContainsFunc(open[0], func(p point) bool { return !(math.Abs(math.Hypot(p[0]-1.3, p[1]-0.4)-0.3) <= 1e-3) }) {
 		t.Errorf("the contour is not one circle: %v", open)
 	}
 }
@@ -80,7 +80,7 @@ func TestYearsHaveNoComma(t *testing.T) {
 func TestARugStandsOnTheFootAndWidensNothing(t *testing.T) {
 	line := Line{X: []float64{0, 10}, Y: []float64{5, 6}}
 	p := Lay(Chart{Panels: []Panel{{Marks: []Mark{line, Rug{X: []float64{7, 2, 2, 99, math.NaN()}}}}}}).panels[0]
-	if ticks := p.layers[1].paths; len(ticks) != 2 || ticks[0][0] != (point{2, p.y.lo}) || ticks[0][1][1] <= ticks[1][1][1] || p.y.lo < 4.9 || p.x.hi > 11 {
+	if ticks := p.layers[1].paths; len(ticks) != 2 || ticks[0][0] != (point{2, p.y.lo}) || !(ticks[0][1][1] > ticks[1][1][1]) || !(p.y.lo >= 4.9) || !(p.x.hi <= 11) {
 		t.Errorf("ticks %v, within x < %g and y > %g", ticks, p.x.hi, p.y.lo)
 	}
 }

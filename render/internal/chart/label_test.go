@@ -27,7 +27,7 @@ func TestLabelsFitAndDiffer(t *testing.T) {
 		r := room{tickSize, rapid.Float64Range(60, 230).Draw(t, "width"), rapid.IntRange(1, 3).Draw(t, "lines")}
 		labels := r.fitAll(names)
 		for i, label := range labels {
-			if textWidth(label, r.size) > r.width+1e-9 || lineCount(label) > r.lines || slices.Index(labels, label) != i {
+			if !(textWidth(label, r.size) <= r.width+1e-9) || lineCount(label) > r.lines || slices.Index(labels, label) != i {
 				t.Fatalf("%q became %q", names, labels)
 			}
 		}
