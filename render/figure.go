@@ -127,14 +127,4 @@ func (f Figure) Write(w io.Writer, format string) error {
 	return err
 }
 
-// Preview returns the figure as a PNG of the size that it has on a screen, which
-// by default is 760 dots wide, or nil if it has an error.
-func (f Figure) Preview() []byte {
-	f = f.made()
-	if f.Err() != nil {
-		return nil
-	}
-	return chart.Lay(f.chart).Preview()
-}
-
 func (f Figure) origins() []origin { return f.made().from }

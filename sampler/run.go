@@ -67,14 +67,6 @@ type Plan struct {
 	kernels  []*kernel
 }
 
-// Ladder returns the plan's rungs.
-func (p *Plan) Ladder() []float64 {
-	if p == nil {
-		return nil
-	}
-	return slices.Clone(p.ladder)
-}
-
 // Run makes a frozen run from fresh prior draws. Its random stream is
 // independent of the pilot's, even if the seed is the same. It returns the
 // clouds at keep, which must be rising rungs of the plan, and stops at the last

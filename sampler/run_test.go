@@ -78,7 +78,7 @@ func TestKeepObserveAndProgress(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		ladder := plan.Ladder()
+		ladder := plan.ladder
 		if !slices.Equal(observed, ladder) || ladder[len(ladder)-1] != 4 || pilot.Last().Lambda != 2 {
 			t.Errorf("the pilot showed %v of the ladder %v", observed, ladder)
 		}

@@ -66,16 +66,6 @@ func PACBayesLambda(e Evidence, lambda, delta float64) (float64, error) {
 	return above((e.Risk+e.MaxLoss*radius(e.KL, e.N, delta)/lambda)/(1-float64(lambda/2)), 0), nil
 }
 
-// PACBayesLambdaLower returns (1−λ/2)·r − B·ε/λ. It holds for every ρ and every
-// λ > 0 at once, together with [PACBayesLambda], and is greatest at
-// λ = √(2εB/r).
-func PACBayesLambdaLower(e Evidence, lambda, delta float64) (float64, error) {
-	if err := e.check("PACBayesLambdaLower", delta, positive("lambda", lambda)); err != nil {
-		return 0, err
-	}
-	return below(e.Risk, float64(lambda/2*e.Risk)+e.MaxLoss*radius(e.KL, e.N, delta)/lambda), nil
-}
-
 // BestLambda returns 2/(√(2p/ε + 1) + 1) with p = r/B, the λ at which
 // [PACBayesLambda] is least.
 func BestLambda(e Evidence, delta float64) (float64, error) {

@@ -84,7 +84,6 @@ var limits = []limit{
 	{"RefinedPinsker", bound.RefinedPinsker, relaxesKL},
 	{"Quadratic", bound.Quadratic, relaxesKL},
 	{"PACBayesLambda", at(0.7, bound.PACBayesLambda), relaxesKL},
-	{"PACBayesLambdaLower", mirrored(at(0.7, bound.PACBayesLambdaLower)), 0},
 	{"PACBayesHoeffding", at(0.1, bound.PACBayesHoeffding), 0},
 	{"Theorem7a", tempered(bound.Theorem7a), unbounded},
 	{"Theorem7aLower", mirrored(tempered(bound.Theorem7aLower)), unbounded},
@@ -183,7 +182,6 @@ func TestRelaxationsAreNeverTighter(t *testing.T) {
 		atBest := must(bound.PACBayesLambda(e, must(bound.BestLambda(e, delta)), delta))
 		order("the best λ", atBest, must(bound.Quadratic(e, delta))*(1+1e-9))
 		order("the quadratic form", must(bound.Quadratic(e, delta)), atBest*(1+1e-9))
-		order("the lower λ form", must(bound.PACBayesLambdaLower(e, 0.1, delta)), exact.Lower)
 		order("Theorem 11(a)", must(bound.Theorem11a(e, delta)), exact.Upper)
 		order("Theorem 11(b)", must(bound.Theorem11a(e, delta)), must(bound.Theorem11bInterval(e, delta)).Upper)
 		order("Occam", must(bound.OccamKL(e, delta)), min(must(bound.OccamHoeffding(e, delta)), must(bound.OccamFastRate(e, delta))))
@@ -276,12 +274,12 @@ func TestIllegalParametersAreRefused(t *testing.T) {
 		second(bound.Radius(1, 0, 0.1)), second(bound.Xi(0)),
 		second(bound.Hoeffding(e, 0.1)), second(bound.KLBound(e, 0.1)),
 		second(bound.FiniteClass(e, bound.OccamKL, 0, 0.1)), second(bound.FiniteClass(e, bound.OccamKL, 9, 2)), second(bound.FiniteClass(e, nil, 2, 0.1)),
-		second(bound.PACBayesLambda(e, 2, 0.1)), second(bound.PACBayesLambdaLower(e, 0, 0.1)), second(bound.PACBayesHoeffding(e, nan, 0.1)),
+		second(bound.PACBayesLambda(e, 2, 0.1)), second(bound.PACBayesHoeffding(e, nan, 0.1)),
 		second(bound.Theorem7a(e, 0, 0.1)), second(bound.Theorem7b(e, -1, 0.1)), second(bound.Theorem8Interval(e, nan, 0.1)),
 		second(bound.Theorem9b(e, 0.5, 2, 0.1)), second(bound.Theorem9d(e, 9, 1, 0.1)), second(bound.Theorem9c(e, nan, 0.1)),
 		second(bound.Lemma1(e, nil, 0.1)), second(bound.Corollary12Lower(e, bound.Theorem11a, 1, -1, 0.1)),
 		second(bound.RowsNeeded(e, bound.Theorem11a, nan, 0.1)), second(bound.RowsNeeded(e, bound.Hoeffding, 1, 0.1)),
-		second(bound.Bernstein(moments(e), 0.51, 0.1)), second(bound.TrueVariance(moments(e), 1, 0.1)),
+		second(bound.Bernstein(moments(e), 0.51, 0.1)),
 		second(bound.Split(one, one)), second(bound.Split(one, []float64{2, 0})), second(bound.Split(one, []float64{0, 0.5})),
 		second(bound.SplitKL(bound.Segments{}, 0.1)), second(bound.SplitKL(bound.Segments{Knots: []float64{0, 1}, Means: two, N: 5}, 0.1)),
 		second(bound.Betting(nil, 0, 1, 0.1)), second(bound.BettingLower([]float64{nan}, 0, 1, 0.1)), second(bound.BettingInterval(one, 1, 1, 0.1)),

@@ -7,11 +7,12 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/pbnb/pbnb/pbnb/bound"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
 )
 
 // The values in this test and the next come from the doc comments' formulas,
@@ -28,7 +29,6 @@ func TestClosedFormsMatchPython(t *testing.T) {
 	near(t, "RefinedPinsker", must(bound.RefinedPinsker(e, delta)), 0.30556334322173917, 1e-10)
 	near(t, "Quadratic", must(bound.Quadratic(e, delta)), 0.2944696474755908, 1e-10)
 	near(t, "PACBayesLambda", must(bound.PACBayesLambda(e, 0.3, delta)), 0.29456943838922856, 1e-10)
-	near(t, "PACBayesLambdaLower", must(bound.PACBayesLambdaLower(e, 0.3, delta)), 0.13811597736915576, 1e-10)
 	near(t, "PACBayesHoeffding", must(bound.PACBayesHoeffding(e, 0.3, delta)), 0.34722958608289406, 1e-10)
 
 	// With no errors, the kl bounds are B·(1 − e^(−ε)).
@@ -44,7 +44,6 @@ func TestVarianceBoundsMatchPython(t *testing.T) {
 	const delta = 0.04
 	near(t, "Bennett", must(bound.Bennett(lopsided, 0.3, delta)), 0.12058438178700896, 1e-10)
 	near(t, "Bernstein", must(bound.Bernstein(lopsided, 0.3, delta)), 0.12104449449195495, 1e-10)
-	near(t, "TrueVariance", must(bound.TrueVariance(lopsided, 0.3, delta)), 0.03660943109104532, 1e-10)
 	bennett := must(bound.EmpiricalBennett(lopsided, delta))
 	near(t, "EmpiricalBennett", bennett.Upper, 0.1359181638863702, 1e-10)
 	near(t, "its η", bennett.Eta, 0.37858739654250595, 1e-10)

@@ -54,26 +54,14 @@ func Bernstein(m Moments, eta, delta float64) (float64, error) {
 	return m.tunedAt(eta, bernsteinFactor(eta, m.width()), m.Variance, -arith.Log(delta)).Upper, nil
 }
 
-// TrueVariance returns an upper limit on the true variance (Tolstikhin and
-// Seldin), for a τ in (0, 1) fixed beforehand:
+// EmpiricalBennett returns [Bennett] with Tolstikhin and Seldin's upper limit
+// on the true variance for V,
 //
-//	V̂/(1−τ) + w²·(KL + ln(1/δ)) / (2(n−1)·τ(1−τ)).
+//	V̂/(1−τ) + w²·(KL + ln(1/δ)) / (2(n−1)·τ(1−τ)),    0 < τ < 1.
 //
-// One row says nothing about a variance, so n = 1 gives w²/4, the most possible.
-func TrueVariance(m Moments, tau, delta float64) (float64, error) {
-	if err := m.check("TrueVariance", delta, strictlyWithin("tau", tau, 0, 1)); err != nil {
-		return 0, err
-	}
-	if m.N == 1 {
-		return above(m.width()*m.width()/4, 0), nil
-	}
-	return m.varianceAt(tau, -arith.Log(delta)), nil
-}
-
-// EmpiricalBennett returns [Bennett] with [TrueVariance] for V, each at δ/2 and
-// each at the best point of a geometric grid that depends only on n, δ and w
-// (Wu, Masegosa, Lorenzen, Igel and Seldin). It beats the kl bounds when the
-// loss varies much less than a coin with the same mean.
+// Each is taken at δ/2, and at the best point of a geometric grid that depends
+// only on n, δ and w (Wu, Masegosa, Lorenzen, Igel and Seldin). It beats the kl
+// bounds when the loss varies much less than a coin with the same mean.
 func EmpiricalBennett(m Moments, delta float64) (Tuned, error) {
 	if err := m.check("EmpiricalBennett", delta); err != nil {
 		return Tuned{}, err
@@ -165,6 +153,7 @@ func (m Moments) tunedAt(eta, factor, spread, logTerm float64) Tuned {
 	return Tuned{Upper: above(m.Mean, margin), Eta: eta, BySpread: factor, ByKL: byKL}
 }
 
+// varianceAt returns the limit on the true variance that [EmpiricalBennett] states.
 func (m Moments) varianceAt(tau, logTerm float64) float64 {
 	w := m.width()
 	return above((m.Variance+w*w*(m.KL+logTerm)/(2*float64(m.N-1)*tau))/(1-tau), 0)

@@ -202,15 +202,10 @@ func (b *Ballots) orEmpty() *Ballots { return cmp.Or(b, &emptyBallots) }
 // Classes returns the classes as text. A tied vote goes to the first.
 func (b *Ballots) Classes() []string { return slices.Clone(b.orEmpty().classes) }
 
-// Voters returns the voters' names: their columns in a file, or else "1", "2"
-// and so on.
-func (b *Ballots) Voters() []string { return slices.Clone(b.orEmpty().voters) }
-
-// Rows returns the number of rows.
-func (b *Ballots) Rows() int { return len(b.orEmpty().votes) }
+func (b *Ballots) rows() int { return len(b.orEmpty().votes) }
 
 func (b *Ballots) check(needLabels bool) error {
-	if b.Rows() == 0 {
+	if b.rows() == 0 {
 		return errors.New("no ballots: make them with NewBallots, ReadCSV or a Forest")
 	}
 	if needLabels && b.labels == nil {

@@ -55,7 +55,7 @@ func (b VoteBuilder) Compare(ctx context.Context, ballots, test *Ballots, bounds
 		}
 		o.Report("Choosing weights", float64(i+1)/float64(len(builders)))
 	}
-	return &Comparison{Equal: weightings[0], Optimised: weightings[1:], TestRows: test.Rows()}, nil
+	return &Comparison{Equal: weightings[0], Optimised: weightings[1:], TestRows: test.rows()}, nil
 }
 
 func (b VoteBuilder) weighting(ctx context.Context, ballots *Ballots, s *statistics, test *Ballots) (Weighting, error) {

@@ -41,8 +41,8 @@ func TestCSVDialectsGiveTheSameBallots(t *testing.T) {
 
 func TestCSVReadsWeightsAndDeclaredClasses(t *testing.T) {
 	b := must(ReadCSV(write(t, "region,cost,a\nNA,3,EU\nEU,5,EU\nEU,6,NA\n"), CSVOptions{Classes: []string{"NA", "EU"}, LossWeight: "cost", MaxLoss: 8}))
-	if !slices.Equal(b.Classes(), []string{"NA", "EU"}) || !slices.Equal(b.Voters(), []string{"a"}) {
-		t.Errorf("classes %q and voters %q", b.Classes(), b.Voters())
+	if !slices.Equal(b.Classes(), []string{"NA", "EU"}) || !slices.Equal(b.voters, []string{"a"}) {
+		t.Errorf("classes %q and voters %q", b.Classes(), b.voters)
 	}
 	near(t, "mean cost", must(must(Majority().Fit(t.Context(), b)).Loss(b)), 3, 1e-15)
 }

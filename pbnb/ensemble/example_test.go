@@ -41,8 +41,12 @@ func ExampleReadCSV() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(ballots.Rows(), ballots.Voters(), ballots.Classes())
-	// Output: 4 [tree1 tree2 tree3] [ash oak]
+	vote, err := ensemble.Majority().EqualWeights().Fit(context.Background(), ballots)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%d voters choose among %v\n", len(vote.Weights()), ballots.Classes())
+	// Output: 3 voters choose among [ash oak]
 }
 
 func ExampleRandomForest() {

@@ -58,7 +58,7 @@ func count(ctx context.Context, b *Ballots) (*statistics, error) {
 	s := &statistics{
 		loss: make([]float64, voters), tandem: make([]float64, voters*voters),
 		exactlyOne: make([]float64, voters*voters), common: make([]int32, voters*voters),
-		n: b.Rows(), m: b.Rows(),
+		n: b.rows(), m: b.rows(),
 	}
 	if err := parallel.For(ctx, voters, func(_ context.Context, i int) error {
 		s.countPairsOf(i, b)

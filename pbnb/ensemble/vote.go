@@ -111,7 +111,7 @@ func (b VoteBuilder) score(ctx context.Context, ballots *Ballots) (*statistics, 
 		return nil, err
 	}
 	if voters := len(ballots.voters); voters > trees.MaxTrees {
-		return nil, fmt.Errorf("%d voters on %d rows: want at most %d voters, since every pair is scored; are voters and rows swapped?", voters, ballots.Rows(), trees.MaxTrees)
+		return nil, fmt.Errorf("%d voters on %d rows: want at most %d voters, since every pair is scored; are voters and rows swapped?", voters, ballots.rows(), trees.MaxTrees)
 	}
 	return count(setting.Context(ctx), ballots)
 }

@@ -47,7 +47,7 @@ func TestTreePriorsSumToOne(t *testing.T) {
 		sum := tail
 		for d := range 6 {
 			leaves := math.Pow(2, float64(d))
-			sum += math.Pow(2, leaves) * math.Pow(3, leaves-1) * math.Exp(-series.TreeComplexity(d, 3))
+			sum += math.Pow(2, leaves) * math.Pow(3, leaves-1) * math.Exp(-series.treeComplexity(d, 3))
 		}
 		if !(math.Abs(sum-1) < 1e-12) {
 			t.Errorf("%s: the prior sums to %g", series, sum)
@@ -117,7 +117,7 @@ func TestUnpaidTestsBreakCoverage(t *testing.T) {
 			paidFails++
 		}
 		for d := range s.Candidates {
-			s.Candidates[d].Complexity = Geometric.TreeComplexity(d, 1)
+			s.Candidates[d].Complexity = Geometric.treeComplexity(d, 1)
 		}
 		if *must(Razor().Select(rows, s.Candidates...)).Certificate.Upper < 0.5 {
 			unpaidFails++

@@ -26,7 +26,7 @@ func (s Series) Complexity(d int) float64 {
 	return math.NaN()
 }
 
-// TreeComplexity returns ln(1/π(h)) for a binary tree of the given depth, when
+// treeComplexity returns ln(1/π(h)) for a binary tree of the given depth, when
 // each of its tests is one of the given number of choices:
 //
 //	ln(1/π(depth)) + 2^depth·ln 2 + (2^depth − 1)·ln choices.
@@ -34,7 +34,7 @@ func (s Series) Complexity(d int) float64 {
 // The terms name the depth, the label of each leaf, and the test at each node.
 // The slides omit the last, so their bound needs tests that are fixed beforehand:
 // one choice.
-func (s Series) TreeComplexity(depth, choices int) float64 {
+func (s Series) treeComplexity(depth, choices int) float64 {
 	if choices < 1 {
 		return math.NaN()
 	}

@@ -181,7 +181,7 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 		// The full search is kept for depths that are still in the running.
 		g.exact = g.affordable && depth <= s.Best+2
 		root, cost := g.grow(sampling.All(len(x)), 0, depth)
-		complexity := b.prior.TreeComplexity(depth, choices)
+		complexity := b.prior.treeComplexity(depth, choices)
 		candidate := Candidate{fmt.Sprint("depth ", depth), min(cost/float64(len(x)), 1) * b.razor.maxLoss, complexity}
 		if err := errors.Join(ctx.Err(), s.add(candidate)); err != nil {
 			return nil, err

@@ -19,7 +19,7 @@ const (
 	Informed Baseline = "informed"
 	// InformedExcess also fits a deterministic rule to the first half, and
 	// bounds the excess over it and its own loss separately (after Mhammedi,
-	// Grünwald and Guedj). The family must be a [PointTrainer].
+	// Grünwald and Guedj). The family must be [Linear] or [Network].
 	InformedExcess Baseline = "informed + excess"
 )
 
@@ -105,13 +105,13 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 
 // trainPoint fits the reference rule to the first rows, and scores it on all.
 func (r *run) trainPoint(ctx context.Context, rows int, o job.Options) (Distribution, rowRates, error) {
-	trainer, ok := r.family.(PointTrainer)
+	trainer, ok := r.family.(pointTrainer)
 	if !ok {
-		return nil, rowRates{}, fmt.Errorf("%T has no TrainPoint method: add one, or use another baseline", r.family)
+		return nil, rowRates{}, fmt.Errorf("the family %T cannot fit a deterministic rule: use Linear or Network, or another baseline", r.family)
 	}
 	task := r.task(2, 0, rows, rows, 1)
 	task.Options = o
-	point, err := trainer.TrainPoint(ctx, r.prior, task)
+	point, err := trainer.trainPoint(ctx, r.prior, task)
 	if err != nil {
 		return nil, rowRates{}, err
 	}

@@ -130,7 +130,7 @@ func failures(t *testing.T, w world, f form, wrong fault, runs int) (failed [2]i
 			rows[i] = rng.IntN(w.population.Len())
 		}
 		sample := w.population.pick(rows)
-		watched := &spy{Family: Linear().Iterations(10)}
+		watched := &spy{Family: LinearBuilder{iterations: 10}}
 		if wrong == leak {
 			watched.prior = leakyPrior(sample)
 		}

@@ -41,8 +41,7 @@ func ExampleLearn() {
 }
 
 func ExampleNetwork() {
-	network := recursive.Network(8).Normal(0.1).Epochs(10).Batch(50)
-	result, err := recursive.Learn(network, clouds()).Run(context.Background())
+	result, err := recursive.Learn(recursive.Network(8), clouds()).Run(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}

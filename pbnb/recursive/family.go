@@ -21,12 +21,12 @@ type Family interface {
 	Train(ctx context.Context, prior Distribution, task *Task) (Distribution, error)
 }
 
-// A PointTrainer is a [Family] that can also fit one deterministic rule, in the
+// A pointTrainer is a [Family] that can also fit one deterministic rule, in the
 // ordinary way. Only the baseline [InformedExcess] needs it.
-type PointTrainer interface {
-	// TrainPoint returns a rule whose error rates are all 0 or 1. It starts
+type pointTrainer interface {
+	// trainPoint returns a rule whose error rates are all 0 or 1. It starts
 	// from prior, which is π_0, and its KL is never asked for.
-	TrainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error)
+	trainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error)
 }
 
 // A Distribution is a randomised classifier. It must be [Exact] or [Sampled],
@@ -76,9 +76,9 @@ var (
 
 func (t *Task) empty() bool { return t == nil || t.certified == 0 || t.Rows.Len() == 0 }
 
-// Radius returns the ε that the step's bound will use at the given divergence,
+// radius returns the ε that the step's bound will use at the given divergence,
 // after any attenuation, and its derivative in kl.
-func (t *Task) Radius(kl float64) (eps, byKL float64, err error) {
+func (t *Task) radius(kl float64) (eps, byKL float64, err error) {
 	if t.empty() {
 		return 0, 0, errNoTask
 	}
@@ -92,7 +92,7 @@ func (t *Task) Radius(kl float64) (eps, byKL float64, err error) {
 // in kl, and stores those in the rates in byRate. To minimise it is to train on
 // the bound. A smooth stand-in for the rates will do.
 func (t *Task) Objective(rates []float64, kl float64, byRate []float64) (value, byKL float64, err error) {
-	eps, epsByKL, err := t.Radius(kl)
+	eps, epsByKL, err := t.radius(kl)
 	if err != nil {
 		return 0, 0, err
 	}

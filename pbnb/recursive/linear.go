@@ -19,14 +19,6 @@ type GaussianLinear struct {
 	means             []float64 // Feature by feature.
 }
 
-// Means returns the m_c, one column for each class.
-func (g *GaussianLinear) Means() *mat.Dense {
-	if g.empty() {
-		return new(mat.Dense)
-	}
-	return mat.DenseCopyOf(mat.NewDense(g.features, g.classes, g.means))
-}
-
 func (g *GaussianLinear) empty() bool { return g == nil || len(g.means) == 0 }
 
 // KL returns ½ Σ_c ‖m_c − m′_c‖².

@@ -50,7 +50,7 @@ func TestLinearRatesAndVoteMatchDrawnWeights(t *testing.T) {
 	var scores mat.Dense
 	for range draws {
 		w := mat.NewDense(features, classes, normals(rng, features*classes, 1))
-		w.Add(w, g.Means())
+		w.Add(w, mat.NewDense(features, classes, g.means))
 		scores.Mul(x, w)
 		for i := range rows.Len() {
 			shares.RawRowView(i)[floats.MaxIdx(scores.RawRowView(i))] += 1.0 / draws

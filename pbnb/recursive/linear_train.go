@@ -2,6 +2,7 @@ package recursive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -20,19 +21,14 @@ type LinearBuilder struct{ iterations int }
 // Linear returns the family of linear classifiers with Gaussian weights of unit
 // variance, starting from a mean of zero. Its error rates are exact, for any
 // number of classes. It adds no constant feature. Rescaling a row changes
-// nothing, but the columns should be on like scales.
+// nothing, but the columns should be on like scales. A step takes up to 50
+// iterations of L-BFGS.
 func Linear() LinearBuilder { return LinearBuilder{iterations: 50} }
 
-// Iterations sets how many L-BFGS iterations a step may take. The default is 50.
-func (b LinearBuilder) Iterations(n int) LinearBuilder {
-	b.iterations = n
-	return b
-}
-
-// Err returns any problem with the settings.
+// Err returns an error unless the builder came from [Linear].
 func (b LinearBuilder) Err() error {
 	if b.iterations < 1 {
-		return fmt.Errorf("Linear().Iterations(%d): want at least 1", b.iterations)
+		return errors.New("the LinearBuilder is empty: start one with recursive.Linear()")
 	}
 	return nil
 }
@@ -65,9 +61,9 @@ func onTheBound(task *Task) softmaxLoss {
 	}
 }
 
-// TrainPoint implements [PointTrainer], by multinomial logistic regression with
+// trainPoint implements pointTrainer, by multinomial logistic regression with
 // a light ridge.
-func (b LinearBuilder) TrainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error) {
+func (b LinearBuilder) trainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error) {
 	g, err := b.fit(ctx, prior, task, func(right []float64, kl float64, byLog []float64) (value, byKL float64, err error) {
 		const ridge = 0.05
 		total := max(arith.Sum(task.Rows.weights), math.SmallestNonzeroFloat32)

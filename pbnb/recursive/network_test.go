@@ -32,7 +32,9 @@ func outputsOf(widths []int, weights []float64, rows *Sample, i int) []float64 {
 
 func randomNetwork(seed uint64, meanSD, sigma float64) *GaussianNetwork {
 	rng := seeded(seed)
-	g := must(Network(5, 4).Normal(sigma).Prior(4, 3, rng)).(*GaussianNetwork)
+	family := Network(5, 4)
+	family.spread = sigma
+	g := must(family.Prior(4, 3, rng)).(*GaussianNetwork)
 	g.mu = normals(rng, len(g.mu), meanSD)
 	floats.Add(g.logSigma, normals(rng, len(g.mu), 0.5))
 	return g

@@ -15,51 +15,28 @@ import (
 
 // A NetworkBuilder is the family of [GaussianNetwork] distributions.
 type NetworkBuilder struct {
-	hidden        []int
-	epochs, batch int
-	rate, spread  float64
+	hidden []int
+	epochs int     // The passes that a step makes over its rows.
+	batch  int     // The rows of a mini-batch.
+	rate   float64 // The step size of the descent.
+	spread float64 // The standard deviation of every weight under π_0.
 }
 
 // Network returns the family of dense ReLU networks with Gaussian weights and
 // hidden layers of the given widths. Its error rates are sampled. The features
 // should have about unit variance.
+//
+// Under π_0 every weight has the standard deviation 0.03. A step trains for 50
+// epochs on mini-batches of 250 rows, with a step size of 0.005 and momentum 0.95.
 func Network(hidden ...int) NetworkBuilder {
 	return NetworkBuilder{hidden: slices.Clone(hidden), epochs: 50, batch: 250, rate: 0.005, spread: 0.03}
-}
-
-// Epochs sets how many passes a step makes over its rows. The default is 50.
-func (b NetworkBuilder) Epochs(n int) NetworkBuilder {
-	b.epochs = n
-	return b
-}
-
-// Batch sets the number of rows in a mini-batch. The default is 250.
-func (b NetworkBuilder) Batch(rows int) NetworkBuilder {
-	b.batch = rows
-	return b
-}
-
-// LearningRate sets the step size of the descent, whose momentum is 0.95. The
-// default is 0.005.
-func (b NetworkBuilder) LearningRate(rate float64) NetworkBuilder {
-	b.rate = rate
-	return b
-}
-
-// Normal sets the standard deviation of every weight under π_0. The default is 0.03.
-func (b NetworkBuilder) Normal(sd float64) NetworkBuilder {
-	b.spread = sd
-	return b
 }
 
 // Err returns every problem with the settings.
 func (b NetworkBuilder) Err() error {
 	var m setting.Mistakes
 	m.Check(len(b.hidden) == 0 || slices.Min(b.hidden) >= 1, "Network(%v): want at least 1 unit in each hidden layer", b.hidden)
-	m.Check(b.epochs >= 1, "Epochs(%d): want at least 1", b.epochs)
-	m.Check(b.batch >= 1, "Batch(%d): want at least 1 row", b.batch)
-	m.Check(setting.FinitePositive(b.rate), "LearningRate(%g): want a finite, positive rate, such as 0.005", b.rate)
-	m.Check(b.spread >= 1e-6 && b.spread <= 1e3, "Normal(%g): want a standard deviation from 1e-6 to 1000, such as 0.03", b.spread)
+	m.Check(b.epochs >= 1, "the NetworkBuilder is empty: start one with recursive.Network()")
 	return m.Err()
 }
 
@@ -94,8 +71,8 @@ func (b NetworkBuilder) Train(ctx context.Context, prior Distribution, task *Tas
 	return b.fit(ctx, prior, task, true)
 }
 
-// TrainPoint implements [PointTrainer], with the ordinary cross-entropy.
-func (b NetworkBuilder) TrainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error) {
+// trainPoint implements pointTrainer, with the ordinary cross-entropy.
+func (b NetworkBuilder) trainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error) {
 	g, err := b.fit(ctx, prior, task, false)
 	if err != nil {
 		return nil, err
@@ -118,7 +95,7 @@ func (b NetworkBuilder) fit(ctx context.Context, prior Distribution, task *Task,
 				return nil, err
 			}
 			if err := t.descend(task.Rows.pick(rows), b.rate); err != nil {
-				return nil, fmt.Errorf("the network diverged in epoch %d: lower LearningRate(%g), or scale the features to about unit variance", epoch+1, b.rate)
+				return nil, fmt.Errorf("the network diverged in epoch %d: scale the features to about unit variance", epoch+1)
 			}
 		}
 		task.Options.Report("training", float64(epoch+1)/float64(b.epochs))
@@ -210,7 +187,7 @@ func (t *trainer) descend(batch *Sample, rate float64) error {
 	}
 	t.drawn.backward(t.gradient, t.units, batch.x)
 
-	eps, epsByKL, err := t.task.Radius(kl)
+	eps, epsByKL, err := t.task.radius(kl)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (b LearnBuilder) Run(ctx context.Context, options ...job.Options) (*Result,
 	var baselines []Baseline
 	if b.baselines {
 		baselines = []Baseline{Uninformed, Informed}
-		if _, ok := b.family.(PointTrainer); ok {
+		if _, ok := b.family.(pointTrainer); ok {
 			baselines = append(baselines, InformedExcess)
 		}
 	}

@@ -69,7 +69,7 @@ func TestGeometricSplit(t *testing.T) {
 // they were, to the bit.
 func TestStepsCannotSeeLaterChunks(t *testing.T) {
 	sample := blobs(seeded(1), 240, 4, 3, 2)
-	for _, family := range []Family{Linear().Iterations(5), Network(3).Epochs(2)} {
+	for _, family := range []Family{LinearBuilder{iterations: 5}, smallNetwork(2)} {
 		for _, revisit := range []bool{false, true} {
 			train := func(s *Sample) *spy {
 				watched := &spy{Family: family}
@@ -148,7 +148,9 @@ func TestRunSpendsTheConfidenceAsThePaperDoes(t *testing.T) {
 
 func TestBaselinesMatchTheirFormulas(t *testing.T) {
 	sample := blobs(seeded(4), 601, 4, 3, 3)
-	for _, family := range []Family{Linear(), Network(8).Normal(0.1).Epochs(20).Batch(25)} {
+	network := Network(8)
+	network.spread, network.epochs, network.batch = 0.1, 20, 25
+	for _, family := range []Family{Linear(), network} {
 		result := must(Learn(family, sample).Confidence(0.965).Test(sample).Baselines().Run(t.Context()))
 		risk := budget{0.035, 0}
 		if result.Last().Draws > 0 {
@@ -171,7 +173,7 @@ func TestBaselinesMatchTheirFormulas(t *testing.T) {
 func TestResultIgnoresTheNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	sample := blobs(seeded(5), 3*blockRows, 3, 3, 2)
-	for _, family := range []Family{Linear().Iterations(3), Network(3).Epochs(1)} {
+	for _, family := range []Family{LinearBuilder{iterations: 3}, smallNetwork(1)} {
 		var results []string
 		for _, cores := range []int{1, 3} {
 			runtime.GOMAXPROCS(cores)
@@ -185,7 +187,7 @@ func TestResultIgnoresTheNumberOfCores(t *testing.T) {
 
 func TestProgressAndCancellation(t *testing.T) {
 	sample := blobs(seeded(6), 300, 3, 2, 2)
-	for _, family := range []Family{Linear(), Network(3).Epochs(4)} {
+	for _, family := range []Family{Linear(), smallNetwork(4)} {
 		b := Learn(family, sample).Baselines()
 		var seen []float64
 		must(b.Run(t.Context(), job.Options{Progress: func(p job.Progress) { seen = append(seen, math.Round(p.Fraction*1e9)) }}))
@@ -242,36 +244,45 @@ func TestBadInputGetsAClearError(t *testing.T) {
 	run := func(b LearnBuilder) error { return second(b.Run(ctx)) }
 	x := mat.NewDense(2, 2, []float64{1, 2, math.NaN(), 4})
 	trained := must(b.Run(ctx)).Last().Posterior.(*GaussianLinear)
+	reckless := Network(5, 5)
+	reckless.rate = 1e30
 	for want, err := range map[string]error{
-		"family is nil":     run(LearnBuilder{}),
-		"sample is empty":   run(Learn(Linear(), nil)),
-		"Steps(7)":          run(b.Steps(7)),
-		"Steps(0)":          run(b.Chunks()),
-		"Chunks([20 20])":   run(b.Chunks(20, 20)),
-		"Chunks([50 0])":    run(b.Chunks(50, 0)),
-		"γ is 2":            run(b.Gamma(2)),
-		"Confidence(95)":    run(b.Confidence(95)),
-		"Attenuate(0)":      run(b.Attenuate(0)),
-		"Draws(1)":          run(b.Draws(1)),
-		"Knots([1])":        run(b.Knots(1)),
-		"Test: 4 features":  run(b.Test(blobs(seeded(1), 5, 4, 2, 0))),
-		"Iterations(0)":     run(Learn(LinearBuilder{}, sample)),
-		"Epochs(0)":         run(Learn(NetworkBuilder{}, sample)),
-		"want at most":      run(Learn(Network(1<<20, 1<<20), sample)),
-		"lower Learning":    run(Learn(Network(5, 5).LearningRate(1e30), sample)),
-		"want one of":       second(b.RunBaseline(ctx, "oracle")),
-		"no TrainPoint":     second(Learn(&spy{Family: Linear()}, sample).RunBaseline(ctx, InformedExcess)),
-		"matrix is nil":     second(NewSample((*mat.Dense)(nil), nil, 2)),
-		"2 rows and 1":      second(NewSample(x, []int{0}, 2)),
-		"row 1 has label":   second(NewSample(x, []int{0, -1}, 2)),
-		"row 1, column 0":   second(NewSample(x, []int{0, 1}, 2)),
-		"over 8 GiB":        second(NewSampleFunc(math.MaxInt, rowsOf(x), []int{0, 1}, 2)),
-		"row 0 has weight":  second(sample.WithLossWeights(slices.Repeat([]float64{3}, 50), 2)),
-		"have 2 features":   second(trained.Vote(ctx, x)),
-		"have 0 features":   second(trained.ErrorRates(ctx, nil)),
-		"task is empty":     second(Linear().Train(ctx, trained, nil)),
-		"take one from the": second(new(GaussianNetwork).Draw(ctx, x, nil)),
+		"family is nil":       run(LearnBuilder{}),
+		"sample is empty":     run(Learn(Linear(), nil)),
+		"Steps(7)":            run(b.Steps(7)),
+		"Steps(0)":            run(b.Chunks()),
+		"Chunks([20 20])":     run(b.Chunks(20, 20)),
+		"Chunks([50 0])":      run(b.Chunks(50, 0)),
+		"γ is 2":              run(b.Gamma(2)),
+		"Confidence(95)":      run(b.Confidence(95)),
+		"Attenuate(0)":        run(b.Attenuate(0)),
+		"Draws(1)":            run(b.Draws(1)),
+		"Knots([1])":          run(b.Knots(1)),
+		"Test: 4 features":    run(b.Test(blobs(seeded(1), 5, 4, 2, 0))),
+		"recursive.Linear()":  run(Learn(LinearBuilder{}, sample)),
+		"recursive.Network()": run(Learn(NetworkBuilder{}, sample)),
+		"want at most":        run(Learn(Network(1<<20, 1<<20), sample)),
+		"network diverged":    run(Learn(reckless, sample)),
+		"want one of":         second(b.RunBaseline(ctx, "oracle")),
+		"cannot fit a determ": second(Learn(&spy{Family: Linear()}, sample).RunBaseline(ctx, InformedExcess)),
+		"matrix is nil":       second(NewSample((*mat.Dense)(nil), nil, 2)),
+		"2 rows and 1":        second(NewSample(x, []int{0}, 2)),
+		"row 1 has label":     second(NewSample(x, []int{0, -1}, 2)),
+		"row 1, column 0":     second(NewSample(x, []int{0, 1}, 2)),
+		"over 8 GiB":          second(NewSampleFunc(math.MaxInt, rowsOf(x), []int{0, 1}, 2)),
+		"row 0 has weight":    second(sample.WithLossWeights(slices.Repeat([]float64{3}, 50), 2)),
+		"have 2 features":     second(trained.Vote(ctx, x)),
+		"have 0 features":     second(trained.ErrorRates(ctx, nil)),
+		"task is empty":       second(Linear().Train(ctx, trained, nil)),
+		"take one from the":   second(new(GaussianNetwork).Draw(ctx, x, nil)),
 	} {
 		wantError(t, err, want)
 	}
+}
+
+// smallNetwork returns a family with three hidden units, which trains quickly.
+func smallNetwork(epochs int) NetworkBuilder {
+	b := Network(3)
+	b.epochs = epochs
+	return b
 }

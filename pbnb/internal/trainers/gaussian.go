@@ -49,26 +49,6 @@ func (p gaussian) KL() float64 {
 	return max(sum/2, 0)
 }
 
-// Regret returns the total stake that a rule drawn from the posterior is
-// expected to lose on the rows. It uses the exact Φ.
-func (p gaussian) Regret(s problem.Sample) float64 {
-	var sum float64
-	for i, stake := range s.Stakes {
-		margin, sd := s.Margin(i, p.Mean), arith.Norm(arith.MulLower(s.Row(i), p.Factor))
-		switch {
-		case sd == 0: // Every rule decides alike.
-			if (margin > 0) != s.Positive[i] {
-				sum += stake
-			}
-		case s.Positive[i]:
-			sum += float64(stake * upperTail(margin/sd))
-		default:
-			sum += float64(stake * upperTail(-margin/sd))
-		}
-	}
-	return sum
-}
-
 // defaultStarts returns the number of random starting points that Pellatt and Sun
 // use at λ for n rows.
 func defaultStarts(lambda float64, n int) int {

@@ -17,7 +17,7 @@ const (
 
 // tailTable holds the cubic Hermite pieces of Φ(−z). It is several times
 // quicker than Φ and φ together and good to 1e-10. It steers the search
-// only: what is reported comes from upperTail.
+// only: the exact value comes from upperTail.
 type tailTable [tailPieces][4]float64
 
 var sharedTail = sync.OnceValue(func() *tailTable {

@@ -94,7 +94,7 @@ func (g *grower) grow(node []member) {
 		return
 	}
 	values := g.Features.values[best.feature]
-	test := g.tree.Add(best.feature, Between(values[best.below], values[best.above]))
+	test := g.tree.Add(best.feature, between(values[best.below], values[best.above]))
 	ranks, lower, upper := g.Features.ranks[best.feature], node[:0], g.spare[:0]
 	for _, m := range node {
 		if ranks[m.row] <= best.below {

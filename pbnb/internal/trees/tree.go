@@ -79,9 +79,9 @@ func (t *Tree) Check(features int) error {
 	return errors.New("a test lacks a child")
 }
 
-// Between returns a threshold t with low ≤ t < high, halfway where rounding
+// between returns a threshold t with low ≤ t < high, halfway where rounding
 // allows. A low of NaN gives a threshold that only NaN fails to exceed.
-func Between(low, high float64) float64 {
+func between(low, high float64) float64 {
 	if math.IsNaN(low) {
 		return -math.MaxFloat64
 	}

@@ -135,8 +135,8 @@ func TestCheckRefusesDamage(t *testing.T) {
 func TestBetweenSeparatesNeighbours(t *testing.T) {
 	for _, low := range []float64{1, math.Nextafter(1, 2), -1e308, 1.7e308, 0, 5e-324} {
 		high := math.Nextafter(low, math.Inf(1))
-		if got := Between(low, high); !(low <= got && got < high) {
-			t.Errorf("Between(%g, %g) = %g", low, high, got)
+		if got := between(low, high); !(low <= got && got < high) {
+			t.Errorf("between(%g, %g) = %g", low, high, got)
 		}
 	}
 }

@@ -14,21 +14,11 @@ import (
 // has 47 million bytes, and the largest part of EMNIST about 550 million.
 const maxBytes = 1 << 30
 
-// ReadIDX reads an array of unsigned bytes in the IDX format, plain or gzipped.
+// readIDX reads an array of unsigned bytes in the IDX format, plain or gzipped.
 // The last dimension varies fastest. A file that is shorter or longer than its
-// header says is refused, and so is one above 1 GiB. Memory is taken as the
-// data arrive, never on the header's word.
-func ReadIDX(r io.Reader) (dims []int, data []byte, err error) {
-	if dims, data, err = readIDX(r, maxBytes); err != nil {
-		return nil, nil, fmt.Errorf("images.ReadIDX: %w", err)
-	}
-	return dims, data, nil
-}
-
+// header says is refused, and so is one above limit bytes. Memory is taken as
+// the data arrive, never on the header's word.
 func readIDX(r io.Reader, limit int) (dims []int, data []byte, err error) {
-	if r == nil {
-		return nil, nil, errors.New("the reader is nil: open the file first")
-	}
 	buffered := bufio.NewReader(r)
 	r = buffered
 	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {

@@ -35,12 +35,12 @@ func gzipped(tb testing.TB, data []byte) []byte {
 func TestReadIDXAcceptsWholeFilesOnly(t *testing.T) {
 	plain := idxFile([]byte{1, 2, 3, 4, 5, 255}, 1, 2, 3)
 	for _, file := range [][]byte{plain, gzipped(t, plain)} {
-		dims, data, err := ReadIDX(bytes.NewReader(file))
+		dims, data, err := readIDX(bytes.NewReader(file), maxBytes)
 		if err != nil || !slices.Equal(dims, []int{1, 2, 3}) || !bytes.Equal(data, plain[16:]) {
 			t.Errorf("got %v, %v, %v", dims, data, err)
 		}
 		for end := range len(file) {
-			if _, _, err := ReadIDX(bytes.NewReader(file[:end])); err == nil || !strings.Contains(err.Error(), "truncated") {
+			if _, _, err := readIDX(bytes.NewReader(file[:end]), maxBytes); err == nil || !strings.Contains(err.Error(), "truncated") {
 				t.Errorf("%d of %d bytes: got %v, want a word on truncation", end, len(file), err)
 			}
 		}
@@ -58,12 +58,9 @@ func TestReadIDXSaysWhatIsWrong(t *testing.T) {
 		"the limit":       idxFile(nil, 1<<16, 1<<16, 1<<16, 1<<16), // Wraps to 0 in 64 bits.
 		"checksum":        badSum,
 	} {
-		if _, _, err := ReadIDX(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := readIDX(bytes.NewReader(file), maxBytes); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-	}
-	if _, _, err := ReadIDX(nil); err == nil {
-		t.Error("a nil reader was accepted")
 	}
 }
 
@@ -74,7 +71,7 @@ func TestReadIDXTakesNoMemoryOnTrust(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, _, err := ReadIDX(bytes.NewReader(file))
+		_, _, err := readIDX(bytes.NewReader(file), maxBytes)
 		runtime.ReadMemStats(&after)
 		if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > 1<<20 {
 			t.Errorf("%s: took %d bytes, with error %v", name, taken, err)

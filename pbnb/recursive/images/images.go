@@ -25,9 +25,8 @@ type Set struct {
 	Classes       int
 }
 
-// Read reads a file of images and a file of their labels with [ReadIDX]. Classes
-// is set to one more than the largest label.
-func Read(imagePath, labelPath string) (*Set, error) {
+// readSet reads a file of images and a file of their labels.
+func readSet(imagePath, labelPath string) (*Set, error) {
 	dims, pixels, err := readFile(imagePath, 3, "images")
 	if err != nil {
 		return nil, err
@@ -48,7 +47,11 @@ func Read(imagePath, labelPath string) (*Set, error) {
 
 // ReadFolder reads the four files of MNIST, or of a set that uses its names:
 // train-images-idx3-ubyte, train-labels-idx1-ubyte and the same with t10k for
-// train. Each may end in .gz, and may have a dot before idx.
+// train. Each may end in .gz, and may have a dot before idx. Classes is set to
+// one more than the largest label.
+//
+// A file that is shorter or longer than its header says is refused, and so is
+// one with more than 1 GiB of data.
 func ReadFolder(dir string) (train, test *Set, err error) {
 	find := func(stem, kind string) string {
 		for _, name := range []string{stem + "-" + kind + ".gz", stem + "." + kind, stem + "." + kind + ".gz"} {
@@ -58,10 +61,10 @@ func ReadFolder(dir string) (train, test *Set, err error) {
 		}
 		return filepath.Join(dir, stem+"-"+kind)
 	}
-	if train, err = Read(find("train-images", "idx3-ubyte"), find("train-labels", "idx1-ubyte")); err != nil {
+	if train, err = readSet(find("train-images", "idx3-ubyte"), find("train-labels", "idx1-ubyte")); err != nil {
 		return nil, nil, err
 	}
-	if test, err = Read(find("t10k-images", "idx3-ubyte"), find("t10k-labels", "idx1-ubyte")); err != nil {
+	if test, err = readSet(find("t10k-images", "idx3-ubyte"), find("t10k-labels", "idx1-ubyte")); err != nil {
 		return nil, nil, err
 	}
 	test.Classes = max(train.Classes, test.Classes)
@@ -79,7 +82,7 @@ func readFile(path string, rank int, what string) (dims []int, data []byte, err 
 		return nil, nil, fmt.Errorf("images: %s: %w", path, err)
 	}
 	if len(dims) != rank {
-		return nil, nil, fmt.Errorf("images: %s has the dimensions %v, and %s need %d: check the order of the two paths", path, dims, what, rank)
+		return nil, nil, fmt.Errorf("images: %s has the dimensions %v, and %s need %d: check that each file has its right name", path, dims, what, rank)
 	}
 	return dims, data, nil
 }

@@ -36,11 +36,11 @@ func TestReadFolder(t *testing.T) {
 		t.Errorf("got %+v and %+v", train, test)
 	}
 	for want, names := range map[string][2]string{
-		"order of the two paths": {"train-labels-idx1-ubyte", "train-images-idx3-ubyte.gz"},
-		"belong together":        {"t10k-images.idx3-ubyte", "train-labels-idx1-ubyte"},
-		"absent":                 {"t10k-images.idx3-ubyte", "absent"},
+		"has its right name": {"train-labels-idx1-ubyte", "train-images-idx3-ubyte.gz"},
+		"belong together":    {"t10k-images.idx3-ubyte", "train-labels-idx1-ubyte"},
+		"absent":             {"t10k-images.idx3-ubyte", "absent"},
 	} {
-		if _, err := Read(path(names[0]), path(names[1])); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readSet(path(names[0]), path(names[1])); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
