@@ -128,7 +128,8 @@ func (b boundary) spelt() boundary {
 			*name = c.Name()
 		}
 	}
-	b.columns, b.holdings = slices.Clone(b.columns), slices.Clone(b.holdings)
+	b.columns = slices.Clone(b.columns)
+	b.holdings = slices.Clone(b.holdings)
 	for i := range b.columns {
 		spell(&b.columns[i])
 	}
@@ -140,7 +141,8 @@ func (b boundary) spelt() boundary {
 
 // slice settles the axes and the values of all the other columns.
 func (b boundary) slice(terms pbnb.Terms) (slice, error) {
-	outcome, needed := terms.Column, b.needs(terms)
+	outcome := terms.Column
+	needed := b.needs(terms)
 	var s slice
 	if n := len(b.columns); n < 1 || n > 2 || n == 2 && b.columns[0] == b.columns[1] {
 		return s, errors.New("want one column, or two different ones; the rule reads " + some(b.fit.Columns(), 12))
@@ -192,7 +194,8 @@ func (b boundary) needs(terms pbnb.Terms) []string {
 		formulas = slices.Concat(terms.Pays[0][:], terms.Pays[1][:])
 	}
 	for _, o := range b.overlays {
-		names, formulas = append(names, o.reads...), append(formulas, o.formula)
+		names = append(names, o.reads...)
+		formulas = append(formulas, o.formula)
 	}
 	for _, name := range b.fit.Sample.Names() {
 		if slices.ContainsFunc(formulas, func(formula string) bool { return formulaReads(formula, name, b.fit.Sample) }) {

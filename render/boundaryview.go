@@ -47,7 +47,8 @@ func (v view) share() string {
 
 // extent returns the least and the greatest of some shares, which may be blank.
 func extent(shares []float64) (low, high float64) {
-	if shares = slices.DeleteFunc(slices.Clone(shares), math.IsNaN); len(shares) == 0 {
+	shares = slices.DeleteFunc(slices.Clone(shares), math.IsNaN)
+	if len(shares) == 0 {
 		return math.NaN(), math.NaN()
 	}
 	return slices.Min(shares), slices.Max(shares)
@@ -95,11 +96,13 @@ func (v view) chart() (chart.Chart, error) {
 	c.Alt = fmt.Sprintf("Where the rule says %s or %s over %s, with the data. The %s for %[1]s runs from %[5]s to %[6]s.",
 		actions[0], actions[1], strings.Join(v.columns, " and "), v.share(), chart.Percent(low), chart.Percent(high))
 	if v.plane() {
-		p.Y, p.Height = v.slice.dimensions[1].axis(), 400
+		p.Y = v.slice.dimensions[1].axis()
+		p.Height = 400
 		if n := float64(len(p.Y.Categories)); n > 0 {
 			p.Height = max(min(80*n+40, 400), 18*n)
 		}
-		c.Caption, c.Panels = fmt.Sprintf("The shading runs from “%s” to “%s”, as in the key.", actions[1], actions[0]), []chart.Panel{p}
+		c.Caption = fmt.Sprintf("The shading runs from “%s” to “%s”, as in the key.", actions[1], actions[0])
+		c.Panels = []chart.Panel{p}
 		if v.real() {
 			c.Caption += " It shows what the rule does with the real rows near each point, and is blank where there are none. On the boundary they are evenly split."
 		} else if !vote.Sharp {
@@ -111,9 +114,11 @@ func (v view) chart() (chart.Chart, error) {
 	p.Marks = append(p.Marks, chart.Rule{Name: "majority", At: 0.5, Color: chart.Grey})
 	c.Caption = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”.", actions[0])
 	if v.real() {
-		p.Y.Title, c.Caption = "share given "+actions[0], fmt.Sprintf("The share of the real rows near each value to which the rule says “%s”.", actions[0])
+		p.Y.Title = "share given " + actions[0]
+		c.Caption = fmt.Sprintf("The share of the real rows near each value to which the rule says “%s”.", actions[0])
 	}
-	if c.Panels = []chart.Panel{p}; v.real() || v.terms.Trial || v.terms.Budget > 0 { // No one cutoff decides.
+	c.Panels = []chart.Panel{p}
+	if v.real() || v.terms.Trial || v.terms.Budget > 0 { // No one cutoff decides.
 		return c, nil
 	}
 	cutoff, err := v.cutoffPanel()
@@ -127,11 +132,14 @@ func (v view) voteMark(h chart.Heat) chart.Mark {
 	if !v.plane() {
 		return v.curve(v.share(), h.X, h.Z, chart.Ink, false)
 	}
-	h.Name, h.Contour = v.share(), "boundary"
-	if h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]; v.real() {
+	h.Name = v.share()
+	h.Contour = "boundary"
+	h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]
+	if v.real() {
 		h.Above, h.Below = "mostly "+h.Above, "mostly "+h.Below
 	}
-	h.Low, h.High = "all "+v.terms.Actions[1], "all "+v.terms.Actions[0]
+	h.Low = "all " + v.terms.Actions[1]
+	h.High = "all " + v.terms.Actions[0]
 	return h
 }
 
@@ -206,8 +214,10 @@ func (v view) points() ([]chart.Mark, int, error) {
 		if first[row] {
 			set, y = &sets[0], 1.09
 		}
-		x, jitter := v.slice.dimensions[0].position(row, 2*rng.Float64()-1), 2*rng.Float64()-1
-		if y += 0.04 * jitter; v.plane() {
+		x := v.slice.dimensions[0].position(row, 2*rng.Float64()-1)
+		jitter := 2*rng.Float64() - 1
+		y += 0.04 * jitter
+		if v.plane() {
 			y = v.slice.dimensions[1].position(row, jitter)
 		}
 		set.X, set.Y = append(set.X, x), append(set.Y, y)

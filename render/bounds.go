@@ -95,10 +95,14 @@ func bandPanel(fit *pbnb.Fit) []chart.Panel {
 	band := chart.Band{Name: "limits, for every λ at once", Color: chart.Blue}
 	observed := chart.Line{Name: "observed", Color: chart.Ink}
 	for t, c := range certificates {
-		band.X, observed.Y = append(band.X, fit.Posterior.Rungs[t].Lambda), append(observed.Y, c.Estimate)
-		band.Low, band.High = append(band.Low, orNaN(c.Lower)), append(band.High, orNaN(c.Upper))
+		band.X = append(band.X, fit.Posterior.Rungs[t].Lambda)
+		observed.Y = append(observed.Y, c.Estimate)
+		band.Low = append(band.Low, orNaN(c.Lower))
+		band.High = append(band.High, orNaN(c.Upper))
 		if !c.Rigorous() {
-			band.Name, band.Color, band.Indicative = "indicative limits", chart.Purple, true
+			band.Name = "indicative limits"
+			band.Color = chart.Purple
+			band.Indicative = true
 		}
 	}
 	observed.X = band.X
@@ -119,7 +123,8 @@ func marginPanel(fit *pbnb.Fit) []chart.Panel {
 	var names []string
 	total := 0.0
 	for _, part := range parts {
-		names, amounts.Values = append(names, part.Name), append(amounts.Values, part.Amount)
+		names = append(names, part.Name)
+		amounts.Values = append(amounts.Values, part.Amount)
 		total += part.Amount
 	}
 	return []chart.Panel{{
@@ -146,7 +151,8 @@ func byPanel(all []bound.Certificate) [][]bound.Certificate {
 	for _, c := range all {
 		i := slices.IndexFunc(groups, func(g []bound.Certificate) bool { return panelOf(g[0]) == panelOf(c) })
 		if i < 0 {
-			if i = len(groups); panelOf(c) == bound.VoteGain {
+			i = len(groups)
+			if panelOf(c) == bound.VoteGain {
 				i = 0
 			}
 			groups = slices.Insert(groups, i, nil)
@@ -163,19 +169,24 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 	p := chart.Panel{Wide: true, X: chart.Axis{Include: []float64{0}}}
 	switch panelOf(group[0]) {
 	case bound.VoteGain:
-		p.Title, p.X.Title = "Gain (higher is better)", "gain in payoff per row"
+		p.Title = "Gain (higher is better)"
+		p.X.Title = "gain in payoff per row"
 		if oneBaseline(group) && group[0].Baseline != "" {
 			p.Title = "Gain over " + group[0].Baseline
 		}
 		p.Marks = []chart.Mark{chart.Rule{Name: "no gain", At: 0, Vertical: true, Color: chart.Orange}}
 	case bound.VoteRegret:
-		p.Title, p.X.Title = "Regret (lower is better)", "regret per row"
+		p.Title = "Regret (lower is better)"
+		p.X.Title = "regret per row"
 		p.Marks = constantRules(fit, true, func(s pbnb.Score) float64 { return s.Regret })
 	case bound.GibbsPayoff:
-		p.Title, p.X.Title = "The randomised rule's payoff (higher is better)", "payoff per row"
+		p.Title = "The randomised rule's payoff (higher is better)"
+		p.X.Title = "payoff per row"
 		p.Marks = constantRules(fit, true, func(s pbnb.Score) float64 { return s.Payoff })
 	case bound.ActionRate:
-		p.Title, p.X.Title, p.X.Percent = "Action rate", quantity(group[0]), true
+		p.Title = "Action rate"
+		p.X.Title = quantity(group[0])
+		p.X.Percent = true
 	default:
 		p.X.Title = quantity(group[0])
 	}
@@ -208,7 +219,8 @@ func oneBaseline(group []bound.Certificate) bool {
 // rowName says what tells a certificate from the others of its panel, and which
 // rows it is about unless they all share them.
 func rowName(c bound.Certificate, group []bound.Certificate) string {
-	name, gain := "the rule", panelOf(c) == bound.VoteGain
+	name := "the rule"
+	gain := panelOf(c) == bound.VoteGain
 	if c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain {
 		name = "randomised"
 	} else if c.Of != bound.VoteRegret && !gain {

@@ -161,7 +161,8 @@ func assumptions(result bound.Certified) string {
 func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 	var said []string
 	for _, c := range top {
-		subject, gain := "rule", panelOf(c) == bound.VoteGain
+		subject := "rule"
+		gain := panelOf(c) == bound.VoteGain
 		if c.Of == bound.GibbsGain {
 			subject = "randomised rule"
 		}

@@ -39,7 +39,9 @@ func ComparisonTable(c *pbnb.Comparison) Table {
 	for j, e := range c.Entries {
 		row := []cell{textCell(e.Name), numberCell(e.Payoff.Mean), numberCell(e.Payoff.SE), {}, {}, {}, percentCell(e.ActionRate)}
 		if j > 0 {
-			row[3], row[4], row[5] = numberCell(e.Gain.Mean), numberCell(e.Gain.SE), textCell(reading(e.Gain))
+			row[3] = numberCell(e.Gain.Mean)
+			row[4] = numberCell(e.Gain.SE)
+			row[5] = textCell(reading(e.Gain))
 		}
 		t.rows = append(t.rows, row)
 	}
@@ -64,7 +66,8 @@ func Comparison(c *pbnb.Comparison) Figure {
 	}
 	var names []string
 	payoffs := chart.Intervals{Color: chart.Blue}
-	beyond, noise := chart.Intervals{Name: "more than noise", Color: chart.Blue}, chart.Intervals{Name: "noise", Color: chart.Grey}
+	beyond := chart.Intervals{Name: "more than noise", Color: chart.Blue}
+	noise := chart.Intervals{Name: "noise", Color: chart.Grey}
 	for j, e := range c.Entries {
 		names = append(names, e.Name)
 		row := estimateInterval(float64(j), e.Payoff)

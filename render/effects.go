@@ -53,7 +53,8 @@ func columnsOf(effects []pbnb.Effect) (names []string) {
 // reach returns how far an effect strays from 0 on either side, with its band or without.
 func reach(e pbnb.Effect, band bool) (low, high float64) {
 	for _, p := range e.Points {
-		if low, high = min(low, p.Score), max(high, p.Score); band {
+		low, high = min(low, p.Score), max(high, p.Score)
+		if band {
 			low, high = min(low, p.Lower), max(high, p.Upper)
 		}
 		if !math.IsNaN(p.CutoffScore) {
@@ -111,7 +112,8 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	if banded {
 		note += " A band holds the middle 90% of the rules that vote. It is no confidence interval, and takes any boosted trees as given."
 	}
-	if c.Notes = []string{note}; paid {
+	c.Notes = []string{note}
+	if paid {
 		c.Notes = append(c.Notes, "A column that the payoffs read also moves the cutoff, which is the chance above which it pays to "+terms.Actions[0]+".")
 	}
 	return c
@@ -129,7 +131,9 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 		return levelsPanel(e, scale)
 	}
 	p := chart.Panel{Title: e.Column, Y: scale, Height: effectHeight}
-	band, curve, total := chart.Band{Color: chart.Blue}, chart.Line{Color: chart.Blue}, chart.Line{Name: withCutoff, Color: chart.Orange, Dashed: true}
+	band := chart.Band{Color: chart.Blue}
+	curve := chart.Line{Color: chart.Blue}
+	total := chart.Line{Name: withCutoff, Color: chart.Orange, Dashed: true}
 	var missing []chart.Mark
 	for _, v := range e.Points {
 		if v.Level == "" {
@@ -138,7 +142,9 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 			}
 			continue
 		}
-		curve.X, curve.Y, total.Y = append(curve.X, v.Number), append(curve.Y, v.Score), append(total.Y, v.Score+v.CutoffScore)
+		curve.X = append(curve.X, v.Number)
+		curve.Y = append(curve.Y, v.Score)
+		total.Y = append(total.Y, v.Score+v.CutoffScore)
 		band.Low, band.High = append(band.Low, v.Lower), append(band.High, v.Upper)
 	}
 	band.X, total.X = curve.X, curve.X
@@ -146,7 +152,8 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 	if !slices.Equal(band.Low, band.High) {
 		p.Marks = append(p.Marks, band)
 	}
-	if p.Marks = append(append(p.Marks, missing...), curve); movesCutoff(e) {
+	p.Marks = append(append(p.Marks, missing...), curve)
+	if movesCutoff(e) {
 		p.Marks = append(p.Marks, total)
 	}
 	return p
@@ -154,7 +161,8 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 
 func levelsPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 	p := chart.Panel{Title: e.Column, X: scale, Height: max(effectHeight, 17*float64(len(e.Points)))}
-	own, total := chart.Intervals{Color: chart.Blue}, chart.Points{Name: withCutoff, Color: chart.Orange, Shape: chart.Diamond}
+	own := chart.Intervals{Color: chart.Blue}
+	total := chart.Points{Name: withCutoff, Color: chart.Orange, Shape: chart.Diamond}
 	for k, v := range e.Points {
 		if v.Level == "" {
 			v.Level = "missing"
@@ -163,10 +171,13 @@ func levelsPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 		if v.Lower == v.Upper {
 			row.Low, row.High = math.NaN(), math.NaN()
 		}
-		p.Y.Categories, own.Rows = append(p.Y.Categories, v.Level+" ("+wholePercent(v.Share)+")"), append(own.Rows, row)
-		total.X, total.Y = append(total.X, v.Score+v.CutoffScore), append(total.Y, float64(k))
+		p.Y.Categories = append(p.Y.Categories, v.Level+" ("+wholePercent(v.Share)+")")
+		own.Rows = append(own.Rows, row)
+		total.X = append(total.X, v.Score+v.CutoffScore)
+		total.Y = append(total.Y, float64(k))
 	}
-	if p.Marks = []chart.Mark{chart.Rule{Vertical: true, Color: chart.Grey, Solid: true}, own}; movesCutoff(e) {
+	p.Marks = []chart.Mark{chart.Rule{Vertical: true, Color: chart.Grey, Solid: true}, own}
+	if movesCutoff(e) {
 		p.Marks = append(p.Marks, total)
 	}
 	return p

@@ -28,7 +28,8 @@ func (f Figure) changed(change func(c *chart.Chart) error) Figure {
 func (f Figure) Panels(numbers ...int) Figure {
 	return f.changed(func(c *chart.Chart) error {
 		all := c.Panels
-		c.Panels, c.Alt = nil, ""
+		c.Panels = nil
+		c.Alt = ""
 		for _, n := range numbers {
 			if n < 1 || n > len(all) {
 				return fmt.Errorf("Panels(%d): want a number from 1 to %d", n, len(all))

@@ -42,14 +42,16 @@ func Importance(x *pbnb.Explanation) Figure {
 	unclear := chart.Intervals{Name: "could be chance", Color: chart.Grey, Indicative: true}
 	var names []string
 	for k, c := range shown {
-		row, set := chart.Interval{At: float64(k), Estimate: c.Loss.Mean, Low: math.NaN(), High: math.NaN(), Label: chart.Number(c.Loss.Mean)}, &clear
+		row := chart.Interval{At: float64(k), Estimate: c.Loss.Mean, Low: math.NaN(), High: math.NaN(), Label: chart.Number(c.Loss.Mean)}
+		set := &clear
 		if c.Loss.Clusters > 1 {
 			row.Low, row.High = c.Loss.Interval()
 		}
 		if c.Loss.Noise() {
 			set = &unclear
 		}
-		names, set.Rows = append(names, c.Column), append(set.Rows, row)
+		names = append(names, c.Column)
+		set.Rows = append(set.Rows, row)
 	}
 	p := chart.Panel{
 		X: chart.Axis{Title: "payoff lost per row without the column"}, Y: chart.Axis{Categories: names},
@@ -62,7 +64,8 @@ func Importance(x *pbnb.Explanation) Figure {
 	}
 	c := chart.Chart{Title: "What each column is worth", Panels: []chart.Panel{p}}
 	c.Alt = fmt.Sprintf("The payoff lost without each of %s. The largest loss is %s a row, without %s.", count(len(shown), "column"), chart.Number(shown[0].Loss.Mean), shown[0].Column)
-	if c.Caption, c.Notes = importanceWords(x); len(shown) < len(x.Importance) {
+	c.Caption, c.Notes = importanceWords(x)
+	if len(shown) < len(x.Importance) {
 		c.Notes = append(c.Notes, fmt.Sprintf("These are the first %d of %d columns. render.ImportanceTable lists them all.", len(shown), len(x.Importance)))
 	}
 	return Figure{chart: c, from: fitOrigin(x.Provenance, x.Utility)}
@@ -88,7 +91,8 @@ func ImportanceTable(x *pbnb.Explanation) Table {
 // explanationCard has the figures of an explanation, as far as they show anything.
 func explanationCard(x *pbnb.Explanation) Card {
 	var c Card
-	if c.add(Importance(x)); c.Err() == nil && len(leading(x, 1)) > 0 {
+	c.add(Importance(x))
+	if c.Err() == nil && len(leading(x, 1)) > 0 {
 		c.add(Effects(x))
 	}
 	return c

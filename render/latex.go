@@ -79,7 +79,8 @@ func (b latexBlock) parts(grid [][]string) []latexPart {
 				parts = append(parts, head)
 				p = &parts[len(parts)-1]
 			case spaced: // Or nothing would show where a row begins.
-				p.source, p.height = p.source+"\\addlinespace[0.3em]\n", p.height+0.25
+				p.source += "\\addlinespace[0.3em]\n"
+				p.height += 0.25
 			}
 			p.add(lines)
 		}

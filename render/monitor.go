@@ -17,7 +17,8 @@ func Monitor(result *pbnb.Certification) Figure {
 	if result == nil || result.Monitor == nil || len(result.Monitor.Looks) == 0 {
 		return Figure{err: errors.New("Monitor: there is nothing to follow: give Certify a table whose sampling has a Time")}
 	}
-	m, first := result.Monitor, result.Certificates()[0]
+	m := result.Monitor
+	first := result.Certificates()[0]
 	last := m.Looks[len(m.Looks)-1]
 	gain := chart.Line{Name: "observed so far", Color: chart.Ink, Markers: len(m.Looks) < 3}
 	limit := chart.Line{Name: "lower limit", Color: chart.Blue, Dashed: !first.Rigorous(), Markers: gain.Markers}
@@ -25,10 +26,14 @@ func Monitor(result *pbnb.Certification) Figure {
 	// The first few limits lie far below the rest, and would flatten them.
 	depth := 2 * (max(last.Gain, m.Level, 0) - min(last.Lower, m.Level, 0))
 	for _, look := range m.Looks {
-		if rows := float64(look.Rows); look.Lower >= min(last.Lower, 0)-depth || look == last {
-			gain.X, gain.Y, limit.Y = append(gain.X, rows), append(gain.Y, look.Gain), append(limit.Y, look.Lower)
+		rows := float64(look.Rows)
+		if look.Lower >= min(last.Lower, 0)-depth || look == last {
+			gain.X = append(gain.X, rows)
+			gain.Y = append(gain.Y, look.Gain)
+			limit.Y = append(limit.Y, look.Lower)
 		}
-		evidence.X, evidence.Y = append(evidence.X, float64(look.Rows)), append(evidence.Y, min(max(look.Evidence, leastEvidence), mostEvidence))
+		evidence.X = append(evidence.X, rows)
+		evidence.Y = append(evidence.Y, min(max(look.Evidence, leastEvidence), mostEvidence))
 	}
 	limit.X = gain.X
 	along := chart.Axis{Title: fmt.Sprintf("rows so far, from time %s to %s", m.Looks[0].Time, last.Time), Integer: true, Include: []float64{0}}

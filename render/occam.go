@@ -46,7 +46,8 @@ func razorPanel(s *occam.Selection) chart.Panel {
 	var at, losses []float64
 	for i, candidate := range s.Candidates {
 		counted = counted && candidate.Name == fmt.Sprint(stem, " ", i)
-		at, losses = append(at, float64(i)), append(losses, candidate.Loss)
+		at = append(at, float64(i))
+		losses = append(losses, candidate.Loss)
 	}
 	for i, candidate := range s.Candidates {
 		switch {
@@ -58,7 +59,8 @@ func razorPanel(s *occam.Selection) chart.Panel {
 			at[i]++
 		}
 	}
-	few, standing := len(at) <= 30, !s.Certificate.Rigorous()
+	few := len(at) <= 30
+	standing := !s.Certificate.Rigorous()
 	p.Marks = []chart.Mark{
 		chart.Band{Name: "price of complexity", X: at, Low: losses, High: s.Bounds, Color: chart.Sky, Indicative: standing},
 		chart.Line{Name: "loss on the rows", X: at, Y: losses, Color: chart.Orange, Markers: few},

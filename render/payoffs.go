@@ -110,7 +110,8 @@ func payoffsOfFit(fit *pbnb.Fit) Table {
 	cutoffs, _ := fit.Utility().Cutoffs(fit.Sample)                               // Realised payoffs may have none.
 	if fit.Data.NoChoice == 0 && len(slices.DeleteFunc(cutoffs, noChoice)) == 0 { // Only a blind fit takes those.
 		t := Payoffs(fit.Utility(), nil)
-		t.caption, t.notes = "These are the amounts that were realised. The rule decides without them.", nil
+		t.caption = "These are the amounts that were realised. The rule decides without them."
+		t.notes = nil
 		return t
 	}
 	t := Payoffs(fit.Utility(), fit.Sample)

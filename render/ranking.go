@@ -22,7 +22,8 @@ func Calibration(r *pbnb.Ranking) Figure {
 	if err != nil {
 		return Figure{err: err}
 	}
-	ends, event := []float64{0, 1}, terms.Column+" is "+terms.Outcomes[0]
+	ends := []float64{0, 1}
+	event := terms.Column + " is " + terms.Outcomes[0]
 	observed := chart.Intervals{Name: "observed", Color: chart.Blue}
 	for _, b := range r.Bins {
 		observed.Rows = append(observed.Rows, chart.Interval{At: b.Forecast, Estimate: b.Observed.Share, Low: b.Observed.Lower, High: b.Observed.Upper})
@@ -55,7 +56,9 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 	for _, p := range r.Curve {
 		ranked.X, ranked.Y = append(ranked.X, p.ActionRate), append(ranked.Y, p.Payoff)
 	}
-	own, all, none := r.Scores.Vote, r.Scores.Always[0].Payoff, r.Scores.Always[1].Payoff
+	own := r.Scores.Vote
+	all := r.Scores.Always[0].Payoff
+	none := r.Scores.Always[1].Payoff
 	return Figure{from: fitOrigin(r.Provenance, r.Utility), chart: chart.Chart{
 		Title: "Profit curve",
 		Caption: fmt.Sprintf("The payoff on %s if those of highest expected gain get “%s”. These are estimates, not certificates, and picking the peak flatters it.",

@@ -49,8 +49,10 @@ func Reasons(r pbnb.Reasons) Figure {
 		return Figure{err: err}
 	}
 	totals := chart.Steps{Color: chart.Grey}
-	up, down := chart.Steps{Name: "for " + terms.Actions[0], Color: chart.Blue}, chart.Steps{Name: "for " + terms.Actions[1], Color: chart.Orange}
-	names, at := []string{"a typical case"}, r.Typical
+	up := chart.Steps{Name: "for " + terms.Actions[0], Color: chart.Blue}
+	down := chart.Steps{Name: "for " + terms.Actions[1], Color: chart.Orange}
+	names := []string{"a typical case"}
+	at := r.Typical
 	totals.Rows = []chart.Step{{To: at, Label: chart.Number(at)}}
 	step := func(name string, by float64) {
 		side := &up
@@ -58,14 +60,16 @@ func Reasons(r pbnb.Reasons) Figure {
 			side = &down
 		}
 		side.Rows = append(side.Rows, chart.Step{At: float64(len(names)), From: at, To: at + by, Label: signed(by)})
-		names, at = append(names, name), at+by
+		names = append(names, name)
+		at += by
 	}
 	others, rest := 0, 0.0
 	for k, c := range r.Columns {
 		if c.Score != 0 && (k < shownReasons || others == 0 && k == len(r.Columns)-1) {
 			step(c.String(), c.Score)
 		} else {
-			others, rest = others+1, rest+c.Score
+			others++
+			rest += c.Score
 		}
 	}
 	if rest != 0 {

@@ -27,7 +27,8 @@ func Recursion(r *recursive.Result) Figure {
 	}
 	fixed := line(fixedGamma(r), chart.Sky, func(s recursive.Step) float64 { return s.Bound })
 	best := line("bound, best γ", chart.Blue, func(s recursive.Step) float64 { return s.Best })
-	fixed.Dashed, best.Dashed = len(r.Caveats) > 0, len(r.Caveats) > 0
+	fixed.Dashed = len(r.Caveats) > 0
+	best.Dashed = len(r.Caveats) > 0
 
 	marks := []chart.Mark{fixed, best}
 	for i, b := range r.Baselines {
@@ -41,7 +42,8 @@ func Recursion(r *recursive.Result) Figure {
 	divergence := chart.Series{Color: chart.Blue}
 	var names []string
 	for t, s := range r.Steps {
-		divergence.Values, names = append(divergence.Values, s.KL), append(names, fmt.Sprint(t+1))
+		divergence.Values = append(divergence.Values, s.KL)
+		names = append(names, fmt.Sprint(t+1))
 	}
 
 	loss := chart.Axis{Title: lossName(r), Percent: !r.Weighted, Include: []float64{0}}

@@ -51,12 +51,15 @@ func Sensitivity(s *pbnb.Sweep) Figure {
 		return Figure{err: err}
 	}
 	curve := func(name string, color chart.Color, pick func(pbnb.SweepPoint) *pbnb.Estimate) (chart.Line, chart.Band) {
-		line, band := chart.Line{Name: name, Color: color, Markers: true}, chart.Band{Color: color}
+		line := chart.Line{Name: name, Color: color, Markers: true}
+		band := chart.Band{Color: color}
 		for _, p := range s.Points {
 			if e := pick(p); e != nil {
 				low, high := e.Interval()
 				line.X, line.Y = append(line.X, p.Value), append(line.Y, e.Mean)
-				band.X, band.Low, band.High = line.X, append(band.Low, low), append(band.High, high)
+				band.X = line.X
+				band.Low = append(band.Low, low)
+				band.High = append(band.High, high)
 			}
 		}
 		return line, band

@@ -28,7 +28,9 @@ func newStudyGrid(call string, result study.Result) (studyGrid, error) {
 		return g, errors.New(call + ": the study has no scores: check the error that Run returned")
 	}
 	for _, s := range result {
-		g.sizes, g.designs, g.methods = including(g.sizes, s.N), including(g.designs, s.Design), including(g.methods, s.Method)
+		g.sizes = including(g.sizes, s.N)
+		g.designs = including(g.designs, s.Design)
+		g.methods = including(g.methods, s.Method)
 	}
 	return g, nil
 }
@@ -108,7 +110,8 @@ func (g studyGrid) row(n int, method string) []cell {
 	if reps == nil {
 		return nil
 	}
-	if row[2] = countCell(slices.Min(reps)); slices.Max(reps) > slices.Min(reps) {
+	row[2] = countCell(slices.Min(reps))
+	if slices.Max(reps) > slices.Min(reps) {
 		row[2].text += "+"
 	}
 	return row
@@ -142,7 +145,8 @@ func (g studyGrid) panel(design string) chart.Panel {
 		ours := chart.Intervals{Name: fmt.Sprintf("n = %d", n), Color: chart.Cycle(k)}
 		for m, method := range g.methods {
 			s := g.at(n, design, method)
-			at, reach := float64(m)+0.7*((float64(k)+0.5)/float64(len(g.sizes))-0.5), 2*orNaN(s.SE)
+			at := float64(m) + 0.7*((float64(k)+0.5)/float64(len(g.sizes))-0.5)
+			reach := 2 * orNaN(s.SE)
 			ours.Rows = append(ours.Rows, chart.Interval{At: at, Estimate: s.RGEU, Low: s.RGEU - reach, High: s.RGEU + reach})
 			paper.X, paper.Y = append(paper.X, printed(s)), append(paper.Y, at)
 		}

@@ -71,9 +71,13 @@ func VoteWeights(c *ensemble.Comparison) Figure {
 		for shown < len(falling) && falling[shown] >= each.Y.Min {
 			shown++
 		}
-		line.X, line.Y, line.Markers = ranks[:shown], falling[:shown], shown <= 30 && !line.Dashed
+		line.X = ranks[:shown]
+		line.Y = falling[:shown]
+		line.Markers = shown <= 30 && !line.Dashed
 		each.Marks = append(each.Marks, line)
-		line.X, line.Y, line.Markers = ranks, running, voters == 1
+		line.X = ranks
+		line.Y = running
+		line.Markers = voters == 1
 		total.Marks = append(total.Marks, line)
 	}
 	draw(chart.Line{Name: "equal", Color: chart.Grey, Dashed: true}, c.Equal.Weights)
@@ -113,7 +117,8 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 			return Figure{err: fmt.Errorf("VoteLosses: %w", err)}
 		}
 		for i, w := range c.Optimised {
-			names, methods = including(names, c.Name), including(methods, w.Method)
+			names = including(names, c.Name)
+			methods = including(methods, w.Method)
 			at := [2]string{c.Name, string(w.Method)}
 			ratios[at] = append(ratios[at], relative[i])
 		}
@@ -129,7 +134,8 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 			if len(values) == 0 {
 				continue
 			}
-			mean, label := floats.Sum(values)/float64(len(values)), strings.TrimPrefix(name+": "+string(method), ": ")
+			mean := floats.Sum(values) / float64(len(values))
+			label := strings.TrimPrefix(name+": "+string(method), ": ")
 			row := chart.Interval{At: float64(len(panel.Y.Categories)), Estimate: mean, Low: floats.Min(values), High: floats.Max(values), Label: "× " + chart.Fixed(mean, 2)}
 			panel.Y.Categories = append(panel.Y.Categories, label)
 			panel.Marks = append(panel.Marks, chart.Intervals{Rows: []chart.Interval{row}, Color: methodColor(method, m)})

@@ -61,8 +61,11 @@ func weightsOf(fit *pbnb.Fit, x *pbnb.Explanation) Figure {
 	} else if fit.Posterior != nil {
 		more, err = posteriorChart(fit, c.Panels == nil)
 	}
-	c.Title, c.Panels, c.Notes = "What the rule has learnt", append(c.Panels, more.Panels...), append(c.Notes, more.Notes...)
-	c.Caption, c.Alt = strings.TrimSpace(c.Caption+" "+more.Caption), strings.TrimSpace(c.Alt+" "+more.Alt)
+	c.Title = "What the rule has learnt"
+	c.Panels = append(c.Panels, more.Panels...)
+	c.Notes = append(c.Notes, more.Notes...)
+	c.Caption = strings.TrimSpace(c.Caption + " " + more.Caption)
+	c.Alt = strings.TrimSpace(c.Alt + " " + more.Alt)
 	if err == nil && c.Panels == nil {
 		err = fmt.Errorf("no column moves the score of this fit by %s, so there is nothing to show: try Bounds", fit.Provenance().Learner)
 	}
@@ -88,7 +91,8 @@ func posteriorChart(fit *pbnb.Fit, alone bool) (c chart.Chart, err error) {
 	c.Alt = fmt.Sprintf("The class %s has %s of the vote, against %s of the prior.", top.Name, chart.Percent(top.Weight), chart.Percent(top.Prior))
 	if len(ranked) > 1 {
 		shown, notes := heaviestClasses(posterior.Classes)
-		c.Panels, c.Notes = []chart.Panel{classPanel(posterior, shown)}, notes
+		c.Panels = []chart.Panel{classPanel(posterior, shown)}
+		c.Notes = notes
 		if _, paths := posterior.ClassPath(); slices.ContainsFunc(paths, func(w []float64) bool { return len(w) > 0 && slices.Max(w)-slices.Min(w) > 0.05 }) {
 			c.Panels = append(c.Panels, classPathPanel(posterior, shown))
 		}
@@ -121,7 +125,8 @@ func byWeight(classes []section.Class) []int {
 // heaviestClasses returns the numbers of the classes to draw, in order, and a
 // note if those are not all.
 func heaviestClasses(classes []section.Class) (shown []int, notes []string) {
-	if shown = byWeight(classes); len(shown) > shownClasses {
+	shown = byWeight(classes)
+	if len(shown) > shownClasses {
 		shown = shown[:shownClasses]
 		notes = []string{fmt.Sprintf("Only the %d heaviest of %d classes are shown.", len(shown), len(classes))}
 	}
@@ -130,12 +135,14 @@ func heaviestClasses(classes []section.Class) (shown []int, notes []string) {
 }
 
 func classPanel(posterior *section.Posterior, shown []int) chart.Panel {
-	before, after := chart.Series{Name: "prior", Color: chart.Grey}, chart.Series{Name: "posterior", Color: chart.Blue}
+	before := chart.Series{Name: "prior", Color: chart.Grey}
+	after := chart.Series{Name: "posterior", Color: chart.Blue}
 	var names []string
 	for _, k := range shown {
 		class := posterior.Classes[k]
 		names = append(names, class.Name)
-		before.Values, after.Values = append(before.Values, class.Prior), append(after.Values, class.Weight)
+		before.Values = append(before.Values, class.Prior)
+		after.Values = append(after.Values, class.Weight)
 	}
 	return chart.Panel{
 		Notes: []string{"A model class is a family of rules, such as the linear ones. Its prior and posterior are its weights in the vote before and after the data."},

@@ -151,7 +151,8 @@ func (c *climb) tune(ctx context.Context, plan *Plan, particles, islands int) (*
 		}
 		tuner.learn(rung.Acceptance)
 		rung.Moves = k.moves
-		plan.ladder, plan.kernels = append(plan.ladder, c.lambda), append(plan.kernels, k)
+		plan.ladder = append(plan.ladder, c.lambda)
+		plan.kernels = append(plan.kernels, k)
 		done := c.lambda / s.UpTo
 		if len(s.Ladder) > 0 {
 			done = float64(len(plan.ladder)) / float64(len(s.Ladder))

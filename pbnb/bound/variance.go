@@ -108,7 +108,9 @@ const gridRatio = 1.05
 // empirical joins the limit on the variance to a bound on the mean whose
 // variance term has the given factor, for η up to maxEta.
 func (m Moments) empirical(factor func(eta, width float64) float64, maxEta, delta float64) Tuned {
-	n, w, logTerm := float64(m.N), m.width(), math.Ln2-arith.Log(delta)
+	n := float64(m.N)
+	w := m.width()
+	logTerm := math.Ln2 - arith.Log(delta)
 
 	s := math.Sqrt((n-1)/logTerm + 1)
 	taus := gridSize((s+1)/2, gridRatio)

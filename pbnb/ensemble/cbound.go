@@ -15,7 +15,8 @@ import (
 // cTandem is (t⁺ − (g⁻)²)/(t⁻ − g⁺ + 1/4). It needs g⁺ < 1/2, of the limit
 // and not merely of the estimate.
 func (c *calculator) cTandem() float64 {
-	g, t := c.gibbs(c.delta/2), c.pairs(c.of(tandem), c.delta/2)
+	g := c.gibbs(c.delta / 2)
+	t := c.pairs(c.of(tandem), c.delta/2)
 	gUp, gDown := c.upper(g).value, c.lower(g).value
 	denominator := c.lower(t).value - gUp + 0.25
 	if gUp >= 0.5 || denominator <= 0 {
@@ -41,7 +42,9 @@ func (c *calculator) c1() float64 {
 // c2 is the supremum of 1 − (1−2t′−x′)²/(1−2x′) over one confidence region for
 // both rates, cut by x′ ≤ 2(√t′ − t′), which every distribution obeys.
 func (c *calculator) c2() float64 {
-	t, x, m := rate(c.moment[tandem]), rate(c.moment[exactlyOne]), float64(c.m)
+	t := rate(c.moment[tandem])
+	x := rate(c.moment[exactlyOne])
+	m := float64(c.m)
 	if 2*t+x >= 1 {
 		return 1
 	}

@@ -124,8 +124,10 @@ func newSheet(path, text string) (*sheet, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: want a header that names the columns: %w", path, err)
 	}
-	if s.header = row.Clone().Cells; s.header[0] == "" && len(s.header) > 1 {
-		s.header, s.skip = s.header[1:], 1
+	s.header = row.Clone().Cells
+	if s.header[0] == "" && len(s.header) > 1 {
+		s.header = s.header[1:]
+		s.skip = 1
 	}
 	return s, nil
 }
@@ -162,21 +164,25 @@ type ballotReader struct {
 }
 
 func (r *ballotReader) findColumns(o CSVOptions) error {
-	header, path := r.votes.header, r.votes.path
-	r.label, r.weight = slices.Index(header, cmp.Or(o.Label, header[0])), -1
+	header := r.votes.header
+	path := r.votes.path
+	r.label = slices.Index(header, cmp.Or(o.Label, header[0]))
+	r.weight = -1
 	for _, name := range []string{o.Label, o.LossWeight} {
 		if name != "" && !slices.Contains(header, name) {
 			return fmt.Errorf("%s has no column %q: %s", path, name, setting.Hint(name, header))
 		}
 	}
 	if o.LossWeight != "" {
-		if r.weight = slices.Index(header, o.LossWeight); r.weight == r.label {
+		r.weight = slices.Index(header, o.LossWeight)
+		if r.weight == r.label {
 			return fmt.Errorf("%s: column %q is both the label and the loss weight: name the labels' column with Label", path, o.LossWeight)
 		}
 	}
 	for j, name := range header {
 		if j != r.label && j != r.weight {
-			r.voterColumns, r.ballots.voters = append(r.voterColumns, j), append(r.ballots.voters, name)
+			r.voterColumns = append(r.voterColumns, j)
+			r.ballots.voters = append(r.ballots.voters, name)
 		}
 	}
 	if len(r.voterColumns) == 0 {
@@ -242,7 +248,8 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 		}
 		r.weights = append(r.weights, w)
 	}
-	r.ballots.labels, r.ballots.votes = append(r.ballots.labels, label), append(r.ballots.votes, row)
+	r.ballots.labels = append(r.ballots.labels, label)
+	r.ballots.votes = append(r.ballots.votes, row)
 	return nil
 }
 
@@ -250,9 +257,10 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 // the same number.
 func (r *ballotReader) code(column int, cells []string) (code, error) {
 	cell := cells[column]
-	if c := r.byText[cell]; cell == "" {
+	if cell == "" {
 		return unscored, nil
-	} else if c != unscored || cell == "NA" {
+	}
+	if c := r.byText[cell]; c != unscored || cell == "NA" {
 		return c, nil
 	}
 	if v, err := strconv.ParseFloat(cell, 64); err == nil && r.byValue[v] != unscored {
@@ -274,7 +282,8 @@ func (r *ballotReader) findClasses(stated []string) (err error) {
 	if r.byText, err = classCodes(classes); err != nil {
 		return fmt.Errorf("%s: %w", r.votes.path, err)
 	}
-	r.ballots.classes, r.byValue = classes, map[float64]code{}
+	r.ballots.classes = classes
+	r.byValue = map[float64]code{}
 	for _, class := range slices.Backward(classes) {
 		if v, err := strconv.ParseFloat(class, 64); err == nil {
 			r.byValue[v] = r.byText[class]

@@ -89,7 +89,9 @@ func (b FiniteSetBuilder) Fit(predictions [][]float64, outcomes []float64) (*Pos
 	for i, w := range b.prior {
 		logPrior[i] = arith.Log(w)
 	}
-	n, delta, scale := len(outcomes), 1-b.confidence, b.loss.most
+	n := len(outcomes)
+	delta := 1 - b.confidence
+	scale := b.loss.most
 	logWeights, steps, err := alternate(rates, logPrior, n, delta)
 	if err != nil {
 		return nil, err

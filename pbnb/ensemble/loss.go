@@ -32,7 +32,8 @@ func ZeroOne() Loss {
 //
 //	Costs([][]float64{{0, 5_000_000}, {2000, 0}})
 func Costs(costs [][]float64) Loss {
-	table, most := make([][]float64, len(costs)), 0.0
+	table := make([][]float64, len(costs))
+	most := 0.0
 	for p, row := range costs {
 		if len(row) != len(costs[0]) {
 			return Loss{err: fmt.Errorf("Costs: prediction %d has %d costs, and prediction 0 has %d: want one for each outcome", p, len(row), len(costs[0]))}

@@ -181,13 +181,15 @@ func (v *Vote) Bound(m Method) (Bound, error) {
 		return Bound{}, fmt.Errorf("Bound: %w", err)
 	}
 	c := calculator{summary: v.statistics.summarise(v.weights, m.depth()), delta: 1 - v.confidence}
-	l, scale := c.limit(m), v.ballots.maxLoss
+	l := c.limit(m)
+	scale := v.ballots.maxLoss
 	certificate := bound.Certificate{
 		Of: bound.VoteRegret, Method: string(m), Rows: c.m, Sample: "the fewest rows that score a pair of voters",
 		Confidence: v.confidence, Estimate: v.estimate, Upper: new(scale * rate(l.value)),
 	}
 	if m == FirstOrder {
-		certificate.Rows, certificate.Sample = c.n, "the fewest rows that score a voter"
+		certificate.Rows = c.n
+		certificate.Sample = "the fewest rows that score a voter"
 	}
 	return Bound{certificate, scale * c.moment[gibbs], scale * c.moment[tandem], c.moment[divergence], l.mu}, c.err
 }

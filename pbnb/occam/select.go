@@ -187,7 +187,8 @@ func (s *selector) add(c Candidate) error {
 		return fmt.Errorf("the prior weights exp(−Complexity) sum to %.6g by candidate %q: want at most 1, as when each of M rules has the complexity ln M", s.mass, c.Name)
 	}
 	upper, err := s.bound(c.Loss, c.Complexity)
-	s.Candidates, s.Bounds = append(s.Candidates, c), append(s.Bounds, upper)
+	s.Candidates = append(s.Candidates, c)
+	s.Bounds = append(s.Bounds, upper)
 	if upper < s.Bounds[s.Best] {
 		s.Best = len(s.Bounds) - 1
 	}

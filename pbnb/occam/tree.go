@@ -171,7 +171,8 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 	if b.inOrder || choices == 0 {
 		choices = 1
 	}
-	s, g := selector{RazorBuilder: b.razor, rows: len(x)}, newGrower(ctx, b, x, labels, lossWeights)
+	s := selector{RazorBuilder: b.razor, rows: len(x)}
+	g := newGrower(ctx, b, x, labels, lossWeights)
 	// A path need never ask a test twice, and past that size no tree can win.
 	limit := min(b.maxDepth, len(b.tests), deepest)
 	reach := min(limit, bits.Len(uint(len(x)))-1) + 1
@@ -186,7 +187,8 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 		if err := errors.Join(ctx.Err(), s.add(candidate)); err != nil {
 			return nil, err
 		}
-		if roots = append(roots, root); s.hopeless(complexity) {
+		roots = append(roots, root)
+		if s.hopeless(complexity) {
 			break
 		}
 	}

@@ -60,7 +60,8 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 	if err != nil {
 		return result, err
 	}
-	n, half := r.rows.Len(), r.cuts[b.steps-1] // The uninformed prior has no rows.
+	n := r.rows.Len()
+	half := r.cuts[b.steps-1] // The uninformed prior has no rows.
 	task := r.task(1, half, n, n-half, 1)
 	done := 0.0
 
@@ -71,12 +72,14 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 		if task.Reference, reference, err = r.trainPoint(ctx, half, o.Part(0, done)); err != nil {
 			return result, err
 		}
-		task.Gamma, task.old = 1, reference.part(half, n)
+		task.Gamma = 1
+		task.old = reference.part(half, n)
 	}
 	prior := r.prior
 	if half > 0 {
 		first := r.task(0, 0, half, half, 1)
-		first.Options, done = o.Part(done, (1+done)/2), (1+done)/2
+		first.Options = o.Part(done, (1+done)/2)
+		done = (1 + done) / 2
 		informed, err := r.train(ctx, 0, prior, first)
 		if err != nil {
 			return result, err

@@ -140,7 +140,8 @@ func (b LearnBuilder) Err() error {
 		m.Add(errors.New("Learn: the sample is empty: make one with NewSample"))
 		return m.Err()
 	}
-	k, rising := b.allKnots(), true
+	k := b.allKnots()
+	rising := true
 	for j := range k.segments() {
 		rising = rising && k.width(j) > 0
 	}

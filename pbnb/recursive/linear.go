@@ -98,7 +98,8 @@ func (g *GaussianLinear) eachRow(ctx context.Context, x kernel.Matrix[float32], 
 	}
 	rows, _ := x.Dims()
 	return inBlocks(ctx, rows, func(_, from, to int) {
-		wide, scores := kernel.NewMatrix[float64](batch, g.features), kernel.NewMatrix[float64](batch, g.classes)
+		wide := kernel.NewMatrix[float64](batch, g.features)
+		scores := kernel.NewMatrix[float64](batch, g.classes)
 		for ; from < to; from += batch {
 			size := min(batch, to-from)
 			for i := range size {

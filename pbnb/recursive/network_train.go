@@ -135,7 +135,8 @@ func newTrainer(prior Distribution, task *Task, batch int, noisy bool) (*trainer
 	if err := errors.Join(err, task.Rows.checkClasses(start.widths[len(start.widths)-1])); err != nil {
 		return nil, err
 	}
-	size, batch := len(start.mu), min(batch, task.Rows.Len())
+	size := len(start.mu)
+	batch = min(batch, task.Rows.Len())
 	t := &trainer{
 		task: task, prior: start, net: &GaussianNetwork{widths: start.widths, mu: slices.Clone(start.mu)},
 		sigma: make([]float64, size), priorPrecision: make([]float64, size), referenceSigma: make([]float64, size),
@@ -247,7 +248,8 @@ func boundedCrossEntropy(outputs []float32, label int) (loss, byLog float64) {
 func (t *trainer) move(rate, byKL float64) {
 	t.gradient.eachRow(func(first int, row []float32) {
 		for j, g := range row {
-			i, slope := first+j, float64(g)
+			i := first + j
+			slope := float64(g)
 			pull := byKL * t.priorPrecision[i]
 			t.muSpeed[i] = float64(momentum*t.muSpeed[i]) + slope + float64(pull*(t.net.mu[i]-t.prior.mu[i]))
 			t.net.mu[i] -= float64(rate * t.muSpeed[i])

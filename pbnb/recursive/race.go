@@ -49,7 +49,8 @@ func lossOfRace(means []float64, label int) float64 {
 	}
 	const decided = 11 // A lead this large is overturned with probability 4e-15.
 	t := theRaceTable()
-	terms, first := t.weights, 0
+	terms := t.weights
+	first := 0
 	for c, mean := range means {
 		lead := means[label] - mean
 		if c == label || lead > decided {

@@ -93,7 +93,8 @@ func (r rowRates) statistics(k knots, rows *Sample, from int, old rowRates, kl f
 	segments := k.measure(rows.slice(from, n), r.part(from, n), old.part(from, n))
 	for j := range segments {
 		s := &segments[j]
-		s.KL, s.Draws = kl, r.draws
+		s.KL = kl
+		s.Draws = r.draws
 		s.Loss = min(s.Loss+slack, 1)
 		if old.rates != nil {
 			s.Worse, s.Better = min(s.Worse+slack, 1), max(s.Better-slack, 0)

@@ -95,7 +95,8 @@ func (b DesignBuilder) Derive(name, formula string) DesignBuilder {
 // Resample takes covariates from the rows of a table, drawn with replacement.
 // It suits real covariates, and any process that needs Go code.
 func (b DesignBuilder) Resample(t *table.Table) DesignBuilder {
-	if b.source = t; t.Len() == 0 {
+	b.source = t
+	if t.Len() == 0 {
 		b.errs = setting.Appended(b.errs, errors.New("Resample: the table has no rows"))
 	}
 	return b.changed()
@@ -235,7 +236,8 @@ func (b DesignBuilder) drawOutcomes(all *table.Table, rng *rand.Rand) (draws, er
 	if err := errors.Join(pErr, bErr, cErr); err != nil {
 		return draws{}, err
 	}
-	outcomes, advantage := make([]string, len(p)), make([]float64, len(p))
+	outcomes := make([]string, len(p))
+	advantage := make([]float64, len(p))
 	for i := range p {
 		outcomes[i] = negativeOutcome
 		if rng.Float64() < p[i] {

@@ -56,7 +56,8 @@ func (b Builder) header() (h header, complete bool) {
 		h.Methods = append(h.Methods, strings.ToValidUTF8(m.name, "?"))
 		for _, d := range b.designs {
 			fingerprint, known := m.fingerprint(d.Utility())
-			settings, complete = append(settings, fingerprint), complete && known
+			settings = append(settings, fingerprint)
+			complete = complete && known
 		}
 	}
 	h.Settings = digest(settings)
@@ -138,7 +139,8 @@ func readJournal(path string, want header) (*journal, error) {
 }
 
 func (j *journal) readEntry(line []byte) error {
-	e, h := entry{task: task{-1, -1}}, j.header
+	e := entry{task: task{-1, -1}}
+	h := j.header
 	if err := json.Unmarshal(line, &e); err != nil {
 		return fmt.Errorf("it is damaged (%w)", err)
 	}

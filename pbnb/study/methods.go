@@ -98,7 +98,8 @@ func fitMethods(ctx context.Context, methods []method, utility pbnb.UtilityBuild
 	var weights []pbnb.ClassWeights
 	for k, m := range methods {
 		if m.weights != nil {
-			sharing, weights = append(sharing, k), append(weights, *m.weights)
+			sharing = append(sharing, k)
+			weights = append(weights, *m.weights)
 			continue
 		}
 		learner := m.build(utility, seed)

@@ -60,7 +60,8 @@ func listed(marked []bool) string {
 		}
 		part := strconv.Itoa(first + 1)
 		if last-first > 1 {
-			part, first = part+"-"+strconv.Itoa(last+1), last
+			part = part + "-" + strconv.Itoa(last+1)
+			first = last
 		}
 		parts = append(parts, part)
 	}
@@ -87,7 +88,8 @@ func (b Builder) readShards() (all *journal, err error) {
 			return nil, err
 		}
 		if all == nil {
-			first, all = path, j
+			first = path
+			all = j
 		}
 		switch h, twin := j.header, seen[j.header.Shard]; {
 		case h.Library != all.header.Library:

@@ -13,7 +13,8 @@ var (
 // costs is costsGo for each bundle, and a list of one or more whole tiles.
 func costs(bundles []bundle, rows []float32, list []uint32) {
 	for k := 0; k < len(bundles); k++ {
-		switch b := &bundles[k]; {
+		b := &bundles[k]
+		switch {
 		case hasAVX512 && k+1 < len(bundles):
 			k++
 			c := &bundles[k]

@@ -97,7 +97,8 @@ func (d probitNormal) kl(prior probitNormal) float64 {
 // margin returns by how many deviations row i is on the right side, and 1 if
 // that side is to act or else −1.
 func (d probitNormal) margin(rows *recursive.Sample, i int) (margin, sign float64) {
-	row, sign := rows.Origin(i), float64(2*rows.Label(i)-1)
+	row := rows.Origin(i)
+	sign := float64(2*rows.Label(i) - 1)
 	return sign * (d.family.leads[row] + arith.Dot(d.family.directions.RawRowView(row), d.shift)) / d.spread, sign
 }
 

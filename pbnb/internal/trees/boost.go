@@ -66,7 +66,8 @@ func (t *Boosting) Train(ctx context.Context, style BoostStyle, progress func(fr
 		return r, nil
 	}
 	base := t.Base()
-	boosters, losses := make([]*booster, len(t.Parts)), make([]float64, len(t.Parts))
+	boosters := make([]*booster, len(t.Parts))
+	losses := make([]float64, len(t.Parts))
 	for k := range boosters {
 		boosters[k] = t.newBooster(style, k, base)
 		losses[k] = boosters[k].loss()
@@ -109,13 +110,15 @@ func (t *Boosting) Lookup(feature int, value func(bin uint8) float64) (tree Binn
 	f := &t.Features[feature]
 	left := uint64(1)<<(len(f.Cuts)+1) - 1 | 1<<f.Gap
 	for {
-		v, alike := value(uint8(bits.TrailingZeros64(left))), left&-left
+		v := value(uint8(bits.TrailingZeros64(left)))
+		alike := left & -left
 		for bin := range uint8(MaxBins) {
 			if left>>bin&1 == 1 && value(bin) == v {
 				alike |= 1 << bin
 			}
 		}
-		if left &^= alike; left == 0 {
+		left &^= alike
+		if left == 0 {
 			return append(tree, newLeaf(len(tree), v))
 		}
 		tree = append(tree, newTest(feature, left, len(tree)+1), newLeaf(len(tree)+1, v))
@@ -173,7 +176,8 @@ func (d derivatives) minus(e derivatives) derivatives {
 }
 
 func (t *Boosting) derivatives(i int32, score float64) derivatives {
-	p, y := 1/(1+arith.Exp(-score)), 0.0
+	p := 1 / (1 + arith.Exp(-score))
+	y := 0.0
 	if t.Y[i] {
 		y = 1
 	}
@@ -197,11 +201,15 @@ func (t *Boosting) newBooster(style BoostStyle, part int, base float64) *booster
 	}
 	slices.Sort(rows)
 	// It works on a copy of its rows, since scattered ones would miss the cache.
-	own, places := &Boosting{Features: t.Features, Orders: t.Orders}, make([]int32, len(rows)+len(t.Parts[part]))
+	own := &Boosting{Features: t.Features, Orders: t.Orders}
+	places := make([]int32, len(rows)+len(t.Parts[part]))
 	own.Bins = make([]uint8, 0, len(places)*len(t.Features))
 	for j, i := range slices.Concat(rows, t.Parts[part]) {
-		own.Bins, own.Y, own.Weights = append(own.Bins, t.row(i)...), append(own.Y, t.Y[i]), append(own.Weights, t.Weights[i])
-		own.Start, places[j] = append(own.Start, t.Start[i]), int32(j)
+		own.Bins = append(own.Bins, t.row(i)...)
+		own.Y = append(own.Y, t.Y[i])
+		own.Weights = append(own.Weights, t.Weights[i])
+		own.Start = append(own.Start, t.Start[i])
+		places[j] = int32(j)
 	}
 	b := &booster{train: places[:len(rows)], test: places[len(rows):], score: own.Start}
 	floats.AddConst(base, b.score)
@@ -211,10 +219,12 @@ func (t *Boosting) newBooster(style BoostStyle, part int, base float64) *booster
 
 // round adds one tree, grown on a random part of the training rows.
 func (b *booster) round() {
-	b.rows, b.idle = b.rows[:0], append(b.idle[:0], b.test...)
+	b.rows = b.rows[:0]
+	b.idle = append(b.idle[:0], b.test...)
 	for _, i := range b.train {
 		if b.rng.Float64() < rowShare {
-			b.rows, b.slopes[i] = append(b.rows, i), b.derivatives(i, b.score[i])
+			b.rows = append(b.rows, i)
+			b.slopes[i] = b.derivatives(i, b.score[i])
 		} else {
 			b.idle = append(b.idle, i)
 		}

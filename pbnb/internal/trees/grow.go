@@ -50,7 +50,8 @@ func (t *Bagging) newGrower() *grower {
 // that lowers the Gini impurity most, and nodes are split until they are pure
 // or too small (Breiman, "Random Forests").
 func (g *grower) growTree(rng *rand.Rand) Tree {
-	g.rng, g.tree = rng, Tree{g.tree.Feature[:0], g.tree.Value[:0], g.tree.Upper[:0]}
+	g.rng = rng
+	g.tree = Tree{g.tree.Feature[:0], g.tree.Value[:0], g.tree.Upper[:0]}
 	for j := range g.order {
 		g.order[j] = j
 	}
@@ -95,7 +96,9 @@ func (g *grower) grow(node []member) {
 	}
 	values := g.Features.values[best.feature]
 	test := g.tree.Add(best.feature, between(values[best.below], values[best.above]))
-	ranks, lower, upper := g.Features.ranks[best.feature], node[:0], g.spare[:0]
+	ranks := g.Features.ranks[best.feature]
+	lower := node[:0]
+	upper := g.spare[:0]
 	for _, m := range node {
 		if ranks[m.row] <= best.below {
 			lower = append(lower, m)

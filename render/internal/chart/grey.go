@@ -57,11 +57,13 @@ func (g greyStyles) apply(m Mark, layers []layer) {
 			if l.kind != areas {
 				continue
 			}
-			if style.tone = silver; l.color != Grey {
+			style.tone = silver
+			if l.color != Grey {
 				style = g.look("bars", l.color, barLooks)
 			}
 		case Points:
-			if style = g.pointLook(m.Color, m.Shape); m.Shape == Dot && l.opacity < 1 && style.shape == Dot {
+			style = g.pointLook(m.Color, m.Shape)
+			if m.Shape == Dot && l.opacity < 1 && style.shape == Dot {
 				style.tone = map[Color]Color{Ink: slate, slate: Ink}[style.tone] // In a crowd, black dots would hide the other shapes.
 			}
 		case Intervals: // Dashes and a hollow dot keep their meaning.

@@ -116,7 +116,8 @@ func (s *scale) live() liveAxis {
 func (s *scale) ruler(gap, tilt float64) liveRuler {
 	r := liveRuler{Name: s.Title, Gap: gap - s.titleDepth(), Min: s.coordinate(s.lo), Max: s.coordinate(s.hi), Tilt: tilt, Ticks: []json.Number{}, Labels: []string{}}
 	for _, t := range s.ticks {
-		r.Ticks, r.Labels = append(r.Ticks, s.coordinate(t.At)), append(r.Labels, t.Label)
+		r.Ticks = append(r.Ticks, s.coordinate(t.At))
+		r.Labels = append(r.Labels, t.Label)
 	}
 	return r
 }

@@ -77,7 +77,8 @@ func (l *Layout) size(zoom float64) (width, height vg.Length) {
 }
 
 func (l *Layout) paint(p *pen) {
-	p.height, p.grey = l.height, l.chart.Grey
+	p.height = l.height
+	p.grey = l.chart.Grey
 	p.ink(palette[paper].light, 1)
 	p.fill(rectangle(0, 0, l.width, l.height))
 	p.text(l.notice, muted, labelSize, point{2, l.height / 2}, 0, 0)
@@ -146,7 +147,8 @@ func (p *panel) paintAxes(pen *pen) {
 		}
 	}
 	for _, t := range p.y.ticks {
-		y, shade := p.pixel(point{0, t.At})[1], muted
+		y := p.pixel(point{0, t.At})[1]
+		shade := muted
 		if p.y.categorical() {
 			shade = Ink
 		}
@@ -248,7 +250,8 @@ func (k key) paint(pen *pen, at point) {
 // inKey returns the layer as the legend shows it, where small symbols grow.
 func (l layer) inKey() layer {
 	if l.kind == symbols {
-		l.size, l.opacity = max(l.size, 7), 1
+		l.size = max(l.size, 7)
+		l.opacity = 1
 	}
 	return l
 }

@@ -28,7 +28,8 @@ func (m Steps) extend(x, y *scale) {
 }
 
 func (m Steps) layers(x, y *scale) []layer {
-	bars, ends := layer{kind: areas, name: m.Name, color: m.Color, opacity: 1}, stroke("", muted, 1, false)
+	bars := layer{kind: areas, name: m.Name, color: m.Color, opacity: 1}
+	ends := stroke("", muted, 1, false)
 	var labels []layer
 	for _, s := range m.Rows {
 		from, to := x.clamped(s.From), x.clamped(s.To)

@@ -47,7 +47,8 @@ func Outputs(item fmt.Stringer) (outputs []Output, live bool) {
 		case p.Picture != nil:
 			outputs = append(outputs, Output{"image/svg+xml": string(p.Picture.SVG), "image/png": p.Picture.PNG(), "text/plain": ""})
 			if code := p.Picture.Script("element"); code != "" {
-				outputs, live = append(outputs, Script(code)), true
+				outputs = append(outputs, Script(code))
+				live = true
 			}
 		case p.HTML == p.Plain:
 			outputs = append(outputs, Output{"text/html": p.HTML, "text/plain": ""})

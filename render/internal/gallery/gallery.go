@@ -76,7 +76,8 @@ func simulated(rows int, names []string, more ...*table.Column) *table.Table {
 	for j, name := range names {
 		x := make([]float64, rows)
 		for i := range x {
-			if x[i] = rng.NormFloat64(); j == 0 {
+			x[i] = rng.NormFloat64()
+			if j == 0 {
 				y[i] = float64(i % 2)
 				x[i] += 2 * y[i]
 			}
@@ -100,7 +101,8 @@ var errorRate = pbnb.Utility().Outcome("y", "1", "0").ZeroOne()
 var Extreme = sync.OnceValue(func() []any {
 	var names, levels []string
 	for j := range 199 {
-		names, levels = append(names, fmt.Sprint("x", j+1)), append(levels, fmt.Sprint("a level with the long name of number ", j))
+		names = append(names, fmt.Sprint("x", j+1))
+		levels = append(levels, fmt.Sprint("a level with the long name of number ", j))
 	}
 	wide := fit(quick(errorRate).Prior(pbnb.Prior()), simulated(120, names))
 	tiny := fit(quick(errorRate).Holdout(pbnb.Last(0.2)), simulated(5, names[:1], table.Numbers("constant", []float64{7, 7, 7, 7, 7})))

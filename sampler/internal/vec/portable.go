@@ -145,7 +145,8 @@ func decayGo(weights, energies []float64, lowest, step float64) {
 		x = min(x, 0)
 		shifted := math.FMA(x, math.Log2E, rounder)
 		k := shifted - rounder
-		r, sum := math.FMA(k, ln2High-math.Ln2, math.FMA(k, -ln2High, x)), expSeries[0]
+		r := math.FMA(k, ln2High-math.Ln2, math.FMA(k, -ln2High, x))
+		sum := expSeries[0]
 		for _, c := range expSeries[1:] {
 			sum = math.FMA(sum, r, c)
 		}
