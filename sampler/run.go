@@ -67,14 +67,6 @@ type Plan struct {
 	kernels  []*kernel
 }
 
-// Ladder returns the plan's rungs.
-func (p *Plan) Ladder() []float64 {
-	if p == nil {
-		return nil
-	}
-	return slices.Clone(p.ladder)
-}
-
 // Run makes a frozen run from fresh prior draws. Its random stream is
 // independent of the pilot's, even if the seed is the same. It returns the
 // clouds at keep, which must be rising rungs of the plan, and stops at the last
@@ -159,7 +151,8 @@ func (c *climb) tune(ctx context.Context, plan *Plan, particles, islands int) (*
 		}
 		tuner.learn(rung.Acceptance)
 		rung.Moves = k.moves
-		plan.ladder, plan.kernels = append(plan.ladder, c.lambda), append(plan.kernels, k)
+		plan.ladder = append(plan.ladder, c.lambda)
+		plan.kernels = append(plan.kernels, k)
 		done := c.lambda / s.UpTo
 		if len(s.Ladder) > 0 {
 			done = float64(len(plan.ladder)) / float64(len(s.Ladder))

@@ -61,7 +61,8 @@ func TestWorkersDoNotChangeABit(t *testing.T) {
 					t.Errorf("%v: %d workers change the result", effort, s.Workers)
 				}
 			}
-			if s.Seed++; must(run(t.Context(), isotropic(3, 1), bowl, s)).Last().LogZ == want.Last().LogZ {
+			s.Seed++
+			if must(run(t.Context(), isotropic(3, 1), bowl, s)).Last().LogZ == want.Last().LogZ {
 				t.Errorf("%v: the seed changes nothing", effort)
 			}
 		}
@@ -78,7 +79,7 @@ func TestKeepObserveAndProgress(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		ladder := plan.Ladder()
+		ladder := plan.ladder
 		if !slices.Equal(observed, ladder) || ladder[len(ladder)-1] != 4 || pilot.Last().Lambda != 2 {
 			t.Errorf("the pilot showed %v of the ladder %v", observed, ladder)
 		}
@@ -86,7 +87,7 @@ func TestKeepObserveAndProgress(t *testing.T) {
 		if len(result.Clouds) != 2 || result.Clouds[0].Lambda != 0.25 || result.Rungs[len(result.Rungs)-1].Lambda != 2 {
 			t.Errorf("kept %d clouds of the rungs %v", len(result.Clouds), result.Rungs)
 		}
-		if !slices.IsSorted(progress) || progress[0] <= 0 || progress[len(progress)-1] != 1 {
+		if !slices.IsSorted(progress) || !(progress[0] > 0) || progress[len(progress)-1] != 1 {
 			t.Errorf("progress %v", progress)
 		}
 		if short := must(plan.Run(t.Context(), 1, 0.25)); !reflect.DeepEqual(short.Clouds, result.Clouds[:1]) {

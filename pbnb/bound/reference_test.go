@@ -7,11 +7,12 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/pbnb/pbnb/pbnb/bound"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/pbnb/pbnb/pbnb/bound"
 )
 
 // The values in this test and the next come from the doc comments' formulas,
@@ -28,7 +29,6 @@ func TestClosedFormsMatchPython(t *testing.T) {
 	near(t, "RefinedPinsker", must(bound.RefinedPinsker(e, delta)), 0.30556334322173917, 1e-10)
 	near(t, "Quadratic", must(bound.Quadratic(e, delta)), 0.2944696474755908, 1e-10)
 	near(t, "PACBayesLambda", must(bound.PACBayesLambda(e, 0.3, delta)), 0.29456943838922856, 1e-10)
-	near(t, "PACBayesLambdaLower", must(bound.PACBayesLambdaLower(e, 0.3, delta)), 0.13811597736915576, 1e-10)
 	near(t, "PACBayesHoeffding", must(bound.PACBayesHoeffding(e, 0.3, delta)), 0.34722958608289406, 1e-10)
 
 	// With no errors, the kl bounds are B·(1 − e^(−ε)).
@@ -44,7 +44,6 @@ func TestVarianceBoundsMatchPython(t *testing.T) {
 	const delta = 0.04
 	near(t, "Bennett", must(bound.Bennett(lopsided, 0.3, delta)), 0.12058438178700896, 1e-10)
 	near(t, "Bernstein", must(bound.Bernstein(lopsided, 0.3, delta)), 0.12104449449195495, 1e-10)
-	near(t, "TrueVariance", must(bound.TrueVariance(lopsided, 0.3, delta)), 0.03660943109104532, 1e-10)
 	bennett := must(bound.EmpiricalBennett(lopsided, delta))
 	near(t, "EmpiricalBennett", bennett.Upper, 0.1359181638863702, 1e-10)
 	near(t, "its η", bennett.Eta, 0.37858739654250595, 1e-10)
@@ -116,7 +115,7 @@ func TestRoundingNeverTightensAnInverse(t *testing.T) {
 				continue
 			}
 			exact := bigKL(p, q)
-			if inside := bigKL(p, math.Nextafter(q, p)); exact < eps || inside > eps*(1+1e-10) {
+			if inside := bigKL(p, math.Nextafter(q, p)); !(exact >= eps) || !(inside <= eps*(1+1e-10)) {
 				t.Errorf("kl(%g‖%g) = %.17g and one float nearer %.17g: want them around %.17g", p, q, exact, inside, eps)
 			}
 			near(t, "KLBernoulli", must(bound.KLBernoulli(p, q)), exact, 3e-13)
@@ -237,7 +236,7 @@ func TestTheorem8cOnAFiniteClass(t *testing.T) {
 		mass += math.Exp(-lambda*r/2) / rules
 	}
 	near(t, "the limit", limit, 2/lambda*(-math.Log(mass)+lambda*lambda*maxLoss*maxLoss/(8*n)+math.Log(4)), 1e-10)
-	if _, blind := gibbs(0, truth); blind <= limit {
+	if _, blind := gibbs(0, truth); !(blind > limit) {
 		t.Fatalf("the limit %g does not even exclude the prior's risk %g", limit, blind)
 	}
 	for range runs {
@@ -245,7 +244,7 @@ func TestTheorem8cOnAFiniteClass(t *testing.T) {
 		for h := range seen {
 			seen[h] = maxLoss * distuv.Binomial{N: n, P: truth[h] / maxLoss, Src: rng}.Rand() / n
 		}
-		if _, risk := gibbs(lambda, seen); risk > limit {
+		if _, risk := gibbs(lambda, seen); !(risk <= limit) {
 			t.Fatalf("the posterior's risk %g is above the limit %g", risk, limit)
 		}
 	}

@@ -58,7 +58,7 @@ func count(ctx context.Context, b *Ballots) (*statistics, error) {
 	s := &statistics{
 		loss: make([]float64, voters), tandem: make([]float64, voters*voters),
 		exactlyOne: make([]float64, voters*voters), common: make([]int32, voters*voters),
-		n: b.Rows(), m: b.Rows(),
+		n: b.rows(), m: b.rows(),
 	}
 	if err := parallel.For(ctx, voters, func(_ context.Context, i int) error {
 		s.countPairsOf(i, b)
@@ -68,7 +68,8 @@ func count(ctx context.Context, b *Ballots) (*statistics, error) {
 	}
 	for i := range voters {
 		s.loss[i] = s.tandem[i*voters+i]
-		if s.n = min(s.n, int(s.common[i*voters+i])); s.n == 0 {
+		s.n = min(s.n, int(s.common[i*voters+i]))
+		if s.n == 0 {
 			return nil, fmt.Errorf("%w: voter %s has no out-of-bag row: leave it out, or add rows that no voter was trained on", ErrUnscored, b.voters[i])
 		}
 		for j := i + 1; j < voters; j++ {

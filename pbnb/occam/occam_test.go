@@ -47,7 +47,7 @@ func TestTreePriorsSumToOne(t *testing.T) {
 		sum := tail
 		for d := range 6 {
 			leaves := math.Pow(2, float64(d))
-			sum += math.Pow(2, leaves) * math.Pow(3, leaves-1) * math.Exp(-series.TreeComplexity(d, 3))
+			sum += math.Pow(2, leaves) * math.Pow(3, leaves-1) * math.Exp(-series.treeComplexity(d, 3))
 		}
 		if !(math.Abs(sum-1) < 1e-12) {
 			t.Errorf("%s: the prior sums to %g", series, sum)
@@ -95,7 +95,7 @@ func TestTreeFindsParityAndPaysForItsTests(t *testing.T) {
 		}
 	}
 	chosen := s.Candidates[s.Best]
-	if want := 7*math.Ln2 + 3*math.Log(12); s.Best != 2 || math.Abs(chosen.Complexity-want) > 1e-12 || math.Abs(chosen.Loss-cost) > 1e-12 {
+	if want := 7*math.Ln2 + 3*math.Log(12); s.Best != 2 || !(math.Abs(chosen.Complexity-want) <= 1e-12) || !(math.Abs(chosen.Loss-cost) <= 1e-12) {
 		t.Errorf("chose %+v, want depth 2 with loss %g and complexity %g", chosen, cost, want)
 	}
 }
@@ -113,11 +113,11 @@ func TestUnpaidTestsBreakCoverage(t *testing.T) {
 			labels[r] = row[60] == 1
 		}
 		s := must(Tree(tests[:60]...).Fit(t.Context(), x, labels, nil))
-		if *s.Certificate.Upper < 0.5 {
+		if !(*s.Certificate.Upper >= 0.5) {
 			paidFails++
 		}
 		for d := range s.Candidates {
-			s.Candidates[d].Complexity = Geometric.TreeComplexity(d, 1)
+			s.Candidates[d].Complexity = Geometric.treeComplexity(d, 1)
 		}
 		if *must(Razor().Select(rows, s.Candidates...)).Certificate.Upper < 0.5 {
 			unpaidFails++

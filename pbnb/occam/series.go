@@ -17,7 +17,8 @@ const (
 
 // Complexity returns ln(1/π(d)). It is NaN for a negative d or an unknown series.
 func (s Series) Complexity(d int) float64 {
-	switch next := float64(d) + 1; {
+	next := float64(d) + 1
+	switch {
 	case d >= 0 && s == Geometric:
 		return next * math.Ln2
 	case d >= 0 && s == Quadratic:
@@ -26,7 +27,7 @@ func (s Series) Complexity(d int) float64 {
 	return math.NaN()
 }
 
-// TreeComplexity returns ln(1/π(h)) for a binary tree of the given depth, when
+// treeComplexity returns ln(1/π(h)) for a binary tree of the given depth, when
 // each of its tests is one of the given number of choices:
 //
 //	ln(1/π(depth)) + 2^depth·ln 2 + (2^depth − 1)·ln choices.
@@ -34,7 +35,7 @@ func (s Series) Complexity(d int) float64 {
 // The terms name the depth, the label of each leaf, and the test at each node.
 // The slides omit the last, so their bound needs tests that are fixed beforehand:
 // one choice.
-func (s Series) TreeComplexity(depth, choices int) float64 {
+func (s Series) treeComplexity(depth, choices int) float64 {
 	if choices < 1 {
 		return math.NaN()
 	}

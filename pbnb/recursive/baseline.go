@@ -19,7 +19,7 @@ const (
 	Informed Baseline = "informed"
 	// InformedExcess also fits a deterministic rule to the first half, and
 	// bounds the excess over it and its own loss separately (after Mhammedi,
-	// Grünwald and Guedj). The family must be a [PointTrainer].
+	// Grünwald and Guedj). The family must be [Linear] or [Network].
 	InformedExcess Baseline = "informed + excess"
 )
 
@@ -60,7 +60,8 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 	if err != nil {
 		return result, err
 	}
-	n, half := r.rows.Len(), r.cuts[b.steps-1] // The uninformed prior has no rows.
+	n := r.rows.Len()
+	half := r.cuts[b.steps-1] // The uninformed prior has no rows.
 	task := r.task(1, half, n, n-half, 1)
 	done := 0.0
 
@@ -71,12 +72,14 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 		if task.Reference, reference, err = r.trainPoint(ctx, half, o.Part(0, done)); err != nil {
 			return result, err
 		}
-		task.Gamma, task.old = 1, reference.part(half, n)
+		task.Gamma = 1
+		task.old = reference.part(half, n)
 	}
 	prior := r.prior
 	if half > 0 {
 		first := r.task(0, 0, half, half, 1)
-		first.Options, done = o.Part(done, (1+done)/2), (1+done)/2
+		first.Options = o.Part(done, (1+done)/2)
+		done = (1 + done) / 2
 		informed, err := r.train(ctx, 0, prior, first)
 		if err != nil {
 			return result, err
@@ -105,13 +108,13 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 
 // trainPoint fits the reference rule to the first rows, and scores it on all.
 func (r *run) trainPoint(ctx context.Context, rows int, o job.Options) (Distribution, rowRates, error) {
-	trainer, ok := r.family.(PointTrainer)
+	trainer, ok := r.family.(pointTrainer)
 	if !ok {
-		return nil, rowRates{}, fmt.Errorf("%T has no TrainPoint method: add one, or use another baseline", r.family)
+		return nil, rowRates{}, fmt.Errorf("the family %T cannot fit a deterministic rule: use Linear or Network, or another baseline", r.family)
 	}
 	task := r.task(2, 0, rows, rows, 1)
 	task.Options = o
-	point, err := trainer.TrainPoint(ctx, r.prior, task)
+	point, err := trainer.trainPoint(ctx, r.prior, task)
 	if err != nil {
 		return nil, rowRates{}, err
 	}

@@ -19,14 +19,6 @@ type GaussianLinear struct {
 	means             []float64 // Feature by feature.
 }
 
-// Means returns the m_c, one column for each class.
-func (g *GaussianLinear) Means() *mat.Dense {
-	if g.empty() {
-		return new(mat.Dense)
-	}
-	return mat.DenseCopyOf(mat.NewDense(g.features, g.classes, g.means))
-}
-
 func (g *GaussianLinear) empty() bool { return g == nil || len(g.means) == 0 }
 
 // KL returns ½ Σ_c ‖m_c − m′_c‖².
@@ -106,7 +98,8 @@ func (g *GaussianLinear) eachRow(ctx context.Context, x kernel.Matrix[float32], 
 	}
 	rows, _ := x.Dims()
 	return inBlocks(ctx, rows, func(_, from, to int) {
-		wide, scores := kernel.NewMatrix[float64](batch, g.features), kernel.NewMatrix[float64](batch, g.classes)
+		wide := kernel.NewMatrix[float64](batch, g.features)
+		scores := kernel.NewMatrix[float64](batch, g.classes)
 		for ; from < to; from += batch {
 			size := min(batch, to-from)
 			for i := range size {

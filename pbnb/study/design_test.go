@@ -60,7 +60,9 @@ func TestPreferencesAreThePapers(t *testing.T) {
 			if !(math.Abs(drawn.advantage[i]-b*(p-c)) < 1e-9) {
 				t.Fatalf("preference %d, row %d: advantage %g, want %g", k, i, drawn.advantage[i], b*(p-c))
 			}
-			if xs[i], surprise = x, surprise-p; columns[len(columns)-1].Text(i) == "yes" {
+			xs[i] = x
+			surprise -= p
+			if columns[len(columns)-1].Text(i) == "yes" {
 				surprise++
 			}
 		}
@@ -86,7 +88,7 @@ func TestOwnDesignAndLearner(t *testing.T) {
 	design := Design("groups").Resample(pool).Normal("noise", 3, 2).Hide("chance").Probability("chance").Cutoff("1", "0.4")
 	without := func(u pbnb.UtilityBuilder, _ uint64) pbnb.Learner { return pbnb.ML(u).Exclude("group") }
 	result := must(New(design).Methods("ml1").Learner("no group", without).Replications(3).Run(t.Context()))
-	if result[0].RGEU != 100 || result[1].RGEU > 35 || result[1].Method != "no group" {
+	if result[0].RGEU != 100 || !(result[1].RGEU <= 35) || result[1].Method != "no group" {
 		t.Errorf("want 100 with the group and about 25 without:\n%v", result)
 	}
 }

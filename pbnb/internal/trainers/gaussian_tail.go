@@ -17,7 +17,7 @@ const (
 
 // tailTable holds the cubic Hermite pieces of Φ(−z). It is several times
 // quicker than Φ and φ together and good to 1e-10. It steers the search
-// only: what is reported comes from upperTail.
+// only: the exact value comes from upperTail.
 type tailTable [tailPieces][4]float64
 
 var sharedTail = sync.OnceValue(func() *tailTable {
@@ -49,7 +49,8 @@ func (table *tailTable) sum(z, weights []float64) float64 {
 			z[i] = 0
 			continue
 		}
-		c, t := &table[k], at-float64(k)
+		c := &table[k]
+		t := at - float64(k)
 		// Horner's rule for the cubic and its derivative at once.
 		inner := float64(c[3] * t)
 		middle := inner + c[2]

@@ -36,11 +36,11 @@ func TestReadFolder(t *testing.T) {
 		t.Errorf("got %+v and %+v", train, test)
 	}
 	for want, names := range map[string][2]string{
-		"order of the two paths": {"train-labels-idx1-ubyte", "train-images-idx3-ubyte.gz"},
-		"belong together":        {"t10k-images.idx3-ubyte", "train-labels-idx1-ubyte"},
-		"absent":                 {"t10k-images.idx3-ubyte", "absent"},
+		"has its right name": {"train-labels-idx1-ubyte", "train-images-idx3-ubyte.gz"},
+		"belong together":    {"t10k-images.idx3-ubyte", "train-labels-idx1-ubyte"},
+		"absent":             {"t10k-images.idx3-ubyte", "absent"},
 	} {
-		if _, err := Read(path(names[0]), path(names[1])); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readSet(path(names[0]), path(names[1])); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -65,7 +65,7 @@ func TestFeaturesDependOnOneImage(t *testing.T) {
 		if len(row) != width || !slices.Equal(row, mat.Row(nil, 0, one)) {
 			t.Errorf("%s: want %d features, whatever the other images", features, width)
 		}
-		if mean, variance := stat.PopMeanVariance(row, nil); math.Abs(mean) > 1e-5 || math.Abs(variance-1) > 1e-5 {
+		if mean, variance := stat.PopMeanVariance(row, nil); !(math.Abs(mean) <= 1e-5) || !(math.Abs(variance-1) <= 1e-5) {
 			t.Errorf("%s: mean %g and variance %g", features, mean, variance)
 		}
 	}
@@ -82,7 +82,7 @@ func TestHistogramOfARamp(t *testing.T) {
 	counts := make([]float32, h.size())
 	h.add(counts, ramp)
 	for o, want := range [12]float64{7: 0.75 * 2 * 16, 8: 0.25 * 2 * 16} {
-		if got := float64(counts[o*49+2*7+4]); math.Abs(got-want) > 1e-3 {
+		if got := float64(counts[o*49+2*7+4]); !(math.Abs(got-want) <= 1e-3) {
 			t.Errorf("orientation %d: %g, want %g", o, got, want)
 		}
 	}
@@ -93,7 +93,8 @@ func TestDeskewStandsADiagonalUpright(t *testing.T) {
 	for i := range 5 {
 		slanted.at[i*9+i+1], want.at[(i+1)*9+4] = 1, 1
 	}
-	if upright.deskew(slanted); !slices.Equal(upright.at, want.at) {
+	upright.deskew(slanted)
+	if !slices.Equal(upright.at, want.at) {
 		t.Errorf("got %v", upright.at)
 	}
 }
