@@ -74,8 +74,8 @@ func TestBadInputNamesTheCauseAndTheWayOut(t *testing.T) {
 }
 
 func TestLetterCaseNeverLetsAColumnSlipIn(t *testing.T) {
-	model := pbnb.Gibbs(lending.Outcome("STATUS", "good", "bad")).Exclude("Chance").Holdout(pbnb.ByTime("ID", 0.2)).Particles(8)
-	if got := fitTo(t, model, applicants(60, 1)).Columns(); !slices.Equal(got, []string{"score", "job", "amount"}) {
+	model := pbnb.Gibbs(lending.Outcome("STATUS", "good", "bad")).Exclude("Chance").Holdout(pbnb.Random(0.2)).Particles(8)
+	if got := fitTo(t, model, must(applicants(60, 1).Sampled(table.Sampling{Time: "ID"}))).Columns(); !slices.Equal(got, []string{"score", "job", "amount"}) {
 		t.Errorf("the rule reads %v", got)
 	}
 }

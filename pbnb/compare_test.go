@@ -79,17 +79,17 @@ func TestCompareMatchesScoringByHand(t *testing.T) {
 	}
 }
 
-func TestCompareByGroupAndForwardInTime(t *testing.T) {
+func TestCompareByClusterAndForwardInTime(t *testing.T) {
 	const n = 200
 	data := must(applicants(n, 21).Derive("period", "floor(id / 10)"))
 	byGroup, byTime, last := &spy{}, &spy{}, &spy{}
-	run := func(s *spy, split pbnb.Split) *pbnb.Comparison {
-		return must(pbnb.Compare(lending, data).Learner("logit", s).Split(split).Run(t.Context()))
+	run := func(s *spy, split pbnb.Split, sampling table.Sampling) *pbnb.Comparison {
+		return must(pbnb.Compare(lending, must(data.Sampled(sampling))).Learner("logit", s).Split(split).Run(t.Context()))
 	}
-	grouped := run(byGroup, pbnb.ByGroup("period", 0.25))
+	grouped := run(byGroup, pbnb.Random(0.25), table.Sampling{Clusters: "period"})
 	for j := range 4 {
-		if rows := byGroup.unseen(j, n); len(rows) != 50 || rows[0]%10 != 0 || rows[9] != rows[0]+9 || slices.Contains(byGroup.tables[j].Names(), "period") {
-			t.Errorf("fold %d by group tests %v, and has the columns %v", j, rows, byGroup.tables[j].Names())
+		if rows := byGroup.unseen(j, n); len(rows) != 50 || rows[0]%10 != 0 || rows[9] != rows[0]+9 || slices.Contains(byGroup.fits[j].Columns(), "period") {
+			t.Errorf("fold %d by group tests %v, and reads the columns %v", j, rows, byGroup.fits[j].Columns())
 		}
 	}
 	// With equal groups, the clustered error is that of the groups' means.
@@ -102,7 +102,7 @@ func TestCompareByGroupAndForwardInTime(t *testing.T) {
 		t.Errorf("the error rests on %d clusters, want the 20 groups", got)
 	}
 
-	if c := run(byTime, pbnb.ByTime("period", 0.25)); c.Rows != 150 || len(byTime.fits) != 3 {
+	if c := run(byTime, pbnb.Random(0.25), table.Sampling{Time: "period"}); c.Rows != 150 || len(byTime.fits) != 3 {
 		t.Fatalf("forward in time: %d rows tested by %d fits", c.Rows, len(byTime.fits))
 	}
 	for j := range 3 {
@@ -110,7 +110,7 @@ func TestCompareByGroupAndForwardInTime(t *testing.T) {
 			t.Errorf("fold %d forward in time leaves out %v", j, rows)
 		}
 	}
-	if c := run(last, pbnb.Last(0.1)); c.Rows != 20 || len(last.fits) != 1 || last.unseen(0, n)[0] != 180 {
+	if c := run(last, pbnb.Last(0.1), table.Sampling{}); c.Rows != 20 || len(last.fits) != 1 || last.unseen(0, n)[0] != 180 {
 		t.Errorf("the last rows: %d tested by %d fits", c.Rows, len(last.fits))
 	}
 }
@@ -213,7 +213,8 @@ func TestSubgroupsByAColumnAddedLaterLeaveOutTheFittedRows(t *testing.T) {
 
 func TestSubgroupsClusterAsTheHoldoutDoes(t *testing.T) {
 	data := must(must(applicants(200, 28).Derive("branch", "floor(id / 10)")).Derive("all", "1"))
-	fit := fitTo(t, logitFor(lending).Holdout(pbnb.ByGroup("branch", 0.5)), data)
+	data = must(data.Sampled(table.Sampling{Clusters: "branch"}))
+	fit := fitTo(t, logitFor(lending).Holdout(half), data)
 	decisions := must(fit.Decide(data))
 	var means []float64
 	for from := 0; from < data.Len(); from += 10 {
@@ -231,12 +232,13 @@ func TestSubgroupsClusterAsTheHoldoutDoes(t *testing.T) {
 func TestFewClustersAreWarnedOf(t *testing.T) {
 	for size, want := range map[int]bool{40: true, 5: false} {
 		data := must(applicants(200, 29).Derive("branch", fmt.Sprintf("floor(id / %d)", size)))
-		c := must(pbnb.Compare(lending, data).Learner("logit", logitFor(lending)).Split(pbnb.ByGroup("branch", 0.2)).Run(t.Context()))
+		data = must(data.Sampled(table.Sampling{Clusters: "branch"}))
+		c := must(pbnb.Compare(lending, data).Learner("logit", logitFor(lending)).Run(t.Context()))
 		if got := strings.Contains(strings.Join(c.Warnings, " "), "only 5 "); got != want {
 			t.Errorf("groups of %d: the warnings are %q", size, c.Warnings)
 		}
 		s := must(pbnb.Sensitivity(func(float64) pbnb.Learner { return logitFor(lending) }, data).
-			Assumed("nothing", 1).Over(2).HeldFixed().Split(pbnb.ByGroup("branch", 0.2)).Run(t.Context()))
+			Assumed("nothing", 1).Over(2).HeldFixed().Run(t.Context()))
 		if got := strings.Contains(strings.Join(s.Warnings, " "), "only 5 "); got != want || len(s.Warnings) != len(c.Warnings) {
 			t.Errorf("groups of %d: the sweep's warnings are %q, and the comparison's %q", size, s.Warnings, c.Warnings)
 		}

@@ -25,10 +25,10 @@ func (f trainerFunc) Train(_ context.Context, p learn.Problem, _ job.Options) (l
 var trueChance = learn.ProbabilityFunc(func(c learn.Case) float64 { return c.Float("chance") })
 
 func TestATrainerSeesOnlyItsRowsAndWholeGroups(t *testing.T) {
-	data := must(applicants(280, 30).Derive("branch", "mod(id, 40)"))
+	data := must(must(applicants(280, 30).Derive("branch", "mod(id, 40)")).Sampled(table.Sampling{Clusters: "branch"}))
 	var p learn.Problem
 	spy := trainerFunc(func(given learn.Problem) learn.Result { p = given; return learn.Result{Voter: trueChance} })
-	fit := fitTo(t, pbnb.Custom("Spy", lending, spy).Holdout(pbnb.ByGroup("branch", 0.3)).Preparation(0.3), data)
+	fit := fitTo(t, pbnb.Custom("Spy", lending, spy).Holdout(pbnb.Random(0.3)).Preparation(0.3), data)
 	cases := p.Cases()
 	if got := cases.Predictors.Names(); !slices.Equal(got, []string{"score", "job", "amount", "chance", "id"}) || p.Len() != fit.Fitted.Rows {
 		t.Fatalf("the trainer saw %d rows of %v", p.Len(), got)
@@ -95,7 +95,8 @@ func TestCustomExplainsMistakes(t *testing.T) {
 		"read it with Text":         reading(func(c learn.Case) float64 { return c.Float("job") }),
 		"a probability lies from 0": reading(func(c learn.Case) float64 { return c.Float("amount") }),
 		"KL is NaN":                 returning(learn.Result{Evidence: &learn.Evidence{KL: math.NaN()}}),
-		"return Evidence instead":   returning(learn.Result{Posterior: &section.Posterior{}}),
+		"return Evidence instead":   returning(learn.Result{Sections: []any{&section.Posterior{}}}),
+		"a section of type string":  returning(learn.Result{Sections: []any{"notes"}}),
 		"has no limit":              returning(learn.Result{Certificates: make([]bound.Certificate, 1)}),
 	} {
 		if _, err := l.Fit(t.Context(), data); err == nil || !strings.Contains(err.Error(), want) {
@@ -126,9 +127,12 @@ func TestCustomIsSweptAndCachedOnlyByItsKey(t *testing.T) {
 func TestAnotherToolOnTheExportedFoldsTiesWithItsTwin(t *testing.T) {
 	for name, shape := range map[string]func(pbnb.CompareBuilder) pbnb.CompareBuilder{
 		"repeats": func(b pbnb.CompareBuilder) pbnb.CompareBuilder { return b.Repeats(2).Seed(5) },
-		"time":    func(b pbnb.CompareBuilder) pbnb.CompareBuilder { return b.Split(pbnb.ByTime("id", 0.25)) },
+		"time":    func(b pbnb.CompareBuilder) pbnb.CompareBuilder { return b.Split(pbnb.Random(0.25)) },
 	} {
 		data := applicants(120, 34)
+		if name == "time" {
+			data = must(data.Sampled(table.Sampling{Time: "id"}))
+		}
 		var columns []pbnb.Decider
 		for folds := range slices.Chunk(must(shape(pbnb.Compare(lending, data)).Folds()).Columns(), 5) {
 			decided := make([]string, data.Len())
@@ -143,9 +147,6 @@ func TestAnotherToolOnTheExportedFoldsTiesWithItsTwin(t *testing.T) {
 			data, columns = must(data.With(table.Categories(folds[0].Name(), decided))), append(columns, pbnb.DecisionsIn(folds[0].Name()))
 		}
 		s := &spy{}
-		if name == "time" {
-			data = must(data.Derive("serial", "id"))
-		}
 		c := must(shape(pbnb.Compare(lending, data)).Column("Other", columns...).Learner("logit", s).Run(t.Context()))
 		if c.Entries[1].Gain.Mean != 0 || c.Entries[1].Gain.SE != 0 || c.Entries[0].Name != "Other" || len(s.tables[0].Names()) != 6 {
 			t.Errorf("%s: the learner saw %v, and:\n%s", name, s.tables[0].Names(), c)

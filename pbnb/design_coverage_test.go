@@ -172,8 +172,9 @@ func (w world) missed(fit *pbnb.Fit, data *table.Table, c bound.Certificate) boo
 	return c.Lower != nil && !(truth >= *c.Lower-1e-12) || c.Upper != nil && !(truth <= *c.Upper+1e-12)
 }
 
-// Every design, and every combination that gets rigorous certificates.
-func TestCoverageOfDesigns(t *testing.T) {
+// Whole fits, under every combination that gets rigorous certificates. A few runs catch a
+// stage that ignores the design. Package certify holds the claims themselves to δ.
+func TestCoverageOfFitsUnderDesigns(t *testing.T) {
 	const delta = 0.05
 	for _, w := range []world{
 		"weights", "prevalence", "clusters", "time", "periods", "budget", "treatment",

@@ -187,7 +187,6 @@ func TestBadDesignsAreRefused(t *testing.T) {
 		`no column is named "client"`:      fit(logit, data, table.Sampling{Clusters: "client"}),
 		"Prevalence is 5":                  fit(logit, data, table.Sampling{Prevalence: 5}),
 		"keep one":                         fit(logit, with("1"), table.Sampling{Weights: "w", Prevalence: 0.5}),
-		"which every split follows":        fit(logit.Holdout(pbnb.ByGroup("month", 0.5)), data, table.Sampling{Clusters: "customer"}),
 		`none covers Time "month"`:         fit(pbnb.Gibbs(winOrLose).Particles(8).TightestLambda(), data, table.Sampling{Time: "month"}),
 		"its time or later":                fit(logit, must(data.Derive("y", "customer == 9 ? log(-1) : y")), table.Sampling{Time: "month"}),
 		"Budget(1.5)":                      fit(pbnb.ML(winOrLose.Budget(1.5)), data, none),

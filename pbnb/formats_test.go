@@ -77,17 +77,43 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		if want, _ := os.ReadFile(path + ".sha256"); digest(rule, path) != string(want) {
 			t.Errorf("%s no longer decides as it did", name)
 		}
-		var stored struct{ Content any }
-		var kept any
+		var stored struct{ Content map[string]any }
+		var kept map[string]any
 		file, _ := os.ReadFile(path)
-		if name == "format1/ordered" {
-			rule.core.Caveats = nil // The migration adds it.
-		}
 		again, _ := json.Marshal(&rule.core.Record)
-		if err := errors.Join(json.Unmarshal(file, &stored), json.Unmarshal(again, &kept)); err != nil || !reflect.DeepEqual(stored.Content, kept) {
-			t.Errorf("%s does not open whole: %v", name, err)
+		if err := errors.Join(json.Unmarshal(file, &stored), json.Unmarshal(again, &kept)); err != nil {
+			t.Fatal(err)
+		}
+		if !reflect.DeepEqual(inNewestFormat(name, stored.Content), kept) {
+			t.Errorf("%s does not open whole", name)
 		}
 	}
+}
+
+// inNewestFormat returns what the content of a fixture must be once it is open.
+func inNewestFormat(name string, content map[string]any) map[string]any {
+	policy := map[string]any{}
+	for _, key := range []string{"blind", "guard"} {
+		if value, ok := content[key]; ok {
+			policy[key] = value
+		}
+		delete(content, key)
+	}
+	if threshold, ok := content["threshold"]; ok {
+		policy["prices"] = []any{map[string]any{"multiplier": threshold, "usage": []any{[]any{1.0, 1.0}, []any{0.0, 0.0}}}}
+		delete(content, "threshold")
+	}
+	if len(policy) > 0 {
+		content["policy"] = policy
+	}
+	switch name {
+	case "format1/guided", "format1/linear", "format1/trees":
+		content["forecasts"] = true
+	case "format1/ordered":
+		content["forecasts"] = true
+		content["caveats"] = []any{sampling.OrderCaveat("Last(0.3)")}
+	}
+	return content
 }
 
 // fitRawForm fits a file that needs every part of a recipe, and writes some of its rows,

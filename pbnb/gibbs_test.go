@@ -136,7 +136,6 @@ func TestCertificatesSayWhenTheyAreIndicative(t *testing.T) {
 		"the other outcome":  quickGibbs(verdicts.Payoffs(3, `chance > 0.97 && id != 0 ? -50 : -1`, 0, 0).MaxRegret(4)),
 		"with Preparation":   quickGibbs(lending).Preparation(0),
 		"Last(0.2) declares": quickGibbs(lending).Holdout(pbnb.Last(0.2)),
-		"ordered or grouped": quickGibbs(lending).Holdout(pbnb.ByGroup("branch", 0.2)),
 	} {
 		for _, c := range fitTo(t, model, data).Certificates() {
 			if c.Rigorous() != (reason == "") || !strings.Contains(strings.Join(c.Caveats, " "), reason) {
@@ -153,10 +152,10 @@ func TestCertificatesSayWhenTheyAreIndicative(t *testing.T) {
 func TestHoldoutsKeepGroupsAndTimesWhole(t *testing.T) {
 	days := slices.Repeat([]string{"2024-03-09", "2023-12-31", "2024-03-10", "2024-01-15"}, 20)
 	data := must(must(applicants(80, 12).Derive("branch", "floor(id / 8)")).With(table.Categories("day", days)))
-	held := func(split pbnb.Split) (rows []int) {
-		fit := fitTo(t, pbnb.Gibbs(lending).Particles(8).Holdout(split), data)
-		if name := strings.Split(split.String()+`""`, `"`)[1]; slices.Contains(fit.Columns(), name) {
-			t.Errorf("%s: its column is a predictor", split)
+	held := func(split pbnb.Split, sampling table.Sampling) (rows []int) {
+		fit := fitTo(t, pbnb.Gibbs(lending).Particles(8).Holdout(split), must(data.Sampled(sampling)))
+		if name := sampling.Clusters + sampling.Time; slices.Contains(fit.Columns(), name) {
+			t.Errorf("%s: its column is a predictor", sampling)
 		}
 		for i, role := range fit.Roles {
 			if role == pbnb.Holdout {
@@ -165,14 +164,14 @@ func TestHoldoutsKeepGroupsAndTimesWhole(t *testing.T) {
 		}
 		return rows
 	}
-	if rows := held(pbnb.Last(0.05)); !slices.Equal(rows, []int{76, 77, 78, 79}) {
+	if rows := held(pbnb.Last(0.05), table.Sampling{}); !slices.Equal(rows, []int{76, 77, 78, 79}) {
 		t.Errorf("Last: %v", rows)
 	}
-	if rows := held(pbnb.ByTime("day", 0.3)); len(rows) != 20 || slices.ContainsFunc(rows, func(i int) bool { return days[i] != "2024-03-10" }) {
-		t.Errorf("ByTime: %v", rows)
+	if rows := held(pbnb.Random(0.3), table.Sampling{Time: "day"}); len(rows) != 20 || slices.ContainsFunc(rows, func(i int) bool { return days[i] != "2024-03-10" }) {
+		t.Errorf("Time: %v", rows)
 	}
-	if rows := held(pbnb.ByGroup("branch", 0.22)); len(rows) != 16 || rows[0]%8 != 0 || rows[7] != rows[0]+7 || rows[15] != rows[8]+7 {
-		t.Errorf("ByGroup: %v", rows)
+	if rows := held(pbnb.Random(0.22), table.Sampling{Clusters: "branch"}); len(rows) != 16 || rows[0]%8 != 0 || rows[7] != rows[0]+7 || rows[15] != rows[8]+7 {
+		t.Errorf("Clusters: %v", rows)
 	}
 }
 

@@ -26,8 +26,8 @@ type BoundBuilder struct {
 // a budget it is over never acting. For any other baseline see [Certify].
 func (f *Fit) Bound(of string) BoundBuilder { return BoundBuilder{f, certify.Question{Of: of}} }
 
-// By names the method, by a constant such as [bound.MethodTheorem9] or by
-// its text. Given k of them, the certificate takes the tightest
+// By names the method, by a constant such as [bound.MethodTheorem9] or as any
+// certificate prints it. Given k of them, the certificate takes the tightest
 // limits among them, each at δ/k. The default is the method of the fit's
 // headline. These rest on the training rows, and serve the randomised rule's
 // regret, its payoff (through Corollary 12) and the vote's regret (through

@@ -16,8 +16,8 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
-	"github.com/pbnb/pbnb/pbnb/internal/saved"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -182,34 +182,37 @@ func savedContent(t testing.TB, name string) []byte {
 
 // loadContent gives content a valid checksum, and opens it as Load does.
 func loadContent(content []byte) (*Rule, error) {
-	file, err := saved.Format.Marshal(json.RawMessage(content))
-	var r saved.Record
+	file, err := rule.Format.Marshal(json.RawMessage(content))
+	var r rule.Record
 	if err == nil {
-		err = saved.Format.Unmarshal(file, &r)
+		err = rule.Format.Unmarshal(file, &r)
 	}
 	if err == nil {
 		err = checkRecord(&r)
 	}
-	return newRule(r), err
+	if err != nil {
+		return nil, err
+	}
+	return newRule(r), nil
 }
 
 // useLoaded requires that a rule which opens can be used, shown and saved.
 func useLoaded(t *testing.T, content []byte, rows *table.Table) (opened bool) {
 	t.Helper()
-	rule, err := loadContent(content)
+	loaded, err := loadContent(content)
 	if err != nil {
 		return false
 	}
-	_ = rule.String() + rule.Utility().String()
-	if _, err := saved.Format.Marshal(&rule.core.Record); err != nil {
+	_ = loaded.String() + loaded.Utility().String()
+	if _, err := rule.Format.Marshal(&loaded.core.Record); err != nil {
 		t.Fatalf("it cannot be saved again: %v", err)
 	}
-	decisions, err := rule.Decide(rows) // It may need other columns.
-	if _, errDoubts := rule.Doubts(rows); err == nil && (errDoubts != nil || len(decisions) != rows.Len()) {
+	decisions, err := loaded.Decide(rows) // It may need other columns.
+	if _, errDoubts := loaded.Doubts(rows); err == nil && (errDoubts != nil || len(decisions) != rows.Len()) {
 		t.Fatalf("%d decisions for %d rows, and %v, from %s", len(decisions), rows.Len(), errDoubts, content)
 	}
-	_, _ = rule.Forecast(rows) // It may refuse, and must not panic.
-	_, _ = Certify(rule).On(t.Context(), rows)
+	_, _ = loaded.Forecast(rows) // It may refuse, and must not panic.
+	_, _ = Certify(loaded).On(t.Context(), rows)
 	for _, d := range decisions {
 		if !(d.VoteShare >= 0 && d.VoteShare <= 1) || (d.Sign == 1) != (d.VoteShare > 0.5) {
 			t.Fatalf("decision %+v from %s", d, content)
@@ -263,7 +266,7 @@ func FuzzLoad(f *testing.F) {
 				useLoaded(t, content, raw)
 			}
 		}
-		if saved.Format.Unmarshal(content, &saved.Record{}) == nil {
+		if rule.Format.Unmarshal(content, &rule.Record{}) == nil {
 			t.Error("content without a checksum was opened")
 		}
 	})

@@ -58,7 +58,7 @@ type samplerEntry func(context.Context, sampler.Prior, sampler.Energy, sampler.S
 // samples, and returns the last cloud.
 func paperRun(tb testing.TB) func(testing.TB, samplerEntry, sampler.Settings) *sampler.Cloud {
 	builder, data := paperRunModel(tb)
-	p := orFail(builder.pose(tb.Context(), "Gibbs", data))(tb).problem
+	p := orFail(builder.setUp(tb.Context(), "Gibbs", data))(tb).problem
 	rows := sampling.All(p.Len())
 	encoder := orFail(problem.Encode(p, rows, encode.Options{}))(tb)
 	class := orFail(problem.Polynomial(p, encoder, 1, rule.CutoffOffset))(tb)

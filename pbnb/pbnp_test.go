@@ -74,7 +74,7 @@ func TestPBNPIsChargedForItsDistanceFromAStatedPrior(t *testing.T) {
 		variance := g.Diagonal[j]*g.Diagonal[j] + float64(j)*g.Below[0]*g.Below[0]
 		want += (variance+math.Pow(g.Mean[j]-prior[0], 2))/(2*prior[1]*prior[1]) - math.Log(g.Diagonal[j]/prior[1])
 	}
-	if got := fit.evidence.Posterior.KL; !(math.Abs(got-want) < 1e-9) || !(g.Mean[1] > 0) {
+	if got := fit.guarantee.Posterior.KL; !(math.Abs(got-want) < 1e-9) || !(g.Mean[1] > 0) {
 		t.Errorf("the divergence is %g, want %g; the slope is %g", got, want, g.Mean[1])
 	}
 }

@@ -22,6 +22,19 @@ type Terms struct {
 	// Trial is true for a [UtilityBuilder.Treatment]. The column and the outcomes are
 	// then its arms, and the payoffs are all 0.
 	Trial bool
+
+	// Rivals holds the two rules that read nothing, against which gains are measured.
+	Rivals [2]Rival
+	// HasRegret is true if a row shows which action was right.
+	HasRegret bool
+	// ByCutoff is true if a case's own payoffs set the bar that its score must pass.
+	ByCutoff bool
+}
+
+// Rival is a rule that reads nothing. See [Scores.AtRandom].
+type Rival struct {
+	Name  string
+	Share float64 // The chance with which it takes the first action.
 }
 
 // Terms returns the names and the four payoffs.
@@ -30,7 +43,14 @@ func (b UtilityBuilder) Terms() (Terms, error) {
 	if err != nil {
 		return Terms{}, err
 	}
-	terms := Terms{Column: s.Column, Outcomes: s.Outcomes, Actions: s.Actions, Pays: s.Pays, MaxRegret: s.MaxRegret, Cautious: s.Cautious, Budget: s.Budget, Trial: s.IsTrial()}
+	terms := Terms{
+		Column: s.Column, Outcomes: s.Outcomes, Actions: s.Actions, Pays: s.Pays,
+		MaxRegret: s.MaxRegret, Cautious: s.Cautious, Budget: s.Budget, Trial: s.IsTrial(),
+		HasRegret: s.HasRegret(), ByCutoff: !s.IsTrial() && s.Constraints() == nil,
+	}
+	for k, baseline := range s.Baselines() {
+		terms.Rivals[k] = Rival(baseline)
+	}
 	for a := range terms.Pays {
 		for y, formula := range terms.Pays[a] {
 			if formula == "" {

@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -91,11 +92,10 @@ func Earnings(fit *pbnb.Fit) Table {
 	return t
 }
 
-// rivals returns the constant rules. Under a budget, one acts at random within it.
-func rivals(terms pbnb.Terms, scores pbnb.Scores) []pbnb.Baseline {
-	all := []pbnb.Baseline{{Name: "always " + terms.Actions[0], Score: scores.Always[0]}, {Name: "always " + terms.Actions[1], Score: scores.Always[1]}}
-	if terms.Budget > 0 {
-		all[0] = pbnb.Baseline{Name: terms.Actions[0] + " at random", Score: scores.AtRandom(terms.Budget)}
+// rivals scores the rules that read nothing.
+func rivals(terms pbnb.Terms, scores pbnb.Scores) (all []pbnb.Baseline) {
+	for _, rival := range terms.Rivals {
+		all = append(all, pbnb.Baseline{Name: rival.Name, Score: scores.AtRandom(rival.Share)})
 	}
 	return all
 }
@@ -106,8 +106,9 @@ func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rul
 		header: []string{"rule", "payoff per row", "regret per row", "share given " + terms.Actions[0]},
 		notes:  []string{regretMeaning},
 	}
-	if terms.Trial {
-		t.header, t.notes[0] = slices.Delete(t.header, 2, 3), "Payoffs are rewards less costs, estimated from both arms by doubly robust scores."
+	if !terms.HasRegret {
+		t.header = slices.Delete(t.header, 2, 3)
+		t.notes[0] = "Payoffs are rewards less costs, estimated from both arms by doubly robust scores."
 	}
 	for _, rule := range append(rules, rivals(terms, scores)...) {
 		row := []cell{textCell(rule.Name), numberCell(rule.Score.Payoff), numberCell(rule.Score.Regret)}
@@ -144,11 +145,7 @@ func fitSummary(fit *pbnb.Fit) Card {
 	}
 	if terms.Cautious != "" {
 		about += fmt.Sprintf(" The rule is cautious: it keeps to %s unless the other action is worth the risk.", terms.Cautious)
-		for _, s := range fit.Provenance().Settings {
-			if s.Name == "most at risk on a row" {
-				about += " It never risks more than " + s.Value + " on a row."
-			}
-		}
+		about += " It never risks more than " + limitCell(new(fit.MostAtRisk()), math.Ceil).text + " on a row."
 	}
 	c.add(paragraph(about+" "+reads(fit.Rule)), Earnings(fit))
 	if fit.Tree != nil {
@@ -199,11 +196,7 @@ func (c *Card) addGuarantees(result quotable) {
 	}
 	var sentences list
 	for _, h := range headlines {
-		sentence, _, _ := strings.Cut(h.String(), " Indicative only: ") // The caveats follow, once.
-		if !h.Rigorous() {
-			sentence += " Indicative only."
-		}
-		sentences = append(sentences, sentence)
+		sentences = append(sentences, h.Statement()) // The caveats follow, once.
 	}
 	guarantees.add(sentences)
 	for _, caveat := range caveats(headlines) {

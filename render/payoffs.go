@@ -104,10 +104,11 @@ func (t *Table) explainCutoffs(cutoffs []float64) {
 }
 
 func payoffsOfFit(fit *pbnb.Fit) Table {
-	if terms, _ := fit.Utility().Terms(); terms.Trial {
+	if terms, _ := fit.Utility().Terms(); !terms.HasRegret { // There are no payoffs by outcome.
 		return Payoffs(fit.Utility(), nil)
 	}
-	cutoffs, _ := fit.Utility().Cutoffs(fit.Sample)                               // Realised payoffs may have none.
+	// Realised payoffs may have no cutoffs.
+	cutoffs, _ := fit.Utility().Cutoffs(fit.Sample)
 	if fit.Data.NoChoice == 0 && len(slices.DeleteFunc(cutoffs, noChoice)) == 0 { // Only a blind fit takes those.
 		t := Payoffs(fit.Utility(), nil)
 		t.caption = "These are the amounts that were realised. The rule decides without them."

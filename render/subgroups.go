@@ -28,7 +28,7 @@ func Subgroups(b *pbnb.Breakdown) Table {
 		},
 		from: originFrom(b.Provenance),
 	}
-	if terms.Trial { // Nobody sees which action was right.
+	if !terms.HasRegret {
 		t.header = t.header[:len(t.header)-4]
 	}
 	for _, g := range b.Groups {

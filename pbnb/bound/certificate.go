@@ -80,9 +80,28 @@ func (c *Certificate) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// String states the certificate in plain words. The limits are rounded
-// outwards, so the sentence is as true as the numbers are.
+// String returns the certificate's [Certificate.Statement], and any caveats.
 func (c Certificate) String() string {
+	if c.Rigorous() || c.Lower == nil && c.Upper == nil {
+		return c.Statement()
+	}
+	return c.sentence() + " Indicative only: " + strings.Join(c.Caveats, " ")
+}
+
+// Statement states the certificate in plain words, and whether it is rigorous. The limits
+// are rounded outwards, so the sentence is as true as the numbers are.
+func (c Certificate) Statement() string {
+	switch {
+	case c.Lower == nil && c.Upper == nil:
+		return "No limit on " + c.subject() + "."
+	case c.Rigorous():
+		return c.sentence() + " Rigorous."
+	}
+	return c.sentence() + " Indicative only."
+}
+
+// sentence words a certificate that has a limit.
+func (c Certificate) sentence() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "With %.10g%% confidence, %s", 100*c.Confidence, c.subject())
 	if c.Method == MethodLogWealth {
@@ -94,19 +113,14 @@ func (c Certificate) String() string {
 		fmt.Fprintf(&b, "is between %s and %s", rounded(*c.Lower, math.Floor), rounded(*c.Upper, math.Ceil))
 	case c.Lower != nil:
 		fmt.Fprintf(&b, "is at least %s", rounded(*c.Lower, math.Floor))
-	case c.Upper != nil:
-		fmt.Fprintf(&b, "is at most %s", rounded(*c.Upper, math.Ceil))
 	default:
-		return "No limit on " + c.subject() + "."
+		fmt.Fprintf(&b, "is at most %s", rounded(*c.Upper, math.Ceil))
 	}
 	fmt.Fprintf(&b, " (%s; estimate %s; n = %d", c.Method, rounded(c.Estimate, math.Round), c.Rows)
 	if c.Sample != "" {
 		b.WriteString(", " + c.Sample)
 	}
-	if c.Rigorous() {
-		return b.String() + "). Rigorous."
-	}
-	return b.String() + "). Indicative only: " + strings.Join(c.Caveats, " ")
+	return b.String() + ")."
 }
 
 func (c Certificate) subject() string {

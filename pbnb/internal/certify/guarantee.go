@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -154,9 +153,7 @@ func (g *Guarantee) best(methods []method, confidence, delta float64) (bound.Cer
 		best.Caveats = slices.Concat(g.CeilingCaveats, best.Caveats)
 	}
 	best.Caveats = Distinct(slices.Concat(g.Caveats, best.Caveats))
-	if len(methods) > 1 {
-		best.Method += ", the best of " + strings.Join(names, ", ")
-	}
+	best.Method = nameOfBest(best.Method, names)
 	return best, nil
 }
 

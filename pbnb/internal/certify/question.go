@@ -134,7 +134,7 @@ func (a Answer) named(methods []method, lenient bool) ([]method, error) {
 		picked        []int
 		typos, unfits setting.Mistakes
 	)
-	for _, name := range Distinct(a.By) {
+	for _, name := range namesTried(a.By) {
 		is := func(other string) bool { return other != "" && strings.EqualFold(other, strings.TrimSpace(name)) }
 		switch i := slices.IndexFunc(methods, func(m method) bool { return is(m.name) || is(m.printed) }); {
 		case i >= 0:
@@ -196,7 +196,7 @@ func (a Answer) AlongLadder() ([]bound.Certificate, error) {
 		if certificates[t], err = g.best(methods, a.level(), (1-a.level())/float64(len(certificates))); err != nil {
 			return nil, err
 		}
-		certificates[t].Method += fmt.Sprintf(" at λ = %.4g, with δ shared by %d rungs", rung.Lambda, len(certificates))
+		certificates[t].Method = nameAtRung(certificates[t].Method, rung.Lambda, len(certificates))
 	}
 	return certificates, nil
 }

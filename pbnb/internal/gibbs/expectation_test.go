@@ -75,17 +75,18 @@ func (from population) moments(t *testing.T, trainer Trainer, preparation float6
 	kinds, _ := table.New(table.Numbers("x0", from.kinds[0]), table.Numbers("x1", from.kinds[1]))
 	data, _ := kinds.Rows(drawn)
 	data, _ = data.With(table.Numbers("y", y))
-	p := poseProblem(t, data, payoff.Spec{Column: "y", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"", "-1"}, {"-1", ""}}},
-		problem.Statement{Preparation: preparation, Terms: certify.Evidence{Seed: uint64(run), MaxRegret: 1}})
+	p := problemOf(t, data, payoff.Spec{Column: "y", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"", "-1"}, {"-1", ""}}},
+		preparation, problem.Task{Conditions: certify.Conditions{Seed: uint64(run), MaxRegret: 1}})
 	fit, err := trainer.Train(t.Context(), p, job.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	again, path := setupOf(t, p, trainer.Groups.Value), fit.Voter.(*rule.Model).Path
+	again := setupOf(t, p, trainer.Groups.Value)
+	posterior, path := fit.Sections[0].(*section.Posterior), fit.Sections[1].(*rule.Cloud)
 	everyone, _ := rule.NewView(&fit.Voter.(*rule.Model).Encoder, learn.Cases{Predictors: kinds, Cutoffs: slices.Repeat([]float64{0.5}, kinds.Len())})
 	learnt, all := again.view.Batch(sampling.All(from.rows)), everyone.Batch(sampling.All(kinds.Len()))
-	moments, kl := make([][]float64, len(fit.Posterior.Rungs)), 0.0
-	for r, rung := range fit.Posterior.Rungs {
+	moments, kl := make([][]float64, len(posterior.Rungs)), 0.0
+	for r, rung := range posterior.Rungs {
 		moments[r] = make([]float64, len(tilts))
 		kl -= rung.Weight * rung.LogZ
 		for _, block := range path.Rungs[r].Blocks {
@@ -111,17 +112,17 @@ func (from population) moments(t *testing.T, trainer Trainer, preparation float6
 				energy -= again.classes[block.Class].surcharge(&sampler.Cloud{Dim: q, Theta: block.Theta[p*q : (p+1)*q], Weights: []float64{1}})
 				kl -= rung.Weight * w * energy
 				for j, tilt := range tilts {
-					f := -tilt*certifiedErrors - float64(fit.Posterior.Rows)*math.Log(1-rate+rate*math.Exp(-tilt))
+					f := -tilt*certifiedErrors - float64(posterior.Rows)*math.Log(1-rate+rate*math.Exp(-tilt))
 					moments[r][j] += w * math.Exp(rung.LogZ+energy+f)
 				}
 			}
 		}
 	}
 	// Single precision may put a row that lies on a boundary on its other side.
-	if !(math.Abs(max(kl, 0)-fit.Posterior.KL) <= 1e-4) && run < 100 {
-		t.Errorf("run %d: the fit's KL is %g, and its particles give %g", run, fit.Posterior.KL, kl)
+	if !(math.Abs(max(kl, 0)-posterior.KL) <= 1e-4) && run < 100 {
+		t.Errorf("run %d: the fit's KL is %g, and its particles give %g", run, posterior.KL, kl)
 	}
-	return fit.Posterior, moments
+	return posterior, moments
 }
 
 func TestExpectationBehindTheCertificates(t *testing.T) {

@@ -26,17 +26,19 @@ func linearLadder(steps int, to float64) setting.Optional[Ladder] {
 	return setting.Some(Ladder{Segments: []Segment{{Call: "Linear", Steps: steps, To: to}}})
 }
 
-// poseProblem completes a statement with all the rows and columns of a table.
-func poseProblem(t *testing.T, data *table.Table, spec payoff.Spec, s problem.Statement) learn.Problem {
+// problemOf completes a task with all the rows and columns of a table, of which a share
+// prepares the prior.
+func problemOf(t *testing.T, data *table.Table, spec payoff.Spec, preparation float64, task problem.Task) learn.Problem {
 	t.Helper()
-	var errs [3]error
+	var errs [4]error
+	var p learn.Problem
 	spec.Actions = [2]string{"act", "decline"}
-	s.Book, errs[0] = spec.Read(data)
-	s.Predictors, errs[1] = data.Drop(spec.Column)
-	s.Units, errs[2] = sampling.Scheme{}.Units(data)
-	s.Fitted, s.Terms.Spec, s.Terms.Confidence = sampling.All(data.Len()), spec, 0.95
-	p, err := problem.New(s)
-	if err = errors.Join(err, errors.Join(errs[:]...)); err != nil {
+	task.Conditions.Confidence = 0.95
+	task.Rewards, errs[0] = spec.Read(data)
+	task.Predictors, errs[1] = data.Drop(spec.Column)
+	task.Plan, errs[2] = sampling.Scheme{}.Plan(task.Rewards.Design, data.Len(), preparation, task.Conditions.Seed)
+	p, errs[3] = problem.New(task)
+	if err := errors.Join(errs[:]...); err != nil {
 		t.Fatal(err)
 	}
 	return p
@@ -112,7 +114,8 @@ func TestThePriorNeverSeesCertifiedRows(t *testing.T) {
 	} {
 		// train returns which rows are certified, the prior, and the rule.
 		train := func(redraw func(row int) bool) ([]bool, []any, *rule.Model) {
-			p := poseProblem(t, leakTable(t, c.columns, redraw), spec, problem.Statement{Blind: c.blind, Preparation: 0.8, Terms: certify.Evidence{Seed: 3, MaxRegret: 4}})
+			task := problem.Task{Policy: rule.Policy{Blind: c.blind}, Conditions: certify.Conditions{Seed: 3, MaxRegret: 4}}
+			p := problemOf(t, leakTable(t, c.columns, redraw), spec, 0.8, task)
 			trainer := Trainer{Groups: setting.Optional[[]Group]{Value: c.groups, Set: c.groups != nil}, Ladder: linearLadder(4, 20), Particles: 8}
 			r, err := trainer.Train(t.Context(), p, job.Options{})
 			if err != nil {

@@ -98,7 +98,7 @@ func (d probitNormal) kl(prior probitNormal) float64 {
 // that side is to act or else −1.
 func (d probitNormal) margin(rows *recursive.Sample, i int) (margin, sign float64) {
 	row := rows.Origin(i)
-	sign := float64(2*rows.Label(i) - 1)
+	sign = float64(2*rows.Label(i) - 1)
 	return sign * (d.family.leads[row] + arith.Dot(d.family.directions.RawRowView(row), d.shift)) / d.spread, sign
 }
 

@@ -36,9 +36,11 @@ func offers(t *testing.T, redraw func(row int) bool) learn.Problem {
 	}
 	data := orFail(table.FromRows(rows, "x", "margin", "taken"))(t)
 	spec := payoff.Spec{Column: "taken", Outcomes: [2]string{"1", "0"}, Pays: [2][2]string{{"margin", "-2"}}}
-	return orFail(problem.New(problem.Statement{
-		Predictors: orFail(data.Drop("taken"))(t), Book: orFail(spec.Read(data))(t), Units: orFail(sampling.Scheme{}.Units(data))(t),
-		Fitted: sampling.All(len(rows)), Preparation: 0.15, Terms: certify.Evidence{Seed: 3, MaxRegret: 40, Confidence: 0.95},
+	return orFail(problem.New(problem.Task{
+		Predictors: orFail(data.Drop("taken"))(t),
+		Rewards:    orFail(spec.Read(data))(t),
+		Plan:       orFail(sampling.Scheme{}.Plan(sampling.Design{}, len(rows), 0.15, 3))(t),
+		Conditions: certify.Conditions{Seed: 3, MaxRegret: 40, Confidence: 0.95},
 	}))(t)
 }
 
