@@ -13,7 +13,9 @@ import (
 func (b UtilityBuilder) Budget(share float64) UtilityBuilder {
 	b.budget = share
 	if !(share > 0 && share <= 1) {
-		b.mistakes = setting.Appended(b.mistakes, fmt.Sprintf("Budget(%g): want the largest share of cases to act on, above 0 and at most 1, such as 0.1 for 10%%", share))
+		b.mistakes = setting.Appended(b.mistakes,
+			fmt.Sprintf("Budget(%g): want the largest share of cases to act on, above 0 and at most 1, "+
+				"such as 0.1 for 10%%", share))
 	}
 	return b
 }

@@ -88,7 +88,8 @@ func (b CertifyBuilder) resolve() (payoff.Spec, []certify.Source, error) {
 		sources []certify.Source
 	)
 	p.Add(setting.Confidence(b.confidence.Or(defaultConfidence)))
-	p.Check(slices.Contains([]string{"", bound.MethodAimedBets, bound.MethodBetting}, b.method), "By(%q): want %q or %q", b.method, bound.MethodAimedBets, bound.MethodBetting)
+	p.Check(slices.Contains([]string{"", bound.MethodAimedBets, bound.MethodBetting}, b.method),
+		"By(%q): want %q or %q", b.method, bound.MethodAimedBets, bound.MethodBetting)
 	p.Check(math.Abs(b.level.Value) <= payoff.Largest, "AlarmBelow(%g): want a finite gain per row", b.level.Value)
 	utility := b.utility
 	for i, d := range slices.Concat([]Decider{b.subject}, b.baselines) {
@@ -189,7 +190,9 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 
 // conditions returns those of any certificate on a table, and the warnings that go with
 // them. The subject's record is empty for a column.
-func (b CertifyBuilder) conditions(t *table.Table, rewards payoff.Rewards, subject *rule.Record) (c certify.Conditions, warnings []string, err error) {
+func (b CertifyBuilder) conditions(
+	t *table.Table, rewards payoff.Rewards, subject *rule.Record,
+) (c certify.Conditions, warnings []string, err error) {
 	if _, err := rewards.NoChoice(true); err != nil {
 		return c, nil, err
 	}

@@ -90,10 +90,13 @@ func (b CompareBuilder) Err() error {
 	p.Add(b.err())
 	p.Check(len(b.learners) > 0, `Compare(): add at least one learner, as in Learner("Gibbs", pbnb.Gibbs(payoff))`)
 	for j, name := range b.names {
-		p.Check(strings.TrimSpace(name) != "" && !slices.Contains(b.names[:j], name), "Learner(%q, …): want a name of its own", name)
+		p.Check(strings.TrimSpace(name) != "" && !slices.Contains(b.names[:j], name),
+			"Learner(%q, …): want a name of its own", name)
 		if columns := b.columns[j]; columns != nil {
-			p.Check(!slices.ContainsFunc(columns, func(s certify.Source) bool { return s.Column == "" }), "Column(%q, …): want DecisionsIn or ProbabilitiesIn, with a column's name; add a learner with Learner", name)
-			p.Check(len(columns) == 1 || len(columns) == b.repeats.Or(1), "Column(%q, …): want one column, or one for each of the %d repeats", name, b.repeats.Or(1))
+			p.Check(!slices.ContainsFunc(columns, func(s certify.Source) bool { return s.Column == "" }),
+				"Column(%q, …): want DecisionsIn or ProbabilitiesIn, with a column's name; add a learner with Learner", name)
+			p.Check(len(columns) == 1 || len(columns) == b.repeats.Or(1),
+				"Column(%q, …): want one column, or one for each of the %d repeats", name, b.repeats.Or(1))
 		} else if err := learnerErr(b.learners[j]); err != nil {
 			p.Add(fmt.Errorf("Learner(%q, …): %w", name, err))
 		}
@@ -283,7 +286,8 @@ func (c *Comparison) String() string {
 	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "rule\tpayoff\ts.e.\tgain over %s\ts.e.\n", c.Entries[0].Name)
 	for _, e := range c.Entries {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", e.Name, setting.Amount(e.Payoff.Mean), setting.Amount(e.Payoff.SE), setting.Amount(e.Gain.Mean), setting.Amount(e.Gain.SE))
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", e.Name, setting.Amount(e.Payoff.Mean), setting.Amount(e.Payoff.SE),
+			setting.Amount(e.Gain.Mean), setting.Amount(e.Gain.SE))
 	}
 	_ = w.Flush() // A strings.Builder never fails.
 	return s.String() + c.Verdict()

@@ -55,7 +55,8 @@ func (b ConstantBuilder) Err() error {
 	var p setting.Mistakes
 	p.Add(b.err())
 	if spec, err := b.utility.spec(); err == nil && b.action.Set {
-		p.Check(slices.Contains(spec.Actions[:], b.action.Value), "Always(%q): want %q or %q", b.action.Value, spec.Actions[0], spec.Actions[1])
+		p.Check(slices.Contains(spec.Actions[:], b.action.Value), "Always(%q): want %q or %q", b.action.Value,
+			spec.Actions[0], spec.Actions[1])
 	}
 	return p.Err()
 }

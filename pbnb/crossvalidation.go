@@ -39,7 +39,8 @@ func (v validation) err() error {
 	p.Add(v.scheme().Err())
 	repeats := v.repeats.Or(1)
 	p.Check(repeats >= 1 && repeats <= maxRepeats, "Repeats(%d): want from 1 to %d", repeats, maxRepeats)
-	p.Check(repeats == 1 || v.scheme().Kind != sampling.Last, "Repeats(%d): %s gives the same folds every time, so leave Repeats out", repeats, v.split)
+	p.Check(repeats == 1 || v.scheme().Kind != sampling.Last,
+		"Repeats(%d): %s gives the same folds every time, so leave Repeats out", repeats, v.split)
 	return p.Err()
 }
 
@@ -91,9 +92,15 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 	if units.Ordered() && v.repeats.Or(1) > 1 {
 		return nil, fmt.Errorf("Repeats(%d): the table's Time fixes the folds, so leave Repeats out", v.repeats.Value)
 	}
-	r := &crossValidation{validation: v, tested: tested{data: t, rewards: rewards.Centred(sampling.All(t.Len())), unit: units.Unit}, hidden: hidden}
+	r := &crossValidation{
+		validation: v, tested: tested{
+			data: t, rewards: rewards.Centred(sampling.All(t.Len())),
+			unit: units.Unit,
+		}, hidden: hidden,
+	}
 	for repeat := range v.repeats.Or(1) {
-		r.byRepeat = append(r.byRepeat, scheme.Folds(units, sampling.Stream(v.seed, fmt.Sprint("folds ", repeat)), rewards.First))
+		r.byRepeat = append(r.byRepeat,
+			scheme.Folds(units, sampling.Stream(v.seed, fmt.Sprint("folds ", repeat)), rewards.First))
 	}
 	r.folds = slices.Concat(r.byRepeat...)
 	for _, f := range r.byRepeat[0] {
@@ -101,7 +108,8 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 	}
 	slices.Sort(r.rows)
 	if r.clusters() < 2 {
-		return nil, fmt.Errorf("%s leaves only one row or time to test on, which gives no standard error: test on a larger share", scheme)
+		return nil, fmt.Errorf("%s leaves only one row or time to test on, which gives no standard error: "+
+			"test on a larger share", scheme)
 	}
 	return r, nil
 }
@@ -118,7 +126,9 @@ func (r *crossValidation) warnings() []string {
 	if clusters >= fewClusters {
 		return nil
 	}
-	return []string{fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, so the intervals may be too narrow, and a lead may be noise although it seems more. Test on %d or more.", clusters, fewClusters)}
+	return []string{fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, "+
+		"so the intervals may be too narrow, and a lead may be noise although it seems more. Test on %d or more.",
+		clusters, fewClusters)}
 }
 
 // warningsOf returns what the learner of this name warned of.
@@ -162,7 +172,10 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 	}
 	spec, _ := c.utility.spec() // Its mistakes have been reported.
 	named, _ := spec.Columns()
-	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{spec.Column, r.data.Sampling().Clusters, r.data.Sampling().Time})
+	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{
+		spec.Column, r.data.Sampling().Clusters,
+		r.data.Sampling().Time,
+	})
 	return r.data.Drop(slices.DeleteFunc(slices.Clone(r.hidden), func(hidden string) bool {
 		return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, hidden) })
 	})...)
@@ -170,10 +183,13 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 
 // test fits a learner to each fold's training rows, which are all that it is
 // handed, and records its decisions on the test rows.
-func (r *crossValidation) test(ctx context.Context, name string, l Learner, cacheDir string, o job.Options) (testResult, error) {
+func (r *crossValidation) test(
+	ctx context.Context, name string, l Learner, cacheDir string, o job.Options,
+) (testResult, error) {
 	var entry store.CacheEntry
 	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
-		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.rewards.Spec.Column, r.rewards.Spec.Outcomes, r.data.Fingerprint())
+		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.rewards.Spec.Column,
+			r.rewards.Spec.Outcomes, r.data.Fingerprint())
 	}
 	var s testResult
 	if entry.Get(&s) && len(s.Acts) == r.data.Len() {
@@ -209,7 +225,9 @@ func (r *crossValidation) test(ctx context.Context, name string, l Learner, cach
 	return s, nil
 }
 
-func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.Table, f learn.Fold, o job.Options) ([]Decision, *Fit, error) {
+func (r *crossValidation) testFold(
+	ctx context.Context, l Learner, data *table.Table, f learn.Fold, o job.Options,
+) ([]Decision, *Fit, error) {
 	train, err := data.Rows(f.Train)
 	if err != nil {
 		return nil, nil, err
@@ -225,8 +243,10 @@ func (r *crossValidation) testFold(ctx context.Context, l Learner, data *table.T
 	if fit == nil || fit.Rule == nil {
 		return nil, nil, rule.ErrNoRule
 	}
-	if its := fit.core.Payoffs; its.Column != r.rewards.Spec.Column || !payoff.SameLabel(its.Outcomes[0], r.rewards.Spec.Outcomes[0]) {
-		return nil, nil, fmt.Errorf("its first outcome is %s = %q, but it is scored on %s = %q: give both the same Outcome", its.Column, its.Outcomes[0], r.rewards.Spec.Column, r.rewards.Spec.Outcomes[0])
+	if its := fit.core.Payoffs; its.Column != r.rewards.Spec.Column ||
+		!payoff.SameLabel(its.Outcomes[0], r.rewards.Spec.Outcomes[0]) {
+		return nil, nil, fmt.Errorf("its first outcome is %s = %q, but it is scored on %s = %q: "+
+			"give both the same Outcome", its.Column, its.Outcomes[0], r.rewards.Spec.Column, r.rewards.Spec.Outcomes[0])
 	}
 	decisions, err := fit.Decide(test)
 	return decisions, fit, err
@@ -262,7 +282,9 @@ func (r tested) breaches(name string, acts []float64) (warnings []string) {
 
 // estimate returns the mean of one value for each tested row.
 func (r tested) estimate(values []float64) Estimate {
-	return clusteredMean(values, func(j int) float64 { return r.rewards.Design.Weight(r.rows[j]) }, func(j int) float64 { return r.unit(r.rows[j]) })
+	return clusteredMean(values, func(j int) float64 {
+		return r.rewards.Design.Weight(r.rows[j])
+	}, func(j int) float64 { return r.unit(r.rows[j]) })
 }
 
 // settingsLine spells out a learner and its settings.
@@ -276,11 +298,14 @@ func settingsLine(p Provenance) string {
 
 // provenance records how the folds were made.
 func (r *crossValidation) provenance(kind string) Provenance {
-	return Provenance{Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(), Arithmetic: arith.Edition, Settings: []learn.Setting{
-		{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.rewards.Spec).String(), "\n", "; ")},
-		{Name: "split", Value: r.scheme().String()},
-		{Name: "sampling", Value: r.data.Sampling().String()},
-		{Name: "folds", Value: fmt.Sprint(len(r.folds))},
-		{Name: "repeats", Value: fmt.Sprint(r.repeats.Or(1))},
-	}}
+	return Provenance{
+		Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(),
+		Arithmetic: arith.Edition, Settings: []learn.Setting{
+			{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.rewards.Spec).String(), "\n", "; ")},
+			{Name: "split", Value: r.scheme().String()},
+			{Name: "sampling", Value: r.data.Sampling().String()},
+			{Name: "folds", Value: fmt.Sprint(len(r.folds))},
+			{Name: "repeats", Value: fmt.Sprint(r.repeats.Or(1))},
+		},
+	}
 }

@@ -53,7 +53,9 @@ func clusteredMean(values []float64, weight, cluster func(j int) float64) Estima
 	for j, v := range values {
 		k, ok := place[cluster(j)]
 		if !ok {
-			k, place[cluster(j)], sums = len(sums), len(sums), append(sums, 0)
+			k = len(sums)
+			place[cluster(j)] = len(sums)
+			sums = append(sums, 0)
 		}
 		sums[k] += float64(weight(j) * (v - e.Mean))
 	}

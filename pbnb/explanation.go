@@ -111,17 +111,24 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 	if err != nil {
 		return nil, err
 	}
-	x := &Explanation{Rows: len(losses.Rows), Scale: string(explained.Scale), Warnings: caveats, Utility: utilityOf(test.rewards.Spec), Provenance: r.Provenance()}
+	x := &Explanation{
+		Rows: len(losses.Rows), Scale: string(explained.Scale), Warnings: caveats,
+		Utility: utilityOf(test.rewards.Spec), Provenance: r.Provenance(),
+	}
 	x.Seen = seen || len(test.rows) == t.Len() && certify.FittedTo(r.core, test.data)
 	test.rows = losses.Rows
 	if len(losses.Columns) < len(columns) {
-		x.Warnings = append(x.Warnings, fmt.Sprintf("Of the %d columns that the rule reads, only the %d that go most with its votes were shuffled. One that acts only together with another may be missed.", len(columns), len(losses.Columns)))
+		x.Warnings = append(x.Warnings,
+			fmt.Sprintf("Of the %d columns that the rule reads, only the %d that go most with its votes were shuffled. "+
+				"One that acts only together with another may be missed.", len(columns), len(losses.Columns)))
 	}
 	for k, c := range losses.Columns {
 		x.Importance = append(x.Importance, Importance{c.Name(), test.estimate(losses.ByColumn[k])})
 	}
 	order := sampling.All(len(losses.Columns))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x.Importance[b].Loss.Mean, x.Importance[a].Loss.Mean) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Compare(x.Importance[b].Loss.Mean, x.Importance[a].Loss.Mean)
+	})
 	x.Importance = sampling.Pick(x.Importance, order)
 	x.Effects = make([]Effect, min(len(order), mostEffects))
 	curve, err := explained.Curves(columns, test.rewards)

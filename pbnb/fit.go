@@ -84,11 +84,13 @@ func (f *Fit) adopt(sections []any) error {
 		case *rule.Cloud:
 			f.path = s
 		default:
-			return fmt.Errorf("the trainer returned a section of type %T, for which a Fit has no field: return one such as a *section.Linear", s)
+			return fmt.Errorf("the trainer returned a section of type %T, for which a Fit has no field: "+
+				"return one such as a *section.Linear", s)
 		}
 	}
 	if f.path == nil && (f.Posterior != nil || f.Convergence != nil) {
-		return errors.New("the trainer returned a Posterior or a Convergence, which describe the particles of a Gibbs fit: return Evidence instead")
+		return errors.New("the trainer returned a Posterior or a Convergence, " +
+			"which describe the particles of a Gibbs fit: return Evidence instead")
 	}
 	return nil
 }

@@ -31,10 +31,12 @@ func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 	}
 	forecaster := r.core.Score.Forecaster
 	if r.core.Policy.Blind {
-		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or from a trial, and so learnt only where to act", r.core.Provenance.Learner)
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it is blind or from a trial, "+
+			"and so learnt only where to act", r.core.Provenance.Learner)
 	}
 	if forecaster == nil {
-		return nil, fmt.Errorf("this %s rule has no probabilities, since it learnt only where to act: %s", r.core.Provenance.Learner, rule.WhoForecasts)
+		return nil, fmt.Errorf("this %s rule has no probabilities, since it learnt only where to act: %s",
+			r.core.Provenance.Learner, rule.WhoForecasts)
 	}
 	payoffs, err := r.core.Payoffs.Evaluate(t)
 	if err != nil {

@@ -137,8 +137,10 @@ func (b ForestBuilder) Err() error {
 	growth, m := b.trainer.Growth(0), b.trainer.Bound
 	p.Add(b.err())
 	p.Add(growth.Err())
-	p.Check(m == ensemble.Tandem || m == ensemble.FirstOrder, "Bound(%q): want ensemble.Tandem or ensemble.FirstOrder, the two that take payoffs", m)
-	p.Check(!b.trainer.Keep.Set || b.trainer.Keep.Value >= 1 && b.trainer.Keep.Value <= growth.Trees, "Prune(%d): want to keep from 1 to all %d trees", b.trainer.Keep.Value, growth.Trees)
+	p.Check(m == ensemble.Tandem || m == ensemble.FirstOrder,
+		"Bound(%q): want ensemble.Tandem or ensemble.FirstOrder, the two that take payoffs", m)
+	p.Check(!b.trainer.Keep.Set || b.trainer.Keep.Value >= 1 && b.trainer.Keep.Value <= growth.Trees,
+		"Prune(%d): want to keep from 1 to all %d trees", b.trainer.Keep.Value, growth.Trees)
 	return p.Err()
 }
 

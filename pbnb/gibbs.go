@@ -138,7 +138,8 @@ func (b GibbsBuilder) TightestLambda() GibbsBuilder {
 func (b GibbsBuilder) Err() error {
 	var p setting.Mistakes
 	p.Add(b.err())
-	p.Check(!b.trainer.Groups.Set || len(b.trainer.Groups.Value) > 0, "Prior(): give at least one group, as in Prior(pbnb.Prior().Degrees(1, 2))")
+	p.Check(!b.trainer.Groups.Set || len(b.trainer.Groups.Value) > 0,
+		"Prior(): give at least one group, as in Prior(pbnb.Prior().Degrees(1, 2))")
 	for _, group := range b.trainer.Groups.Value {
 		p.Add(group.Err())
 	}
@@ -146,10 +147,14 @@ func (b GibbsBuilder) Err() error {
 		p.Add(LadderBuilder{b.trainer.Ladder.Value}.Err())
 	}
 	particles := b.trainer.Particles
-	p.Check(particles >= 1 && particles <= maxParticles, "Particles(%d): want from 1 to %d, such as 1000", particles, maxParticles)
-	p.Check(slices.Contains([]sampler.Effort{sampler.Balanced, sampler.Paper, sampler.Careful}, b.trainer.Effort), "Effort(%d): want sampler.Balanced, sampler.Paper or sampler.Careful", int(b.trainer.Effort))
-	p.Check(b.trainer.Choice != gibbs.Fixed || b.trainer.Lambda > 0 && b.trainer.Lambda <= gibbs.MaxLambda, "Lambda(%g): want a positive λ of at most %g", b.trainer.Lambda, gibbs.MaxLambda)
-	p.Check(b.trainer.Choice != gibbs.InPayoffUnits || setting.FinitePositive(b.trainer.Lambda), "LambdaInPayoffUnits(%g): want a finite, positive λ", b.trainer.Lambda)
+	p.Check(particles >= 1 && particles <= maxParticles, "Particles(%d): want from 1 to %d, such as 1000",
+		particles, maxParticles)
+	p.Check(slices.Contains([]sampler.Effort{sampler.Balanced, sampler.Paper, sampler.Careful}, b.trainer.Effort),
+		"Effort(%d): want sampler.Balanced, sampler.Paper or sampler.Careful", int(b.trainer.Effort))
+	p.Check(b.trainer.Choice != gibbs.Fixed || b.trainer.Lambda > 0 && b.trainer.Lambda <= gibbs.MaxLambda,
+		"Lambda(%g): want a positive λ of at most %g", b.trainer.Lambda, gibbs.MaxLambda)
+	p.Check(b.trainer.Choice != gibbs.InPayoffUnits || setting.FinitePositive(b.trainer.Lambda),
+		"LambdaInPayoffUnits(%g): want a finite, positive λ", b.trainer.Lambda)
 	return p.Err()
 }
 

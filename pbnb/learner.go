@@ -42,9 +42,11 @@ func (c common) err() error {
 	var p setting.Mistakes
 	p.Add(c.utility.Err())
 	p.Add(c.holdout.scheme.Err())
-	p.Check(!c.predictors.Set || len(c.predictors.Value) > 0, "Predictors(): name at least one column, or leave the call out to use them all")
+	p.Check(!c.predictors.Set || len(c.predictors.Value) > 0,
+		"Predictors(): name at least one column, or leave the call out to use them all")
 	p.Add(setting.Confidence(c.confidence.Or(defaultConfidence)))
-	p.Check(!c.blind || !c.utility.cautious.Set, "Cautious(%q): a cautious rule must read each case's payoffs, and a Blind one may not: drop one of the two", c.utility.cautious.Value)
+	p.Check(!c.blind || !c.utility.cautious.Set, "Cautious(%q): a cautious rule must read each case's payoffs, "+
+		"and a Blind one may not: drop one of the two", c.utility.cautious.Value)
 	share := c.preparation.Value
 	p.Check(share >= 0 && share < 1, "Preparation(%g): want a share from 0 up to but not including 1, such as 0.3", share)
 	return p.Err()
@@ -53,7 +55,9 @@ func (c common) err() error {
 // fit is every learner's Fit. Unless its trainer is a user's, a builder must be
 // plain data, without pointers or functions, because its printed form keys the
 // cache.
-func (c common) fit(ctx context.Context, name string, builder interface{ Err() error }, trainer learn.Trainer, t *table.Table, options []job.Options) (*Fit, error) {
+func (c common) fit(
+	ctx context.Context, name string, builder interface{ Err() error }, trainer learn.Trainer, t *table.Table, options []job.Options,
+) (*Fit, error) {
 	ctx, o := setting.Context(ctx), job.Merge(options...)
 	if err := cmp.Or(builder.Err(), ctx.Err()); err != nil {
 		return nil, err

@@ -54,7 +54,8 @@ func (m *Monitor) String() string {
 	}
 	said := fmt.Sprintf("No alarm: the rows do not show that the gain has fallen below %s.", setting.Amount(m.Level))
 	if m.Alarm != nil {
-		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.", m.Alarm.Time, m.Alarm.Rows, setting.Amount(m.Level))
+		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.",
+			m.Alarm.Time, m.Alarm.Rows, setting.Amount(m.Level))
 	}
 	if m.Caveats != nil {
 		said += " That is only indicative: " + m.Caveats[0]
@@ -68,7 +69,8 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, su
 	g, first := &c.guarantee, c.certificates[0]
 	if !g.Design.Timed() {
 		if b.level.Set {
-			return nil, fmt.Errorf("AlarmBelow(%g): an alarm needs a table with a Time and no other sampling, and this one has %s", b.level.Value, t.Sampling())
+			return nil, fmt.Errorf("AlarmBelow(%g): an alarm needs a table with a Time and no other sampling, "+
+				"and this one has %s", b.level.Value, t.Sampling())
 		}
 		return nil, nil
 	}

@@ -108,7 +108,8 @@ func (b OccamTreeBuilder) Err() error {
 	p.Add(b.err())
 	p.Add(b.trainer.Over(nil).Err())
 	count := b.trainer.Thresholds
-	p.Check(count >= 1 && count <= maxThresholds, "Thresholds(%d): want from 1 to %d for each column, such as 9", count, maxThresholds)
+	p.Check(count >= 1 && count <= maxThresholds, "Thresholds(%d): want from 1 to %d for each column, such as 9",
+		count, maxThresholds)
 	return p.Err()
 }
 

@@ -46,7 +46,8 @@ func (w ClassWeights) priors() []gibbs.Group {
 	return []gibbs.Group{base.group}
 }
 
-const unfrozenCaveat = "PB-GP standardises on the rows that are certified and tunes its sampler as it runs, as published. For a rigorous certificate use Gibbs, or a Holdout."
+const unfrozenCaveat = "PB-GP standardises on the rows that are certified and tunes its sampler as it runs, " +
+	"as published. For a rigorous certificate use Gibbs, or a Holdout."
 
 // PBGPBuilder states the Gibbs vote as Pellatt and Sun ran it: polynomials of
 // degree 1, 2 and 3 under N(0, 4I), 1000 particles, 320 rungs up to λ = 1600 with
@@ -110,7 +111,8 @@ func (b PBGPBuilder) Confidence(level float64) PBGPBuilder {
 func (b PBGPBuilder) Err() error {
 	var p setting.Mistakes
 	p.Add(b.err())
-	p.Check(b.weights >= EqualWeights && b.weights <= ValidatedWeights, "%v: want EqualWeights, ParameterWeights or ValidatedWeights", b.weights)
+	p.Check(b.weights >= EqualWeights && b.weights <= ValidatedWeights,
+		"%v: want EqualWeights, ParameterWeights or ValidatedWeights", b.weights)
 	return p.Err()
 }
 
@@ -122,7 +124,9 @@ func (b PBGPBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Opt
 // FitEach returns what Fit would for each of the class weights, in about the
 // time of one, since they share the sampler's runs. It uses no cache, and leaves
 // out the further run from which Fit judges convergence.
-func (b PBGPBuilder) FitEach(ctx context.Context, t *table.Table, weights []ClassWeights, options ...job.Options) ([]*Fit, error) {
+func (b PBGPBuilder) FitEach(
+	ctx context.Context, t *table.Table, weights []ClassWeights, options ...job.Options,
+) ([]*Fit, error) {
 	fits, ctx, o := make([]*Fit, len(weights)), setting.Context(ctx), job.Merge(options...)
 	for _, w := range weights {
 		if err := b.ClassWeights(w).Err(); err != nil {
@@ -159,14 +163,19 @@ func (w paperTrainer) Train(ctx context.Context, p learn.Problem, o job.Options)
 	return results[0], nil
 }
 
-func trainPaper(ctx context.Context, p learn.Problem, weights []ClassWeights, diagnose bool, o job.Options) ([]learn.Result, error) {
+func trainPaper(
+	ctx context.Context, p learn.Problem, weights []ClassWeights, diagnose bool, o job.Options,
+) ([]learn.Result, error) {
 	paper := gibbs.Paper{Diagnose: diagnose}
 	for _, w := range weights {
 		paper.Priors = append(paper.Priors, w.priors())
 	}
 	results, err := paper.TrainEach(ctx, p, o)
 	for i := range results {
-		results[i].Settings = slices.Insert(results[i].Settings, 0, learn.Setting{Name: "class weights", Value: weights[i].String()})
+		results[i].Settings = slices.Insert(results[i].Settings, 0, learn.Setting{
+			Name:  "class weights",
+			Value: weights[i].String(),
+		})
 	}
 	return results, err
 }

@@ -153,9 +153,11 @@ func (b PBNPBuilder) Err() error {
 	p.Add(Prior().Stumps(b.stumps.Or(1)).Err())
 	if b.prior.Set {
 		p.Add(b.prior.Value.GaussianErr())
-		p.Check(!b.degree.Set && !b.stumps.Set, "Prior: it states the class, so drop Degree or Stumps, or say that in the prior")
+		p.Check(!b.degree.Set && !b.stumps.Set,
+			"Prior: it states the class, so drop Degree or Stumps, or say that in the prior")
 	}
-	p.Check(b.covariance >= IdentityCovariance && b.covariance <= FullCovariance, "%v: want IdentityCovariance, DiagonalCovariance or FullCovariance", b.covariance)
+	p.Check(b.covariance >= IdentityCovariance && b.covariance <= FullCovariance,
+		"%v: want IdentityCovariance, DiagonalCovariance or FullCovariance", b.covariance)
 	lambdas, starts := b.grid(), b.starts.Or(1)
 	p.Check(len(lambdas) > 0 && !slices.ContainsFunc(lambdas, func(l float64) bool { return !(l > 0 && l <= gibbs.MaxLambda) }),
 		"Lambda(%s): want one or more positive values of at most %g", setting.Arguments(lambdas), gibbs.MaxLambda)
@@ -166,7 +168,10 @@ func (b PBNPBuilder) Err() error {
 // Fit finds the posterior and certifies it.
 func (b PBNPBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
 	b.preparation = setting.Some(b.preparation.Or(b.prior.Value.Preparation()))
-	trainer := trainers.PBNP{Prior: b.prior, Degree: b.degree, Stumps: b.stumps, Starts: b.starts, Shape: trainers.Shape(b.covariance), ShapeName: b.covariance.String(), Lambdas: b.grid()}
+	trainer := trainers.PBNP{
+		Prior: b.prior, Degree: b.degree, Stumps: b.stumps, Starts: b.starts,
+		Shape: trainers.Shape(b.covariance), ShapeName: b.covariance.String(), Lambdas: b.grid(),
+	}
 	return b.fit(ctx, "PB-NP", b, trainer, t, options)
 }
 

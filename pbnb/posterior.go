@@ -35,7 +35,10 @@ func (f *Fit) Coefficients(class int) ([]section.Coefficient, error) {
 	basis, encoder := path.Classes[class].Basis, &f.core.Encoder
 	names := basis.Names(encoder)
 	for j, q := range quantiles {
-		coefficients = append(coefficients, section.Coefficient{Name: names[j], Trees: basis.IsTrees(encoder, j), Lower: q[0], Median: q[1], Upper: q[2]})
+		coefficients = append(coefficients, section.Coefficient{
+			Name: names[j], Trees: basis.IsTrees(encoder, j),
+			Lower: q[0], Median: q[1], Upper: q[2],
+		})
 	}
 	return coefficients, nil
 }
@@ -71,7 +74,10 @@ func (f *Fit) AtRung(rung int) (*Rule, error) {
 	}
 	r := f.core.Record
 	r.Certificates = nil
-	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, learn.Setting{Name: "rung", Value: fmt.Sprintf("number %d alone, picked after the fit", rung)})
+	r.Provenance.Settings = setting.Appended(r.Provenance.Settings, learn.Setting{
+		Name:  "rung",
+		Value: fmt.Sprintf("number %d alone, picked after the fit", rung),
+	})
 	r.Form = rule.Form{Cloud: path.Only(rung)}
 	return &Rule{core: rule.New(r), history: f.history}, nil
 }

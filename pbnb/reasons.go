@@ -105,7 +105,9 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 		for k, c := range columns {
 			x.Columns = append(x.Columns, Contribution{c.Name(), briefly(c, i), briefly(c, t.Len()), p.Columns[k]})
 		}
-		slices.SortStableFunc(x.Columns, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)) })
+		slices.SortStableFunc(x.Columns, func(a, b Contribution) int {
+			return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score))
+		})
 		switch {
 		case rule.Open(x.Cutoff) && pricedOut[i]:
 			x.Principal = append([]string{"the budget goes to cases that gain more"}, x.principal(p.Unusual, source)...)

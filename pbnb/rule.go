@@ -121,10 +121,12 @@ func (r *Rule) Doubts(t *table.Table) ([]string, error) {
 		missing, unseen := encoded.Unfamiliar(k)
 		forMissing, forUnseen := r.core.Fallbacks(k)
 		if missing > 0 {
-			doubts = append(doubts, fmt.Sprintf("Column %q is missing in %d of %d rows, %s.", source.Name, missing, t.Len(), forMissing))
+			doubts = append(doubts,
+				fmt.Sprintf("Column %q is missing in %d of %d rows, %s.", source.Name, missing, t.Len(), forMissing))
 		}
 		if unseen > 0 {
-			doubts = append(doubts, fmt.Sprintf("Column %q has an unseen level in %d of %d rows, %s.", source.Name, unseen, t.Len(), forUnseen))
+			doubts = append(doubts, fmt.Sprintf("Column %q has an unseen level in %d of %d rows, %s.",
+				source.Name, unseen, t.Len(), forUnseen))
 		}
 	}
 	return doubts, nil

@@ -78,7 +78,8 @@ func (b SensitivityBuilder) Err() error {
 	p.Check(b.assumed.Set, `Sensitivity(): name the number and its assumed value, as in Assumed("share lost", 0.75)`)
 	p.Check(len(b.values) > 0, "Over(): list the values to try, as in Over(0.5, 0.75, 1)")
 	infinite := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
-	p.Check(!slices.ContainsFunc(b.grid(), infinite), "Assumed(%q, %g) and Over(%s): want finite values", b.name, b.assumed.Value, setting.Arguments(b.values))
+	p.Check(!slices.ContainsFunc(b.grid(), infinite), "Assumed(%q, %g) and Over(%s): want finite values",
+		b.name, b.assumed.Value, setting.Arguments(b.values))
 	if p != nil {
 		return p.Err()
 	}
@@ -88,7 +89,8 @@ func (b SensitivityBuilder) Err() error {
 			return fmt.Errorf("Sensitivity, at %s = %g: %w", b.name, value, err)
 		}
 		if _, ours := settingsOf(learner); !ours {
-			return fmt.Errorf("Sensitivity: the model returned a %T, whose payoffs are unknown: return a learner of this package, such as pbnb.Gibbs(payoff) or pbnb.Custom(…)", learner)
+			return fmt.Errorf("Sensitivity: the model returned a %T, whose payoffs are unknown: "+
+				"return a learner of this package, such as pbnb.Gibbs(payoff) or pbnb.Custom(…)", learner)
 		}
 	}
 	return nil
@@ -147,7 +149,10 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{Name: b.name, Assumed: b.assumed.Value, Actions: r.rewards.Spec.Actions, Rows: len(r.rows), Provenance: r.provenance("Sensitivity")}
+	sweep := &Sweep{
+		Name: b.name, Assumed: b.assumed.Value, Actions: r.rewards.Spec.Actions, Rows: len(r.rows),
+		Provenance: r.provenance("Sensitivity"),
+	}
 	for a, baseline := range r.rewards.Spec.Baselines() {
 		sweep.Rivals[a] = baseline.Name
 	}

@@ -21,8 +21,10 @@ import (
 )
 
 const (
-	unpreparedCaveat = "The prior and the encoding were learnt from the rows that are certified. Set some rows aside for them with Preparation."
-	repeatedCaveat   = "The rule was fitted to repeated units, which new rows may share. Fit it with those as Clusters, or to one row for each unit."
+	unpreparedCaveat = "The prior and the encoding were learnt from the rows that are certified. " +
+		"Set some rows aside for them with Preparation."
+	repeatedCaveat = "The rule was fitted to repeated units, which new rows may share. " +
+		"Fit it with those as Clusters, or to one row for each unit."
 )
 
 // setup is a table and a learner's settings, checked against each other and made
@@ -87,7 +89,8 @@ func (c common) read(t *table.Table) (task problem.Task, err error) {
 	}
 	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
 	if _, gap, _ := certify.FirstGap(t, spec); gap >= 0 {
-		return task, fmt.Errorf("row %d has no outcome yet: leave out all the rows of its time or later, with the table's Filter or with --filter on %q, "+
+		return task, fmt.Errorf("row %d has no outcome yet: leave out all the rows of its time or later, "+
+			"with the table's Filter or with --filter on %q, "+
 			"since keeping the outcomes that came early would mislead", gap+1, t.Sampling().Time)
 	}
 	task = problem.Task{Policy: rule.NewPolicy(spec, c.blind), Unprepared: cmp.Or(c.unprepared, unpreparedCaveat)}

@@ -140,7 +140,8 @@ func (r tested) breakDown(name string, acts []float64, provenance Provenance) (*
 	}
 	levels, levelOf := subgroupLevels(column, r.rows)
 	if len(levels) > maxSubgroups {
-		return nil, fmt.Errorf("Subgroups: column %q has %d levels, and the limit is %d: derive a coarser column", name, len(levels), maxSubgroups)
+		return nil, fmt.Errorf("Subgroups: column %q has %d levels, and the limit is %d: derive a coarser column",
+			name, len(levels), maxSubgroups)
 	}
 	members := make([][]int, len(levels)+1)
 	for _, i := range r.rows {

@@ -21,9 +21,11 @@ func (f *Fit) String() string {
 	spec := f.core.Payoffs
 	var s strings.Builder
 	fmt.Fprintf(&s, "%s: a rule that chooses between %s and %s, from %d rows. %s is %s in %d of them.\n",
-		f.core.Provenance.Learner, spec.Actions[0], spec.Actions[1], f.Data.Rows, spec.Column, spec.Outcomes[0], f.Data.Positives)
+		f.core.Provenance.Learner, spec.Actions[0], spec.Actions[1], f.Data.Rows, spec.Column, spec.Outcomes[0],
+		f.Data.Positives)
 	if sampling := f.core.Sampling; sampling.Prevalence > 0 {
-		fmt.Fprintf(&s, "The figures are for a population in which it is %s in %.4g%%.\n", spec.Outcomes[0], 100*sampling.Prevalence)
+		fmt.Fprintf(&s, "The figures are for a population in which it is %s in %.4g%%.\n",
+			spec.Outcomes[0], 100*sampling.Prevalence)
 	} else if sampling != (table.Sampling{}) {
 		fmt.Fprintf(&s, "The rows were sampled with %s.\n", sampling)
 	}
@@ -31,7 +33,8 @@ func (f *Fit) String() string {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
 	}
 	if most := f.MostAtRisk(); most > 0 {
-		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n", spec.Cautious, setting.Amount(most))
+		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n",
+			spec.Cautious, setting.Amount(most))
 	}
 	fmt.Fprintf(&s, "Its decisions read %s.\n\n", listOrNone(f.Columns()))
 
@@ -53,7 +56,8 @@ func (f *Fit) String() string {
 	}
 	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
 	line := func(name string, score Score) {
-		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, setting.Amount(score.Payoff), regret(setting.Amount(score.Regret)), 100*score.ActionRate)
+		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, setting.Amount(score.Payoff),
+			regret(setting.Amount(score.Regret)), 100*score.ActionRate)
 	}
 	fmt.Fprintf(w, "\tpayoff\t%s%s\n", regret("regret"), spec.Actions[0])
 	line("the rule", scores.Vote)
@@ -132,7 +136,8 @@ func (f *Fit) Verdict() string {
 	}
 	switch {
 	case *gain.Lower <= 0:
-		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s", subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), more)
+		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s",
+			subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), more)
 	case gain.Rigorous():
 		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals, f.core.Payoffs), more)
 	}

@@ -32,7 +32,8 @@ func (b UtilityBuilder) Treatment(column, treated string, propensity any) Utilit
 func (b UtilityBuilder) Reward(formula string, low, high float64) UtilityBuilder {
 	call := fmt.Sprintf("Reward(%q, %g, %g)", formula, low, high)
 	b.trial.Reward = b.formula(call, formula)
-	b.trial.Range, b.trial.Typical = [2]float64{low, high}, [2]float64{float64(low/2) + float64(high/2), float64(low/2) + float64(high/2)}
+	b.trial.Range = [2]float64{low, high}
+	b.trial.Typical = [2]float64{float64(low/2) + float64(high/2), float64(low/2) + float64(high/2)}
 	return b
 }
 
@@ -47,10 +48,13 @@ func (b UtilityBuilder) Cost(amount any) UtilityBuilder {
 func (b UtilityBuilder) trialErr() error {
 	var p setting.Mistakes
 	low, high := b.trial.Range[0], b.trial.Range[1]
-	p.Check(b.trial.Propensity != "" && b.trial.Reward != "", `Utility(): a trial needs both its Treatment and its Reward, as in Treatment("arm", "offer", 0.5).Reward("bought", 0, 1)`)
+	p.Check(b.trial.Propensity != "" && b.trial.Reward != "",
+		`Utility(): a trial needs both its Treatment and its Reward, as in Treatment("arm", "offer", 0.5).Reward("bought", 0, 1)`)
 	p.Check(b.trial.Reward == "" || low < high && max(math.Abs(low), math.Abs(high)) <= payoff.Largest/1e10,
 		"Reward(%q, %g, %g): want the lowest possible reward and then the highest, both finite", b.trial.Reward, low, high)
-	p.Check(b.wholeBy == nil && b.named == nil, "Utility(): a Treatment's payoffs are its Reward and its Cost, so state no others")
-	p.Check(!b.cautious.Set, "Cautious(%q): no theorem covers a cautious rule for a Treatment, whose losses are not known beforehand: drop Cautious", b.cautious.Value)
+	p.Check(b.wholeBy == nil && b.named == nil,
+		"Utility(): a Treatment's payoffs are its Reward and its Cost, so state no others")
+	p.Check(!b.cautious.Set, "Cautious(%q): no theorem covers a cautious rule for a Treatment, "+
+		"whose losses are not known beforehand: drop Cautious", b.cautious.Value)
 	return p.Err()
 }

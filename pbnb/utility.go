@@ -153,11 +153,13 @@ func (b *UtilityBuilder) formula(call string, amount any) string {
 	case v.CanFloat():
 		x = v.Float()
 	default:
-		b.mistakes = setting.Appended(b.mistakes, call+`: want a number or a formula such as "-0.75 * Amount"; for a payoff that needs Go code, add it to the table as a column and name that`)
+		b.mistakes = setting.Appended(b.mistakes,
+			call+`: want a number or a formula such as "-0.75 * Amount"; for a payoff that needs Go code, add it to the table as a column and name that`)
 		return "0.5" // Any number will do that raises no further complaint.
 	}
 	if !(math.Abs(x) <= payoff.Largest) {
-		b.mistakes = setting.Appended(b.mistakes, fmt.Sprintf("%s: want a finite number, of size at most %g", call, payoff.Largest))
+		b.mistakes = setting.Appended(b.mistakes,
+			fmt.Sprintf("%s: want a finite number, of size at most %g", call, payoff.Largest))
 		return "0.5"
 	}
 	return strconv.FormatFloat(x, 'g', -1, 64)
@@ -185,8 +187,10 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		s.Actions = cmp.Or(b.actions, [2]string{"treat", "withhold"})
 	}
 	hasOutcome := b.column != "" && strings.TrimSpace(b.outcomes[0]) != ""
-	p.Check(hasOutcome || trial && b.trial.Propensity == "", `Utility(): name the outcome's column and values, as in Outcome("Status", "good", "bad")`)
-	p.Check(!hasOutcome || !payoff.SameLabel(b.outcomes[0], b.outcomes[1]), "Outcome(%q, %q, %q): want two different values", b.column, b.outcomes[0], b.outcomes[1])
+	p.Check(hasOutcome || trial && b.trial.Propensity == "",
+		`Utility(): name the outcome's column and values, as in Outcome("Status", "good", "bad")`)
+	p.Check(!hasOutcome || !payoff.SameLabel(b.outcomes[0], b.outcomes[1]),
+		"Outcome(%q, %q, %q): want two different values", b.column, b.outcomes[0], b.outcomes[1])
 	ways := b.wholeBy
 	if b.named != nil {
 		ways = setting.Appended(ways, "Pays")
@@ -197,7 +201,8 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		a, y := payoff.LabelIndex(s.Actions, n.action), payoff.LabelIndex(s.Outcomes, n.outcome)
 		p.Check(a >= 0, "Pays(%q, %q, …): the action comes first, and the actions are %q and %q (set them with Actions); %s",
 			n.action, n.outcome, s.Actions[0], s.Actions[1], setting.Hint(n.action, s.Actions[:]))
-		p.Check(y >= 0 || !hasOutcome, "Pays(%q, %q, …): the outcome comes second, and the outcomes are %q and %q (set them with Outcome); %s",
+		p.Check(y >= 0 || !hasOutcome,
+			"Pays(%q, %q, …): the outcome comes second, and the outcomes are %q and %q (set them with Outcome); %s",
 			n.action, n.outcome, s.Outcomes[0], s.Outcomes[1], setting.Hint(n.outcome, s.Outcomes[:]))
 		if a >= 0 && y >= 0 {
 			s.Pays[a][y] = n.formula
@@ -206,8 +211,11 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	if a := payoff.LabelIndex(s.Actions, b.cautious.Value); a >= 0 {
 		s.Cautious = s.Actions[a]
 	}
-	p.Check(!b.cautious.Set || s.Cautious != "", "Cautious(%q): want the action to keep to, %q or %q", b.cautious.Value, s.Actions[0], s.Actions[1])
-	p.Check(s.Budget == 0 || s.Cautious != s.Actions[0], "Cautious(%q): under a Budget the rule cannot keep to that action: make it cautious about leaving %q", s.Cautious, s.Actions[1])
+	p.Check(!b.cautious.Set || s.Cautious != "", "Cautious(%q): want the action to keep to, %q or %q",
+		b.cautious.Value, s.Actions[0], s.Actions[1])
+	p.Check(s.Budget == 0 || s.Cautious != s.Actions[0],
+		"Cautious(%q): under a Budget the rule cannot keep to that action: make it cautious about leaving %q",
+		s.Cautious, s.Actions[1])
 	_, err := s.Columns()
 	p.Add(err)
 	return s, p.Err()
@@ -220,7 +228,8 @@ func (b UtilityBuilder) String() string {
 		return "Payoffs with mistakes:\n" + err.Error()
 	}
 	var lines []string
-	if t := s.Trial; s.IsTrial() {
+	t := s.Trial
+	if s.IsTrial() {
 		lines = []string{
 			fmt.Sprintf("in the trial, %s is %s with probability %s", s.Column, s.Outcomes[0], t.Propensity),
 			fmt.Sprintf("the reward is %s, from %g to %g by assumption", t.Reward, t.Range[0], t.Range[1]),
@@ -230,7 +239,8 @@ func (b UtilityBuilder) String() string {
 	for a := 0; a < 2 && !s.IsTrial(); a++ {
 		action := s.Actions[a]
 		for y, outcome := range s.Outcomes {
-			lines = append(lines, fmt.Sprintf("%s when %s is %s pays %s", action, s.Column, cmp.Or(outcome, "not "+s.Outcomes[0]), cmp.Or(s.Pays[a][y], "0")))
+			lines = append(lines, fmt.Sprintf("%s when %s is %s pays %s", action, s.Column,
+				cmp.Or(outcome, "not "+s.Outcomes[0]), cmp.Or(s.Pays[a][y], "0")))
 		}
 	}
 	if s.MaxRegret > 0 {
@@ -247,7 +257,10 @@ func (b UtilityBuilder) String() string {
 
 // utilityOf turns stored payoffs back into a builder.
 func utilityOf(s payoff.Spec) UtilityBuilder {
-	b := UtilityBuilder{column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret, budget: s.Budget, trial: s.Trial, edition: s.Edition}
+	b := UtilityBuilder{
+		column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret,
+		budget: s.Budget, trial: s.Trial, edition: s.Edition,
+	}
 	b.cautious = setting.Optional[string]{Value: s.Cautious, Set: s.Cautious != ""}
 	if s.IsTrial() {
 		return b

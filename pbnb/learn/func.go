@@ -77,7 +77,8 @@ func (f ProbabilityFunc) Train(context.Context, Problem, job.Options) (Result, e
 func (f ProbabilityFunc) Vote(ctx context.Context, cases Cases) ([]float64, error) {
 	shares, err := f.Probabilities(ctx, cases)
 	for i, chance := range shares {
-		if shares[i] = 0; chance > cases.Cutoffs[i] {
+		shares[i] = 0
+		if chance > cases.Cutoffs[i] {
 			shares[i] = 1
 		}
 	}
@@ -92,7 +93,8 @@ func (f ProbabilityFunc) Probabilities(ctx context.Context, cases Cases) ([]floa
 	return each(ctx, cases, func(c Case) float64 {
 		chance := f(c)
 		if !(chance >= 0 && chance <= 1) && *c.err == nil {
-			*c.err = fmt.Errorf("the function returned %g, and a probability lies from 0 to 1: look for missing values, which Float gives as NaN", chance)
+			*c.err = fmt.Errorf("the function returned %g, and a probability lies from 0 to 1: "+
+				"look for missing values, which Float gives as NaN", chance)
 		}
 		return chance
 	})

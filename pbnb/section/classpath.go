@@ -19,7 +19,9 @@ func (p *Posterior) ClassPath() (lambdas []float64, weights [][]float64) {
 	for _, step := range p.Classes[0].Steps {
 		var logW []float64
 		for _, class := range p.Classes {
-			t, found := slices.BinarySearchFunc(class.Steps, step.Lambda, func(r sampler.Rung, lambda float64) int { return cmp.Compare(r.Lambda, lambda) })
+			t, found := slices.BinarySearchFunc(class.Steps, step.Lambda, func(r sampler.Rung, lambda float64) int {
+				return cmp.Compare(r.Lambda, lambda)
+			})
 			if found {
 				logW = append(logW, arith.Log(class.Start)+class.Steps[t].LogZ)
 			}

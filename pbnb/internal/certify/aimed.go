@@ -146,7 +146,8 @@ func aimedRowsNeeded(gains []float64, floor, target, delta float64) (int, error)
 			}
 		}
 		growth := average(func(x float64) float64 { return arith.Log1p(bet * x) })
-		constant, aiming := -arith.Log(delta), float64(arith.Pow(arith.NormalQuantile(min(max(delta, 1e-15), 0.5)), 2)/2)
+		constant := -arith.Log(delta)
+		aiming := float64(arith.Pow(arith.NormalQuantile(min(max(delta, 1e-15), 0.5)), 2) / 2)
 		rows = math.Ceil((aiming + (constant-aiming)*bet/most) / growth)
 	}
 	if !(rows > 0 && rows <= math.MaxInt32) {

@@ -14,7 +14,9 @@ import (
 // PrepareEach gives each source the table as its own recipe makes it, without the rows
 // that still wait for outcomes. The outcomes and the payoffs are read as the first rule
 // reads them, in the table that it returns.
-func PrepareEach(t *table.Table, spec payoff.Spec, sources []Source, names []string) (scored *table.Table, warnings []string, err error) {
+func PrepareEach(
+	t *table.Table, spec payoff.Spec, sources []Source, names []string,
+) (scored *table.Table, warnings []string, err error) {
 	for i := range sources {
 		s := &sources[i]
 		if s.Table, err = s.Rule.Prepare(t); err != nil {
@@ -71,12 +73,17 @@ func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, wa
 		}
 	}
 	for _, s := range sources {
-		if stored := s.Rule.Stored(); times != nil && stored.Until != nil && strings.EqualFold(stored.Sampling.Time, t.Sampling().Time) {
-			leave("they are no later than those that a rule was fitted on", func(time float64) bool { return time <= *stored.Until })
+		if stored := s.Rule.Stored(); times != nil && stored.Until != nil &&
+			strings.EqualFold(stored.Sampling.Time, t.Sampling().Time) {
+			leave("they are no later than those that a rule was fitted on", func(time float64) bool {
+				return time <= *stored.Until
+			})
 		}
 	}
 	if gap >= 0 {
-		leave(fmt.Sprintf("row %d has no outcome yet, and they are of its time or later", gap+1), func(time float64) bool { return time >= times[gap] })
+		leave(fmt.Sprintf("row %d has no outcome yet, and they are of its time or later", gap+1), func(time float64) bool {
+			return time >= times[gap]
+		})
 	}
 	if len(rows) == 0 {
 		err = fmt.Errorf("Certify: there is nothing to certify yet. %s", strings.Join(warnings, " "))

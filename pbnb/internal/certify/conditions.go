@@ -15,18 +15,26 @@ import (
 // Leaks returns a caveat for each column that seems to be known only after the
 // outcome. Those of the payoffs do not concern a blind rule. It looks at the given
 // rows alone.
-func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, predictors, inPayoffs []string) (ofPayoffs, ofPredictors []string) {
+func Leaks(
+	t *table.Table, rewards payoff.Rewards, rows []int, predictors, inPayoffs []string,
+) (ofPayoffs, ofPredictors []string) {
 	var realised []string
 	for _, name := range inPayoffs {
-		if c, err := t.Column(name); err == nil && suspect.FollowsOutcome(c, rows, rewards.First, slices.Contains(predictors, c.Name())) {
+		if c, err := t.Column(name); err == nil &&
+			suspect.FollowsOutcome(c, rows, rewards.First, slices.Contains(predictors, c.Name())) {
 			realised = append(realised, c.Name())
-			ofPayoffs = append(ofPayoffs, fmt.Sprintf("A payoff reads column %q, which seems to be known only after the outcome, and so leaks it into each decision. "+
-				"Use an amount that is known beforehand. %s", c.Name(), payoff.Realised))
+			ofPayoffs = append(ofPayoffs,
+				fmt.Sprintf("A payoff reads column %q, which seems to be known only after the outcome, "+
+					"and so leaks it into each decision. "+
+					"Use an amount that is known beforehand. %s", c.Name(), payoff.Realised))
 		}
 	}
 	for _, name := range predictors {
-		if c, err := t.Column(name); err == nil && (slices.Contains(realised, c.Name()) || suspect.GivesAway(c, rows, rewards.First)) {
-			ofPredictors = append(ofPredictors, fmt.Sprintf("The predictor %q gives the outcome away, so it may be known only after the decision. Leave it out with Exclude or --exclude.", c.Name()))
+		if c, err := t.Column(name); err == nil && (slices.Contains(realised, c.Name()) ||
+			suspect.GivesAway(c, rows, rewards.First)) {
+			ofPredictors = append(ofPredictors,
+				fmt.Sprintf("The predictor %q gives the outcome away, so it may be known only after the decision. "+
+					"Leave it out with Exclude or --exclude.", c.Name()))
 		}
 	}
 	return ofPayoffs, append(ofPredictors, rewardLeaks(t, rewards, rows, predictors)...)
@@ -45,7 +53,9 @@ func rewardLeaks(t *table.Table, rewards payoff.Rewards, rows []int, predictors 
 	}
 	for _, name := range predictors {
 		if c, err := t.Column(name); err == nil && (rewards.Spec.Tainted(t, name) || suspect.GivesAway(c, rows, high)) {
-			caveats = append(caveats, fmt.Sprintf("The predictor %q shares a source with the treatment or the reward, or gives the reward away, so it may be known only afterwards. Leave it out with Exclude or --exclude.", c.Name()))
+			caveats = append(caveats,
+				fmt.Sprintf("The predictor %q shares a source with the treatment or the reward, or gives the reward "+
+					"away, so it may be known only afterwards. Leave it out with Exclude or --exclude.", c.Name()))
 		}
 	}
 	return caveats
@@ -54,8 +64,10 @@ func rewardLeaks(t *table.Table, rewards payoff.Rewards, rows []int, predictors 
 // tooGood returns a caveat if another tool's column all but copies the outcome.
 func tooGood(t *table.Table, rewards payoff.Rewards, column string) []string {
 	if c, err := t.Column(column); err == nil && suspect.GivesAway(c, sampling.All(t.Len()), rewards.First) {
-		return []string{fmt.Sprintf("Column %q gives the outcome away, as predictions do on the rows that a model was trained on. "+
-			"Use predictions for rows that it never saw. If these are such, give Certify its training rows with FittedOn.", c.Name())}
+		return []string{fmt.Sprintf("Column %q gives the outcome away, "+
+			"as predictions do on the rows that a model was trained on. "+
+			"Use predictions for rows that it never saw. "+
+			"If these are such, give Certify its training rows with FittedOn.", c.Name())}
 	}
 	return nil
 }

@@ -116,13 +116,15 @@ func (g *Guarantee) ownMethods(of string) []method {
 			name: c.Method, needsCeiling: true,
 			certify: func(delta float64) (bound.Certificate, error) {
 				if delta != 1-g.Confidence {
-					return c, fmt.Errorf("By(%q): that method is computed while fitting, so it comes alone and at the fit's confidence; "+
+					return c, fmt.Errorf("By(%q): that method is computed while fitting, "+
+						"so it comes alone and at the fit's confidence; "+
 						"for another, fit again with Confidence", c.Method)
 				}
 				return Clone([]bound.Certificate{c})[0], nil
 			},
 			rowsNeeded: func(target, _ float64) (int, error) {
-				return 0, fmt.Errorf("RowsNeeded(%g): there is no forecast for %q; choose another method with By, or fit with a Holdout", target, c.Method)
+				return 0, fmt.Errorf("RowsNeeded(%g): there is no forecast for %q; "+
+					"choose another method with By, or fit with a Holdout", target, c.Method)
 			},
 		})
 	}

@@ -12,7 +12,9 @@ import (
 // costs only a logarithm, so it is close to 1.
 const gridSpacing = 1.05
 
-const lambdaCaveat = "This theorem needs λ fixed in payoff units before the data are seen, and this fit's λ was scaled by the rows' mean stake, or chosen from them. Fix it with LambdaInPayoffUnits, or quote Theorem 11(a) or Theorem 9."
+const lambdaCaveat = "This theorem needs λ fixed in payoff units before the data are seen, " +
+	"and this fit's λ was scaled by the rows' mean stake, or chosen from them. " +
+	"Fix it with LambdaInPayoffUnits, or quote Theorem 11(a) or Theorem 9."
 
 // An inequality is a bound of package bound, set to work on a posterior's regret.
 type inequality struct {
@@ -102,7 +104,10 @@ func byMoments(f func(bound.Moments, float64) (bound.Tuned, error)) limitsFunc {
 		// of their average is smaller, so this errs on the safe side.
 		e, square := s.Evidence, s.SquaredRegret
 		variance := max(square-float64(e.Risk*e.Risk), 0) * float64(e.N) / float64(max(e.N-1, 1))
-		tuned, err := f(bound.Moments{Mean: e.Risk, Variance: variance, MeanSquare: square, KL: e.KL, N: e.N, High: e.MaxLoss}, delta)
+		tuned, err := f(bound.Moments{
+			Mean: e.Risk, Variance: variance, MeanSquare: square, KL: e.KL, N: e.N,
+			High: e.MaxLoss,
+		}, delta)
 		return upperOnly(tuned.Upper, err)
 	}
 }

@@ -115,7 +115,9 @@ func (s summary) methods(by func(inequality) method) []method {
 }
 
 // method makes a method of a certificate that can be computed for any number of rows.
-func (s summary) method(q inequality, through string, certify func(s summary, delta float64) (bound.Certificate, error)) method {
+func (s summary) method(
+	q inequality, through string, certify func(s summary, delta float64) (bound.Certificate, error),
+) method {
 	return method{
 		name:         q.name,
 		printed:      through + q.name,
@@ -203,9 +205,11 @@ func payoffRange(spec payoff.Spec, maxRegret float64) (lowest, spread float64, k
 		case 0:
 			return 0, 0, false
 		case 1:
-			lows, ends = append(lows, constants[0]-maxRegret), append(ends, constants[0], constants[0]+maxRegret)
+			lows = append(lows, constants[0]-maxRegret)
+			ends = append(ends, constants[0], constants[0]+maxRegret)
 		default:
-			lows, ends = append(lows, slices.Min(constants)), append(ends, slices.Max(constants))
+			lows = append(lows, slices.Min(constants))
+			ends = append(ends, slices.Max(constants))
 		}
 	}
 	return floats.Min(lows), (floats.Max(ends) - floats.Min(ends)) / 2, true

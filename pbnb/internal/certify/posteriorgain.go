@@ -23,7 +23,8 @@ func (g *Guarantee) posteriorGain() method {
 	for _, action := range p.Spec.Quoted() {
 		floor := g.floor(p.Policy.Floor(p.Spec, action))
 		earned := p.Earned[action]
-		m := p.bets(bound.Certificate{Of: bound.GibbsGain, Baseline: quotedBaseline(p.Spec)}, floor.Loss, 0, func(j int) float64 { return earned[j] })
+		m := p.bets(bound.Certificate{Of: bound.GibbsGain, Baseline: quotedBaseline(p.Spec)}, floor.Loss, 0,
+			func(j int) float64 { return earned[j] })
 		m.needsCeiling = floor.NeedsCeiling
 		each = append(each, m)
 	}
@@ -58,7 +59,8 @@ func (g *Guarantee) Refuted(held payoff.Rewards, shares []float64) ([]string, er
 // near the payoff and must not have seen the rows.
 func (g *Guarantee) posteriorPayoff(lowest float64, caveats []string) method {
 	sure := max(g.Posterior.Centre, lowest+float64(1e-3*g.MaxRegret))
-	return g.Posterior.bets(bound.Certificate{Of: bound.GibbsPayoff, Caveats: caveats}, sure-lowest, sure, func(int) float64 { return sure })
+	return g.Posterior.bets(bound.Certificate{Of: bound.GibbsPayoff, Caveats: caveats}, sure-lowest, sure,
+		func(int) float64 { return sure })
 }
 
 // bets is PAC-Bayes on the gain, for what a voter earns above a baseline, which is

@@ -15,7 +15,10 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
-var quantities = []string{bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain, bound.ActionRate}
+var quantities = []string{
+	bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain,
+	bound.ActionRate,
+}
 
 // Question asks a guarantee for certificates of one quantity.
 type Question struct {
@@ -66,7 +69,8 @@ func (g *Guarantee) whyNot(of string, r *rule.Record) string {
 	case of == bound.VoteGain || of == bound.VoteRegret:
 		return "that takes rows which the rule has not seen: fit with a Holdout, or use Certify on new rows"
 	case g.Unproved != "":
-		return fmt.Sprintf("no theorem certifies the fitted rows under %s: ask about %q, with a Holdout", g.Unproved, bound.VoteGain)
+		return fmt.Sprintf("no theorem certifies the fitted rows under %s: ask about %q, with a Holdout",
+			g.Unproved, bound.VoteGain)
 	}
 	return fmt.Sprintf("no method for that applies to a %s fit: use the Gibbs learner, or ask about %q with a Holdout",
 		r.Provenance.Learner, bound.VoteRegret)
@@ -97,7 +101,8 @@ func (g *Guarantee) posteriorMethods(q Question) ([]method, error) {
 func (g *Guarantee) payoffMethods(s summary, declared setting.Optional[float64]) ([]method, error) {
 	largest := declared.Or(s.LargestPayoff)
 	if largest < s.LargestPayoff {
-		return nil, fmt.Errorf("MaxPayoff(%g): a fitted row has a payoff of size %g; declare the largest that any case could have", largest, s.LargestPayoff)
+		return nil, fmt.Errorf("MaxPayoff(%g): a fitted row has a payoff of size %g; "+
+			"declare the largest that any case could have", largest, s.LargestPayoff)
 	}
 	var caveats []string
 	lowest, spread, known := payoffRange(g.Posterior.Spec, g.MaxRegret)
@@ -105,7 +110,8 @@ func (g *Guarantee) payoffMethods(s summary, declared setting.Optional[float64])
 		lowest, spread = -largest-g.MaxRegret, largest
 	}
 	if !known && !declared.Set {
-		caveats = []string{fmt.Sprintf("The largest possible payoff was not declared, so the largest in these rows (%g) stands in for it. Declare it with MaxPayoff.", largest)}
+		caveats = []string{fmt.Sprintf("The largest possible payoff was not declared, "+
+			"so the largest in these rows (%g) stands in for it. Declare it with MaxPayoff.", largest)}
 	}
 	corollary := s.methods(func(q inequality) method { return s.payoffMethod(q, min(spread, declared.Or(spread)), caveats) })
 	return append([]method{g.posteriorPayoff(lowest, caveats)}, corollary...), nil
@@ -140,7 +146,8 @@ func (a Answer) named(methods []method, lenient bool) ([]method, error) {
 		case i >= 0:
 			picked = append(picked, i)
 		case slices.ContainsFunc(known, is):
-			unfits.Add(fmt.Errorf("By(%q): that method does not apply to %q of this fit; these do: %s", name, a.Of, setting.List(names)))
+			unfits.Add(fmt.Errorf("By(%q): that method does not apply to %q of this fit; these do: %s",
+				name, a.Of, setting.List(names)))
 		default:
 			typos.Add(fmt.Errorf("By(%q): there is no such method; %s", name, setting.Hint(name, names)))
 		}
@@ -182,13 +189,17 @@ func (a Answer) Each() ([]bound.Certificate, error) {
 func (a Answer) AlongLadder() ([]bound.Certificate, error) {
 	g := a.guarantee
 	if a.Of != bound.GibbsRegret || g.Posterior == nil || g.Posterior.Ladder == nil {
-		return nil, fmt.Errorf("Bound(%q).AlongLadder(): want %q, of a fit with a ladder, such as a Gibbs fit that is not cautious", a.Of, bound.GibbsRegret)
+		return nil, fmt.Errorf("Bound(%q).AlongLadder(): "+
+			"want %q, of a fit with a ladder, such as a Gibbs fit that is not cautious", a.Of, bound.GibbsRegret)
 	}
 	ladder := g.Posterior.Ladder
 	certificates := make([]bound.Certificate, len(ladder.Rungs))
 	for t, rung := range ladder.Rungs {
 		s := summary{Caveats: g.Posterior.Caveats, Lambda: rung.Lambda / ladder.MeanStake}
-		s.Evidence = bound.Evidence{Risk: min(rung.Regret, g.MaxRegret), KL: rung.KL, N: len(g.Posterior.Shares), MaxLoss: g.MaxRegret}
+		s.Evidence = bound.Evidence{
+			Risk: min(rung.Regret, g.MaxRegret), KL: rung.KL, N: len(g.Posterior.Shares),
+			MaxLoss: g.MaxRegret,
+		}
 		methods, err := a.named(s.methods(s.regretMethod), false)
 		if err != nil {
 			return nil, err
@@ -205,8 +216,10 @@ func (a Answer) AlongLadder() ([]bound.Certificate, error) {
 // divergence, ln(1/δ) and ln ξ(n).
 func (a Answer) Radius() (nats [3]float64, err error) {
 	methods, err := a.named(a.methods, false)
-	if err != nil || a.Of != bound.GibbsRegret || len(methods) > 1 || methods[0].name != bound.MethodTheorem11a || a.guarantee.Posterior == nil {
-		return nats, cmp.Or(err, fmt.Errorf("Bound(%q).Parts(): only the margin of %s on %q is divided", a.Of, bound.MethodTheorem11a, bound.GibbsRegret))
+	if err != nil || a.Of != bound.GibbsRegret || len(methods) > 1 || methods[0].name != bound.MethodTheorem11a ||
+		a.guarantee.Posterior == nil {
+		return nats, cmp.Or(err, fmt.Errorf("Bound(%q).Parts(): only the margin of %s on %q is divided",
+			a.Of, bound.MethodTheorem11a, bound.GibbsRegret))
 	}
 	xi, err := bound.Xi(len(a.guarantee.Posterior.Shares))
 	return [3]float64{a.guarantee.Posterior.KL, -arith.Log(1 - a.level()), arith.Log(xi)}, err
@@ -232,7 +245,8 @@ func (a Answer) RowsNeeded(target float64) (int, error) {
 		}
 	}
 	if counts == nil {
-		return 0, fmt.Errorf("RowsNeeded(%g): %w; it takes a better rule, or a target further from the estimate", target, bound.ErrOutOfReach)
+		return 0, fmt.Errorf("RowsNeeded(%g): %w; it takes a better rule, or a target further from the estimate",
+			target, bound.ErrOutOfReach)
 	}
 	return slices.Min(counts), nil
 }

@@ -33,19 +33,26 @@ func (s Source) Doubts(name string, t *table.Table, spec payoff.Spec) (d Doubts)
 			d.alike = append(d.alike, o.Alike...)
 			d.common = d.common || o.Common
 		} else if o.Rows != nil {
-			d.warnings = append(d.warnings, fmt.Sprintf("%d of the %d rows equal one of those behind %s. Rows repeat about as often by chance, so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
+			d.warnings = append(d.warnings,
+				fmt.Sprintf("%d of the %d rows equal one of those behind %s. Rows repeat about as often by chance, "+
+					"so they are taken to be new cases. Make sure that they are.", len(o.Rows), t.Len(), name))
 		}
 	}
 	for _, h := range s.History {
 		if shared := h.SharedClusters(t, d.Seen); shared > 0 {
-			d.Caveats = append(d.Caveats, fmt.Sprintf("%d of the %d rows are in Clusters that are among those behind %s. Leave those clusters out.", shared, t.Len(), name))
+			d.Caveats = append(d.Caveats,
+				fmt.Sprintf("%d of the %d rows are in Clusters that are among those behind %s. "+
+					"Leave those clusters out.", shared, t.Len(), name))
 		}
 	}
 	switch {
 	case d.Seen == nil && s.Rule != nil && FittedTo(s.Rule, t):
-		d.Caveats = append(d.Caveats, fmt.Sprintf("These are the rows of the very table behind %s, which flatters it. Use new rows.", name))
+		d.Caveats = append(d.Caveats,
+			fmt.Sprintf("These are the rows of the very table behind %s, which flatters it. Use new rows.", name))
 	case s.History == nil:
-		d.warnings = append(d.warnings, fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. To have that checked, give the rows that did to FittedOn, in Go.", name))
+		d.warnings = append(d.warnings,
+			fmt.Sprintf("The certificates assume that none of these rows had a part in making %s. "+
+				"To have that checked, give the rows that did to FittedOn, in Go.", name))
 	}
 	return d
 }
@@ -94,8 +101,11 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 		ofPayoffs = nil
 	}
 	for _, name := range rewards.Spec.Afterwards() {
-		if slices.ContainsFunc(append(s.Rule.Columns(), s.Column), func(read string) bool { return strings.EqualFold(read, name) }) {
-			others = append(others, fmt.Sprintf("The decisions read column %q, which is known only afterwards. Certify decisions that do not.", name))
+		if slices.ContainsFunc(append(s.Rule.Columns(), s.Column), func(read string) bool {
+			return strings.EqualFold(read, name)
+		}) {
+			others = append(others, fmt.Sprintf("The decisions read column %q, which is known only afterwards. "+
+				"Certify decisions that do not.", name))
 		}
 	}
 	if s.Rule == nil && s.History == nil {
@@ -106,7 +116,9 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 
 // Screen looks for rows that are not new. It returns the rows to certify on, and
 // each source's caveats.
-func Screen(t *table.Table, rewards payoff.Rewards, sources []Source, names []string, skipSeen bool) (rows []int, caveats [][]string, warnings []string, err error) {
+func Screen(
+	t *table.Table, rewards payoff.Rewards, sources []Source, names []string, skipSeen bool,
+) (rows []int, caveats [][]string, warnings []string, err error) {
 	caveats, skipped := make([][]string, len(sources)), make([]bool, t.Len())
 	for i, s := range sources {
 		d := s.Doubts(names[i], s.Table, rewards.Spec)
@@ -115,21 +127,26 @@ func Screen(t *table.Table, rewards payoff.Rewards, sources []Source, names []st
 		if len(d.Seen) == 0 {
 			continue
 		}
-		found := fmt.Sprintf("%d of the %d rows, the first being row %d, are among those behind %s", len(d.Seen), t.Len(), d.Seen[0]+1, names[i])
+		found := fmt.Sprintf("%d of the %d rows, the first being row %d, are among those behind %s",
+			len(d.Seen), t.Len(), d.Seen[0]+1, names[i])
 		if !skipSeen {
 			caveats[i] = append(caveats[i], found+", which flatters it. Leave them out with SkipSeen.")
 			continue
 		}
 		warnings = append(warnings, found+", and were left out.")
 		if d.common {
-			caveats[i] = append(caveats[i], "New cases often equal a fitted row by chance, so leaving those out changes the population. Add a column that identifies each case, or remove the fitted rows yourself.")
+			caveats[i] = append(caveats[i],
+				"New cases often equal a fitted row by chance, so leaving those out changes the population. "+
+					"Add a column that identifies each case, or remove the fitted rows yourself.")
 		}
 		for _, row := range d.alike {
 			skipped[row] = true
 		}
 	}
-	if rows = slices.DeleteFunc(sampling.All(t.Len()), func(row int) bool { return skipped[row] }); len(rows) == 0 {
-		return nil, nil, nil, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
+	rows = slices.DeleteFunc(sampling.All(t.Len()), func(row int) bool { return skipped[row] })
+	if len(rows) == 0 {
+		return nil, nil, nil, errors.New("SkipSeen(): every row has been seen before: " +
+			"certify on new rows, or fit with a Holdout")
 	}
 	return rows, caveats, warnings, nil
 }

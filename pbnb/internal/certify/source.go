@@ -61,7 +61,8 @@ func (s Source) Shares(ctx context.Context, t *table.Table, rewards payoff.Rewar
 	own := s.Rule.Payoffs.Actions
 	first, second := payoff.LabelIndex(spec.Actions, own[0]), payoff.LabelIndex(spec.Actions, own[1])
 	if first+second != 1 {
-		return nil, fmt.Errorf("its actions are %q and %q, and those of the payoffs %q and %q: name them alike with Actions", own[0], own[1], spec.Actions[0], spec.Actions[1])
+		return nil, fmt.Errorf("its actions are %q and %q, and those of the payoffs %q and %q: "+
+			"name them alike with Actions", own[0], own[1], spec.Actions[0], spec.Actions[1])
 	}
 	shares, err := s.Rule.Shares(ctx, t)
 	if err != nil {
@@ -84,10 +85,12 @@ func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) ([]floa
 		return nil, err
 	}
 	if column.Name() == rewards.Spec.Column {
-		return nil, errors.New("that is the outcome, which is unknown when the decision is made: name the column that holds the decisions")
+		return nil, errors.New("that is the outcome, which is unknown when the decision is made: " +
+			"name the column that holds the decisions")
 	}
 	if j := slices.IndexFunc(rows, column.IsMissing); j >= 0 {
-		return nil, fmt.Errorf("row %d has no decision (%d rows have none): fill them in, since leaving out the hard cases would flatter the rule", rows[j]+1, column.Missing())
+		return nil, fmt.Errorf("row %d has no decision (%d rows have none): "+
+			"fill them in, since leaving out the hard cases would flatter the rule", rows[j]+1, column.Missing())
 	}
 	var meanings []int
 	if s.Chances {
@@ -107,7 +110,8 @@ func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) ([]floa
 			cutoff := rewards.Payoffs[i].Cutoff()
 			shares[j] = arith.Indicator(chance > cutoff || cutoff == 0)
 		default:
-			return nil, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, and not a percentage or log odds", i+1, column.Text(i), rewards.Spec.Outcomes[0])
+			return nil, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, "+
+				"and not a percentage or log odds", i+1, column.Text(i), rewards.Spec.Outcomes[0])
 		}
 	}
 	return shares, nil
@@ -116,7 +120,10 @@ func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) ([]floa
 // decisionMeanings returns the action, 0 or 1, for which each level stands.
 func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
 	var found []int
-	for v, vocabulary := range [][2]string{spec.Actions, spec.Outcomes, {"1", "-1"}, {"1", "0"}, {"true", "false"}, {"yes", "no"}} {
+	for v, vocabulary := range [][2]string{
+		spec.Actions, spec.Outcomes, {"1", "-1"}, {"1", "0"}, {"true", "false"},
+		{"yes", "no"},
+	} {
 		meanings := make([]int, len(levels))
 		for l, level := range levels {
 			meanings[l] = payoff.LabelIndex(vocabulary, level)
@@ -127,12 +134,14 @@ func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
 		case v == 0:
 			return meanings, nil
 		case found != nil && !slices.Equal(found, meanings):
-			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as decisions: write %q and %q in it", setting.List(levels), spec.Actions[0], spec.Actions[1])
+			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as "+
+				"decisions: write %q and %q in it", setting.List(levels), spec.Actions[0], spec.Actions[1])
 		}
 		found = meanings
 	}
 	if found == nil {
-		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, or turn a score into decisions with the table's Derive", setting.List(levels), spec.Actions[0], spec.Actions[1])
+		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, "+
+			"or turn a score into decisions with the table's Derive", setting.List(levels), spec.Actions[0], spec.Actions[1])
 	}
 	return found, nil
 }

@@ -68,7 +68,9 @@ type background struct {
 func (b background) curve(ctx context.Context, column *table.Column, values []value) ([]Point, error) {
 	n := b.rows
 	own, cutoffs := len(b.drawn)-1, b.Policy.Cutoffs(b.payoffs, n)
-	points, scores, centres := make([]Point, len(values)), make([][]float64, len(values)), make([]float64, len(b.drawn))
+	points := make([]Point, len(values))
+	scores := make([][]float64, len(values))
+	centres := make([]float64, len(b.drawn))
 	shown := totalShare(values)
 	for g, v := range values {
 		points[g] = Point{Level: column.Text(v.row), Number: column.Float(v.row), Share: v.share}

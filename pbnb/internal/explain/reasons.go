@@ -46,18 +46,23 @@ func (r Rule) Reasons(ctx context.Context, columns []*table.Column, cutoffs []fl
 			orders = append(orders, forward, back)
 		}
 	}
-	parts, size := make([]Parts, len(cutoffs)), max(batchCells/((len(columns)+3)*(len(columns)+len(r.mean))), 1)
+	parts := make([]Parts, len(cutoffs))
+	size := max(batchCells/((len(columns)+3)*(len(columns)+len(r.mean))), 1)
 	cutoffs, usual = asked(cutoffs), asked([]float64{usual})[0]
 	err := parallel.For(ctx, (len(parts)+size-1)/size, func(ctx context.Context, batch int) error {
 		for _, order := range orders {
 			from, to := batch*size, min((batch+1)*size, len(parts))
 			paths, err := r.walk(ctx, columns, order, from, cutoffs[from:to], usual)
 			if err != nil {
-				return fmt.Errorf("the rule must answer for made-up cases between each row and the typical one, and there %w", err)
+				return fmt.Errorf("the rule must answer for made-up cases between each row and the typical "+
+					"one, and there %w", err)
 			}
 			for i, path := range paths {
 				p := &parts[from+i]
-				p.Score, p.Typical, p.Cutoff, p.Unusual = path[len(path)-1], path[0], path[2]-path[0], path[2]-path[1]
+				p.Score = path[len(path)-1]
+				p.Typical = path[0]
+				p.Cutoff = path[2] - path[0]
+				p.Unusual = path[2] - path[1]
 				if p.Columns == nil {
 					p.Columns = make([]float64, len(columns))
 				}
@@ -74,7 +79,9 @@ func (r Rule) Reasons(ctx context.Context, columns []*table.Column, cutoffs []fl
 // walk returns a path of scores for each case from a given one on. It begins with the
 // typical case at one half, at the usual cutoff and at the case's own, and goes on with
 // one more column of the case's at each step.
-func (r Rule) walk(ctx context.Context, columns []*table.Column, order []int, from int, cutoffs []float64, usual float64) ([][]float64, error) {
+func (r Rule) walk(
+	ctx context.Context, columns []*table.Column, order []int, from int, cutoffs []float64, usual float64,
+) ([][]float64, error) {
 	length := len(columns) + 3
 	var cases learn.Cases
 	for _, cutoff := range cutoffs {
@@ -83,7 +90,8 @@ func (r Rule) walk(ctx context.Context, columns []*table.Column, order []int, fr
 	mixed, rows := make([]*table.Column, len(columns)), make([]int, cases.Len())
 	for step, k := range order {
 		for j := range rows {
-			if rows[j] = from + j/length; j%length < step+3 {
+			rows[j] = from + j/length
+			if j%length < step+3 {
 				rows[j] = columns[k].Len() - 1
 			}
 		}

@@ -45,7 +45,9 @@ func asked(cutoffs []float64) []float64 {
 
 // paysBy reports whether a column reaches the rule's decisions through the payoffs.
 func (r Rule) paysBy(column *table.Column) bool {
-	return slices.ContainsFunc(r.Policy.Columns(r.Payoffs), func(name string) bool { return strings.EqualFold(name, column.Name()) })
+	return slices.ContainsFunc(r.Policy.Columns(r.Payoffs), func(name string) bool {
+		return strings.EqualFold(name, column.Name())
+	})
 }
 
 // take returns some rows of some columns.
@@ -59,7 +61,9 @@ func take(rows []int, columns ...*table.Column) (*table.Table, error) {
 
 // alter returns cases whose values in one column are those of other rows, and their
 // payoffs, given the real ones.
-func (r Rule) alter(cases *table.Table, payoffs []payoff.Row, column *table.Column, donors []int) (*table.Table, []payoff.Row, error) {
+func (r Rule) alter(
+	cases *table.Table, payoffs []payoff.Row, column *table.Column, donors []int,
+) (*table.Table, []payoff.Row, error) {
 	values, err := take(donors, column)
 	if err == nil {
 		cases, err = cases.With(values.Columns()...)

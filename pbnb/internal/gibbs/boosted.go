@@ -41,7 +41,8 @@ var styles = []trees.BoostStyle{
 // they add nothing.
 func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options) ([]class, error) {
 	if columns := len(f.scope.Columns); columns > trees.MaxFeatures {
-		return nil, fmt.Errorf("there are %d predictors, and boosted trees read at most %d: choose fewer, or use Prior().Screened().Informed()", columns, trees.MaxFeatures)
+		return nil, fmt.Errorf("there are %d predictors, and boosted trees read at most %d: "+
+			"choose fewer, or use Prior().Screened().Informed()", columns, trees.MaxFeatures)
 	}
 	task := d.task(f.knowledge)
 	var grown []trees.BoostResult
@@ -88,7 +89,10 @@ func (g Group) boosted(ctx context.Context, d *draft, f features, o job.Options)
 // task returns what the trees learn from, which is the preparation rows alone.
 func (d *draft) task(k knowledge) *trees.Boosting {
 	rows, _ := d.problem.Preparation()
-	t := &trees.Boosting{Features: d.view.Features(k.scope.Columns, rows), Start: make([]float64, len(rows)), Parts: problem.Parts(d.problem, rows), Seed: d.problem.Rand("trees").Uint64()}
+	t := &trees.Boosting{
+		Features: d.view.Features(k.scope.Columns, rows), Start: make([]float64, len(rows)),
+		Parts: problem.Parts(d.problem, rows), Seed: d.problem.Rand("trees").Uint64(),
+	}
 	t.Bins = d.view.Bins(t.Features, rows)
 	t.Y, t.Weights = problem.Labels(d.problem, rows)
 	for _, column := range k.scope.Columns {
@@ -108,7 +112,9 @@ func (d *draft) task(k knowledge) *trees.Boosting {
 // nil if they do not add enough. The evidence of a class with trees could not tell:
 // it charges the additive terms for what they learn, and the trees nothing. So here
 // both are scored on rows that they have not seen.
-func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32, grown []trees.BoostResult) ([]float64, error) {
+func (g Group) weigh(
+	ctx context.Context, d *draft, rival class, parts [][]int32, grown []trees.BoostResult,
+) ([]float64, error) {
 	if err := checkInformed(rival.Basis); err != nil {
 		return nil, err
 	}
@@ -116,7 +122,8 @@ func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32
 	some := problem.Thin(sampling.All(len(preparation)), rivalCells/len(rival.Basis))
 	rows := sampling.Pick(preparation, some)
 	y, weights := problem.Labels(d.problem, rows)
-	scores, err := optimise.OutOfFold(ctx, d.view.Matrix(rival.Basis, rows), y, weights, g.ridge(rival), sampling.Pick(problem.PartOf(parts), some))
+	scores, err := optimise.OutOfFold(ctx, d.view.Matrix(rival.Basis, rows), y, weights, g.ridge(rival),
+		sampling.Pick(problem.PartOf(parts), some))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +135,10 @@ func (g Group) weigh(ctx context.Context, d *draft, rival class, parts [][]int32
 		}
 	}
 	q := 2 + len(grown)
-	r := optimise.Ridge{SD: slices.Repeat([]float64{weightSpread}, q), Mean: make([]float64, q), Signs: slices.Repeat([]float64{1}, q), Groups: make([]int, q)}
+	r := optimise.Ridge{
+		SD: slices.Repeat([]float64{weightSpread}, q), Mean: make([]float64, q),
+		Signs: slices.Repeat([]float64{1}, q), Groups: make([]int, q),
+	}
 	r.SD[0], r.Signs[0], r.Mean[1] = constantSpread, 0, 1
 	with, err := optimise.FitBayesLogit(ctx, x, q, y, weights, r)
 	if err != nil {
@@ -150,8 +160,10 @@ func (g Group) roomForBumps(d *draft, smooth encode.Scope, ranked []int) encode.
 		room--
 	}
 	if room < all {
-		d.warnings = append(d.warnings, fmt.Sprintf("There is room for bumps on %d of %d columns, so they went to those that boosted trees, which read every column, found most useful. "+
-			"To choose for yourself, use Predictors, or a prior that is not Boosted.", room, all))
+		d.warnings = append(d.warnings,
+			fmt.Sprintf("There is room for bumps on %d of %d columns, so they went to those that boosted trees, "+
+				"which read every column, found most useful. "+
+				"To choose for yourself, use Predictors, or a prior that is not Boosted.", room, all))
 		smooth.Columns = sampling.Sorted(slices.DeleteFunc(ranked, func(k int) bool {
 			_, is := slices.BinarySearch(smooth.Columns, k)
 			return !is

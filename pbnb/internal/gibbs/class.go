@@ -66,7 +66,9 @@ func (d *draft) buildClasses(ctx context.Context, groups []Group, o job.Options)
 			return nil, named(g, err)
 		}
 		for _, c := range classes {
-			if all, owners = append(all, c), append(owners, g); g.Informed {
+			all = append(all, c)
+			owners = append(owners, g)
+			if g.Informed {
 				widest = max(widest, len(c.Basis))
 			}
 		}
@@ -78,7 +80,8 @@ func (d *draft) buildClasses(ctx context.Context, groups []Group, o job.Options)
 	for i, g := range owners {
 		c := &all[i]
 		c.logWeight, c.Name = logW[i], c.Name+g.suffix()
-		if names[c.Name]++; names[c.Name] > 1 {
+		names[c.Name]++
+		if names[c.Name] > 1 {
 			c.Name += fmt.Sprintf(" (%d)", names[c.Name])
 		}
 		var err error

@@ -40,10 +40,12 @@ func (d *draft) narrow(ctx context.Context, groups []Group) ([][]int, error) {
 		if g.On.Set {
 			scope.Columns = d.columns(g.On.Value)
 		}
-		if kept[i] = scope.Columns; !g.Screened && !g.Boosted {
+		kept[i] = scope.Columns
+		if !g.Screened && !g.Boosted {
 			continue
 		}
-		curves := g.Bumps.Set || g.Stumps.Set || slices.ContainsFunc(g.polynomials(), func(degree int) bool { return degree > 1 })
+		curves := g.Bumps.Set || g.Stumps.Set ||
+			slices.ContainsFunc(g.polynomials(), func(degree int) bool { return degree > 1 })
 		found, err := problem.ScreenColumns(ctx, d.problem, scope, curves)
 		if err != nil {
 			return nil, err

@@ -28,10 +28,13 @@ const (
 
 // diagnose reports the convergence of the classes' runs, whose kept rungs vote
 // with the given weights, and a warning with the advice if it is poor.
-func (c *setup) diagnose(ctx context.Context, results []*sampler.Result, weights []float64, advice string) (*section.Convergence, []string, error) {
+func (c *setup) diagnose(
+	ctx context.Context, results []*sampler.Result, weights []float64, advice string,
+) (*section.Convergence, []string, error) {
 	v := &section.Convergence{Islands: len(results[0].Clouds[0].IslandLogZ)}
 	if v.Islands < 2 {
-		return nil, []string{fmt.Sprintf("With %d particles there are too few to judge whether the sampler converged. The certificates still hold. Raise Particles.", len(results[0].Clouds[0].Weights))}, nil
+		return nil, []string{fmt.Sprintf("With %d particles there are too few to judge whether the sampler converged. "+
+			"The certificates still hold. Raise Particles.", len(results[0].Clouds[0].Weights))}, nil
 	}
 	v.LogZErrors, v.WeightErrors = c.spreadErrors(results, weights)
 	worst := slices.IndexFunc(weights, func(w float64) bool { return w > 0 })
@@ -47,13 +50,16 @@ func (c *setup) diagnose(ctx context.Context, results []*sampler.Result, weights
 
 	var faults []string
 	if v.LogZError > poorLogZError {
-		faults = append(faults, fmt.Sprintf("log Z at λ = %.4g is uncertain by %.1f", results[0].Clouds[worst].Lambda, v.LogZError))
+		faults = append(faults, fmt.Sprintf("log Z at λ = %.4g is uncertain by %.1f",
+			results[0].Clouds[worst].Lambda, v.LogZError))
 	}
 	if i := floats.MaxIdx(v.WeightErrors); v.WeightErrors[i] > poorWeightError {
-		faults = append(faults, fmt.Sprintf("the weight of the class %q is uncertain by %.2f", c.classes[i].Name, v.WeightErrors[i]))
+		faults = append(faults, fmt.Sprintf("the weight of the class %q is uncertain by %.2f",
+			c.classes[i].Name, v.WeightErrors[i]))
 	}
 	if faults != nil || v.Disagreement > poorDisagreement {
-		faults = append(faults, fmt.Sprintf("two independent halves of the particles decide %.1f%% of the rows differently", 100*v.Disagreement))
+		faults = append(faults, fmt.Sprintf("two independent halves of the particles decide %.1f%% of the "+
+			"rows differently", 100*v.Disagreement))
 		return v, []string{fmt.Sprintf("The sampler has not converged: %s. %s", strings.Join(faults, "; "), advice)}, nil
 	}
 	return v, nil, nil
@@ -65,7 +71,8 @@ func (b Trainer) convergenceAdvice() string {
 	if b.Effort == sampler.Careful {
 		remedy = "more Particles, more rungs"
 	}
-	return "The certificates still hold, each for its own fit and not for the best of several. For a steadier rule use " + remedy + " or a lower λ."
+	return "The certificates still hold, each for its own fit and not for the best of several. " +
+		"For a steadier rule use " + remedy + " or a lower λ."
 }
 
 // spreadErrors carries each class's error of ln Z over to the pooled ln Z of each

@@ -19,7 +19,8 @@ func (g Group) Explain() string {
 	}
 	if g.Bumps.Set {
 		over := map[bool]string{false: "each column", true: "each side of every pair of columns"}[g.Pairs]
-		classes = append(classes, fmt.Sprintf("linear scores with %s smooth bumps along %s of numbers", setting.Arguments(g.Bumps.Value), over))
+		classes = append(classes, fmt.Sprintf("linear scores with %s smooth bumps along %s of numbers",
+			setting.Arguments(g.Bumps.Value), over))
 	}
 	threshold := "the cutoff c(x)"
 	if g.Offset == rule.LogitOffset || g.Informed {
@@ -33,7 +34,8 @@ func (g Group) Explain() string {
 		Laplace: "independent and Laplace, with mean 0 and scale %g",
 	}[g.Family], g.Spread.Or(paperSpread))
 	if g.Informed && g.Spread.Set {
-		belief = fmt.Sprintf("learnt from the preparation rows, by a logit whose own prior has standard deviation %g", g.Spread.Value)
+		belief = fmt.Sprintf("learnt from the preparation rows, by a logit whose own prior has standard deviation %g",
+			g.Spread.Value)
 	} else if g.Informed {
 		belief = "learnt from the preparation rows, by a logit whose ridge is chosen by the evidence"
 	}
@@ -46,7 +48,8 @@ func (g Group) Explain() string {
 		"Coefficients: " + belief + ".",
 	}
 	if g.Boosted {
-		lines = append(lines, "Boosted: each class also has the score of boosted trees, which are grown on the preparation rows.")
+		lines = append(lines, "Boosted: each class also has the score of boosted trees, "+
+			"which are grown on the preparation rows.")
 	}
 	if g.Screened {
 		lines = append(lines, "Screened: on a wide table, only the columns that help on the preparation rows get terms.")
@@ -55,7 +58,8 @@ func (g Group) Explain() string {
 		lines = append(lines, "The score reads only "+strings.Join(g.On.Value, ", ")+".")
 	}
 	for _, t := range g.Trends {
-		lines = append(lines, fmt.Sprintf("No rule's score %s as %s grows.", map[int]string{1: "falls", -1: "rises"}[t.Sign], t.Column))
+		lines = append(lines, fmt.Sprintf("No rule's score %s as %s grows.",
+			map[int]string{1: "falls", -1: "rises"}[t.Sign], t.Column))
 	}
 	for _, b := range g.Beliefs {
 		lines = append(lines, fmt.Sprintf("One unit of %s adds %g to the score, give or take %g.", b.Column, b.Mean, b.SD))
@@ -64,7 +68,8 @@ func (g Group) Explain() string {
 		lines = append(lines, "The prior is centred on the score in column "+g.Start.Value+".")
 	}
 	if g.Guided {
-		lines = append(lines, "Guided: the ladder starts from the same logit on all the fitted rows, and the certificates are charged for that.")
+		lines = append(lines, "Guided: the ladder starts from the same logit on all the fitted rows, "+
+			"and the certificates are charged for that.")
 	}
 	if g.classCount() > 1 || g.Weighting == Given {
 		lines = append(lines, "Class weights: "+[...]string{

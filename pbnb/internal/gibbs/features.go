@@ -47,7 +47,9 @@ func (g Group) bases(ctx context.Context, d *draft, kept []int, o job.Options) (
 func (g Group) additive(d *draft, f features) (classes []class, err error) {
 	var mistakes setting.Mistakes
 	add := func(name string, err error, parts ...encode.Basis) {
-		classes = append(classes, class{Class: problem.NewClass(d.problem, name, f.completed(slices.Concat(parts...)), g.offset()), knowledge: f.knowledge})
+		classes = append(classes, class{
+			Class: problem.NewClass(d.problem, name, f.completed(slices.Concat(parts...)), g.offset()), knowledge: f.knowledge,
+		})
 		mistakes.Add(err)
 	}
 	// A monotone column takes only features that rise with it.

@@ -108,35 +108,45 @@ func (g Group) Err() error {
 	degrees := g.polynomials()
 	p.Check(!g.Degrees.Set || len(degrees) > 0, "Degrees(): want at least one degree, as in Degrees(1, 2, 3)")
 	for i, d := range degrees {
-		p.Check(d >= 0 && d <= encode.MaxDegree, "Degrees(%s): want degrees from 0 to %d", setting.Arguments(degrees), encode.MaxDegree)
+		p.Check(d >= 0 && d <= encode.MaxDegree, "Degrees(%s): want degrees from 0 to %d",
+			setting.Arguments(degrees), encode.MaxDegree)
 		p.Check(!slices.Contains(degrees[:i], d), "Degrees(%s): degree %d is given twice", setting.Arguments(degrees), d)
 	}
 	stumps := g.Stumps.Or(1)
 	p.Check(stumps >= 1 && stumps <= maxStumps, "Stumps(%d): want from 1 to %d stumps for each column", stumps, maxStumps)
 	badCount := func(count int) bool { return count < 2 || count > maxBumps }
-	p.Check(!g.Bumps.Set || len(g.Bumps.Value) > 0 && !slices.ContainsFunc(g.Bumps.Value, badCount), "Bumps(%s): want counts from 2 to %d, as in Bumps(5)", setting.Arguments(g.Bumps.Value), maxBumps)
+	p.Check(!g.Bumps.Set || len(g.Bumps.Value) > 0 && !slices.ContainsFunc(g.Bumps.Value, badCount),
+		"Bumps(%s): want counts from 2 to %d, as in Bumps(5)", setting.Arguments(g.Bumps.Value), maxBumps)
 	p.Check(g.Bumps.Set || !g.Pairs, "InPairs(): it applies to Bumps, so add those, as in Bumps(5).InPairs()")
 	spread, factor := g.Spread.Or(paperSpread), g.Constant.Or(1)
-	p.Check(spread >= leastSpread && spread <= greatestSpread, "%s(%g): want a spread from %g to %g, such as 2", g.Family, spread, leastSpread, greatestSpread)
+	p.Check(spread >= leastSpread && spread <= greatestSpread, "%s(%g): want a spread from %g to %g, such as 2",
+		g.Family, spread, leastSpread, greatestSpread)
 	p.Check(factor >= 1e-6 && factor <= 1e6, "WidenConstant(%g): want a factor from 1e-6 to 1e6, such as 5", factor)
-	p.Check(!g.Informed || g.Offset != rule.NoOffset, "NoCutoff(): an informed or guided prior is on log odds, which need the cutoff; drop one of the two, or make the learner Blind")
-	p.Check(!g.Informed || g.Family == Normal, "%s(%g): an informed or guided prior is normal; drop one of the two", g.Family, spread)
+	p.Check(!g.Informed || g.Offset != rule.NoOffset, "NoCutoff(): an informed or guided prior is on log odds, "+
+		"which need the cutoff; drop one of the two, or make the learner Blind")
+	p.Check(!g.Informed || g.Family == Normal, "%s(%g): an informed or guided prior is normal; drop one of the two",
+		g.Family, spread)
 	p.Check(!g.On.Set || len(g.On.Value) > 0, "On(): name at least one predictor; Degrees(0) is the class that reads none")
 	for _, t := range g.Trends {
 		opposite := func(u Trend) bool { return strings.EqualFold(u.Column, t.Column) && u.Sign > t.Sign }
-		p.Check(!slices.ContainsFunc(g.Trends, opposite), "Rising(%q) and Falling(%[1]q): keep one, or leave the column out", t.Column)
+		p.Check(!slices.ContainsFunc(g.Trends, opposite),
+			"Rising(%q) and Falling(%[1]q): keep one, or leave the column out", t.Column)
 	}
 	for _, b := range g.Beliefs {
 		against := func(t Trend) bool { return strings.EqualFold(t.Column, b.Column) && float64(t.Sign)*b.Mean < 0 }
 		p.Check(!slices.ContainsFunc(g.Trends, against), "%s: its sign is against the stated trend of that column: keep one", b)
-		p.Check(math.Abs(b.Mean) < math.Inf(1) && setting.FinitePositive(b.SD), "%s: want a finite mean and a finite, positive standard deviation", b)
+		p.Check(math.Abs(b.Mean) < math.Inf(1) && setting.FinitePositive(b.SD),
+			"%s: want a finite mean and a finite, positive standard deviation", b)
 	}
 	switch g.Weighting {
 	case ByComplexity:
-		p.Check(g.Eta == 0 || setting.FinitePositive(g.Eta), "WeightByComplexity(%g): want a finite η of 0 or more, such as 1", g.Eta)
+		p.Check(g.Eta == 0 || setting.FinitePositive(g.Eta),
+			"WeightByComplexity(%g): want a finite η of 0 or more, such as 1", g.Eta)
 	case Given:
-		p.Check(len(g.Weights) == g.classCount(), "Weights(%s): want one weight for each of the group's %d classes", setting.Arguments(g.Weights), g.classCount())
-		p.Check(!slices.ContainsFunc(g.Weights, func(w float64) bool { return !setting.FinitePositive(w) }), "Weights(%s): want finite, positive weights; leave out a class that should have none", setting.Arguments(g.Weights))
+		p.Check(len(g.Weights) == g.classCount(), "Weights(%s): want one weight for each of the group's %d classes",
+			setting.Arguments(g.Weights), g.classCount())
+		p.Check(!slices.ContainsFunc(g.Weights, func(w float64) bool { return !setting.FinitePositive(w) }),
+			"Weights(%s): want finite, positive weights; leave out a class that should have none", setting.Arguments(g.Weights))
 	}
 	return p.Err()
 }

@@ -51,7 +51,8 @@ func (g Group) inform(ctx context.Context, d *draft, c *class, most int) error {
 
 func checkInformed(b encode.Basis) error {
 	if len(b) > maxInformedTerms {
-		return fmt.Errorf("the class has %d coefficients, and an informed prior allows %d: make the prior Screened, use fewer predictors, or use a prior that is not informed", len(b), maxInformedTerms)
+		return fmt.Errorf("the class has %d coefficients, and an informed prior allows %d: "+
+			"make the prior Screened, use fewer predictors, or use a prior that is not informed", len(b), maxInformedTerms)
 	}
 	return nil
 }
@@ -76,7 +77,8 @@ func (g Group) ridge(c class) optimise.Ridge {
 				curved[c.scope.Variables[c.Basis[j][k]].Source] = true
 			}
 		}
-		if r.Only = localGroup; len(curved) > fewCurves {
+		r.Only = localGroup
+		if len(curved) > fewCurves {
 			r.Margin = 0
 		}
 	}

@@ -34,7 +34,8 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder) (knowledge, error) 
 			return -1
 		}
 		source := slices.IndexFunc(e.Sources, func(s encode.Source) bool { return s.Name == c.Name() })
-		mistakes.Check(slices.Contains(k.scope.Columns, source), "%s(%q): that column is not among those of On: add it there", call, name)
+		mistakes.Check(slices.Contains(k.scope.Columns, source),
+			"%s(%q): that column is not among those of On: add it there", call, name)
 		return source
 	}
 	// number returns the variable that is a column's value.
@@ -43,7 +44,8 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder) (knowledge, error) 
 		if values := (encode.Scope{Encoder: e, Columns: []int{source}}).Of(encode.Value); values != nil {
 			return values[0]
 		}
-		mistakes.Check(source < 0, "%s(%q): want a column of numbers, and this one holds text or nothing; for a level, Derive a column that is 1 there and 0 elsewhere", call, name)
+		mistakes.Check(source < 0, "%s(%q): want a column of numbers, and this one holds text or nothing; "+
+			"for a level, Derive a column that is 1 there and 0 elsewhere", call, name)
 		return -1
 	}
 	if g.On.Set {
@@ -63,7 +65,8 @@ func (g Group) knowledge(p learn.Problem, e *encode.Encoder) (knowledge, error) 
 			scale := e.Variables[j].Scale
 			e.Variables[j].Unclipped = true
 			k.beliefs[j] = Belief{Mean: b.Mean * scale, SD: b.SD * scale}
-			mistakes.Check(b.SD*scale >= leastSpread && max(b.SD, math.Abs(b.Mean))*scale <= greatestSpread, "%s: the column's standard deviation is %g, which makes that too large or too small: check its units", b, scale)
+			mistakes.Check(b.SD*scale >= leastSpread && max(b.SD, math.Abs(b.Mean))*scale <= greatestSpread,
+				"%s: the column's standard deviation is %g, which makes that too large or too small: check its units", b, scale)
 		}
 	}
 	if g.Start.Set {
@@ -87,14 +90,18 @@ func (g Group) checkStart(values []float64, blind bool) (warnings []string, err 
 	low, high := values[0], values[len(values)-1]
 	switch call, chances := fmt.Sprintf("StartingFrom(%q)", g.Start.Value), low >= 0 && high <= 1; {
 	case g.offset() == rule.LogitOffset && max(-low, high) > mostLogOdds:
-		err = fmt.Errorf("%s: want log odds, and the column runs from %g to %g: rescale a score in points with Derive, and mark any codes as missing", call, low, high)
+		err = fmt.Errorf("%s: want log odds, and the column runs from %g to %g: "+
+			"rescale a score in points with Derive, and mark any codes as missing", call, low, high)
 	case g.offset() == rule.LogitOffset && chances:
-		warnings = []string{call + " is read as log odds, but all its values lie from 0 to 1. If it is a probability p, Derive log(p / (1 - p)) and start from that."}
+		warnings = []string{call + " is read as log odds, but all its values lie from 0 to 1. " +
+			"If it is a probability p, Derive log(p / (1 - p)) and start from that."}
 	case g.offset() == rule.LogitOffset:
 	case blind || g.offset() == rule.NoOffset:
-		err = fmt.Errorf("%s: a rule without a cutoff compares its score with 0, so start from log odds, in an Informed group", call)
+		err = fmt.Errorf("%s: a rule without a cutoff compares its score with 0, so start from log odds, "+
+			"in an Informed group", call)
 	case !chances:
-		err = fmt.Errorf("%s: want a probability, and the column runs from %g to %g: for log odds, make the group Logistic or Informed", call, low, high)
+		err = fmt.Errorf("%s: want a probability, and the column runs from %g to %g: "+
+			"for log odds, make the group Logistic or Informed", call, low, high)
 	}
 	return warnings, err
 }

@@ -33,7 +33,10 @@ const (
 
 // PaperSegments returns the 320 rungs of Pellatt and Sun, scaled to end at top.
 func PaperSegments(top float64) []Segment {
-	return []Segment{{Call: "Linear", Steps: 64, To: top * 15 / 100}, {Call: "Linear", Steps: 128, To: top * 40 / 100}, {Call: "Linear", Steps: 128, To: top}}
+	return []Segment{
+		{Call: "Linear", Steps: 64, To: top * 15 / 100}, {Call: "Linear", Steps: 128, To: top * 40 / 100},
+		{Call: "Linear", Steps: 128, To: top},
+	}
 }
 
 func (l Ladder) adaptive() bool { return l.TargetESS.Set || l.UpTo.Set }
@@ -42,7 +45,8 @@ func (l Ladder) adaptive() bool { return l.TargetESS.Set || l.UpTo.Set }
 // mistake in the settings.
 func (l Ladder) Rungs() ([]float64, error) {
 	var p setting.Mistakes
-	p.Check(l.adaptive() || l.Segments != nil, "Ladder(): it has no rungs; add some, as in Ladder().Linear(64, 240) or Ladder().Paper()")
+	p.Check(l.adaptive() || l.Segments != nil,
+		"Ladder(): it has no rungs; add some, as in Ladder().Linear(64, 240) or Ladder().Paper()")
 	p.Check(!l.adaptive() || l.Segments == nil, "%s: a ladder is either adaptive (TargetESS, UpTo) or spelt out, not both", l)
 	ess, top := l.TargetESS.Or(defaultTargetESS), l.UpTo.Or(PaperTop)
 	p.Check(ess > 0 && ess < 1, "TargetESS(%g): want a fraction between 0 and 1, such as 0.9", ess)
@@ -57,10 +61,12 @@ func (l Ladder) Rungs() ([]float64, error) {
 		}
 		for _, lambda := range s.lambdas(last) {
 			if !(lambda > last && lambda <= MaxLambda) {
-				p.Check(false, "%s: the ladder must rise, but λ = %g follows %g; each λ must be above the last, and at most %g", s, lambda, last, MaxLambda)
+				p.Check(false, "%s: the ladder must rise, but λ = %g follows %g; "+
+					"each λ must be above the last, and at most %g", s, lambda, last, MaxLambda)
 				break
 			}
-			rungs, last = append(rungs, lambda), lambda
+			rungs = append(rungs, lambda)
+			last = lambda
 		}
 	}
 	return rungs, p.Err()

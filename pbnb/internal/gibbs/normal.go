@@ -30,8 +30,10 @@ type Gaussian struct {
 func (g Group) GaussianErr() error {
 	var p setting.Mistakes
 	p.Add(g.Err())
-	p.Check(g.classCount() == 1, "%s: a normal posterior has one class, and this has %d: give one degree, or Stumps, or one count of Bumps", g, g.classCount())
-	p.Check(g.Family == Normal && !g.Guided && g.Trends == nil, "%s: a normal posterior needs a normal prior, so it cannot be Uniform, Laplace, Guided, Rising or Falling: use Gibbs for those", g)
+	p.Check(g.classCount() == 1, "%s: a normal posterior has one class, and this has %d: "+
+		"give one degree, or Stumps, or one count of Bumps", g, g.classCount())
+	p.Check(g.Family == Normal && !g.Guided && g.Trends == nil, "%s: a normal posterior needs a normal prior, "+
+		"so it cannot be Uniform, Laplace, Guided, Rising or Falling: use Gibbs for those", g)
 	return p.Err()
 }
 
@@ -45,8 +47,12 @@ func (g Group) Gaussian(ctx context.Context, p learn.Problem, o job.Options) (n 
 		return n, err
 	}
 	c := s.classes[0]
-	n.Class, n.View, n.Warnings, n.Factor = c.Class, s.view, s.warnings, mat.NewTriDense(len(c.Basis), mat.Lower, nil)
-	if n.Findings = s.findings; !g.Informed {
+	n.Class = c.Class
+	n.View = s.view
+	n.Warnings = s.warnings
+	n.Factor = mat.NewTriDense(len(c.Basis), mat.Lower, nil)
+	n.Findings = s.findings
+	if !g.Informed {
 		var spread []float64
 		n.Mean, spread = g.moments(c)
 		for j, sd := range spread {

@@ -67,7 +67,10 @@ func (b Paper) result(ctx context.Context, c setup, runs paperRuns, choice paper
 		return r, err
 	}
 	// The published sampler has no islands, so take a run that differs only in them.
-	s := sampler.Settings{Particles: PublishedParticles, Islands: 4, Effort: sampler.Paper, Ladder: sampler.PaperLadder()[:SkippedRungs+rung+1]}
+	s := sampler.Settings{
+		Particles: PublishedParticles, Islands: 4, Effort: sampler.Paper,
+		Ladder: sampler.PaperLadder()[:SkippedRungs+rung+1],
+	}
 	for i, class := range c.classes {
 		s.Seed = c.problem.Rand(fmt.Sprint("islands ", i)).Uint64()
 		if upTo[i], err = sampler.SelfTuned(ctx, class.prior, c.risk(ctx, class), s); err != nil {
@@ -104,10 +107,11 @@ func (b Paper) run(ctx context.Context, c *setup, o job.Options) (r paperRuns, e
 	}
 	folds, classes := p.Folds(problem.ValidationFolds), len(samples)
 	votes := make([]PublishedVotes, len(folds)*classes)
-	err = parallel.Reporting(ctx, len(votes), "cross-validating", o.Part(0, 0.85), func(ctx context.Context, i int) (err error) {
-		votes[i], err = PublishedVote(ctx, samples[i%classes], folds[i/classes], p.Rand(fmt.Sprint("run ", i)).Uint64())
-		return err
-	})
+	err = parallel.Reporting(ctx, len(votes), "cross-validating", o.Part(0, 0.85),
+		func(ctx context.Context, i int) (err error) {
+			votes[i], err = PublishedVote(ctx, samples[i%classes], folds[i/classes], p.Rand(fmt.Sprint("run ", i)).Uint64())
+			return err
+		})
 	if err != nil {
 		return r, err
 	}
@@ -118,14 +122,16 @@ func (b Paper) run(ctx context.Context, c *setup, o job.Options) (r paperRuns, e
 		for _, prior := range priors {
 			regrets := make([]float64, len(lambdas))
 			for f, fold := range folds {
-				floats.Add(regrets, PublishedRegrets(samples[0], fold, votes[f*classes:(f+1)*classes], prior.logWeights(c.classes)))
+				floats.Add(regrets,
+					PublishedRegrets(samples[0], fold, votes[f*classes:(f+1)*classes], prior.logWeights(c.classes)))
 			}
 			floats.Scale(1/problem.Tested(folds), regrets)
 			if best.regrets == nil || floats.Min(regrets) < floats.Min(best.regrets) {
 				best = paperChoice{prior, regrets}
 			}
 		}
-		r.choices, r.keep = append(r.choices, best), append(r.keep, lambdas[floats.MinIdx(best.regrets)])
+		r.choices = append(r.choices, best)
+		r.keep = append(r.keep, lambdas[floats.MinIdx(best.regrets)])
 	}
 	slices.Sort(r.keep)
 	r.keep = slices.Compact(r.keep)

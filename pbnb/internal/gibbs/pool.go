@@ -23,7 +23,8 @@ func (c *setup) pool(results []*sampler.Result, weights []float64, thin thinning
 	for i, class := range c.classes {
 		path.Classes = append(path.Classes, class.Class.Class)
 		posterior.Classes = append(posterior.Classes, section.Class{
-			Name: class.Name, Coefficients: len(class.Basis), Prior: class.priorWeight(), Start: arith.Exp(class.logWeight), Steps: results[i].Rungs,
+			Name: class.Name, Coefficients: len(class.Basis), Prior: class.priorWeight(),
+			Start: arith.Exp(class.logWeight), Steps: results[i].Rungs,
 		})
 	}
 	for t, weight := range weights {

@@ -29,7 +29,9 @@ const (
 // PublishedRun runs the paper's sampler on one core, up to the last λ in keep, which
 // lists rungs of the paper's ladder in rising order. The run is the same up to
 // any rung wherever it stops. observe may be nil.
-func PublishedRun(ctx context.Context, s problem.Sample, seed uint64, keep []float64, observe func(*sampler.Cloud)) (*sampler.Result, error) {
+func PublishedRun(
+	ctx context.Context, s problem.Sample, seed uint64, keep []float64, observe func(*sampler.Cloud),
+) (*sampler.Result, error) {
 	prior, err := sampler.Normal(make([]float64, s.Width), slices.Repeat([]float64{PublishedSpread}, s.Width))
 	if err != nil {
 		return nil, err
@@ -39,7 +41,8 @@ func PublishedRun(ctx context.Context, s problem.Sample, seed uint64, keep []flo
 		ladder = ladder[:slices.Index(ladder, keep[len(keep)-1])+1]
 	}
 	return sampler.SelfTuned(ctx, prior, s.Risk(), sampler.Settings{
-		Particles: PublishedParticles, Effort: sampler.Paper, Ladder: ladder, Keep: keep, Seed: seed, Workers: 1, Observe: observe,
+		Particles: PublishedParticles, Effort: sampler.Paper, Ladder: ladder, Keep: keep, Seed: seed, Workers: 1,
+		Observe: observe,
 	})
 }
 
@@ -57,12 +60,14 @@ func PublishedVote(ctx context.Context, s problem.Sample, fold learn.Fold, seed 
 	var v PublishedVotes
 	rung := 0
 	_, err := PublishedRun(ctx, s.Select(fold.Train), seed, nil, func(c *sampler.Cloud) {
-		if rung++; rung <= SkippedRungs {
+		rung++
+		if rung <= SkippedRungs {
 			return
 		}
 		shares := make([]float64, test.Len())
 		kernel.NewVoter(c.Dim, c.Theta, c.Weights).Shares(shares, test.Features, test.Offsets)
-		v.logZ, v.shares = append(v.logZ, c.LogZ), append(v.shares, shares)
+		v.logZ = append(v.logZ, c.LogZ)
+		v.shares = append(v.shares, shares)
 	})
 	return v, err
 }

@@ -29,7 +29,8 @@ func (b Trainer) schedule(usual usualLadder, meanStake float64) (schedule, error
 	single := b.Choice == Fixed || b.Choice == InPayoffUnits
 	if single {
 		if !(lambda > 1e-12 && lambda <= MaxLambda) {
-			return schedule{}, fmt.Errorf("%s(%g): that is λ = %g on the ladder's scale; want it between 1e-12 and %g", call, b.Lambda, lambda, MaxLambda)
+			return schedule{}, fmt.Errorf("%s(%g): that is λ = %g on the ladder's scale; want it between 1e-12 and %g",
+				call, b.Lambda, lambda, MaxLambda)
 		}
 		usual.top = lambda
 	}
@@ -41,7 +42,8 @@ func (b Trainer) schedule(usual usualLadder, meanStake float64) (schedule, error
 	}
 	switch {
 	case single && lambda > top && (s.rungs != nil || s.ladder.UpTo.Set):
-		return schedule{}, fmt.Errorf("%s(%g): that is λ = %g on the ladder's scale, and the ladder ends at %g; extend the ladder, or leave it out", call, b.Lambda, lambda, top)
+		return schedule{}, fmt.Errorf("%s(%g): that is λ = %g on the ladder's scale, and the ladder ends at %g; "+
+			"extend the ladder, or leave it out", call, b.Lambda, lambda, top)
 	case single:
 		if s.rungs != nil {
 			below, _ := slices.BinarySearch(s.rungs, lambda)
@@ -93,7 +95,8 @@ func (s *schedule) keepNear(targets []float64) {
 			lambda = s.rungs[t]
 		}
 		if len(s.keep) == 0 || s.keep[len(s.keep)-1] != lambda {
-			s.keep, s.weights = append(s.keep, lambda), append(s.weights, 0)
+			s.keep = append(s.keep, lambda)
+			s.weights = append(s.weights, 0)
 		}
 		s.weights[len(s.weights)-1] += 1 / float64(len(targets))
 	}

@@ -42,7 +42,10 @@ func newSetup(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []
 		return nil, err
 	}
 	_, certified := p.Preparation()
-	c := &setup{draft: draft{problem: p, encoder: e, view: view}, voting: view, certified: make([]bool, p.Len()), rows: len(certified)}
+	c := &setup{
+		draft: draft{problem: p, encoder: e, view: view}, voting: view, certified: make([]bool, p.Len()),
+		rows: len(certified),
+	}
 	if c.classes, err = c.buildClasses(ctx, groups, o); err != nil {
 		return nil, err
 	}
@@ -52,7 +55,9 @@ func newSetup(ctx context.Context, p learn.Problem, e *encode.Encoder, groups []
 	}
 	// A guided class starts near its posterior, so some of a long table can tilt it.
 	if allGuided(groups) {
-		c.weighed = problem.Thin(c.weighed, problem.LogitCells/len(slices.MaxFunc(c.classes, func(a, b class) int { return len(a.Basis) - len(b.Basis) }).Basis))
+		c.weighed = problem.Thin(c.weighed, problem.LogitCells/len(slices.MaxFunc(c.classes, func(a, b class) int {
+			return len(a.Basis) - len(b.Basis)
+		}).Basis))
 	}
 	return c, nil
 }
@@ -70,18 +75,25 @@ func (c *setup) terms() int {
 func (c *setup) checkSize(particles, rungs int) (warnings []string, err error) {
 	var p setting.Mistakes
 	values := float64(particles) * float64(c.terms()) * float64(rungs)
-	p.Check(values <= maxCloudValues, "Particles(%d): with %d coefficients at %d rungs that is %.3g numbers, and the limit is %.3g; use fewer particles, predictors or degrees", particles, c.terms(), rungs, values, float64(maxCloudValues))
+	p.Check(values <= maxCloudValues,
+		"Particles(%d): with %d coefficients at %d rungs that is %.3g numbers, and the limit is %.3g; "+
+			"use fewer particles, predictors or degrees", particles, c.terms(), rungs, values, float64(maxCloudValues))
 	var crowded []string
 	for _, class := range c.classes {
 		q := len(class.Basis)
-		p.Check(float64(q)*float64(len(c.weighed)) <= maxFeatureValues, "the class %q has %d coefficients on %d rows, and the limit of their product is %.3g; use fewer rows, predictors or degrees", class.Name, q, len(c.weighed), float64(maxFeatureValues))
+		p.Check(float64(q)*float64(len(c.weighed)) <= maxFeatureValues,
+			"the class %q has %d coefficients on %d rows, and the limit of their product is %.3g; "+
+				"use fewer rows, predictors or degrees", class.Name, q, len(c.weighed), float64(maxFeatureValues))
 		if q > particles {
 			crowded = append(crowded, fmt.Sprintf("%s has %d", class.Name, q))
 		}
 	}
 	warnings = c.warnings
 	if crowded != nil {
-		warnings = append(warnings, fmt.Sprintf("There are more coefficients than the %d particles (%s), so the posterior is explored poorly. The certificates still hold. Raise Particles, or use fewer predictors.", particles, strings.Join(crowded, "; ")))
+		warnings = append(warnings,
+			fmt.Sprintf("There are more coefficients than the %d particles (%s), so the posterior is explored poorly. "+
+				"The certificates still hold. Raise Particles, or use fewer predictors.",
+				particles, strings.Join(crowded, "; ")))
 	}
 	return warnings, p.Err()
 }
@@ -107,7 +119,9 @@ func (c *setup) risk(ctx context.Context, class class) sampler.Energy {
 // result pools the classes' runs into the rule whose kept rungs vote with the given
 // weights. The model is its voter. Its sections are the posterior, and the particles of
 // every kept rung.
-func (c *setup) result(ctx context.Context, runs []*sampler.Result, weights []float64, thin thinning) (learn.Result, *rule.Model, error) {
+func (c *setup) result(
+	ctx context.Context, runs []*sampler.Result, weights []float64, thin thinning,
+) (learn.Result, *rule.Model, error) {
 	posterior, path := c.pool(runs, weights, thin)
 	shares, err := c.measure(ctx, posterior, path)
 	ladder := &learn.Ladder{Regret: posterior.Regret, MeanStake: posterior.MeanStake}

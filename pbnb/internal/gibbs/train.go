@@ -115,7 +115,8 @@ func (b Trainer) sample(ctx context.Context, c *setup, plan schedule, o job.Opti
 			o.Report("sampling "+class.Name, shown)
 		}
 		var err error
-		if risk := c.risk(ctx, class); choosing {
+		risk := c.risk(ctx, class)
+		if choosing {
 			frozen[i], results[i], err = sampler.Pilot(ctx, class.prior, risk, s)
 		} else {
 			results[i], err = sampler.Run(ctx, class.prior, risk, s)

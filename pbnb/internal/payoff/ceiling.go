@@ -34,7 +34,8 @@ func (r Rewards) Ceiling(t *table.Table) (Ceiling, error) {
 	for i, row := range rows {
 		stake := row.Stake(first[i])
 		if s.MaxRegret > 0 && stake > limit {
-			return Ceiling{}, fmt.Errorf("MaxRegret(%g): the wrong action in row %d has a regret of %g; declare the largest regret that any case could have, or cap the payoffs with min(…)", s.MaxRegret, i+1, stake)
+			return Ceiling{}, fmt.Errorf("MaxRegret(%g): the wrong action in row %d has a regret of %g; "+
+				"declare the largest regret that any case could have, or cap the payoffs with min(…)", s.MaxRegret, i+1, stake)
 		}
 		seen = max(seen, stake)
 		if worst := row.Worst(); worst > possible {
@@ -50,21 +51,26 @@ func (r Rewards) Ceiling(t *table.Table) (Ceiling, error) {
 	}
 	if s.MaxRegret == 0 {
 		return Ceiling{Value: possible, Caveats: []string{fmt.Sprintf(
-			"The largest possible regret was not declared, so the largest in these rows (%.6g) stands in for it. Declare it with MaxRegret or --max-regret. A Cautious rule's gain needs none.", possible)}}, nil
+			"The largest possible regret was not declared, so the largest in these rows (%.6g) stands in for it. "+
+				"Declare it with MaxRegret or --max-regret. A Cautious rule's gain needs none.", possible)}}, nil
 	}
 	c := Ceiling{Value: max(s.MaxRegret, seen)}
 	if possible > limit {
 		c.Caveats = append(c.Caveats, fmt.Sprintf(
-			"Row %d would have had a regret of %g under the other outcome, above the declared %g. Raise MaxRegret to the largest regret that any case could have.", possibleRow+1, possible, s.MaxRegret))
+			"Row %d would have had a regret of %g under the other outcome, above the declared %g. "+
+				"Raise MaxRegret to the largest regret that any case could have.", possibleRow+1, possible, s.MaxRegret))
 	}
 	switch top, below := r.atCeiling(); {
 	case top == nil || r.cappedByFormula(t, columns, top[0]):
 	case len(top) < fewestAtCap:
-		c.Copied = []string{fmt.Sprintf("MaxRegret(%g) equals the largest regret in the rows, so it seems read off the data, and a new case could exceed it. "+
-			"Declare a limit that is known beforehand, write a real cap into the payoffs with min(…), or make the rule Cautious, which needs no limit.", s.MaxRegret)}
+		c.Copied = []string{fmt.Sprintf("MaxRegret(%g) equals the largest regret in the rows, "+
+			"so it seems read off the data, and a new case could exceed it. "+
+			"Declare a limit that is known beforehand, write a real cap into the payoffs with min(…), "+
+			"or make the rule Cautious, which needs no limit.", s.MaxRegret)}
 	case len(top) <= below || below == 0: // A cap on a column piles the rows up at it.
 		c.Warnings = []string{fmt.Sprintf(
-			"MaxRegret(%g) equals the largest regret in these rows. The certificates hold only if it is a limit known beforehand, and not a figure read off the data.", s.MaxRegret)}
+			"MaxRegret(%g) equals the largest regret in these rows. The certificates hold only if it is a limit known "+
+				"beforehand, and not a figure read off the data.", s.MaxRegret)}
 	}
 	return c, nil
 }
@@ -92,7 +98,8 @@ func (r Rewards) atCeiling() (top []int, below int) {
 	ceiling, next := r.Spec.MaxRegret, 0.0
 	slack := 1e-9 * ceiling
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(ceiling, 'e', -1, 64), "e")
-	if power, _ := strconv.Atoi(exponent); len(mantissa) >= len("1.23") {
+	power, _ := strconv.Atoi(exponent)
+	if len(mantissa) >= len("1.23") {
 		slack = max(slack, math.Pow10(power-len(mantissa)+2))
 	}
 	for i, row := range r.Payoffs {

@@ -43,6 +43,7 @@ func (c Constraint) Breach(name string, used float64, rows int) []string {
 	if !(used > c.Limit+float64(3*math.Sqrt(c.Variance()/float64(rows)))) {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s acts on %.3g%% of the rows, which is over the %s of %.4g%%. Give its own payoffs that budget too.",
+	return []string{fmt.Sprintf("%s acts on %.3g%% of the rows, which is over the %s of %.4g%%. "+
+		"Give its own payoffs that budget too.",
 		name, 100*used, c.Name, 100*c.Limit)}
 }

@@ -56,7 +56,9 @@ func (s Spec) Observe(t *table.Table) ([]bool, Spec, error) {
 		if !ok {
 			is = SameLabel(text, s.Outcomes[0])
 			if !is && !SameLabel(text, s.Outcomes[1]) {
-				return nil, s, fmt.Errorf("row %d of column %q holds %q, which is neither %q nor %q; the column holds %s. Name its two values as the outcomes, or if it has more, derive a column with two or leave those rows out",
+				return nil, s, fmt.Errorf("row %d of column %q holds %q, which is neither %q nor %q; "+
+					"the column holds %s. Name its two values as the outcomes, or if it has more, "+
+					"derive a column with two or leave those rows out",
 					i+1, s.Column, text, s.Outcomes[0], s.Outcomes[1], someValues(column))
 			}
 			known[text] = is
@@ -91,7 +93,8 @@ func noValue(c *table.Column, row int, what string) error {
 	if stray := c.Spelling(row); stray != "" {
 		written = fmt.Sprintf("; this one holds %.40q among numbers", stray)
 	}
-	return fmt.Errorf("row %d has no %s in column %q (%d rows have none%s): fill them in, or leave them out with the table's Filter or with --filter, by the condition %q",
+	return fmt.Errorf("row %d has no %s in column %q (%d rows have none%s): "+
+		"fill them in, or leave them out with the table's Filter or with --filter, by the condition %q",
 		row+1, what, c.Name(), c.Missing(), written, "not missing("+formula.Quote(c.Name())+")")
 }
 
@@ -105,7 +108,9 @@ func (s Spec) Positives(first []bool) (int, error) {
 		}
 	}
 	if count == 0 || count == len(first) {
-		return count, fmt.Errorf("column %q has one value only, %q in all %d rows: a rule needs examples of both outcomes, so check the column's name and any filter", s.Column, s.Outcomes[index(count > 0)], len(first))
+		return count, fmt.Errorf("column %q has one value only, %q in all %d rows: "+
+			"a rule needs examples of both outcomes, so check the column's name and any filter",
+			s.Column, s.Outcomes[index(count > 0)], len(first))
 	}
 	return count, nil
 }

@@ -33,7 +33,8 @@ type Rewards struct {
 }
 
 // Realised is the advice for payoffs that are known only after the outcome.
-const Realised = "If the payoffs are the amounts that were realised, make the rule Blind (--blind) and keep their columns out of the predictors."
+const Realised = "If the payoffs are the amounts that were realised, " +
+	"make the rule Blind (--blind) and keep their columns out of the predictors."
 
 // Read finds the rewards and the sampling of every row.
 func (s Spec) Read(t *table.Table) (Rewards, error) {

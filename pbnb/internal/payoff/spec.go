@@ -51,7 +51,8 @@ func (s *Spec) UnmarshalJSON(data []byte) error {
 
 // describe names one of the four payoffs in an error.
 func (s Spec) describe(action, outcome int) string {
-	return fmt.Sprintf("the payoff of %q when %s is %q (%.200s)", s.Actions[action], s.Column, s.Outcomes[outcome], s.Pays[action][outcome])
+	return fmt.Sprintf("the payoff of %q when %s is %q (%.200s)",
+		s.Actions[action], s.Column, s.Outcomes[outcome], s.Pays[action][outcome])
 }
 
 // Columns lists the columns that the payoffs read, and checks their syntax.
@@ -190,7 +191,8 @@ func explainBadValue(t *table.Table, src string, row int, v float64) error {
 			return noValue(c, row, "value")
 		}
 	}
-	return fmt.Errorf("row %d gives %g, and a payoff must be a finite number of size at most %g: look for a division by zero or the logarithm of a number that is not positive", row+1, v, Largest)
+	return fmt.Errorf("row %d gives %g, and a payoff must be a finite number of size at most %g: "+
+		"look for a division by zero or the logarithm of a number that is not positive", row+1, v, Largest)
 }
 
 func (s Spec) checkOrder(rows []Row) error {
@@ -208,6 +210,8 @@ func (s Spec) checkOrder(rows []Row) error {
 	if 2*swapped < len(rows) {
 		advice = "if a column in the payoffs is negative there, write max(column, 0) in its place, or leave those rows out"
 	}
-	return fmt.Errorf("the payoffs look swapped in %d of %d rows: in row %d, %q pays %g against %g for %q when the outcome is %q, and %g against %g when it is %q; %s",
-		swapped, len(rows), first+1, s.Actions[0], r[0][0], r[1][0], s.Actions[1], s.Outcomes[0], r[0][1], r[1][1], s.Outcomes[1], advice)
+	return fmt.Errorf("the payoffs look swapped in %d of %d rows: "+
+		"in row %d, %q pays %g against %g for %q when the outcome is %q, and %g against %g when it is %q; %s",
+		swapped, len(rows), first+1, s.Actions[0], r[0][0], r[1][0], s.Actions[1], s.Outcomes[0], r[0][1], r[1][1],
+		s.Outcomes[1], advice)
 }

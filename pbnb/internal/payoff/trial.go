@@ -48,7 +48,8 @@ func (s Spec) Tainted(t *table.Table, name string) bool {
 }
 
 // ErrNoCutoffs refuses to read a trial as payoffs that are known beforehand.
-var ErrNoCutoffs = errors.New("a Treatment has no outcome to forecast, and so no cutoffs: state decisions, and not probabilities")
+var ErrNoCutoffs = errors.New("a Treatment has no outcome to forecast, and so no cutoffs: " +
+	"state decisions, and not probabilities")
 
 // trialRows is what a trial recorded of each row, besides its arm.
 type trialRows struct{ seen, propensities, costs []float64 }
@@ -67,12 +68,15 @@ func (r Rewards) readTrial(t *table.Table) (Rewards, error) {
 	inRange := fmt.Sprintf("a reward in the declared range, from %g to %g", low, high)
 	seen, errSeen := r.Spec.checked(t, "reward", trial.Reward, inRange, func(v float64) bool { return v >= low && v <= high })
 	chances, errChances := r.Spec.checked(t, "propensity", trial.Propensity, PropensityRange, ValidPropensity)
-	costs, errCosts := r.Spec.checked(t, "cost", trial.Cost, "a finite amount", func(v float64) bool { return math.Abs(v) <= Largest })
+	costs, errCosts := r.Spec.checked(t, "cost", trial.Cost, "a finite amount", func(v float64) bool {
+		return math.Abs(v) <= Largest
+	})
 	if err := errors.Join(errSeen, errChances, errCosts); err != nil {
 		return r, err
 	}
 	if r.Design.Stated.Prevalence > 0 {
-		return r, errors.New("no theorem covers a Treatment together with a Prevalence: state the chance of each row as Weights")
+		return r, errors.New("no theorem covers a Treatment together with a Prevalence: " +
+			"state the chance of each row as Weights")
 	}
 	r.trial = trialRows{seen, chances, costs}
 	r.Payoffs, r.Unknown = nil, ErrNoCutoffs
@@ -109,7 +113,8 @@ func (r Rewards) checkDraw() []string {
 }
 
 // PropensityRange says what [ValidPropensity] allows.
-const PropensityRange = "a chance of being treated between 0 and 1, since a case that could have only one arm says nothing of the other"
+const PropensityRange = "a chance of being treated between 0 and 1, " +
+	"since a case that could have only one arm says nothing of the other"
 
 // ValidPropensity reports whether both arms were possible.
 func ValidPropensity(e float64) bool { return min(e, 1-e) >= 1e-9 }
@@ -182,7 +187,8 @@ func (r Rewards) trialCeiling() (c Ceiling, err error) {
 		worst := (trial.Range[1]-trial.Range[0])/min(e, 1-e) + math.Abs(r.trial.costs[i])
 		c.Value = max(c.Value, worst)
 		if declared > 0 && worst > declared*(1+1e-12) {
-			return c, fmt.Errorf("MaxRegret(%g): in row %d the rewards' range over the rarer arm's chance, plus the cost, is %g; declare the most that this could be for any case", declared, i+1, worst)
+			return c, fmt.Errorf("MaxRegret(%g): in row %d the rewards' range over the rarer arm's chance, "+
+				"plus the cost, is %g; declare the most that this could be for any case", declared, i+1, worst)
 		}
 	}
 	_, fixedChance := literal(trial.Propensity)
@@ -192,7 +198,8 @@ func (r Rewards) trialCeiling() (c Ceiling, err error) {
 	case declared > 0:
 		c.Value = max(c.Value, declared)
 	default:
-		c.Caveats = []string{fmt.Sprintf("The propensity or the cost varies, so a limit is needed on the rewards' range over the rarer arm's chance, plus the cost. "+
+		c.Caveats = []string{fmt.Sprintf("The propensity or the cost varies, "+
+			"so a limit is needed on the rewards' range over the rarer arm's chance, plus the cost. "+
 			"The largest in these rows (%.6g) stands in for it. Declare it with MaxRegret or --max-regret.", c.Value)}
 	}
 	return c, nil

@@ -43,8 +43,10 @@ func worseThanConstant(fitted payoff.Rewards, shares []float64) []string {
 	if best.Payoff-own.Payoff <= 1e-9*(math.Abs(best.Payoff)+best.Regret) {
 		return nil
 	}
-	return []string{fmt.Sprintf("The rule earns less than \"%s\" even on the rows that it was fitted to: %s against %s per row. "+
-		"Check that the payoffs hold no sampling weights and nothing known only afterwards, or add predictors that tell the outcomes apart.",
+	return []string{fmt.Sprintf("The rule earns less than \"%s\" even on the rows that it was fitted to: "+
+		"%s against %s per row. "+
+		"Check that the payoffs hold no sampling weights and nothing known only afterwards, "+
+		"or add predictors that tell the outcomes apart.",
 		name, setting.Amount(own.Payoff), setting.Amount(best.Payoff))}
 }
 
@@ -61,8 +63,10 @@ func rareOutcome(fitted payoff.Rewards) []string {
 	if counts[rare] >= fewRows && float64(counts[rare]) >= smallShare*float64(fitted.Len()) {
 		return nil
 	}
-	return []string{fmt.Sprintf("The outcome %q is rare: %d of %d fitted rows have it, and the rule rests on those. Use few predictors, or more rows. "+
-		"Do not oversample it by copying rows: the payoffs already weigh the mistakes, and the certificates need the true shares.",
+	return []string{fmt.Sprintf("The outcome %q is rare: %d of %d fitted rows have it, and the rule rests on those. "+
+		"Use few predictors, or more rows. "+
+		"Do not oversample it by copying rows: "+
+		"the payoffs already weigh the mistakes, and the certificates need the true shares.",
 		fitted.Spec.Outcomes[rare], counts[rare], fitted.Len())}
 }
 
@@ -76,7 +80,8 @@ func (p *Problem) constantRule(shares []float64) []string {
 	if taken[0] == taken[1] {
 		return nil
 	}
-	return []string{fmt.Sprintf("The rule always does the same thing: it chooses %q in every fitted row that leaves a choice. That may be right, "+
+	return []string{fmt.Sprintf("The rule always does the same thing: "+
+		"it chooses %q in every fitted row that leaves a choice. That may be right, "+
 		"if no predictor moves the odds enough to pay. Check the signs and sizes of the payoffs, or add predictors or rows.",
 		p.task.Rewards.Spec.Actions[int(arith.Indicator(taken[1]))])}
 }
@@ -97,7 +102,8 @@ func MisspeltLabels(spec payoff.Spec, t *table.Table) (warnings []string) {
 			}
 			said = append(said, label)
 			if !slices.ContainsFunc(sampling.All(c.Len()), func(i int) bool { return c.Spelling(i) == label.Text }) {
-				warnings = append(warnings, fmt.Sprintf("A payoff compares column %q with %q, which no row holds; %s", c.Name(), label.Text, setting.Hint(label.Text, c.Levels())))
+				warnings = append(warnings, fmt.Sprintf("A payoff compares column %q with %q, which no row holds; %s",
+					c.Name(), label.Text, setting.Hint(label.Text, c.Levels())))
 			}
 		}
 	}

@@ -79,7 +79,8 @@ func TotalStake(p learn.Problem) float64 {
 func SampleOf(v rule.View, p learn.Problem, c Class, rows []int) (Sample, error) {
 	s := Sample{Width: len(c.Basis), Positive: make([]bool, len(rows)), Stakes: make([]float64, len(rows))}
 	if float64(s.Width)*float64(len(rows)) > maxSampleValues {
-		return s, fmt.Errorf("the class %q has %d coefficients on %d rows, and the limit of their product is %.3g: use fewer rows or predictors, or a lower degree", c.Name, s.Width, len(rows), float64(maxSampleValues))
+		return s, fmt.Errorf("the class %q has %d coefficients on %d rows, and the limit of their product is %.3g: "+
+			"use fewer rows or predictors, or a lower degree", c.Name, s.Width, len(rows), float64(maxSampleValues))
 	}
 	s.Features, s.Offsets = c.Features(v.Batch(rows))
 	for j, i := range rows {
@@ -123,7 +124,9 @@ func labels(rows []learn.Row, blind bool) (y []bool, weights []float64) {
 
 // FitLogit approximates the posterior of a ridge logit on at most most of the given
 // rows.
-func FitLogit(ctx context.Context, v rule.View, p learn.Problem, basis encode.Basis, rows []int, most int, ridge optimise.Ridge) (optimise.BayesLogit, error) {
+func FitLogit(
+	ctx context.Context, v rule.View, p learn.Problem, basis encode.Basis, rows []int, most int, ridge optimise.Ridge,
+) (optimise.BayesLogit, error) {
 	rows = Thin(rows, most)
 	y, weights := Labels(p, rows)
 	return optimise.FitBayesLogit(ctx, v.Matrix(basis, rows), len(basis), y, weights, ridge)

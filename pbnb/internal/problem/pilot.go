@@ -51,7 +51,8 @@ func (t Task) pilotTerms() (p pilot, err error) {
 		return p, err
 	}
 	predictors := p.cases.Predictors
-	if p.encoder, err = encode.Learn(predictors, predictors.Names(), t.Plan.Preparation, encode.Options{Clip: Clip}); err != nil {
+	if p.encoder, err = encode.Learn(predictors, predictors.Names(), t.Plan.Preparation,
+		encode.Options{Clip: Clip}); err != nil {
 		return p, err
 	}
 	p.basis = encode.Linear(sampling.All(min(p.encoder.Width(), maxPilotTerms)))

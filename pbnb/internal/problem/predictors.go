@@ -45,11 +45,14 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 	}
 	for _, name := range named.Or(t.Names()) {
 		if named.Set {
-			p.Check(!afterwards(name), "Predictors(%q): that is the outcome, or a trial's treatment or reward, which is unknown when the decision is made; leave it out", name)
-			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, which may depend on the outcome and which new cases lack; leave it out", name)
+			p.Check(!afterwards(name), "Predictors(%q): that is the outcome, or a trial's treatment or reward, "+
+				"which is unknown when the decision is made; leave it out", name)
+			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, "+
+				"which may depend on the outcome and which new cases lack; leave it out", name)
 		}
 		if !afterwards(name) && (named.Set || !designs(name) && !spec.Tainted(t, name)) && !taken[name] {
-			chosen, taken[name] = append(chosen, name), true
+			chosen = append(chosen, name)
+			taken[name] = true
 		}
 	}
 	return chosen, p.Err()

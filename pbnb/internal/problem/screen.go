@@ -73,7 +73,8 @@ func ScreenColumns(ctx context.Context, p learn.Problem, s encode.Scope, curves 
 	terms := 1
 	for _, t := range path.chosen {
 		if column := s.Columns[d.terms[t].column]; !slices.Contains(kept, column) && terms+sizes[column] <= mostTerms {
-			kept, terms = append(kept, column), terms+sizes[column]
+			kept = append(kept, column)
+			terms = terms + sizes[column]
 		}
 	}
 	if kept == nil { // No column varies.
@@ -148,7 +149,10 @@ func ReportScreening(r *learn.Result, m *rule.Model, findings ...Screening) {
 	for _, f := range findings {
 		out := f.Of - len(f.Kept)
 		r.Note("screened out", fmt.Sprintf("%d of %d columns: all but %s", out, f.Of, strings.Join(f.Kept, ", ")))
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The table is wide, so %d of %d columns were screened out on the preparation rows, and only %s got terms of their own. "+
-			"In all, the rule reads %d predictors. To choose for yourself, use Predictors.", out, f.Of, setting.List(f.Kept), len(m.Encoder.Sources)))
+		r.Warnings = append(r.Warnings,
+			fmt.Sprintf("The table is wide, so %d of %d columns were screened out on the preparation rows, "+
+				"and only %s got terms of their own. "+
+				"In all, the rule reads %d predictors. To choose for yourself, use Predictors.",
+				out, f.Of, setting.List(f.Kept), len(m.Encoder.Sources)))
 	}
 }

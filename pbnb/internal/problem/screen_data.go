@@ -79,7 +79,8 @@ func termsOf(column int, bins []uint8, numeric, curves bool) (terms []term) {
 		for bin := range values {
 			values[bin] /= math.Sqrt(variance)
 		}
-		if terms = append(terms, term{column, curved, values}); numeric {
+		terms = append(terms, term{column, curved, values})
+		if numeric {
 			earlier = append(earlier, values)
 		}
 	}

@@ -55,7 +55,8 @@ func (p *lassoPath) step(ctx context.Context) error {
 	variance := max(dot(residuals, residuals), 1e-12)
 	merit := p.products(residuals)
 	for t, product := range merit {
-		if merit[t] = product * product / variance; p.terms[t].curved {
+		merit[t] = product * product / variance
+		if p.terms[t].curved {
 			merit[t] -= curveHandicap
 		}
 	}

@@ -43,7 +43,10 @@ func Pooled(ctx context.Context, t *trees.Boosting) (trees.BoostResult, error) {
 	var coefficients []float64
 	unseen, least := make([]float64, len(start)), d.loss(start, start, 0)
 	for rank, best := 1, 0; rank <= min(best+2, mostRank); rank++ {
-		if err := parallel.For(ctx, d.folds, func(_ context.Context, k int) error { solvers[k].step(); return nil }); err != nil {
+		if err := parallel.For(ctx, d.folds, func(_ context.Context, k int) error {
+			solvers[k].step()
+			return nil
+		}); err != nil {
 			return r, err
 		}
 		for i, k := range d.fold {
@@ -60,7 +63,9 @@ func Pooled(ctx context.Context, t *trees.Boosting) (trees.BoostResult, error) {
 		}
 	}
 	d.eachColumn(coefficients, func(column int, byStep *byBin) {
-		r.Model.Trees = append(r.Model.Trees, t.Lookup(column, func(bin uint8) float64 { return byStep[stepOf(t, column, bin)] }))
+		r.Model.Trees = append(r.Model.Trees, t.Lookup(column, func(bin uint8) float64 {
+			return byStep[stepOf(t, column, bin)]
+		}))
 	})
 	return r, nil
 }
@@ -109,7 +114,8 @@ func (d *screenData) eachColumn(coefficients []float64, visit func(column int, v
 // derivatives returns the slope and the curvature of a row's log likelihood, by its log odds.
 func (d *screenData) derivatives(i int, score float64) (slope, curve float64) {
 	p := formula.Logistic(score)
-	if slope = -p; d.y[i] {
+	slope = -p
+	if d.y[i] {
 		slope = 1 - p
 	}
 	return d.weights[i] * slope, d.weights[i] * p * (1 - p)
@@ -144,7 +150,10 @@ type solver struct {
 }
 
 func (d *screenData) newSolver(left int, start []float64) *solver {
-	s := &solver{screenData: d, curves: make([]float64, len(start)), scores: make([]float64, len(start)), solution: make([]float64, len(d.terms))}
+	s := &solver{
+		screenData: d, curves: make([]float64, len(start)), scores: make([]float64, len(start)),
+		solution: make([]float64, len(d.terms)),
+	}
 	slopes := make([]float64, len(start))
 	for i, fold := range d.fold {
 		if fold != left {

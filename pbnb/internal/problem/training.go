@@ -33,7 +33,8 @@ func (t Task) otherScale() []string {
 		return []string{"In a trial nobody sees which action was right, so this is no regret in payoffs. Quote the gain."}
 	}
 	if _, limited := t.Policy.MostAtRisk(); limited {
-		return []string{"The rule is cautious, so this is about regret on the scale that it learns by, and not in payoffs. Quote its gain."}
+		return []string{"The rule is cautious, so this is about regret on the scale that it learns by, " +
+			"and not in payoffs. Quote its gain."}
 	}
 	return nil
 }
@@ -68,7 +69,8 @@ func (p *Problem) Training(r learn.Result, shares []float64) (t certify.Training
 	}
 	for i, c := range t.Own {
 		if c.Lower == nil && c.Upper == nil || c.Confidence != p.Confidence() {
-			return t, fmt.Errorf("the trainer's certificate by %q has no limit, or is not at the problem's confidence", c.Method)
+			return t, fmt.Errorf("the trainer's certificate by %q has no limit, "+
+				"or is not at the problem's confidence", c.Method)
 		}
 		t.Own[i].Caveats = slices.Concat(p.Caveats(), c.Caveats)
 	}

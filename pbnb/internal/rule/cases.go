@@ -47,7 +47,8 @@ func (c Cases) Forecast(ctx context.Context, f learn.Forecaster) ([]float64, err
 		return nil, err
 	}
 	if len(chances) != c.Len() || slices.ContainsFunc(chances, func(p float64) bool { return !isShare(p) }) {
-		return nil, fmt.Errorf("the voter returned %d probabilities for %d cases: want one for each, from 0 to 1", len(chances), c.Len())
+		return nil, fmt.Errorf("the voter returned %d probabilities for %d cases: want one for each, from 0 to 1",
+			len(chances), c.Len())
 	}
 	return slices.Clone(chances), nil
 }

@@ -63,7 +63,8 @@ func (c *Cloud) check(width int) error {
 		if err := class.check(width); err != nil {
 			return err
 		}
-		if terms += len(class.Basis); terms > maxCloudTerms {
+		terms += len(class.Basis)
+		if terms > maxCloudTerms {
 			return fmt.Errorf("the classes have more than the limit of %d terms in all", maxCloudTerms)
 		}
 	}
@@ -72,10 +73,12 @@ func (c *Cloud) check(width int) error {
 		rungWeights = append(rungWeights, r.Weight)
 		var weights [][]float64
 		for _, b := range r.Blocks {
-			if b.Class < 0 || b.Class >= len(c.Classes) || len(b.Weights) == 0 || len(b.Theta) != len(b.Weights)*len(c.Classes[b.Class].Basis) {
+			if b.Class < 0 || b.Class >= len(c.Classes) || len(b.Weights) == 0 ||
+				len(b.Theta) != len(b.Weights)*len(c.Classes[b.Class].Basis) {
 				return fmt.Errorf("the particles of class %d do not fit it", b.Class)
 			}
-			if blockTerms += len(c.Classes[b.Class].Basis); blockTerms > maxBlockTerms {
+			blockTerms += len(c.Classes[b.Class].Basis)
+			if blockTerms > maxBlockTerms {
 				return fmt.Errorf("the voting rungs have more than the limit of %d terms in all", maxBlockTerms)
 			}
 			weights = append(weights, b.Weights)

@@ -22,7 +22,10 @@ func RangesOf(t *table.Table, names []string, rows []int) (ranges []Range) {
 	for _, name := range names {
 		if values := numbersIn(t, name, rows); len(values) > 0 {
 			last, tenth := len(values)-1, (len(values)-1)/10
-			ranges = append(ranges, Range{name, [2]float64{values[0], values[last]}, [2]float64{values[tenth], values[last-tenth]}})
+			ranges = append(ranges, Range{name, [2]float64{values[0], values[last]}, [2]float64{
+				values[tenth],
+				values[last-tenth],
+			}})
 		}
 	}
 	return ranges
@@ -56,7 +59,8 @@ func (v Range) doubt(values []float64) string {
 		return fmt.Sprintf("Column %q is far outside its fitted range of %.6g to %.6g in %d of %d values, such as %.6g. %s",
 			v.Column, v.Extent[0], v.Extent[1], len(far), n, far[len(far)/2], advice)
 	case n >= fewest && (values[n/2] < v.Deciles[0] || values[(n-1)/2] > v.Deciles[1]):
-		return fmt.Sprintf("Column %q has a median of %.6g here, but lay between %.6g and %.6g in four fifths of the fitted rows. %s",
+		return fmt.Sprintf("Column %q has a median of %.6g here, "+
+			"but lay between %.6g and %.6g in four fifths of the fitted rows. %s",
 			v.Column, values[n/2], v.Deciles[0], v.Deciles[1], advice)
 	}
 	return ""

@@ -51,7 +51,8 @@ func New(r Record) *Rule {
 func Trained(r Record, voter learn.Voter, predictors *table.Table, rows []int) (*Rule, error) {
 	if m, ok := voter.(*Model); ok {
 		if err := m.Form.Check(m.Encoder.Width()); err != nil {
-			return nil, fmt.Errorf("the fit broke down numerically, so look for extreme values in the predictors or the settings: %w", err)
+			return nil, fmt.Errorf("the fit broke down numerically, "+
+				"so look for extreme values in the predictors or the settings: %w", err)
 		}
 		r.Model = *m
 		return New(r), nil

@@ -20,7 +20,8 @@ func NewTreeVote(trees []trees.Tree, weights []float64) *TreeVote {
 	v := &TreeVote{}
 	for t, w := range weights {
 		if w > 0 {
-			v.Trees, v.Weights = append(v.Trees, trees[t]), append(v.Weights, w)
+			v.Trees = append(v.Trees, trees[t])
+			v.Weights = append(v.Weights, w)
 		}
 	}
 	return v

@@ -83,9 +83,11 @@ func (d *Design) readWeights(t *table.Table) error {
 		case c.IsMissing(i) && c.Spelling(i) == "":
 			return fmt.Errorf("row %d has no weight in column %q: fill it in, or leave the row out", i+1, c.Name())
 		case !(w >= 0 && w <= 1e100):
-			return fmt.Errorf("row %d of column %q holds %.40q, and a weight must be a number that is not negative", i+1, c.Name(), c.Spelling(i))
+			return fmt.Errorf("row %d of column %q holds %.40q, and a weight must be a number that is not negative",
+				i+1, c.Name(), c.Spelling(i))
 		case w > d.Stated.MaxWeight*(1+1e-12) && d.Stated.MaxWeight > 0:
-			return fmt.Errorf("row %d has the weight %g, above the declared largest of %g: give MaxWeight or --max-weight the largest that any case could have", i+1, w, d.Stated.MaxWeight)
+			return fmt.Errorf("row %d has the weight %g, above the declared largest of %g: "+
+				"give MaxWeight or --max-weight the largest that any case could have", i+1, w, d.Stated.MaxWeight)
 		default:
 			d.Weights[i] = w
 		}
@@ -103,7 +105,8 @@ func (d *Design) readClusters(t *table.Table) (err error) {
 	}
 	sizes := Design{Clusters: d.Clusters}.Sizes(t.Len())
 	if declared, most := d.Stated.MaxCluster, int(slices.Max(sizes)); declared > 0 && most > declared {
-		return fmt.Errorf("a cluster in column %q has %d rows, above the declared largest of %d: give MaxCluster or --max-cluster the most that any cluster could have", d.Stated.Clusters, most, declared)
+		return fmt.Errorf("a cluster in column %q has %d rows, above the declared largest of %d: "+
+			"give MaxCluster or --max-cluster the most that any cluster could have", d.Stated.Clusters, most, declared)
 	}
 	if !d.byPeriod() { // A period is one step, whatever its size.
 		d.Largest *= d.largest("cluster", "MaxCluster or --max-cluster", float64(d.Stated.MaxCluster), sizes)
@@ -116,9 +119,13 @@ func (d *Design) largest(what, setting string, declared float64, sizes []float64
 	seen := slices.Max(sizes)
 	switch reached := floats.Count(func(size float64) bool { return size >= declared*(1-1e-9) }, sizes); {
 	case declared == 0:
-		d.Caveats = append(d.Caveats, fmt.Sprintf("The largest possible %s was not declared, so the largest in these rows (%.6g) stands in for it. Declare it with %s.", what, seen, setting))
+		d.Caveats = append(d.Caveats,
+			fmt.Sprintf("The largest possible %s was not declared, "+
+				"so the largest in these rows (%.6g) stands in for it. Declare it with %s.", what, seen, setting))
 	case reached > 0 && reached < min(fewestAtLargest, len(sizes)):
-		d.Caveats = append(d.Caveats, fmt.Sprintf("The declared largest %s, %g, is the largest in the rows, so it seems read off the data. Give %s a limit that is known beforehand.", what, declared, setting))
+		d.Caveats = append(d.Caveats,
+			fmt.Sprintf("The declared largest %s, %g, is the largest in the rows, so it seems read off the data. "+
+				"Give %s a limit that is known beforehand.", what, declared, setting))
 	}
 	return max(declared, seen)
 }

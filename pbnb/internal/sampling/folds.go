@@ -64,7 +64,9 @@ func deal(permutation []int, count int, first []bool) []int {
 		}
 	} else {
 		for _, outcome := range []bool{true, false} {
-			deck = append(deck, slices.DeleteFunc(slices.Clone(permutation), func(row int) bool { return first[row] != outcome })...)
+			deck = append(deck, slices.DeleteFunc(slices.Clone(permutation), func(row int) bool {
+				return first[row] != outcome
+			})...)
 		}
 	}
 	dealt := make([]int, 0, len(deck))

@@ -35,7 +35,8 @@ func Ties(rows []int, key func(row int) float64) (groups [][]int) {
 	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(key(i), key(j)) })
 	for from, to := 0, 1; to <= len(rows); to++ {
 		if to == len(rows) || key(rows[to]) != key(rows[from]) {
-			groups, from = append(groups, rows[from:to]), to
+			groups = append(groups, rows[from:to])
+			from = to
 		}
 	}
 	return groups

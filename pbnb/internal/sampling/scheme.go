@@ -51,6 +51,7 @@ func (s Scheme) Caveats(stated table.Sampling) []string {
 
 // OrderCaveat is the caveat of a holdout that declares an order or groups.
 func OrderCaveat(split string) string {
-	return split + " declares that the rows are ordered or grouped, and certificates assume independent, identically distributed rows. " +
+	return split + " declares that the rows are ordered or grouped, and certificates assume independent, " +
+		"identically distributed rows. " +
 		"If they are, split with Random. If not, state their Clusters or Time with the table's Sampled."
 }

@@ -38,7 +38,8 @@ func Keys(t *table.Table, setting, column string, times bool) ([]float64, error)
 	for i := range keys {
 		switch {
 		case c.IsMissing(i):
-			return nil, fmt.Errorf("%s: row %d has no value in column %q: fill it in, or leave the row out with the table's Filter", setting, i+1, column)
+			return nil, fmt.Errorf("%s: row %d has no value in column %q: "+
+				"fill it in, or leave the row out with the table's Filter", setting, i+1, column)
 		case !times:
 			keys[i] = float64(c.Code(i))
 		case c.Kind() == table.Number:
@@ -46,7 +47,8 @@ func Keys(t *table.Table, setting, column string, times bool) ([]float64, error)
 		default:
 			when, ok := cells.ParseDate(c.Text(i))
 			if !ok {
-				return nil, fmt.Errorf("%s: row %d of column %q holds %q: want numbers, or dates written year first, such as 2024-03-31", setting, i+1, column, c.Text(i))
+				return nil, fmt.Errorf("%s: row %d of column %q holds %q: want numbers, or dates written year first, "+
+					"such as 2024-03-31", setting, i+1, column, c.Text(i))
 			}
 			keys[i] = float64(when.UnixMicro())
 		}
@@ -170,7 +172,8 @@ func (s Scheme) holdout(u Units, seed uint64, strata []bool) (fitted, held []int
 	for _, stratum := range []bool{true, false} {
 		rows := slices.DeleteFunc(All(n), func(i int) bool { return strata[i] != stratum })
 		first, second := u.Rows(rows).cut(rng, (1-s.Share)*float64(len(rows)))
-		fitted, held = append(fitted, Pick(rows, first)...), append(held, Pick(rows, second)...)
+		fitted = append(fitted, Pick(rows, first)...)
+		held = append(held, Pick(rows, second)...)
 	}
 	return Sorted(fitted), Sorted(held)
 }

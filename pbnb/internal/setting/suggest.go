@@ -51,6 +51,8 @@ func List(texts []string) string {
 }
 
 func letters(s string) []rune {
-	kept := slices.DeleteFunc([]rune(strings.ToLower(s)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	kept := slices.DeleteFunc([]rune(strings.ToLower(s)), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	return kept[:min(len(kept), 64)]
 }

@@ -82,7 +82,8 @@ func trimCache(dir string, limit int64) {
 	}
 	slices.SortFunc(ours, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, info := range ours {
-		if limit -= info.Size(); limit < 0 {
+		limit -= info.Size()
+		if limit < 0 {
 			_ = os.Remove(filepath.Join(dir, info.Name()))
 		}
 	}

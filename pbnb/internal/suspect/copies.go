@@ -35,7 +35,8 @@ func Copies(t *table.Table) string {
 	// In a narrower table, what is left could be an age and its powers.
 	if copies == 0 && len(r.columns) > 4 {
 		if f, ok := r.dropJoined(); ok {
-			copies, ignored = r.copies(), append(ignored, f.Name())
+			copies = r.copies()
+			ignored = append(ignored, f.Name())
 		}
 	}
 	if copies == 0 {
@@ -44,9 +45,11 @@ func Copies(t *table.Table) string {
 	if ignored != nil {
 		apart = " apart from " + setting.List(ignored)
 	}
-	return fmt.Sprintf("%d of the %d rows are copies of earlier rows%s, too many for chance, and the certificates need independent rows. "+
+	return fmt.Sprintf("%d of the %d rows are copies of earlier rows%s, too many for chance, "+
+		"and the certificates need independent rows. "+
 		"Fit on the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, "+
-		"and merely dropping duplicates can distort the shares. If they are repeated units, such as customers, state them as Clusters, or keep one row for each unit.", copies, t.Len(), apart)
+		"and merely dropping duplicates can distort the shares. If they are repeated units, such as customers, "+
+		"state them as Clusters, or keep one row for each unit.", copies, t.Len(), apart)
 }
 
 // A field is a column and its position in the table.
@@ -137,9 +140,11 @@ func (r *records) copies() int {
 func (r *records) honestRepeats(f field, original []bool) (expected float64, fine bool) {
 	seen := make([]int32, len(original))
 	var pairs, rows float64
-	values, counts := slices.Clone(r.scratch.by(func(i int) uint64 { return hash(f.Column, f.j, i) }).leader), make([]int32, len(original))
+	values := slices.Clone(r.scratch.by(func(i int) uint64 { return hash(f.Column, f.j, i) }).leader)
+	counts := make([]int32, len(original))
 	for i, leader := range values {
-		if counts[leader]++; original[i] {
+		counts[leader]++
+		if original[i] {
 			pairs += float64(seen[leader])
 			rows++
 			seen[leader]++

@@ -28,7 +28,8 @@ func GivesAway(c *table.Column, rows []int, first []bool) bool {
 func FollowsOutcome(c *table.Column, rows []int, first []bool, predictor bool) bool {
 	p := newProfile(c, rows, first)
 	_, removed := p.predicts()
-	return (removed >= copyShare || removed >= nearCopyShare && !predictor) && len(rows) >= fewestForCopy || p.oneSided().unusual > 0
+	return (removed >= copyShare || removed >= nearCopyShare && !predictor) && len(rows) >= fewestForCopy ||
+		p.oneSided().unusual > 0
 }
 
 // The shares of errors that a copy of the outcome removes, and a near copy.
@@ -38,16 +39,19 @@ const copyShare, nearCopyShare = 0.95, 0.8
 const fewestForCopy = 40
 
 func (p profile) leak() string {
-	const advice = "If it is known only after the decision, the rule and its certificates are worthless for new cases, so " + leaveOut
+	const advice = "If it is known only after the decision, " +
+		"the rule and its certificates are worthless for new cases, so " + leaveOut
 	if right, removed := p.predicts(); removed >= nearCopyShare {
 		verb := "gives"
 		if removed < copyShare {
 			verb = "nearly gives"
 		}
-		return fmt.Sprintf("%s the outcome away: by itself it predicts %d of %d rows. %s", verb, right, p.present.rows+p.missing.rows, advice)
+		return fmt.Sprintf("%s the outcome away: by itself it predicts %d of %d rows. %s",
+			verb, right, p.present.rows+p.missing.rows, advice)
 	}
 	if s := p.oneSided(); s.good() {
-		return fmt.Sprintf("may give the outcome away: it hardly ever varies under one outcome, but departs from that in %d of the %d rows with the other. %s",
+		return fmt.Sprintf("may give the outcome away: it hardly ever varies under one outcome, "+
+			"but departs from that in %d of the %d rows with the other. %s",
 			s.unusual, s.rows, advice)
 	}
 	return ""

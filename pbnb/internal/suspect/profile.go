@@ -41,7 +41,8 @@ func newProfile(c *table.Column, rows []int, first []bool) profile {
 		if c.Kind() == table.Category {
 			key = float64(c.Code(i))
 		}
-		keys[one.first], p.present = append(keys[one.first], key), p.present.plus(one)
+		keys[one.first] = append(keys[one.first], key)
+		p.present = p.present.plus(one)
 	}
 	slices.Sort(keys[0])
 	slices.Sort(keys[1])

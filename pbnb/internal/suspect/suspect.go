@@ -30,11 +30,14 @@ const fewestRows = 20
 func Column(c *table.Column, rows []int, first []bool) []string {
 	p := newProfile(c, rows, first)
 	if p.present.rows == 0 { // The other checks need a value to look at.
-		return []string{fmt.Sprintf("Column %q has no values, so nothing is learnt from it: check the file, or %s", c.Name(), leaveOut)}
+		return []string{fmt.Sprintf("Column %q has no values, so nothing is learnt from it: check the file, or %s",
+			c.Name(), leaveOut)}
 	}
 	var warnings []string
 	// What is said of a date or an identifier makes the rest beside the point.
-	for _, finding := range []string{cmp.Or(p.date(), p.weight(), p.identifier(), p.leak(), p.manyLevels(), p.nearTwins()), p.code()} {
+	for _, finding := range []string{
+		cmp.Or(p.date(), p.weight(), p.identifier(), p.leak(), p.manyLevels(), p.nearTwins()), p.code(),
+	} {
 		if finding != "" {
 			warnings = append(warnings, fmt.Sprintf("Column %q %s", c.Name(), finding))
 		}
@@ -73,7 +76,8 @@ func (p profile) weight() string {
 	if p.Kind() != table.Number || p.values[0].number < 0 || !bare && !weightName.MatchString(p.Name()) {
 		return ""
 	}
-	return "looks like sampling weights, and is being used as a predictor. State it as the table's Weights or with --weights, or " + leaveOut
+	return "looks like sampling weights, and is being used as a predictor. " +
+		"State it as the table's Weights or with --weights, or " + leaveOut
 }
 
 func (p profile) identifier() string {
@@ -83,19 +87,22 @@ func (p profile) identifier() string {
 		// Amounts may all differ too, but they do not fill a range without gaps.
 		span := p.values[distinct-1].number - p.values[0].number
 		is = p.all(func(g group) bool { return g.number == math.Trunc(g.number) }) &&
-			(distinct == n && span < 1.5*float64(p.Len()) || idName.MatchString(p.Name()) && (is || distinct > encode.MaxLevels))
+			(distinct == n && span < 1.5*float64(p.Len()) || idName.MatchString(p.Name()) && (is ||
+				distinct > encode.MaxLevels))
 	}
 	if !is || n < fewestRows {
 		return ""
 	}
-	return fmt.Sprintf("looks like an ID, with %d different values in %d rows. What is learnt from it will not hold for new cases, so %s", distinct, n, leaveOut)
+	return fmt.Sprintf("looks like an ID, with %d different values in %d rows. "+
+		"What is learnt from it will not hold for new cases, so %s", distinct, n, leaveOut)
 }
 
 func (p profile) manyLevels() string {
 	if p.Kind() == table.Number || len(p.values) <= encode.MaxLevels {
 		return ""
 	}
-	return fmt.Sprintf("has %d levels, and at most the %d commonest are told apart. Group them into fewer, or %s", len(p.values), encode.MaxLevels, leaveOut)
+	return fmt.Sprintf("has %d levels, and at most the %d commonest are told apart. Group them into fewer, or %s",
+		len(p.values), encode.MaxLevels, leaveOut)
 }
 
 func (p profile) nearTwins() string {
@@ -106,7 +113,8 @@ func (p profile) nearTwins() string {
 	for _, g := range p.values {
 		key := strings.Join(strings.Fields(strings.TrimSuffix(strings.ToLower(norm.NFKC.String(g.text)), ".")), " ")
 		if twin, ok := seen[key]; ok && len(key) > 1 { // Codes of one letter often differ by case.
-			return fmt.Sprintf("has the levels %.40q and %.40q, which count as different. If they mean the same, spell them alike.", twin, g.text)
+			return fmt.Sprintf("has the levels %.40q and %.40q, which count as different. "+
+				"If they mean the same, spell them alike.", twin, g.text)
 		}
 		seen[key] = g.text
 	}
@@ -129,9 +137,12 @@ func (p profile) code() string {
 		gap, spread := math.Abs(c.number-c.next), math.Abs(c.next-c.far)
 		apart := math.Abs(c.number) > 1 && (c.rows > 1 && gap > spread/2 || gap > 5*spread)
 		onlyNegative := c.number < 0 && c.next >= 0 && c.rows > 2 && last >= fewestRows
-		if text := fmt.Sprintf("%.0f", c.number); (apart || onlyNegative) && c.number == math.Trunc(c.number) && nines.MatchString(text) {
-			return fmt.Sprintf("is %s in %d of %d fitted rows, and otherwise runs from %g to %g. If that is a code and no quantity, "+
-				"declare it with MarkMissing(%q, %[1]q) or --missing-code.", text, c.rows, p.present.rows+p.missing.rows, min(c.next, c.far), max(c.next, c.far), p.Name())
+		if text := fmt.Sprintf("%.0f", c.number); (apart || onlyNegative) && c.number == math.Trunc(c.number) &&
+			nines.MatchString(text) {
+			return fmt.Sprintf("is %s in %d of %d fitted rows, and otherwise runs from %g to %g. "+
+				"If that is a code and no quantity, "+
+				"declare it with MarkMissing(%q, %[1]q) or --missing-code.",
+				text, c.rows, p.present.rows+p.missing.rows, min(c.next, c.far), max(c.next, c.far), p.Name())
 		}
 	}
 	return ""

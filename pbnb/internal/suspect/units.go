@@ -54,8 +54,10 @@ func Units(t *table.Table, outcome string, rng *rand.Rand) string {
 	space := newSpace(columns, candidates, rng)
 	for _, u := range candidates {
 		if surprise(space.wins(u), len(u.trials), 2.0/3) > arith.Log(1000*float64(len(candidates)*len(space.columns))) {
-			return fmt.Sprintf("Column %q seems to identify repeated units, such as customers: %d of its values cover %d of the %d rows, "+
-				"and rows that share one are alike, but the certificates need independent rows. State it as the table's Clusters or with --clusters, "+
+			return fmt.Sprintf("Column %q seems to identify repeated units, such as customers: "+
+				"%d of its values cover %d of the %d rows, "+
+				"and rows that share one are alike, but the certificates need independent rows. "+
+				"State it as the table's Clusters or with --clusters, "+
 				"or keep one row for each unit, drawn at random.", u.Name(), u.units, u.covered, t.Len())
 		}
 	}
@@ -85,7 +87,9 @@ func newCandidate(c *table.Column, scratch *classes, rng *rand.Rand) candidate {
 			return candidate{}
 		}
 		v := value(c, i)
-		repeated, u.units, u.covered = append(repeated, v), u.units+1, u.covered+int(size)
+		repeated = append(repeated, v)
+		u.units = u.units + 1
+		u.covered = u.covered + int(size)
 		if v != math.Trunc(v) {
 			u.looks = 0
 		}

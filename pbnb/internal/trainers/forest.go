@@ -34,7 +34,10 @@ type Forest struct {
 
 // Growth returns the settings of the trees, for that many rows.
 func (b Forest) Growth(rows int) trees.Growth {
-	return trees.Growth{Trees: b.Trees, SampleShare: b.SampleShare, FeaturesPerSplit: b.FeaturesPerSplit, MinLeaf: b.MinLeaf.Or(max(10, int(math.Sqrt(float64(rows))/5)))}
+	return trees.Growth{
+		Trees: b.Trees, SampleShare: b.SampleShare, FeaturesPerSplit: b.FeaturesPerSplit,
+		MinLeaf: b.MinLeaf.Or(max(10, int(math.Sqrt(float64(rows))/5))),
+	}
 }
 
 // Train implements [learn.Trainer].
@@ -64,7 +67,8 @@ func (b Forest) Train(ctx context.Context, p learn.Problem, o job.Options) (r le
 		r.Tested = func(h learn.Holdout) ([]any, error) { return testWeightings(h, encoder, trees, comparison) }
 	}
 	if errors.Is(err, ensemble.ErrUnscored) {
-		r.Warnings = []string{"With so few rows, some trees have no out-of-bag row in common. The trees get equal weights and no out-of-bag certificate. Use more rows, fewer Trees or a smaller SampleShare."}
+		r.Warnings = []string{"With so few rows, some trees have no out-of-bag row in common. " +
+			"The trees get equal weights and no out-of-bag certificate. Use more rows, fewer Trees or a smaller SampleShare."}
 		kept := b.Keep.Or(growth.Trees)
 		weights, err = slices.Repeat([]float64{1 / float64(kept)}, kept), nil
 	}
@@ -73,7 +77,9 @@ func (b Forest) Train(ctx context.Context, p learn.Problem, o job.Options) (r le
 }
 
 // grow grows the trees, and returns which of the certified rows each did not draw.
-func grow(ctx context.Context, p learn.Problem, view rule.View, growth trees.Growth, certified []int, o job.Options) (grown []trees.Tree, outOfBag [][]bool, err error) {
+func grow(
+	ctx context.Context, p learn.Problem, view rule.View, growth trees.Growth, certified []int, o job.Options,
+) (grown []trees.Tree, outOfBag [][]bool, err error) {
 	labels, weights := make([]int, p.Len()), make([]float64, p.Len())
 	for i := range labels {
 		row := p.Row(i)
@@ -84,7 +90,8 @@ func grow(ctx context.Context, p learn.Problem, view rule.View, growth trees.Gro
 		}
 	}
 	growing := trees.Bagging{
-		Growth: growth, Features: trees.Rank(matrix(view.Batch(sampling.All(p.Len())))), Labels: labels, Classes: 2, Weights: weights,
+		Growth: growth, Features: trees.Rank(matrix(view.Batch(sampling.All(p.Len())))), Labels: labels, Classes: 2,
+		Weights: weights,
 		Output: func(weight []float64) float64 {
 			if weight[1] == 0 {
 				return 0
@@ -104,7 +111,9 @@ func grow(ctx context.Context, p learn.Problem, view rule.View, growth trees.Gro
 
 // recordVotes records each tree's action on the rows, as 1 for the first action, so
 // that a tie goes to the second as it does in a decision.
-func recordVotes(ctx context.Context, p learn.Problem, view rule.View, trees []trees.Tree, rows []int, outOfBag [][]bool) (*ensemble.Ballots, error) {
+func recordVotes(
+	ctx context.Context, p learn.Problem, view rule.View, trees []trees.Tree, rows []int, outOfBag [][]bool,
+) (*ensemble.Ballots, error) {
 	actions := make([][]uint8, len(trees))
 	for t := range actions {
 		actions[t] = make([]uint8, len(rows))
@@ -135,7 +144,9 @@ func recordVotes(ctx context.Context, p learn.Problem, view rule.View, trees []t
 }
 
 // weigh chooses the weights, sets them beside the others, and adds their certificates.
-func (b Forest) weigh(ctx context.Context, r *learn.Result, p learn.Problem, ballots *ensemble.Ballots, o job.Options) ([]float64, *ensemble.Comparison, error) {
+func (b Forest) weigh(
+	ctx context.Context, r *learn.Result, p learn.Problem, ballots *ensemble.Ballots, o job.Options,
+) ([]float64, *ensemble.Comparison, error) {
 	other := ensemble.FirstOrder
 	if b.Bound == other {
 		other = ensemble.Tandem
@@ -199,6 +210,9 @@ func certifyVote(p learn.Problem, vote *ensemble.Vote, m ensemble.Method) ([]bou
 	e := bound.Evidence{Risk: min(limit.Gibbs, p.MaxRegret()), KL: limit.KL, N: c.Rows, MaxLoss: p.MaxRegret()}
 	upper, err := bound.PACBayesKL(e, 1-p.Confidence())
 	randomised := c
-	randomised.Of, randomised.Method, randomised.Estimate, randomised.Upper = bound.GibbsRegret, bound.MethodPACBayesKL, limit.Gibbs, &upper
+	randomised.Of = bound.GibbsRegret
+	randomised.Method = bound.MethodPACBayesKL
+	randomised.Estimate = limit.Gibbs
+	randomised.Upper = &upper
 	return []bound.Certificate{c, randomised}, err
 }

@@ -68,7 +68,9 @@ func sampleOf(p learn.Problem, e *encode.Encoder, c problem.Class, rows []int) (
 
 // crossValidate returns each candidate's loss per tested row. loss runs on every
 // core.
-func crossValidate(ctx context.Context, p learn.Problem, s problem.Sample, candidates int, o job.Options, loss func(ctx context.Context, fold, candidate int, train, test problem.Sample) (float64, error)) ([]float64, error) {
+func crossValidate(
+	ctx context.Context, p learn.Problem, s problem.Sample, candidates int, o job.Options, loss func(ctx context.Context, fold, candidate int, train, test problem.Sample) (float64, error),
+) ([]float64, error) {
 	folds := p.Folds(problem.ValidationFolds)
 	means, losses := make([]float64, candidates), make([]float64, candidates)
 	for f, fold := range folds {

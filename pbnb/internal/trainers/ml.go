@@ -50,7 +50,8 @@ func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 		return r, err
 	}
 	if fitted.Separated {
-		r.Warnings = []string{"The logit classifies every fitted row correctly, so the likelihood has no maximum and the coefficients are arbitrary. Add a Ridge, and check that no predictor gives the outcome away."}
+		r.Warnings = []string{"The logit classifies every fitted row correctly, so the likelihood has no maximum and " +
+			"the coefficients are arbitrary. Add a Ridge, and check that no predictor gives the outcome away."}
 	}
 	model := singleModel(encoder, class, fitted.Coef)
 	model.Forecasts = true
@@ -61,7 +62,9 @@ func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 	return r, nil
 }
 
-func (b ML) choosePenalty(ctx context.Context, r *learn.Result, p learn.Problem, s problem.Sample, o job.Options) (float64, error) {
+func (b ML) choosePenalty(
+	ctx context.Context, r *learn.Result, p learn.Problem, s problem.Sample, o job.Options,
+) (float64, error) {
 	if len(b.Penalties) == 0 {
 		return 0, nil
 	}
@@ -69,13 +72,14 @@ func (b ML) choosePenalty(ctx context.Context, r *learn.Result, p learn.Problem,
 	if len(b.Penalties) == 1 {
 		return b.Penalties[0], nil
 	}
-	losses, err := crossValidate(ctx, p, s, len(b.Penalties), o, func(ctx context.Context, _, c int, train, test problem.Sample) (loss float64, err error) {
-		fitted, err := ridgeLogit(ctx, train, b.Penalties[c])
-		for i := 0; err == nil && i < test.Len(); i++ {
-			loss += float64(test.Stakes[i] * arith.LogLoss(arith.Dot(test.Row(i), fitted.Coef), test.Positive[i]))
-		}
-		return loss, err
-	})
+	losses, err := crossValidate(ctx, p, s, len(b.Penalties), o,
+		func(ctx context.Context, _, c int, train, test problem.Sample) (loss float64, err error) {
+			fitted, err := ridgeLogit(ctx, train, b.Penalties[c])
+			for i := 0; err == nil && i < test.Len(); i++ {
+				loss += float64(test.Stakes[i] * arith.LogLoss(arith.Dot(test.Row(i), fitted.Coef), test.Positive[i]))
+			}
+			return loss, err
+		})
 	if err != nil {
 		return 0, err
 	}

@@ -61,7 +61,9 @@ func (b MU) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 
 // search returns a class's best rule, and its regret per row plus the mean of
 // that many draws of the discrepancy. Every class meets the same draws.
-func search(ctx context.Context, p learn.Problem, s problem.Sample, draws int, o job.Options) (theta []float64, score float64, err error) {
+func search(
+	ctx context.Context, p learn.Problem, s problem.Sample, draws int, o job.Options,
+) (theta []float64, score float64, err error) {
 	rng := p.Rand("annealing")
 	seeds, penalties := make([]uint64, draws+1), make([]float64, draws)
 	for i := range seeds {

@@ -53,7 +53,8 @@ func (b Occam) Train(ctx context.Context, p learn.Problem, o job.Options) (r lea
 	r.Note("depth prior", b.DepthPrior)
 	r.Note("depth", chosen.Best)
 	if chosen.Best == 0 {
-		r.Warnings = []string{"No test lowered the regret enough to pay for choosing it, so the tree is a single leaf. More rows, fewer Predictors or a smaller MaxRegret would let it grow."}
+		r.Warnings = []string{"No test lowered the regret enough to pay for choosing it, so the tree is a single leaf. " +
+			"More rows, fewer Predictors or a smaller MaxRegret would let it grow."}
 	}
 	chosen.Certificate.Sample, chosen.Certificate.Caveats = "training rows", p.Caveats()
 	r.Sections = []any{chosen}
@@ -87,7 +88,9 @@ func candidateTests(e *encode.Encoder, t *table.Table, rows []int, perColumn int
 		}
 		for s, stump := range column.Variables {
 			name := column.Name(s)
-			if e.Sources[v.Source].Fill > stump.Threshold && slices.ContainsFunc(e.Of(encode.Missing), func(m int) bool { return e.Variables[m].Source == v.Source }) {
+			if e.Sources[v.Source].Fill > stump.Threshold && slices.ContainsFunc(e.Of(encode.Missing), func(m int) bool {
+				return e.Variables[m].Source == v.Source
+			}) {
 				name += " or missing"
 			}
 			tests = append(tests, occam.Test{Feature: j, Threshold: stump.Threshold, Name: name})
@@ -106,10 +109,13 @@ func narrowed(e *encode.Encoder, root *occam.Node) (used encode.Encoder) {
 		}
 		v := e.Variables[n.Test.Feature]
 		source := e.Sources[v.Source]
-		if v.Source = slices.IndexFunc(used.Sources, func(s encode.Source) bool { return s.Name == source.Name }); v.Source < 0 {
-			v.Source, used.Sources = len(used.Sources), append(used.Sources, source)
+		v.Source = slices.IndexFunc(used.Sources, func(s encode.Source) bool { return s.Name == source.Name })
+		if v.Source < 0 {
+			v.Source = len(used.Sources)
+			used.Sources = append(used.Sources, source)
 		}
-		n.Test.Feature, used.Variables = used.Width(), append(used.Variables, v)
+		n.Test.Feature = used.Width()
+		used.Variables = append(used.Variables, v)
 		branches = append(branches, n.No, n.Yes)
 	}
 	return used

@@ -37,7 +37,8 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 		return r, err
 	}
 	if q := len(prior.Basis); b.Shape == Full && q > maxFullTerms {
-		return r, fmt.Errorf("FullCovariance: the class %q has %d coefficients, and the limit is %d: use DiagonalCovariance, or fewer predictors", prior.Name, q, maxFullTerms)
+		return r, fmt.Errorf("FullCovariance: the class %q has %d coefficients, and the limit is %d: "+
+			"use DiagonalCovariance, or fewer predictors", prior.Name, q, maxFullTerms)
 	}
 	s, err := problem.SampleOf(prior.View, p, prior.Class, sampling.All(p.Len()))
 	if err != nil {
@@ -54,13 +55,14 @@ func (b PBNP) Train(ctx context.Context, p learn.Problem, o job.Options) (r lear
 	}
 	chosen := 0
 	if len(b.Lambdas) > 1 {
-		regrets, err := crossValidate(ctx, p, s, len(b.Lambdas), o.Part(0.1, 0.95), func(ctx context.Context, fold, l int, train, test problem.Sample) (float64, error) {
-			posterior, err := b.optimise(ctx, p, train, b.Lambdas[l], fmt.Sprint("fold ", fold))
-			if err != nil {
-				return 0, err
-			}
-			return test.Regret(posterior.Mean), nil
-		})
+		regrets, err := crossValidate(ctx, p, s, len(b.Lambdas), o.Part(0.1, 0.95),
+			func(ctx context.Context, fold, l int, train, test problem.Sample) (float64, error) {
+				posterior, err := b.optimise(ctx, p, train, b.Lambdas[l], fmt.Sprint("fold ", fold))
+				if err != nil {
+					return 0, err
+				}
+				return test.Regret(posterior.Mean), nil
+			})
 		if err != nil {
 			return r, err
 		}
@@ -112,5 +114,6 @@ func (b PBNP) prior(ctx context.Context, p learn.Problem, o job.Options) (n gibb
 }
 
 func (b PBNP) optimise(ctx context.Context, p learn.Problem, s problem.Sample, lambda float64, part string) (gaussian, error) {
-	return fitGaussian(ctx, s, b.Shape, lambda, b.Starts.Or(defaultStarts(lambda, s.Len())), p.Rand(fmt.Sprint(part, " at ", lambda)))
+	return fitGaussian(ctx, s, b.Shape, lambda, b.Starts.Or(defaultStarts(lambda, s.Len())),
+		p.Rand(fmt.Sprint(part, " at ", lambda)))
 }

@@ -120,7 +120,8 @@ func newFirstPrior(ctx context.Context, p learn.Problem, degree int) (r *firstPr
 	if r.view, err = rule.NewView(r.encoder, p.Cases()); err != nil {
 		return nil, err
 	}
-	fitted, err := problem.FitLogit(ctx, r.view, p, r.class.Basis, preparation, problem.LogitCells/len(r.class.Basis), problem.PlainRidge(len(r.class.Basis)))
+	fitted, err := problem.FitLogit(ctx, r.view, p, r.class.Basis, preparation, problem.LogitCells/len(r.class.Basis),
+		problem.PlainRidge(len(r.class.Basis)))
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,9 @@ func ownUnits(e *encode.Encoder, basis encode.Basis) *mat.Dense {
 // is H⁻¹MH⁻¹, for the Hessian H of the penalised objective and the variance M of the score.
 // If the rows weigh alike and each is its own unit, M is the Fisher information. Otherwise
 // it is estimated from the units' scores, as by Liang and Zeger.
-func logitTerms(e *encode.Encoder, basis encode.Basis, s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64) (terms []section.Term, robust bool) {
+func logitTerms(
+	e *encode.Encoder, basis encode.Basis, s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64,
+) (terms []section.Term, robust bool) {
 	q, t := len(basis), ownUnits(e, basis)
 	meat, robust := scoreVariance(s, unit, fitted, penalty)
 	damped := clone(fitted.Hessian)
@@ -81,7 +83,9 @@ func logitTerms(e *encode.Encoder, basis encode.Basis, s problem.Sample, unit fu
 }
 
 // scoreVariance returns M, or nil if there is only one unit.
-func scoreVariance(s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64) (m *mat.SymDense, robust bool) {
+func scoreVariance(
+	s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64,
+) (m *mat.SymDense, robust bool) {
 	place := map[float64]int{}
 	for i := range s.Len() {
 		if _, ok := place[unit(i)]; !ok {
