@@ -2,7 +2,7 @@
 //
 // A fit runs one way:
 //
-//	table + payoffs → Problem → Trainer.Train → Result → certificates → Fit
+//	table + payoffs → Problem → Trainer.Train → Result → policy → certificates → Fit
 //
 // pbnb checks the table, sets the holdout aside, and hands the other rows to a
 // [Trainer] as a [Problem]. The trainer returns a [Result], whose [Voter] decides

@@ -62,8 +62,8 @@ func TestSavedFormulasKeepTheirMeaning(t *testing.T) {
 
 func TestAcceptedFormulasNeedNotFindTheirLevelAgain(t *testing.T) {
 	fitted, _ := table.Parse(strings.NewReader("kids,y\n0,a\n3+,b\n3+,a\n"))
-	book, err := Spec{Column: "y", Outcomes: [2]string{"a", "b"}, Pays: [2][2]string{{"1 + (kids == 0 | false)", "-1"}}}.Read(fitted)
-	content, _ := json.Marshal(book.Spec)
+	rewards, err := Spec{Column: "y", Outcomes: [2]string{"a", "b"}, Pays: [2][2]string{{"1 + (kids == 0 | false)", "-1"}}}.Read(fitted)
+	content, _ := json.Marshal(rewards.Spec)
 	var saved Spec
 	if err != nil || json.Unmarshal(content, &saved) != nil {
 		t.Fatal(err, string(content))

@@ -37,6 +37,11 @@ func (s Spec) Afterwards() []string {
 	return append(names, s.Column)
 }
 
+// DesignColumns names what tells how the rows were drawn, and so is no predictor by default.
+func (s Spec) DesignColumns(stated table.Sampling) []string {
+	return []string{stated.Weights, stated.Clusters, stated.Time, s.Trial.Propensity}
+}
+
 // Tainted reports whether a column of a trial's table shares a source with the
 // treatment or the reward, and so may be known only afterwards.
 func (s Spec) Tainted(t *table.Table, name string) bool {

@@ -37,7 +37,7 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 		return func(name string) bool { return found[name] }
 	}
 	afterwards, weighs := among(spec.Afterwards()...), among(stated.Weights)
-	designs := among(stated.Weights, stated.Clusters, stated.Time, spec.Trial.Propensity)
+	designs := among(spec.DesignColumns(stated)...)
 	var chosen []string
 	taken := map[string]bool{} // Chosen already, or excluded.
 	for _, name := range exclude {

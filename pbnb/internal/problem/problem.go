@@ -83,10 +83,7 @@ func New(t Task) (*Problem, error) {
 	}
 	p := &Problem{task: t, cases: cases, rows: t.rows(cases)}
 	p.ceiling = t.Rewards.CeilingFor(t.Plan.Fitted, t.Conditions.MaxRegret)
-	p.maxStake = p.ceiling
-	if most, limited := t.Policy.MostAtRisk(); limited {
-		p.maxStake = most
-	}
+	p.maxStake = t.Policy.LargestStake(p.ceiling)
 	for _, row := range p.rows {
 		p.maxStake = max(p.maxStake, row.Stake())
 	}

@@ -27,17 +27,7 @@ type knownShares []float64
 
 func (s knownShares) Vote(context.Context, learn.Cases) ([]float64, error) { return s, nil }
 
-// otherScale says why the regrets that a trainer sees are not regrets in payoffs, if so.
-func (t Task) otherScale() []string {
-	if !t.Rewards.Spec.HasRegret() {
-		return []string{"In a trial nobody sees which action was right, so this is no regret in payoffs. Quote the gain."}
-	}
-	if _, limited := t.Policy.MostAtRisk(); limited {
-		return []string{"The rule is cautious, so this is about regret on the scale that it learns by, " +
-			"and not in payoffs. Quote its gain."}
-	}
-	return nil
-}
+func (t Task) otherScale() []string { return t.Policy.ScaleCaveats(t.Rewards.Spec) }
 
 func (t Task) unprepared() []string {
 	if t.Plan.Prepared {

@@ -152,13 +152,34 @@ func (p Policy) UsualCutoff(payoffs []payoff.Row, n int) float64 {
 	return cutoffs[len(cutoffs)/2]
 }
 
-// MostAtRisk returns the most that the policy risks on one case, if it limits that. Its
-// score then learns from payoffs on a scale of the policy's own.
+// MostAtRisk returns the most that the policy risks on one case, if it limits that.
 func (p Policy) MostAtRisk() (amount float64, limited bool) {
 	if p.Guard == nil {
 		return 0, false
 	}
 	return p.Guard.Floor, true
+}
+
+// LargestStake returns the most that a wrong vote can cost on the scale by which the score
+// learns, given the largest regret.
+func (p Policy) LargestStake(ceiling float64) float64 {
+	if p.Guard == nil {
+		return ceiling
+	}
+	return p.Guard.Floor
+}
+
+// ScaleCaveats says why the regrets by which the score learns are not regrets in the
+// payoffs' units. It is nil if they are.
+func (p Policy) ScaleCaveats(spec payoff.Spec) []string {
+	switch {
+	case !spec.HasRegret():
+		return []string{"In a trial nobody sees which action was right, so this is no regret in payoffs. Quote the gain."}
+	case p.Guard != nil:
+		return []string{"The rule is cautious, so this is about regret on the scale that it learns by, " +
+			"and not in payoffs. Quote its gain."}
+	}
+	return nil
 }
 
 // Floor limits what a policy can lose on one case, against always taking one action.
