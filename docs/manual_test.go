@@ -54,7 +54,7 @@ var (
 func pages(t *testing.T) map[string]string {
 	names, _ := filepath.Glob("*.md")
 	texts := map[string]string{}
-	for _, name := range append(names, "../README.md") {
+	for _, name := range append(names, "../README.md", "../CHANGELOG.md") {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
