@@ -60,7 +60,7 @@ func (b boundary) figure() BoundaryFigure {
 		}
 		c, err := b.spelt().draw()
 		if err != nil {
-			return Figure{err: fmt.Errorf("Boundary(fit, %s): %w", strings.Trim(strings.ReplaceAll(fmt.Sprintf("%q", b.columns), `" "`, `", "`), "[]"), err)}
+			return Figure{err: fmt.Errorf("Boundary(fit, %s): %w", strings.Join(quoted(b.columns), ", "), err)}
 		}
 		return Figure{chart: c, from: originOf(b.fit)}
 	})}}
@@ -76,30 +76,42 @@ func (f BoundaryFigure) Holding(column string, value any) BoundaryFigure {
 // Against adds the boundary of another rule, under a name for the legend. For
 // another fit, pass its Rule.
 func (f BoundaryFigure) Against(name string, other *pbnb.Rule) BoundaryFigure {
-	return f.with(overlay{call: fmt.Sprintf("Against(%q)", name), name: name, subject: name, reads: other.Columns(), shares: voteShares(other)})
+	return f.with(overlay{
+		call:    fmt.Sprintf("Against(%q)", name),
+		name:    name,
+		subject: name,
+		reads:   other.Columns(),
+		shares:  voteShares(other),
+	})
 }
 
 // Truth adds the true boundary of a simulation. The formula, in the language of
 // [table.Table.Eval], is positive or true where the first action is better, as in
 // "1/(1+exp(-x1-x2)) - 0.4".
 func (f BoundaryFigure) Truth(formula string) BoundaryFigure {
-	return f.with(overlay{call: fmt.Sprintf("Truth(%q)", formula), name: "true boundary", subject: "the truth", formula: formula, shares: func(cases *table.Table) ([]float64, error) {
-		values, err := cases.Eval(formula)
-		if !slices.ContainsFunc(values, func(v float64) bool { return v != 0 && v != 1 }) {
-			return values, err
-		}
-		// Scale the values into shares, and keep their zeros at one half.
-		largest := math.SmallestNonzeroFloat64
-		for _, v := range values {
-			if math.Abs(v) < math.Inf(1) {
-				largest = max(largest, math.Abs(v))
+	return f.with(overlay{
+		call:    fmt.Sprintf("Truth(%q)", formula),
+		name:    "true boundary",
+		subject: "the truth",
+		formula: formula,
+		shares: func(cases *table.Table) ([]float64, error) {
+			values, err := cases.Eval(formula)
+			if !slices.ContainsFunc(values, func(v float64) bool { return v != 0 && v != 1 }) {
+				return values, err
 			}
-		}
-		for i, v := range values {
-			values[i] = min(max(0.5+v/largest/2, 0), 1)
-		}
-		return values, err
-	}})
+			// Scale the values into shares, and keep their zeros at one half.
+			largest := math.SmallestNonzeroFloat64
+			for _, v := range values {
+				if math.Abs(v) < math.Inf(1) {
+					largest = max(largest, math.Abs(v))
+				}
+			}
+			for i, v := range values {
+				values[i] = min(max(0.5+v/largest/2, 0), 1)
+			}
+			return values, err
+		},
+	})
 }
 
 func (f BoundaryFigure) with(o overlay) BoundaryFigure {
@@ -128,7 +140,8 @@ func (b boundary) spelt() boundary {
 			*name = c.Name()
 		}
 	}
-	b.columns, b.holdings = slices.Clone(b.columns), slices.Clone(b.holdings)
+	b.columns = slices.Clone(b.columns)
+	b.holdings = slices.Clone(b.holdings)
 	for i := range b.columns {
 		spell(&b.columns[i])
 	}
@@ -140,7 +153,8 @@ func (b boundary) spelt() boundary {
 
 // slice settles the axes and the values of all the other columns.
 func (b boundary) slice(terms pbnb.Terms) (slice, error) {
-	outcome, needed := terms.Column, b.needs(terms)
+	outcome := terms.Column
+	needed := b.needs(terms)
 	var s slice
 	if n := len(b.columns); n < 1 || n > 2 || n == 2 && b.columns[0] == b.columns[1] {
 		return s, errors.New("want one column, or two different ones; the rule reads " + some(b.fit.Columns(), 12))
@@ -151,7 +165,8 @@ func (b boundary) slice(terms pbnb.Terms) (slice, error) {
 			return s, err
 		}
 		if column.Name() == outcome {
-			return s, fmt.Errorf("%q is the outcome, which a decision cannot depend on; the rule reads %s", name, some(b.fit.Columns(), 12))
+			return s, fmt.Errorf("%q is the outcome, which a decision cannot depend on; the rule reads %s",
+				name, some(b.fit.Columns(), 12))
 		}
 		d, err := newDimension(column, len(s.dimensions) == 1)
 		if err != nil {
@@ -176,7 +191,8 @@ func (b boundary) slice(terms pbnb.Terms) (slice, error) {
 	for _, column := range b.fit.Sample.Columns() {
 		if h, ok := given[column.Name()]; ok {
 			s.held = append(s.held, h)
-		} else if column.Name() != outcome && !slices.Contains(b.columns, column.Name()) && slices.Contains(needed, column.Name()) {
+		} else if column.Name() != outcome && !slices.Contains(b.columns, column.Name()) &&
+			slices.Contains(needed, column.Name()) {
 			typicals = append(typicals, typical(column))
 		}
 	}
@@ -192,10 +208,13 @@ func (b boundary) needs(terms pbnb.Terms) []string {
 		formulas = slices.Concat(terms.Pays[0][:], terms.Pays[1][:])
 	}
 	for _, o := range b.overlays {
-		names, formulas = append(names, o.reads...), append(formulas, o.formula)
+		names = append(names, o.reads...)
+		formulas = append(formulas, o.formula)
 	}
 	for _, name := range b.fit.Sample.Names() {
-		if slices.ContainsFunc(formulas, func(formula string) bool { return formulaReads(formula, name, b.fit.Sample) }) {
+		if slices.ContainsFunc(formulas, func(formula string) bool {
+			return formulaReads(formula, name, b.fit.Sample)
+		}) {
 			names = append(names, name)
 		}
 	}

@@ -47,7 +47,8 @@ func (v view) share() string {
 
 // extent returns the least and the greatest of some shares, which may be blank.
 func extent(shares []float64) (low, high float64) {
-	if shares = slices.DeleteFunc(slices.Clone(shares), math.IsNaN); len(shares) == 0 {
+	shares = slices.DeleteFunc(slices.Clone(shares), math.IsNaN)
+	if len(shares) == 0 {
 		return math.NaN(), math.NaN()
 	}
 	return slices.Min(shares), slices.Max(shares)
@@ -63,7 +64,10 @@ func (v view) oneSided(rule string, shares []float64) []string {
 		return nil
 	}
 	if v.real() {
-		return []string{fmt.Sprintf("There is no boundary in view: %s says “%s” to most of the rows near every point.", rule, action)}
+		return []string{
+			fmt.Sprintf("There is no boundary in view: %s says “%s” to most of the rows near every point.",
+				rule, action),
+		}
 	}
 	return []string{fmt.Sprintf("There is no boundary in view: %s says “%s” throughout.", rule, action)}
 }
@@ -88,20 +92,25 @@ func (v view) chart() (chart.Chart, error) {
 			return chart.Chart{}, fmt.Errorf("%s: %w", o.call, err)
 		}
 		c.Notes = append(c.Notes, v.oneSided(o.subject, other.Z)...)
-		p.Marks = append(p.Marks, v.overlayMark(o.name, other, [...]chart.Color{chart.Green, chart.Purple, chart.Amber}[i%3]))
+		p.Marks = append(p.Marks, v.overlayMark(o.name, other,
+			[...]chart.Color{chart.Green, chart.Purple, chart.Amber}[i%3]))
 	}
 	actions := v.terms.Actions
 	low, high := extent(vote.Z)
-	c.Alt = fmt.Sprintf("Where the rule says %s or %s over %s, with the data. The %s for %[1]s runs from %[5]s to %[6]s.",
+	c.Alt = fmt.Sprintf("Where the rule says %s or %s over %s, with the data. "+
+		"The %s for %[1]s runs from %[5]s to %[6]s.",
 		actions[0], actions[1], strings.Join(v.columns, " and "), v.share(), chart.Percent(low), chart.Percent(high))
 	if v.plane() {
-		p.Y, p.Height = v.slice.dimensions[1].axis(), 400
+		p.Y = v.slice.dimensions[1].axis()
+		p.Height = 400
 		if n := float64(len(p.Y.Categories)); n > 0 {
 			p.Height = max(min(80*n+40, 400), 18*n)
 		}
-		c.Caption, c.Panels = fmt.Sprintf("The shading runs from “%s” to “%s”, as in the key.", actions[1], actions[0]), []chart.Panel{p}
+		c.Caption = fmt.Sprintf("The shading runs from “%s” to “%s”, as in the key.", actions[1], actions[0])
+		c.Panels = []chart.Panel{p}
 		if v.real() {
-			c.Caption += " It shows what the rule does with the real rows near each point, and is blank where there are none. On the boundary they are evenly split."
+			c.Caption += " It shows what the rule does with the real rows near each point, " +
+				"and is blank where there are none. On the boundary they are evenly split."
 		} else if !vote.Sharp {
 			c.Caption += " On the boundary the vote is tied."
 		}
@@ -111,13 +120,16 @@ func (v view) chart() (chart.Chart, error) {
 	p.Marks = append(p.Marks, chart.Rule{Name: "majority", At: 0.5, Color: chart.Grey})
 	c.Caption = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”.", actions[0])
 	if v.real() {
-		p.Y.Title, c.Caption = "share given "+actions[0], fmt.Sprintf("The share of the real rows near each value to which the rule says “%s”.", actions[0])
+		p.Y.Title = "share given " + actions[0]
+		c.Caption = fmt.Sprintf("The share of the real rows near each value to which the rule says “%s”.", actions[0])
 	}
-	if c.Panels = []chart.Panel{p}; v.real() || v.terms.Trial || v.terms.Budget > 0 { // No one cutoff decides.
+	c.Panels = []chart.Panel{p}
+	if v.real() || v.terms.Trial || v.terms.Budget > 0 { // No one cutoff decides.
 		return c, nil
 	}
 	cutoff, err := v.cutoffPanel()
-	c.Caption += fmt.Sprintf(" That pays if the chance that %s is %s exceeds the cutoff c(x).", v.terms.Column, v.terms.Outcomes[0])
+	c.Caption += fmt.Sprintf(" That pays if the chance that %s is %s exceeds the cutoff c(x).",
+		v.terms.Column, v.terms.Outcomes[0])
 	c.Panels = append(c.Panels, cutoff)
 	return c, err
 }
@@ -127,11 +139,14 @@ func (v view) voteMark(h chart.Heat) chart.Mark {
 	if !v.plane() {
 		return v.curve(v.share(), h.X, h.Z, chart.Ink, false)
 	}
-	h.Name, h.Contour = v.share(), "boundary"
-	if h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]; v.real() {
+	h.Name = v.share()
+	h.Contour = "boundary"
+	h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]
+	if v.real() {
 		h.Above, h.Below = "mostly "+h.Above, "mostly "+h.Below
 	}
-	h.Low, h.High = "all "+v.terms.Actions[1], "all "+v.terms.Actions[0]
+	h.Low = "all " + v.terms.Actions[1]
+	h.High = "all " + v.terms.Actions[0]
 	return h
 }
 
@@ -170,7 +185,10 @@ func (v view) slider(vote chart.Heat) (*chart.Slider, error) {
 			if err != nil {
 				return nil, err
 			}
-			s.Frames = append(s.Frames, chart.Frame{Label: "λ = " + chart.Number(posterior.Rungs[t].Lambda) + " alone", Marks: []chart.Mark{v.voteMark(h)}})
+			s.Frames = append(s.Frames, chart.Frame{
+				Label: "λ = " + chart.Number(posterior.Rungs[t].Lambda) + " alone",
+				Marks: []chart.Mark{v.voteMark(h)},
+			})
 		}
 	}
 	s.Start = len(s.Frames)
@@ -206,8 +224,10 @@ func (v view) points() ([]chart.Mark, int, error) {
 		if first[row] {
 			set, y = &sets[0], 1.09
 		}
-		x, jitter := v.slice.dimensions[0].position(row, 2*rng.Float64()-1), 2*rng.Float64()-1
-		if y += 0.04 * jitter; v.plane() {
+		x := v.slice.dimensions[0].position(row, 2*rng.Float64()-1)
+		jitter := 2*rng.Float64() - 1
+		y += 0.04 * jitter
+		if v.plane() {
 			y = v.slice.dimensions[1].position(row, jitter)
 		}
 		set.X, set.Y = append(set.X, x), append(set.Y, y)
@@ -231,15 +251,20 @@ func (v view) cutoffPanel() (chart.Panel, error) {
 }
 
 func (v view) notes(vote chart.Heat, drawn int) []string {
-	notes := []string{fmt.Sprintf("A vote share says how far the voters agree. It is not the probability that %s is %s, nor a score to rank cases by.", v.terms.Column, v.terms.Outcomes[0])}
+	notes := []string{
+		fmt.Sprintf("A vote share says how far the voters agree. It is not the probability that %s is %s, "+
+			"nor a score to rank cases by.", v.terms.Column, v.terms.Outcomes[0]),
+	}
 	if v.terms.Trial {
 		notes[0] = "A vote share says how far the voters agree. It is not the size of the treatment's effect."
 	}
 	if v.terms.Budget > 0 {
-		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, so every share is 0 or 1."
+		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, " +
+			"so every share is 0 or 1."
 	}
 	if v.real() {
-		notes[0] = "The decisions also depend on " + some(v.slice.heldNames(), 12) + ", so rows at one point can get different decisions."
+		notes[0] = "The decisions also depend on " + some(v.slice.heldNames(), 12) +
+			", so rows at one point can get different decisions."
 	}
 	if sampling := v.fit.Sampling(); v.real() && (sampling.Weights != "" || sampling.Prevalence > 0) {
 		notes = append(notes, "The shares are those of the table's rows as they were sampled, with no weights.")
@@ -247,7 +272,8 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 	notes = append(notes, v.oneSided("the rule", vote.Z)...)
 	for i, name := range v.columns {
 		if n := v.slice.dimensions[i].hidden; n > 0 {
-			notes = append(notes, fmt.Sprintf("%s has %s than the axis has room for; the commonest are shown.", name, count(n, "more level")))
+			notes = append(notes, fmt.Sprintf("%s has %s than the axis has room for; the commonest are shown.",
+				name, count(n, "more level")))
 		}
 		if !slices.Contains(v.fit.Columns(), name) {
 			notes = append(notes, "The rule does not read "+name+".")
@@ -257,7 +283,8 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 	if rows := v.fit.Data.Rows; len(v.nearby.rows) > drawn {
 		points = fmt.Sprintf("The points are a sample of %s of the %s.", countCell(drawn).text, count(rows, "row"))
 	} else if drawn < rows {
-		points = fmt.Sprintf("The points are %s of the %s; the others are missing or off the axes.", countCell(drawn).text, count(rows, "row"))
+		points = fmt.Sprintf("The points are %s of the %s; the others are missing or off the axes.",
+			countCell(drawn).text, count(rows, "row"))
 	}
 	if len(v.slice.held) == 0 || v.real() {
 		return append(notes, points)
@@ -266,5 +293,6 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 	for i, h := range v.slice.held {
 		values[i] = h.String()
 	}
-	return append(notes, "Held fixed: "+some(values, 25)+".", points+" They keep their own values in the other columns, so their own decisions may differ.")
+	return append(notes, "Held fixed: "+some(values, 25)+".",
+		points+" They keep their own values in the other columns, so their own decisions may differ.")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -55,13 +54,15 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 		p := certificatePanel(group, fit, oneLevel)
 		p.Notes = verdicts(headlines(group), fit)
 		if others != nil && panelOf(group[0]) == bound.VoteRegret {
-			p.Notes = append(p.Notes, "Methods are shown for comparison. The least of their limits is not a certificate: quote the first for each rule.")
+			p.Notes = append(p.Notes, "Methods are shown for comparison. "+
+				"The least of their limits is not a certificate: quote the first for each rule.")
 		}
 		c.Panels = append(c.Panels, p)
 	}
 	if fit != nil && every {
 		if fit.HeldOut != nil {
-			c.Caption += " The constant rules' lines are means on the held-out rows, and the randomised rule's dots on the training rows."
+			c.Caption += " The constant rules' lines are means on the held-out rows, " +
+				"and the randomised rule's dots on the training rows."
 		}
 		c.Panels = slices.Concat(c.Panels, bandPanel(fit), marginPanel(fit))
 	}
@@ -75,10 +76,14 @@ func otherMethods(fit *pbnb.Fit, all []bound.Certificate) []bound.Certificate {
 	if fit == nil || headline < 0 {
 		return nil
 	}
-	each, _ := fit.Bound(bound.GibbsRegret).By(bound.MethodTheorem11b, bound.MethodTheorem9, bound.MethodTheorem8, bound.MethodUnexpectedBernstein).Each() // An error means that none applies.
+	// An error means that none applies.
+	each, _ := fit.Bound(bound.GibbsRegret).
+		By(bound.MethodTheorem11b, bound.MethodTheorem9, bound.MethodTheorem8, bound.MethodUnexpectedBernstein).Each()
 	var others []bound.Certificate
 	for _, c := range each {
-		shown := slices.ContainsFunc(all, func(s bound.Certificate) bool { return s.Of == c.Of && s.Method == c.Method })
+		shown := slices.ContainsFunc(all, func(s bound.Certificate) bool {
+			return s.Of == c.Of && s.Method == c.Method
+		})
 		if !shown && slices.Equal(c.Caveats, all[headline].Caveats) {
 			others = append(others, c)
 		}
@@ -95,16 +100,24 @@ func bandPanel(fit *pbnb.Fit) []chart.Panel {
 	band := chart.Band{Name: "limits, for every λ at once", Color: chart.Blue}
 	observed := chart.Line{Name: "observed", Color: chart.Ink}
 	for t, c := range certificates {
-		band.X, observed.Y = append(band.X, fit.Posterior.Rungs[t].Lambda), append(observed.Y, c.Estimate)
-		band.Low, band.High = append(band.Low, orNaN(c.Lower)), append(band.High, orNaN(c.Upper))
+		band.X = append(band.X, fit.Posterior.Rungs[t].Lambda)
+		observed.Y = append(observed.Y, c.Estimate)
+		band.Low = append(band.Low, orNaN(c.Lower))
+		band.High = append(band.High, orNaN(c.Upper))
 		if !c.Rigorous() {
-			band.Name, band.Color, band.Indicative = "indicative limits", chart.Purple, true
+			band.Name = "indicative limits"
+			band.Color = chart.Purple
+			band.Indicative = true
 		}
 	}
 	observed.X = band.X
 	return []chart.Panel{{
-		Title: "The randomised rule along λ", X: lambdaAxis, Y: chart.Axis{Title: "regret per row", Include: []float64{0}},
-		Marks: append([]chart.Mark{band, observed}, constantRules(fit, false, func(s pbnb.Score) float64 { return s.Regret })...),
+		Title: "The randomised rule along λ",
+		X:     lambdaAxis,
+		Y:     chart.Axis{Title: "regret per row", Include: []float64{0}},
+		Marks: append([]chart.Mark{band, observed}, constantRules(fit, false, func(s pbnb.Score) float64 {
+			return s.Regret
+		})...),
 	}}
 }
 
@@ -119,7 +132,8 @@ func marginPanel(fit *pbnb.Fit) []chart.Panel {
 	var names []string
 	total := 0.0
 	for _, part := range parts {
-		names, amounts.Values = append(names, part.Name), append(amounts.Values, part.Amount)
+		names = append(names, part.Name)
+		amounts.Values = append(amounts.Values, part.Amount)
 		total += part.Amount
 	}
 	return []chart.Panel{{
@@ -146,7 +160,8 @@ func byPanel(all []bound.Certificate) [][]bound.Certificate {
 	for _, c := range all {
 		i := slices.IndexFunc(groups, func(g []bound.Certificate) bool { return panelOf(g[0]) == panelOf(c) })
 		if i < 0 {
-			if i = len(groups); panelOf(c) == bound.VoteGain {
+			i = len(groups)
+			if panelOf(c) == bound.VoteGain {
 				i = 0
 			}
 			groups = slices.Insert(groups, i, nil)
@@ -163,19 +178,24 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 	p := chart.Panel{Wide: true, X: chart.Axis{Include: []float64{0}}}
 	switch panelOf(group[0]) {
 	case bound.VoteGain:
-		p.Title, p.X.Title = "Gain (higher is better)", "gain in payoff per row"
+		p.Title = "Gain (higher is better)"
+		p.X.Title = "gain in payoff per row"
 		if oneBaseline(group) && group[0].Baseline != "" {
 			p.Title = "Gain over " + group[0].Baseline
 		}
 		p.Marks = []chart.Mark{chart.Rule{Name: "no gain", At: 0, Vertical: true, Color: chart.Orange}}
 	case bound.VoteRegret:
-		p.Title, p.X.Title = "Regret (lower is better)", "regret per row"
+		p.Title = "Regret (lower is better)"
+		p.X.Title = "regret per row"
 		p.Marks = constantRules(fit, true, func(s pbnb.Score) float64 { return s.Regret })
 	case bound.GibbsPayoff:
-		p.Title, p.X.Title = "The randomised rule's payoff (higher is better)", "payoff per row"
+		p.Title = "The randomised rule's payoff (higher is better)"
+		p.X.Title = "payoff per row"
 		p.Marks = constantRules(fit, true, func(s pbnb.Score) float64 { return s.Payoff })
 	case bound.ActionRate:
-		p.Title, p.X.Title, p.X.Percent = "Action rate", quantity(group[0]), true
+		p.Title = "Action rate"
+		p.X.Title = quantity(group[0])
+		p.X.Percent = true
 	default:
 		p.X.Title = quantity(group[0])
 	}
@@ -187,7 +207,13 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 			name += ", " + confidence(c)
 		}
 		p.Y.Categories = append(p.Y.Categories, name)
-		row := chart.Interval{At: float64(i), Estimate: c.Estimate, Low: orNaN(c.Lower), High: orNaN(c.Upper), Label: limits(c)}
+		row := chart.Interval{
+			At:       float64(i),
+			Estimate: c.Estimate,
+			Low:      orNaN(c.Lower),
+			High:     orNaN(c.Upper),
+			Label:    limits(c),
+		}
 		if row.Low > row.High {
 			row.Low, row.High = math.NaN(), math.NaN()
 		}
@@ -208,19 +234,27 @@ func oneBaseline(group []bound.Certificate) bool {
 // rowName says what tells a certificate from the others of its panel, and which
 // rows it is about unless they all share them.
 func rowName(c bound.Certificate, group []bound.Certificate) string {
-	name, gain := "the rule", panelOf(c) == bound.VoteGain
-	if c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain {
+	name := "the rule"
+	gain := panelOf(c) == bound.VoteGain
+	randomised := c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain
+	if randomised {
 		name = "randomised"
 	} else if c.Of != bound.VoteRegret && !gain {
 		return c.Method
 	}
 	if gain && !oneBaseline(group) {
-		name = strings.TrimPrefix(name+" over "+cmp.Or(c.Baseline, "the baseline"), "the rule ")
+		name = "over " + cmp.Or(c.Baseline, "the baseline")
+		if randomised {
+			name = "randomised " + name
+		}
 	}
-	if !gain || slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Of == c.Of && other.Method != c.Method }) {
+	if !gain || slices.ContainsFunc(group, func(other bound.Certificate) bool {
+		return other.Of == c.Of && other.Method != c.Method
+	}) {
 		name += ": " + c.Method
 	}
-	if c.Sample != "" && (gain && oneBaseline(group) || slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Sample != c.Sample })) {
+	if c.Sample != "" && (gain && oneBaseline(group) ||
+		slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Sample != c.Sample })) {
 		name += ", on " + c.Sample
 	}
 	return name
@@ -242,7 +276,13 @@ func constantRules(fit *pbnb.Fit, vertical bool, measure func(pbnb.Score) float6
 	var marks []chart.Mark
 	terms, _ := fit.Utility().Terms() // They were checked when the rule was made.
 	for a, rival := range rivals(terms, scores) {
-		marks = append(marks, chart.Rule{Name: rival.Name, At: measure(rival.Score), Vertical: vertical, Color: [2]chart.Color{chart.Green, chart.Orange}[a], Solid: a == 0})
+		marks = append(marks, chart.Rule{
+			Name:     rival.Name,
+			At:       measure(rival.Score),
+			Vertical: vertical,
+			Color:    [2]chart.Color{chart.Green, chart.Orange}[a],
+			Solid:    a == 0,
+		})
 	}
 	return marks
 }

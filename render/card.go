@@ -56,7 +56,8 @@ type Warning string
 type warning Warning
 
 func (w warning) HTML() string {
-	return `<div class="pbnb-warning" style="` + alertStyle + `border-left:4px solid #e69f00;background-color:rgba(230,159,0,0.12)"><b>Warning.</b> ` +
+	return `<div class="pbnb-warning" style="` + alertStyle +
+		`border-left:4px solid #e69f00;background-color:rgba(230,159,0,0.12)"><b>Warning.</b> ` +
 		escape(string(w)) + "</div>"
 }
 
@@ -69,7 +70,8 @@ type fold struct {
 }
 
 func (f fold) HTML() string {
-	return `<details style="margin:6px 0"><summary style="cursor:pointer">` + escape(f.summary) + "</summary>" + f.content.HTML() + "</details>"
+	return `<details style="margin:6px 0"><summary style="cursor:pointer">` + escape(f.summary) + "</summary>" +
+		f.content.HTML() + "</details>"
 }
 
 func (f fold) String() string { return joinLines(f.summary+":", f.content.String()) }
@@ -127,7 +129,10 @@ func (c Card) HTML() string {
 
 // nested makes an item's title and margins smaller, for use within a card.
 func nested(fragment string) string {
-	return strings.NewReplacer(`<div style="`+titleStyle, `<div style="margin:0 0 4px`, itemOpen, withMargin("12px 0")).Replace(fragment)
+	return strings.NewReplacer(
+		`<div style="`+titleStyle, `<div style="margin:0 0 4px`,
+		itemOpen, withMargin("12px 0"),
+	).Replace(fragment)
 }
 
 // String returns the card as plain text.

@@ -138,17 +138,21 @@ func caveats(all []bound.Certificate) []string {
 
 // assumptions words what all of a result's certificates take for granted.
 func assumptions(result bound.Certified) string {
-	s := "Each certificate holds by itself, and assumes that rows are independent draws from the population on which the rule will be used"
+	s := "Each certificate holds by itself, " +
+		"and assumes that rows are independent draws from the population on which the rule will be used"
 	if stated, ok := result.(interface{ Sampling() table.Sampling }); ok && stated.Sampling().Time != "" {
-		s = "Each certificate holds by itself, and says nothing of the future. It assumes that each decision was made before its outcome was known"
+		s = "Each certificate holds by itself, and says nothing of the future. " +
+			"It assumes that each decision was made before its outcome was known"
 	} else if ok && stated.Sampling() != (table.Sampling{}) {
-		s = fmt.Sprintf("Each certificate holds by itself, and assumes that the rows were drawn, with %s, from the population on which the rule will be used", stated.Sampling())
+		s = fmt.Sprintf("Each certificate holds by itself, and assumes that the rows were drawn, with %s, "+
+			"from the population on which the rule will be used", stated.Sampling())
 	}
 	if stated, ok := result.(interface{ Utility() pbnb.UtilityBuilder }); ok {
 		if terms, err := stated.Utility().Terms(); terms.Trial {
 			s += ", that treatment was drawn with the stated chances, and that every reward lies in its range"
 		} else if err == nil && terms.MaxRegret > 0 {
-			s += fmt.Sprintf(", and that no regret exceeds the declared %s", limitCell(&terms.MaxRegret, math.Ceil).text)
+			s += fmt.Sprintf(", and that no regret exceeds the declared %s",
+				limitCell(&terms.MaxRegret, math.Ceil).text)
 		}
 	} else {
 		s += ", and that no regret exceeds its ceiling"
@@ -161,32 +165,41 @@ func assumptions(result bound.Certified) string {
 func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 	var said []string
 	for _, c := range top {
-		subject, gain := "rule", panelOf(c) == bound.VoteGain
+		subject := "rule"
+		gain := panelOf(c) == bound.VoteGain
 		if c.Of == bound.GibbsGain {
 			subject = "randomised rule"
 		}
 		switch {
 		case gain && c.Lower != nil && *c.Lower <= 0:
-			said = append(said, fmt.Sprintf("The certificate does not show that the %s beats %s: the gain may be as low as %s per row.",
-				subject, cmp.Or(c.Baseline, "the baseline"), limitCell(c.Lower, math.Floor).text))
+			said = append(said,
+				fmt.Sprintf("The certificate does not show that the %s beats %s: the gain may be as low as %s per row.",
+					subject, cmp.Or(c.Baseline, "the baseline"), limitCell(c.Lower, math.Floor).text))
 			if fit != nil {
 				if rows, err := fit.Bound(c.Of).RowsNeeded(0); err == nil {
-					said = append(said, fmt.Sprintf("If the gain stayed as it is, about %s %s would show it.", countCell(rows).text, cmp.Or(c.Sample, "rows")))
+					said = append(said, fmt.Sprintf("If the gain stayed as it is, about %s %s would show it.",
+						countCell(rows).text, cmp.Or(c.Sample, "rows")))
 				}
 			}
 		case gain && c.Lower != nil && c.Rigorous() && c.Method == bound.MethodLogWealth:
-			said = append(said, fmt.Sprintf("The %s is certified to have beaten %s so far, by %s per row.", subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
+			said = append(said, fmt.Sprintf("The %s is certified to have beaten %s so far, by %s per row.",
+				subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
 		case gain && c.Lower != nil && c.Rigorous():
-			said = append(said, fmt.Sprintf("The %s is certified to beat %s, by %s per row.", subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
-		case fit != nil && fit.Rule != nil && c.Upper != nil && (c.Of == bound.GibbsRegret || c.Of == bound.VoteRegret && fit.HeldOut == nil):
+			said = append(said, fmt.Sprintf("The %s is certified to beat %s, by %s per row.",
+				subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
+		case fit != nil && fit.Rule != nil && c.Upper != nil &&
+			(c.Of == bound.GibbsRegret || c.Of == bound.VoteRegret && fit.HeldOut == nil):
 			scores, which := judged(fit)
 			better := 0
 			if scores.Always[1].Regret < scores.Always[0].Regret {
 				better = 1
 			}
 			if constant := scores.Always[better].Regret; *c.Upper >= constant {
-				said = append(said, fmt.Sprintf("The limit on the %s, %s, does not beat the constant rule “always %s”, whose regret on the %s rows is %s.",
-					quantity(c), limitCell(c.Upper, math.Ceil).text, actionsOf(fit.Rule)[better], which, chart.Number(constant)))
+				said = append(said,
+					fmt.Sprintf("The limit on the %s, %s, does not beat the constant rule “always %s”, "+
+						"whose regret on the %s rows is %s.",
+						quantity(c), limitCell(c.Upper, math.Ceil).text, actionsOf(fit.Rule)[better], which,
+						chart.Number(constant)))
 			}
 		}
 	}
@@ -209,7 +222,8 @@ func Certificates(result bound.Certified) Table {
 	for _, c := range all {
 		t.rows = append(t.rows, []cell{
 			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), numberCell(c.Estimate),
-			limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil), exactCell(confidence(c), c.Confidence), textCell(standing(c.Rigorous())),
+			limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil), exactCell(confidence(c), c.Confidence),
+			textCell(standing(c.Rigorous())),
 		})
 	}
 	if slices.ContainsFunc(all, func(c bound.Certificate) bool { return c.Sample != all[0].Sample }) {

@@ -13,7 +13,8 @@ func certificationCard(result *pbnb.Certification) Card {
 	if err != nil {
 		return Card{err: errors.New("Describe: the certification is empty: get one from Certify")}
 	}
-	rules := append([]pbnb.Baseline{{Name: cmp.Or(result.Name, "the rule"), Score: result.Scores.Vote}}, result.Baselines...)
+	rules := append([]pbnb.Baseline{{Name: cmp.Or(result.Name, "the rule"), Score: result.Scores.Vote}},
+		result.Baselines...)
 	c := Card{title: "Certified on " + count(result.Scores.Rows, "row")}
 	c.add(earnings(terms, result.Sampling(), result.Scores, rules))
 	c.addGuarantees(result)

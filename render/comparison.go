@@ -8,7 +8,8 @@ import (
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
-const estimateNote = "These are estimates, not certificates. Their errors take the fitted rules as given, and leave out how those would vary with other training rows."
+const estimateNote = "These are estimates, not certificates. " +
+	"Their errors take the fitted rules as given, and leave out how those would vary with other training rows."
 
 // estimateInterval places an estimate with its 95% interval.
 func estimateInterval(at float64, e pbnb.Estimate) chart.Interval {
@@ -30,16 +31,23 @@ func ComparisonTable(c *pbnb.Comparison) Table {
 		return Table{err: err}
 	}
 	t := Table{
-		title:   "Rules compared",
-		caption: fmt.Sprintf("Payoff per row on %s that no fit saw. A gain whose 95%% interval holds 0 is noise.", count(c.Rows, "test row")),
-		notes:   []string{c.Verdict(), estimateNote},
-		header:  []string{"rule", "payoff", "s.e.", "gain over " + c.Entries[0].Name, "paired s.e.", "reading", "first action"},
-		from:    originFrom(c.Provenance),
+		title: "Rules compared",
+		caption: fmt.Sprintf("Payoff per row on %s that no fit saw. A gain whose 95%% interval holds 0 is noise.",
+			count(c.Rows, "test row")),
+		notes: []string{c.Verdict(), estimateNote},
+		header: []string{
+			"rule", "payoff", "s.e.", "gain over " + c.Entries[0].Name, "paired s.e.", "reading", "first action",
+		},
+		from: originFrom(c.Provenance),
 	}
 	for j, e := range c.Entries {
-		row := []cell{textCell(e.Name), numberCell(e.Payoff.Mean), numberCell(e.Payoff.SE), {}, {}, {}, percentCell(e.ActionRate)}
+		row := []cell{
+			textCell(e.Name), numberCell(e.Payoff.Mean), numberCell(e.Payoff.SE), {}, {}, {}, percentCell(e.ActionRate),
+		}
 		if j > 0 {
-			row[3], row[4], row[5] = numberCell(e.Gain.Mean), numberCell(e.Gain.SE), textCell(reading(e.Gain))
+			row[3] = numberCell(e.Gain.Mean)
+			row[4] = numberCell(e.Gain.SE)
+			row[5] = textCell(reading(e.Gain))
 		}
 		t.rows = append(t.rows, row)
 	}
@@ -64,7 +72,8 @@ func Comparison(c *pbnb.Comparison) Figure {
 	}
 	var names []string
 	payoffs := chart.Intervals{Color: chart.Blue}
-	beyond, noise := chart.Intervals{Name: "more than noise", Color: chart.Blue}, chart.Intervals{Name: "noise", Color: chart.Grey}
+	beyond := chart.Intervals{Name: "more than noise", Color: chart.Blue}
+	noise := chart.Intervals{Name: "noise", Color: chart.Grey}
 	for j, e := range c.Entries {
 		names = append(names, e.Name)
 		row := estimateInterval(float64(j), e.Payoff)
@@ -85,13 +94,26 @@ func Comparison(c *pbnb.Comparison) Figure {
 		}
 	}
 	return Figure{from: originFrom(c.Provenance), chart: chart.Chart{
-		Title:   "Rules compared",
-		Caption: "Bars are 95% intervals on the test rows. Judge by the paired gains: one whose bar crosses 0 is noise.",
-		Alt:     c.Verdict(),
-		Notes:   []string{c.Verdict(), estimateNote},
+		Title: "Rules compared",
+		Caption: "Bars are 95% intervals on the test rows. Judge by the paired gains: " +
+			"one whose bar crosses 0 is noise.",
+		Alt:   c.Verdict(),
+		Notes: []string{c.Verdict(), estimateNote},
 		Panels: []chart.Panel{
-			{Title: "Payoff", Wide: true, X: chart.Axis{Title: "payoff per row"}, Y: chart.Axis{Categories: names}, Marks: []chart.Mark{payoffs}},
-			{Title: "Gain over " + names[0], Wide: true, X: chart.Axis{Title: "paired gain per row"}, Y: chart.Axis{Categories: names[1:]}, Marks: gains},
+			{
+				Title: "Payoff",
+				Wide:  true,
+				X:     chart.Axis{Title: "payoff per row"},
+				Y:     chart.Axis{Categories: names},
+				Marks: []chart.Mark{payoffs},
+			},
+			{
+				Title: "Gain over " + names[0],
+				Wide:  true,
+				X:     chart.Axis{Title: "paired gain per row"},
+				Y:     chart.Axis{Categories: names[1:]},
+				Marks: gains,
+			},
 		},
 	}}
 }

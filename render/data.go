@@ -106,6 +106,8 @@ func dataCard(data *table.Table) Card {
 	c.add(paragraph(strings.Join(data.Notes(), " ")))
 	c.warn(data.Warnings())
 	c.add(Columns(data), fold{"The first rows", firstRows(data, 5, columns[:min(len(columns), 50)])})
-	c.from = []origin{{"Data", [][2]string{{"rows", countCell(data.Len()).text}, {"data fingerprint", data.Fingerprint()}}}}
+	c.from = []origin{
+		{"Data", [][2]string{{"rows", countCell(data.Len()).text}, {"data fingerprint", data.Fingerprint()}}},
+	}
 	return c
 }

@@ -20,7 +20,8 @@ import (
 // themselves; that HTML is not escaped. Anything else is printed as by fmt.Sprint.
 func Describe(value any) Item {
 	if value != nil && isNil(value) {
-		return Card{err: fmt.Errorf("there is nothing to show in a nil %T: check the error of the call that returned it", value)}
+		return Card{err: fmt.Errorf("there is nothing to show in a nil %T: "+
+			"check the error of the call that returned it", value)}
 	}
 	switch v := value.(type) {
 	case nil:

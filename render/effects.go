@@ -26,7 +26,8 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 	for _, name := range columns {
 		k := slices.IndexFunc(x.Effects, func(e pbnb.Effect) bool { return strings.EqualFold(e.Column, name) })
 		if k < 0 {
-			return Figure{err: fmt.Errorf("Effects(%q): there are curves only for %s", name, some(columnsOf(x.Effects), 30))}
+			return Figure{err: fmt.Errorf("Effects(%q): there are curves only for %s",
+				name, some(columnsOf(x.Effects), 30))}
 		}
 		effects = append(effects, x.Effects[k])
 	}
@@ -38,7 +39,8 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 	}
 	c := effectsChart(x, effects)
 	if left := len(x.Importance) - len(effects); left > 0 && columns == nil {
-		c.Notes = append(c.Notes, fmt.Sprintf("The rule reads %s more, whose curves are flat or which matter less.", count(left, "column")))
+		c.Notes = append(c.Notes, fmt.Sprintf("The rule reads %s more, whose curves are flat or which matter less.",
+			count(left, "column")))
 	}
 	return Figure{chart: c, from: fitOrigin(x.Provenance, x.Utility)}
 }
@@ -53,7 +55,8 @@ func columnsOf(effects []pbnb.Effect) (names []string) {
 // reach returns how far an effect strays from 0 on either side, with its band or without.
 func reach(e pbnb.Effect, band bool) (low, high float64) {
 	for _, p := range e.Points {
-		if low, high = min(low, p.Score), max(high, p.Score); band {
+		low, high = min(low, p.Score), max(high, p.Score)
+		if band {
 			low, high = min(low, p.Lower), max(high, p.Upper)
 		}
 		if !math.IsNaN(p.CutoffScore) {
@@ -74,11 +77,14 @@ func leading(x *pbnb.Explanation, most int) []pbnb.Effect {
 	for _, e := range x.Effects {
 		largest = max(largest, span(e))
 	}
-	effects := slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool { return !(span(e) > 0.05*largest+1e-9) })
+	effects := slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool {
+		return !(span(e) > 0.05*largest+1e-9)
+	})
 	effects = effects[:min(len(effects), most)]
 	for k, e := range effects {
 		if e.Kind == table.Category && len(e.Points) > shownLevels {
-			effects[k].Points = slices.SortedStableFunc(slices.Values(e.Points), func(a, b pbnb.EffectPoint) int { return cmp.Compare(b.Share, a.Share) })[:shownLevels]
+			commonestFirst := func(a, b pbnb.EffectPoint) int { return cmp.Compare(b.Share, a.Share) }
+			effects[k].Points = slices.SortedStableFunc(slices.Values(e.Points), commonestFirst)[:shownLevels]
 		}
 	}
 	return effects
@@ -93,7 +99,8 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	}
 	c := chart.Chart{
 		Title: "How each column moves the rule",
-		Caption: fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”, on average over the other columns. Ticks and percentages show where the data lie.",
+		Caption: fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”, "+
+			"on average over the other columns. Ticks and percentages show where the data lie.",
 			terms.Actions[0], terms.Actions[1]),
 		Alt: fmt.Sprintf("How the rule's %s changes with %s.", x.Scale, some(columnsOf(effects), 12)),
 	}
@@ -109,10 +116,13 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	}
 	note := "The curves describe the rule, and say nothing of causes."
 	if banded {
-		note += " A band holds the middle 90% of the rules that vote. It is no confidence interval, and takes any boosted trees as given."
+		note += " A band holds the middle 90% of the rules that vote. " +
+			"It is no confidence interval, and takes any boosted trees as given."
 	}
-	if c.Notes = []string{note}; paid {
-		c.Notes = append(c.Notes, "A column that the payoffs read also moves the cutoff, which is the chance above which it pays to "+terms.Actions[0]+".")
+	c.Notes = []string{note}
+	if paid {
+		c.Notes = append(c.Notes, "A column that the payoffs read also moves the cutoff, "+
+			"which is the chance above which it pays to "+terms.Actions[0]+".")
 	}
 	return c
 }
@@ -129,16 +139,22 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 		return levelsPanel(e, scale)
 	}
 	p := chart.Panel{Title: e.Column, Y: scale, Height: effectHeight}
-	band, curve, total := chart.Band{Color: chart.Blue}, chart.Line{Color: chart.Blue}, chart.Line{Name: withCutoff, Color: chart.Orange, Dashed: true}
+	band := chart.Band{Color: chart.Blue}
+	curve := chart.Line{Color: chart.Blue}
+	total := chart.Line{Name: withCutoff, Color: chart.Orange, Dashed: true}
 	var missing []chart.Mark
 	for _, v := range e.Points {
 		if v.Level == "" {
 			if v.Share >= 0.005 {
-				missing = []chart.Mark{chart.Rule{Name: "if missing (" + wholePercent(v.Share) + ")", At: v.Score, Color: chart.Purple}}
+				missing = []chart.Mark{
+					chart.Rule{Name: "if missing (" + wholePercent(v.Share) + ")", At: v.Score, Color: chart.Purple},
+				}
 			}
 			continue
 		}
-		curve.X, curve.Y, total.Y = append(curve.X, v.Number), append(curve.Y, v.Score), append(total.Y, v.Score+v.CutoffScore)
+		curve.X = append(curve.X, v.Number)
+		curve.Y = append(curve.Y, v.Score)
+		total.Y = append(total.Y, v.Score+v.CutoffScore)
 		band.Low, band.High = append(band.Low, v.Lower), append(band.High, v.Upper)
 	}
 	band.X, total.X = curve.X, curve.X
@@ -146,7 +162,8 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 	if !slices.Equal(band.Low, band.High) {
 		p.Marks = append(p.Marks, band)
 	}
-	if p.Marks = append(append(p.Marks, missing...), curve); movesCutoff(e) {
+	p.Marks = append(append(p.Marks, missing...), curve)
+	if movesCutoff(e) {
 		p.Marks = append(p.Marks, total)
 	}
 	return p
@@ -154,7 +171,8 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 
 func levelsPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 	p := chart.Panel{Title: e.Column, X: scale, Height: max(effectHeight, 17*float64(len(e.Points)))}
-	own, total := chart.Intervals{Color: chart.Blue}, chart.Points{Name: withCutoff, Color: chart.Orange, Shape: chart.Diamond}
+	own := chart.Intervals{Color: chart.Blue}
+	total := chart.Points{Name: withCutoff, Color: chart.Orange, Shape: chart.Diamond}
 	for k, v := range e.Points {
 		if v.Level == "" {
 			v.Level = "missing"
@@ -163,10 +181,13 @@ func levelsPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 		if v.Lower == v.Upper {
 			row.Low, row.High = math.NaN(), math.NaN()
 		}
-		p.Y.Categories, own.Rows = append(p.Y.Categories, v.Level+" ("+wholePercent(v.Share)+")"), append(own.Rows, row)
-		total.X, total.Y = append(total.X, v.Score+v.CutoffScore), append(total.Y, float64(k))
+		p.Y.Categories = append(p.Y.Categories, v.Level+" ("+wholePercent(v.Share)+")")
+		own.Rows = append(own.Rows, row)
+		total.X = append(total.X, v.Score+v.CutoffScore)
+		total.Y = append(total.Y, float64(k))
 	}
-	if p.Marks = []chart.Mark{chart.Rule{Vertical: true, Color: chart.Grey, Solid: true}, own}; movesCutoff(e) {
+	p.Marks = []chart.Mark{chart.Rule{Vertical: true, Color: chart.Grey, Solid: true}, own}
+	if movesCutoff(e) {
 		p.Marks = append(p.Marks, total)
 	}
 	return p

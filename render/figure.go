@@ -104,7 +104,8 @@ func (f Figure) Write(w io.Writer, format string) error {
 	}
 	layout := chart.Lay(f.chart)
 	if missing := layout.Missing(); missing != "" && (format == "pdf" || format == "png") {
-		slog.Warn("render: the figure's font lacks some letters, which come out as boxes: save it as SVG, or use other names", "format", format, "letters", missing)
+		slog.Warn("render: the figure's font lacks some letters, which come out as boxes: "+
+			"save it as SVG, or use other names", "format", format, "letters", missing)
 	}
 	var data []byte
 	var err error

@@ -28,7 +28,8 @@ func (f Figure) changed(change func(c *chart.Chart) error) Figure {
 func (f Figure) Panels(numbers ...int) Figure {
 	return f.changed(func(c *chart.Chart) error {
 		all := c.Panels
-		c.Panels, c.Alt = nil, ""
+		c.Panels = nil
+		c.Alt = ""
 		for _, n := range numbers {
 			if n < 1 || n > len(all) {
 				return fmt.Errorf("Panels(%d): want a number from 1 to %d", n, len(all))
@@ -45,7 +46,8 @@ func (f Figure) Panels(numbers ...int) Figure {
 func (f Figure) Size(width, height float64) Figure {
 	return f.changed(func(c *chart.Chart) error {
 		if !(width >= 2 && width <= 20 && height >= 0 && height <= 20) {
-			return fmt.Errorf("Size(%g, %g): want inches: a width from 2 to 20, and a height of at most 20, or 0 for one that suits", width, height)
+			return fmt.Errorf("Size(%g, %g): want inches: "+
+				"a width from 2 to 20, and a height of at most 20, or 0 for one that suits", width, height)
 		}
 		c.Width, c.Height = width*chart.PerInch, height*chart.PerInch
 		return nil
@@ -58,7 +60,8 @@ func (f Figure) tooLow() error {
 		return nil
 	}
 	if needed := chart.Lay(f.chart).Height(); needed > f.chart.Height {
-		return fmt.Errorf("Size(%.4g, %.4g): the labels need a height of %g inches: give that, or 0, or keep fewer Panels",
+		return fmt.Errorf("Size(%.4g, %.4g): the labels need a height of %g inches: "+
+			"give that, or 0, or keep fewer Panels",
 			f.chart.Width/chart.PerInch, f.chart.Height/chart.PerInch, math.Ceil(10*needed/chart.PerInch)/10)
 	}
 	return nil

@@ -250,7 +250,8 @@ func TestAMillionRowsGiveASmallFigure(t *testing.T) {
 	}
 	for _, f := range []Figure{Boundary(fit, "u", "v").Figure, Weights(fit), Bounds(fit), Sampler(fit)} {
 		size := len(f.HTML()) + len(f.Preview())*4/3
-		if t.Logf("%d bytes: %s", size, f); f.Err() != nil || size > 500_000 {
+		t.Logf("%d bytes: %s", size, f)
+		if f.Err() != nil || size > 500_000 {
 			t.Errorf("%d bytes, error %v", size, f.Err())
 		}
 	}

@@ -95,7 +95,8 @@ func TestEveryFigureIsSmallCaptionedAndWellFormed(t *testing.T) {
 			_ = os.WriteFile(filepath.Join(folder, fmt.Sprintf("figure%02d.png", i)), preview, 0o600)
 		}
 	}
-	if t.Logf("the largest figure adds %d bytes to a notebook", largest); largest > 500_000 {
+	t.Logf("the largest figure adds %d bytes to a notebook", largest)
+	if largest > 500_000 {
 		t.Error("that is over 500 kB")
 	}
 }

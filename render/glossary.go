@@ -13,10 +13,24 @@ var glossary = []struct {
 	meaning string
 }{
 	{regexp.MustCompile(`\b[Rr]egrets?\b`), regretMeaning},
-	{regexp.MustCompile(`\b[Rr]ungs?\b`), "A rung is one value of λ, which sets how strongly the data outweigh the prior; the ladder is the rising series of them."},
-	{regexp.MustCompile(`, guided\b`), "“Guided” marks a class whose sampling starts from a logit fitted to the same rows, for which the certificates are charged."},
-	{regexp.MustCompile(`, informed\b`), "“Informed” marks a class whose prior is centred on a logit fitted to rows set aside for that."},
-	{regexp.MustCompile(`\bLemma 1\b`), "Lemma 1 of Pellatt and Sun doubles the randomised rule's limit to get one for the majority vote."},
+	{
+		regexp.MustCompile(`\b[Rr]ungs?\b`),
+		"A rung is one value of λ, which sets how strongly the data outweigh the prior; " +
+			"the ladder is the rising series of them.",
+	},
+	{
+		regexp.MustCompile(`, guided\b`),
+		"“Guided” marks a class whose sampling starts from a logit fitted to the same rows, " +
+			"for which the certificates are charged.",
+	},
+	{
+		regexp.MustCompile(`, informed\b`),
+		"“Informed” marks a class whose prior is centred on a logit fitted to rows set aside for that.",
+	},
+	{
+		regexp.MustCompile(`\bLemma 1\b`),
+		"Lemma 1 of Pellatt and Sun doubles the randomised rule's limit to get one for the majority vote.",
+	},
 	{regexp.MustCompile(`\bTheorem \d`), "The theorems are those of Pellatt and Sun."},
 }
 

@@ -24,12 +24,17 @@ func checkExplanation(call string, x *pbnb.Explanation) error {
 // importanceWords returns how importance was measured, and its small print.
 func importanceWords(x *pbnb.Explanation) (caption string, notes []string) {
 	rows := count(x.Rows, "test row")
-	notes = []string{"The rule is not fitted again, so a new rule might make up for a column with those that resemble it. These are estimates, not certificates."}
+	notes = []string{
+		"The rule is not fitted again, so a new rule might make up for a column with those that resemble it. " +
+			"These are estimates, not certificates.",
+	}
 	if x.Seen {
 		rows = count(x.Rows, "fitted row")
-		notes = append(notes, "The rule has seen these rows, which flatters every column. Set a Holdout for fair figures.")
+		notes = append(notes,
+			"The rule has seen these rows, which flatters every column. Set a Holdout for fair figures.")
 	}
-	return "What the rule earns less, on " + rows + ", when a column is shuffled so that it tells nothing.", append(notes, x.Warnings...)
+	caption = "What the rule earns less, on " + rows + ", when a column is shuffled so that it tells nothing."
+	return caption, append(notes, x.Warnings...)
 }
 
 // Importance draws what each column is worth to a rule, in the payoffs' units.
@@ -42,14 +47,22 @@ func Importance(x *pbnb.Explanation) Figure {
 	unclear := chart.Intervals{Name: "could be chance", Color: chart.Grey, Indicative: true}
 	var names []string
 	for k, c := range shown {
-		row, set := chart.Interval{At: float64(k), Estimate: c.Loss.Mean, Low: math.NaN(), High: math.NaN(), Label: chart.Number(c.Loss.Mean)}, &clear
+		row := chart.Interval{
+			At:       float64(k),
+			Estimate: c.Loss.Mean,
+			Low:      math.NaN(),
+			High:     math.NaN(),
+			Label:    chart.Number(c.Loss.Mean),
+		}
+		set := &clear
 		if c.Loss.Clusters > 1 {
 			row.Low, row.High = c.Loss.Interval()
 		}
 		if c.Loss.Noise() {
 			set = &unclear
 		}
-		names, set.Rows = append(names, c.Column), append(set.Rows, row)
+		names = append(names, c.Column)
+		set.Rows = append(set.Rows, row)
 	}
 	p := chart.Panel{
 		X: chart.Axis{Title: "payoff lost per row without the column"}, Y: chart.Axis{Categories: names},
@@ -61,9 +74,12 @@ func Importance(x *pbnb.Explanation) Figure {
 		}
 	}
 	c := chart.Chart{Title: "What each column is worth", Panels: []chart.Panel{p}}
-	c.Alt = fmt.Sprintf("The payoff lost without each of %s. The largest loss is %s a row, without %s.", count(len(shown), "column"), chart.Number(shown[0].Loss.Mean), shown[0].Column)
-	if c.Caption, c.Notes = importanceWords(x); len(shown) < len(x.Importance) {
-		c.Notes = append(c.Notes, fmt.Sprintf("These are the first %d of %d columns. render.ImportanceTable lists them all.", len(shown), len(x.Importance)))
+	c.Alt = fmt.Sprintf("The payoff lost without each of %s. The largest loss is %s a row, without %s.",
+		count(len(shown), "column"), chart.Number(shown[0].Loss.Mean), shown[0].Column)
+	c.Caption, c.Notes = importanceWords(x)
+	if len(shown) < len(x.Importance) {
+		c.Notes = append(c.Notes, fmt.Sprintf("These are the first %d of %d columns. "+
+			"render.ImportanceTable lists them all.", len(shown), len(x.Importance)))
 	}
 	return Figure{chart: c, from: fitOrigin(x.Provenance, x.Utility)}
 }
@@ -73,7 +89,11 @@ func ImportanceTable(x *pbnb.Explanation) Table {
 	if err := checkExplanation("ImportanceTable", x); err != nil {
 		return Table{err: err}
 	}
-	t := Table{title: "What each column is worth", header: []string{"column", "payoff lost per row", "standard error"}, from: fitOrigin(x.Provenance, x.Utility)}
+	t := Table{
+		title:  "What each column is worth",
+		header: []string{"column", "payoff lost per row", "standard error"},
+		from:   fitOrigin(x.Provenance, x.Utility),
+	}
 	t.caption, t.notes = importanceWords(x)
 	for _, c := range x.Importance {
 		se := c.Loss.SE
@@ -88,7 +108,8 @@ func ImportanceTable(x *pbnb.Explanation) Table {
 // explanationCard has the figures of an explanation, as far as they show anything.
 func explanationCard(x *pbnb.Explanation) Card {
 	var c Card
-	if c.add(Importance(x)); c.Err() == nil && len(leading(x, 1)) > 0 {
+	c.add(Importance(x))
+	if c.Err() == nil && len(leading(x, 1)) > 0 {
 		c.add(Effects(x))
 	}
 	return c

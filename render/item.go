@@ -55,7 +55,8 @@ func escape(text string) string {
 }
 
 func errorHTML(err error) string {
-	return itemOpen + `<div class="pbnb-error" style="` + alertStyle + `border-left:4px solid #d55e00;background-color:rgba(213,94,0,0.12)"><b>Error.</b> ` +
+	return itemOpen + `<div class="pbnb-error" style="` + alertStyle +
+		`border-left:4px solid #d55e00;background-color:rgba(213,94,0,0.12)"><b>Error.</b> ` +
 		escape(err.Error()) + "</div></div>"
 }
 

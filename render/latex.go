@@ -40,7 +40,9 @@ func (t Table) latex() string {
 				b.WriteString(latexBreak)
 				used = height
 			}
-			fmt.Fprintf(&b, "\\noindent{%s\\setlength{\\tabcolsep}{%gem}%%\n\\begin{tabular}{@{}%s@{}}\n\\toprule\n%s\\bottomrule\n\\end{tabular}}%%\n", size.command, size.gap/2, kinds, body.source)
+			fmt.Fprintf(&b, "\\noindent{%s\\setlength{\\tabcolsep}{%gem}%%\n"+
+				"\\begin{tabular}{@{}%s@{}}\n\\toprule\n%s\\bottomrule\n\\end{tabular}}%%\n",
+				size.command, size.gap/2, kinds, body.source)
 		}
 	}
 	return b.String()
@@ -79,7 +81,8 @@ func (b latexBlock) parts(grid [][]string) []latexPart {
 				parts = append(parts, head)
 				p = &parts[len(parts)-1]
 			case spaced: // Or nothing would show where a row begins.
-				p.source, p.height = p.source+"\\addlinespace[0.3em]\n", p.height+0.25
+				p.source += "\\addlinespace[0.3em]\n"
+				p.height += 0.25
 			}
 			p.add(lines)
 		}
@@ -92,7 +95,8 @@ func (b latexBlock) parts(grid [][]string) []latexPart {
 var latexSymbols = func() map[rune]string {
 	const (
 		greek      = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ×·≤≥≈≠±√∞→"
-		greekNames = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega " +
+		greekNames = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau " +
+			"upsilon phi chi psi omega " +
 			"Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega times cdot le ge approx ne pm surd infty to"
 	)
 	symbols := map[rune]string{

@@ -123,7 +123,8 @@ func (t Table) latexBlocks(grid [][]string) (latexSize, []latexBlock) {
 		if n > 1 && n < len(rest) && slices.Index(t.header, t.header[rest[n].index]) < rest[n].index {
 			n--
 		}
-		blocks, rest = append(blocks, shareOut(block(n), size.room(1+n))), rest[n:]
+		blocks = append(blocks, shareOut(block(n), size.room(1+n)))
+		rest = rest[n:]
 	}
 	return size, blocks
 }
@@ -133,7 +134,8 @@ func (t Table) latexBlocks(grid [][]string) (latexSize, []latexBlock) {
 func shareOut(columns []latexColumn, room float64) latexBlock {
 	var b latexBlock
 	for _, c := range columns {
-		b.columns, b.widths = append(b.columns, c.index), append(b.widths, c.least)
+		b.columns = append(b.columns, c.index)
+		b.widths = append(b.widths, c.least)
 	}
 	for _, natural := range []bool{false, true} {
 		for level := 0.0; level < room; level += 0.25 {

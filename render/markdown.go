@@ -16,7 +16,8 @@ func (t Table) markdown() string {
 	rule := make([]string, len(t.header))
 	for j, name := range grid[0] {
 		dashes := strings.Repeat("-", len([]rune(name))-1)
-		if rule[j] = ":" + dashes; t.numeric(j) {
+		rule[j] = ":" + dashes
+		if t.numeric(j) {
 			rule[j] = dashes + ":"
 		}
 	}

@@ -15,9 +15,11 @@ const leastEvidence, mostEvidence = 1e-6, 1e4
 // limit, and below them the evidence for the alarm.
 func Monitor(result *pbnb.Certification) Figure {
 	if result == nil || result.Monitor == nil || len(result.Monitor.Looks) == 0 {
-		return Figure{err: errors.New("Monitor: there is nothing to follow: give Certify a table whose sampling has a Time")}
+		return Figure{err: errors.New("Monitor: there is nothing to follow: " +
+			"give Certify a table whose sampling has a Time")}
 	}
-	m, first := result.Monitor, result.Certificates()[0]
+	m := result.Monitor
+	first := result.Certificates()[0]
 	last := m.Looks[len(m.Looks)-1]
 	gain := chart.Line{Name: "observed so far", Color: chart.Ink, Markers: len(m.Looks) < 3}
 	limit := chart.Line{Name: "lower limit", Color: chart.Blue, Dashed: !first.Rigorous(), Markers: gain.Markers}
@@ -25,28 +27,53 @@ func Monitor(result *pbnb.Certification) Figure {
 	// The first few limits lie far below the rest, and would flatten them.
 	depth := 2 * (max(last.Gain, m.Level, 0) - min(last.Lower, m.Level, 0))
 	for _, look := range m.Looks {
-		if rows := float64(look.Rows); look.Lower >= min(last.Lower, 0)-depth || look == last {
-			gain.X, gain.Y, limit.Y = append(gain.X, rows), append(gain.Y, look.Gain), append(limit.Y, look.Lower)
+		rows := float64(look.Rows)
+		if look.Lower >= min(last.Lower, 0)-depth || look == last {
+			gain.X = append(gain.X, rows)
+			gain.Y = append(gain.Y, look.Gain)
+			limit.Y = append(limit.Y, look.Lower)
 		}
-		evidence.X, evidence.Y = append(evidence.X, float64(look.Rows)), append(evidence.Y, min(max(look.Evidence, leastEvidence), mostEvidence))
+		evidence.X = append(evidence.X, rows)
+		evidence.Y = append(evidence.Y, min(max(look.Evidence, leastEvidence), mostEvidence))
 	}
 	limit.X = gain.X
-	along := chart.Axis{Title: fmt.Sprintf("rows so far, from time %s to %s", m.Looks[0].Time, last.Time), Integer: true, Include: []float64{0}}
+	along := chart.Axis{
+		Title:   fmt.Sprintf("rows so far, from time %s to %s", m.Looks[0].Time, last.Time),
+		Integer: true,
+		Include: []float64{0},
+	}
 	alarm := []chart.Mark{evidence, chart.Rule{Name: "the alarm rings", At: 1, Color: chart.Orange}}
 	if m.Alarm != nil {
-		alarm = append(alarm, chart.Rule{Name: "rang at " + m.Alarm.Time, At: float64(m.Alarm.Rows), Vertical: true, Color: chart.Orange, Solid: true})
+		alarm = append(alarm, chart.Rule{
+			Name:     "rang at " + m.Alarm.Time,
+			At:       float64(m.Alarm.Rows),
+			Vertical: true,
+			Color:    chart.Orange,
+			Solid:    true,
+		})
 	}
 	return Figure{chart: chart.Chart{
-		Title:   "Monitoring",
-		Caption: fmt.Sprintf("With %s confidence, all the limits hold together. Each is about the rows up to then, and promises nothing of later ones.", confidence(first)),
-		Alt:     fmt.Sprintf("The gain over %s, with its limit, which ends at %s. %s", m.Baseline, chart.Number(last.Lower), m),
-		Notes:   append([]string{m.String()}, caveats(result.Headlines()[:1])...),
+		Title: "Monitoring",
+		Caption: fmt.Sprintf("With %s confidence, all the limits hold together. "+
+			"Each is about the rows up to then, and promises nothing of later ones.", confidence(first)),
+		Alt: fmt.Sprintf("The gain over %s, with its limit, which ends at %s. %s",
+			m.Baseline, chart.Number(last.Lower), m),
+		Notes: append([]string{m.String()}, caveats(result.Headlines()[:1])...),
 		Panels: []chart.Panel{
 			{
-				Title: "Mean gain over " + m.Baseline, Wide: true, X: along, Y: chart.Axis{Title: "gain per row", Include: []float64{0}},
+				Title: "Mean gain over " + m.Baseline,
+				Wide:  true,
+				X:     along,
+				Y:     chart.Axis{Title: "gain per row", Include: []float64{0}},
 				Marks: []chart.Mark{gain, limit, chart.Rule{Name: "guarded level", At: m.Level, Color: chart.Grey}},
 			},
-			{Title: "Has the gain fallen below " + chart.Number(m.Level) + "?", Wide: true, X: along, Y: chart.Axis{Title: "evidence of a fall", Log: true}, Marks: alarm},
+			{
+				Title: "Has the gain fallen below " + chart.Number(m.Level) + "?",
+				Wide:  true,
+				X:     along,
+				Y:     chart.Axis{Title: "evidence of a fall", Log: true},
+				Marks: alarm,
+			},
 		},
 	}}
 }

@@ -37,14 +37,16 @@ func newNearby(data *table.Table, dimensions []dimension) (n nearby, err error) 
 		placed := true
 		for k, d := range dimensions {
 			p := d.position(row, 0)
-			if placed = placed && !math.IsNaN(p); d.levels != nil {
+			placed = placed && !math.IsNaN(p)
+			if d.levels != nil {
 				cell[k] = p
 			}
 		}
 		if !placed {
 			continue
 		}
-		if held[cell]++; held[cell] <= 3 {
+		held[cell]++
+		if held[cell] <= 3 {
 			n.rows = append(n.rows, row)
 		} else if held[cell] <= rowsPerCell || len(later) < nearbyRows {
 			later = append(later, row)
@@ -60,7 +62,8 @@ func newNearby(data *table.Table, dimensions []dimension) (n nearby, err error) 
 // Where they are few, a kernel three times as wide weighs in, or else each lone row would
 // paint an island.
 func (n nearby) over(shares surface) (chart.Heat, error) {
-	x, y := n.dimensions[0], dimension{levels: []int{0}}
+	x := n.dimensions[0]
+	y := dimension{levels: []int{0}}
 	h := chart.Heat{X: x.nodes(120), Y: []float64{0}}
 	if len(n.dimensions) == 2 {
 		y = n.dimensions[1]
@@ -81,9 +84,12 @@ func (n nearby) over(shares surface) (chart.Heat, error) {
 		if y.column != nil {
 			k, up = between(h.Y, y.position(row, 0))
 		}
-		for corner, weight := range [4]float64{(1 - across) * (1 - up), across * (1 - up), (1 - across) * up, across * up} {
-			if node := (k+corner/2)*len(h.X) + i + corner%2; weight > 0 {
-				if all[node] += weight; acts[j] > 0.5 {
+		weights := [4]float64{(1 - across) * (1 - up), across * (1 - up), (1 - across) * up, across * up}
+		for corner, weight := range weights {
+			node := (k+corner/2)*len(h.X) + i + corner%2
+			if weight > 0 {
+				all[node] += weight
+				if acts[j] > 0.5 {
 					acted[node] += weight
 				}
 			}
@@ -96,7 +102,8 @@ func (n nearby) over(shares surface) (chart.Heat, error) {
 	h.Z = near(acted, 1)
 	dense, around, aroundActed := near(all, 1), near(all, 3), near(acted, 3)
 	for node, nearest := range near(all, 0.55) {
-		if h.Z[node] = (h.Z[node] + borrowed*aroundActed[node]/around[node]) / (dense[node] + borrowed); nearest < leastNear {
+		h.Z[node] = (h.Z[node] + borrowed*aroundActed[node]/around[node]) / (dense[node] + borrowed)
+		if nearest < leastNear {
 			h.Z[node] = math.NaN()
 		}
 	}
@@ -121,7 +128,8 @@ func between(nodes []float64, position float64) (int, float64) {
 }
 
 // bandwidth returns the kernel's deviation along an axis of that many nodes, in nodes. It is
-// a little above Scott's rule, since a contour shows noise more than a density does. Where the values are far apart, it reaches across most of their gaps.
+// a little above Scott's rule, since a contour shows noise more than a density does.
+// Where the values are far apart, it reaches across most of their gaps.
 func (n nearby) bandwidth(d dimension, nodes int) float64 {
 	if d.levels != nil || len(n.rows) < 2 {
 		return 0

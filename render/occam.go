@@ -20,11 +20,13 @@ func Occam(selections ...*occam.Selection) Figure {
 	if len(selections) == 0 || slices.ContainsFunc(selections, func(s *occam.Selection) bool {
 		return s == nil || s.Best < 0 || s.Best >= len(s.Bounds) || len(s.Bounds) != len(s.Candidates)
 	}) {
-		return Figure{err: errors.New("Occam: there is no selection: pass what occam.Razor() selected, or the Selection of a tree")}
+		return Figure{err: errors.New("Occam: there is no selection: " +
+			"pass what occam.Razor() selected, or the Selection of a tree")}
 	}
 	c := chart.Chart{
-		Title:   "Occam's razor",
-		Caption: "A more complex rule may fit the rows better, but its bound stands further above its loss. The least bound wins.",
+		Title: "Occam's razor",
+		Caption: "A more complex rule may fit the rows better, but its bound stands further above its loss. " +
+			"The least bound wins.",
 	}
 	for _, s := range selections {
 		c.Panels = append(c.Panels, razorPanel(s))
@@ -39,14 +41,19 @@ func Occam(selections ...*occam.Selection) Figure {
 }
 
 func razorPanel(s *occam.Selection) chart.Panel {
-	p := chart.Panel{Title: s.Name, X: chart.Axis{Title: "candidate", Integer: true}, Y: chart.Axis{Title: "loss per row", Include: []float64{0}}}
+	p := chart.Panel{
+		Title: s.Name,
+		X:     chart.Axis{Title: "candidate", Integer: true},
+		Y:     chart.Axis{Title: "loss per row", Include: []float64{0}},
+	}
 	// A tree's candidates are "depth 0", "depth 1" and so on, which is an axis.
 	stem := strings.TrimSuffix(s.Candidates[0].Name, " 0")
 	counted := true
 	var at, losses []float64
 	for i, candidate := range s.Candidates {
 		counted = counted && candidate.Name == fmt.Sprint(stem, " ", i)
-		at, losses = append(at, float64(i)), append(losses, candidate.Loss)
+		at = append(at, float64(i))
+		losses = append(losses, candidate.Loss)
 	}
 	for i, candidate := range s.Candidates {
 		switch {
@@ -58,12 +65,27 @@ func razorPanel(s *occam.Selection) chart.Panel {
 			at[i]++
 		}
 	}
-	few, standing := len(at) <= 30, !s.Certificate.Rigorous()
+	few := len(at) <= 30
+	standing := !s.Certificate.Rigorous()
 	p.Marks = []chart.Mark{
-		chart.Band{Name: "price of complexity", X: at, Low: losses, High: s.Bounds, Color: chart.Sky, Indicative: standing},
+		chart.Band{
+			Name:       "price of complexity",
+			X:          at,
+			Low:        losses,
+			High:       s.Bounds,
+			Color:      chart.Sky,
+			Indicative: standing,
+		},
 		chart.Line{Name: "loss on the rows", X: at, Y: losses, Color: chart.Orange, Markers: few},
 		chart.Line{Name: "bound", X: at, Y: s.Bounds, Color: chart.Blue, Markers: few, Dashed: standing},
-		chart.Points{Name: "chosen", X: at[s.Best : s.Best+1], Y: s.Bounds[s.Best : s.Best+1], Color: chart.Ink, Shape: chart.Ring, Size: 14},
+		chart.Points{
+			Name:  "chosen",
+			X:     at[s.Best : s.Best+1],
+			Y:     s.Bounds[s.Best : s.Best+1],
+			Color: chart.Ink,
+			Shape: chart.Ring,
+			Size:  14,
+		},
 	}
 	return p
 }

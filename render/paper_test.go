@@ -164,7 +164,8 @@ func TestTermsAreExplainedWhereTheyAppear(t *testing.T) {
 		}
 		for term, meaning := range terms {
 			if strings.Contains(text, " "+term) {
-				if seen[term] = true; !strings.Contains(text, meaning) {
+				seen[term] = true
+				if !strings.Contains(text, meaning) {
 					t.Errorf("%q is not explained in %.200s", term, item)
 				}
 			}

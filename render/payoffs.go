@@ -28,7 +28,14 @@ func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 		return t
 	}
 	outcomes := [2]string{terms.Outcomes[0], cmp.Or(terms.Outcomes[1], "not "+terms.Outcomes[0])}
-	t := Table{title: "Payoffs", header: []string{"what it pays", "if " + terms.Column + " is " + outcomes[0], "if " + terms.Column + " is " + outcomes[1]}}
+	t := Table{
+		title: "Payoffs",
+		header: []string{
+			"what it pays",
+			"if " + terms.Column + " is " + outcomes[0],
+			"if " + terms.Column + " is " + outcomes[1],
+		},
+	}
 
 	cases := data
 	if data == nil { // Constant payoffs need no data, so try them on a row of nothing.
@@ -45,17 +52,22 @@ func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 		}
 		t.rows = append(t.rows, row)
 	}
-	t.caption = fmt.Sprintf("It is right to %s if %s is %s, and to %s if it is %s. ", terms.Actions[0], terms.Column, outcomes[0], terms.Actions[1], outcomes[1])
-	t.caption += fmt.Sprintf("To %s pays more when the chance that %s is %s exceeds ", terms.Actions[0], terms.Column, outcomes[0])
+	t.caption = fmt.Sprintf("It is right to %s if %s is %s, and to %s if it is %s. ",
+		terms.Actions[0], terms.Column, outcomes[0], terms.Actions[1], outcomes[1])
+	t.caption += fmt.Sprintf("To %s pays more when the chance that %s is %s exceeds ",
+		terms.Actions[0], terms.Column, outcomes[0])
 	t.explainCutoffs(cutoffs)
 	if terms.Cautious != "" {
-		t.notes = append(t.notes, "A cautious rule asks for better odds than the cutoff's before it chooses not to "+terms.Cautious+".")
+		t.notes = append(t.notes, "A cautious rule asks for better odds than the cutoff's before it chooses not to "+
+			terms.Cautious+".")
 	}
 	if terms.Budget > 0 {
-		t.notes = append(t.notes, fmt.Sprintf("The budget is to %s in at most %s of cases, so the rule takes those that it expects to gain most.", terms.Actions[0], chart.Percent(terms.Budget)))
+		t.notes = append(t.notes, fmt.Sprintf("The budget is to %s in at most %s of cases, "+
+			"so the rule takes those that it expects to gain most.", terms.Actions[0], chart.Percent(terms.Budget)))
 	}
 	if terms.MaxRegret > 0 {
-		t.notes = append(t.notes, "It is assumed that no regret can exceed "+chart.Number(terms.MaxRegret)+". The data do not establish that.")
+		t.notes = append(t.notes, "It is assumed that no regret can exceed "+chart.Number(terms.MaxRegret)+
+			". The data do not establish that.")
 	}
 	return t
 }
@@ -91,7 +103,8 @@ func (t *Table) explainCutoffs(cutoffs []float64) {
 		t.caption += "a cutoff c(x), which depends on the row."
 		t.notes = append(t.notes, "render.Payoffs(utility, data) gives its range.")
 	case n == 0:
-		t.caption = "These payoffs leave no choice: one action is never worse. A payoff is what an action earns, so a cost needs its minus sign. Amounts that were realised need a Blind rule."
+		t.caption = "These payoffs leave no choice: one action is never worse. A payoff is what an action earns, " +
+			"so a cost needs its minus sign. Amounts that were realised need a Blind rule."
 	case chart.Percent(open[0]) == chart.Percent(open[n-1]):
 		t.caption += "the cutoff c = " + chart.Percent(open[0]) + "."
 	default:
@@ -110,7 +123,8 @@ func payoffsOfFit(fit *pbnb.Fit) Table {
 	cutoffs, _ := fit.Utility().Cutoffs(fit.Sample)                               // Realised payoffs may have none.
 	if fit.Data.NoChoice == 0 && len(slices.DeleteFunc(cutoffs, noChoice)) == 0 { // Only a blind fit takes those.
 		t := Payoffs(fit.Utility(), nil)
-		t.caption, t.notes = "These are the amounts that were realised. The rule decides without them.", nil
+		t.caption = "These are the amounts that were realised. The rule decides without them."
+		t.notes = nil
 		return t
 	}
 	t := Payoffs(fit.Utility(), fit.Sample)

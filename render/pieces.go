@@ -35,7 +35,8 @@ func gathered(p part) []display.Piece {
 	var all []display.Piece
 	for _, piece := range piecesOf(p) {
 		if n := len(all) - 1; piece.Picture == nil && n >= 0 && all[n].Picture == nil {
-			all[n].HTML, all[n].Plain = all[n].HTML+piece.HTML, all[n].Plain+piece.Plain
+			all[n].HTML += piece.HTML
+			all[n].Plain += piece.Plain
 		} else if piece.Picture != nil || piece.HTML != "" {
 			all = append(all, piece)
 		}
@@ -46,7 +47,8 @@ func gathered(p part) []display.Piece {
 			open = withMargin("4px 0 0")
 		}
 		if piece.Picture == nil {
-			all[i].HTML, all[i].Plain = open+piece.HTML+"</div>", open+piece.Plain+"</div>"
+			all[i].HTML = open + piece.HTML + "</div>"
+			all[i].Plain = open + piece.Plain + "</div>"
 		}
 	}
 	return all
@@ -55,13 +57,20 @@ func gathered(p part) []display.Piece {
 func (f Figure) pieces() []display.Piece {
 	f = f.made()
 	layout := chart.Lay(f.chart)
-	return []display.Piece{textPiece(heading(f.chart.Title)), {Picture: new(layout.Picture())}, textPiece(foot(f.chart.Caption, f.notes(layout)))}
+	return []display.Piece{
+		textPiece(heading(f.chart.Title)),
+		{Picture: new(layout.Picture())},
+		textPiece(foot(f.chart.Caption, f.notes(layout))),
+	}
 }
 
 func (t Table) pieces() []display.Piece {
 	t = t.abridged()
-	above, below := heading(t.title), foot(t.caption, t.allNotes())
-	return []display.Piece{{HTML: above + t.grid() + below, Plain: above + "<pre><code>" + escape(t.typed()) + "</code></pre>" + below}}
+	above := heading(t.title)
+	below := foot(t.caption, t.allNotes())
+	return []display.Piece{
+		{HTML: above + t.grid() + below, Plain: above + "<pre><code>" + escape(t.typed()) + "</code></pre>" + below},
+	}
 }
 
 // typed returns the table as aligned text for a page, whose lines would
@@ -70,10 +79,12 @@ func (t Table) typed() string {
 	const page, gap, narrowest = 88, 2, 8 // In letters.
 	letters := func(s string) float64 { return float64(utf8.RuneCountInString(s)) }
 	grid := t.texts(func(s string) string { return s })
-	widths, least := make([]float64, len(t.header)), slices.Repeat([]float64{narrowest}, len(t.header))
+	widths := make([]float64, len(t.header))
+	least := slices.Repeat([]float64{narrowest}, len(t.header))
 	for j := range widths {
 		for i, row := range grid {
-			if widths[j] = max(widths[j], letters(row[j])); i > 0 && t.cell(i-1, j).numeric {
+			widths[j] = max(widths[j], letters(row[j]))
+			if i > 0 && t.cell(i-1, j).numeric {
 				least[j] = max(least[j], letters(row[j]))
 			}
 		}
@@ -90,7 +101,8 @@ func (t Table) typed() string {
 		for _, cells := range broken(row, widths, letters, i == 0) {
 			for j, text := range cells {
 				padding := strings.Repeat(" ", max(0, int(widths[j]-letters(text))))
-				if cells[j] = text + padding; t.numeric(j) {
+				cells[j] = text + padding
+				if t.numeric(j) {
 					cells[j] = padding + text
 				}
 			}

@@ -22,24 +22,36 @@ func Calibration(r *pbnb.Ranking) Figure {
 	if err != nil {
 		return Figure{err: err}
 	}
-	ends, event := []float64{0, 1}, terms.Column+" is "+terms.Outcomes[0]
+	ends := []float64{0, 1}
+	event := terms.Column + " is " + terms.Outcomes[0]
 	observed := chart.Intervals{Name: "observed", Color: chart.Blue}
 	for _, b := range r.Bins {
-		observed.Rows = append(observed.Rows, chart.Interval{At: b.Forecast, Estimate: b.Observed.Share, Low: b.Observed.Lower, High: b.Observed.Upper})
+		observed.Rows = append(observed.Rows, chart.Interval{
+			At:       b.Forecast,
+			Estimate: b.Observed.Share,
+			Low:      b.Observed.Lower,
+			High:     b.Observed.Upper,
+		})
 	}
-	brier := fmt.Sprintf("The Brier score is %s, against %s for the best constant forecast. Lower is better.", chart.Number(r.Brier), chart.Number(r.ConstantBrier))
+	brier := fmt.Sprintf("The Brier score is %s, against %s for the best constant forecast. Lower is better.",
+		chart.Number(r.Brier), chart.Number(r.ConstantBrier))
 	top := r.Bins[len(r.Bins)-1]
 	return Figure{from: fitOrigin(r.Provenance, r.Utility), chart: chart.Chart{
 		Title: "Calibration",
-		Caption: fmt.Sprintf("Forecasts for %s in %s, with 95%% intervals. Good forecasts lie near the diagonal. These are estimates, not certificates.",
+		Caption: fmt.Sprintf("Forecasts for %s in %s, with 95%% intervals. Good forecasts lie near the diagonal. "+
+			"These are estimates, not certificates.",
 			count(r.Scores.Rows, "test row"), count(len(r.Bins), "bin")),
-		Alt: fmt.Sprintf("Observed against forecast shares of the rows where %s, in %s. The highest forecasts average %s, and %s is observed.",
+		Alt: fmt.Sprintf("Observed against forecast shares of the rows where %s, in %s. "+
+			"The highest forecasts average %s, and %s is observed.",
 			event, count(len(r.Bins), "bin"), chart.Percent(top.Forecast), chart.Percent(top.Observed.Share)),
 		Notes: append([]string{brier}, r.Warnings...),
 		Panels: []chart.Panel{{
-			X:     chart.Axis{Title: "forecast probability that " + event, Percent: true, Include: ends},
-			Y:     chart.Axis{Title: "observed share", Percent: true, Include: ends},
-			Marks: []chart.Mark{chart.Line{Name: "perfect", X: ends, Y: ends, Color: chart.Grey, Dashed: true}, observed},
+			X: chart.Axis{Title: "forecast probability that " + event, Percent: true, Include: ends},
+			Y: chart.Axis{Title: "observed share", Percent: true, Include: ends},
+			Marks: []chart.Mark{
+				chart.Line{Name: "perfect", X: ends, Y: ends, Color: chart.Grey, Dashed: true},
+				observed,
+			},
 		}},
 	}}
 }
@@ -55,20 +67,39 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 	for _, p := range r.Curve {
 		ranked.X, ranked.Y = append(ranked.X, p.ActionRate), append(ranked.Y, p.Payoff)
 	}
-	own, all, none := r.Scores.Vote, r.Scores.Always[0].Payoff, r.Scores.Always[1].Payoff
+	own := r.Scores.Vote
+	all := r.Scores.Always[0].Payoff
+	none := r.Scores.Always[1].Payoff
 	return Figure{from: fitOrigin(r.Provenance, r.Utility), chart: chart.Chart{
 		Title: "Profit curve",
-		Caption: fmt.Sprintf("The payoff on %s if those of highest expected gain get “%s”. These are estimates, not certificates, and picking the peak flatters it.",
+		Caption: fmt.Sprintf("The payoff on %s if those of highest expected gain get “%s”. "+
+			"These are estimates, not certificates, and picking the peak flatters it.",
 			count(r.Scores.Rows, "test row"), terms.Actions[0]),
-		Alt: fmt.Sprintf("The payoff per row goes from %s to %s as “%s” goes from no row to all. The rule gives it to %s, and earns %s.",
-			chart.Number(none), chart.Number(all), terms.Actions[0], chart.Percent(own.ActionRate), chart.Number(own.Payoff)),
+		Alt: fmt.Sprintf("The payoff per row goes from %s to %s as “%s” goes from no row to all. "+
+			"The rule gives it to %s, and earns %s.",
+			chart.Number(none), chart.Number(all), terms.Actions[0], chart.Percent(own.ActionRate),
+			chart.Number(own.Payoff)),
 		Notes: append([]string(nil), r.Warnings...),
 		Panels: []chart.Panel{{
 			X: chart.Axis{Title: "share of rows that get “" + terms.Actions[0] + "”", Percent: true},
 			Y: chart.Axis{Title: "payoff per row"},
 			Marks: []chart.Mark{
-				ranked, chart.Line{Name: "at random", X: []float64{0, 1}, Y: []float64{none, all}, Color: chart.Grey, Dashed: true},
-				chart.Points{Name: "the rule", X: []float64{own.ActionRate}, Y: []float64{own.Payoff}, Color: chart.Ink, Shape: chart.Diamond, Size: 11},
+				ranked,
+				chart.Line{
+					Name:   "at random",
+					X:      []float64{0, 1},
+					Y:      []float64{none, all},
+					Color:  chart.Grey,
+					Dashed: true,
+				},
+				chart.Points{
+					Name:  "the rule",
+					X:     []float64{own.ActionRate},
+					Y:     []float64{own.Payoff},
+					Color: chart.Ink,
+					Shape: chart.Diamond,
+					Size:  11,
+				},
 			},
 		}},
 	}}

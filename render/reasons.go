@@ -15,23 +15,31 @@ const shownReasons = 10
 // reasonWords describes a decision, and how to read its reasons.
 func reasonWords(call string, r pbnb.Reasons) (terms pbnb.Terms, title string, notes []string, err error) {
 	if terms, err = r.Utility.Terms(); err != nil {
-		return terms, "", nil, errors.New(call + ": there are no reasons: pass one of those that a rule's Reasons returned")
+		return terms, "", nil, errors.New(call + ": there are no reasons: " +
+			"pass one of those that a rule's Reasons returned")
 	}
-	notes = []string{"The typical case has the median of each number and the commonest level of each category. Reasons describe the rule, and say nothing of causes."}
+	notes = []string{
+		"The typical case has the median of each number and the commonest level of each category. " +
+			"Reasons describe the rule, and say nothing of causes.",
+	}
 	if r.CutoffScore != 0 {
-		notes = append(notes, "The cutoff is the chance above which the rule says “"+terms.Actions[0]+"”. It follows from the payoffs, and any budget or caution.")
+		notes = append(notes, "The cutoff is the chance above which the rule says “"+terms.Actions[0]+
+			"”. It follows from the payoffs, and any budget or caution.")
 	}
 	switch {
 	case r.Cutoff == 0 || r.Cutoff == 1:
 		notes = append(notes, "The score did not decide this case: "+strings.Join(r.Principal, "; ")+".")
 	case (r.Score > 0) != (r.Decision.Sign > 0):
-		notes = append(notes, fmt.Sprintf("This is a close call. The score is the voters' mean, and their majority goes the other way: %s vote to %s.", chart.Percent(r.Decision.VoteShare), terms.Actions[0]))
+		notes = append(notes,
+			fmt.Sprintf("This is a close call. The score is the voters' mean, and their majority goes the other way: "+
+				"%s vote to %s.", chart.Percent(r.Decision.VoteShare), terms.Actions[0]))
 	}
 	return terms, "Why “" + r.Decision.Action + "”", notes, nil
 }
 
 func reasonCaption(terms pbnb.Terms) string {
-	return fmt.Sprintf("The parts add up to the score. Above 0 it speaks for “%s”, and below for “%s”.", terms.Actions[0], terms.Actions[1])
+	return fmt.Sprintf("The parts add up to the score. Above 0 it speaks for “%s”, and below for “%s”.",
+		terms.Actions[0], terms.Actions[1])
 }
 
 func signed(v float64) string {
@@ -49,8 +57,10 @@ func Reasons(r pbnb.Reasons) Figure {
 		return Figure{err: err}
 	}
 	totals := chart.Steps{Color: chart.Grey}
-	up, down := chart.Steps{Name: "for " + terms.Actions[0], Color: chart.Blue}, chart.Steps{Name: "for " + terms.Actions[1], Color: chart.Orange}
-	names, at := []string{"a typical case"}, r.Typical
+	up := chart.Steps{Name: "for " + terms.Actions[0], Color: chart.Blue}
+	down := chart.Steps{Name: "for " + terms.Actions[1], Color: chart.Orange}
+	names := []string{"a typical case"}
+	at := r.Typical
 	totals.Rows = []chart.Step{{To: at, Label: chart.Number(at)}}
 	step := func(name string, by float64) {
 		side := &up
@@ -58,14 +68,16 @@ func Reasons(r pbnb.Reasons) Figure {
 			side = &down
 		}
 		side.Rows = append(side.Rows, chart.Step{At: float64(len(names)), From: at, To: at + by, Label: signed(by)})
-		names, at = append(names, name), at+by
+		names = append(names, name)
+		at += by
 	}
 	others, rest := 0, 0.0
 	for k, c := range r.Columns {
 		if c.Score != 0 && (k < shownReasons || others == 0 && k == len(r.Columns)-1) {
 			step(c.String(), c.Score)
 		} else {
-			others, rest = others+1, rest+c.Score
+			others++
+			rest += c.Score
 		}
 	}
 	if rest != 0 {
@@ -90,7 +102,13 @@ func Reasons(r pbnb.Reasons) Figure {
 	if len(r.Principal) > 0 {
 		alt += " The principal reasons are: " + strings.Join(r.Principal[:min(len(r.Principal), 3)], "; ") + "."
 	}
-	return Figure{chart: chart.Chart{Title: title, Caption: reasonCaption(terms), Alt: alt, Notes: notes, Panels: []chart.Panel{p}}}
+	return Figure{chart: chart.Chart{
+		Title:   title,
+		Caption: reasonCaption(terms),
+		Alt:     alt,
+		Notes:   notes,
+		Panels:  []chart.Panel{p},
+	}}
 }
 
 func scoreTitle(r pbnb.Reasons) string {
@@ -106,7 +124,12 @@ func ReasonsTable(r pbnb.Reasons) Table {
 	if err != nil {
 		return Table{err: err}
 	}
-	t := Table{title: title, caption: reasonCaption(terms), notes: notes, header: []string{"part", "this case", "typical", scoreTitle(r)}}
+	t := Table{
+		title:   title,
+		caption: reasonCaption(terms),
+		notes:   notes,
+		header:  []string{"part", "this case", "typical", scoreTitle(r)},
+	}
 	add := func(name, value, typical string, score float64) {
 		t.rows = append(t.rows, []cell{textCell(name), textCell(value), textCell(typical), numberCell(score)})
 	}

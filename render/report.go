@@ -106,6 +106,7 @@ func (d Document) provenance() Card {
 		seen = append(seen, o)
 		c.add(o.table())
 	}
-	c.add(paragraph(fmt.Sprintf("pbnb version %s, %s, %s/%s.", pbnb.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)))
+	c.add(paragraph(fmt.Sprintf("pbnb version %s, %s, %s/%s.",
+		pbnb.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)))
 	return c
 }

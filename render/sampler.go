@@ -27,8 +27,10 @@ func Sampler(fit *pbnb.Fit) Figure {
 	f := samplerFigure(classes)
 	f.chart.Notes = append(f.chart.Notes, notes...)
 	if c := fit.Convergence; c != nil && c.Islands > 1 {
-		f.chart.Notes = append(f.chart.Notes, fmt.Sprintf("Across %d independent islands of particles, log Z has a standard error of up to %s, and their two halves decide differently on %s of rows.",
-			c.Islands, chart.Number(c.LogZError), chart.Percent(c.Disagreement)))
+		f.chart.Notes = append(f.chart.Notes,
+			fmt.Sprintf("Across %d independent islands of particles, log Z has a standard error of up to %s, "+
+				"and their two halves decide differently on %s of rows.",
+				c.Islands, chart.Number(c.LogZError), chart.Percent(c.Disagreement)))
 	}
 	f.from = originOf(fit)
 	return f
@@ -78,8 +80,13 @@ func samplerFigure(classes []section.Class) Figure {
 	}
 	return Figure{chart: chart.Chart{
 		Title: "The sampler along the ladder", Panels: panels,
-		Caption: "The effective sample size falls as λ rises, and resampling restores it. A dive towards 0 means that a step was too long.",
-		Alt:     "Effective sample size, acceptance, resampling and log Z along a ladder of " + count(rungs, "rung") + ".",
-		Notes:   []string{"Healthy curves do not prove convergence: the spread between independent runs is the better test. Certificates hold either way."},
+		Caption: "The effective sample size falls as λ rises, and resampling restores it. " +
+			"A dive towards 0 means that a step was too long.",
+		Alt: "Effective sample size, acceptance, resampling and log Z along a ladder of " +
+			count(rungs, "rung") + ".",
+		Notes: []string{
+			"Healthy curves do not prove convergence: the spread between independent runs is the better test. " +
+				"Certificates hold either way.",
+		},
 	}}
 }

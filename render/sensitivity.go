@@ -23,11 +23,12 @@ func SensitivityTable(s *pbnb.Sweep) Table {
 		return Table{err: err}
 	}
 	t := Table{
-		title:   "Sensitivity to " + s.Name,
-		caption: fmt.Sprintf("Payoff per row on %s if each value is the true one. The fixed rule was made for %g.", count(s.Rows, "test row"), s.Assumed),
-		notes:   []string{estimateNote},
-		header:  []string{s.Name, rivalName(s, 0), rivalName(s, 1), "held fixed", "s.e."},
-		from:    originFrom(s.Provenance),
+		title: "Sensitivity to " + s.Name,
+		caption: fmt.Sprintf("Payoff per row on %s if each value is the true one. The fixed rule was made for %g.",
+			count(s.Rows, "test row"), s.Assumed),
+		notes:  []string{estimateNote},
+		header: []string{s.Name, rivalName(s, 0), rivalName(s, 1), "held fixed", "s.e."},
+		from:   originFrom(s.Provenance),
 	}
 	if s.Points[0].Refitted != nil {
 		t.header = append(t.header, "refitted", "s.e.", "gain from refitting", "paired s.e.")
@@ -51,24 +52,34 @@ func Sensitivity(s *pbnb.Sweep) Figure {
 		return Figure{err: err}
 	}
 	curve := func(name string, color chart.Color, pick func(pbnb.SweepPoint) *pbnb.Estimate) (chart.Line, chart.Band) {
-		line, band := chart.Line{Name: name, Color: color, Markers: true}, chart.Band{Color: color}
+		line := chart.Line{Name: name, Color: color, Markers: true}
+		band := chart.Band{Color: color}
 		for _, p := range s.Points {
 			if e := pick(p); e != nil {
 				low, high := e.Interval()
 				line.X, line.Y = append(line.X, p.Value), append(line.Y, e.Mean)
-				band.X, band.Low, band.High = line.X, append(band.Low, low), append(band.High, high)
+				band.X = line.X
+				band.Low = append(band.Low, low)
+				band.High = append(band.High, high)
 			}
 		}
 		return line, band
 	}
 	assumed := chart.Rule{Name: "assumed", At: s.Assumed, Vertical: true, Color: chart.Grey}
 	fixed, fixedBand := curve("held fixed", chart.Blue, func(p pbnb.SweepPoint) *pbnb.Estimate { return &p.Fixed })
-	payoffs := chart.Panel{Title: "Payoff", X: chart.Axis{Title: s.Name}, Y: chart.Axis{Title: "payoff per row"}, Marks: []chart.Mark{fixedBand, fixed}}
+	payoffs := chart.Panel{
+		Title: "Payoff",
+		X:     chart.Axis{Title: s.Name},
+		Y:     chart.Axis{Title: "payoff per row"},
+		Marks: []chart.Mark{fixedBand, fixed},
+	}
 	var more []chart.Panel
 	if s.Points[0].Refitted != nil {
 		refitted, _ := curve("refitted", chart.Green, func(p pbnb.SweepPoint) *pbnb.Estimate { return p.Refitted })
 		payoffs.Marks = append(payoffs.Marks, refitted)
-		gain, band := curve("refitted minus held fixed", chart.Green, func(p pbnb.SweepPoint) *pbnb.Estimate { return p.Gain })
+		gain, band := curve("refitted minus held fixed", chart.Green, func(p pbnb.SweepPoint) *pbnb.Estimate {
+			return p.Gain
+		})
 		more = append(more, chart.Panel{
 			Title: "Gain from refitting", X: payoffs.X, Y: chart.Axis{Title: "paired gain per row"},
 			Marks: []chart.Mark{band, gain, assumed, chart.Rule{Color: chart.Ink, Solid: true}},

@@ -31,7 +31,8 @@ func newDimension(c *table.Column, upright bool) (dimension, error) {
 	if c.Missing() == c.Len() {
 		return d, fmt.Errorf("column %q has no values to draw", c.Name())
 	}
-	rows, few := commonest(c), fewCounts
+	rows := commonest(c)
+	few := fewCounts
 	if slices.ContainsFunc(rows, func(i int) bool { return c.Float(i) != math.Round(c.Float(i)) }) {
 		few = fewValues
 	}
@@ -70,7 +71,8 @@ func commonest(c *table.Column) []int {
 	counts := make([]int, len(c.Levels()))
 	for i := range c.Len() {
 		if !c.IsMissing(i) {
-			if counts[c.Code(i)]++; counts[c.Code(i)] == 1 {
+			counts[c.Code(i)]++
+			if counts[c.Code(i)] == 1 {
 				rows = append(rows, i)
 			}
 		}
@@ -106,7 +108,8 @@ func (d dimension) nodes(n int) []float64 {
 	nodes := make([]float64, n)
 	for i := range nodes {
 		nodes[i] = float64(i)
-		if t := float64(i) / float64(n-1); d.levels == nil {
+		if d.levels == nil {
+			t := float64(i) / float64(n-1)
 			nodes[i] = (1-t)*d.low + t*d.high
 		}
 	}
@@ -272,7 +275,8 @@ func smooth(z []float64, stride, n int) []float64 {
 		if i%closer != 0 {
 			continue
 		}
-		reach, mean := min(2*closer, i, n-1-i), 0.0
+		reach := min(2*closer, i, n-1-i)
+		mean := 0.0
 		for d := -reach; d <= reach; d++ {
 			mean += z[k+d*stride] * float64(reach+1-max(d, -d)) / float64((reach+1)*(reach+1))
 		}

@@ -28,7 +28,9 @@ func newStudyGrid(call string, result study.Result) (studyGrid, error) {
 		return g, errors.New(call + ": the study has no scores: check the error that Run returned")
 	}
 	for _, s := range result {
-		g.sizes, g.designs, g.methods = including(g.sizes, s.N), including(g.designs, s.Design), including(g.methods, s.Method)
+		g.sizes = including(g.sizes, s.N)
+		g.designs = including(g.designs, s.Design)
+		g.methods = including(g.methods, s.Method)
 	}
 	return g, nil
 }
@@ -42,7 +44,9 @@ func including[T comparable](list []T, value T) []T {
 
 // at returns a score, which has no replications and no RGEU if it is absent.
 func (g studyGrid) at(n int, design, method string) study.Score {
-	i := slices.IndexFunc(g.scores, func(s study.Score) bool { return s.N == n && s.Design == design && s.Method == method })
+	i := slices.IndexFunc(g.scores, func(s study.Score) bool {
+		return s.N == n && s.Design == design && s.Method == method
+	})
 	if i < 0 {
 		return study.Score{RGEU: math.NaN()}
 	}
@@ -50,7 +54,9 @@ func (g studyGrid) at(n int, design, method string) study.Score {
 }
 
 func (g studyGrid) published(design string) bool {
-	return slices.ContainsFunc(g.scores, func(s study.Score) bool { return s.Design == design && !math.IsNaN(printed(s)) })
+	return slices.ContainsFunc(g.scores, func(s study.Score) bool {
+		return s.Design == design && !math.IsNaN(printed(s))
+	})
 }
 
 // printed returns the paper's figure for a score, or NaN.
@@ -69,7 +75,11 @@ func StudyTable(result study.Result) Table {
 	if err != nil {
 		return Table{err: err}
 	}
-	t := Table{title: "Relative generalised expected utility", caption: strings.TrimSpace(rgeuCaption + " " + result.Note()), header: []string{"n", "method", "reps"}}
+	t := Table{
+		title:   "Relative generalised expected utility",
+		caption: strings.TrimSpace(rgeuCaption + " " + result.Note()),
+		header:  []string{"n", "method", "reps"},
+	}
 	for _, design := range g.designs {
 		t.header = append(t.header, design, "s.e.")
 		if g.published(design) {
@@ -108,7 +118,8 @@ func (g studyGrid) row(n int, method string) []cell {
 	if reps == nil {
 		return nil
 	}
-	if row[2] = countCell(slices.Min(reps)); slices.Max(reps) > slices.Min(reps) {
+	row[2] = countCell(slices.Min(reps))
+	if slices.Max(reps) > slices.Min(reps) {
 		row[2].text += "+"
 	}
 	return row
@@ -126,7 +137,8 @@ func Study(result study.Result) Figure {
 		Title:   "Relative generalised expected utility",
 		Caption: strings.TrimSpace(rgeuCaption + " The bars reach two standard errors either way. " + result.Note()),
 		Alt: fmt.Sprintf("The RGEU of %s in %s. The highest is %.1f, by %s in %s with n = %d.",
-			count(len(g.methods), "method"), count(len(g.designs), "design"), best.RGEU, best.Method, best.Design, best.N),
+			count(len(g.methods), "method"), count(len(g.designs), "design"), best.RGEU, best.Method,
+			best.Design, best.N),
 	}
 	for _, design := range g.designs {
 		c.Panels = append(c.Panels, g.panel(design))
@@ -135,15 +147,25 @@ func Study(result study.Result) Figure {
 }
 
 func (g studyGrid) panel(design string) chart.Panel {
-	p := chart.Panel{Title: design, X: chart.Axis{Title: "RGEU, %", Include: []float64{100}}, Y: chart.Axis{Categories: g.methods}}
+	p := chart.Panel{
+		Title: design,
+		X:     chart.Axis{Title: "RGEU, %", Include: []float64{100}},
+		Y:     chart.Axis{Categories: g.methods},
+	}
 	p.Height = min(max(float64(len(g.methods)*(8+9*len(g.sizes))), 90), 560)
 	paper := chart.Points{Name: "the paper", Color: chart.Ink, Shape: chart.Cross, Size: 7}
 	for k, n := range g.sizes {
 		ours := chart.Intervals{Name: fmt.Sprintf("n = %d", n), Color: chart.Cycle(k)}
 		for m, method := range g.methods {
 			s := g.at(n, design, method)
-			at, reach := float64(m)+0.7*((float64(k)+0.5)/float64(len(g.sizes))-0.5), 2*orNaN(s.SE)
-			ours.Rows = append(ours.Rows, chart.Interval{At: at, Estimate: s.RGEU, Low: s.RGEU - reach, High: s.RGEU + reach})
+			at := float64(m) + 0.7*((float64(k)+0.5)/float64(len(g.sizes))-0.5)
+			reach := 2 * orNaN(s.SE)
+			ours.Rows = append(ours.Rows, chart.Interval{
+				At:       at,
+				Estimate: s.RGEU,
+				Low:      s.RGEU - reach,
+				High:     s.RGEU + reach,
+			})
 			paper.X, paper.Y = append(paper.X, printed(s)), append(paper.Y, at)
 		}
 		p.Marks = append(p.Marks, ours)

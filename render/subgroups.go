@@ -20,8 +20,9 @@ func Subgroups(b *pbnb.Breakdown) Table {
 	}
 	actions, outcomes := terms.Actions, terms.Outcomes
 	t := Table{
-		title:   "Held-out results by " + b.Column,
-		caption: "Payoff per row with its standard error, and rates with 95% intervals. In small subgroups, expect differences by chance.",
+		title: "Held-out results by " + b.Column,
+		caption: "Payoff per row with its standard error, and rates with 95% intervals. " +
+			"In small subgroups, expect differences by chance.",
 		header: []string{
 			b.Column, "rows", outcomes[0], "payoff", "s.e.", actions[0], "95%",
 			actions[1] + " if " + outcomes[0], "95%", actions[0] + " if " + outcomes[1], "95%",
@@ -36,7 +37,9 @@ func Subgroups(b *pbnb.Breakdown) Table {
 		if g.Payoff.Clusters < 2 {
 			se = math.NaN()
 		}
-		row := []cell{textCell(g.Level), countCell(g.Rows), countCell(g.Positives), numberCell(g.Payoff.Mean), numberCell(se)}
+		row := []cell{
+			textCell(g.Level), countCell(g.Rows), countCell(g.Positives), numberCell(g.Payoff.Mean), numberCell(se),
+		}
 		for _, rate := range []pbnb.Rate{g.ActionRate, g.MissRate, g.FalseAlarmRate} {
 			if rate.Rows == 0 {
 				row = append(row, numberCell(math.NaN()), cell{})

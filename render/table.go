@@ -124,7 +124,8 @@ func (t Table) texts(quote func(string) string) [][]string {
 // broken breaks a row into lines of cells that are at most of some widths. A
 // heading stands on its last line, and any other cell hangs from its first.
 func broken(row []string, widths []float64, measure func(string) float64, heading bool) [][]string {
-	cells, height := make([][]string, len(row)), 0
+	cells := make([][]string, len(row))
+	height := 0
 	for j, text := range row {
 		cells[j] = chart.Lines(text, widths[j]+1e-9, measure)
 		height = max(height, len(cells[j]))
@@ -148,7 +149,8 @@ func broken(row []string, widths []float64, measure func(string) float64, headin
 func (t Table) abridged() Table {
 	if n := len(t.rows); n > shownRows {
 		t.rows = t.rows[:shownRows]
-		t.notes = append([]string{fmt.Sprintf("The first %d of %s rows. Save writes them all.", shownRows, countCell(n).text)}, t.notes...)
+		t.notes = append([]string{fmt.Sprintf("The first %d of %s rows. Save writes them all.",
+			shownRows, countCell(n).text)}, t.notes...)
 	}
 	return t
 }

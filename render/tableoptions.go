@@ -33,7 +33,8 @@ func (t Table) Rename(old, name string) Table {
 		for i := range t.rows {
 			names = including(names, strconv.Quote(t.cell(i, 0).text))
 		}
-		return Table{err: fmt.Errorf("Rename(%q, %q): nothing in the table reads %[1]q: want a whole heading or name, such as %[3]s", old, name, some(append(names, quoted(t.header)...), 12))}
+		return Table{err: fmt.Errorf("Rename(%q, %q): nothing in the table reads %[1]q: "+
+			"want a whole heading or name, such as %[3]s", old, name, some(append(names, quoted(t.header)...), 12))}
 	}
 	return renamed
 }
@@ -69,7 +70,8 @@ func (t Table) Decimals(n int, columns ...string) Table {
 	}
 	for _, name := range columns {
 		if !slices.Contains(t.header, name) {
-			return Table{err: fmt.Errorf("Decimals(%d, %q): there is no such column: want one of %s", n, name, some(quoted(t.header), 12))}
+			return Table{err: fmt.Errorf("Decimals(%d, %q): there is no such column: want one of %s",
+				n, name, some(quoted(t.header), 12))}
 		}
 	}
 	return t.mapped(func(j int, c cell) cell {

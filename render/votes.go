@@ -15,7 +15,8 @@ import (
 
 func checkWeightings(call string, c *ensemble.Comparison) error {
 	if c == nil || len(c.Equal.Weights) == 0 || len(c.Optimised) == 0 {
-		return errors.New(call + ": there are no weightings: pass the result of ensemble.Majority().Compare, or the Forest of a forest's fit")
+		return errors.New(call + ": there are no weightings: " +
+			"pass the result of ensemble.Majority().Compare, or the Forest of a forest's fit")
 	}
 	return nil
 }
@@ -71,26 +72,33 @@ func VoteWeights(c *ensemble.Comparison) Figure {
 		for shown < len(falling) && falling[shown] >= each.Y.Min {
 			shown++
 		}
-		line.X, line.Y, line.Markers = ranks[:shown], falling[:shown], shown <= 30 && !line.Dashed
+		line.X = ranks[:shown]
+		line.Y = falling[:shown]
+		line.Markers = shown <= 30 && !line.Dashed
 		each.Marks = append(each.Marks, line)
-		line.X, line.Y, line.Markers = ranks, running, voters == 1
+		line.X = ranks
+		line.Y = running
+		line.Markers = voters == 1
 		total.Marks = append(total.Marks, line)
 	}
 	draw(chart.Line{Name: "equal", Color: chart.Grey, Dashed: true}, c.Equal.Weights)
 	for i, w := range c.Optimised {
 		if len(w.Weights) != voters {
-			return Figure{err: fmt.Errorf("VoteWeights: the %s weights are for %d voters, not %d", w.Method, len(w.Weights), voters)}
+			return Figure{err: fmt.Errorf("VoteWeights: the %s weights are for %d voters, not %d",
+				w.Method, len(w.Weights), voters)}
 		}
 		draw(chart.Line{Name: string(w.Method), Color: methodColor(w.Method, i)}, w.Weights)
 		findings = append(findings, fmt.Sprintf("%d under the %s bound", votersHolding(w.Weights, 0.9), w.Method))
 	}
-	finding := fmt.Sprintf("Of %s, 90%% of the weight goes to %s.", count(voters, "voter"), strings.Join(findings, ", "))
+	finding := fmt.Sprintf("Of %s, 90%% of the weight goes to %s.",
+		count(voters, "voter"), strings.Join(findings, ", "))
 	return Figure{chart: chart.Chart{
-		Title:   "The weights that minimise each bound",
-		Caption: "Each curve ranks the voters by its own weights. A weight below a hundredth of an equal share is not drawn.",
-		Alt:     "Two panels of the voters' weights, ranked and summed. " + finding,
-		Notes:   []string{finding},
-		Panels:  []chart.Panel{each, total},
+		Title: "The weights that minimise each bound",
+		Caption: "Each curve ranks the voters by its own weights. " +
+			"A weight below a hundredth of an equal share is not drawn.",
+		Alt:    "Two panels of the voters' weights, ranked and summed. " + finding,
+		Notes:  []string{finding},
+		Panels: []chart.Panel{each, total},
 	}}
 }
 
@@ -113,7 +121,8 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 			return Figure{err: fmt.Errorf("VoteLosses: %w", err)}
 		}
 		for i, w := range c.Optimised {
-			names, methods = including(names, c.Name), including(methods, w.Method)
+			names = including(names, c.Name)
+			methods = including(methods, w.Method)
 			at := [2]string{c.Name, string(w.Method)}
 			ratios[at] = append(ratios[at], relative[i])
 		}
@@ -129,10 +138,20 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 			if len(values) == 0 {
 				continue
 			}
-			mean, label := floats.Sum(values)/float64(len(values)), strings.TrimPrefix(name+": "+string(method), ": ")
-			row := chart.Interval{At: float64(len(panel.Y.Categories)), Estimate: mean, Low: floats.Min(values), High: floats.Max(values), Label: "× " + chart.Fixed(mean, 2)}
+			mean := floats.Sum(values) / float64(len(values))
+			label := underName(name, string(method))
+			row := chart.Interval{
+				At:       float64(len(panel.Y.Categories)),
+				Estimate: mean,
+				Low:      floats.Min(values),
+				High:     floats.Max(values),
+				Label:    "× " + chart.Fixed(mean, 2),
+			}
 			panel.Y.Categories = append(panel.Y.Categories, label)
-			panel.Marks = append(panel.Marks, chart.Intervals{Rows: []chart.Interval{row}, Color: methodColor(method, m)})
+			panel.Marks = append(panel.Marks, chart.Intervals{
+				Rows:  []chart.Interval{row},
+				Color: methodColor(method, m),
+			})
 			findings = append(findings, label+" "+row.Label)
 		}
 	}
@@ -146,14 +165,23 @@ func VoteLosses(comparisons ...*ensemble.Comparison) Figure {
 	}}
 }
 
+// underName puts a comparison's name, if it has one, before some text.
+func underName(name, text string) string {
+	if name == "" {
+		return text
+	}
+	return name + ": " + text
+}
+
 func weightingsTable(c *ensemble.Comparison) Table {
 	if err := checkWeightings("Describe", c); err != nil {
 		return Table{err: err}
 	}
 	t := Table{
-		title:  strings.TrimPrefix(c.Name+": ", ": ") + "Weightings of " + count(len(c.Equal.Weights), "voter"),
+		title:  underName(c.Name, "Weightings of "+count(len(c.Equal.Weights), "voter")),
 		header: []string{"weights", "bound", "its limit", "out-of-bag loss", "voters with 90% of the weight"},
-		notes:  append(caveats(c.Certificates()), "Each limit holds by itself, with "+confidence(c.Equal.Certificate)+" confidence."),
+		notes: append(caveats(c.Certificates()),
+			"Each limit holds by itself, with "+confidence(c.Equal.Certificate)+" confidence."),
 	}
 	if c.TestRows > 0 {
 		t.header = append(t.header, "loss on "+count(c.TestRows, "test row"))
@@ -163,7 +191,14 @@ func weightingsTable(c *ensemble.Comparison) Table {
 		if i == 0 {
 			name = "equal"
 		}
-		row := []cell{textCell(name), textCell(string(w.Method)), limitCell(w.Certificate.Upper, math.Ceil), numberCell(w.Certificate.Estimate), countCell(votersHolding(w.Weights, 0.9)), numberCell(w.TestLoss)}
+		row := []cell{
+			textCell(name),
+			textCell(string(w.Method)),
+			limitCell(w.Certificate.Upper, math.Ceil),
+			numberCell(w.Certificate.Estimate),
+			countCell(votersHolding(w.Weights, 0.9)),
+			numberCell(w.TestLoss),
+		}
 		t.rows = append(t.rows, row[:len(t.header)])
 	}
 	return t

@@ -28,7 +28,8 @@ func checkPosterior(call string, fit *pbnb.Fit) error {
 		return err
 	}
 	if fit.Posterior == nil || len(fit.Posterior.Classes) == 0 {
-		return fmt.Errorf("%s: a fit by %s has no particles to show: fit pbnb.Gibbs, or try Weights, Boundary or Bounds", call, fit.Provenance().Learner)
+		return fmt.Errorf("%s: a fit by %s has no particles to show: "+
+			"fit pbnb.Gibbs, or try Weights, Boundary or Bounds", call, fit.Provenance().Learner)
 	}
 	return nil
 }
@@ -61,10 +62,14 @@ func weightsOf(fit *pbnb.Fit, x *pbnb.Explanation) Figure {
 	} else if fit.Posterior != nil {
 		more, err = posteriorChart(fit, c.Panels == nil)
 	}
-	c.Title, c.Panels, c.Notes = "What the rule has learnt", append(c.Panels, more.Panels...), append(c.Notes, more.Notes...)
-	c.Caption, c.Alt = strings.TrimSpace(c.Caption+" "+more.Caption), strings.TrimSpace(c.Alt+" "+more.Alt)
+	c.Title = "What the rule has learnt"
+	c.Panels = append(c.Panels, more.Panels...)
+	c.Notes = append(c.Notes, more.Notes...)
+	c.Caption = strings.TrimSpace(c.Caption + " " + more.Caption)
+	c.Alt = strings.TrimSpace(c.Alt + " " + more.Alt)
 	if err == nil && c.Panels == nil {
-		err = fmt.Errorf("no column moves the score of this fit by %s, so there is nothing to show: try Bounds", fit.Provenance().Learner)
+		err = fmt.Errorf("no column moves the score of this fit by %s, so there is nothing to show: try Bounds",
+			fit.Provenance().Learner)
 	}
 	if err != nil {
 		return Figure{err: fmt.Errorf("Weights: %w", err)}
@@ -85,11 +90,14 @@ func posteriorChart(fit *pbnb.Fit, alone bool) (c chart.Chart, err error) {
 	if err != nil {
 		return c, err
 	}
-	c.Alt = fmt.Sprintf("The class %s has %s of the vote, against %s of the prior.", top.Name, chart.Percent(top.Weight), chart.Percent(top.Prior))
+	c.Alt = fmt.Sprintf("The class %s has %s of the vote, against %s of the prior.",
+		top.Name, chart.Percent(top.Weight), chart.Percent(top.Prior))
 	if len(ranked) > 1 {
 		shown, notes := heaviestClasses(posterior.Classes)
-		c.Panels, c.Notes = []chart.Panel{classPanel(posterior, shown)}, notes
-		if _, paths := posterior.ClassPath(); slices.ContainsFunc(paths, func(w []float64) bool { return len(w) > 0 && slices.Max(w)-slices.Min(w) > 0.05 }) {
+		c.Panels = []chart.Panel{classPanel(posterior, shown)}
+		c.Notes = notes
+		moves := func(w []float64) bool { return len(w) > 0 && slices.Max(w)-slices.Min(w) > 0.05 }
+		if _, paths := posterior.ClassPath(); slices.ContainsFunc(paths, moves) {
 			c.Panels = append(c.Panels, classPathPanel(posterior, shown))
 		}
 	}
@@ -121,7 +129,8 @@ func byWeight(classes []section.Class) []int {
 // heaviestClasses returns the numbers of the classes to draw, in order, and a
 // note if those are not all.
 func heaviestClasses(classes []section.Class) (shown []int, notes []string) {
-	if shown = byWeight(classes); len(shown) > shownClasses {
+	shown = byWeight(classes)
+	if len(shown) > shownClasses {
 		shown = shown[:shownClasses]
 		notes = []string{fmt.Sprintf("Only the %d heaviest of %d classes are shown.", len(shown), len(classes))}
 	}
@@ -130,25 +139,42 @@ func heaviestClasses(classes []section.Class) (shown []int, notes []string) {
 }
 
 func classPanel(posterior *section.Posterior, shown []int) chart.Panel {
-	before, after := chart.Series{Name: "prior", Color: chart.Grey}, chart.Series{Name: "posterior", Color: chart.Blue}
+	before := chart.Series{Name: "prior", Color: chart.Grey}
+	after := chart.Series{Name: "posterior", Color: chart.Blue}
 	var names []string
 	for _, k := range shown {
 		class := posterior.Classes[k]
 		names = append(names, class.Name)
-		before.Values, after.Values = append(before.Values, class.Prior), append(after.Values, class.Weight)
+		before.Values = append(before.Values, class.Prior)
+		after.Values = append(after.Values, class.Weight)
 	}
 	return chart.Panel{
-		Notes: []string{"A model class is a family of rules, such as the linear ones. Its prior and posterior are its weights in the vote before and after the data."},
-		Title: "Model classes", X: chart.Axis{Title: "weight", Percent: true, Max: 1.18}, Y: chart.Axis{Categories: names},
+		Notes: []string{
+			"A model class is a family of rules, such as the linear ones. " +
+				"Its prior and posterior are its weights in the vote before and after the data.",
+		},
+		Title: "Model classes",
+		X:     chart.Axis{Title: "weight", Percent: true, Max: 1.18},
+		Y:     chart.Axis{Categories: names},
 		Marks: []chart.Mark{chart.Bars{Series: []chart.Series{before, after}, Labels: true}},
 	}
 }
 
 func classPathPanel(posterior *section.Posterior, shown []int) chart.Panel {
-	p := chart.Panel{Title: "Class weights along the ladder", X: lambdaAxis, Y: chart.Axis{Title: "weight", Percent: true, Include: []float64{0, 1}}}
+	p := chart.Panel{
+		Title: "Class weights along the ladder",
+		X:     lambdaAxis,
+		Y:     chart.Axis{Title: "weight", Percent: true, Include: []float64{0, 1}},
+	}
 	lambdas, weights := posterior.ClassPath()
 	for _, k := range shown {
-		p.Marks = append(p.Marks, chart.Line{Name: posterior.Classes[k].Name, X: lambdas, Y: weights[k], Color: chart.Cycle(k), Markers: len(lambdas) < 12})
+		p.Marks = append(p.Marks, chart.Line{
+			Name:    posterior.Classes[k].Name,
+			X:       lambdas,
+			Y:       weights[k],
+			Color:   chart.Cycle(k),
+			Markers: len(lambdas) < 12,
+		})
 	}
 	return p
 }
@@ -164,16 +190,25 @@ func coefficientPanel(class string, coefficients []section.Coefficient) chart.Pa
 	var names []string
 	for i, c := range shown {
 		names = append(names, c.Name)
-		intervals.Rows = append(intervals.Rows, chart.Interval{At: float64(i), Estimate: c.Median, Low: c.Lower, High: c.Upper})
+		intervals.Rows = append(intervals.Rows, chart.Interval{
+			At:       float64(i),
+			Estimate: c.Median,
+			Low:      c.Lower,
+			High:     c.Upper,
+		})
 	}
-	notes := []string{"The intervals show where the voters lie. They are not confidence intervals, and say nothing of causes."}
+	notes := []string{
+		"The intervals show where the voters lie. They are not confidence intervals, and say nothing of causes.",
+	}
 	notes = append(notes, treesNote(coefficients)...)
 	if len(shown) < len(coefficients) {
-		notes = append(notes, fmt.Sprintf("Of %d coefficients, these %d lie furthest from 0 for their spread. render.Coefficients lists them all.", len(coefficients), len(shown)))
+		notes = append(notes, fmt.Sprintf("Of %d coefficients, these %d lie furthest from 0 for their spread. "+
+			"render.Coefficients lists them all.", len(coefficients), len(shown)))
 	}
 	return chart.Panel{
 		Title: "Coefficients: " + class, Wide: true, Notes: notes,
-		X: chart.Axis{Title: "coefficient (per standard deviation; for a bump, its height)"}, Y: chart.Axis{Categories: names},
+		X:     chart.Axis{Title: "coefficient (per standard deviation; for a bump, its height)"},
+		Y:     chart.Axis{Categories: names},
 		Marks: []chart.Mark{chart.Rule{At: 0, Vertical: true, Color: chart.Grey, Solid: true}, intervals},
 	}
 }
@@ -183,7 +218,10 @@ func treesNote(coefficients []section.Coefficient) []string {
 	if !slices.ContainsFunc(coefficients, func(c section.Coefficient) bool { return c.Trees }) {
 		return nil
 	}
-	return []string{"The trees' coefficient multiplies their log odds. The trees read every column, so the other terms only correct them, and a small one does not mean that its column is unimportant."}
+	return []string{
+		"The trees' coefficient multiplies their log odds. The trees read every column, " +
+			"so the other terms only correct them, and a small one does not mean that its column is unimportant.",
+	}
 }
 
 func particlePanel(weights []float64) chart.Panel {
@@ -192,8 +230,12 @@ func particlePanel(weights []float64) chart.Panel {
 	floats.Scale(float64(n), relative)
 	return chart.Panel{
 		Title: "Weights of the " + count(n, "particle"), Wide: true, Height: 100,
-		X: chart.Axis{Title: "particles, from the heaviest", Integer: true}, Y: chart.Axis{Title: "weight ÷ mean", Include: []float64{0}},
-		Marks: []chart.Mark{chart.Line{Name: "weight", X: oneTo(n), Y: relative, Color: chart.Blue}, chart.Rule{Name: "equal weights", At: 1, Color: chart.Grey}},
+		X: chart.Axis{Title: "particles, from the heaviest", Integer: true},
+		Y: chart.Axis{Title: "weight ÷ mean", Include: []float64{0}},
+		Marks: []chart.Mark{
+			chart.Line{Name: "weight", X: oneTo(n), Y: relative, Color: chart.Blue},
+			chart.Rule{Name: "equal weights", At: 1, Color: chart.Grey},
+		},
 	}
 }
 
@@ -210,7 +252,10 @@ func Coefficients(fit *pbnb.Fit) Table {
 	}
 	t := Table{
 		title: "Coefficients", header: []string{"class", "feature", "median", "5%", "95%"}, from: originOf(fit),
-		notes: []string{fmt.Sprintf("Per standard deviation; positive leans towards %s. The points show where the voters lie, and are not confidence limits.", actionsOf(fit.Rule)[0])},
+		notes: []string{
+			fmt.Sprintf("Per standard deviation; positive leans towards %s. "+
+				"The points show where the voters lie, and are not confidence limits.", actionsOf(fit.Rule)[0]),
+		},
 	}
 	for _, k := range byWeight(fit.Posterior.Classes) {
 		coefficients, err := fit.Coefficients(k)
@@ -221,7 +266,13 @@ func Coefficients(fit *pbnb.Fit) Table {
 			t.notes = append(t.notes, treesNote(coefficients)...)
 		}
 		for _, c := range coefficients {
-			t.rows = append(t.rows, []cell{textCell(fit.Posterior.Classes[k].Name), textCell(c.Name), numberCell(c.Median), numberCell(c.Lower), numberCell(c.Upper)})
+			t.rows = append(t.rows, []cell{
+				textCell(fit.Posterior.Classes[k].Name),
+				textCell(c.Name),
+				numberCell(c.Median),
+				numberCell(c.Lower),
+				numberCell(c.Upper),
+			})
 		}
 	}
 	return t

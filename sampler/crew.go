@@ -114,7 +114,8 @@ func (c *crew) drain(r *round) {
 	shares := len(c.scratch)
 	do := func(k int) {
 		defer func() {
-			if r.panics[k] = recover(); r.pending.Add(-1) == 0 {
+			r.panics[k] = recover()
+			if r.pending.Add(-1) == 0 {
 				close(r.done)
 			}
 		}()

@@ -58,7 +58,8 @@ const lengthPerMove = 0.05
 // countMoves returns the number of moves at a rung that a step of the given
 // length has reached.
 func (t *tuner) countMoves(lambda, length float64) int {
-	s, times := t.settings, 1
+	s := t.settings
+	times := 1
 	if s.Effort == Careful {
 		times = 15
 	}

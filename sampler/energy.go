@@ -87,7 +87,8 @@ func (b Batch) Particle(dst []float64, i int) {
 // unpack copies all the particles to the row-major matrix dst.
 func (b Batch) unpack(dst []float64) {
 	for k := range b.blocks() {
-		block, rows := b.block(k), dst[k*BlockSize*b.dim:]
+		block := b.block(k)
+		rows := dst[k*BlockSize*b.dim:]
 		for j := range block {
 			for lane, v := range block[j][:min(BlockSize, b.n-k*BlockSize)] {
 				rows[lane*b.dim+j] = float64(v)

@@ -73,7 +73,9 @@ func (p *population) stepESS(step, lowest float64) float64 {
 	for i, w := range p.weight {
 		if e := p.energy[i]; w > 0 && !math.IsInf(e, 1) {
 			u := ieee.Exp(-step * (e - lowest))
-			total, sum, sumSq = total+w, sum+float64(w*u), sumSq+float64(w*u*u)
+			total += w
+			sum += float64(w * u)
+			sumSq += float64(w * u * u)
 		}
 	}
 	return sum / total * sum / sumSq

@@ -61,8 +61,11 @@ func (p *population) energySpread() float64 {
 	lowest := p.lowestEnergy(0, len(p.energy))
 	var total, sum, sumSq float64
 	for i, w := range p.weight {
-		if e := p.energy[i] - lowest; w > 0 {
-			total, sum, sumSq = total+w, sum+float64(w*e), sumSq+float64(w*e*e)
+		if w > 0 {
+			e := p.energy[i] - lowest
+			total += w
+			sum += float64(w * e)
+			sumSq += float64(w * e * e)
 		}
 	}
 	if variance := sumSq/total - sum*sum/(total*total); !math.IsNaN(variance) {

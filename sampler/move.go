@@ -34,7 +34,8 @@ const stepSizes = 16
 func (p *population) move(ctx context.Context, k *kernel) (float64, error) {
 	err := p.crew.each(func(from, to int, s *scratch) error {
 		s.accepted = 0
-		theta, proposal := p.theta.part(from, to), s.proposal
+		theta := p.theta.part(from, to)
+		proposal := s.proposal
 		proposal.n = theta.n
 		for range k.moves {
 			for b := range theta.blocks() {
@@ -67,7 +68,8 @@ func (k *kernel) propose(dst []vec.Lanes, allowance *vec.Lanes, theta []vec.Lane
 	var spread, pull, before, after vec.Lanes
 	for i, v := range &spare[0] {
 		size := math.Float32bits(v) % stepSizes
-		spread[i], pull[i] = k.spread[size], k.pull[size]
+		spread[i] = k.spread[size]
+		pull[i] = k.pull[size]
 	}
 	if k.whitener.centre == nil {
 		vec.Mix(z, z, z, &spread, &pull)
@@ -91,7 +93,8 @@ var ones = vec.Lanes(slices.Repeat([]float32{1}, BlockSize))
 // accept takes or refuses the proposals for the blocks from the given one on.
 func (p *population) accept(from int, proposal Batch, s *scratch) {
 	for b := range proposal.blocks() {
-		n, first := min(BlockSize, proposal.n-b*BlockSize), (from+b)*BlockSize
+		n := min(BlockSize, proposal.n-b*BlockSize)
+		first := (from + b) * BlockSize
 		energy, logPrior := p.energy[first:][:n], p.logPrior[first:][:n]
 		newEnergy, newLogPrior := s.energy[b*BlockSize:][:n], s.logPrior[b*BlockSize:][:n]
 		var chosen vec.Mask
@@ -103,8 +106,10 @@ func (p *population) accept(from int, proposal Batch, s *scratch) {
 			if float64(p.lambda*(newEnergy[i]-energy[i]))+(logPrior[i]-newLogPrior[i]) < float64(allowance) {
 				take = 1
 			}
-			energy[i], logPrior[i] = [2]float64{energy[i], newEnergy[i]}[take], [2]float64{logPrior[i], newLogPrior[i]}[take]
-			chosen[i], accepted = -int32(take), accepted+take
+			energy[i] = [2]float64{energy[i], newEnergy[i]}[take]
+			logPrior[i] = [2]float64{logPrior[i], newLogPrior[i]}[take]
+			chosen[i] = -int32(take)
+			accepted += take
 		}
 		s.accepted += accepted
 		vec.Take(p.theta.padded(from+b), proposal.padded(b), &chosen)

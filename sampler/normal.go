@@ -54,7 +54,8 @@ func correlatedNormal(call string, mean []float64, m mat.Symmetric, inverse bool
 		}
 	}
 	if !cholesky(factor, q) {
-		return nil, fmt.Errorf("sampler.%s: the matrix is not positive definite: check it for NaN, or add a little to its diagonal", call)
+		return nil, fmt.Errorf("sampler.%s: the matrix is not positive definite: "+
+			"check it for NaN, or add a little to its diagonal", call)
 	}
 	if inverse {
 		reversed := invertLower(factor, q)
@@ -156,7 +157,8 @@ func newWhitener(mean, sd []float64, inverse vec.Triangle) whitener {
 	q := len(mean)
 	w := whitener{centre: make([]float32, q+q%2), scale: make([]float32, q+q%2), inverse: inverse}
 	for j := range q {
-		w.centre[j], w.scale[j] = float32(mean[j]), 1
+		w.centre[j] = float32(mean[j])
+		w.scale[j] = 1
 		if sd != nil {
 			w.scale[j] = float32(1 / sd[j])
 		}

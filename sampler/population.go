@@ -71,7 +71,9 @@ func newPopulation(ctx context.Context, t target, n, islands, workers int, rng *
 	p.streams = make([]vec.Streams, p.theta.blocks())
 	for k := range p.streams {
 		for i := range BlockSize {
-			a, b, s := rng.Uint64(), rng.Uint64(), &p.streams[k]
+			a := rng.Uint64()
+			b := rng.Uint64()
+			s := &p.streams[k]
 			s[0][i], s[1][i], s[2][i], s[3][i] = uint32(a)|1, uint32(a>>32), uint32(b), uint32(b>>32)
 		}
 	}
@@ -79,7 +81,8 @@ func newPopulation(ctx context.Context, t target, n, islands, workers int, rng *
 		return nil, err
 	}
 	return p, p.crew.each(func(from, to int, s *scratch) error {
-		part, first := p.theta.part(from, to), from*BlockSize
+		part := p.theta.part(from, to)
+		first := from * BlockSize
 		return p.evaluate(ctx, p.energy[first:first+part.n], p.logPrior[first:first+part.n], part, s)
 	})
 }
@@ -115,7 +118,8 @@ func (t target) evaluate(ctx context.Context, energy, logPrior []float64, theta 
 			energy[i] = math.Inf(1)
 		} else if !(e >= -math.MaxFloat64 && logPrior[i] <= math.MaxFloat64) {
 			theta.Particle(s.particle, i)
-			return fmt.Errorf("sampler: the energy is %g and the prior's log density %g at θ = %.6g: want numbers, or an energy of +Inf to rule θ out", e, logPrior[i], s.particle)
+			return fmt.Errorf("sampler: the energy is %g and the prior's log density %g at θ = %.6g: "+
+				"want numbers, or an energy of +Inf to rule θ out", e, logPrior[i], s.particle)
 		}
 	}
 	return nil
@@ -153,14 +157,17 @@ func (p *population) snapshot(c *Cloud) *Cloud {
 	if c == nil {
 		c = &Cloud{Dim: q, Theta: make([]float64, n*q), Weights: make([]float64, n), Island: make([]int, n)}
 	}
-	c.Lambda, c.Energy = p.lambda, append(c.Energy[:0], p.energy...)
+	c.Lambda = p.lambda
+	c.Energy = append(c.Energy[:0], p.energy...)
 	c.IslandLogZ = p.islandLogZ(c.IslandLogZ[:0])
-	c.LogZ, c.LogZError = poolLogZ(c.IslandLogZ), logZError(c.IslandLogZ)
+	c.LogZ = poolLogZ(c.IslandLogZ)
+	c.LogZError = logZError(c.IslandLogZ)
 	top := floats.Max(c.IslandLogZ)
 	for k, isle := range p.islands {
 		share := ieee.Exp(isle.logZ - top)
 		for i := isle.from; i < isle.to; i++ {
-			c.Weights[i], c.Island[i] = share*p.weight[i], k
+			c.Weights[i] = share * p.weight[i]
+			c.Island[i] = k
 		}
 	}
 	p.theta.unpack(c.Theta)

@@ -27,7 +27,8 @@ type Prior interface {
 // Uniform returns the prior whose coordinate j is uniform from low[j] to high[j].
 func Uniform(low, high []float64) (Prior, error) {
 	if len(low) != len(high) {
-		return nil, fmt.Errorf("sampler.Uniform: %d lower ends and %d upper ends: want one of each for every coordinate", len(low), len(high))
+		return nil, fmt.Errorf("sampler.Uniform: %d lower ends and %d upper ends: "+
+			"want one of each for every coordinate", len(low), len(high))
 	}
 	width := floats.SubTo(make([]float64, len(low)), high, low)
 	if err := checkScales("Uniform", "width", low, width); err != nil {
@@ -108,16 +109,19 @@ func spoil(dst []float64) {
 // checkScales refuses a prior that particles in single precision cannot follow.
 func checkScales(call, noun string, centre, scale []float64) error {
 	if len(centre) == 0 || len(centre) != len(scale) {
-		return fmt.Errorf("sampler.%s: got %d and %d values: want two slices of one length, at least 1", call, len(centre), len(scale))
+		return fmt.Errorf("sampler.%s: got %d and %d values: want two slices of one length, at least 1",
+			call, len(centre), len(scale))
 	}
 	for j, s := range scale {
 		switch c := centre[j]; {
 		case math.IsNaN(c) || math.IsInf(c, 0):
 			return fmt.Errorf("sampler.%s: coordinate %d lies at %g: want a finite number", call, j, c)
 		case !(s >= 1e-15 && s <= 1e15):
-			return fmt.Errorf("sampler.%s: coordinate %d has %s %g: want a positive number between 1e-15 and 1e15", call, j, noun, s)
+			return fmt.Errorf("sampler.%s: coordinate %d has %s %g: want a positive number between 1e-15 and 1e15",
+				call, j, noun, s)
 		case s < 1e-5*math.Abs(c):
-			return fmt.Errorf("sampler.%s: coordinate %d has %s %g at %g, too narrow for single precision: centre it on 0 and add the shift in the energy", call, j, noun, s, c)
+			return fmt.Errorf("sampler.%s: coordinate %d has %s %g at %g, too narrow for single precision: "+
+				"centre it on 0 and add the shift in the energy", call, j, noun, s, c)
 		}
 	}
 	return nil

@@ -9,12 +9,14 @@ import (
 
 func TestBatchAnswersAnIndexOutOfRange(t *testing.T) {
 	b, dst := NewBatch(2, []float64{1, 2, 3, 4}), make([]float64, 2)
-	if b.Particle(dst, 1); !slices.Equal(dst, []float64{3, 4}) || b.Block(0)[1][1] != 4 {
+	b.Particle(dst, 1)
+	if !slices.Equal(dst, []float64{3, 4}) || b.Block(0)[1][1] != 4 {
 		t.Errorf("particle 1 is %v, in the block %v", dst, b.Block(0))
 	}
 	for _, c := range []struct{ index, room int }{{-1, 2}, {2, 2}, {BlockSize, 2}, {0, 1}} {
 		dst := make([]float64, c.room)
-		if b.Particle(dst, c.index); !math.IsNaN(dst[0]) {
+		b.Particle(dst, c.index)
+		if !math.IsNaN(dst[0]) {
 			t.Errorf("particle %d, with room for %d values, is %v", c.index, c.room, dst)
 		}
 	}

@@ -22,7 +22,8 @@ func TestOffspringAreWithinOneOfTheirExpectation(t *testing.T) {
 			count, total := make([]int, len(weights)), 0
 			offspring(count, weights, u)
 			for i, c := range count {
-				if total += c; !(math.Abs(float64(c)-weights[i]*float64(len(weights))) <= 1+1e-9) || weights[i] == 0 && c > 0 {
+				total += c
+				if !(math.Abs(float64(c)-weights[i]*float64(len(weights))) <= 1+1e-9) || weights[i] == 0 && c > 0 {
 					t.Fatalf("weights %v, u = %g: copies %v", weights, u, count)
 				}
 			}

@@ -124,7 +124,8 @@ func logZError(logZ []float64) float64 {
 
 // deviation returns the standard deviation of a sample.
 func deviation(x []float64) float64 {
-	mean, squares := ieee.Sum(x)/float64(len(x)), 0.0
+	mean := ieee.Sum(x) / float64(len(x))
+	squares := 0.0
 	for _, v := range x {
 		squares += float64((v - mean) * (v - mean))
 	}

@@ -31,10 +31,13 @@ func (p *population) raise(lambda float64, effort Effort) (Rung, error) {
 	}
 	p.lambda = lambda
 	if rung.ESS == 0 {
-		return rung, errors.New("sampler: every particle has infinite energy: use more particles, or a prior with more mass where the energy is finite")
+		return rung, errors.New("sampler: every particle has infinite energy: " +
+			"use more particles, or a prior with more mass where the energy is finite")
 	}
-	if rung.LogZ = poolLogZ(p.islandLogZ(nil)); math.IsInf(rung.LogZ, 0) || math.IsNaN(rung.LogZ) {
-		return rung, fmt.Errorf("sampler: λ times the energy overflows at λ = %g: rescale the energy or shorten the ladder", lambda)
+	rung.LogZ = poolLogZ(p.islandLogZ(nil))
+	if math.IsInf(rung.LogZ, 0) || math.IsNaN(rung.LogZ) {
+		return rung, fmt.Errorf("sampler: λ times the energy overflows at λ = %g: "+
+			"rescale the energy or shorten the ladder", lambda)
 	}
 	return rung, nil
 }

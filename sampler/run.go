@@ -86,7 +86,8 @@ func (p *Plan) Run(ctx context.Context, seed uint64, keep ...float64) (*Result, 
 	for _, lambda := range keep {
 		var found bool
 		if last, found = slices.BinarySearch(p.ladder, lambda); !found {
-			return nil, fmt.Errorf("sampler: Plan.Run: λ = %g is not a rung: take one from Plan.Ladder, or give it to the pilot in Settings.Keep", lambda)
+			return nil, fmt.Errorf("sampler: Plan.Run: λ = %g is not a rung: "+
+				"take one from the pilot's Rungs, or give it to the pilot in Settings.Keep", lambda)
 		}
 	}
 	c := climb{settings: s, keep: keep, progressFrom: s.pilotShare(), progressTo: 1, result: Result{Frozen: true}}
@@ -139,7 +140,8 @@ func (c *climb) tune(ctx context.Context, plan *Plan, particles, islands int) (*
 	tuner := newTuner(c.population, s)
 	for c.lambda < s.UpTo {
 		if len(s.Ladder) == 0 && len(plan.ladder) == maxRungs {
-			return nil, fmt.Errorf("sampler: the ladder reached only λ = %g in %d rungs: lower TargetESS or UpTo", c.lambda, maxRungs)
+			return nil, fmt.Errorf("sampler: the ladder reached only λ = %g in %d rungs: lower TargetESS or UpTo",
+				c.lambda, maxRungs)
 		}
 		rung, err := c.raise(s.nextLambda(c.population), s.Effort)
 		if err != nil {
@@ -151,7 +153,8 @@ func (c *climb) tune(ctx context.Context, plan *Plan, particles, islands int) (*
 		}
 		tuner.learn(rung.Acceptance)
 		rung.Moves = k.moves
-		plan.ladder, plan.kernels = append(plan.ladder, c.lambda), append(plan.kernels, k)
+		plan.ladder = append(plan.ladder, c.lambda)
+		plan.kernels = append(plan.kernels, k)
 		done := c.lambda / s.UpTo
 		if len(s.Ladder) > 0 {
 			done = float64(len(plan.ladder)) / float64(len(s.Ladder))

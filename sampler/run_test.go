@@ -61,7 +61,8 @@ func TestWorkersDoNotChangeABit(t *testing.T) {
 					t.Errorf("%v: %d workers change the result", effort, s.Workers)
 				}
 			}
-			if s.Seed++; must(run(t.Context(), isotropic(3, 1), bowl, s)).Last().LogZ == want.Last().LogZ {
+			s.Seed++
+			if must(run(t.Context(), isotropic(3, 1), bowl, s)).Last().LogZ == want.Last().LogZ {
 				t.Errorf("%v: the seed changes nothing", effort)
 			}
 		}

@@ -124,7 +124,8 @@ func (s Settings) checkLadder() error {
 		errs = append(errs, fmt.Errorf("sampler: UpTo = %g: want a finite, positive λ", l))
 	}
 	if len(s.Ladder) > 0 && (s.UpTo != 0 || s.TargetESS != 0) {
-		errs = append(errs, errors.New("sampler: Ladder is set, and so is UpTo or TargetESS, which describe an adaptive ladder: choose one kind"))
+		errs = append(errs, errors.New("sampler: Ladder is set, and so is UpTo or TargetESS, "+
+			"which describe an adaptive ladder: choose one kind"))
 	}
 	return errors.Join(errs...)
 }
@@ -133,7 +134,8 @@ func checkRising(name string, lambdas []float64) error {
 	var previous float64
 	for i, l := range lambdas {
 		if !(l > previous) || math.IsInf(l, 1) {
-			return fmt.Errorf("sampler: %s[%d] = %g: want a finite λ above %g, since a ladder rises from 0", name, i, l, previous)
+			return fmt.Errorf("sampler: %s[%d] = %g: want a finite λ above %g, since a ladder rises from 0",
+				name, i, l, previous)
 		}
 		previous = l
 	}

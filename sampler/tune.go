@@ -67,7 +67,8 @@ func priorMoments(p *population, m *moments) (mean, cov []float64) {
 }
 
 func (t *tuner) next(p *population) *kernel {
-	k, q := &kernel{moves: 1}, p.theta.dim
+	k := &kernel{moves: 1}
+	q := p.theta.dim
 	t.rungs++
 	t.moments.findMean(p)
 	if t.settings.Effort == Paper {
@@ -82,10 +83,12 @@ func (t *tuner) next(p *population) *kernel {
 	k.moves = t.countMoves(p.lambda, length)
 	t.follow(p, length)
 	t.lambda = p.lambda
-	k.factor, k.whitener = t.factor, newWhitener(t.mean, nil, t.inverse)
+	k.factor = t.factor
+	k.whitener = newWhitener(t.mean, nil, t.inverse)
 	for i := range k.spread {
 		s := min(t.step*ieee.Exp(ieee.Log(stepRange)*(float64(i)/(stepSizes-1)-0.5)), 1)
-		k.spread[i], k.pull[i] = float32(s), float32(math.Sqrt(1-float64(s*s))-1)
+		k.spread[i] = float32(s)
+		k.pull[i] = float32(math.Sqrt(1-float64(s*s)) - 1)
 	}
 	return k
 }
@@ -99,7 +102,8 @@ func (t *tuner) next(p *population) *kernel {
 // changed, unless there are particles enough to estimate it afresh. A variance
 // shrinks about as 1/λ at the fastest, and by no more than the length allows.
 func (t *tuner) follow(p *population, length float64) {
-	q, m := p.theta.dim, t.moments
+	q := p.theta.dim
+	m := t.moments
 	plenty := float64(p.theta.n) / float64(q*q)
 	t.owed += float64(2*min(length, 1-t.lambda/p.lambda)) + float64(0.06*plenty)
 	if t.owed >= 0.03 || t.factor == nil { // A smaller update is not worth a factorisation.
@@ -107,7 +111,9 @@ func (t *tuner) follow(p *population, length float64) {
 		rate := min(t.owed, 0.75)
 		t.blend(rate, rate*plenty/(plenty+0.2))
 		factor := t.factorise(t.cov, t.mean)
-		t.factor, t.inverse, t.owed = vec.NewTriangle(factor, q), vec.NewTriangle(invertLower(factor, q), q), 0
+		t.factor = vec.NewTriangle(factor, q)
+		t.inverse = vec.NewTriangle(invertLower(factor, q), q)
+		t.owed = 0
 	}
 	for j := range t.mean {
 		t.mean[j] += float64(0.6 * (m.mean[j] - t.mean[j]))
@@ -117,14 +123,16 @@ func (t *tuner) follow(p *population, length float64) {
 // blend moves the variances towards the cloud's at the fast rate, and the
 // correlations, which are many and noisy, at the slow one.
 func (t *tuner) blend(fast, slow float64) {
-	q, m := len(t.mean), t.moments
+	q := len(t.mean)
+	m := t.moments
 	scale := make([]float64, q)
 	for r := range q {
 		ratio := (m.cov[r*q+r] + t.floor[r]) / (t.cov[r*q+r] + t.floor[r])
 		scale[r] = math.Sqrt(1 + float64((fast-slow)/(1-slow)*(ratio-1)))
 		for c := range r + 1 {
 			drift := (m.mean[r] - t.mean[r]) * (m.mean[c] - t.mean[c])
-			t.cov[r*q+c] = float64((1-slow)*(float64(scale[r]*scale[c]*t.cov[r*q+c])+float64(slow*drift))) + float64(slow*m.cov[r*q+c])
+			t.cov[r*q+c] = float64((1-slow)*(float64(scale[r]*scale[c]*t.cov[r*q+c])+float64(slow*drift))) +
+				float64(slow*m.cov[r*q+c])
 		}
 	}
 }

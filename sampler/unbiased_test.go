@@ -80,11 +80,14 @@ func TestSelfTunedRunIsBiased(t *testing.T) {
 	for seed := range uint64(n) {
 		result := must(SelfTuned(t.Context(), isotropic(1, 1), energy, Settings{Particles: 2, UpTo: lambda, Seed: seed}))
 		ratio := math.Exp(result.Last().LogZ) * math.Sqrt(1+lambda)
-		if sum, sumSq = sum+ratio-1, sumSq+(ratio-1)*(ratio-1); result.Frozen {
+		sum = sum + ratio - 1
+		sumSq += (ratio - 1) * (ratio - 1)
+		if result.Frozen {
 			t.Fatal("a self-tuned run claims to be frozen")
 		}
 	}
-	if t.Logf("Ẑ/Z = %.3f ± %.3f", 1+sum/n, math.Sqrt(sumSq)/n); !(math.Abs(sum) >= 4*math.Sqrt(sumSq)) {
+	t.Logf("Ẑ/Z = %.3f ± %.3f", 1+sum/n, math.Sqrt(sumSq)/n)
+	if !(math.Abs(sum) >= 4*math.Sqrt(sumSq)) {
 		t.Error("no bias was seen")
 	}
 }
@@ -93,7 +96,8 @@ func TestFrozenRunSharesNoDrawWithItsPilot(t *testing.T) {
 	seen, repeats := map[float64]bool{}, 0
 	frozen := false
 	energy := EnergyFunc(func(theta []float64) float64 {
-		if key := theta[0] + 1e-9*theta[1]; !frozen {
+		key := theta[0] + 1e-9*theta[1]
+		if !frozen {
 			seen[key] = true
 		} else if seen[key] {
 			repeats++

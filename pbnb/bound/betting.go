@@ -103,7 +103,8 @@ const smallestMean = 1e-18
 // logWealth returns ln E(m), for m from smallestMean to 1, after n rows that are
 // distributed as z is.
 func logWealth(z []float64, n int, m float64) float64 {
-	fractions, repeats := stakes(n), float64(n)/float64(len(z))
+	fractions := stakes(n)
+	repeats := float64(n) / float64(len(z))
 	// A logarithm for each factor would take twenty times as long as the
 	// product. The factors lie in [0.03, 1/m], so a block of them can be
 	// multiplied without overflow and then folded into the logarithm.

@@ -17,7 +17,9 @@ const weightTolerance = 1e-9
 // and the prior's to at most 1, so rules that ρ ignores may be left out. It is
 // +Inf if ρ weighs a rule that the prior excludes.
 func KLDiscrete(weights, prior []float64) (float64, error) {
-	if err := named("KLDiscrete", sameLength(weights, prior), checkWeights("weights", weights, 1), checkWeights("prior", prior, 0)); err != nil {
+	err := named("KLDiscrete",
+		sameLength(weights, prior), checkWeights("weights", weights, 1), checkWeights("prior", prior, 0))
+	if err != nil {
 		return 0, err
 	}
 	var kl float64
@@ -55,7 +57,9 @@ func KLLaplace(mean, scale, priorMean, priorScale []float64) (float64, error) {
 
 // klProduct adds up a divergence over independent coordinates. Each term gets
 // the distance between the means and the spread, in units of the prior's spread.
-func klProduct(call string, mean, spread, priorMean, priorSpread []float64, term func(shift, ratio float64) float64) (float64, error) {
+func klProduct(
+	call string, mean, spread, priorMean, priorSpread []float64, term func(shift, ratio float64) float64,
+) (float64, error) {
 	if err := named(call, sameLength(mean, spread, priorMean, priorSpread)); err != nil {
 		return 0, err
 	}
@@ -83,7 +87,8 @@ func KLNormalFull(mean []float64, cov [][]float64, priorMean []float64, priorCov
 	q := len(mean)
 	root, err := choleskyRoot("cov", cov, q)
 	priorRoot, priorErr := choleskyRoot("priorCov", priorCov, q)
-	if err := named("KLNormalFull", err, priorErr, allFinite("mean", mean), allFinite("priorMean", priorMean)); err != nil {
+	err = named("KLNormalFull", err, priorErr, allFinite("mean", mean), allFinite("priorMean", priorMean))
+	if err != nil {
 		return 0, err
 	}
 	// With Σ = LLᵀ, the first two terms are the squared norm of L0⁻¹[L | μ−μ0].
@@ -114,14 +119,16 @@ func choleskyRoot(name string, cov [][]float64, q int) (*mat.TriDense, error) {
 		}
 		for j, v := range row[:i+1] {
 			if !(math.Abs(v-cov[j][i]) <= 1e-9*math.Sqrt(math.Abs(row[i]*cov[j][j]))) {
-				return nil, fmt.Errorf("%s[%d][%d] is %g and its mirror image %g: want a finite, symmetric matrix", name, i, j, v, cov[j][i])
+				return nil, fmt.Errorf("%s[%d][%d] is %g and its mirror image %g: want a finite, symmetric matrix",
+					name, i, j, v, cov[j][i])
 			}
 			symmetric.SetSym(i, j, v)
 		}
 	}
 	var cholesky mat.Cholesky
 	if !cholesky.Factorize(symmetric) {
-		return nil, fmt.Errorf("%s is not positive definite: want a covariance with no direction of zero variance", name)
+		return nil, fmt.Errorf("%s is not positive definite: want a covariance with no direction of zero variance",
+			name)
 	}
 	var root mat.TriDense
 	cholesky.LTo(&root)

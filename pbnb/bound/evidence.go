@@ -54,10 +54,12 @@ func (e Evidence) checkTails(call string, delta float64, more ...error) error {
 
 func (e Evidence) checkRange() error {
 	if e.SubGaussian != 0 {
-		return fmt.Errorf("SubGaussian is %g: set it only in place of MaxLoss, and only for Theorems 7(a), 8, 9(a) and 9(b)", e.SubGaussian)
+		return fmt.Errorf("SubGaussian is %g: "+
+			"set it only in place of MaxLoss, and only for Theorems 7(a), 8, 9(a) and 9(b)", e.SubGaussian)
 	}
 	if !(e.MaxLoss > 0) || math.IsInf(e.MaxLoss, 1) {
-		return fmt.Errorf("MaxLoss is %g: want the largest loss possible, finite and positive, such as 1 for an error rate", e.MaxLoss)
+		return fmt.Errorf("MaxLoss is %g: "+
+			"want the largest loss possible, finite and positive, such as 1 for an error rate", e.MaxLoss)
 	}
 	return within("Risk", e.Risk, 0, e.MaxLoss)
 }

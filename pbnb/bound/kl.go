@@ -111,7 +111,8 @@ func InvertKLSlopes(p, q float64) (byP, byEps float64, err error) {
 		return 0, 0, nil
 	}
 	if p == q {
-		return 0, 0, fmt.Errorf("bound.InvertKLSlopes: p and q are both %g, where the slope is infinite: invert with eps above 0", p)
+		return 0, 0, fmt.Errorf("bound.InvertKLSlopes: p and q are both %g, where the slope is infinite: "+
+			"invert with eps above 0", p)
 	}
 	byEps = q * (1 - q) / (q - p)
 	odds := p / (1 - p)

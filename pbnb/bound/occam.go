@@ -73,7 +73,8 @@ func (e Evidence) occamRadius(delta float64) float64 {
 
 func (e Evidence) checkFixed() error {
 	if e.KL != 0 {
-		return fmt.Errorf("KL is %g, but this bound is for a rule fixed beforehand: use OccamKL or PACBayesKL for one that was learned", e.KL)
+		return fmt.Errorf("KL is %g, but this bound is for a rule fixed beforehand: "+
+			"use OccamKL or PACBayesKL for one that was learned", e.KL)
 	}
 	return nil
 }

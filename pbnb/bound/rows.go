@@ -55,7 +55,8 @@ func BettingRowsNeeded(values []float64, low, high, target, delta float64) (int,
 func leastRows(call string, estimate, target float64, enough func(n int) bool) (int, error) {
 	const most = math.MaxInt32
 	if !enough(most) {
-		return 0, fmt.Errorf("bound.%s: the estimate is %.4g and the target %.4g: %w", call, estimate, target, ErrOutOfReach)
+		return 0, fmt.Errorf("bound.%s: the estimate is %.4g and the target %.4g: %w",
+			call, estimate, target, ErrOutOfReach)
 	}
 	few, many := 0, most
 	for many-few > 1 {

@@ -90,7 +90,8 @@ func (s Segments) sum(invert func(p, eps float64) float64, eps float64) float64 
 func (s Segments) check(call string, kl, delta float64) error {
 	errs := []error{checkKnots(s.Knots), nonNegative("KL", kl), checkRows(s.N), checkDelta(delta)}
 	if len(s.Means) != len(s.Knots)-1 {
-		errs = append(errs, fmt.Errorf("%d means for %d knots: want one mean between each pair of knots", len(s.Means), len(s.Knots)))
+		errs = append(errs, fmt.Errorf("%d means for %d knots: want one mean between each pair of knots",
+			len(s.Means), len(s.Knots)))
 	}
 	for _, p := range s.Means {
 		errs = append(errs, within("a segment's mean", p, 0, 1))
@@ -123,7 +124,8 @@ func checkValues(values []float64, low, high float64) error {
 	}
 	for i, v := range values {
 		if !(v >= low && v <= high) {
-			return fmt.Errorf("values[%d] is %g, outside the range %g to %g: state a range that covers every possible value", i, v, low, high)
+			return fmt.Errorf("values[%d] is %g, outside the range %g to %g: "+
+				"state a range that covers every possible value", i, v, low, high)
 		}
 	}
 	return nil

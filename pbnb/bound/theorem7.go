@@ -58,8 +58,12 @@ func Theorem8Interval(e Evidence, lambda, delta float64) (Interval, error) {
 	if err := e.checkTails("Theorem8Interval", delta, positive("lambda", lambda)); err != nil {
 		return Interval{}, err
 	}
-	heat, logTerm := lambda*e.scale(), math.Ln2-arith.Log(delta)
-	return Interval{Lower: below(e.Risk, e.hoeffdingMargin(heat, logTerm)), Upper: e.temperedUpper(heat, 1, logTerm)}, nil
+	heat := lambda * e.scale()
+	logTerm := math.Ln2 - arith.Log(delta)
+	return Interval{
+		Lower: below(e.Risk, e.hoeffdingMargin(heat, logTerm)),
+		Upper: e.temperedUpper(heat, 1, logTerm),
+	}, nil
 }
 
 // Theorem8c returns the oracle inequality R + 2·H(ln(2/δ)): the true risk of
@@ -91,7 +95,8 @@ func (e Evidence) hoeffdingMargin(heat, logTerm float64) float64 {
 // catoni returns the bound of Theorem 9(d), which at α = 1 is Theorem 7(b).
 func (e Evidence) catoni(heat, alpha, logTerm float64) float64 {
 	// With no risk, an overflow in λB would give ∞·0.
-	heat, n := min(heat, math.MaxFloat64), float64(e.N)
+	heat = min(heat, math.MaxFloat64)
+	n := float64(e.N)
 	return above(e.MaxLoss*(arith.Expm1(-(float64(heat*e.rate())+e.KL+logTerm)/n)/arith.Expm1(-heat/(alpha*n))), 0)
 }
 

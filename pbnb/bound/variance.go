@@ -87,8 +87,9 @@ func EmpiricalBernstein(m Moments, delta float64) (Tuned, error) {
 // where k = ⌈log₂(½√(n/ln(1/δ)))⌉, or 1 if that is less. It needs only
 // f ≤ b with b > 0, and does not read Low or Variance.
 func UnexpectedBernstein(m Moments, delta float64) (Tuned, error) {
-	if err := named("UnexpectedBernstein", positive("High", m.High), within("Mean", m.Mean, -math.MaxFloat64, m.High),
-		nonNegative("MeanSquare", m.MeanSquare), nonNegative("KL", m.KL), checkRows(m.N), checkDelta(delta)); err != nil {
+	err := named("UnexpectedBernstein", positive("High", m.High), within("Mean", m.Mean, -math.MaxFloat64, m.High),
+		nonNegative("MeanSquare", m.MeanSquare), nonNegative("KL", m.KL), checkRows(m.N), checkDelta(delta))
+	if err != nil {
 		return Tuned{}, err
 	}
 	count := gridSize(math.Sqrt(float64(m.N)/-arith.Log(delta))/2, 2)
@@ -108,7 +109,9 @@ const gridRatio = 1.05
 // empirical joins the limit on the variance to a bound on the mean whose
 // variance term has the given factor, for η up to maxEta.
 func (m Moments) empirical(factor func(eta, width float64) float64, maxEta, delta float64) Tuned {
-	n, w, logTerm := float64(m.N), m.width(), math.Ln2-arith.Log(delta)
+	n := float64(m.N)
+	w := m.width()
+	logTerm := math.Ln2 - arith.Log(delta)
 
 	s := math.Sqrt((n-1)/logTerm + 1)
 	taus := gridSize((s+1)/2, gridRatio)

@@ -66,8 +66,10 @@ func NewBallots[C cmp.Ordered](classes, labels []C, predictions [][]C, outOfBag 
 			if outOfBag != nil && !outOfBag[i][r] {
 				continue
 			}
-			if row[i] = codes[predictions[i][r]]; row[i] == unscored {
-				return nil, fmt.Errorf("NewBallots: in row %d, voter %d predicts %w", r+1, i+1, unknownClass(predictions[i][r], b.classes))
+			row[i] = codes[predictions[i][r]]
+			if row[i] == unscored {
+				return nil, fmt.Errorf("NewBallots: in row %d, voter %d predicts %w",
+					r+1, i+1, unknownClass(predictions[i][r], b.classes))
 			}
 		}
 	}
@@ -77,7 +79,9 @@ func NewBallots[C cmp.Ordered](classes, labels []C, predictions [][]C, outOfBag 
 
 // seat numbers the voters and makes room for their votes.
 func (b *Ballots) seat(voters, rows int) {
-	b.voters, b.votes, b.maxLoss = make([]string, voters), make([][]code, rows), 1
+	b.voters = make([]string, voters)
+	b.votes = make([][]code, rows)
+	b.maxLoss = 1
 	for i := range b.voters {
 		b.voters[i] = strconv.Itoa(i + 1)
 	}
@@ -91,18 +95,22 @@ func checkShape[C any](labels int, predictions [][]C, outOfBag [][]bool) (rows i
 	if len(predictions) == 0 || len(predictions[0]) == 0 {
 		return 0, errors.New("no predictions: want a slice for each voter, with a class for each row")
 	}
-	if rows = labels; rows == 0 {
+	rows = labels
+	if rows == 0 {
 		rows = len(predictions[0])
 	}
 	if outOfBag != nil && len(outOfBag) != len(predictions) {
-		return 0, fmt.Errorf("%d voters but %d out-of-bag masks: want a mask for each voter, or nil", len(predictions), len(outOfBag))
+		return 0, fmt.Errorf("%d voters but %d out-of-bag masks: want a mask for each voter, or nil",
+			len(predictions), len(outOfBag))
 	}
 	for i, p := range predictions {
 		if len(p) != rows {
-			return 0, fmt.Errorf("voter %d has %d predictions for %d rows: want a slice for each voter, with a class for each row", i+1, len(p), rows)
+			return 0, fmt.Errorf("voter %d has %d predictions for %d rows: "+
+				"want a slice for each voter, with a class for each row", i+1, len(p), rows)
 		}
 		if outOfBag != nil && len(outOfBag[i]) != rows {
-			return 0, fmt.Errorf("voter %d has an out-of-bag mask of length %d for %d rows: want an entry for each row", i+1, len(outOfBag[i]), rows)
+			return 0, fmt.Errorf("voter %d has an out-of-bag mask of length %d for %d rows: want an entry for each row",
+				i+1, len(outOfBag[i]), rows)
 		}
 	}
 	return rows, nil
@@ -131,7 +139,8 @@ func unknownClass(value any, classes []string) error {
 	if len(classes) > most {
 		listed += fmt.Sprintf(" and %d more", len(classes)-most)
 	}
-	return fmt.Errorf("%q, which is not among the classes %s: write labels and predictions alike, or list every class", fmt.Sprint(value), listed)
+	return fmt.Errorf("%q, which is not among the classes %s: write labels and predictions alike, or list every class",
+		fmt.Sprint(value), listed)
 }
 
 // pack notes, one bit a row, where each voter is scored and where it errs.
@@ -139,7 +148,8 @@ func (b *Ballots) pack() {
 	if b.labels == nil {
 		return
 	}
-	voters, words := len(b.voters), (len(b.votes)+63)/64
+	voters := len(b.voters)
+	words := (len(b.votes) + 63) / 64
 	b.scored, b.wrong = make([]bitset, voters), make([]bitset, voters)
 	for i := range voters {
 		b.scored[i], b.wrong[i] = make(bitset, words), make(bitset, words)
@@ -163,7 +173,8 @@ func (b *Ballots) pack() {
 // to a code carries into bit 16 unless the code is 0, so there is no branch.
 func shiftIn(halves []uint64, votes []code, label code) {
 	const each = 1<<32 | 1
-	votes, high := votes[:len(halves)], uint64(label)<<32
+	votes = votes[:len(halves)]
+	high := uint64(label) << 32
 	for i, v := range votes {
 		halves[i] = halves[i]<<1 | ((uint64(v)*each^high)+0xffff*each)>>16&each
 	}
@@ -182,13 +193,16 @@ func (b *Ballots) WithLossWeights(weights []float64, maxLoss float64) (*Ballots,
 		return nil, fmt.Errorf("WithLossWeights: the largest loss is %g: want a finite, positive number", maxLoss)
 	}
 	if len(weights) != len(b.votes) {
-		return nil, fmt.Errorf("WithLossWeights: %d weights for %d rows: want one for each row", len(weights), len(b.votes))
+		return nil, fmt.Errorf("WithLossWeights: %d weights for %d rows: want one for each row",
+			len(weights), len(b.votes))
 	}
 	weighted := *b
-	weighted.lossWeights, weighted.maxLoss = make([]float64, len(weights)), maxLoss
+	weighted.lossWeights = make([]float64, len(weights))
+	weighted.maxLoss = maxLoss
 	for r, w := range weights {
 		if !(w >= 0 && w <= maxLoss) {
-			return nil, fmt.Errorf("WithLossWeights: row %d has the weight %g: want a number from 0 to the largest loss, %g", r+1, w, maxLoss)
+			return nil, fmt.Errorf("WithLossWeights: row %d has the weight %g: "+
+				"want a number from 0 to the largest loss, %g", r+1, w, maxLoss)
 		}
 		weighted.lossWeights[r] = w / maxLoss
 	}

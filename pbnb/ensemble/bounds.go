@@ -34,7 +34,8 @@ func (c *calculator) limit(m Method) limit {
 	case Tandem:
 		return limit{quantity: c.upper(c.pairs(c.of(tandem), c.delta)).times(4)}
 	case Disagreement:
-		g, x := c.upper(c.gibbs(c.delta/2)), c.lower(c.pairs(c.of(exactlyOne), c.delta/2))
+		g := c.upper(c.gibbs(c.delta / 2))
+		x := c.lower(c.pairs(c.of(exactlyOne), c.delta/2))
 		return limit{quantity: g.times(4).plus(-2, x)}
 	case CTandem:
 		return limit{quantity: constant(c.cTandem())}

@@ -81,15 +81,18 @@ func (c *calculator) atOffset(m Method, mu, delta float64) limit {
 	expect := func(both, one, neither float64) quantity {
 		return constant(neither).plus(both-neither, c.of(tandem)).plus(one-neither, c.of(exactlyOne))
 	}
-	mean, kl := expect(both, one, neither), c.of(divergence).times(2)
+	mean := expect(both, one, neither)
+	kl := c.of(divergence).times(2)
 	sample := bound.Moments{KL: kl.value, N: c.m, Low: min(one, neither), High: both}
 	sample.Mean = min(max(mean.value, sample.Low), sample.High)
-	spread, inequality := expect(float64(both*both), float64(one*one), float64(neither*neither)), bound.UnexpectedBernstein
+	spread := expect(float64(both*both), float64(one*one), float64(neither*neither))
+	inequality := bound.UnexpectedBernstein
 	sample.MeanSquare = max(spread.value, 0)
 	if m == CCPBB {
 		a, b := both-neither, one-neither
 		spread = c.of(tandemVariance).times(a*a).plus(b*b, c.of(exactlyOneVariance)).plus(2*a*b, c.of(covariance))
-		sample.Variance, inequality = max(spread.value, 0), bound.EmpiricalBennett
+		sample.Variance = max(spread.value, 0)
+		inequality = bound.EmpiricalBennett
 	}
 	tuned, err := inequality(sample, delta)
 	return overMargin(mean.plus(tuned.BySpread, spread).plus(tuned.ByKL, kl).withValue(c.check(tuned.Upper, err)), mu)

@@ -15,7 +15,8 @@ import (
 // cTandem is (t⁺ − (g⁻)²)/(t⁻ − g⁺ + 1/4). It needs g⁺ < 1/2, of the limit
 // and not merely of the estimate.
 func (c *calculator) cTandem() float64 {
-	g, t := c.gibbs(c.delta/2), c.pairs(c.of(tandem), c.delta/2)
+	g := c.gibbs(c.delta / 2)
+	t := c.pairs(c.of(tandem), c.delta/2)
 	gUp, gDown := c.upper(g).value, c.lower(g).value
 	denominator := c.lower(t).value - gUp + 0.25
 	if gUp >= 0.5 || denominator <= 0 {
@@ -41,7 +42,9 @@ func (c *calculator) c1() float64 {
 // c2 is the supremum of 1 − (1−2t′−x′)²/(1−2x′) over one confidence region for
 // both rates, cut by x′ ≤ 2(√t′ − t′), which every distribution obeys.
 func (c *calculator) c2() float64 {
-	t, x, m := rate(c.moment[tandem]), rate(c.moment[exactlyOne]), float64(c.m)
+	t := rate(c.moment[tandem])
+	x := rate(c.moment[exactlyOne])
+	m := float64(c.m)
 	if 2*t+x >= 1 {
 		return 1
 	}
@@ -51,7 +54,8 @@ func (c *calculator) c2() float64 {
 	// functions searched are concave, so each has one peak. Where the interval
 	// is empty, its negative length leads the search back.
 	search := func(f func(t, low, high float64) float64) float64 {
-		return peak(c.check(bound.InvertKLLower(t, eps)), c.check(bound.InvertKLUpper(t, eps)), func(tp float64) float64 {
+		least, most := c.check(bound.InvertKLLower(t, eps)), c.check(bound.InvertKLUpper(t, eps))
+		return peak(least, most, func(tp float64) float64 {
 			left := max(0, eps-c.check(bound.KLBernoulli(t, tp))) / (1 - t)
 			low := float64((1 - tp) * c.check(bound.InvertKLLower(x/(1-t), left)))
 			high := min((1-tp)*c.check(bound.InvertKLUpper(x/(1-t), left)), 2*(math.Sqrt(tp)-tp))

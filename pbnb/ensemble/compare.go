@@ -32,7 +32,9 @@ type Weighting struct {
 // Compare optimises weights for each of the bounds, by default [FirstOrder] and
 // [Tandem], and scores those votes and the equally weighted one on test
 // ballots, which may be nil. The pairs are scored only once.
-func (b VoteBuilder) Compare(ctx context.Context, ballots, test *Ballots, bounds []Method, options ...job.Options) (*Comparison, error) {
+func (b VoteBuilder) Compare(
+	ctx context.Context, ballots, test *Ballots, bounds []Method, options ...job.Options,
+) (*Comparison, error) {
 	if len(bounds) == 0 {
 		bounds = []Method{FirstOrder, Tandem}
 	}
@@ -93,10 +95,12 @@ func (c *Comparison) Certificates() []bound.Certificate {
 // weights. It is an error if there is nothing to divide by.
 func (c *Comparison) RelativeLoss() ([]float64, error) {
 	if c == nil || c.TestRows == 0 {
-		return nil, errors.New("RelativeLoss: the comparison has no test rows: give it test ballots, or a forest a holdout")
+		return nil, errors.New("RelativeLoss: the comparison has no test rows: " +
+			"give it test ballots, or a forest a holdout")
 	}
 	if c.Equal.TestLoss == 0 {
-		return nil, fmt.Errorf("RelativeLoss: equal weights lose nothing on the %d test rows, so there is no ratio: use more rows", c.TestRows)
+		return nil, fmt.Errorf("RelativeLoss: equal weights lose nothing on the %d test rows, so there is no ratio: "+
+			"use more rows", c.TestRows)
 	}
 	ratios := make([]float64, len(c.Optimised))
 	for i, w := range c.Optimised {

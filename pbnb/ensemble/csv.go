@@ -66,7 +66,8 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 			return nil, err
 		}
 		if !slices.Equal(r.mask.header, r.ballots.voters) {
-			return nil, fmt.Errorf("%s has the columns %s: want the voters' columns, %s, in that order", o.OutOfBag, setting.List(r.mask.header), setting.List(r.ballots.voters))
+			return nil, fmt.Errorf("%s has the columns %s: want the voters' columns, %s, in that order",
+				o.OutOfBag, setting.List(r.mask.header), setting.List(r.ballots.voters))
 		}
 	}
 	if err := r.findClasses(o.Classes); err != nil {
@@ -124,8 +125,10 @@ func newSheet(path, text string) (*sheet, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: want a header that names the columns: %w", path, err)
 	}
-	if s.header = row.Clone().Cells; s.header[0] == "" && len(s.header) > 1 {
-		s.header, s.skip = s.header[1:], 1
+	s.header = row.Clone().Cells
+	if s.header[0] == "" && len(s.header) > 1 {
+		s.header = s.header[1:]
+		s.skip = 1
 	}
 	return s, nil
 }
@@ -141,7 +144,8 @@ func (s *sheet) next() ([]string, error) {
 	}
 	s.rows++
 	if want := s.skip + len(s.header); len(row.Cells) != want {
-		return nil, fmt.Errorf("%s: row %d has %d cells, and the header %d: want a cell in every column, even if it is empty", s.path, s.rows, len(row.Cells), want)
+		return nil, fmt.Errorf("%s: row %d has %d cells, and the header %d: "+
+			"want a cell in every column, even if it is empty", s.path, s.rows, len(row.Cells), want)
 	}
 	return row.Cells[s.skip:], nil
 }
@@ -162,21 +166,26 @@ type ballotReader struct {
 }
 
 func (r *ballotReader) findColumns(o CSVOptions) error {
-	header, path := r.votes.header, r.votes.path
-	r.label, r.weight = slices.Index(header, cmp.Or(o.Label, header[0])), -1
+	header := r.votes.header
+	path := r.votes.path
+	r.label = slices.Index(header, cmp.Or(o.Label, header[0]))
+	r.weight = -1
 	for _, name := range []string{o.Label, o.LossWeight} {
 		if name != "" && !slices.Contains(header, name) {
 			return fmt.Errorf("%s has no column %q: %s", path, name, setting.Hint(name, header))
 		}
 	}
 	if o.LossWeight != "" {
-		if r.weight = slices.Index(header, o.LossWeight); r.weight == r.label {
-			return fmt.Errorf("%s: column %q is both the label and the loss weight: name the labels' column with Label", path, o.LossWeight)
+		r.weight = slices.Index(header, o.LossWeight)
+		if r.weight == r.label {
+			return fmt.Errorf("%s: column %q is both the label and the loss weight: name the labels' column with Label",
+				path, o.LossWeight)
 		}
 	}
 	for j, name := range header {
 		if j != r.label && j != r.weight {
-			r.voterColumns, r.ballots.voters = append(r.voterColumns, j), append(r.ballots.voters, name)
+			r.voterColumns = append(r.voterColumns, j)
+			r.ballots.voters = append(r.ballots.voters, name)
 		}
 	}
 	if len(r.voterColumns) == 0 {
@@ -198,7 +207,8 @@ func (r *ballotReader) readRows() error {
 				return err
 			}
 			if r.mask.rows != r.votes.rows {
-				return fmt.Errorf("of %s and %s, only one ends after row %d: want the same rows in both", r.votes.path, r.mask.path, min(r.mask.rows, r.votes.rows))
+				return fmt.Errorf("of %s and %s, only one ends after row %d: want the same rows in both",
+					r.votes.path, r.mask.path, min(r.mask.rows, r.votes.rows))
 			}
 		}
 		if cells == nil && r.votes.rows == 0 {
@@ -218,7 +228,8 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 		return err
 	}
 	if label == unscored {
-		return fmt.Errorf("%s: row %d has no label in column %q: leave the row out, or list NA in Classes if it is one", r.votes.path, r.votes.rows, r.votes.header[r.label])
+		return fmt.Errorf("%s: row %d has no label in column %q: leave the row out, or list NA in Classes if it is one",
+			r.votes.path, r.votes.rows, r.votes.header[r.label])
 	}
 	row := make([]code, len(r.voterColumns))
 	for i, j := range r.voterColumns {
@@ -242,7 +253,8 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 		}
 		r.weights = append(r.weights, w)
 	}
-	r.ballots.labels, r.ballots.votes = append(r.ballots.labels, label), append(r.ballots.votes, row)
+	r.ballots.labels = append(r.ballots.labels, label)
+	r.ballots.votes = append(r.ballots.votes, row)
 	return nil
 }
 
@@ -250,15 +262,17 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 // the same number.
 func (r *ballotReader) code(column int, cells []string) (code, error) {
 	cell := cells[column]
-	if c := r.byText[cell]; cell == "" {
+	if cell == "" {
 		return unscored, nil
-	} else if c != unscored || cell == "NA" {
+	}
+	if c := r.byText[cell]; c != unscored || cell == "NA" {
 		return c, nil
 	}
 	if v, err := strconv.ParseFloat(cell, 64); err == nil && r.byValue[v] != unscored {
 		return r.byValue[v], nil
 	}
-	return unscored, fmt.Errorf("%s: row %d, column %q holds %w", r.votes.path, r.votes.rows, r.votes.header[column], unknownClass(cell, r.ballots.classes))
+	return unscored, fmt.Errorf("%s: row %d, column %q holds %w",
+		r.votes.path, r.votes.rows, r.votes.header[column], unknownClass(cell, r.ballots.classes))
 }
 
 // findClasses gives each class its code. Unless they are stated, that takes a
@@ -274,7 +288,8 @@ func (r *ballotReader) findClasses(stated []string) (err error) {
 	if r.byText, err = classCodes(classes); err != nil {
 		return fmt.Errorf("%s: %w", r.votes.path, err)
 	}
-	r.ballots.classes, r.byValue = classes, map[float64]code{}
+	r.ballots.classes = classes
+	r.byValue = map[float64]code{}
 	for _, class := range slices.Backward(classes) {
 		if v, err := strconv.ParseFloat(class, 64); err == nil {
 			r.byValue[v] = r.byText[class]

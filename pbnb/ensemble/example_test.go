@@ -53,7 +53,8 @@ func ExampleRandomForest() {
 	rng := rand.New(rand.NewPCG(1, 2))
 	x, labels := make([][]float64, 3000), make([]int, 3000)
 	for r := range x {
-		if x[r] = []float64{rng.Float64(), rng.Float64()}; x[r][0] > x[r][1] {
+		x[r] = []float64{rng.Float64(), rng.Float64()}
+		if x[r][0] > x[r][1] {
 			labels[r] = 1
 		}
 	}
@@ -83,7 +84,8 @@ func ExampleFiniteSet() {
 	fires := make([]float64, days)
 	silent, calm, jumpy := make([]float64, days), make([]float64, days), make([]float64, days)
 	for day := 0; day < days; day += 10 {
-		if jumpy[day] = 1; day%500 == 0 {
+		jumpy[day] = 1
+		if day%500 == 0 {
 			fires[day], calm[day] = 1, float64(day/500%2)
 		}
 	}

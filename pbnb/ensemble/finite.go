@@ -89,7 +89,9 @@ func (b FiniteSetBuilder) Fit(predictions [][]float64, outcomes []float64) (*Pos
 	for i, w := range b.prior {
 		logPrior[i] = arith.Log(w)
 	}
-	n, delta, scale := len(outcomes), 1-b.confidence, b.loss.most
+	n := len(outcomes)
+	delta := 1 - b.confidence
+	scale := b.loss.most
 	logWeights, steps, err := alternate(rates, logPrior, n, delta)
 	if err != nil {
 		return nil, err
@@ -131,7 +133,8 @@ func alternate(rates, logPrior []float64, n int, delta float64) (logWeights []fl
 		c := calculator{err: err}
 		lambda := c.check(bound.BestLambda(e, delta))
 		steps = append(steps, Step{lambda, c.check(bound.PACBayesLambda(e, lambda, delta))})
-		if last := len(steps) - 1; c.err != nil || last == mostSteps || last > 0 && steps[last-1].Bound-steps[last].Bound < leastGain {
+		last := len(steps) - 1
+		if c.err != nil || last == mostSteps || last > 0 && steps[last-1].Bound-steps[last].Bound < leastGain {
 			return logWeights, steps, c.err
 		}
 		arith.AddScaledTo(logWeights, logPrior, -lambda*float64(n), rates)

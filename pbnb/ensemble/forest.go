@@ -76,7 +76,13 @@ func (b ForestBuilder) Fit(ctx context.Context, x [][]float64, labels []int, opt
 	if err = errors.Join(b.Err(), err); err != nil {
 		return nil, fmt.Errorf("Fit: %w", err)
 	}
-	task := trees.Bagging{Growth: b.growth, Features: trees.Rank(x), Labels: labels, Classes: len(ballots.classes), Output: trees.Heaviest}
+	task := trees.Bagging{
+		Growth:   b.growth,
+		Features: trees.Rank(x),
+		Labels:   labels,
+		Classes:  len(ballots.classes),
+		Output:   trees.Heaviest,
+	}
 	ballots.seat(b.growth.Trees, len(x))
 	trees, err := task.Bag(setting.Context(ctx), job.Merge(options...), func(i int, grown *trees.Tree, draws []int32) {
 		for r, times := range draws {
@@ -96,7 +102,8 @@ func (b ForestBuilder) Fit(ctx context.Context, x [][]float64, labels []int, opt
 // at least the given number of classes and no voters yet.
 func forestBallots(x [][]float64, labels []int, features, classes int) (*Ballots, error) {
 	if len(x) == 0 || labels != nil && len(labels) != len(x) {
-		return nil, fmt.Errorf("%d rows and %d labels: want a label for each row, and at least one row", len(x), len(labels))
+		return nil, fmt.Errorf("%d rows and %d labels: want a label for each row, and at least one row",
+			len(x), len(labels))
 	}
 	if err := trees.CheckRows(x, features); err != nil {
 		return nil, err
@@ -104,7 +111,8 @@ func forestBallots(x [][]float64, labels []int, features, classes int) (*Ballots
 	b := &Ballots{}
 	for r, label := range labels {
 		if label < 0 || label >= maxClasses {
-			return nil, fmt.Errorf("row %d has the label %d: number the classes from 0 to at most %d", r+1, label, maxClasses-1)
+			return nil, fmt.Errorf("row %d has the label %d: number the classes from 0 to at most %d",
+				r+1, label, maxClasses-1)
 		}
 		b.labels = append(b.labels, code(label+1))
 		classes = max(classes, label+1)

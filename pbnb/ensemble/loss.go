@@ -32,14 +32,17 @@ func ZeroOne() Loss {
 //
 //	Costs([][]float64{{0, 5_000_000}, {2000, 0}})
 func Costs(costs [][]float64) Loss {
-	table, most := make([][]float64, len(costs)), 0.0
+	table := make([][]float64, len(costs))
+	most := 0.0
 	for p, row := range costs {
 		if len(row) != len(costs[0]) {
-			return Loss{err: fmt.Errorf("Costs: prediction %d has %d costs, and prediction 0 has %d: want one for each outcome", p, len(row), len(costs[0]))}
+			return Loss{err: fmt.Errorf("Costs: prediction %d has %d costs, and prediction 0 has %d: "+
+				"want one for each outcome", p, len(row), len(costs[0]))}
 		}
 		for y, cost := range row {
 			if !(cost >= 0) || math.IsInf(cost, 1) {
-				return Loss{err: fmt.Errorf("Costs: prediction %d costs %g for outcome %d: want a finite number, 0 or more", p, cost, y)}
+				return Loss{err: fmt.Errorf("Costs: prediction %d costs %g for outcome %d: "+
+					"want a finite number, 0 or more", p, cost, y)}
 			}
 			most = max(most, cost)
 		}
@@ -51,7 +54,8 @@ func Costs(costs [][]float64) Loss {
 	isIndex := func(v float64, n int) bool { return v >= 0 && v < float64(n) && v == math.Trunc(v) }
 	return Loss{most: most, of: func(prediction, outcome float64) (float64, error) {
 		if !isIndex(prediction, len(table)) || !isIndex(outcome, len(table[0])) {
-			return 0, fmt.Errorf("want a prediction from 0 to %d and an outcome from 0 to %d, both whole", len(table)-1, len(table[0])-1)
+			return 0, fmt.Errorf("want a prediction from 0 to %d and an outcome from 0 to %d, both whole",
+				len(table)-1, len(table[0])-1)
 		}
 		return table[int(prediction)][int(outcome)], nil
 	}}
@@ -70,7 +74,8 @@ func Absolute(low, high float64) Loss { return distance("Absolute", low, high, m
 func distance(call string, low, high float64, cost func(float64) float64) Loss {
 	most := cost(high - low)
 	if !(low < high && most > 0) || math.IsInf(most, 1) {
-		return Loss{err: fmt.Errorf("%s(%g, %g): want the least and then the greatest outcome possible, both finite", call, low, high)}
+		return Loss{err: fmt.Errorf("%s(%g, %g): want the least and then the greatest outcome possible, both finite",
+			call, low, high)}
 	}
 	return Loss{most: most, of: func(prediction, outcome float64) (float64, error) {
 		if outcome < low || outcome > high {
@@ -117,7 +122,8 @@ func (l Loss) rates(predictions [][]float64, outcomes []float64) ([]float64, err
 				value, err = l.of(prediction, outcomes[r])
 			}
 			if err != nil {
-				return nil, fmt.Errorf("in row %d, rule %d predicts %g for the outcome %g: %w", r+1, i+1, prediction, outcomes[r], err)
+				return nil, fmt.Errorf("in row %d, rule %d predicts %g for the outcome %g: %w",
+					r+1, i+1, prediction, outcomes[r], err)
 			}
 			rates[i] += value / l.most
 		}

@@ -78,11 +78,13 @@ func (m Method) applies(b *Ballots, s *statistics) error {
 		return fmt.Errorf("the %s bound does not take loss weights: use FirstOrder or Tandem", m)
 	}
 	if s.m == 0 {
-		return fmt.Errorf("%w: voters %s and %s have no out-of-bag row in common, and the %s bound scores every pair: train each voter on fewer rows, add rows that no voter was trained on, or use FirstOrder",
+		return fmt.Errorf("%w: voters %s and %s have no out-of-bag row in common, and the %s bound scores every "+
+			"pair: train each voter on fewer rows, add rows that no voter was trained on, or use FirstOrder",
 			ErrUnscored, b.voters[s.scarcest[0]], b.voters[s.scarcest[1]], m)
 	}
 	if s.m == 1 && m == CCPBB {
-		return fmt.Errorf("a pair of voters has one out-of-bag row in common, and the %s bound needs two for a variance: use Tandem", m)
+		return fmt.Errorf("a pair of voters has one out-of-bag row in common, "+
+			"and the %s bound needs two for a variance: use Tandem", m)
 	}
 	return nil
 }

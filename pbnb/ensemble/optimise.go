@@ -70,7 +70,9 @@ func (o optimiser) descend(ctx context.Context, theta []float64, f func(*calcula
 			continue
 		}
 		gain := p.value - next.value
-		if p, share = next, min(1, 1.5*share); gain <= leastGain*p.value {
+		p = next
+		share = min(1, 1.5*share)
+		if gain <= leastGain*p.value {
 			break
 		}
 	}

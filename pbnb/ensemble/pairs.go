@@ -68,8 +68,10 @@ func count(ctx context.Context, b *Ballots) (*statistics, error) {
 	}
 	for i := range voters {
 		s.loss[i] = s.tandem[i*voters+i]
-		if s.n = min(s.n, int(s.common[i*voters+i])); s.n == 0 {
-			return nil, fmt.Errorf("%w: voter %s has no out-of-bag row: leave it out, or add rows that no voter was trained on", ErrUnscored, b.voters[i])
+		s.n = min(s.n, int(s.common[i*voters+i]))
+		if s.n == 0 {
+			return nil, fmt.Errorf("%w: voter %s has no out-of-bag row: "+
+				"leave it out, or add rows that no voter was trained on", ErrUnscored, b.voters[i])
 		}
 		for j := i + 1; j < voters; j++ {
 			if rows := int(s.common[i*voters+j]); rows < s.m {

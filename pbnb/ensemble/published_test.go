@@ -58,7 +58,8 @@ func (e examples) split(seed uint64) (train, test examples) {
 	seen := map[int]int{}
 	for _, r := range rand.New(rand.NewPCG(seed, 5)).Perm(len(e.y)) {
 		part := &train
-		if seen[e.y[r]]++; seen[e.y[r]]%5 == 0 {
+		seen[e.y[r]]++
+		if seen[e.y[r]]%5 == 0 {
 			part = &test
 		}
 		part.x, part.y = append(part.x, e.x[r]), append(part.y, e.y[r])

@@ -58,11 +58,16 @@ func (s *statistics) summarise(rho []float64, d depth) *summary {
 		if d >= varianceDepth {
 			var tt, xx, tx float64
 			for j, t := range row(s.tandem) {
-				x, rows := s.exactlyOne[i*voters+j], float64(s.common[i*voters+j])
+				x := s.exactlyOne[i*voters+j]
+				rows := float64(s.common[i*voters+j])
 				w := 2 * rho[j] * rows / (rows - 1)
-				tt, xx, tx = tt+float64(w*t*(1-t)), xx+float64(w*x*(1-x)), tx-float64(w*t*x)
+				tt += float64(w * t * (1 - t))
+				xx += float64(w * x * (1 - x))
+				tx -= float64(w * t * x)
 			}
-			u.slope[tandemVariance][i], u.slope[exactlyOneVariance][i], u.slope[covariance][i] = tt, xx, tx
+			u.slope[tandemVariance][i] = tt
+			u.slope[exactlyOneVariance][i] = xx
+			u.slope[covariance][i] = tx
 		}
 	}
 	for k := tandem; k < int(d); k++ {

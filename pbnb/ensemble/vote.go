@@ -62,7 +62,8 @@ func (b VoteBuilder) Err() error {
 	if err := b.method.check(); err != nil {
 		errs = append(errs, fmt.Errorf("Bound: %w", err))
 	} else if !b.fixed && !b.method.hasGradient() {
-		errs = append(errs, fmt.Errorf("Bound(%s): weights are not optimised for the C-bounds: give Weights or EqualWeights, or use CCTND, which rests on the same inequality", b.method))
+		errs = append(errs, fmt.Errorf("Bound(%s): weights are not optimised for the C-bounds: "+
+			"give Weights or EqualWeights, or use CCTND, which rests on the same inequality", b.method))
 	}
 	if b.weights != nil {
 		errs = append(errs, checkDistribution("Weights", b.weights))
@@ -111,7 +112,8 @@ func (b VoteBuilder) score(ctx context.Context, ballots *Ballots) (*statistics, 
 		return nil, err
 	}
 	if voters := len(ballots.voters); voters > trees.MaxTrees {
-		return nil, fmt.Errorf("%d voters on %d rows: want at most %d voters, since every pair is scored; are voters and rows swapped?", voters, ballots.rows(), trees.MaxTrees)
+		return nil, fmt.Errorf("%d voters on %d rows: want at most %d voters, since every pair is scored; "+
+			"are voters and rows swapped?", voters, ballots.rows(), trees.MaxTrees)
 	}
 	return count(setting.Context(ctx), ballots)
 }
@@ -181,13 +183,15 @@ func (v *Vote) Bound(m Method) (Bound, error) {
 		return Bound{}, fmt.Errorf("Bound: %w", err)
 	}
 	c := calculator{summary: v.statistics.summarise(v.weights, m.depth()), delta: 1 - v.confidence}
-	l, scale := c.limit(m), v.ballots.maxLoss
+	l := c.limit(m)
+	scale := v.ballots.maxLoss
 	certificate := bound.Certificate{
 		Of: bound.VoteRegret, Method: string(m), Rows: c.m, Sample: "the fewest rows that score a pair of voters",
 		Confidence: v.confidence, Estimate: v.estimate, Upper: new(scale * rate(l.value)),
 	}
 	if m == FirstOrder {
-		certificate.Rows, certificate.Sample = c.n, "the fewest rows that score a voter"
+		certificate.Rows = c.n
+		certificate.Sample = "the fewest rows that score a voter"
 	}
 	return Bound{certificate, scale * c.moment[gibbs], scale * c.moment[tandem], c.moment[divergence], l.mu}, c.err
 }
@@ -259,17 +263,20 @@ func (v *Vote) winners(call string, b *Ballots, needLabels bool) ([]code, error)
 		return nil, fmt.Errorf("%s: %w", call, err)
 	}
 	if len(b.voters) != len(v.weights) {
-		return nil, fmt.Errorf("%s: the ballots have %d voters, and the vote %d: want the same voters", call, len(b.voters), len(v.weights))
+		return nil, fmt.Errorf("%s: the ballots have %d voters, and the vote %d: want the same voters",
+			call, len(b.voters), len(v.weights))
 	}
 	for i, name := range b.voters {
 		if want := v.ballots.voters[i]; name != want && slices.Contains(v.ballots.voters, name) {
-			return nil, fmt.Errorf("%s: voter %d is %s, where the vote has %s: want the same voters in the same order", call, i+1, name, want)
+			return nil, fmt.Errorf("%s: voter %d is %s, where the vote has %s: want the same voters in the same order",
+				call, i+1, name, want)
 		}
 	}
 	for r, row := range b.votes {
 		for i, vote := range row {
 			if vote == unscored && v.weights[i] > 0 {
-				return nil, fmt.Errorf("%s: voter %s has no prediction for row %d: want new rows, which every voter predicts", call, b.voters[i], r+1)
+				return nil, fmt.Errorf("%s: voter %s has no prediction for row %d: "+
+					"want new rows, which every voter predicts", call, b.voters[i], r+1)
 			}
 		}
 	}

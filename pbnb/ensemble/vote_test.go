@@ -163,7 +163,9 @@ func (p panel) truth(rho []float64, easyCost, hardCost float64) (loss, z1, z2 fl
 					mass *= 1 - chance
 				}
 			}
-			if z1, z2 = z1+mass*z, z2+mass*z*z; z >= 0.5 {
+			z1 += mass * z
+			z2 += mass * z * z
+			if z >= 0.5 {
 				loss += mass
 			}
 		}

@@ -45,7 +45,8 @@ const lookaheadBudget = 3e8
 func newGrower(ctx context.Context, b TreeBuilder, x [][]float64, labels []bool, weights []float64) *grower {
 	g := &grower{TreeBuilder: b, ctx: ctx, x: x, class: make([]uint8, len(x)), weights: make([]float64, len(x))}
 	for r, label := range labels {
-		if g.weights[r] = weights[r] / b.razor.maxLoss; label {
+		g.weights[r] = weights[r] / b.razor.maxLoss
+		if label {
 			g.class[r] = 1
 		}
 	}

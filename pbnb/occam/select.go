@@ -107,7 +107,8 @@ func (b RazorBuilder) Confidence(level float64) RazorBuilder {
 func (b RazorBuilder) Err() error {
 	var m setting.Mistakes
 	m.Add(setting.Confidence(b.confidence))
-	m.Check(inequalities[b.inequality] != nil, "Bound(%q): want occam.KL, occam.Hoeffding or occam.FastRate", b.inequality)
+	m.Check(inequalities[b.inequality] != nil,
+		"Bound(%q): want occam.KL, occam.Hoeffding or occam.FastRate", b.inequality)
 	m.Check(setting.FinitePositive(b.maxLoss), "MaxLoss(%g): want a finite, positive number", b.maxLoss)
 	return m.Err()
 }
@@ -132,7 +133,9 @@ func (b RazorBuilder) Search(ctx context.Context, rows int, candidates iter.Seq[
 // mostSearched ends a search whose complexities grow too slowly to end it.
 const mostSearched = 1_000_000
 
-func (b RazorBuilder) run(ctx context.Context, call string, rows int, candidates iter.Seq[Candidate], ordered bool) (*Selection, error) {
+func (b RazorBuilder) run(
+	ctx context.Context, call string, rows int, candidates iter.Seq[Candidate], ordered bool,
+) (*Selection, error) {
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
@@ -151,11 +154,13 @@ func (b RazorBuilder) run(ctx context.Context, call string, rows int, candidates
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case last > 0 && c.Complexity < s.Candidates[last-1].Complexity:
-			return nil, fmt.Errorf("Search: candidate %d is simpler than the one before: order them by complexity, or use Select", last+1)
+			return nil, fmt.Errorf("Search: candidate %d is simpler than the one before: "+
+				"order them by complexity, or use Select", last+1)
 		case s.hopeless(c.Complexity):
 			return s.finish()
 		case last == mostSearched:
-			return nil, fmt.Errorf("Search: a better rule may still follow after %d candidates: end the sequence, or offer only the best rule of each complexity", mostSearched)
+			return nil, fmt.Errorf("Search: a better rule may still follow after %d candidates: "+
+				"end the sequence, or offer only the best rule of each complexity", mostSearched)
 		}
 	}
 	return s.finish()
@@ -170,7 +175,8 @@ type selector struct {
 }
 
 func (s *selector) bound(loss, complexity float64) (float64, error) {
-	return inequalities[s.inequality](bound.Evidence{Risk: loss, KL: complexity, N: s.rows, MaxLoss: s.maxLoss}, 1-s.confidence)
+	e := bound.Evidence{Risk: loss, KL: complexity, N: s.rows, MaxLoss: s.maxLoss}
+	return inequalities[s.inequality](e, 1-s.confidence)
 }
 
 func (s *selector) add(c Candidate) error {
@@ -180,14 +186,18 @@ func (s *selector) add(c Candidate) error {
 	s.mass += arith.Exp(-c.Complexity)
 	switch {
 	case !(c.Loss >= 0 && c.Loss <= s.maxLoss):
-		return fmt.Errorf("candidate %q has the loss %g: want from 0 to %g, or a larger MaxLoss", c.Name, c.Loss, s.maxLoss)
+		return fmt.Errorf("candidate %q has the loss %g: want from 0 to %g, or a larger MaxLoss",
+			c.Name, c.Loss, s.maxLoss)
 	case !(c.Complexity >= 0) || math.IsInf(c.Complexity, 1):
-		return fmt.Errorf("candidate %q has the complexity %g: want ln(1/prior), which is finite and not negative", c.Name, c.Complexity)
+		return fmt.Errorf("candidate %q has the complexity %g: want ln(1/prior), which is finite and not negative",
+			c.Name, c.Complexity)
 	case s.mass > 1+1e-9:
-		return fmt.Errorf("the prior weights exp(−Complexity) sum to %.6g by candidate %q: want at most 1, as when each of M rules has the complexity ln M", s.mass, c.Name)
+		return fmt.Errorf("the prior weights exp(−Complexity) sum to %.6g by candidate %q: "+
+			"want at most 1, as when each of M rules has the complexity ln M", s.mass, c.Name)
 	}
 	upper, err := s.bound(c.Loss, c.Complexity)
-	s.Candidates, s.Bounds = append(s.Candidates, c), append(s.Bounds, upper)
+	s.Candidates = append(s.Candidates, c)
+	s.Bounds = append(s.Bounds, upper)
 	if upper < s.Bounds[s.Best] {
 		s.Best = len(s.Bounds) - 1
 	}

@@ -17,7 +17,8 @@ const (
 
 // Complexity returns ln(1/π(d)). It is NaN for a negative d or an unknown series.
 func (s Series) Complexity(d int) float64 {
-	switch next := float64(d) + 1; {
+	next := float64(d) + 1
+	switch {
 	case d >= 0 && s == Geometric:
 		return next * math.Ln2
 	case d >= 0 && s == Quadratic:

@@ -80,7 +80,8 @@ func (b TreeBuilder) Err() error {
 	m.Check(b.maxDepth >= 0, "MaxDepth(%d): want 0 or more", b.maxDepth)
 	for i, t := range b.tests {
 		m.Check(t.Feature >= 0 && !math.IsNaN(t.Threshold) && !math.IsInf(t.Threshold, 0),
-			"Tree: test %d compares feature %d with %g: want an index from 0 and a finite threshold", i+1, t.Feature, t.Threshold)
+			"Tree: test %d compares feature %d with %g: want an index from 0 and a finite threshold",
+			i+1, t.Feature, t.Threshold)
 	}
 	return m.Err()
 }
@@ -102,7 +103,8 @@ func (n *Node) Predict(row []float64) (bool, error) {
 	for !n.isLeaf() {
 		switch {
 		case n.Test.Feature < 0 || n.Test.Feature >= len(row):
-			return false, fmt.Errorf("Predict: the tree reads feature %d, and the row has %d: give the features that it was fitted on", n.Test.Feature, len(row))
+			return false, fmt.Errorf("Predict: the tree reads feature %d, and the row has %d: "+
+				"give the features that it was fitted on", n.Test.Feature, len(row))
 		case n.Test.passes(row):
 			n = n.Yes
 		default:
@@ -156,7 +158,9 @@ func (s *TreeSelection) Certificates() []bound.Certificate {
 //
 // The bound holds for every tree at once, so it does not matter that the search
 // is greedy above the last two levels.
-func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, lossWeights []float64, options ...job.Options) (*TreeSelection, error) {
+func (b TreeBuilder) Fit(
+	ctx context.Context, x [][]float64, labels []bool, lossWeights []float64, options ...job.Options,
+) (*TreeSelection, error) {
 	ctx = setting.Context(ctx)
 	if lossWeights == nil {
 		lossWeights = slices.Repeat([]float64{1}, len(x))
@@ -171,7 +175,8 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 	if b.inOrder || choices == 0 {
 		choices = 1
 	}
-	s, g := selector{RazorBuilder: b.razor, rows: len(x)}, newGrower(ctx, b, x, labels, lossWeights)
+	s := selector{RazorBuilder: b.razor, rows: len(x)}
+	g := newGrower(ctx, b, x, labels, lossWeights)
 	// A path need never ask a test twice, and past that size no tree can win.
 	limit := min(b.maxDepth, len(b.tests), deepest)
 	reach := min(limit, bits.Len(uint(len(x)))-1) + 1
@@ -186,7 +191,8 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 		if err := errors.Join(ctx.Err(), s.add(candidate)); err != nil {
 			return nil, err
 		}
-		if roots = append(roots, root); s.hopeless(complexity) {
+		roots = append(roots, root)
+		if s.hopeless(complexity) {
 			break
 		}
 	}
@@ -200,16 +206,19 @@ func (b TreeBuilder) Fit(ctx context.Context, x [][]float64, labels []bool, loss
 
 func (b TreeBuilder) checkData(x [][]float64, labels []bool, lossWeights []float64) error {
 	if len(x) == 0 || len(labels) != len(x) || len(lossWeights) != len(x) {
-		return fmt.Errorf("%d rows, %d labels and %d loss weights: want as many of each, and at least one", len(x), len(labels), len(lossWeights))
+		return fmt.Errorf("%d rows, %d labels and %d loss weights: want as many of each, and at least one",
+			len(x), len(labels), len(lossWeights))
 	}
 	for i, t := range b.tests {
 		if t.Feature >= len(x[0]) {
-			return fmt.Errorf("test %d reads feature %d, and a row has %d: count features from 0", i+1, t.Feature, len(x[0]))
+			return fmt.Errorf("test %d reads feature %d, and a row has %d: count features from 0",
+				i+1, t.Feature, len(x[0]))
 		}
 	}
 	for r, w := range lossWeights {
 		if !(w >= 0 && w <= b.razor.maxLoss) {
-			return fmt.Errorf("row %d has the loss weight %g: want from 0 to %g, or a razor with a larger MaxLoss", r+1, w, b.razor.maxLoss)
+			return fmt.Errorf("row %d has the loss weight %g: want from 0 to %g, or a razor with a larger MaxLoss",
+				r+1, w, b.razor.maxLoss)
 		}
 	}
 	return trees.CheckRows(x, len(x[0]))

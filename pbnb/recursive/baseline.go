@@ -36,7 +36,9 @@ type BaselineResult struct {
 
 // RunBaseline runs one baseline in place of the recursion. It takes no notice
 // of the steps or of γ. Its halves are those of a run with two steps.
-func (b LearnBuilder) RunBaseline(ctx context.Context, baseline Baseline, options ...job.Options) (BaselineResult, error) {
+func (b LearnBuilder) RunBaseline(
+	ctx context.Context, baseline Baseline, options ...job.Options,
+) (BaselineResult, error) {
 	result, err := b.runBaseline(ctx, baseline, stage(job.Merge(options...), string(baseline)+" baseline"))
 	if err != nil {
 		return BaselineResult{}, fmt.Errorf("recursive: baseline %q: %w", baseline, err)
@@ -44,7 +46,9 @@ func (b LearnBuilder) RunBaseline(ctx context.Context, baseline Baseline, option
 	return result, nil
 }
 
-func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.Options) (result BaselineResult, err error) {
+func (b LearnBuilder) runBaseline(
+	ctx context.Context, baseline Baseline, o job.Options,
+) (result BaselineResult, err error) {
 	switch baseline {
 	case Uninformed:
 		b = b.Steps(1)
@@ -60,7 +64,8 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 	if err != nil {
 		return result, err
 	}
-	n, half := r.rows.Len(), r.cuts[b.steps-1] // The uninformed prior has no rows.
+	n := r.rows.Len()
+	half := r.cuts[b.steps-1] // The uninformed prior has no rows.
 	task := r.task(1, half, n, n-half, 1)
 	done := 0.0
 
@@ -71,12 +76,14 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 		if task.Reference, reference, err = r.trainPoint(ctx, half, o.Part(0, done)); err != nil {
 			return result, err
 		}
-		task.Gamma, task.old = 1, reference.part(half, n)
+		task.Gamma = 1
+		task.old = reference.part(half, n)
 	}
 	prior := r.prior
 	if half > 0 {
 		first := r.task(0, 0, half, half, 1)
-		first.Options, done = o.Part(done, (1+done)/2), (1+done)/2
+		first.Options = o.Part(done, (1+done)/2)
+		done = (1 + done) / 2
 		informed, err := r.train(ctx, 0, prior, first)
 		if err != nil {
 			return result, err
@@ -95,7 +102,8 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 		Train: r.rows.loss(posterior.one.rates), Test: posterior.test,
 	}
 	if baseline == InformedExcess {
-		result.Bound, err = excessBound(segments, reference.statistics(r.knots, r.rows, half, rowRates{}, 0), r.knots, r.risk)
+		result.Bound, err = excessBound(segments, reference.statistics(r.knots, r.rows, half, rowRates{}, 0),
+			r.knots, r.risk)
 		return result, err
 	}
 	steps, err := recurse([][]Statistics{segments}, r.knots, 0, r.risk)
@@ -107,7 +115,8 @@ func (b LearnBuilder) runBaseline(ctx context.Context, baseline Baseline, o job.
 func (r *run) trainPoint(ctx context.Context, rows int, o job.Options) (Distribution, rowRates, error) {
 	trainer, ok := r.family.(pointTrainer)
 	if !ok {
-		return nil, rowRates{}, fmt.Errorf("the family %T cannot fit a deterministic rule: use Linear or Network, or another baseline", r.family)
+		return nil, rowRates{}, fmt.Errorf("the family %T cannot fit a deterministic rule: "+
+			"use Linear or Network, or another baseline", r.family)
 	}
 	task := r.task(2, 0, rows, rows, 1)
 	task.Options = o

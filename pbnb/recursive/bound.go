@@ -75,7 +75,8 @@ func Bound(steps []Statistics, gamma, delta, samplingDelta float64) ([]Step, err
 			m.Add(fmt.Errorf("step %d: %w", t+1, err))
 		}
 		if t > 0 && s.Rows >= steps[t-1].Rows {
-			m.Add(fmt.Errorf("step %d has %d rows, after %d: Rows counts the step's own chunk and all later ones, so it must fall",
+			m.Add(fmt.Errorf("step %d has %d rows, after %d: "+
+				"Rows counts the step's own chunk and all later ones, so it must fall",
 				t+1, s.Rows, steps[t-1].Rows))
 		}
 		sampled = sampled || s.Draws > 0
@@ -97,7 +98,8 @@ func Bound(steps []Statistics, gamma, delta, samplingDelta float64) ([]Step, err
 // with ε = (KL + ln(8√n/δ))/n, and the sampling correction of [Bound].
 func ExcessBound(s Statistics, referenceLoss, delta, samplingDelta float64) (float64, error) {
 	risk := budget{delta, samplingDelta}
-	if err := errors.Join(s.check(true), checkRate("referenceLoss", referenceLoss), risk.check(s.Draws > 0)); err != nil {
+	err := errors.Join(s.check(true), checkRate("referenceLoss", referenceLoss), risk.check(s.Draws > 0))
+	if err != nil {
 		return 0, fmt.Errorf("recursive.ExcessBound: %w", err)
 	}
 	return excessBound([]Statistics{s}, []Statistics{{Loss: referenceLoss}}, zeroOne, risk)

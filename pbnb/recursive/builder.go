@@ -33,7 +33,15 @@ func Learn(family Family, sample *Sample) LearnBuilder {
 	// The first chunk gets at least 400 rows, unless that would leave one step.
 	n := uint(sample.Len())
 	steps := min(max(bits.Len(n/400), 2), 8, bits.Len(n))
-	return LearnBuilder{family: family, sample: sample, steps: steps, gamma: 0.5, confidence: 0.95, klWeight: 1, draws: 4}
+	return LearnBuilder{
+		family:     family,
+		sample:     sample,
+		steps:      steps,
+		gamma:      0.5,
+		confidence: 0.95,
+		klWeight:   1,
+		draws:      4,
+	}
 }
 
 // Steps splits the n rows geometrically into T chunks: the first t together hold
@@ -134,13 +142,15 @@ func (b LearnBuilder) Err() error {
 	}
 	m.Check(isRate(b.gamma), "Gamma: "+badGamma, b.gamma)
 	m.Add(setting.Confidence(b.confidence))
-	m.Check(b.klWeight > 0 && b.klWeight <= 1, "Attenuate(%g): want a factor above 0 and at most 1, such as 0.05", b.klWeight)
+	m.Check(b.klWeight > 0 && b.klWeight <= 1,
+		"Attenuate(%g): want a factor above 0 and at most 1, such as 0.05", b.klWeight)
 	m.Check(b.draws >= 2, "Draws(%d): want at least 2", b.draws)
 	if b.sample.Len() == 0 {
 		m.Add(errors.New("Learn: the sample is empty: make one with NewSample"))
 		return m.Err()
 	}
-	k, rising := b.allKnots(), true
+	k := b.allKnots()
+	rising := true
 	for j := range k.segments() {
 		rising = rising && k.width(j) > 0
 	}

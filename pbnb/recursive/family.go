@@ -97,7 +97,8 @@ func (t *Task) Objective(rates []float64, kl float64, byRate []float64) (value, 
 		return 0, 0, err
 	}
 	if n := t.Rows.Len(); len(rates) != n || len(byRate) != n || t.old != nil && len(t.old) != n {
-		return 0, 0, fmt.Errorf("recursive: Objective: %d rates and %d derivatives: want one of each for the task's %d rows", len(rates), len(byRate), n)
+		return 0, 0, fmt.Errorf("recursive: Objective: %d rates and %d derivatives: "+
+			"want one of each for the task's %d rows", len(rates), len(byRate), n)
 	}
 	var l limits
 	// term adds weight·invert(p, ε) to the objective, and returns its slope in p.

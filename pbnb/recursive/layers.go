@@ -83,7 +83,8 @@ func (net layers) forward(units []kernel.Matrix[float32], x kernel.Matrix[float3
 func (net layers) backward(gradient layers, units []kernel.Matrix[float32], x kernel.Matrix[float32]) {
 	rows, _ := x.Dims()
 	for l := len(net) - 1; l >= 0; l-- {
-		in, slopes := x, units[l].Slice(0, rows)
+		in := x
+		slopes := units[l].Slice(0, rows)
 		if l > 0 {
 			in = units[l-1].Slice(0, rows)
 		}

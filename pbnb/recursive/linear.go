@@ -46,7 +46,8 @@ func (g *GaussianLinear) Vote(ctx context.Context, x mat.Matrix) ([]int, error) 
 	}
 	rows, _ := features.Dims()
 	votes := make([]int, rows)
-	if err := g.eachRow(ctx, features, func(i int, scores []float64, _ bool) { votes[i] = floats.MaxIdx(scores) }); err != nil {
+	vote := func(i int, scores []float64, _ bool) { votes[i] = floats.MaxIdx(scores) }
+	if err := g.eachRow(ctx, features, vote); err != nil {
 		return nil, err
 	}
 	return votes, nil
@@ -63,7 +64,9 @@ func (g *GaussianLinear) accept(x mat.Matrix) (kernel.Matrix[float32], error) {
 	return features, err
 }
 
-func (g *GaussianLinear) errorRates(ctx context.Context, rows *Sample, loss func(scores []float64, label int) float64) ([]float64, error) {
+func (g *GaussianLinear) errorRates(
+	ctx context.Context, rows *Sample, loss func(scores []float64, label int) float64,
+) ([]float64, error) {
 	if _, err := g.accept(rows); err != nil {
 		return nil, err
 	}
@@ -90,7 +93,9 @@ func lossOfLargest(scores []float64, label int) float64 {
 
 // eachRow visits the mean scores m_c·x/‖x‖ of every row, concurrently. Training
 // may round to float32, but what a certificate counts is computed in float64.
-func (g *GaussianLinear) eachRow(ctx context.Context, x kernel.Matrix[float32], visit func(i int, scores []float64, zero bool)) error {
+func (g *GaussianLinear) eachRow(
+	ctx context.Context, x kernel.Matrix[float32], visit func(i int, scores []float64, zero bool),
+) error {
 	const batch = 24
 	means := kernel.NewMatrix[float64](g.features, g.classes)
 	for j := range g.features {
@@ -98,7 +103,8 @@ func (g *GaussianLinear) eachRow(ctx context.Context, x kernel.Matrix[float32], 
 	}
 	rows, _ := x.Dims()
 	return inBlocks(ctx, rows, func(_, from, to int) {
-		wide, scores := kernel.NewMatrix[float64](batch, g.features), kernel.NewMatrix[float64](batch, g.classes)
+		wide := kernel.NewMatrix[float64](batch, g.features)
+		scores := kernel.NewMatrix[float64](batch, g.classes)
 		for ; from < to; from += batch {
 			size := min(batch, to-from)
 			for i := range size {

@@ -64,7 +64,7 @@ func onTheBound(task *Task) softmaxLoss {
 // trainPoint implements pointTrainer, by multinomial logistic regression with
 // a light ridge.
 func (b LinearBuilder) trainPoint(ctx context.Context, prior Distribution, task *Task) (Exact, error) {
-	g, err := b.fit(ctx, prior, task, func(right []float64, kl float64, byLog []float64) (value, byKL float64, err error) {
+	logistic := func(right []float64, kl float64, byLog []float64) (value, byKL float64, err error) {
 		const ridge = 0.05
 		total := max(arith.Sum(task.Rows.weights), math.SmallestNonzeroFloat32)
 		for i, p := range right {
@@ -73,7 +73,8 @@ func (b LinearBuilder) trainPoint(ctx context.Context, prior Distribution, task 
 		}
 		byKL = ridge / float64(len(right))
 		return value + float64(byKL*kl), byKL, nil
-	})
+	}
+	g, err := b.fit(ctx, prior, task, logistic)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +89,9 @@ type softmaxLoss func(right []float64, kl float64, byLog []float64) (value, byKL
 // of lossOfRace.
 const softmaxSlope = 1.28
 
-func (b LinearBuilder) fit(ctx context.Context, prior Distribution, task *Task, loss softmaxLoss) (*GaussianLinear, error) {
+func (b LinearBuilder) fit(
+	ctx context.Context, prior Distribution, task *Task, loss softmaxLoss,
+) (*GaussianLinear, error) {
 	start, ok := prior.(*GaussianLinear)
 	if !ok {
 		return nil, fmt.Errorf("recursive: Linear cannot train from %T: want a distribution of its own", prior)
@@ -129,7 +132,8 @@ func newLinearProblem(prior *GaussianLinear, rows *Sample, loss softmaxLoss) *li
 	p := &linearProblem{
 		prior: prior, rows: rows, loss: loss,
 		scales: make([]float64, n), right: make([]float64, n), byLog: make([]float64, n),
-		means: kernel.NewMatrix[float32](prior.features, prior.classes), scores: kernel.NewMatrix[float32](n, prior.classes),
+		means:  kernel.NewMatrix[float32](prior.features, prior.classes),
+		scores: kernel.NewMatrix[float32](n, prior.classes),
 	}
 	for range blocksOf(n) {
 		p.partial = append(p.partial, kernel.NewMatrix[float32](prior.classes, prior.features))

@@ -35,7 +35,8 @@ func Network(hidden ...int) NetworkBuilder {
 // Err returns every problem with the settings.
 func (b NetworkBuilder) Err() error {
 	var m setting.Mistakes
-	m.Check(len(b.hidden) == 0 || slices.Min(b.hidden) >= 1, "Network(%v): want at least 1 unit in each hidden layer", b.hidden)
+	m.Check(len(b.hidden) == 0 || slices.Min(b.hidden) >= 1,
+		"Network(%v): want at least 1 unit in each hidden layer", b.hidden)
 	m.Check(b.epochs >= 1, "the NetworkBuilder is empty: start one with recursive.Network()")
 	return m.Err()
 }
@@ -95,7 +96,8 @@ func (b NetworkBuilder) fit(ctx context.Context, prior Distribution, task *Task,
 				return nil, err
 			}
 			if err := t.descend(task.Rows.pick(rows), b.rate); err != nil {
-				return nil, fmt.Errorf("the network diverged in epoch %d: scale the features to about unit variance", epoch+1)
+				return nil, fmt.Errorf("the network diverged in epoch %d: scale the features to about unit variance",
+					epoch+1)
 			}
 		}
 		task.Options.Report("training", float64(epoch+1)/float64(b.epochs))
@@ -135,7 +137,8 @@ func newTrainer(prior Distribution, task *Task, batch int, noisy bool) (*trainer
 	if err := errors.Join(err, task.Rows.checkClasses(start.widths[len(start.widths)-1])); err != nil {
 		return nil, err
 	}
-	size, batch := len(start.mu), min(batch, task.Rows.Len())
+	size := len(start.mu)
+	batch = min(batch, task.Rows.Len())
 	t := &trainer{
 		task: task, prior: start, net: &GaussianNetwork{widths: start.widths, mu: slices.Clone(start.mu)},
 		sigma: make([]float64, size), priorPrecision: make([]float64, size), referenceSigma: make([]float64, size),
@@ -159,7 +162,8 @@ func newTrainer(prior Distribution, task *Task, batch int, noisy bool) (*trainer
 		t.reference = reference
 	}
 	if t.reference.empty() || !slices.Equal(t.reference.widths, start.widths) {
-		return nil, fmt.Errorf("recursive: Network cannot train against %T: want a network of the same shape", task.Reference)
+		return nil, fmt.Errorf("recursive: Network cannot train against %T: want a network of the same shape",
+			task.Reference)
 	}
 	for i, s := range t.reference.logSigma {
 		t.referenceSigma[i] = arith.Exp(s)
@@ -170,7 +174,9 @@ func newTrainer(prior Distribution, task *Task, batch int, noisy bool) (*trainer
 // descend takes one step on a mini-batch. It fails if the weights have overflowed.
 func (t *trainer) descend(batch *Sample, rate float64) error {
 	if t.reference != nil {
-		t.drawn.fill(func(i int) float64 { return t.reference.mu[i] + float64(t.referenceSigma[i]*arith.Normal(t.task.Rand)) })
+		t.drawn.fill(func(i int) float64 {
+			return t.reference.mu[i] + float64(t.referenceSigma[i]*arith.Normal(t.task.Rand))
+		})
 		outputs := t.drawn.forward(t.units, batch.x)
 		for i, label := range batch.labels {
 			t.referenceLoss[i], _ = boundedCrossEntropy(outputs.Row(i), label)
@@ -179,7 +185,8 @@ func (t *trainer) descend(batch *Sample, rate float64) error {
 	kl := t.draw()
 	outputs := t.drawn.forward(t.units, batch.x)
 	for i, label := range batch.labels {
-		factor := batch.weights[i] / batch.maxLoss / float64(batch.Len()) * t.slope(outputs.Row(i), label, t.referenceLoss[i])
+		factor := batch.weights[i] / batch.maxLoss / float64(batch.Len()) *
+			t.slope(outputs.Row(i), label, t.referenceLoss[i])
 		if math.IsNaN(float64(outputs.Row(i)[label])) {
 			return errors.New("the outputs are not finite")
 		}
@@ -208,7 +215,8 @@ func (t *trainer) draw() (kl float64) {
 	}
 	for i, sigma := range t.sigma {
 		shift := mu[i] - t.prior.mu[i]
-		kl += t.prior.logSigma[i] - logSigma[i] + float64((float64((float64(sigma*sigma)+float64(shift*shift))*t.priorPrecision[i])-1)/2)
+		kl += t.prior.logSigma[i] - logSigma[i] +
+			float64((float64((float64(sigma*sigma)+float64(shift*shift))*t.priorPrecision[i])-1)/2)
 		t.noise[i] = sigma * arith.Normal(t.task.Rand)
 	}
 	t.drawn.fill(func(i int) float64 { return mu[i] + t.noise[i] })
@@ -247,12 +255,14 @@ func boundedCrossEntropy(outputs []float32, label int) (loss, byLog float64) {
 func (t *trainer) move(rate, byKL float64) {
 	t.gradient.eachRow(func(first int, row []float32) {
 		for j, g := range row {
-			i, slope := first+j, float64(g)
+			i := first + j
+			slope := float64(g)
 			pull := byKL * t.priorPrecision[i]
 			t.muSpeed[i] = float64(momentum*t.muSpeed[i]) + slope + float64(pull*(t.net.mu[i]-t.prior.mu[i]))
 			t.net.mu[i] -= float64(rate * t.muSpeed[i])
 			if t.net.logSigma != nil {
-				t.logSigmaSpeed[i] = float64(momentum*t.logSigmaSpeed[i]) + float64(slope*t.noise[i]) + float64(pull*t.sigma[i]*t.sigma[i]) - byKL
+				t.logSigmaSpeed[i] = float64(momentum*t.logSigmaSpeed[i]) + float64(slope*t.noise[i]) +
+					float64(pull*t.sigma[i]*t.sigma[i]) - byKL
 				t.net.logSigma[i] -= float64(rate * t.logSigmaSpeed[i])
 			}
 		}

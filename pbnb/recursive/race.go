@@ -33,7 +33,9 @@ var theRaceTable = sync.OnceValue(func() *raceTable {
 		for phase := range racePhases {
 			x := u + float64(float64(phase)/(racePerUnit*racePhases))
 			density := arith.NormalDensity(x)
-			t.cubics[phase][node] = [4]float64{arith.NormalCDF(x), density, -x * density / 2, (float64(x*x) - 1) * density / 6}
+			t.cubics[phase][node] = [4]float64{
+				arith.NormalCDF(x), density, -x * density / 2, (float64(x*x) - 1) * density / 6,
+			}
 		}
 	}
 	return t
@@ -49,7 +51,8 @@ func lossOfRace(means []float64, label int) float64 {
 	}
 	const decided = 11 // A lead this large is overturned with probability 4e-15.
 	t := theRaceTable()
-	terms, first := t.weights, 0
+	terms := t.weights
+	first := 0
 	for c, mean := range means {
 		lead := means[label] - mean
 		if c == label || lead > decided {

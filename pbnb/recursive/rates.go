@@ -15,7 +15,9 @@ type rowRates struct {
 
 // errorRates returns the rates at which one classifier errs, and at which two
 // independent ones both do.
-func errorRates(ctx context.Context, d Distribution, rows *Sample, draws int, rng *rand.Rand) (one, both rowRates, err error) {
+func errorRates(
+	ctx context.Context, d Distribution, rows *Sample, draws int, rng *rand.Rand,
+) (one, both rowRates, err error) {
 	n := rows.Len()
 	one.rates, both.rates = make([]float64, n), make([]float64, n)
 	miscounted := func(got int) error {
@@ -63,7 +65,8 @@ func errorRates(ctx context.Context, d Distribution, rows *Sample, draws int, rn
 			both.rates[i] /= float64(both.draws)
 		}
 	default:
-		return one, both, fmt.Errorf("the family returned %T, which is neither Exact nor Sampled: give it an ErrorRates or a DrawErrors method", d)
+		return one, both, fmt.Errorf("the family returned %T, which is neither Exact nor Sampled: "+
+			"give it an ErrorRates or a DrawErrors method", d)
 	}
 	return one, both, ctx.Err()
 }
@@ -93,7 +96,8 @@ func (r rowRates) statistics(k knots, rows *Sample, from int, old rowRates, kl f
 	segments := k.measure(rows.slice(from, n), r.part(from, n), old.part(from, n))
 	for j := range segments {
 		s := &segments[j]
-		s.KL, s.Draws = kl, r.draws
+		s.KL = kl
+		s.Draws = r.draws
 		s.Loss = min(s.Loss+slack, 1)
 		if old.rates != nil {
 			s.Worse, s.Better = min(s.Worse+slack, 1), max(s.Better-slack, 0)

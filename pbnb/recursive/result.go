@@ -54,7 +54,9 @@ func (r *Result) Certificates() []bound.Certificate {
 	certificate := func(of, method string, estimate, upper float64) bound.Certificate {
 		return bound.Certificate{
 			Of: of, Method: method, Rows: r.Steps[0].Rows, Confidence: r.Confidence,
-			Estimate: min(estimate, r.MaxLoss), Upper: new(min(max(upper, 0), r.MaxLoss)), Caveats: slices.Clone(r.Caveats),
+			Estimate: min(estimate, r.MaxLoss),
+			Upper:    new(min(max(upper, 0), r.MaxLoss)),
+			Caveats:  slices.Clone(r.Caveats),
 		}
 	}
 	last, tandem := r.Last(), r.Tandem[len(r.Tandem)-1]
@@ -78,15 +80,18 @@ func (r *Result) String() string {
 		}
 		return fmt.Sprintf(" %9.4g", *loss)
 	}
-	fmt.Fprintf(&text, "%-17s %7s %9s %9s %9s %9s", "step", "rows", "KL", "loss", fmt.Sprintf("γ = %.3g", r.Gamma), "best γ")
+	fmt.Fprintf(&text, "%-17s %7s %9s %9s %9s %9s", "step", "rows", "KL", "loss",
+		fmt.Sprintf("γ = %.3g", r.Gamma), "best γ")
 	if r.Last().Test != nil {
 		fmt.Fprintf(&text, " %9s", "test")
 	}
 	for t, s := range r.Steps {
-		fmt.Fprintf(&text, "\n%-17d %7d %9.1f %9.4g %9.4g %9.4g%s", t+1, s.Rows, s.KL, s.Loss, s.Bound, s.Best, test(s.Test))
+		fmt.Fprintf(&text, "\n%-17d %7d %9.1f %9.4g %9.4g %9.4g%s",
+			t+1, s.Rows, s.KL, s.Loss, s.Bound, s.Best, test(s.Test))
 	}
 	for _, b := range r.Baselines {
-		fmt.Fprintf(&text, "\n%-17s %7d %9.1f %9.4g %9.4g %9.4g%s", b.Baseline, b.Rows, b.KL, b.Loss, b.Bound, b.Bound, test(b.Test))
+		fmt.Fprintf(&text, "\n%-17s %7d %9.1f %9.4g %9.4g %9.4g%s",
+			b.Baseline, b.Rows, b.KL, b.Loss, b.Bound, b.Bound, test(b.Test))
 	}
 	for _, caveat := range r.Caveats {
 		text.WriteString("\nIndicative only: " + caveat)

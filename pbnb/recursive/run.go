@@ -58,9 +58,12 @@ func (b LearnBuilder) runSteps(ctx context.Context, o job.Options) (*Result, err
 			first = 0
 		}
 		task := r.task(t, first, to, n-from, b.steps*eventsOf(t))
-		task.Options = stage(o.Part(float64(from)/float64(n), float64(to)/float64(n)), fmt.Sprintf("step %d of %d", t+1, b.steps))
+		task.Options = stage(o.Part(float64(from)/float64(n), float64(to)/float64(n)),
+			fmt.Sprintf("step %d of %d", t+1, b.steps))
 		if t > 0 {
-			task.Reference, task.Gamma, task.old = last.Distribution, b.gamma, last.one.part(first, to)
+			task.Reference = last.Distribution
+			task.Gamma = b.gamma
+			task.old = last.one.part(first, to)
 		}
 		next, err := r.train(ctx, t, last.Distribution, task)
 		if err != nil {
@@ -145,7 +148,8 @@ func (b LearnBuilder) start(ctx context.Context) (*run, error) {
 	}
 	delta := 1 - b.confidence
 	r.risk = budget{data: delta}
-	if _, r.exact = r.prior.(Exact); !r.exact {
+	_, r.exact = r.prior.(Exact)
+	if !r.exact {
 		r.risk = budget{delta * 5 / 7, delta * 2 / 7}
 	}
 	return r, nil
@@ -190,7 +194,8 @@ func (r *run) train(ctx context.Context, step int, prior Distribution, task *Tas
 		return nil, err
 	}
 	if !slices.Equal(before.rates, after.rates) {
-		return nil, fmt.Errorf("the prior of %T errs differently after training: Train must work on a copy, and draws must come from the rng given", r.family)
+		return nil, fmt.Errorf("the prior of %T errs differently after training: "+
+			"Train must work on a copy, and draws must come from the rng given", r.family)
 	}
 
 	if s.one, s.both, err = errorRates(ctx, s.Distribution, r.rows, r.draws, r.stream(scoreStream, step)); err != nil {
@@ -210,7 +215,8 @@ func (r *run) train(ctx context.Context, step int, prior Distribution, task *Tas
 		if err != nil {
 			return nil, err
 		}
-		s.test, s.tandemTest = new(r.test.loss(one.rates)), new(r.test.loss(both.rates))
+		s.test = new(r.test.loss(one.rates))
+		s.tandemTest = new(r.test.loss(both.rates))
 	}
 	return s, nil
 }

@@ -198,7 +198,8 @@ func TestProgressAndCancellation(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		reports := 0
 		_, err := b.Run(ctx, job.Options{Progress: func(job.Progress) {
-			if reports++; reports == 3 {
+			reports++
+			if reports == 3 {
 				cancel()
 			}
 		}})

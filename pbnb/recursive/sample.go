@@ -39,7 +39,8 @@ func NewSample(x mat.Matrix, labels []int, classes int) (*Sample, error) {
 		return nil, fmt.Errorf("recursive.NewSample: %w", err)
 	}
 	if rows != len(labels) {
-		return nil, fmt.Errorf("recursive.NewSample: %d rows and %d labels: want one label for each row", rows, len(labels))
+		return nil, fmt.Errorf("recursive.NewSample: %d rows and %d labels: want one label for each row",
+			rows, len(labels))
 	}
 	return NewSampleFunc(cols, rowsOf(x), labels, classes)
 }
@@ -56,7 +57,8 @@ func NewSampleFunc(features int, fill func(row int, dst []float32) error, labels
 	}
 	for i, label := range labels {
 		if label < 0 || label >= classes {
-			return nil, fmt.Errorf("recursive: row %d has label %d: want 0 to %d, for %d classes", i, label, classes-1, classes)
+			return nil, fmt.Errorf("recursive: row %d has label %d: want 0 to %d, for %d classes",
+				i, label, classes-1, classes)
 		}
 	}
 	var err error
@@ -82,7 +84,8 @@ func newFeatures(rows, cols int, fill func(int, []float32) error) (x kernel.Matr
 		}
 		for j, v := range x.Row(i) {
 			if !(v >= -maxFeature && v <= maxFeature) {
-				return x, fmt.Errorf("row %d, column %d holds %g: want a number within ±%g, so fill in or rescale that column", i, j, v, maxFeature)
+				return x, fmt.Errorf("row %d, column %d holds %g: "+
+					"want a number within ±%g, so fill in or rescale that column", i, j, v, maxFeature)
 			}
 		}
 	}
@@ -113,7 +116,8 @@ func featuresOf(x mat.Matrix, inputs int) (features kernel.Matrix[float32], err 
 		return features, err
 	}
 	if cols != inputs || cols == 0 {
-		return features, fmt.Errorf("the rows have %d features and the distribution takes %d: use the feature map it was trained with", cols, inputs)
+		return features, fmt.Errorf("the rows have %d features and the distribution takes %d: "+
+			"use the feature map it was trained with", cols, inputs)
 	}
 	if s, ok := x.(*Sample); ok {
 		return s.x, nil
@@ -126,14 +130,17 @@ func featuresOf(x mat.Matrix, inputs int) (features kernel.Matrix[float32], err 
 // beforehand: the largest weight in the sample is not such a limit.
 func (s *Sample) WithLossWeights(weights []float64, maxLoss float64) (*Sample, error) {
 	if s.Len() == 0 || len(weights) != s.Len() {
-		return nil, fmt.Errorf("recursive: WithLossWeights: %d weights for %d rows: want one for each row of a sample from NewSample", len(weights), s.Len())
+		return nil, fmt.Errorf("recursive: WithLossWeights: %d weights for %d rows: "+
+			"want one for each row of a sample from NewSample", len(weights), s.Len())
 	}
 	if !setting.FinitePositive(maxLoss) {
-		return nil, fmt.Errorf("recursive: WithLossWeights: maxLoss is %g: want the largest possible cost of a mistake, finite and above 0", maxLoss)
+		return nil, fmt.Errorf("recursive: WithLossWeights: maxLoss is %g: "+
+			"want the largest possible cost of a mistake, finite and above 0", maxLoss)
 	}
 	for i, w := range weights {
 		if !(w >= 0 && w <= maxLoss) {
-			return nil, fmt.Errorf("recursive: WithLossWeights: row %d has weight %g: want 0 to maxLoss, which is %g", i, w, maxLoss)
+			return nil, fmt.Errorf("recursive: WithLossWeights: row %d has weight %g: want 0 to maxLoss, which is %g",
+				i, w, maxLoss)
 		}
 	}
 	weighted := *s
@@ -198,7 +205,9 @@ func (s *Sample) Origin(i int) int {
 func (s *Sample) pick(rows []int) *Sample {
 	return &Sample{
 		x: s.x.Pick(rows), classes: s.classes, maxLoss: s.maxLoss,
-		labels: sampling.Pick(s.labels, rows), weights: sampling.Pick(s.weights, rows), origin: sampling.Pick(s.origin, rows),
+		labels:  sampling.Pick(s.labels, rows),
+		weights: sampling.Pick(s.weights, rows),
+		origin:  sampling.Pick(s.origin, rows),
 	}
 }
 
@@ -221,7 +230,8 @@ func (s *Sample) loss(rates []float64) float64 {
 
 func (s *Sample) checkClasses(classes int) error {
 	if s.classes != classes {
-		return fmt.Errorf("recursive: the rows have %d classes and the distribution %d: want the same", s.classes, classes)
+		return fmt.Errorf("recursive: the rows have %d classes and the distribution %d: want the same",
+			s.classes, classes)
 	}
 	return nil
 }

@@ -73,7 +73,8 @@ func row(t *testing.T, name string, b recursive.LearnBuilder, baseline recursive
 	t.Helper()
 	var train, test, bounds, bests, wary, tandem []float64
 	for seed := range uint64(seeds) {
-		if b := b.Confidence(0.965).Seed(seed + 1); baseline != "" {
+		b := b.Confidence(0.965).Seed(seed + 1)
+		if baseline != "" {
 			r, err := b.RunBaseline(t.Context(), baseline)
 			if err != nil {
 				t.Fatal(err)

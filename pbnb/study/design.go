@@ -82,20 +82,24 @@ func (b DesignBuilder) Normal(name string, mean, sd float64) DesignBuilder {
 
 // Beta adds a Beta(alpha, beta) covariate, stretched to run from low to high.
 func (b DesignBuilder) Beta(name string, alpha, beta, low, high float64) DesignBuilder {
-	return b.with(covariate{Name: name, Law: "beta", Low: low, Width: high - low, A: alpha, B: beta}, alpha > 0 && beta > 0 && low < high,
-		"Beta(%q, %g, %g, %g, %g): want two positive shapes, then finite ends with the lower first", name, alpha, beta, low, high)
+	c := covariate{Name: name, Law: "beta", Low: low, Width: high - low, A: alpha, B: beta}
+	return b.with(c, alpha > 0 && beta > 0 && low < high,
+		"Beta(%q, %g, %g, %g, %g): want two positive shapes, then finite ends with the lower first",
+		name, alpha, beta, low, high)
 }
 
 // Derive adds a covariate that is a formula of the earlier ones, in the
 // language of [table.Table.Eval].
 func (b DesignBuilder) Derive(name, formula string) DesignBuilder {
-	return b.with(covariate{Name: name, Law: "formula", Formula: formula}, formula != "", "Derive(%q, \"\"): want a formula", name)
+	return b.with(covariate{Name: name, Law: "formula", Formula: formula}, formula != "",
+		"Derive(%q, \"\"): want a formula", name)
 }
 
 // Resample takes covariates from the rows of a table, drawn with replacement.
 // It suits real covariates, and any process that needs Go code.
 func (b DesignBuilder) Resample(t *table.Table) DesignBuilder {
-	if b.source = t; t.Len() == 0 {
+	b.source = t
+	if t.Len() == 0 {
 		b.errs = setting.Appended(b.errs, errors.New("Resample: the table has no rows"))
 	}
 	return b.changed()
@@ -135,7 +139,8 @@ func (b DesignBuilder) Utility() pbnb.UtilityBuilder {
 func (b DesignBuilder) Err() error {
 	m := setting.Mistakes(slices.Clone(b.errs))
 	m.Check(b.name != "", "it has no name: start with study.Design(name) or study.Preference(k)")
-	m.Check(len(b.covariates) > 0 || b.source != nil, "it has no covariates: add some with Uniform, Normal, Beta or Resample")
+	m.Check(len(b.covariates) > 0 || b.source != nil,
+		"it has no covariates: add some with Uniform, Normal, Beta or Resample")
 	m.Check(b.probability != "", `it has no Probability: give one such as "1 / (1 + exp(-x))"`)
 	m.Check(b.stake != "" && b.cutoff != "", `it has no Cutoff: give b(x) and c(x), such as Cutoff("20", "0.5")`)
 	if err := m.Err(); err != nil {
@@ -229,13 +234,18 @@ func (b DesignBuilder) drawOutcomes(all *table.Table, rng *rand.Rand) (draws, er
 		return draws{}, fmt.Errorf("Hide: %w", err)
 	}
 	// A learner must be able to work out the stakes, so they read no hidden column.
-	p, pErr := evaluate(all, "Probability", b.probability, "from 0 to 1", func(v float64) bool { return v >= 0 && v <= 1 })
+	p, pErr := evaluate(all, "Probability", b.probability, "from 0 to 1", func(v float64) bool {
+		return v >= 0 && v <= 1
+	})
 	stake, bErr := evaluate(visible, "the stake", b.stake, "positive and finite", setting.FinitePositive)
-	cutoff, cErr := evaluate(visible, "the cutoff", b.cutoff, "strictly between 0 and 1", func(v float64) bool { return v > 0 && v < 1 })
+	cutoff, cErr := evaluate(visible, "the cutoff", b.cutoff, "strictly between 0 and 1", func(v float64) bool {
+		return v > 0 && v < 1
+	})
 	if err := errors.Join(pErr, bErr, cErr); err != nil {
 		return draws{}, err
 	}
-	outcomes, advantage := make([]string, len(p)), make([]float64, len(p))
+	outcomes := make([]string, len(p))
+	advantage := make([]float64, len(p))
 	for i := range p {
 		outcomes[i] = negativeOutcome
 		if rng.Float64() < p[i] {

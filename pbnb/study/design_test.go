@@ -60,7 +60,9 @@ func TestPreferencesAreThePapers(t *testing.T) {
 			if !(math.Abs(drawn.advantage[i]-b*(p-c)) < 1e-9) {
 				t.Fatalf("preference %d, row %d: advantage %g, want %g", k, i, drawn.advantage[i], b*(p-c))
 			}
-			if xs[i], surprise = x, surprise-p; columns[len(columns)-1].Text(i) == "yes" {
+			xs[i] = x
+			surprise -= p
+			if columns[len(columns)-1].Text(i) == "yes" {
 				surprise++
 			}
 		}

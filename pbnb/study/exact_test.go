@@ -57,7 +57,8 @@ func exactRGEU(n, degree, replication int) float64 {
 	test := must(d.draw(2000, stream(1, d.name, n, replication, "test")))
 	x, y := make([]float64, n), slices.Repeat([]int{-1}, n)
 	for i := range x {
-		if x[i] = train[0].Float(i); train[1].Text(i) == positiveOutcome {
+		x[i] = train[0].Float(i)
+		if train[1].Text(i) == positiveOutcome {
 			y[i] = 1
 		}
 	}
@@ -89,7 +90,8 @@ func TestStoredMUMatchesTheExactEstimator(t *testing.T) {
 		exact := stat.Mean(scores, nil)
 		paper, _ := s.Published()
 		line := fmt.Sprintf("n = %d, %s: exact %.1f, annealed %.1f ± %.1f, the paper %.1f", s.N, s.Method, exact, s.RGEU, *s.SE, paper)
-		if t.Log(line); !(exact > s.RGEU-3**s.SE && exact < s.RGEU+3**s.SE) {
+		t.Log(line)
+		if !(exact > s.RGEU-3**s.SE && exact < s.RGEU+3**s.SE) {
 			t.Error("the annealer's RGEU is over three standard errors from the exact estimator's")
 		}
 		checked++

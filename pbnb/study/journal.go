@@ -44,7 +44,14 @@ type entry struct {
 // header describes the study, and reports whether the description is complete.
 // It is not if a learner is Go code that pbnb cannot look into.
 func (b Builder) header() (h header, complete bool) {
-	h = header{Format: journalFormat, Seed: b.seed, Rows: b.sizes, TestRows: b.testRows, Shard: b.shard + 1, Shards: cmp.Or(b.shards, 1)}
+	h = header{
+		Format:   journalFormat,
+		Seed:     b.seed,
+		Rows:     b.sizes,
+		TestRows: b.testRows,
+		Shard:    b.shard + 1,
+		Shards:   cmp.Or(b.shards, 1),
+	}
 	h.Library = store.SourceVersion()
 	complete = h.Library != ""
 	var settings []string
@@ -56,7 +63,8 @@ func (b Builder) header() (h header, complete bool) {
 		h.Methods = append(h.Methods, strings.ToValidUTF8(m.name, "?"))
 		for _, d := range b.designs {
 			fingerprint, known := m.fingerprint(d.Utility())
-			settings, complete = append(settings, fingerprint), complete && known
+			settings = append(settings, fingerprint)
+			complete = complete && known
 		}
 	}
 	h.Settings = digest(settings)
@@ -123,7 +131,8 @@ func readJournal(path string, want header) (*journal, error) {
 	j := &journal{scores: map[task][]float64{}, intact: int64(len(whole)), torn: len(whole) < len(content)}
 	first, rest, _ := bytes.Cut(whole, []byte("\n"))
 	h := &j.header
-	if json.Unmarshal(first, h) != nil || h.Format != journalFormat || h.Shard < 1 || h.Shard > h.Shards || h.Shards > maxShards {
+	if json.Unmarshal(first, h) != nil || h.Format != journalFormat || h.Shard < 1 || h.Shard > h.Shards ||
+		h.Shards > maxShards {
 		return nil, fmt.Errorf("%s: it is foreign: not a study's record in format %s", path, journalFormat)
 	}
 	if err := h.foreign(want); err != nil {
@@ -131,14 +140,16 @@ func readJournal(path string, want header) (*journal, error) {
 	}
 	for i, line := range slices.Collect(bytes.Lines(rest)) {
 		if err := j.readEntry(line); err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w: delete the line, and the replication will be run again", path, i+2, err)
+			return nil, fmt.Errorf("%s, line %d: %w: delete the line, and the replication will be run again",
+				path, i+2, err)
 		}
 	}
 	return j, nil
 }
 
 func (j *journal) readEntry(line []byte) error {
-	e, h := entry{task: task{-1, -1}}, j.header
+	e := entry{task: task{-1, -1}}
+	h := j.header
 	if err := json.Unmarshal(line, &e); err != nil {
 		return fmt.Errorf("it is damaged (%w)", err)
 	}
@@ -176,8 +187,10 @@ func openJournal(path string, h header, tasks []task) (*journal, error) {
 		return j, nil
 	}
 	if j.header.Library != h.Library {
-		return nil, fmt.Errorf("cannot resume: %s lacks %d of %d replications, and is from another version of pbnb (%s there, %s here): "+
-			"finish it with that version, ask for fewer replications, or name another folder", path, pending, len(tasks), j.header.version(), h.version())
+		return nil, fmt.Errorf("cannot resume: "+
+			"%s lacks %d of %d replications, and is from another version of pbnb (%s there, %s here): "+
+			"finish it with that version, ask for fewer replications, or name another folder",
+			path, pending, len(tasks), j.header.version(), h.version())
 	}
 	if j.torn {
 		if err := os.Truncate(path, j.intact); err != nil {

@@ -25,12 +25,16 @@ func builtIn() []method {
 		utility = pbnb.UtilityBuilder
 		learner = pbnb.Learner
 	)
-	methods := []method{{name: "default", build: func(u utility, seed uint64) learner { return pbnb.Gibbs(u).Seed(seed) }}}
+	methods := []method{
+		{name: "default", build: func(u utility, seed uint64) learner { return pbnb.Gibbs(u).Seed(seed) }},
+	}
 	add := func(name string, weights *pbnb.ClassWeights, build func(utility, uint64) learner) {
 		methods = append(methods, method{name, build, weights})
 	}
 	for k, w := range []pbnb.ClassWeights{pbnb.EqualWeights, pbnb.ParameterWeights, pbnb.ValidatedWeights} {
-		add("pb-gp"+[]string{"", "-np", "-cv"}[k], &w, func(u utility, seed uint64) learner { return pbnb.PBGP(u).ClassWeights(w).Seed(seed) })
+		add("pb-gp"+[]string{"", "-np", "-cv"}[k], &w, func(u utility, seed uint64) learner {
+			return pbnb.PBGP(u).ClassWeights(w).Seed(seed)
+		})
 	}
 	for k, c := range []pbnb.Covariance{pbnb.IdentityCovariance, pbnb.DiagonalCovariance, pbnb.FullCovariance} {
 		add("pb-np"+[]string{"", "-diagonal", "-full"}[k], nil, func(u utility, seed uint64) learner {
@@ -41,7 +45,9 @@ func builtIn() []method {
 		add(fmt.Sprint("ml", k), nil, func(u utility, _ uint64) learner { return pbnb.ML(u).Degree(k) })
 	}
 	for k := 1; k <= 3; k++ {
-		add(fmt.Sprint("ridge", k), nil, func(u utility, seed uint64) learner { return pbnb.ML(u).Degree(k).Ridge().Seed(seed) })
+		add(fmt.Sprint("ridge", k), nil, func(u utility, seed uint64) learner {
+			return pbnb.ML(u).Degree(k).Ridge().Seed(seed)
+		})
 	}
 	for k := 1; k <= 3; k++ {
 		add(fmt.Sprint("mu", k), nil, func(u utility, seed uint64) learner { return pbnb.MU(u).Degree(k).Seed(seed) })
@@ -85,20 +91,24 @@ func namedMethod(name string) (method, error) {
 // any other learner only the type is known.
 func (m method) fingerprint(utility pbnb.UtilityBuilder) (fingerprint string, known bool) {
 	learner := m.build(utility, 0)
-	if learner != nil && reflect.TypeOf(learner).PkgPath() == reflect.TypeFor[pbnb.Fit]().PkgPath() && fmt.Sprintf("%#v", learner) != "" {
+	if learner != nil && reflect.TypeOf(learner).PkgPath() == reflect.TypeFor[pbnb.Fit]().PkgPath() &&
+		fmt.Sprintf("%#v", learner) != "" {
 		return digest(learner), true
 	}
 	return fmt.Sprintf("%T", learner), false
 }
 
 // fitMethods fits every method to one table.
-func fitMethods(ctx context.Context, methods []method, utility pbnb.UtilityBuilder, seed uint64, data *table.Table) ([]*pbnb.Fit, error) {
+func fitMethods(
+	ctx context.Context, methods []method, utility pbnb.UtilityBuilder, seed uint64, data *table.Table,
+) ([]*pbnb.Fit, error) {
 	fits := make([]*pbnb.Fit, len(methods))
 	var sharing []int
 	var weights []pbnb.ClassWeights
 	for k, m := range methods {
 		if m.weights != nil {
-			sharing, weights = append(sharing, k), append(weights, *m.weights)
+			sharing = append(sharing, k)
+			weights = append(weights, *m.weights)
 			continue
 		}
 		learner := m.build(utility, seed)

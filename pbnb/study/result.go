@@ -47,7 +47,15 @@ func (b Builder) summarise(record *journal) Result {
 				continue
 			}
 			mean, sd := arith.Mean(values, nil), arith.StdDev(values)
-			score := Score{N: n, Design: d.name, Preference: d.preference, Method: m.name, Reps: len(values), RGEU: mean, Version: record.header.version()}
+			score := Score{
+				N:          n,
+				Design:     d.name,
+				Preference: d.preference,
+				Method:     m.name,
+				Reps:       len(values),
+				RGEU:       mean,
+				Version:    record.header.version(),
+			}
 			if len(values) > 1 {
 				score.SE = new(sd / math.Sqrt(float64(len(values))))
 			}
@@ -109,10 +117,14 @@ func Read(paths ...string) (Result, error) {
 		}
 		for i, s := range part {
 			if s.N < 1 || s.Reps < 1 || s.Method == "" || s.Design == "" || s.SE != nil && *s.SE < 0 {
-				return nil, fmt.Errorf("%s: score %d needs a positive n and reps, a design, a method, and an se that is not negative", path, i+1)
+				return nil, fmt.Errorf("%s: score %d needs a positive n and reps, a design, a method, "+
+					"and an se that is not negative", path, i+1)
 			}
-			if slices.ContainsFunc(all, func(e Score) bool { return e.N == s.N && e.Design == s.Design && e.Method == s.Method }) {
-				return nil, fmt.Errorf("%s repeats method %q for %s at n = %d: read only one of the two", path, s.Method, s.Design, s.N)
+			if slices.ContainsFunc(all, func(e Score) bool {
+				return e.N == s.N && e.Design == s.Design && e.Method == s.Method
+			}) {
+				return nil, fmt.Errorf("%s repeats method %q for %s at n = %d: read only one of the two",
+					path, s.Method, s.Design, s.N)
 			}
 			all = append(all, s)
 		}

@@ -42,7 +42,8 @@ func (b Builder) Merge() (Result, error) {
 		if v := all.header.version(); v != thisVersion() {
 			again += " with version " + v + " of pbnb, which made the rest"
 		}
-		return nil, fmt.Errorf("cannot merge: of %d shards, these are missing or unfinished: %s; %s, with Slurm by sbatch --array=%s", shards, listed(lacking), again, listed(tasks))
+		return nil, fmt.Errorf("cannot merge: of %d shards, these are missing or unfinished: "+
+			"%s; %s, with Slurm by sbatch --array=%s", shards, listed(lacking), again, listed(tasks))
 	}
 	return b.summarise(all), nil
 }
@@ -60,7 +61,8 @@ func listed(marked []bool) string {
 		}
 		part := strconv.Itoa(first + 1)
 		if last-first > 1 {
-			part, first = part+"-"+strconv.Itoa(last+1), last
+			part = part + "-" + strconv.Itoa(last+1)
+			first = last
 		}
 		parts = append(parts, part)
 	}
@@ -87,15 +89,19 @@ func (b Builder) readShards() (all *journal, err error) {
 			return nil, err
 		}
 		if all == nil {
-			first, all = path, j
+			first = path
+			all = j
 		}
 		switch h, twin := j.header, seen[j.header.Shard]; {
 		case h.Library != all.header.Library:
-			return nil, fmt.Errorf("each shard must be from the same version of pbnb, but %s is from %s and %s from %s: move one away, and run it again with the other's", first, all.header.version(), path, h.version())
+			return nil, fmt.Errorf("each shard must be from the same version of pbnb, but %s is from %s and %s from "+
+				"%s: move one away, and run it again with the other's", first, all.header.version(), path, h.version())
 		case h.Settings != all.header.Settings:
-			return nil, fmt.Errorf("%s and %s differ in the settings of designs and learners, so one is foreign: move it away", first, path)
+			return nil, fmt.Errorf("%s and %s differ in the settings of designs and learners, so one is foreign: "+
+				"move it away", first, path)
 		case h.Shards != all.header.Shards:
-			return nil, fmt.Errorf("%s is one of %d shards and %s one of %d, so one is foreign: move it away", first, all.header.Shards, path, h.Shards)
+			return nil, fmt.Errorf("%s is one of %d shards and %s one of %d, so one is foreign: move it away",
+				first, all.header.Shards, path, h.Shards)
 		case twin != "":
 			return nil, fmt.Errorf("shard %d is repeated, in %s and %s: move one away", h.Shard, twin, path)
 		}
@@ -120,7 +126,8 @@ const maxArray = 1000
 // runs shards 3, 1003, 2003 and so on, in turn.
 func SlurmScript(shards int, command ...string) (string, error) {
 	if shards < 1 || shards > maxShards || len(command) == 0 || command[0] == "" {
-		return "", fmt.Errorf("SlurmScript(%d, %q): want from 1 to %d shards, and the command that runs one", shards, command, maxShards)
+		return "", fmt.Errorf("SlurmScript(%d, %q): want from 1 to %d shards, and the command that runs one",
+			shards, command, maxShards)
 	}
 	words := make([]string, len(command))
 	for i, word := range command {

@@ -77,7 +77,8 @@ func (b Builder) Methods(names ...string) Builder {
 // design's payoffs and a seed. It may be called from several goroutines.
 func (b Builder) Learner(name string, build func(utility pbnb.UtilityBuilder, seed uint64) pbnb.Learner) Builder {
 	if name == "" || build == nil || slices.Contains(MethodNames(), name) {
-		b.errs = setting.Appended(b.errs, fmt.Errorf("Learner(%q): want a name that no built-in method has, and a function that builds the learner", name))
+		b.errs = setting.Appended(b.errs, fmt.Errorf("Learner(%q): "+
+			"want a name that no built-in method has, and a function that builds the learner", name))
 		return b
 	}
 	b.methods = setting.Appended(b.methods, method{name: name, build: build})
@@ -117,7 +118,8 @@ func (b Builder) Folder(path string) Builder {
 // needs a Folder, from which [Builder.Merge] later collects the parts.
 func (b Builder) Shard(index, count int) Builder {
 	if index < 1 || index > count || count > maxShards {
-		b.errs = setting.Appended(b.errs, fmt.Errorf("Shard(%d, %d): want an index from 1 to the count, and a count of at most %d", index, count, maxShards))
+		b.errs = setting.Appended(b.errs, fmt.Errorf("Shard(%d, %d): "+
+			"want an index from 1 to the count, and a count of at most %d", index, count, maxShards))
 		return b
 	}
 	b.shard, b.shards = index-1, count
@@ -135,14 +137,17 @@ func (b Builder) Err() error {
 	}
 	m.Check(len(b.sizes) > 0, "Rows(): want at least one sample size")
 	for i, n := range b.sizes {
-		m.Check(n >= 2 && n <= maxRows && !slices.Contains(b.sizes[:i], n), "Rows(%d): want each size once, from 2 to %d", n, maxRows)
+		m.Check(n >= 2 && n <= maxRows && !slices.Contains(b.sizes[:i], n),
+			"Rows(%d): want each size once, from 2 to %d", n, maxRows)
 	}
-	m.Check(len(b.methods) > 0 || len(b.errs) > 0, `the study has no method: add some with Methods("default", "ml3") or Learner`)
+	m.Check(len(b.methods) > 0 || len(b.errs) > 0,
+		`the study has no method: add some with Methods("default", "ml3") or Learner`)
 	for i, given := range b.methods {
 		repeated := slices.ContainsFunc(b.methods[:i], func(e method) bool { return e.name == given.name })
 		m.Check(!repeated, "method %q is given twice: give it once", given.name)
 	}
-	m.Check(b.replications >= 1 && b.replications <= maxReplications, "Replications(%d): want from 1 to %d", b.replications, maxReplications)
+	m.Check(b.replications >= 1 && b.replications <= maxReplications, "Replications(%d): want from 1 to %d",
+		b.replications, maxReplications)
 	m.Check(b.testRows >= 1 && b.testRows <= maxRows, "TestRows(%d): want from 1 to %d", b.testRows, maxRows)
 	m.Check(b.shards == 0 || b.folder != "", "a shard needs a Folder to leave its results in")
 	return m.Err()

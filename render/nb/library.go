@@ -37,7 +37,8 @@ func needsLibrary() bool {
 	record := filepath.Join(folder, ".pbnb-library")
 	carrier, readErr := os.ReadFile(record)
 	info, statErr := os.Stat(record)
-	if readErr == nil && statErr == nil && string(carrier) != running && carrierRemains(string(carrier), running, info.ModTime()) {
+	if readErr == nil && statErr == nil && string(carrier) != running &&
+		carrierRemains(string(carrier), running, info.ModTime()) {
 		return false
 	}
 	_ = os.WriteFile(record, []byte(running), 0o600) // Without a record, the next cell sends another copy.
@@ -71,7 +72,8 @@ func carrierRemains(carrier, running string, since time.Time) bool {
 	}
 	return slices.ContainsFunc(saved.Cells, func(c cell) bool { return is(c, running) }) &&
 		slices.ContainsFunc(saved.Cells, func(c cell) bool { // Its output may have been cleared since.
-			return is(c, carrier) && (info.ModTime().Before(since) || strings.Contains(string(c.Outputs), chart.LibraryName))
+			return is(c, carrier) &&
+				(info.ModTime().Before(since) || strings.Contains(string(c.Outputs), chart.LibraryName))
 		})
 }
 

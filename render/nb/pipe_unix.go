@@ -20,7 +20,8 @@ func openPipe(path string) (*os.File, error) {
 			err = unix.SetNonblock(fd, false)
 			return os.NewFile(uintptr(fd), path), err
 		}
-		if waiting := errors.Is(err, unix.ENXIO) || errors.Is(err, unix.EINTR); !waiting || time.Since(start) > patience/5 {
+		waiting := errors.Is(err, unix.ENXIO) || errors.Is(err, unix.EINTR)
+		if !waiting || time.Since(start) > patience/5 {
 			return nil, err
 		}
 	}

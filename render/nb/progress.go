@@ -51,7 +51,8 @@ func (b *bar) draw(p job.Progress) {
 	case kernel != nil:
 		_ = kernel.send(b.id, display.Output{"text/plain": text, "text/html": fmt.Sprintf(
 			`<div class="pbnb-progress tex2jax_ignore mathjax_ignore"><div style="max-width:360px;height:6px;margin:6px 0;background-color:rgba(128,128,128,0.25)">`+
-				`<div style="width:%.1f%%;height:6px;background-color:#0072b2"></div></div>%s</div>`, 100*p.Fraction, html.EscapeString(text))})
+				`<div style="width:%.1f%%;height:6px;background-color:#0072b2"></div></div>%s</div>`,
+			100*p.Fraction, html.EscapeString(text))})
 	case b.onPlace:
 		fmt.Fprintf(os.Stderr, "\r%s\x1b[K", text)
 	case time.Since(b.start) > 10*time.Second && time.Since(b.drawn) > 10*time.Second:
@@ -70,7 +71,10 @@ func (b *bar) end(outcome string) {
 	}
 	text := outcome + " " + rough(time.Since(b.start)) + "."
 	if kernel := connect(); kernel != nil {
-		_ = kernel.send(b.id, display.Output{"text/plain": text, "text/html": `<div style="font-size:12px;opacity:0.7">` + text + "</div>"})
+		_ = kernel.send(b.id, display.Output{
+			"text/plain": text,
+			"text/html":  `<div style="font-size:12px;opacity:0.7">` + text + "</div>",
+		})
 	} else if b.onPlace {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}

@@ -38,7 +38,8 @@ func Exp(x float64) float64 {
 	// Write x = k·ln 2/steps + r. Adding 1.5·2⁵² rounds to a whole number.
 	const rounder = 0x1.8p52
 	shifted := float64(x*(steps/math.Ln2)) + rounder
-	k, whole := int32(math.Float64bits(shifted)), shifted-rounder
+	k := int32(math.Float64bits(shifted))
+	whole := shifted - rounder
 	r := x - float64(whole*(ln2High/steps)) - float64(whole*(ln2Low/steps))
 	rr := float64(r * r)
 	tail := (1./2 + float64(r*(1./6))) + float64(rr*((1./24+float64(r*(1./120)))+float64(rr*(1./720))))
@@ -68,7 +69,8 @@ func Log(x float64) float64 {
 	// ln(1 + f) = 2s + 2s³/3 + 2s⁵/5 + …, and 2s = f − f²/2 + s·f²/2.
 	const sqrtHalf = 0x3fe6a09e667f3bcd
 	bits := int64(math.Float64bits(x)) - sqrtHalf
-	e, f := float64(k+bits>>52), math.Float64frombits(uint64(bits&(1<<52-1)+sqrtHalf))-1
+	e := float64(k + bits>>52)
+	f := math.Float64frombits(uint64(bits&(1<<52-1)+sqrtHalf)) - 1
 	s := f / (2 + f)
 	s2 := s * s
 	s4 := s2 * s2

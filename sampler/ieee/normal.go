@@ -45,7 +45,8 @@ func Normal(rng *rand.Rand) float64 {
 	}
 	for {
 		word := rng.Uint64()
-		i, place := word>>32%layers, float64(int32(word))
+		i := word >> 32 % layers
+		place := float64(int32(word))
 		l := &ziggurat[i]
 		x := float64(place * float64(l.unit))
 		switch {

@@ -9,7 +9,8 @@ import (
 // MulVec returns m·x.
 func MulVec(m mat.Matrix, x []float64) []float64 {
 	rows, _ := m.Dims()
-	product, row := make([]float64, rows), make([]float64, len(x))
+	product := make([]float64, rows)
+	row := make([]float64, len(x))
 	for i := range product {
 		for j := range row {
 			row[j] = m.At(i, j)
@@ -37,7 +38,8 @@ func AddRows(dst, weights, m []float64) {
 // MulLower returns x·L, for a lower triangular L. Both x and the result are
 // row-major, with as many columns as L.
 func MulLower(x []float64, lower *mat.TriDense) []float64 {
-	l, product := lower.RawTriangular(), make([]float64, len(x))
+	l := lower.RawTriangular()
+	product := make([]float64, len(x))
 	for first := 0; first < len(x); first += l.N {
 		for j, v := range x[first : first+l.N] {
 			if v != 0 {

@@ -84,7 +84,8 @@ func (s *series) at(h float64) (sum float64) {
 var millsTable = func() (table [millsReach*millsPerUnit + 1]series) {
 	ratio := millsFraction(millsReach)
 	for k := len(table) - 1; k >= 0; k-- {
-		z, s := float64(k)/millsPerUnit, &table[k]
+		z := float64(k) / millsPerUnit
+		s := &table[k]
 		s[0], s[1] = ratio, float64(z*ratio)-1
 		for n := 2; n < len(s); n++ {
 			s[n] = (float64(z*s[n-1]) + s[n-2]) / float64(n)

@@ -92,7 +92,8 @@ func squares(x []float64) float64 {
 	mean := Mean(x, nil)
 	var sum, sumSq float64
 	for _, v := range x {
-		sum, sumSq = sum+(v-mean), sumSq+float64((v-mean)*(v-mean))
+		sum += v - mean
+		sumSq += float64((v - mean) * (v - mean))
 	}
 	return sumSq - sum*sum/float64(len(x))
 }

@@ -12,7 +12,8 @@ func costs(bundles []bundle, rows []float32, list []uint32) {
 
 // votes is votesGo for a list of one or more whole tiles.
 func votes(t *tally, rows []lanes, rules []float32, list []uint32, weights []float64) {
-	votesNEON(&t.sums[0][0], &t.closest[0], &rows[len(rows)-1][0], &rows[0][0], &rules[0], list, &weights[0], len(rows)-1)
+	votesNEON(&t.sums[0][0], &t.closest[0], &rows[len(rows)-1][0], &rows[0][0], &rules[0], list,
+		&weights[0], len(rows)-1)
 }
 
 //go:noescape

@@ -12,13 +12,15 @@ import (
 // The score is a chain of fused multiply-adds, in the order of the coordinates.
 // Those are slow in Go, so they only settle what unfused sums leave in doubt.
 func costsGo(sums *[width]int32, start *lanes, theta []lanes, rows []float32, list []uint32) {
-	end, length := len(theta)*width, longest(start, theta)
+	end := len(theta) * width
+	length := longest(start, theta)
 	var scores [2]lanes
 	for k := 0; k < len(list); k += 2 {
 		products(&scores, start, theta, rows[list[k]:], rows[list[k+1]:])
 		for r := range scores {
 			row := rows[list[k+r]:]
-			offset, cost := row[end], int32(math.Float32bits(row[end+width]))
+			offset := row[end]
+			cost := int32(math.Float32bits(row[end+width]))
 			largest := magnitude(1)
 			for j := 0; j < end; j += width {
 				largest = max(largest, magnitude(row[j]))
@@ -75,7 +77,9 @@ func votesGo(t *tally, rows []lanes, rules []float32, list []uint32, weights []f
 		products(&margins, &rows[q], rows[:q], rules[list[k]:], rules[list[k+1]:])
 		weight0, weight1 := math.Float64bits(weights[k]), math.Float64bits(weights[k+1])
 		for i := range uint(width) {
-			m0, m1, sum := math.Float32bits(margins[0][i]), math.Float32bits(margins[1][i]), &t.sums[i%2][i/2]
+			m0 := math.Float32bits(margins[0][i])
+			m1 := math.Float32bits(margins[1][i])
+			sum := &t.sums[i%2][i/2]
 			*sum = *sum + math.Float64frombits(weight0&-uint64(m0>>31)) + math.Float64frombits(weight1&-uint64(m1>>31))
 			t.closest[i] = math.Float32frombits(min(math.Float32bits(t.closest[i]), m0&math.MaxInt32, m1&math.MaxInt32))
 		}

@@ -70,7 +70,10 @@ func (r *Risk) Add(phi []float64, offset, costAct, costPass float64) {
 		r.pending = r.pending[:0]
 	}
 	if len(r.pending) == 0 {
-		r.chunks = append(r.chunks, &chunk{values: make([]float32, roundUp(chunkRows, width)*(r.q+2)), intercept: r.q > 1})
+		r.chunks = append(r.chunks, &chunk{
+			values:    make([]float32, roundUp(chunkRows, width)*(r.q+2)),
+			intercept: r.q > 1,
+		})
 	}
 	c := r.chunks[len(r.chunks)-1]
 	row := c.values[r.list[c.rows]:]
@@ -80,7 +83,8 @@ func (r *Risk) Add(phi []float64, offset, costAct, costPass float64) {
 	row[r.q*width] = float32(offset)
 	c.intercept = c.intercept && phi[0] == 1
 	c.rows++
-	r.pending, r.ready = append(r.pending, costAct-costPass), sync.Once{}
+	r.pending = append(r.pending, costAct-costPass)
+	r.ready = sync.Once{}
 }
 
 // seal writes the last chunk's costs as integers whose sum cannot overflow.
@@ -124,7 +128,8 @@ func (r *Risk) Energies(ctx context.Context, dst []float64, theta sampler.Batch)
 		dst[i] = r.base
 	}
 	for _, c := range r.chunks {
-		list, settled := r.list[:roundUp(c.rows, tileSize)], int32(0) // Rows past the end cost nothing.
+		list := r.list[:roundUp(c.rows, tileSize)] // Rows past the end cost nothing.
+		settled := int32(0)
 		if screen != nil {
 			list, settled = r.sift(screen, c)
 		}
@@ -143,13 +148,16 @@ var noIntercept lanes
 // addCosts adds to dst the cost of the listed rows, and that settled by the screen, for
 // the particles of one or two blocks from the given one on.
 func (c *chunk) addCosts(dst []float64, theta sampler.Batch, block int, list []uint32, settled int32) {
-	bundles, rows := make([]bundle, 2)[:(len(dst)+width-1)/width], c.values
+	bundles := make([]bundle, 2)[:(len(dst)+width-1)/width]
+	rows := c.values
 	if c.intercept {
 		rows = rows[width:]
 	}
 	for k := range bundles {
 		b := &bundles[k]
-		b.start, b.theta, b.particles = &noIntercept, theta.Block(block+k), min(width, len(dst)-k*width)
+		b.start = &noIntercept
+		b.theta = theta.Block(block + k)
+		b.particles = min(width, len(dst)-k*width)
 		if c.intercept {
 			b.start, b.theta = &b.theta[0], b.theta[1:]
 		}

@@ -38,9 +38,11 @@ type metric struct {
 // newMetric estimates S from rows spread over the chunks. It returns nil if they
 // hold values that are not finite.
 func (r *Risk) newMetric() *metric {
-	d, full := r.q+1, len(r.chunks)-1
+	d := r.q + 1
+	full := len(r.chunks) - 1
 	s := blas64.Symmetric{Uplo: blas.Upper, N: d, Stride: d, Data: make([]float64, d*d)}
-	x, samples := make([]float64, d), 1000+20*d
+	x := make([]float64, d)
+	samples := 1000 + 20*d
 	for k := range samples {
 		r.row(x, r.chunks[k%full], k/full%chunkRows)
 		blas64.Syr(1/float64(samples), blas64.Vector{N: d, Inc: 1, Data: x}, s)
@@ -99,7 +101,8 @@ func (m *metric) newScreen(theta sampler.Batch) *screen {
 	if m == nil || theta.Len() < width {
 		return nil
 	}
-	q, d := theta.Dim(), theta.Dim()+1
+	q := theta.Dim()
+	d := theta.Dim() + 1
 	s := &screen{centre: make([]float32, q*width)}
 	centre, v := make([]float64, d), make([]float64, d)
 	for i := range width { // Any centre is valid, and one block's mean is near enough.
@@ -107,7 +110,8 @@ func (m *metric) newScreen(theta sampler.Batch) *screen {
 		floats.AddScaled(centre, 1.0/width, v)
 	}
 	for j, c := range centre[:q] {
-		s.centre[j*width], centre[j] = -float32(c), float64(float32(c))
+		s.centre[j*width] = -float32(c)
+		centre[j] = float64(float32(c))
 	}
 	// A margin's rounding error is at most this, times the row's norm, times the
 	// length of the rule with its coefficients in units of m.scale.
@@ -129,7 +133,8 @@ func (m *metric) newScreen(theta sampler.Batch) *screen {
 		}
 		radius = max(radius, distance)
 	}
-	s.radius, s.open = float32(radius), make([]uint32, chunkRows+tileSize)
+	s.radius = float32(radius)
+	s.open = make([]uint32, chunkRows+tileSize)
 	return s
 }
 
@@ -156,7 +161,8 @@ func (r *Risk) sift(s *screen, c *chunk) (open []uint32, settled int32) {
 	)
 	for first := 0; first < c.rows; first += width {
 		// The centre's vote gives both the side and the size of each margin.
-		block, t := c.block(first/width, r.q), tally{closest: farthest}
+		block := c.block(first/width, r.q)
+		t := tally{closest: farthest}
 		votes(&t, block[:r.q+1], s.centre, sameRule[:], once[:])
 		for i, norm := range c.norms[first:min(first+width, c.rows)] {
 			far := above(t.closest[i], norm*s.radius+1e-30) & above(math.MaxFloat32, t.closest[i])

@@ -39,7 +39,9 @@ func NewVoter(q int, theta, weights []float64) *Voter {
 	n := len(weights)
 	v := &Voter{
 		q: q, rules: n, theta: theta[:n*q], weights: make([]float64, roundUp(n, tileSize)),
-		rounded: make([]float32, roundUp(n+tileSize, 3*width)*q), list: make([]uint32, 3*width), largest: make([]float64, q),
+		rounded: make([]float32, roundUp(n+tileSize, 3*width)*q),
+		list:    make([]uint32, 3*width),
+		largest: make([]float64, q),
 	}
 	copy(v.weights, weights)
 	for i := range v.list {
@@ -55,7 +57,8 @@ func NewVoter(q int, theta, weights []float64) *Voter {
 			for lane := range lanes {
 				// Padding repeats the last rule, since a rule of zeros would be a close call.
 				t := theta[min(first+lane, n-1)*q+j]
-				lanes[lane], largest = float32(t), max(largest, math.Float64bits(t)&^(1<<63))
+				lanes[lane] = float32(t)
+				largest = max(largest, math.Float64bits(t)&^(1<<63))
 			}
 		}
 		v.largest[j] = math.Float64frombits(largest)
@@ -86,11 +89,13 @@ func (v *Voter) voteBlock(dst, phi, offset []float64, block []lanes) {
 		for j, x := range row {
 			block[j][i] = float32(-x) // So that the sign bit is set where a rule acts.
 		}
-		block[v.q][i], doubt[i] = float32(offset[i]), v.roundingError(row, offset[i])
+		block[v.q][i] = float32(offset[i])
+		doubt[i] = v.roundingError(row, offset[i])
 	}
 	for from := 0; from < v.rules; from += groupSize {
 		// Two groups fill three blocks, so the list of places repeats.
-		to, inPair := min(from+groupSize, len(v.weights)), from%len(v.list)
+		to := min(from+groupSize, len(v.weights))
+		inPair := from % len(v.list)
 		before := t
 		t.closest = farthest
 		votes(&t, block, v.rounded[(from-inPair)*v.q:], v.list[inPair:inPair+to-from], v.weights[from:to])
@@ -114,7 +119,8 @@ var farthest = lanes(slices.Repeat([]float32{math.MaxFloat32}, width))
 // could overflow, or is NaN, the bound is infinite.
 func (v *Voter) roundingError(phi []float64, offset float64) float32 {
 	const tiny, huge = 1e-30, 1e30
-	size, factors := math.Abs(offset)+tiny, 0.0
+	size := math.Abs(offset) + tiny
+	factors := 0.0
 	for j, x := range phi {
 		x = math.Abs(x)
 		size += float64(x * v.largest[j])

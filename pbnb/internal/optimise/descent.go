@@ -33,13 +33,15 @@ type Limits struct {
 
 // Minimise is [Until] on a budget of iterations, with reports of its progress.
 func Minimise(ctx context.Context, f Objective, start []float64, iterations int, o job.Options) ([]float64, error) {
-	calls, usualCalls := 0, 1.2*float64(iterations)
+	calls := 0
+	usualCalls := 1.2 * float64(iterations)
 	reporting := func(x, gradient []float64) (float64, error) {
 		calls++
 		defer o.Report("training", float64(calls)/usualCalls)
 		return f(x, gradient)
 	}
-	return Until(ctx, reporting, start, Limits{Steps: iterations, Calls: 2*iterations + 20, Patience: 3, Relative: 1e-6})
+	stop := Limits{Steps: iterations, Calls: 2*iterations + 20, Patience: 3, Relative: 1e-6}
+	return Until(ctx, reporting, start, stop)
 }
 
 // Until descends until a limit is reached, and returns the best point that it
@@ -47,10 +49,12 @@ func Minimise(ctx context.Context, f Objective, start []float64, iterations int,
 // that stalls on rounding error has simply finished.
 func Until(ctx context.Context, f Objective, start []float64, stop Limits) ([]float64, error) {
 	var failure error
-	best, calls := point{x: slices.Clone(start), value: math.Inf(1)}, cmp.Or(stop.Calls, math.MaxInt)
+	best := point{x: slices.Clone(start), value: math.Inf(1)}
+	calls := cmp.Or(stop.Calls, math.MaxInt)
 	visit := func(x []float64) (point, bool) {
 		p := point{x: x, gradient: make([]float64, len(x))}
-		if p.value, failure = f(x, p.gradient); failure == nil {
+		p.value, failure = f(x, p.gradient)
+		if failure == nil {
 			failure = ctx.Err()
 		}
 		if p.value < best.value {
@@ -68,8 +72,10 @@ func Until(ctx context.Context, f Objective, start []float64, stop Limits) ([]fl
 		if next, ok = lineSearch(visit, here, past.direction(here.gradient)); !ok {
 			break
 		}
-		past, here = past.with(here, next), next
-		if idle++; mark-here.value > stop.Absolute+float64(stop.Relative*max(math.Abs(mark), math.Abs(here.value))) {
+		past = past.with(here, next)
+		here = next
+		idle++
+		if mark-here.value > stop.Absolute+float64(stop.Relative*max(math.Abs(mark), math.Abs(here.value))) {
 			mark, idle = here.value, 0
 		}
 	}
@@ -93,7 +99,8 @@ func lineSearch(visit func([]float64) (point, bool), from point, direction []flo
 			break
 		}
 		p, ok := visit(x)
-		lowest, slope := p.value <= min(atShort, atLong), arith.Dot(p.gradient, direction)
+		lowest := p.value <= min(atShort, atLong)
+		slope := arith.Dot(p.gradient, direction)
 		switch {
 		case !ok || lowest && math.Abs(slope) < 0.9*steepness:
 			return p, ok
@@ -120,7 +127,8 @@ type change struct {
 func (h history) with(from, to point) history {
 	const memory = 15
 	n := len(from.x)
-	s, y := floats.SubTo(make([]float64, n), to.x, from.x), floats.SubTo(make([]float64, n), to.gradient, from.gradient)
+	s := floats.SubTo(make([]float64, n), to.x, from.x)
+	y := floats.SubTo(make([]float64, n), to.gradient, from.gradient)
 	return append(h[max(len(h)-memory+1, 0):], change{s, y, arith.Dot(s, y)})
 }
 

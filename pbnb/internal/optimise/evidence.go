@@ -59,7 +59,18 @@ var errSingular = errors.New("logit: the posterior's precision is singular")
 // the precision, but not the mean, is taken with the chosen variances raised by the
 // ridge's margin.
 func FitBayesLogit(ctx context.Context, x []float64, q int, y []bool, weights []float64, r Ridge) (BayesLogit, error) {
-	s := ridgeSearch{Ridge: r, likelihood: likelihood{x: x, q: q, y: y, weights: weights, centre: r.Mean, precision: make([]float64, len(r.SD))}, theta: make([]float64, q)}
+	s := ridgeSearch{
+		Ridge: r,
+		likelihood: likelihood{
+			x:         x,
+			q:         q,
+			y:         y,
+			weights:   weights,
+			centre:    r.Mean,
+			precision: make([]float64, len(r.SD)),
+		},
+		theta: make([]float64, q),
+	}
 	copy(s.theta, r.From)
 	for j, sd := range r.SD {
 		s.precision[j] = 1 / (sd * sd)
@@ -87,13 +98,20 @@ func FitBayesLogit(ctx context.Context, x []float64, q int, y []bool, weights []
 	for _, a := range s.precision {
 		chosen.SD = append(chosen.SD, 1/math.Sqrt(a))
 	}
-	return BayesLogit{Ridge: chosen, Mean: s.theta, Precision: precision, LogDet: factor.LogDet(), LogEvidence: logEvidence}, nil
+	return BayesLogit{
+		Ridge:       chosen,
+		Mean:        s.theta,
+		Precision:   precision,
+		LogDet:      factor.LogDet(),
+		LogEvidence: logEvidence,
+	}, nil
 }
 
 // OutOfFold scores each row by the posterior's mode on the rows of the other parts.
 // The ridge is chosen once, on all of them.
 func OutOfFold(ctx context.Context, x []float64, y []bool, weights []float64, r Ridge, part []int) ([]float64, error) {
-	q, scores := len(r.SD), make([]float64, len(y))
+	q := len(r.SD)
+	scores := make([]float64, len(y))
 	all, err := FitBayesLogit(ctx, x, q, y, weights, r)
 	if err != nil {
 		return nil, err
@@ -162,7 +180,8 @@ func (s *ridgeSearch) step(gradient []float64, hessian *mat.SymDense) []float64 
 				hessian.SetSym(j, k, 0)
 			}
 			hessian.SetSym(j, j, 1)
-			gradient[j], held = 0, true
+			gradient[j] = 0
+			held = true
 		}
 	}
 	if held {
@@ -176,7 +195,8 @@ func (s *ridgeSearch) step(gradient []float64, hessian *mat.SymDense) []float64 
 // descend moves theta against the step, halved until the objective falls, and
 // returns the fall.
 func (s *ridgeSearch) descend(step []float64) float64 {
-	value, trial := s.objective(s.theta), make([]float64, s.q)
+	value := s.objective(s.theta)
+	trial := make([]float64, s.q)
 	for halvings := range maxHalvings {
 		arith.AddScaledTo(trial, s.theta, -math.Ldexp(1, -halvings), step)
 		for j, sign := range s.Signs {
@@ -209,7 +229,8 @@ func (s *ridgeSearch) rescale(ratio func(score, information float64) float64) (c
 		score[g] += float64(a*t*t) - determined
 		information[g] += float64(determined * determined)
 		for k := range j {
-			if c := s.covariance.At(j, k); s.Groups[k] == g {
+			if s.Groups[k] == g {
+				c := s.covariance.At(j, k)
 				information[g] += float64(2 * a * s.precision[k] * c * c)
 			}
 		}

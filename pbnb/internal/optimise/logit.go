@@ -78,10 +78,12 @@ func FitLogit(ctx context.Context, x []float64, q int, y []bool, weights, precis
 			return Logit{}, err
 		}
 		gain := arith.Dot(step, gradient)
-		next, size := value, 1.0
+		next := value
+		size := 1.0
 		for range maxHalvings {
 			arith.AddScaledTo(trial, theta, -size, step)
-			if next = p.objective(trial); next <= value-float64(1e-4*size*gain) {
+			next = p.objective(trial)
+			if next <= value-float64(1e-4*size*gain) {
 				break
 			}
 			size /= 2
@@ -174,7 +176,8 @@ func (p likelihood) derivatives(theta []float64) (gradient []float64, hessian *m
 	q := p.q
 	gradient = make([]float64, q)
 	// The rows, each scaled by the root of its curvature, are squared a block at a time.
-	block, square := kernel.NewMatrix[float64](min(len(p.y), blockRows), q), kernel.NewMatrix[float64](q, q)
+	block := kernel.NewMatrix[float64](min(len(p.y), blockRows), q)
+	square := kernel.NewMatrix[float64](q, q)
 	for i, y := range p.y {
 		row := p.row(i)
 		margin := arith.Dot(row, theta)

@@ -8,7 +8,9 @@ import (
 )
 
 // Reporting is [For], and reports the share of the calls that have ended.
-func Reporting(ctx context.Context, n int, stage string, o job.Options, work func(ctx context.Context, i int) error) error {
+func Reporting(
+	ctx context.Context, n int, stage string, o job.Options, work func(ctx context.Context, i int) error,
+) error {
 	var mutex sync.Mutex
 	done := 0
 	o.Report(stage, 0)

@@ -32,7 +32,8 @@ const (
 
 // anneal returns the best rule that it finds, on one core.
 func anneal(ctx context.Context, s problem.Sample, seed uint64) ([]float64, error) {
-	best, least := make([]float64, s.Width), math.Inf(1)
+	best := make([]float64, s.Width)
+	least := math.Inf(1)
 	total := arith.Sum(s.Stakes)
 	if total == 0 {
 		return best, ctx.Err()
@@ -71,7 +72,8 @@ func discrepancy(ctx context.Context, s problem.Sample, seed uint64) (float64, e
 	}
 	// A minus sign on a row's utility is the same as reversing its outcome.
 	rng := rand.New(rand.NewPCG(seed, 0))
-	s.Positive, s.Stakes = slices.Clone(s.Positive), s.Stakes[:n-n%2]
+	s.Positive = slices.Clone(s.Positive)
+	s.Stakes = s.Stakes[:n-n%2]
 	for i := 0; i < s.Len(); i += 2 {
 		reversed := i + rng.IntN(2)
 		s.Positive[reversed] = !s.Positive[reversed]

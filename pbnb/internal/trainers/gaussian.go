@@ -62,7 +62,9 @@ func defaultStarts(lambda float64, n int) int {
 // mean is sought from the given number of prior draws with the covariance held
 // at I. The best of them is then improved over the covariances that shape
 // allows. The only error is the context's.
-func fitGaussian(ctx context.Context, s problem.Sample, shape Shape, lambda float64, starts int, rng *rand.Rand) (gaussian, error) {
+func fitGaussian(
+	ctx context.Context, s problem.Sample, shape Shape, lambda float64, starts int, rng *rand.Rand,
+) (gaussian, error) {
 	mean, err := searchMean(ctx, newMeanObjective(s, lambda), starts, rng)
 	if err != nil {
 		return gaussian{}, err

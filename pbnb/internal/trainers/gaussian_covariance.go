@@ -28,7 +28,8 @@ func newJointObjective(s problem.Sample, lambda float64, full bool) jointObjecti
 // columns cuts the factor's part of x into its columns, without copying.
 func (o jointObjective) columns(x []float64) [][]float64 {
 	q := o.sample.Width
-	columns, rest := make([][]float64, q), x[q:]
+	columns := make([][]float64, q)
+	rest := x[q:]
 	for k := range columns {
 		length := 1
 		if o.full {
@@ -75,7 +76,9 @@ func (o jointObjective) evaluate(gradient, x []float64) float64 {
 	value += float64(arith.Dot(plain, plain) / 2)
 	copy(gradient, plain)
 
-	spread, slope, tail := make([]float64, q), make([]float64, 1), sharedTail()
+	spread := make([]float64, q)
+	slope := make([]float64, 1)
+	tail := sharedTail()
 	for i := range o.weights {
 		row := o.sample.Row(i)
 		for k, column := range factor {

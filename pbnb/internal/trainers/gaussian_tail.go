@@ -49,7 +49,8 @@ func (table *tailTable) sum(z, weights []float64) float64 {
 			z[i] = 0
 			continue
 		}
-		c, t := &table[k], at-float64(k)
+		c := &table[k]
+		t := at - float64(k)
 		// Horner's rule for the cubic and its derivative at once.
 		inner := float64(c[3] * t)
 		middle := inner + c[2]

@@ -16,7 +16,8 @@ func whiten(s problem.Sample, mean []float64, factor *mat.TriDense) problem.Samp
 	for i := range offsets {
 		offsets[i] = -s.Margin(i, mean)
 	}
-	s.Features, s.Offsets = arith.MulLower(s.Features, factor), offsets
+	s.Features = arith.MulLower(s.Features, factor)
+	s.Offsets = offsets
 	return s
 }
 

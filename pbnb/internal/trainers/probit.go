@@ -40,7 +40,12 @@ type probitFamily struct {
 // it may be zero.
 func newProbitFamily(mean []float64, factor *mat.TriDense, phi, offsets []float64) *probitFamily {
 	features := mat.NewDense(len(offsets), len(mean), phi)
-	f := &probitFamily{mean: mean, factor: factor, directions: mat.NewDense(len(offsets), len(mean), arith.MulLower(phi, factor)), leads: make([]float64, len(offsets))}
+	f := &probitFamily{
+		mean:       mean,
+		factor:     factor,
+		directions: mat.NewDense(len(offsets), len(mean), arith.MulLower(phi, factor)),
+		leads:      make([]float64, len(offsets)),
+	}
 	for i, offset := range offsets {
 		z := f.directions.RawRowView(i)
 		length := arith.Norm(z)
@@ -97,7 +102,8 @@ func (d probitNormal) kl(prior probitNormal) float64 {
 // margin returns by how many deviations row i is on the right side, and 1 if
 // that side is to act or else −1.
 func (d probitNormal) margin(rows *recursive.Sample, i int) (margin, sign float64) {
-	row, sign := rows.Origin(i), float64(2*rows.Label(i)-1)
+	row := rows.Origin(i)
+	sign = float64(2*rows.Label(i) - 1)
 	return sign * (d.family.leads[row] + arith.Dot(d.family.directions.RawRowView(row), d.shift)) / d.spread, sign
 }
 
@@ -112,9 +118,12 @@ func (d probitNormal) ErrorRates(ctx context.Context, rows *recursive.Sample) ([
 }
 
 // Train implements [recursive.Family].
-func (f *probitFamily) Train(ctx context.Context, prior recursive.Distribution, task *recursive.Task) (recursive.Distribution, error) {
+func (f *probitFamily) Train(
+	ctx context.Context, prior recursive.Distribution, task *recursive.Task,
+) (recursive.Distribution, error) {
 	start := prior.(probitNormal)
-	move, err := optimise.Minimise(ctx, start.objective(task), make([]float64, len(f.mean)+1), probitIterations, task.Options)
+	move, err := optimise.Minimise(ctx, start.objective(task), make([]float64, len(f.mean)+1),
+		probitIterations, task.Options)
 	return start.moved(move), err
 }
 
@@ -148,7 +157,8 @@ func (d probitNormal) objective(task *recursive.Task) optimise.Objective {
 		byLogScale := byKL * float64(q) * arith.Expm1(2*d.logScale(move))
 		for i, margin := range margins {
 			byMargin := -byRate[i] * arith.NormalDensity(margin)
-			arith.AddScaled(gradient[:q], byMargin*signs[i]*d.spread/next.spread, d.family.directions.RawRowView(task.Rows.Origin(i)))
+			arith.AddScaled(gradient[:q], byMargin*signs[i]*d.spread/next.spread,
+				d.family.directions.RawRowView(task.Rows.Origin(i)))
 			byLogScale -= float64(byMargin * margin)
 		}
 		gradient[q] = byLogScale / math.Sqrt(2*float64(q))

@@ -33,8 +33,10 @@ func (g Growth) Tries(features int) int {
 func (g Growth) Err() error {
 	var m setting.Mistakes
 	m.Check(g.Trees >= 1 && g.Trees <= MaxTrees, "Trees(%d): want from 1 to %d trees, such as 100", g.Trees, MaxTrees)
-	m.Check(g.SampleShare > 0 && g.SampleShare <= 1, "SampleShare(%g): want a share above 0 and at most 1, such as 0.5", g.SampleShare)
-	m.Check(g.FeaturesPerSplit >= 0, "FeaturesPerSplit(%d): want a positive number, or 0 for the square root of all features", g.FeaturesPerSplit)
+	m.Check(g.SampleShare > 0 && g.SampleShare <= 1, "SampleShare(%g): want a share above 0 and at most 1, such as 0.5",
+		g.SampleShare)
+	m.Check(g.FeaturesPerSplit >= 0,
+		"FeaturesPerSplit(%d): want a positive number, or 0 for the square root of all features", g.FeaturesPerSplit)
 	m.Check(g.MinLeaf >= 1, "MinLeaf(%d): want at least 1 row", g.MinLeaf)
 	return m.Err()
 }
@@ -45,7 +47,9 @@ func (g Growth) Err() error {
 //
 // Each finished tree is passed to score with the number of times that each
 // row was drawn. Calls to score run concurrently, and must not keep draws.
-func (t *Bagging) Bag(ctx context.Context, o job.Options, score func(i int, grown *Tree, draws []int32)) ([]Tree, error) {
+func (t *Bagging) Bag(
+	ctx context.Context, o job.Options, score func(i int, grown *Tree, draws []int32),
+) ([]Tree, error) {
 	trees := make([]Tree, t.Trees)
 	rows := t.Features.rows
 	var progress sync.Mutex

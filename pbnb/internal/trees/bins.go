@@ -29,7 +29,8 @@ func NumberFeature(column int, sorted []float64, gaps bool) Feature {
 	for k, end := range ends[:max(len(ends)-1, 0)] {
 		full := float64(end-start)+float64(float64(ends[k+1]-end)/2) > size
 		if len(f.Cuts) < GapBin-1 && (full || len(ends) <= GapBin) {
-			f.Cuts, start = append(f.Cuts, between(sorted[end-1], sorted[end])), end
+			f.Cuts = append(f.Cuts, between(sorted[end-1], sorted[end]))
+			start = end
 		}
 	}
 	if !gaps && len(sorted) > 0 {

@@ -61,18 +61,24 @@ type BoostResult struct {
 // Train grows the boosters side by side, until their loss on the rows that they
 // leave out stops falling. The result does not depend on the number of cores.
 func (t *Boosting) Train(ctx context.Context, style BoostStyle, progress func(fraction float64)) (BoostResult, error) {
-	r := BoostResult{Model: Boosted{Features: t.Features}, OutOfFold: make([]float64, len(t.Y)), Importance: make([]float64, len(t.Features))}
+	r := BoostResult{
+		Model:      Boosted{Features: t.Features},
+		OutOfFold:  make([]float64, len(t.Y)),
+		Importance: make([]float64, len(t.Features)),
+	}
 	if len(t.Parts) < 2 || len(t.Features) == 0 {
 		return r, nil
 	}
 	base := t.Base()
-	boosters, losses := make([]*booster, len(t.Parts)), make([]float64, len(t.Parts))
+	boosters := make([]*booster, len(t.Parts))
+	losses := make([]float64, len(t.Parts))
 	for k := range boosters {
 		boosters[k] = t.newBooster(style, k, base)
 		losses[k] = boosters[k].loss()
 	}
 	best, least := 0, arith.Sum(losses)
-	for rounds, progressed, mark := stage, 0, least; rounds <= style.Rounds && rounds-progressed <= patience*stage; rounds += stage {
+	progressed, mark := 0, least
+	for rounds := stage; rounds <= style.Rounds && rounds-progressed <= patience*stage; rounds += stage {
 		err := parallel.For(ctx, len(boosters), func(ctx context.Context, k int) error {
 			for i := 0; i < stage && ctx.Err() == nil; i++ {
 				boosters[k].round()
@@ -109,13 +115,15 @@ func (t *Boosting) Lookup(feature int, value func(bin uint8) float64) (tree Binn
 	f := &t.Features[feature]
 	left := uint64(1)<<(len(f.Cuts)+1) - 1 | 1<<f.Gap
 	for {
-		v, alike := value(uint8(bits.TrailingZeros64(left))), left&-left
+		v := value(uint8(bits.TrailingZeros64(left)))
+		alike := left & -left
 		for bin := range uint8(MaxBins) {
 			if left>>bin&1 == 1 && value(bin) == v {
 				alike |= 1 << bin
 			}
 		}
-		if left &^= alike; left == 0 {
+		left &^= alike
+		if left == 0 {
 			return append(tree, newLeaf(len(tree), v))
 		}
 		tree = append(tree, newTest(feature, left, len(tree)+1), newLeaf(len(tree)+1, v))
@@ -124,7 +132,10 @@ func (t *Boosting) Lookup(feature int, value func(bin uint8) float64) (tree Binn
 
 // Blend returns a weighted sum of some results of one task, without their importance.
 func Blend(results []BoostResult, weights []float64) BoostResult {
-	sum := BoostResult{Model: Boosted{Features: results[0].Model.Features}, OutOfFold: make([]float64, len(results[0].OutOfFold))}
+	sum := BoostResult{
+		Model:     Boosted{Features: results[0].Model.Features},
+		OutOfFold: make([]float64, len(results[0].OutOfFold)),
+	}
 	for k, r := range results {
 		if weights[k] != 0 {
 			sum.Model.add(r.Model.Trees, weights[k])
@@ -173,7 +184,8 @@ func (d derivatives) minus(e derivatives) derivatives {
 }
 
 func (t *Boosting) derivatives(i int32, score float64) derivatives {
-	p, y := 1/(1+arith.Exp(-score)), 0.0
+	p := 1 / (1 + arith.Exp(-score))
+	y := 0.0
 	if t.Y[i] {
 		y = 1
 	}
@@ -197,11 +209,15 @@ func (t *Boosting) newBooster(style BoostStyle, part int, base float64) *booster
 	}
 	slices.Sort(rows)
 	// It works on a copy of its rows, since scattered ones would miss the cache.
-	own, places := &Boosting{Features: t.Features, Orders: t.Orders}, make([]int32, len(rows)+len(t.Parts[part]))
+	own := &Boosting{Features: t.Features, Orders: t.Orders}
+	places := make([]int32, len(rows)+len(t.Parts[part]))
 	own.Bins = make([]uint8, 0, len(places)*len(t.Features))
 	for j, i := range slices.Concat(rows, t.Parts[part]) {
-		own.Bins, own.Y, own.Weights = append(own.Bins, t.row(i)...), append(own.Y, t.Y[i]), append(own.Weights, t.Weights[i])
-		own.Start, places[j] = append(own.Start, t.Start[i]), int32(j)
+		own.Bins = append(own.Bins, t.row(i)...)
+		own.Y = append(own.Y, t.Y[i])
+		own.Weights = append(own.Weights, t.Weights[i])
+		own.Start = append(own.Start, t.Start[i])
+		places[j] = int32(j)
 	}
 	b := &booster{train: places[:len(rows)], test: places[len(rows):], score: own.Start}
 	floats.AddConst(base, b.score)
@@ -211,10 +227,12 @@ func (t *Boosting) newBooster(style BoostStyle, part int, base float64) *booster
 
 // round adds one tree, grown on a random part of the training rows.
 func (b *booster) round() {
-	b.rows, b.idle = b.rows[:0], append(b.idle[:0], b.test...)
+	b.rows = b.rows[:0]
+	b.idle = append(b.idle[:0], b.test...)
 	for _, i := range b.train {
 		if b.rng.Float64() < rowShare {
-			b.rows, b.slopes[i] = append(b.rows, i), b.derivatives(i, b.score[i])
+			b.rows = append(b.rows, i)
+			b.slopes[i] = b.derivatives(i, b.score[i])
 		} else {
 			b.idle = append(b.idle, i)
 		}

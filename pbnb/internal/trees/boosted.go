@@ -125,7 +125,8 @@ func (m *Boosted) Trimmed() (out Boosted) {
 				continue
 			}
 			if _, ok := places[node.Feature]; !ok {
-				places[node.Feature], out.Features = uint16(len(out.Features)), append(out.Features, m.Features[node.Feature])
+				places[node.Feature] = uint16(len(out.Features))
+				out.Features = append(out.Features, m.Features[node.Feature])
 			}
 			t[i].Feature = places[node.Feature]
 		}

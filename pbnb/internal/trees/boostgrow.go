@@ -46,7 +46,14 @@ type leafGrower struct {
 
 func newLeafGrower(t *Boosting, style BoostStyle, rng *rand.Rand) leafGrower {
 	d := len(t.Features)
-	g := leafGrower{Boosting: t, style: style, rng: rng, slopes: make([]derivatives, len(t.Y)), features: rng.Perm(d), importance: make([]float64, d)}
+	g := leafGrower{
+		Boosting:   t,
+		style:      style,
+		rng:        rng,
+		slopes:     make([]derivatives, len(t.Y)),
+		features:   rng.Perm(d),
+		importance: make([]float64, d),
+	}
 	tried := min(max(int(math.Ceil(style.Features*float64(d))), 3), d, mostFeatures)
 	for range style.Leaves {
 		g.histograms = append(g.histograms, make(histogram, tried))
@@ -87,7 +94,8 @@ func (g *leafGrower) grow(score []float64) BinnedTree {
 		root.sum = root.sum.plus(d)
 	}
 	g.search(&root)
-	grown, buds := BinnedTree{{}}, append(make([]bud, 0, g.style.Leaves), root)
+	grown := BinnedTree{{}}
+	buds := append(make([]bud, 0, g.style.Leaves), root)
 	for len(buds) < g.style.Leaves {
 		best := &buds[0]
 		for k := range buds {
@@ -101,7 +109,9 @@ func (g *leafGrower) grow(score []float64) BinnedTree {
 		g.importance[best.test.feature] += best.test.gain
 		grown[best.node] = newTest(best.test.feature, best.test.bins, len(grown))
 		first, second := g.split(best, len(grown), g.histograms[len(buds)])
-		*best, buds, grown = first, append(buds, second), append(grown, Node{}, Node{})
+		*best = first
+		buds = append(buds, second)
+		grown = append(grown, Node{}, Node{})
 	}
 	for _, b := range buds {
 		value := float64(rate * b.value(b.sum))
@@ -126,7 +136,8 @@ func (g *leafGrower) split(b *bud, node int, unused histogram) (first, second bu
 	copy(b.rows[kept:], g.spare[:moved])
 	first = bud{node: node, rows: b.rows[:kept], sum: b.sum.minus(b.test.second), low: b.low, high: b.high}
 	second = bud{node: node + 1, rows: b.rows[kept:], sum: b.test.second, low: b.low, high: b.high}
-	switch middle := (b.value(first.sum) + b.value(second.sum)) / 2; g.Orders[b.test.feature] {
+	middle := (b.value(first.sum) + b.value(second.sum)) / 2
+	switch g.Orders[b.test.feature] {
 	case Rising:
 		first.high, second.low = middle, middle
 	case Falling:
@@ -155,7 +166,8 @@ func (g *leafGrower) count(b *bud) {
 	features := g.features[:len(b.histogram)]
 	histogram := b.histogram[:len(features)]
 	for _, i := range b.rows {
-		d, row := g.slopes[i], g.row(i)
+		d := g.slopes[i]
+		row := g.row(i)
 		for k, f := range features {
 			cell := &histogram[k][row[f]%MaxBins]
 			*cell = cell.plus(d)
@@ -171,7 +183,8 @@ func (g *leafGrower) search(b *bud) {
 	}
 	for k := range b.histogram {
 		f := g.features[k]
-		h, bins := &b.histogram[k], len(g.Features[f].Cuts)+1
+		h := &b.histogram[k]
+		bins := len(g.Features[f].Cuts) + 1
 		switch {
 		case g.Orders[f] == Unordered:
 			g.scan(b, f, h, byValue(h, bins), 0)
@@ -213,7 +226,8 @@ func (g *leafGrower) scan(b *bud, f int, h *[MaxBins]derivatives, line []uint8, 
 	if bins != 0 {
 		second = h[GapBin]
 	}
-	order, ridge := g.Orders[f], float64(leafRidge)
+	order := g.Orders[f]
+	ridge := float64(leafRidge)
 	if order == Unordered && len(g.Features[f].Cuts) > 2 {
 		ridge += levelRidge
 	}
@@ -223,7 +237,8 @@ func (g *leafGrower) scan(b *bud, f int, h *[MaxBins]derivatives, line []uint8, 
 		only = g.anyCut(h, line)
 	}
 	for k, bin := range line {
-		second, bins = second.plus(h[bin%MaxBins]), bins|1<<(bin%MaxBins)
+		second = second.plus(h[bin%MaxBins])
+		bins |= 1 << (bin % MaxBins)
 		first := b.sum.minus(second)
 		if first.curve < leastCurve {
 			break
@@ -232,7 +247,8 @@ func (g *leafGrower) scan(b *bud, f int, h *[MaxBins]derivatives, line []uint8, 
 			continue
 		}
 		gain := first.slope*first.slope/(first.curve+ridge) + second.slope*second.slope/(second.curve+ridge) - whole
-		if gain > b.test.gain && (order == Ordered || order == Unordered || float64(order)*(b.value(second)-b.value(first)) > 0) {
+		if gain > b.test.gain &&
+			(order == Ordered || order == Unordered || float64(order)*(b.value(second)-b.value(first)) > 0) {
 			b.test = test{f, bins, second, gain}
 		}
 	}

@@ -43,7 +43,10 @@ func (m *Boosted) walk(scores []float64, bins []uint8) {
 			row := bins[i*width : (i+1)*width]
 			a, b, c, d := &t0[0], &t1[0], &t2[0], &t3[0]
 			for a.Tests|b.Tests|c.Tests|d.Tests != 0 {
-				a, b, c, d = &t0[a.next(row[a.Feature])], &t1[b.next(row[b.Feature])], &t2[c.next(row[c.Feature])], &t3[d.next(row[d.Feature])]
+				a = &t0[a.next(row[a.Feature])]
+				b = &t1[b.next(row[b.Feature])]
+				c = &t2[c.next(row[c.Feature])]
+				d = &t3[d.next(row[d.Feature])]
 			}
 			scores[i] = scores[i] + a.value() + b.value() + c.value() + d.value()
 		}

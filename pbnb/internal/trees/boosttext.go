@@ -29,7 +29,8 @@ func (t BinnedTree) MarshalText() ([]byte, error) {
 			raw = binary.LittleEndian.AppendUint32(append(raw, 0), math.Float32bits(float32(node.value())))
 			continue
 		}
-		raw, queue = binary.AppendUvarint(raw, uint64(node.Feature)+1), append(queue, node.Child, node.Child+1)
+		raw = binary.AppendUvarint(raw, uint64(node.Feature)+1)
+		queue = append(queue, node.Child, node.Child+1)
 		for turns := node.turns(); turns != 0; turns &= turns - 1 {
 			raw = append(raw, byte(bits.TrailingZeros64(turns))|more)
 		}
@@ -41,7 +42,8 @@ func (t BinnedTree) MarshalText() ([]byte, error) {
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (t *BinnedTree) UnmarshalText(text []byte) error {
 	raw, err := base64.StdEncoding.AppendDecode(nil, text)
-	r, nodes := bytes.NewReader(raw), 1
+	r := bytes.NewReader(raw)
+	nodes := 1
 	for *t = nil; err == nil && len(*t) < nodes && nodes <= math.MaxUint16; {
 		var node Node
 		if node, err = readNode(r, len(*t), nodes); !node.isLeaf() {

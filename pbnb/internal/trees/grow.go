@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A Task is what trees learn from, and how they grow.
+// A Bagging is what trees learn from, and how they grow.
 type Bagging struct {
 	Growth
 	Features *Ranked
@@ -41,8 +41,13 @@ func (t *Bagging) newGrower() *grower {
 	rows := t.Features.rows
 	return &grower{
 		Bagging: t, draws: make([]int32, rows), order: make([]int, len(t.Features.ranks)),
-		keys: make([]key, rows), spareKeys: make([]key, rows), members: make([]member, rows), spare: make([]member, rows),
-		total: make([]float64, t.Classes), lower: make([]float64, t.Classes), upper: make([]float64, t.Classes),
+		keys:      make([]key, rows),
+		spareKeys: make([]key, rows),
+		members:   make([]member, rows),
+		spare:     make([]member, rows),
+		total:     make([]float64, t.Classes),
+		lower:     make([]float64, t.Classes),
+		upper:     make([]float64, t.Classes),
 	}
 }
 
@@ -50,7 +55,8 @@ func (t *Bagging) newGrower() *grower {
 // that lowers the Gini impurity most, and nodes are split until they are pure
 // or too small (Breiman, "Random Forests").
 func (g *grower) growTree(rng *rand.Rand) Tree {
-	g.rng, g.tree = rng, Tree{g.tree.Feature[:0], g.tree.Value[:0], g.tree.Upper[:0]}
+	g.rng = rng
+	g.tree = Tree{g.tree.Feature[:0], g.tree.Value[:0], g.tree.Upper[:0]}
 	for j := range g.order {
 		g.order[j] = j
 	}
@@ -95,7 +101,9 @@ func (g *grower) grow(node []member) {
 	}
 	values := g.Features.values[best.feature]
 	test := g.tree.Add(best.feature, between(values[best.below], values[best.above]))
-	ranks, lower, upper := g.Features.ranks[best.feature], node[:0], g.spare[:0]
+	ranks := g.Features.ranks[best.feature]
+	lower := node[:0]
+	upper := g.spare[:0]
 	for _, m := range node {
 		if ranks[m.row] <= best.below {
 			lower = append(lower, m)

@@ -27,7 +27,8 @@ func CheckRows(x [][]float64, features int) error {
 		}
 		for j, v := range row {
 			if math.Abs(v) >= math.MaxFloat64 {
-				return fmt.Errorf("row %d, feature %d is %g: want a finite number, or NaN where it is missing", i+1, j+1, v)
+				return fmt.Errorf("row %d, feature %d is %g: want a finite number, or NaN where it is missing",
+					i+1, j+1, v)
 			}
 		}
 	}

@@ -57,7 +57,8 @@ func (t *Tree) Output(row []float64) float64 {
 func (t *Tree) Check(features int) error {
 	n := len(t.Value)
 	if n == 0 || len(t.Feature) != n || len(t.Upper) != n {
-		return fmt.Errorf("%d features, %d values and %d children: want one of each per node, and at least one node", len(t.Feature), n, len(t.Upper))
+		return fmt.Errorf("%d features, %d values and %d children: want one of each per node, and at least one node",
+			len(t.Feature), n, len(t.Upper))
 	}
 	var waiting []int32 // Upper children whose lower sibling is still being read.
 	for i, f := range t.Feature {

@@ -32,8 +32,10 @@ func (f Features) mapper(height, width int) (int, func(dst []float32, image plan
 			squareRoots(dst)
 		}, nil
 	case WideGradients:
-		fine, second := histogram{cells: 14, orientations: 8}, histogram{cells: 5, orientations: 8}
-		upright, maps := newPlane(height, width), make([]float32, fine.size())
+		fine := histogram{cells: 14, orientations: 8}
+		second := histogram{cells: 5, orientations: 8}
+		upright := newPlane(height, width)
+		maps := make([]float32, fine.size())
 		return coarse.size() + fine.orientations*second.size(), func(dst []float32, image plane) {
 			upright.deskew(image)
 			coarse.add(dst, upright)

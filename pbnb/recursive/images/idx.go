@@ -38,7 +38,8 @@ func readIDX(r io.Reader, limit int) (dims []int, data []byte, err error) {
 		return nil, nil, damaged(fmt.Sprintf("after %d of its %d bytes of data", len(data), size), err)
 	}
 	if len(data) > size {
-		return nil, nil, fmt.Errorf("the file goes on past the %d bytes that its dimensions %v call for: it may be damaged, or two files joined", size, dims)
+		return nil, nil, fmt.Errorf("the file goes on past the %d bytes that its dimensions %v call for: "+
+			"it may be damaged, or two files joined", size, dims)
 	}
 	return dims, data, nil
 }
@@ -50,10 +51,12 @@ func readHeader(r io.Reader, limit int) (dims []int, size int, err error) {
 	}
 	otherTypes := map[byte]string{0x09: "signed bytes", 0x0b: "int16", 0x0c: "int32", 0x0d: "float32", 0x0e: "float64"}
 	if magic[0] != 0 || magic[1] != 0 || magic[3] == 0 || magic[2] != 0x08 && otherTypes[magic[2]] == "" {
-		return nil, 0, fmt.Errorf("not an IDX file: it starts with % x, where 00 00 08 and a number of dimensions belong", magic)
+		return nil, 0, fmt.Errorf("not an IDX file: "+
+			"it starts with % x, where 00 00 08 and a number of dimensions belong", magic)
 	}
 	if magic[2] != 0x08 {
-		return nil, 0, fmt.Errorf("the file holds %s: only unsigned bytes are read, so convert it, or use recursive.NewSample", otherTypes[magic[2]])
+		return nil, 0, fmt.Errorf("the file holds %s: "+
+			"only unsigned bytes are read, so convert it, or use recursive.NewSample", otherTypes[magic[2]])
 	}
 	declared := make([]uint32, magic[3])
 	if err := binary.Read(r, binary.BigEndian, declared); err != nil {
@@ -65,7 +68,8 @@ func readHeader(r io.Reader, limit int) (dims []int, size int, err error) {
 			return nil, 0, fmt.Errorf("the dimensions are %v: the file holds nothing", declared)
 		}
 		if uint64(size)*uint64(d) > uint64(limit) {
-			return nil, 0, fmt.Errorf("the dimensions %v call for more than the limit of %d bytes: the header may be damaged; otherwise split the file", declared, limit)
+			return nil, 0, fmt.Errorf("the dimensions %v call for more than the limit of %d bytes: "+
+				"the header may be damaged; otherwise split the file", declared, limit)
 		}
 		size *= int(d)
 		dims = append(dims, int(d))

@@ -36,9 +36,16 @@ func readSet(imagePath, labelPath string) (*Set, error) {
 		return nil, err
 	}
 	if len(labels) != dims[0] {
-		return nil, fmt.Errorf("images: %s has %d images and %s has %d labels: want files that belong together", imagePath, dims[0], labelPath, len(labels))
+		return nil, fmt.Errorf("images: %s has %d images and %s has %d labels: want files that belong together",
+			imagePath, dims[0], labelPath, len(labels))
 	}
-	set := &Set{Height: dims[1], Width: dims[2], Pixels: pixels, Labels: make([]int, len(labels)), Classes: int(slices.Max(labels)) + 1}
+	set := &Set{
+		Height:  dims[1],
+		Width:   dims[2],
+		Pixels:  pixels,
+		Labels:  make([]int, len(labels)),
+		Classes: int(slices.Max(labels)) + 1,
+	}
 	for i, label := range labels {
 		set.Labels[i] = int(label)
 	}
@@ -82,7 +89,8 @@ func readFile(path string, rank int, what string) (dims []int, data []byte, err 
 		return nil, nil, fmt.Errorf("images: %s: %w", path, err)
 	}
 	if len(dims) != rank {
-		return nil, nil, fmt.Errorf("images: %s has the dimensions %v, and %s need %d: check that each file has its right name", path, dims, what, rank)
+		return nil, nil, fmt.Errorf("images: %s has the dimensions %v, and %s need %d: "+
+			"check that each file has its right name", path, dims, what, rank)
 	}
 	return dims, data, nil
 }
@@ -95,11 +103,13 @@ func (s *Set) Sample(ctx context.Context, features Features) (*recursive.Sample,
 		return nil, errors.New("images: Sample: the set or the context is nil: use Read and context.Background")
 	}
 	if s.Height < 1 || s.Width < 1 || s.Height > maxSide || s.Width > maxSide {
-		return nil, fmt.Errorf("images: Sample: the images are %d by %d: want sides of 1 to %d pixels", s.Height, s.Width, maxSide)
+		return nil, fmt.Errorf("images: Sample: the images are %d by %d: want sides of 1 to %d pixels",
+			s.Height, s.Width, maxSide)
 	}
 	size := s.Height * s.Width
 	if len(s.Pixels) != len(s.Labels)*size {
-		return nil, fmt.Errorf("images: Sample: %d pixels for %d labels: want %d for each", len(s.Pixels), len(s.Labels), size)
+		return nil, fmt.Errorf("images: Sample: %d pixels for %d labels: want %d for each",
+			len(s.Pixels), len(s.Labels), size)
 	}
 	width, apply, err := features.mapper(s.Height, s.Width)
 	if err != nil {

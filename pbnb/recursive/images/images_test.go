@@ -93,7 +93,8 @@ func TestDeskewStandsADiagonalUpright(t *testing.T) {
 	for i := range 5 {
 		slanted.at[i*9+i+1], want.at[(i+1)*9+4] = 1, 1
 	}
-	if upright.deskew(slanted); !slices.Equal(upright.at, want.at) {
+	upright.deskew(slanted)
+	if !slices.Equal(upright.at, want.at) {
 		t.Errorf("got %v", upright.at)
 	}
 }

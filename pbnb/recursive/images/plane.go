@@ -22,7 +22,8 @@ func (p plane) get(y, x int) float32 {
 func (p plane) between(y, x float64) float32 {
 	top, left := math.Floor(y), math.Floor(x)
 	i, j, down, right := int(top), int(left), float32(y-top), float32(x-left)
-	return float32((1-down)*(float32((1-right)*p.get(i, j))+float32(right*p.get(i, j+1)))) + float32(down*(float32((1-right)*p.get(i+1, j))+float32(right*p.get(i+1, j+1))))
+	return float32((1-down)*(float32((1-right)*p.get(i, j))+float32(right*p.get(i, j+1)))) +
+		float32(down*(float32((1-right)*p.get(i+1, j))+float32(right*p.get(i+1, j+1))))
 }
 
 // deskew shears and shifts src so that its ink is upright and centred.
@@ -30,7 +31,11 @@ func (p plane) deskew(src plane) {
 	var mass, my, mx, myy, mxy float64
 	for i, v := range src.at {
 		y, x, ink := float64(i/src.width), float64(i%src.width), float64(v)
-		mass, my, mx, myy, mxy = mass+ink, my+float64(ink*y), mx+float64(ink*x), myy+float64(ink*y*y), mxy+float64(ink*x*y)
+		mass += ink
+		my += float64(ink * y)
+		mx += float64(ink * x)
+		myy += float64(ink * y * y)
+		mxy += float64(ink * x * y)
 	}
 	if mass == 0 {
 		clear(p.at)
@@ -42,7 +47,8 @@ func (p plane) deskew(src plane) {
 		slant = (mxy/mass - float64(mx*my)) / spread
 	}
 	for i := range p.at {
-		y, x := float64(i/p.width)-float64(float64(p.height-1)/2), float64(i%p.width)-float64(float64(p.width-1)/2)
+		y := float64(i/p.width) - float64(float64(p.height-1)/2)
+		x := float64(i%p.width) - float64(float64(p.width-1)/2)
 		p.at[i] = src.between(my+y, mx+x+float64(slant*y))
 	}
 }
@@ -85,7 +91,8 @@ func (h histogram) add(dst []float32, p plane) {
 				continue
 			}
 			turn := (math.Atan2(dy, dx)/(2*math.Pi) + 1) * float64(h.orientations)
-			length, part := float32(math.Sqrt(float64(dx*dx)+float64(dy*dy))), float32(turn-math.Floor(turn))
+			length := float32(math.Sqrt(float64(dx*dx) + float64(dy*dy)))
+			part := float32(turn - math.Floor(turn))
 			first := dst[int(turn)%h.orientations*h.cells*h.cells:]
 			second := dst[(int(turn)+1)%h.orientations*h.cells*h.cells:]
 			left, right := h.cellOf(x, p.width)

@@ -116,7 +116,8 @@ func (p page) expect(script string) {
 	p.t.Helper()
 	var faults []string
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(200 * time.Millisecond) {
-		if faults = evaluate[[]string](p, script); len(faults) == 0 {
+		faults = evaluate[[]string](p, script)
+		if len(faults) == 0 {
 			return
 		}
 	}

@@ -34,7 +34,8 @@ func notebook(t *testing.T, values []any) (path string) {
 		cells = append(cells, object{"cell_type": "code", "execution_count": i + 1, "metadata": object{}, "source": "", "outputs": outputs})
 	}
 	data, err := json.Marshal(object{"nbformat": 4, "nbformat_minor": 4, "metadata": object{}, "cells": cells})
-	if path = filepath.Join(t.TempDir(), "shown.ipynb"); err == nil {
+	path = filepath.Join(t.TempDir(), "shown.ipynb")
+	if err == nil {
 		err = os.WriteFile(path, data, 0o600)
 	}
 	if err != nil {

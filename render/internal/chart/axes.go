@@ -35,7 +35,8 @@ func (p *panel) placeValues() {
 		for i, v := range values {
 			values[i] = p.nameRoom(2).fit(v)
 		}
-		p.right, p.values = 16, values
+		p.right = 16
+		p.values = values
 	}
 }
 
@@ -59,7 +60,8 @@ func (p *panel) naturalHeight() float64 {
 	lines := max(1, min(int((maxHeight/n-5)/leading)-lineCount(p.values...), nameLines))
 	row := float64((lineCount(p.nameRoom(lines).fitAll(p.Y.Categories)...)+lineCount(p.values...))*leading + 5)
 	if !(given > 0) {
-		given, row = 0, max(row, min(150/n, 34))
+		given = 0
+		row = max(row, min(150/n, 34))
 		for _, m := range p.Marks {
 			if bars, ok := m.(Bars); ok {
 				row = max(row, 17*float64(len(bars.Series)))
@@ -133,7 +135,8 @@ func (p *panel) placeXNumbers() {
 func (p *panel) xTicksCrowd() bool {
 	for i := 1; i < len(p.x.ticks); i++ {
 		a, b := p.x.ticks[i-1], p.x.ticks[i]
-		if (b.At-a.At)/(p.x.hi-p.x.lo)*p.plotWidth() < (textWidth(a.Label, tickSize)+textWidth(b.Label, tickSize))/2+10 {
+		apart := (b.At - a.At) / (p.x.hi - p.x.lo) * p.plotWidth()
+		if apart < (textWidth(a.Label, tickSize)+textWidth(b.Label, tickSize))/2+10 {
 			return true
 		}
 	}
@@ -147,7 +150,8 @@ func (p *panel) widenForTexts() {
 			if l.kind != texts || l.inMargin() || l.anchor[0] == 0 {
 				continue
 			}
-			share, at := min((textWidth(l.labels[0], tickSize)+6)/p.plotWidth(), 0.4), l.paths[0][0][0]
+			share := min((textWidth(l.labels[0], tickSize)+6)/p.plotWidth(), 0.4)
+			at := l.paths[0][0][0]
 			if l.anchor[0] > 0 {
 				p.x.hi = max(p.x.hi, p.x.lo+(at-p.x.lo)/(1-share))
 			} else {
@@ -161,15 +165,19 @@ func (p *panel) widenForTexts() {
 // turns them as little as keeps them apart.
 func (p *panel) placeXNames() {
 	n := float64(len(p.X.Categories))
-	level, fits := room{tickSize, p.plotWidth()/n - 6, 2}, true
+	level := room{tickSize, p.plotWidth()/n - 6, 2}
+	fits := true
 	labels := make([]string, len(p.X.Categories))
 	for i, name := range p.X.Categories {
 		label, ok := level.take(Plain(name))
 		labels[i] = label
-		fits = fits && ok && !slices.ContainsFunc(words(name), func(w string) bool { return textWidth(strings.TrimSpace(w), tickSize) > level.width })
+		fits = fits && ok && !slices.ContainsFunc(words(name), func(w string) bool {
+			return textWidth(strings.TrimSpace(w), tickSize) > level.width
+		})
 	}
 	if fits {
-		p.x.ticks, p.bottom = categoryTicks(labels, n), oneLine+leading*float64(max(lineCount(labels...)-1, 0))
+		p.x.ticks = categoryTicks(labels, n)
+		p.bottom = oneLine + leading*float64(max(lineCount(labels...)-1, 0))
 		return
 	}
 	labels = room{tickSize, 130, 1}.fitAll(p.X.Categories)

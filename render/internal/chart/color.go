@@ -63,5 +63,10 @@ var heatSteps = [...]shades{
 func hex(rgb uint32) string { return fmt.Sprintf("#%06x", rgb) }
 
 func nrgba(rgb uint32, opacity float64) color.NRGBA {
-	return color.NRGBA{R: uint8(rgb >> 16 & 0xff), G: uint8(rgb >> 8 & 0xff), B: uint8(rgb & 0xff), A: uint8(255 * opacity)}
+	return color.NRGBA{
+		R: uint8(rgb >> 16 & 0xff),
+		G: uint8(rgb >> 8 & 0xff),
+		B: uint8(rgb & 0xff),
+		A: uint8(255 * opacity),
+	}
 }

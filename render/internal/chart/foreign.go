@@ -34,8 +34,16 @@ func PlotPicture(p Plot) (picture Picture, err error) {
 			return picture, fmt.Errorf("gonum/plot cannot draw this plot: %w", err)
 		}
 	}
-	withFallbacks := strings.NewReplacer("font-family:Liberation Serif;", "font-family:Liberation Serif,Times New Roman,serif;", "font-family:Liberation Sans;", "font-family:"+fontStack+";")
-	return Picture{Alt: "A plot made with gonum/plot.", Width: width, SVG: []byte(withFallbacks.Replace(svg.String())), PNG: png.Bytes}, nil
+	withFallbacks := strings.NewReplacer(
+		"font-family:Liberation Serif;", "font-family:Liberation Serif,Times New Roman,serif;",
+		"font-family:Liberation Sans;", "font-family:"+fontStack+";",
+	)
+	return Picture{
+		Alt:   "A plot made with gonum/plot.",
+		Width: width,
+		SVG:   []byte(withFallbacks.Replace(svg.String())),
+		PNG:   png.Bytes,
+	}, nil
 }
 
 // An EChart is a chart of go-echarts.
@@ -49,11 +57,16 @@ type EChart interface {
 func EChartPicture(c EChart) (picture Picture, err error) {
 	defer func() {
 		if r := recover(); r != nil { // As with a chart that no constructor made.
-			err = fmt.Errorf("go-echarts cannot describe this chart: %v: make it with a function such as charts.NewBar", r)
+			err = fmt.Errorf("go-echarts cannot describe this chart: %v: make it with a function such as charts.NewBar",
+				r)
 		}
 	}()
 	c.Validate()
-	live, err := json.Marshal(map[string]any{"option": c.JSON(), "height": 400, "pages": []livePage{{Width: pageWidth}}})
+	live, err := json.Marshal(map[string]any{
+		"option": c.JSON(),
+		"height": 400,
+		"pages":  []livePage{{Width: pageWidth}},
+	})
 	if err != nil {
 		return picture, fmt.Errorf("go-echarts cannot describe this chart: %w: write a missing value as \"-\"", err)
 	}

@@ -4,7 +4,9 @@ import "slices"
 
 // greySteps stands for heatSteps in print. It darkens throughout, with a jump at
 // one half, and stays apart from the white of a blank and the black of a point.
-var greySteps = [len(heatSteps)]uint32{0xf5f5f5, 0xf0f0f0, 0xebebeb, 0xe6e6e6, 0xe1e1e1, 0xd3d3d3, 0xcdcdcd, 0xc7c7c7, 0xc1c1c1, 0xbbbbbb}
+var greySteps = [len(heatSteps)]uint32{
+	0xf5f5f5, 0xf0f0f0, 0xebebeb, 0xe6e6e6, 0xe1e1e1, 0xd3d3d3, 0xcdcdcd, 0xc7c7c7, 0xc1c1c1, 0xbbbbbb,
+}
 
 // greyOf returns the grey that is as bright as a colour.
 func greyOf(rgb uint32) uint32 {
@@ -23,12 +25,20 @@ var (
 
 	solidLooks = []look{
 		{tone: Ink}, {tone: slate}, {tone: Ink, dashes: dashDot}, {tone: Ink, dashes: longDash},
-		{tone: slate, dashes: dashDot}, {tone: slate, dashes: longDash}, {tone: Ink, dashes: []float64{9, 2, 2, 2, 2, 2}}, {tone: slate, dashes: []float64{9, 2, 2, 2, 2, 2}},
+		{tone: slate, dashes: dashDot}, {tone: slate, dashes: longDash},
+		{tone: Ink, dashes: []float64{9, 2, 2, 2, 2, 2}}, {tone: slate, dashes: []float64{9, 2, 2, 2, 2, 2}},
 	}
-	dashedLooks = []look{{tone: Ink, dashes: dashes}, {tone: Ink, dashes: dotted}, {tone: slate, dashes: dashes}, {tone: slate, dashes: dotted}, {tone: Ink, dashes: []float64{3, 6}}}
-	pointLooks  = []look{
+	dashedLooks = []look{
+		{tone: Ink, dashes: dashes},
+		{tone: Ink, dashes: dotted},
+		{tone: slate, dashes: dashes},
+		{tone: slate, dashes: dotted},
+		{tone: Ink, dashes: []float64{3, 6}},
+	}
+	pointLooks = []look{
 		{tone: Ink}, {tone: slate, shape: Triangle}, {tone: Ink, shape: Diamond}, {tone: slate},
-		{tone: Ink, shape: Triangle}, {tone: slate, shape: Diamond}, {tone: Ink, shape: Cross}, {tone: slate, shape: Cross},
+		{tone: Ink, shape: Triangle}, {tone: slate, shape: Diamond}, {tone: Ink, shape: Cross},
+		{tone: slate, shape: Cross},
 	}
 	toneLooks = []look{{tone: Ink}, {tone: slate}, {tone: silver}}
 	barLooks  = []look{{tone: slate}, {tone: Ink}, {tone: faint}, {tone: muted}}
@@ -57,12 +67,15 @@ func (g greyStyles) apply(m Mark, layers []layer) {
 			if l.kind != areas {
 				continue
 			}
-			if style.tone = silver; l.color != Grey {
+			style.tone = silver
+			if l.color != Grey {
 				style = g.look("bars", l.color, barLooks)
 			}
 		case Points:
-			if style = g.pointLook(m.Color, m.Shape); m.Shape == Dot && l.opacity < 1 && style.shape == Dot {
-				style.tone = map[Color]Color{Ink: slate, slate: Ink}[style.tone] // In a crowd, black dots would hide the other shapes.
+			style = g.pointLook(m.Color, m.Shape)
+			if m.Shape == Dot && l.opacity < 1 && style.shape == Dot {
+				// In a crowd, black dots would hide the other shapes.
+				style.tone = map[Color]Color{Ink: slate, slate: Ink}[style.tone]
 			}
 		case Intervals: // Dashes and a hollow dot keep their meaning.
 			style = g.pointLook(m.Color, layers[3].shape)

@@ -63,7 +63,8 @@ func (f *field) markBlanks() {
 				sum, n = sum+near, n+1
 			}
 		}
-		f.blank[k], filled[k] = true, sum/max(n, 1)
+		f.blank[k] = true
+		filled[k] = sum / max(n, 1)
 	}
 	f.z = filled
 }
@@ -95,9 +96,11 @@ func nodes(values []float64, s *scale) (positions []float64, source []int) {
 		case len(values) == 1:
 			return []float64{s.lo, s.hi}, []int{0, 0}
 		case s.categorical():
-			positions, source = append(positions, p-0.5, p+0.5), append(source, i, i)
+			positions = append(positions, p-0.5, p+0.5)
+			source = append(source, i, i)
 		default:
-			positions, source = append(positions, p), append(source, i)
+			positions = append(positions, p)
+			source = append(source, i)
 		}
 	}
 	return positions, source
@@ -137,7 +140,8 @@ func (f *field) contour(level float64, closed bool) [][]point {
 				for !above[(exit+1)%4] {
 					exit = (exit + 1) % 4
 				}
-				next[sides[k]], entered[sides[exit]] = sides[exit], true
+				next[sides[k]] = sides[exit]
+				entered[sides[exit]] = true
 				starts = append(starts, sides[k])
 			}
 		}
@@ -149,7 +153,8 @@ func (f *field) contour(level float64, closed bool) [][]point {
 		var path []point
 		for to, ok := next[e]; ok; to, ok = next[e] {
 			delete(next, e)
-			path, e = appendCorner(path, f.crossing(e, level)), to
+			path = appendCorner(path, f.crossing(e, level))
+			e = to
 		}
 		if path != nil {
 			paths = append(paths, appendCorner(path, f.crossing(e, level)))

@@ -81,7 +81,8 @@ func Library() string {
 	w := gzip.NewWriter(&packed)
 	// Exported notebooks load RequireJS, to which ECharts would hand itself.
 	// Local exports, module and define make it hand itself to us.
-	_, _ = fmt.Fprintf(w, "(function(){var exports={},module={exports:exports},define;\n%s\n;(%s)(exports,%s,%s)})()", echartsSource, liveSource, themes(), shelf())
+	_, _ = fmt.Fprintf(w, "(function(){var exports={},module={exports:exports},define;\n%s\n;(%s)(exports,%s,%s)})()",
+		echartsSource, liveSource, themes(), shelf())
 	_ = w.Close() // Writing to memory cannot fail.
 	return `/* ` + LibraryName + `, copyright The Apache Software Foundation, under the Apache License 2.0
 (https://www.apache.org/licenses/LICENSE-2.0), and pbnb's script for it; both gzipped. */

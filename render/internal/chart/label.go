@@ -15,11 +15,14 @@ const longestName = 400
 // "late_12m" or "LatePayments", between its parts. Joined, they give s again.
 func words(s string) []string {
 	var parts []string
-	start, last := 0, rune(0)
+	start := 0
+	last := rune(0)
 	for i, r := range s {
-		if r != ' ' && (last == ' ' || strings.ContainsRune("_/", last) || unicode.IsLower(last) && unicode.IsUpper(r) ||
+		if r != ' ' && (last == ' ' || strings.ContainsRune("_/", last) ||
+			unicode.IsLower(last) && unicode.IsUpper(r) ||
 			unicode.IsLetter(r) && strings.ContainsRune(".-", last)) {
-			parts, start = append(parts, s[start:i]), i
+			parts = append(parts, s[start:i])
+			start = i
 		}
 		last = r
 	}
@@ -34,7 +37,8 @@ func Lines(s string, width float64, measure func(string) float64) []string {
 	line := ""
 	place := func(part string) {
 		if line != "" && !fits(line+part) {
-			lines, line = append(lines, strings.TrimRight(line, " ")), ""
+			lines = append(lines, strings.TrimRight(line, " "))
+			line = ""
 		}
 		line += part
 	}
@@ -90,7 +94,8 @@ func (r room) fit(name string) string { return r.fitAll([]string{name})[0] }
 // which differ. A name that is too long loses the words that it shares with most
 // others. Where that is not enough, labels are numbered.
 func (r room) fitAll(names []string) []string {
-	split, shared := make([][]string, len(names)), map[string]int{}
+	split := make([][]string, len(names))
+	shared := map[string]int{}
 	for i, name := range names {
 		runes := []rune(Plain(name))
 		if len(runes) > longestName {
@@ -101,7 +106,9 @@ func (r room) fitAll(names []string) []string {
 			shared[word]++
 		}
 	}
-	labels, owner, clash := make([]string, len(names)), map[string]string{}, map[string]bool{}
+	labels := make([]string, len(names))
+	owner := map[string]string{}
+	clash := map[string]bool{}
 	for i, name := range names {
 		labels[i] = r.abridge(split[i], shared)
 		if other, taken := owner[labels[i]]; taken && other != name {
@@ -130,7 +137,8 @@ func (r room) abridge(words []string, shared map[string]int) string {
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(shared[words[b]], shared[words[a]]), cmp.Compare(inside(b), inside(a)))
 	})
-	dropped, text := make([]bool, len(words)), ""
+	dropped := make([]bool, len(words))
+	text := ""
 	for _, next := range order {
 		var b strings.Builder
 		for i, word := range words {

@@ -74,7 +74,9 @@ func (l *Layout) Height() float64 { return l.height }
 // arranged places the panels on a page of some width, with their plots stretched
 // in height by a factor.
 func (l Layout) arranged(width, stretch float64) *Layout {
-	l.width, l.height, l.panels = width, 0, nil
+	l.width = width
+	l.height = 0
+	l.panels = nil
 	for _, p := range l.content {
 		p.x, p.y = new(*p.x), new(*p.y)
 		l.panels = append(l.panels, &p)
@@ -132,7 +134,8 @@ const plotGap = 8
 
 // placeRow gives panels one height, and places their Y axes.
 func placeRow(row []*panel, stretch float64) {
-	plotHeight, heading := 0.0, 0.0
+	plotHeight := 0.0
+	heading := 0.0
 	for _, p := range row {
 		p.placeValues()
 		plotHeight = max(plotHeight, math.Ceil(stretch*p.naturalHeight()), p.leastHeight())
@@ -141,7 +144,8 @@ func placeRow(row []*panel, stretch float64) {
 		}
 	}
 	for _, p := range row {
-		p.top, p.plotHeight = heading+plotGap, plotHeight
+		p.top = heading + plotGap
+		p.plotHeight = plotHeight
 		p.placeY()
 	}
 }
@@ -151,7 +155,8 @@ func placeRow(row []*panel, stretch float64) {
 func (p *panel) alignWith(all []*panel) {
 	for _, q := range all {
 		left, right := max(p.left, q.left), max(p.right, q.right)
-		if q.boxLeft == p.boxLeft && q.boxWidth == p.boxWidth && q.y.categorical() == p.y.categorical() && left+right <= marginShare*p.boxWidth {
+		if q.boxLeft == p.boxLeft && q.boxWidth == p.boxWidth && q.y.categorical() == p.y.categorical() &&
+			left+right <= marginShare*p.boxWidth {
 			p.left, p.right = left, right
 		}
 	}
@@ -171,7 +176,8 @@ func newPanel(d Panel, grey bool) panel {
 	}
 	p.x.settle()
 	p.y.settle()
-	lowered, styles := make([][]layer, len(groups)), greyStyles{}
+	lowered := make([][]layer, len(groups))
+	styles := greyStyles{}
 	for i, marks := range slices.Backward(groups) { // A frame's boundary has the first choice of style.
 		for _, m := range marks {
 			layers := m.layers(p.x, p.y)

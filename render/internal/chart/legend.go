@@ -45,7 +45,9 @@ func (p *panel) gatherKeys() {
 		}
 		i := slices.Index(names, l.name)
 		if i < 0 {
-			i, names, p.keys = len(names), append(names, l.name), append(p.keys, key{name: l.name})
+			i = len(names)
+			names = append(names, l.name)
+			p.keys = append(p.keys, key{name: l.name})
 		}
 		if l.shape != uprightCap && l.shape != flatCap {
 			p.keys[i].layers = append(p.keys[i].layers, l)
@@ -66,7 +68,8 @@ func (p *panel) placeKeys() {
 	p.gatherKeys()
 	total, widest := 0.0, 0.0
 	for _, k := range p.keys {
-		total, widest = total+k.width()+16, max(widest, k.width())
+		total = total + k.width() + 16
+		widest = max(widest, k.width())
 	}
 	indent := p.left
 	if total-16 > p.boxWidth-indent && (p.y.categorical() || widest > p.boxWidth-indent) {

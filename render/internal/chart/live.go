@@ -110,13 +110,28 @@ func (s *scale) coordinate(p float64) json.Number {
 }
 
 func (s *scale) live() liveAxis {
-	return liveAxis{Title: Plain(s.Title), Categories: s.Categories, Log: s.Log, Percent: s.Percent, Years: years(s.lo, s.hi)}
+	return liveAxis{
+		Title:      Plain(s.Title),
+		Categories: s.Categories,
+		Log:        s.Log,
+		Percent:    s.Percent,
+		Years:      years(s.lo, s.hi),
+	}
 }
 
 func (s *scale) ruler(gap, tilt float64) liveRuler {
-	r := liveRuler{Name: s.Title, Gap: gap - s.titleDepth(), Min: s.coordinate(s.lo), Max: s.coordinate(s.hi), Tilt: tilt, Ticks: []json.Number{}, Labels: []string{}}
+	r := liveRuler{
+		Name:   s.Title,
+		Gap:    gap - s.titleDepth(),
+		Min:    s.coordinate(s.lo),
+		Max:    s.coordinate(s.hi),
+		Tilt:   tilt,
+		Ticks:  []json.Number{},
+		Labels: []string{},
+	}
 	for _, t := range s.ticks {
-		r.Ticks, r.Labels = append(r.Ticks, s.coordinate(t.At)), append(r.Labels, t.Label)
+		r.Ticks = append(r.Ticks, s.coordinate(t.At))
+		r.Labels = append(r.Labels, t.Label)
 	}
 	return r
 }
@@ -139,7 +154,11 @@ func (l *Layout) page() livePage {
 	page := livePage{Width: l.width}
 	for _, p := range l.panels {
 		box := liveBox{
-			Half: p.boxWidth < l.width, Title: p.heading, Heading: p.top - plotGap, Height: plotGap + p.plotHeight + p.bottom, Merged: p.values != nil,
+			Half:    p.boxWidth < l.width,
+			Title:   p.heading,
+			Heading: p.top - plotGap,
+			Height:  plotGap + p.plotHeight + p.bottom,
+			Merged:  p.values != nil,
 			Margins: [4]float64{plotGap, p.right, p.bottom, p.left},
 			X:       p.x.ruler(p.bottom+3, p.tilt), Y: p.y.ruler(p.left+4, 0),
 		}

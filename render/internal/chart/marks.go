@@ -67,7 +67,8 @@ func runs(xs, ys []float64, x, y *scale) [][]point {
 		if p := (point{x.clamped(xs[i]), y.clamped(ys[i])}); p.placed() {
 			run = append(run, p)
 		} else if len(run) > 0 {
-			all, run = append(all, thin(run, limit)), nil
+			all = append(all, thin(run, limit))
+			run = nil
 		}
 	}
 	if len(run) > 0 {
@@ -235,7 +236,8 @@ func (m Bars) layers(x, y *scale) []layer {
 		if math.IsNaN(head) || near >= far {
 			return
 		}
-		b, value := &bars[s], values.label(v)
+		b := &bars[s]
+		value := values.label(v)
 		b.paths = append(b.paths, []point{at(near, foot), at(near, head), at(far, head), at(far, foot)})
 		b.labels = append(b.labels, along.label(float64(i))+"\n"+prefix(b.name)+value)
 		if m.Labels {
@@ -297,13 +299,15 @@ func (m Intervals) layers(x, y *scale) []layer {
 				continue // A distribution's quantiles are no limits, and get no caps.
 			}
 			if values.contains(values.position(v)) {
-				mark.paths[0], mark.labels = append(mark.paths[0], p), append(mark.labels, tip)
+				mark.paths[0] = append(mark.paths[0], p)
+				mark.labels = append(mark.labels, tip)
 			}
 		}
 		if len(span) > 1 {
 			lines.paths = append(lines.paths, span)
 		}
-		if from, to := at(a, values.clamped(r.InnerLow)), at(a, values.clamped(r.InnerHigh)); r.InnerLow < r.InnerHigh && from.placed() && to.placed() {
+		from, to := at(a, values.clamped(r.InnerLow)), at(a, values.clamped(r.InnerHigh))
+		if r.InnerLow < r.InnerHigh && from.placed() && to.placed() {
 			inner.paths = append(inner.paths, []point{from, to})
 			dots.shape, dots.size = Ring, 7
 		}
@@ -353,7 +357,10 @@ func (m Rug) layers(x, y *scale) []layer {
 	for _, p := range slices.Compact(slices.Clone(drawn)) {
 		first, _ := slices.BinarySearch(drawn, p)
 		next, _ := slices.BinarySearch(drawn, math.Nextafter(p, math.Inf(1)))
-		ticks.paths = append(ticks.paths, []point{{p, foot}, {p, foot + up*(0.03+0.3*float64(next-first-1)/float64(n))}})
+		ticks.paths = append(ticks.paths, []point{
+			{p, foot},
+			{p, foot + up*(0.03+0.3*float64(next-first-1)/float64(n))},
+		})
 	}
 	return []layer{ticks}
 }

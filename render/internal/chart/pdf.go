@@ -25,7 +25,11 @@ func (l *Layout) PDF() ([]byte, error) {
 	doc.SetCreationDate(time.Unix(0, 0).UTC())
 	doc.SetModificationDate(time.Unix(0, 0).UTC())
 	doc.AddPage()
-	l.paint(&pen{canvas: &pdfCanvas{doc: doc, height: float64(height), fonts: map[string]bool{}}, zoom: printZoom, cubics: true})
+	l.paint(&pen{
+		canvas: &pdfCanvas{doc: doc, height: float64(height), fonts: map[string]bool{}},
+		zoom:   printZoom,
+		cubics: true,
+	})
 	var b bytes.Buffer
 	if err := doc.Output(&b); err != nil {
 		return nil, fmt.Errorf("drawing a PDF: %w", err)

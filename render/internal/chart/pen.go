@@ -191,7 +191,8 @@ func (p *pen) text(s string, c Color, size float64, anchor point, before, degree
 	lines := strings.Split(s, "\n")
 	for i, line := range lines {
 		rise := leading*(float64(len(lines)-1)/2-float64(i)) - 0.35*size
-		start, width := origin.Add(vg.Point{Y: vg.Length(rise * p.zoom)}), textWidth(line, size)*p.zoom
+		start := origin.Add(vg.Point{Y: vg.Length(rise * p.zoom)})
+		width := textWidth(line, size) * p.zoom
 		if !p.anchored {
 			start.X -= vg.Length(before * width)
 		}

@@ -117,7 +117,8 @@ func (s *scale) numberTicks(n float64) []tick {
 }
 
 func (s *scale) decadeTicks(n float64) []tick {
-	multiples, span := []float64{1}, s.hi-s.lo
+	multiples := []float64{1}
+	span := s.hi - s.lo
 	if 3*span <= n+1 {
 		multiples = []float64{1, 2, 5}
 	} else if 2*span <= n+1 {

@@ -40,7 +40,8 @@ func (l *Layout) svg(zoom float64, pinned bool) []byte {
 
 	// The canvas has no way to set a title, a fallback font or an alignment.
 	// Users' text cannot match these patterns: its quotes and brackets are escaped.
-	svg := strings.ReplaceAll(drawn.String(), `"font-family:Liberation Sans;font-variant:normal;`, `"font-family:`+fontStack+";")
+	svg := strings.ReplaceAll(drawn.String(), `"font-family:Liberation Sans;font-variant:normal;`,
+		`"font-family:`+fontStack+";")
 	svg = strings.Replace(svg, "<g ", "<title>"+html.EscapeString(l.chart.Description())+"</title>\n<g ", 1)
 	pieces := strings.Split(svg, "<text ")
 	b := bytes.NewBufferString(pieces[0])
@@ -77,7 +78,8 @@ func (l *Layout) size(zoom float64) (width, height vg.Length) {
 }
 
 func (l *Layout) paint(p *pen) {
-	p.height, p.grey = l.height, l.chart.Grey
+	p.height = l.height
+	p.grey = l.chart.Grey
 	p.ink(palette[paper].light, 1)
 	p.fill(rectangle(0, 0, l.width, l.height))
 	p.text(l.notice, muted, labelSize, point{2, l.height / 2}, 0, 0)
@@ -142,11 +144,13 @@ func (p *panel) paintAxes(pen *pen) {
 		if p.tilt > 0 {
 			pen.text(t.Label, muted, tickSize, point{x, foot + 11}, 1, p.tilt)
 		} else {
-			pen.text(t.Label, muted, tickSize, point{x, foot + 14 + leading/2*float64(strings.Count(t.Label, "\n"))}, 0.5, 0)
+			pen.text(t.Label, muted, tickSize, point{x, foot + 14 + leading/2*float64(strings.Count(t.Label, "\n"))},
+				0.5, 0)
 		}
 	}
 	for _, t := range p.y.ticks {
-		y, shade := p.pixel(point{0, t.At})[1], muted
+		y := p.pixel(point{0, t.At})[1]
+		shade := muted
 		if p.y.categorical() {
 			shade = Ink
 		}
@@ -248,7 +252,8 @@ func (k key) paint(pen *pen, at point) {
 // inKey returns the layer as the legend shows it, where small symbols grow.
 func (l layer) inKey() layer {
 	if l.kind == symbols {
-		l.size, l.opacity = max(l.size, 7), 1
+		l.size = max(l.size, 7)
+		l.opacity = 1
 	}
 	return l
 }

@@ -28,14 +28,17 @@ func (m Steps) extend(x, y *scale) {
 }
 
 func (m Steps) layers(x, y *scale) []layer {
-	bars, ends := layer{kind: areas, name: m.Name, color: m.Color, opacity: 1}, stroke("", muted, 1, false)
+	bars := layer{kind: areas, name: m.Name, color: m.Color, opacity: 1}
+	ends := stroke("", muted, 1, false)
 	var labels []layer
 	for _, s := range m.Rows {
 		from, to := x.clamped(s.From), x.clamped(s.To)
 		if math.IsNaN(from + to) {
 			continue
 		}
-		bars.paths = append(bars.paths, []point{{from, s.At - 0.3}, {to, s.At - 0.3}, {to, s.At + 0.3}, {from, s.At + 0.3}})
+		bars.paths = append(bars.paths, []point{
+			{from, s.At - 0.3}, {to, s.At - 0.3}, {to, s.At + 0.3}, {from, s.At + 0.3},
+		})
 		bars.labels = append(bars.labels, y.label(s.At)+"\n"+prefix(m.Name)+Plain(s.Label))
 		labels = append(labels, text(m.Name, Plain(s.Label), point{max(from, to), s.At}, point{1, 0}))
 		if y.contains(s.At + 1) { // A thread leads from its end to the next bar.

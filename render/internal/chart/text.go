@@ -40,7 +40,10 @@ var typefaces = sync.OnceValue(func() (fonts [2]*sfnt.Font) {
 
 // face returns the font of a size. Titles alone are bold.
 func face(size float64) font.Face {
-	f := font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: font.Length(size)}, Face: typefaces()[0]}
+	f := font.Face{
+		Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: font.Length(size)},
+		Face: typefaces()[0],
+	}
 	if size == titleSize {
 		f.Face = typefaces()[1]
 		f.Font.Weight = 3 // Bold, in the scale of x/image/font.

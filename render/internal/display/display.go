@@ -45,9 +45,14 @@ func Outputs(item fmt.Stringer) (outputs []Output, live bool) {
 	for _, p := range Split(item) {
 		switch {
 		case p.Picture != nil:
-			outputs = append(outputs, Output{"image/svg+xml": string(p.Picture.SVG), "image/png": p.Picture.PNG(), "text/plain": ""})
+			outputs = append(outputs, Output{
+				"image/svg+xml": string(p.Picture.SVG),
+				"image/png":     p.Picture.PNG(),
+				"text/plain":    "",
+			})
 			if code := p.Picture.Script("element"); code != "" {
-				outputs, live = append(outputs, Script(code)), true
+				outputs = append(outputs, Script(code))
+				live = true
 			}
 		case p.HTML == p.Plain:
 			outputs = append(outputs, Output{"text/html": p.HTML, "text/plain": ""})
@@ -55,7 +60,10 @@ func Outputs(item fmt.Stringer) (outputs []Output, live bool) {
 			rich := Script(`element.classList.add("jp-RenderedHTMLCommon");element.style.paddingLeft=0;element.append(document.createRange().createContextualFragment(` + quote(p.HTML) + `))`)
 			rich["text/html"] = p.HTML
 			live = live || chart.NeedsLibrary(p.HTML) // A figure may be folded away, or in a user's own HTML.
-			outputs = append(outputs, rich, Output{"text/html": `<div hidden style="display:none">` + p.Plain + "</div>", "text/plain": ""})
+			outputs = append(outputs, rich, Output{
+				"text/html":  `<div hidden style="display:none">` + p.Plain + "</div>",
+				"text/plain": "",
+			})
 		}
 	}
 	if len(outputs) > 0 {

@@ -15,7 +15,9 @@ func awkward() []any {
 	const rows = 400
 	var names, regions []string
 	for _, months := range []int{6, 12, 24} {
-		names = append(names, fmt.Sprintf("number_of_late_payments_reported_in_the_last_%d_months_on_all_open_and_closed_accounts", months))
+		names = append(names,
+			fmt.Sprintf("number_of_late_payments_reported_in_the_last_%d_months_on_all_open_and_closed_accounts",
+				months))
 	}
 	for i := range 20 {
 		regions = append(regions, fmt.Sprintf("Regional office %c of the northern division", 'A'+i))

@@ -13,9 +13,12 @@ import (
 // it stops working in month 17.
 func campaign(seed uint64) *table.Table {
 	const rows = 4800
-	rng, values := rand.New(rand.NewPCG(seed, 7)), make([][]float64, 4)
+	rng := rand.New(rand.NewPCG(seed, 7))
+	values := make([][]float64, 4)
 	for i := range rows {
-		month, x, offer := float64(1+24*i/rows), 2*rng.Float64()-1, float64(rng.IntN(2))
+		month := float64(1 + 24*i/rows)
+		x := 2*rng.Float64() - 1
+		offer := float64(rng.IntN(2))
 		chance := 0.5 + (offer-0.5)*x*0.9
 		if month > 16 {
 			chance = 0.5
@@ -24,18 +27,24 @@ func campaign(seed uint64) *table.Table {
 			values[j] = append(values[j], v)
 		}
 	}
-	return must(table.New(table.Numbers("month", values[0]), table.Numbers("x", values[1]), table.Numbers("offer", values[2]), table.Numbers("bought", values[3])))
+	return must(table.New(table.Numbers("month", values[0]), table.Numbers("x", values[1]),
+		table.Numbers("offer", values[2]), table.Numbers("bought", values[3])))
 }
 
 // designs returns the figures of a trial, a budget, a case-control sample and monitoring.
 func designs() []any {
-	trial, early := pbnb.Utility().Treatment("offer", "1", 0.5).Reward("bought", 0, 1), must(campaign(1).Filter("month <= 16"))
+	trial := pbnb.Utility().Treatment("offer", "1", 0.5).Reward("bought", 0, 1)
+	early := must(campaign(1).Filter("month <= 16"))
 	treated := fit(quick(trial).Predictors("x").Holdout(pbnb.Random(0.5)), early)
 	rationed := fit(pbnb.ML(trial.Cost(0.05).Budget(0.2)).Predictors("x").Holdout(pbnb.Random(0.5)), early)
-	watched := must(pbnb.Certify(treated).On(context.Background(), must(campaign(2).Sampled(table.Sampling{Time: "month"}))))
-	balanced := fit(quick(errorRate).Holdout(pbnb.Random(0.5)), must(simulated(400, []string{"x"}).Sampled(table.Sampling{Prevalence: 0.2})))
+	watched := must(pbnb.Certify(treated).
+		On(context.Background(), must(campaign(2).Sampled(table.Sampling{Time: "month"}))))
+	balanced := fit(quick(errorRate).Holdout(pbnb.Random(0.5)),
+		must(simulated(400, []string{"x"}).Sampled(table.Sampling{Prevalence: 0.2})))
 	return []any{
-		treated, trial, render.Boundary(treated, "x"), render.AllBounds(treated), rationed, render.Bounds(rationed), render.AllBounds(rationed),
-		must(rationed.Subgroups(early, "x")), watched, render.Monitor(watched), render.Bounds(watched), balanced, render.AllBounds(balanced),
+		treated, trial, render.Boundary(treated, "x"), render.AllBounds(treated), rationed, render.Bounds(rationed),
+		render.AllBounds(rationed),
+		must(rationed.Subgroups(early, "x")), watched, render.Monitor(watched), render.Bounds(watched), balanced,
+		render.AllBounds(balanced),
 	}
 }

@@ -8,6 +8,13 @@ import (
 
 // explained returns all that explains a fit, and the decision for one of its rows.
 func explained(f *pbnb.Fit, data *table.Table, row int) []any {
-	why, reasons := must(f.Explain(data)), must(f.Reasons(must(data.Rows([]int{row}))))[0]
-	return []any{render.Importance(why), render.ImportanceTable(why), render.Effects(why), render.Reasons(reasons), render.ReasonsTable(reasons)}
+	why := must(f.Explain(data))
+	reasons := must(f.Reasons(must(data.Rows([]int{row}))))[0]
+	return []any{
+		render.Importance(why),
+		render.ImportanceTable(why),
+		render.Effects(why),
+		render.Reasons(reasons),
+		render.ReasonsTable(reasons),
+	}
 }

@@ -27,7 +27,11 @@ func ladder(loans *table.Table) chart.Chart {
 		}
 	}
 	x := chart.Axis{Title: "grant if the income exceeds"}
-	weights := chart.Panel{Title: "Its weight, on four rungs of the ladder", X: x, Y: chart.Axis{Title: "weight ÷ prior weight"}}
+	weights := chart.Panel{
+		Title: "Its weight, on four rungs of the ladder",
+		X:     x,
+		Y:     chart.Axis{Title: "weight ÷ prior weight"},
+	}
 	for rung, lambda := range []float64{0, 10, 40, 150} {
 		w := make([]float64, len(regret))
 		for k, r := range regret {
@@ -35,10 +39,20 @@ func ladder(loans *table.Table) chart.Chart {
 		}
 		floats.Scale(float64(len(w))/floats.Sum(w), w)
 		color := [...]chart.Color{chart.Grey, chart.Sky, chart.Blue, chart.Orange}[rung]
-		weights.Marks = append(weights.Marks, chart.Line{Name: fmt.Sprint("λ = ", lambda), X: thresholds, Y: w, Color: color})
+		weights.Marks = append(weights.Marks, chart.Line{
+			Name:  fmt.Sprint("λ = ", lambda),
+			X:     thresholds,
+			Y:     w,
+			Color: color,
+		})
 	}
 	return chart.Chart{Panels: []chart.Panel{
-		{Title: fmt.Sprintf("Each rule's regret on %d loans", rows), X: x, Y: chart.Axis{Title: "share of all stakes", Percent: true}, Marks: []chart.Mark{chart.Line{X: thresholds, Y: regret}}},
+		{
+			Title: fmt.Sprintf("Each rule's regret on %d loans", rows),
+			X:     x,
+			Y:     chart.Axis{Title: "share of all stakes", Percent: true},
+			Marks: []chart.Mark{chart.Line{X: thresholds, Y: regret}},
+		},
 		weights,
 	}}
 }

@@ -145,7 +145,8 @@ func decayGo(weights, energies []float64, lowest, step float64) {
 		x = min(x, 0)
 		shifted := math.FMA(x, math.Log2E, rounder)
 		k := shifted - rounder
-		r, sum := math.FMA(k, ln2High-math.Ln2, math.FMA(k, -ln2High, x)), expSeries[0]
+		r := math.FMA(k, ln2High-math.Ln2, math.FMA(k, -ln2High, x))
+		sum := expSeries[0]
 		for _, c := range expSeries[1:] {
 			sum = math.FMA(sum, r, c)
 		}
@@ -155,5 +156,6 @@ func decayGo(weights, energies []float64, lowest, step float64) {
 
 // expSeries runs from 1/13! to 1/0!.
 var expSeries = [...]float64{
-	1. / 6227020800, 1. / 479001600, 1. / 39916800, 1. / 3628800, 1. / 362880, 1. / 40320, 1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1,
+	1. / 6227020800, 1. / 479001600, 1. / 39916800, 1. / 3628800, 1. / 362880, 1. / 40320, 1. / 5040, 1. / 720,
+	1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1,
 }

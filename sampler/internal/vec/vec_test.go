@@ -100,7 +100,8 @@ func TestOperationsMatchPlainLoops(t *testing.T) {
 				for k := range q * Width {
 					want[1+k/Width][k%Width] = c.want(k/Width, k%Width)
 				}
-				if run(got[1 : q+1]); !slices.Equal(got, want) {
+				run(got[1 : q+1])
+				if !slices.Equal(got, want) {
 					t.Errorf("%s, version %d, %d coordinates: wrong values or a sentinel overwritten", name, version, q)
 				}
 			}
