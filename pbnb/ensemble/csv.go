@@ -40,7 +40,7 @@ type CSVOptions struct {
 // pandas put row names, is skipped. A prediction of 1.0 matches the label 1.
 //
 // Beside the file's text, reading takes two bytes a cell, where a table would
-// take many times that.
+// take eight.
 func ReadCSV(path string, o CSVOptions) (*Ballots, error) {
 	b, err := readCSV(path, o)
 	if err != nil {
@@ -80,7 +80,8 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 	if o.LossWeight != "" {
 		return r.ballots.WithLossWeights(r.weights, o.MaxLoss)
 	}
-	return &r.ballots, nil
+	ballots := r.ballots // A pointer into the reader would keep the file's text alive.
+	return &ballots, nil
 }
 
 // A sheet is a delimited file that is being read.

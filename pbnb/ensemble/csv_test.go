@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -69,4 +71,22 @@ func TestBadCSVIsExplained(t *testing.T) {
 		"absent.csv":                          second(ReadCSV(filepath.Join(t.TempDir(), "absent.csv"), CSVOptions{})),
 		"in the same order":                   second(vote.Loss(must(ReadCSV(write(t, "y,b,a\nx,x,x\n"), CSVOptions{})))),
 	})
+}
+
+func TestBallotsDoNotKeepTheFilesText(t *testing.T) {
+	heap := func() int {
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		return int(memory.HeapAlloc)
+	}
+	const rows, width = 2000, 1000 // That is 4 MB of text, for under 100 kB of ballots.
+	class := strings.Repeat("x", width)
+	path := write(t, "y,a\n"+strings.Repeat(class+","+class+"\n", rows))
+	before := heap()
+	b := must(ReadCSV(path, CSVOptions{}))
+	if kept := heap() - before; kept > rows*width/2 {
+		t.Errorf("the ballots keep %d bytes", kept)
+	}
+	runtime.KeepAlive(b)
 }
