@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -55,13 +54,15 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 		p := certificatePanel(group, fit, oneLevel)
 		p.Notes = verdicts(headlines(group), fit)
 		if others != nil && panelOf(group[0]) == bound.VoteRegret {
-			p.Notes = append(p.Notes, "Methods are shown for comparison. The least of their limits is not a certificate: quote the first for each rule.")
+			p.Notes = append(p.Notes, "Methods are shown for comparison. "+
+				"The least of their limits is not a certificate: quote the first for each rule.")
 		}
 		c.Panels = append(c.Panels, p)
 	}
 	if fit != nil && every {
 		if fit.HeldOut != nil {
-			c.Caption += " The constant rules' lines are means on the held-out rows, and the randomised rule's dots on the training rows."
+			c.Caption += " The constant rules' lines are means on the held-out rows, " +
+				"and the randomised rule's dots on the training rows."
 		}
 		c.Panels = slices.Concat(c.Panels, bandPanel(fit), marginPanel(fit))
 	}
@@ -75,10 +76,14 @@ func otherMethods(fit *pbnb.Fit, all []bound.Certificate) []bound.Certificate {
 	if fit == nil || headline < 0 {
 		return nil
 	}
-	each, _ := fit.Bound(bound.GibbsRegret).By(bound.MethodTheorem11b, bound.MethodTheorem9, bound.MethodTheorem8, bound.MethodUnexpectedBernstein).Each() // An error means that none applies.
+	// An error means that none applies.
+	each, _ := fit.Bound(bound.GibbsRegret).
+		By(bound.MethodTheorem11b, bound.MethodTheorem9, bound.MethodTheorem8, bound.MethodUnexpectedBernstein).Each()
 	var others []bound.Certificate
 	for _, c := range each {
-		shown := slices.ContainsFunc(all, func(s bound.Certificate) bool { return s.Of == c.Of && s.Method == c.Method })
+		shown := slices.ContainsFunc(all, func(s bound.Certificate) bool {
+			return s.Of == c.Of && s.Method == c.Method
+		})
 		if !shown && slices.Equal(c.Caveats, all[headline].Caveats) {
 			others = append(others, c)
 		}
@@ -107,8 +112,12 @@ func bandPanel(fit *pbnb.Fit) []chart.Panel {
 	}
 	observed.X = band.X
 	return []chart.Panel{{
-		Title: "The randomised rule along λ", X: lambdaAxis, Y: chart.Axis{Title: "regret per row", Include: []float64{0}},
-		Marks: append([]chart.Mark{band, observed}, constantRules(fit, false, func(s pbnb.Score) float64 { return s.Regret })...),
+		Title: "The randomised rule along λ",
+		X:     lambdaAxis,
+		Y:     chart.Axis{Title: "regret per row", Include: []float64{0}},
+		Marks: append([]chart.Mark{band, observed}, constantRules(fit, false, func(s pbnb.Score) float64 {
+			return s.Regret
+		})...),
 	}}
 }
 
@@ -198,7 +207,13 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 			name += ", " + confidence(c)
 		}
 		p.Y.Categories = append(p.Y.Categories, name)
-		row := chart.Interval{At: float64(i), Estimate: c.Estimate, Low: orNaN(c.Lower), High: orNaN(c.Upper), Label: limits(c)}
+		row := chart.Interval{
+			At:       float64(i),
+			Estimate: c.Estimate,
+			Low:      orNaN(c.Lower),
+			High:     orNaN(c.Upper),
+			Label:    limits(c),
+		}
 		if row.Low > row.High {
 			row.Low, row.High = math.NaN(), math.NaN()
 		}
@@ -221,18 +236,25 @@ func oneBaseline(group []bound.Certificate) bool {
 func rowName(c bound.Certificate, group []bound.Certificate) string {
 	name := "the rule"
 	gain := panelOf(c) == bound.VoteGain
-	if c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain {
+	randomised := c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain
+	if randomised {
 		name = "randomised"
 	} else if c.Of != bound.VoteRegret && !gain {
 		return c.Method
 	}
 	if gain && !oneBaseline(group) {
-		name = strings.TrimPrefix(name+" over "+cmp.Or(c.Baseline, "the baseline"), "the rule ")
+		name = "over " + cmp.Or(c.Baseline, "the baseline")
+		if randomised {
+			name = "randomised " + name
+		}
 	}
-	if !gain || slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Of == c.Of && other.Method != c.Method }) {
+	if !gain || slices.ContainsFunc(group, func(other bound.Certificate) bool {
+		return other.Of == c.Of && other.Method != c.Method
+	}) {
 		name += ": " + c.Method
 	}
-	if c.Sample != "" && (gain && oneBaseline(group) || slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Sample != c.Sample })) {
+	if c.Sample != "" && (gain && oneBaseline(group) ||
+		slices.ContainsFunc(group, func(other bound.Certificate) bool { return other.Sample != c.Sample })) {
 		name += ", on " + c.Sample
 	}
 	return name
@@ -254,7 +276,13 @@ func constantRules(fit *pbnb.Fit, vertical bool, measure func(pbnb.Score) float6
 	var marks []chart.Mark
 	terms, _ := fit.Utility().Terms() // They were checked when the rule was made.
 	for a, rival := range rivals(terms, scores) {
-		marks = append(marks, chart.Rule{Name: rival.Name, At: measure(rival.Score), Vertical: vertical, Color: [2]chart.Color{chart.Green, chart.Orange}[a], Solid: a == 0})
+		marks = append(marks, chart.Rule{
+			Name:     rival.Name,
+			At:       measure(rival.Score),
+			Vertical: vertical,
+			Color:    [2]chart.Color{chart.Green, chart.Orange}[a],
+			Solid:    a == 0,
+		})
 	}
 	return marks
 }

@@ -26,7 +26,8 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 	for _, name := range columns {
 		k := slices.IndexFunc(x.Effects, func(e pbnb.Effect) bool { return strings.EqualFold(e.Column, name) })
 		if k < 0 {
-			return Figure{err: fmt.Errorf("Effects(%q): there are curves only for %s", name, some(columnsOf(x.Effects), 30))}
+			return Figure{err: fmt.Errorf("Effects(%q): there are curves only for %s",
+				name, some(columnsOf(x.Effects), 30))}
 		}
 		effects = append(effects, x.Effects[k])
 	}
@@ -38,7 +39,8 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 	}
 	c := effectsChart(x, effects)
 	if left := len(x.Importance) - len(effects); left > 0 && columns == nil {
-		c.Notes = append(c.Notes, fmt.Sprintf("The rule reads %s more, whose curves are flat or which matter less.", count(left, "column")))
+		c.Notes = append(c.Notes, fmt.Sprintf("The rule reads %s more, whose curves are flat or which matter less.",
+			count(left, "column")))
 	}
 	return Figure{chart: c, from: fitOrigin(x.Provenance, x.Utility)}
 }
@@ -75,11 +77,14 @@ func leading(x *pbnb.Explanation, most int) []pbnb.Effect {
 	for _, e := range x.Effects {
 		largest = max(largest, span(e))
 	}
-	effects := slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool { return !(span(e) > 0.05*largest+1e-9) })
+	effects := slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool {
+		return !(span(e) > 0.05*largest+1e-9)
+	})
 	effects = effects[:min(len(effects), most)]
 	for k, e := range effects {
 		if e.Kind == table.Category && len(e.Points) > shownLevels {
-			effects[k].Points = slices.SortedStableFunc(slices.Values(e.Points), func(a, b pbnb.EffectPoint) int { return cmp.Compare(b.Share, a.Share) })[:shownLevels]
+			commonestFirst := func(a, b pbnb.EffectPoint) int { return cmp.Compare(b.Share, a.Share) }
+			effects[k].Points = slices.SortedStableFunc(slices.Values(e.Points), commonestFirst)[:shownLevels]
 		}
 	}
 	return effects
@@ -94,7 +99,8 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	}
 	c := chart.Chart{
 		Title: "How each column moves the rule",
-		Caption: fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”, on average over the other columns. Ticks and percentages show where the data lie.",
+		Caption: fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”, "+
+			"on average over the other columns. Ticks and percentages show where the data lie.",
 			terms.Actions[0], terms.Actions[1]),
 		Alt: fmt.Sprintf("How the rule's %s changes with %s.", x.Scale, some(columnsOf(effects), 12)),
 	}
@@ -110,11 +116,13 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	}
 	note := "The curves describe the rule, and say nothing of causes."
 	if banded {
-		note += " A band holds the middle 90% of the rules that vote. It is no confidence interval, and takes any boosted trees as given."
+		note += " A band holds the middle 90% of the rules that vote. " +
+			"It is no confidence interval, and takes any boosted trees as given."
 	}
 	c.Notes = []string{note}
 	if paid {
-		c.Notes = append(c.Notes, "A column that the payoffs read also moves the cutoff, which is the chance above which it pays to "+terms.Actions[0]+".")
+		c.Notes = append(c.Notes, "A column that the payoffs read also moves the cutoff, "+
+			"which is the chance above which it pays to "+terms.Actions[0]+".")
 	}
 	return c
 }
@@ -138,7 +146,9 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 	for _, v := range e.Points {
 		if v.Level == "" {
 			if v.Share >= 0.005 {
-				missing = []chart.Mark{chart.Rule{Name: "if missing (" + wholePercent(v.Share) + ")", At: v.Score, Color: chart.Purple}}
+				missing = []chart.Mark{
+					chart.Rule{Name: "if missing (" + wholePercent(v.Share) + ")", At: v.Score, Color: chart.Purple},
+				}
 			}
 			continue
 		}

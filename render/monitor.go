@@ -15,7 +15,8 @@ const leastEvidence, mostEvidence = 1e-6, 1e4
 // limit, and below them the evidence for the alarm.
 func Monitor(result *pbnb.Certification) Figure {
 	if result == nil || result.Monitor == nil || len(result.Monitor.Looks) == 0 {
-		return Figure{err: errors.New("Monitor: there is nothing to follow: give Certify a table whose sampling has a Time")}
+		return Figure{err: errors.New("Monitor: there is nothing to follow: " +
+			"give Certify a table whose sampling has a Time")}
 	}
 	m := result.Monitor
 	first := result.Certificates()[0]
@@ -36,22 +37,43 @@ func Monitor(result *pbnb.Certification) Figure {
 		evidence.Y = append(evidence.Y, min(max(look.Evidence, leastEvidence), mostEvidence))
 	}
 	limit.X = gain.X
-	along := chart.Axis{Title: fmt.Sprintf("rows so far, from time %s to %s", m.Looks[0].Time, last.Time), Integer: true, Include: []float64{0}}
+	along := chart.Axis{
+		Title:   fmt.Sprintf("rows so far, from time %s to %s", m.Looks[0].Time, last.Time),
+		Integer: true,
+		Include: []float64{0},
+	}
 	alarm := []chart.Mark{evidence, chart.Rule{Name: "the alarm rings", At: 1, Color: chart.Orange}}
 	if m.Alarm != nil {
-		alarm = append(alarm, chart.Rule{Name: "rang at " + m.Alarm.Time, At: float64(m.Alarm.Rows), Vertical: true, Color: chart.Orange, Solid: true})
+		alarm = append(alarm, chart.Rule{
+			Name:     "rang at " + m.Alarm.Time,
+			At:       float64(m.Alarm.Rows),
+			Vertical: true,
+			Color:    chart.Orange,
+			Solid:    true,
+		})
 	}
 	return Figure{chart: chart.Chart{
-		Title:   "Monitoring",
-		Caption: fmt.Sprintf("With %s confidence, all the limits hold together. Each is about the rows up to then, and promises nothing of later ones.", confidence(first)),
-		Alt:     fmt.Sprintf("The gain over %s, with its limit, which ends at %s. %s", m.Baseline, chart.Number(last.Lower), m),
-		Notes:   append([]string{m.String()}, caveats(result.Headlines()[:1])...),
+		Title: "Monitoring",
+		Caption: fmt.Sprintf("With %s confidence, all the limits hold together. "+
+			"Each is about the rows up to then, and promises nothing of later ones.", confidence(first)),
+		Alt: fmt.Sprintf("The gain over %s, with its limit, which ends at %s. %s",
+			m.Baseline, chart.Number(last.Lower), m),
+		Notes: append([]string{m.String()}, caveats(result.Headlines()[:1])...),
 		Panels: []chart.Panel{
 			{
-				Title: "Mean gain over " + m.Baseline, Wide: true, X: along, Y: chart.Axis{Title: "gain per row", Include: []float64{0}},
+				Title: "Mean gain over " + m.Baseline,
+				Wide:  true,
+				X:     along,
+				Y:     chart.Axis{Title: "gain per row", Include: []float64{0}},
 				Marks: []chart.Mark{gain, limit, chart.Rule{Name: "guarded level", At: m.Level, Color: chart.Grey}},
 			},
-			{Title: "Has the gain fallen below " + chart.Number(m.Level) + "?", Wide: true, X: along, Y: chart.Axis{Title: "evidence of a fall", Log: true}, Marks: alarm},
+			{
+				Title: "Has the gain fallen below " + chart.Number(m.Level) + "?",
+				Wide:  true,
+				X:     along,
+				Y:     chart.Axis{Title: "evidence of a fall", Log: true},
+				Marks: alarm,
+			},
 		},
 	}}
 }

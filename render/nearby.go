@@ -84,7 +84,8 @@ func (n nearby) over(shares surface) (chart.Heat, error) {
 		if y.column != nil {
 			k, up = between(h.Y, y.position(row, 0))
 		}
-		for corner, weight := range [4]float64{(1 - across) * (1 - up), across * (1 - up), (1 - across) * up, across * up} {
+		weights := [4]float64{(1 - across) * (1 - up), across * (1 - up), (1 - across) * up, across * up}
+		for corner, weight := range weights {
 			node := (k+corner/2)*len(h.X) + i + corner%2
 			if weight > 0 {
 				all[node] += weight
@@ -127,7 +128,8 @@ func between(nodes []float64, position float64) (int, float64) {
 }
 
 // bandwidth returns the kernel's deviation along an axis of that many nodes, in nodes. It is
-// a little above Scott's rule, since a contour shows noise more than a density does. Where the values are far apart, it reaches across most of their gaps.
+// a little above Scott's rule, since a contour shows noise more than a density does.
+// Where the values are far apart, it reaches across most of their gaps.
 func (n nearby) bandwidth(d dimension, nodes int) float64 {
 	if d.levels != nil || len(n.rows) < 2 {
 		return 0

@@ -57,14 +57,20 @@ func gathered(p part) []display.Piece {
 func (f Figure) pieces() []display.Piece {
 	f = f.made()
 	layout := chart.Lay(f.chart)
-	return []display.Piece{textPiece(heading(f.chart.Title)), {Picture: new(layout.Picture())}, textPiece(foot(f.chart.Caption, f.notes(layout)))}
+	return []display.Piece{
+		textPiece(heading(f.chart.Title)),
+		{Picture: new(layout.Picture())},
+		textPiece(foot(f.chart.Caption, f.notes(layout))),
+	}
 }
 
 func (t Table) pieces() []display.Piece {
 	t = t.abridged()
 	above := heading(t.title)
 	below := foot(t.caption, t.allNotes())
-	return []display.Piece{{HTML: above + t.grid() + below, Plain: above + "<pre><code>" + escape(t.typed()) + "</code></pre>" + below}}
+	return []display.Piece{
+		{HTML: above + t.grid() + below, Plain: above + "<pre><code>" + escape(t.typed()) + "</code></pre>" + below},
+	}
 }
 
 // typed returns the table as aligned text for a page, whose lines would

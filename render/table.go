@@ -149,7 +149,8 @@ func broken(row []string, widths []float64, measure func(string) float64, headin
 func (t Table) abridged() Table {
 	if n := len(t.rows); n > shownRows {
 		t.rows = t.rows[:shownRows]
-		t.notes = append([]string{fmt.Sprintf("The first %d of %s rows. Save writes them all.", shownRows, countCell(n).text)}, t.notes...)
+		t.notes = append([]string{fmt.Sprintf("The first %d of %s rows. Save writes them all.",
+			shownRows, countCell(n).text)}, t.notes...)
 	}
 	return t
 }

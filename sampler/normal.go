@@ -54,7 +54,8 @@ func correlatedNormal(call string, mean []float64, m mat.Symmetric, inverse bool
 		}
 	}
 	if !cholesky(factor, q) {
-		return nil, fmt.Errorf("sampler.%s: the matrix is not positive definite: check it for NaN, or add a little to its diagonal", call)
+		return nil, fmt.Errorf("sampler.%s: the matrix is not positive definite: "+
+			"check it for NaN, or add a little to its diagonal", call)
 	}
 	if inverse {
 		reversed := invertLower(factor, q)

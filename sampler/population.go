@@ -118,7 +118,8 @@ func (t target) evaluate(ctx context.Context, energy, logPrior []float64, theta 
 			energy[i] = math.Inf(1)
 		} else if !(e >= -math.MaxFloat64 && logPrior[i] <= math.MaxFloat64) {
 			theta.Particle(s.particle, i)
-			return fmt.Errorf("sampler: the energy is %g and the prior's log density %g at θ = %.6g: want numbers, or an energy of +Inf to rule θ out", e, logPrior[i], s.particle)
+			return fmt.Errorf("sampler: the energy is %g and the prior's log density %g at θ = %.6g: "+
+				"want numbers, or an energy of +Inf to rule θ out", e, logPrior[i], s.particle)
 		}
 	}
 	return nil

@@ -131,7 +131,8 @@ func (t *tuner) blend(fast, slow float64) {
 		scale[r] = math.Sqrt(1 + float64((fast-slow)/(1-slow)*(ratio-1)))
 		for c := range r + 1 {
 			drift := (m.mean[r] - t.mean[r]) * (m.mean[c] - t.mean[c])
-			t.cov[r*q+c] = float64((1-slow)*(float64(scale[r]*scale[c]*t.cov[r*q+c])+float64(slow*drift))) + float64(slow*m.cov[r*q+c])
+			t.cov[r*q+c] = float64((1-slow)*(float64(scale[r]*scale[c]*t.cov[r*q+c])+float64(slow*drift))) +
+				float64(slow*m.cov[r*q+c])
 		}
 	}
 }

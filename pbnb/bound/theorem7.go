@@ -60,7 +60,10 @@ func Theorem8Interval(e Evidence, lambda, delta float64) (Interval, error) {
 	}
 	heat := lambda * e.scale()
 	logTerm := math.Ln2 - arith.Log(delta)
-	return Interval{Lower: below(e.Risk, e.hoeffdingMargin(heat, logTerm)), Upper: e.temperedUpper(heat, 1, logTerm)}, nil
+	return Interval{
+		Lower: below(e.Risk, e.hoeffdingMargin(heat, logTerm)),
+		Upper: e.temperedUpper(heat, 1, logTerm),
+	}, nil
 }
 
 // Theorem8c returns the oracle inequality R + 2·H(ln(2/δ)): the true risk of

@@ -68,7 +68,8 @@ func NewBallots[C cmp.Ordered](classes, labels []C, predictions [][]C, outOfBag 
 			}
 			row[i] = codes[predictions[i][r]]
 			if row[i] == unscored {
-				return nil, fmt.Errorf("NewBallots: in row %d, voter %d predicts %w", r+1, i+1, unknownClass(predictions[i][r], b.classes))
+				return nil, fmt.Errorf("NewBallots: in row %d, voter %d predicts %w",
+					r+1, i+1, unknownClass(predictions[i][r], b.classes))
 			}
 		}
 	}
@@ -99,14 +100,17 @@ func checkShape[C any](labels int, predictions [][]C, outOfBag [][]bool) (rows i
 		rows = len(predictions[0])
 	}
 	if outOfBag != nil && len(outOfBag) != len(predictions) {
-		return 0, fmt.Errorf("%d voters but %d out-of-bag masks: want a mask for each voter, or nil", len(predictions), len(outOfBag))
+		return 0, fmt.Errorf("%d voters but %d out-of-bag masks: want a mask for each voter, or nil",
+			len(predictions), len(outOfBag))
 	}
 	for i, p := range predictions {
 		if len(p) != rows {
-			return 0, fmt.Errorf("voter %d has %d predictions for %d rows: want a slice for each voter, with a class for each row", i+1, len(p), rows)
+			return 0, fmt.Errorf("voter %d has %d predictions for %d rows: "+
+				"want a slice for each voter, with a class for each row", i+1, len(p), rows)
 		}
 		if outOfBag != nil && len(outOfBag[i]) != rows {
-			return 0, fmt.Errorf("voter %d has an out-of-bag mask of length %d for %d rows: want an entry for each row", i+1, len(outOfBag[i]), rows)
+			return 0, fmt.Errorf("voter %d has an out-of-bag mask of length %d for %d rows: want an entry for each row",
+				i+1, len(outOfBag[i]), rows)
 		}
 	}
 	return rows, nil
@@ -135,7 +139,8 @@ func unknownClass(value any, classes []string) error {
 	if len(classes) > most {
 		listed += fmt.Sprintf(" and %d more", len(classes)-most)
 	}
-	return fmt.Errorf("%q, which is not among the classes %s: write labels and predictions alike, or list every class", fmt.Sprint(value), listed)
+	return fmt.Errorf("%q, which is not among the classes %s: write labels and predictions alike, or list every class",
+		fmt.Sprint(value), listed)
 }
 
 // pack notes, one bit a row, where each voter is scored and where it errs.
@@ -188,14 +193,16 @@ func (b *Ballots) WithLossWeights(weights []float64, maxLoss float64) (*Ballots,
 		return nil, fmt.Errorf("WithLossWeights: the largest loss is %g: want a finite, positive number", maxLoss)
 	}
 	if len(weights) != len(b.votes) {
-		return nil, fmt.Errorf("WithLossWeights: %d weights for %d rows: want one for each row", len(weights), len(b.votes))
+		return nil, fmt.Errorf("WithLossWeights: %d weights for %d rows: want one for each row",
+			len(weights), len(b.votes))
 	}
 	weighted := *b
 	weighted.lossWeights = make([]float64, len(weights))
 	weighted.maxLoss = maxLoss
 	for r, w := range weights {
 		if !(w >= 0 && w <= maxLoss) {
-			return nil, fmt.Errorf("WithLossWeights: row %d has the weight %g: want a number from 0 to the largest loss, %g", r+1, w, maxLoss)
+			return nil, fmt.Errorf("WithLossWeights: row %d has the weight %g: "+
+				"want a number from 0 to the largest loss, %g", r+1, w, maxLoss)
 		}
 		weighted.lossWeights[r] = w / maxLoss
 	}

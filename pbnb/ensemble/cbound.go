@@ -54,7 +54,8 @@ func (c *calculator) c2() float64 {
 	// functions searched are concave, so each has one peak. Where the interval
 	// is empty, its negative length leads the search back.
 	search := func(f func(t, low, high float64) float64) float64 {
-		return peak(c.check(bound.InvertKLLower(t, eps)), c.check(bound.InvertKLUpper(t, eps)), func(tp float64) float64 {
+		least, most := c.check(bound.InvertKLLower(t, eps)), c.check(bound.InvertKLUpper(t, eps))
+		return peak(least, most, func(tp float64) float64 {
 			left := max(0, eps-c.check(bound.KLBernoulli(t, tp))) / (1 - t)
 			low := float64((1 - tp) * c.check(bound.InvertKLLower(x/(1-t), left)))
 			high := min((1-tp)*c.check(bound.InvertKLUpper(x/(1-t), left)), 2*(math.Sqrt(tp)-tp))

@@ -40,7 +40,7 @@ type CSVOptions struct {
 // pandas put row names, is skipped. A prediction of 1.0 matches the label 1.
 //
 // Beside the file's text, reading takes two bytes a cell, where a table would
-// take many times that.
+// take eight.
 func ReadCSV(path string, o CSVOptions) (*Ballots, error) {
 	b, err := readCSV(path, o)
 	if err != nil {
@@ -66,7 +66,8 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 			return nil, err
 		}
 		if !slices.Equal(r.mask.header, r.ballots.voters) {
-			return nil, fmt.Errorf("%s has the columns %s: want the voters' columns, %s, in that order", o.OutOfBag, setting.List(r.mask.header), setting.List(r.ballots.voters))
+			return nil, fmt.Errorf("%s has the columns %s: want the voters' columns, %s, in that order",
+				o.OutOfBag, setting.List(r.mask.header), setting.List(r.ballots.voters))
 		}
 	}
 	if err := r.findClasses(o.Classes); err != nil {
@@ -79,7 +80,8 @@ func readCSV(path string, o CSVOptions) (*Ballots, error) {
 	if o.LossWeight != "" {
 		return r.ballots.WithLossWeights(r.weights, o.MaxLoss)
 	}
-	return &r.ballots, nil
+	ballots := r.ballots // A pointer into the reader would keep the file's text alive.
+	return &ballots, nil
 }
 
 // A sheet is a delimited file that is being read.
@@ -143,7 +145,8 @@ func (s *sheet) next() ([]string, error) {
 	}
 	s.rows++
 	if want := s.skip + len(s.header); len(row.Cells) != want {
-		return nil, fmt.Errorf("%s: row %d has %d cells, and the header %d: want a cell in every column, even if it is empty", s.path, s.rows, len(row.Cells), want)
+		return nil, fmt.Errorf("%s: row %d has %d cells, and the header %d: "+
+			"want a cell in every column, even if it is empty", s.path, s.rows, len(row.Cells), want)
 	}
 	return row.Cells[s.skip:], nil
 }
@@ -176,7 +179,8 @@ func (r *ballotReader) findColumns(o CSVOptions) error {
 	if o.LossWeight != "" {
 		r.weight = slices.Index(header, o.LossWeight)
 		if r.weight == r.label {
-			return fmt.Errorf("%s: column %q is both the label and the loss weight: name the labels' column with Label", path, o.LossWeight)
+			return fmt.Errorf("%s: column %q is both the label and the loss weight: name the labels' column with Label",
+				path, o.LossWeight)
 		}
 	}
 	for j, name := range header {
@@ -204,7 +208,8 @@ func (r *ballotReader) readRows() error {
 				return err
 			}
 			if r.mask.rows != r.votes.rows {
-				return fmt.Errorf("of %s and %s, only one ends after row %d: want the same rows in both", r.votes.path, r.mask.path, min(r.mask.rows, r.votes.rows))
+				return fmt.Errorf("of %s and %s, only one ends after row %d: want the same rows in both",
+					r.votes.path, r.mask.path, min(r.mask.rows, r.votes.rows))
 			}
 		}
 		if cells == nil && r.votes.rows == 0 {
@@ -224,7 +229,8 @@ func (r *ballotReader) addRow(cells, mask []string) error {
 		return err
 	}
 	if label == unscored {
-		return fmt.Errorf("%s: row %d has no label in column %q: leave the row out, or list NA in Classes if it is one", r.votes.path, r.votes.rows, r.votes.header[r.label])
+		return fmt.Errorf("%s: row %d has no label in column %q: leave the row out, or list NA in Classes if it is one",
+			r.votes.path, r.votes.rows, r.votes.header[r.label])
 	}
 	row := make([]code, len(r.voterColumns))
 	for i, j := range r.voterColumns {
@@ -266,7 +272,8 @@ func (r *ballotReader) code(column int, cells []string) (code, error) {
 	if v, err := strconv.ParseFloat(cell, 64); err == nil && r.byValue[v] != unscored {
 		return r.byValue[v], nil
 	}
-	return unscored, fmt.Errorf("%s: row %d, column %q holds %w", r.votes.path, r.votes.rows, r.votes.header[column], unknownClass(cell, r.ballots.classes))
+	return unscored, fmt.Errorf("%s: row %d, column %q holds %w",
+		r.votes.path, r.votes.rows, r.votes.header[column], unknownClass(cell, r.ballots.classes))
 }
 
 // findClasses gives each class its code. Unless they are stated, that takes a

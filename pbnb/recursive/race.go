@@ -33,7 +33,9 @@ var theRaceTable = sync.OnceValue(func() *raceTable {
 		for phase := range racePhases {
 			x := u + float64(float64(phase)/(racePerUnit*racePhases))
 			density := arith.NormalDensity(x)
-			t.cubics[phase][node] = [4]float64{arith.NormalCDF(x), density, -x * density / 2, (float64(x*x) - 1) * density / 6}
+			t.cubics[phase][node] = [4]float64{
+				arith.NormalCDF(x), density, -x * density / 2, (float64(x*x) - 1) * density / 6,
+			}
 		}
 	}
 	return t

@@ -15,7 +15,9 @@ type rowRates struct {
 
 // errorRates returns the rates at which one classifier errs, and at which two
 // independent ones both do.
-func errorRates(ctx context.Context, d Distribution, rows *Sample, draws int, rng *rand.Rand) (one, both rowRates, err error) {
+func errorRates(
+	ctx context.Context, d Distribution, rows *Sample, draws int, rng *rand.Rand,
+) (one, both rowRates, err error) {
 	n := rows.Len()
 	one.rates, both.rates = make([]float64, n), make([]float64, n)
 	miscounted := func(got int) error {
@@ -63,7 +65,8 @@ func errorRates(ctx context.Context, d Distribution, rows *Sample, draws int, rn
 			both.rates[i] /= float64(both.draws)
 		}
 	default:
-		return one, both, fmt.Errorf("the family returned %T, which is neither Exact nor Sampled: give it an ErrorRates or a DrawErrors method", d)
+		return one, both, fmt.Errorf("the family returned %T, which is neither Exact nor Sampled: "+
+			"give it an ErrorRates or a DrawErrors method", d)
 	}
 	return one, both, ctx.Err()
 }

@@ -58,7 +58,8 @@ func (b LearnBuilder) runSteps(ctx context.Context, o job.Options) (*Result, err
 			first = 0
 		}
 		task := r.task(t, first, to, n-from, b.steps*eventsOf(t))
-		task.Options = stage(o.Part(float64(from)/float64(n), float64(to)/float64(n)), fmt.Sprintf("step %d of %d", t+1, b.steps))
+		task.Options = stage(o.Part(float64(from)/float64(n), float64(to)/float64(n)),
+			fmt.Sprintf("step %d of %d", t+1, b.steps))
 		if t > 0 {
 			task.Reference = last.Distribution
 			task.Gamma = b.gamma
@@ -193,7 +194,8 @@ func (r *run) train(ctx context.Context, step int, prior Distribution, task *Tas
 		return nil, err
 	}
 	if !slices.Equal(before.rates, after.rates) {
-		return nil, fmt.Errorf("the prior of %T errs differently after training: Train must work on a copy, and draws must come from the rng given", r.family)
+		return nil, fmt.Errorf("the prior of %T errs differently after training: "+
+			"Train must work on a copy, and draws must come from the rng given", r.family)
 	}
 
 	if s.one, s.both, err = errorRates(ctx, s.Distribution, r.rows, r.draws, r.stream(scoreStream, step)); err != nil {

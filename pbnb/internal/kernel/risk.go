@@ -70,7 +70,10 @@ func (r *Risk) Add(phi []float64, offset, costAct, costPass float64) {
 		r.pending = r.pending[:0]
 	}
 	if len(r.pending) == 0 {
-		r.chunks = append(r.chunks, &chunk{values: make([]float32, roundUp(chunkRows, width)*(r.q+2)), intercept: r.q > 1})
+		r.chunks = append(r.chunks, &chunk{
+			values:    make([]float32, roundUp(chunkRows, width)*(r.q+2)),
+			intercept: r.q > 1,
+		})
 	}
 	c := r.chunks[len(r.chunks)-1]
 	row := c.values[r.list[c.rows]:]

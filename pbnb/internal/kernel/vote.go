@@ -39,7 +39,9 @@ func NewVoter(q int, theta, weights []float64) *Voter {
 	n := len(weights)
 	v := &Voter{
 		q: q, rules: n, theta: theta[:n*q], weights: make([]float64, roundUp(n, tileSize)),
-		rounded: make([]float32, roundUp(n+tileSize, 3*width)*q), list: make([]uint32, 3*width), largest: make([]float64, q),
+		rounded: make([]float32, roundUp(n+tileSize, 3*width)*q),
+		list:    make([]uint32, 3*width),
+		largest: make([]float64, q),
 	}
 	copy(v.weights, weights)
 	for i := range v.list {

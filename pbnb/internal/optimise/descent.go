@@ -40,7 +40,8 @@ func Minimise(ctx context.Context, f Objective, start []float64, iterations int,
 		defer o.Report("training", float64(calls)/usualCalls)
 		return f(x, gradient)
 	}
-	return Until(ctx, reporting, start, Limits{Steps: iterations, Calls: 2*iterations + 20, Patience: 3, Relative: 1e-6})
+	stop := Limits{Steps: iterations, Calls: 2*iterations + 20, Patience: 3, Relative: 1e-6}
+	return Until(ctx, reporting, start, stop)
 }
 
 // Until descends until a limit is reached, and returns the best point that it

@@ -59,7 +59,18 @@ var errSingular = errors.New("logit: the posterior's precision is singular")
 // the precision, but not the mean, is taken with the chosen variances raised by the
 // ridge's margin.
 func FitBayesLogit(ctx context.Context, x []float64, q int, y []bool, weights []float64, r Ridge) (BayesLogit, error) {
-	s := ridgeSearch{Ridge: r, likelihood: likelihood{x: x, q: q, y: y, weights: weights, centre: r.Mean, precision: make([]float64, len(r.SD))}, theta: make([]float64, q)}
+	s := ridgeSearch{
+		Ridge: r,
+		likelihood: likelihood{
+			x:         x,
+			q:         q,
+			y:         y,
+			weights:   weights,
+			centre:    r.Mean,
+			precision: make([]float64, len(r.SD)),
+		},
+		theta: make([]float64, q),
+	}
 	copy(s.theta, r.From)
 	for j, sd := range r.SD {
 		s.precision[j] = 1 / (sd * sd)
@@ -87,7 +98,13 @@ func FitBayesLogit(ctx context.Context, x []float64, q int, y []bool, weights []
 	for _, a := range s.precision {
 		chosen.SD = append(chosen.SD, 1/math.Sqrt(a))
 	}
-	return BayesLogit{Ridge: chosen, Mean: s.theta, Precision: precision, LogDet: factor.LogDet(), LogEvidence: logEvidence}, nil
+	return BayesLogit{
+		Ridge:       chosen,
+		Mean:        s.theta,
+		Precision:   precision,
+		LogDet:      factor.LogDet(),
+		LogEvidence: logEvidence,
+	}, nil
 }
 
 // OutOfFold scores each row by the posterior's mode on the rows of the other parts.

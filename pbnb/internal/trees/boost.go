@@ -61,7 +61,11 @@ type BoostResult struct {
 // Train grows the boosters side by side, until their loss on the rows that they
 // leave out stops falling. The result does not depend on the number of cores.
 func (t *Boosting) Train(ctx context.Context, style BoostStyle, progress func(fraction float64)) (BoostResult, error) {
-	r := BoostResult{Model: Boosted{Features: t.Features}, OutOfFold: make([]float64, len(t.Y)), Importance: make([]float64, len(t.Features))}
+	r := BoostResult{
+		Model:      Boosted{Features: t.Features},
+		OutOfFold:  make([]float64, len(t.Y)),
+		Importance: make([]float64, len(t.Features)),
+	}
 	if len(t.Parts) < 2 || len(t.Features) == 0 {
 		return r, nil
 	}
@@ -73,7 +77,8 @@ func (t *Boosting) Train(ctx context.Context, style BoostStyle, progress func(fr
 		losses[k] = boosters[k].loss()
 	}
 	best, least := 0, arith.Sum(losses)
-	for rounds, progressed, mark := stage, 0, least; rounds <= style.Rounds && rounds-progressed <= patience*stage; rounds += stage {
+	progressed, mark := 0, least
+	for rounds := stage; rounds <= style.Rounds && rounds-progressed <= patience*stage; rounds += stage {
 		err := parallel.For(ctx, len(boosters), func(ctx context.Context, k int) error {
 			for i := 0; i < stage && ctx.Err() == nil; i++ {
 				boosters[k].round()
@@ -127,7 +132,10 @@ func (t *Boosting) Lookup(feature int, value func(bin uint8) float64) (tree Binn
 
 // Blend returns a weighted sum of some results of one task, without their importance.
 func Blend(results []BoostResult, weights []float64) BoostResult {
-	sum := BoostResult{Model: Boosted{Features: results[0].Model.Features}, OutOfFold: make([]float64, len(results[0].OutOfFold))}
+	sum := BoostResult{
+		Model:     Boosted{Features: results[0].Model.Features},
+		OutOfFold: make([]float64, len(results[0].OutOfFold)),
+	}
 	for k, r := range results {
 		if weights[k] != 0 {
 			sum.Model.add(r.Model.Trees, weights[k])

@@ -46,7 +46,14 @@ type leafGrower struct {
 
 func newLeafGrower(t *Boosting, style BoostStyle, rng *rand.Rand) leafGrower {
 	d := len(t.Features)
-	g := leafGrower{Boosting: t, style: style, rng: rng, slopes: make([]derivatives, len(t.Y)), features: rng.Perm(d), importance: make([]float64, d)}
+	g := leafGrower{
+		Boosting:   t,
+		style:      style,
+		rng:        rng,
+		slopes:     make([]derivatives, len(t.Y)),
+		features:   rng.Perm(d),
+		importance: make([]float64, d),
+	}
 	tried := min(max(int(math.Ceil(style.Features*float64(d))), 3), d, mostFeatures)
 	for range style.Leaves {
 		g.histograms = append(g.histograms, make(histogram, tried))
@@ -240,7 +247,8 @@ func (g *leafGrower) scan(b *bud, f int, h *[MaxBins]derivatives, line []uint8, 
 			continue
 		}
 		gain := first.slope*first.slope/(first.curve+ridge) + second.slope*second.slope/(second.curve+ridge) - whole
-		if gain > b.test.gain && (order == Ordered || order == Unordered || float64(order)*(b.value(second)-b.value(first)) > 0) {
+		if gain > b.test.gain &&
+			(order == Ordered || order == Unordered || float64(order)*(b.value(second)-b.value(first)) > 0) {
 			b.test = test{f, bins, second, gain}
 		}
 	}

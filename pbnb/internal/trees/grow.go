@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A Task is what trees learn from, and how they grow.
+// A Bagging is what trees learn from, and how they grow.
 type Bagging struct {
 	Growth
 	Features *Ranked
@@ -41,8 +41,13 @@ func (t *Bagging) newGrower() *grower {
 	rows := t.Features.rows
 	return &grower{
 		Bagging: t, draws: make([]int32, rows), order: make([]int, len(t.Features.ranks)),
-		keys: make([]key, rows), spareKeys: make([]key, rows), members: make([]member, rows), spare: make([]member, rows),
-		total: make([]float64, t.Classes), lower: make([]float64, t.Classes), upper: make([]float64, t.Classes),
+		keys:      make([]key, rows),
+		spareKeys: make([]key, rows),
+		members:   make([]member, rows),
+		spare:     make([]member, rows),
+		total:     make([]float64, t.Classes),
+		lower:     make([]float64, t.Classes),
+		upper:     make([]float64, t.Classes),
 	}
 }
 

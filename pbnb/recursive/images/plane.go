@@ -22,7 +22,8 @@ func (p plane) get(y, x int) float32 {
 func (p plane) between(y, x float64) float32 {
 	top, left := math.Floor(y), math.Floor(x)
 	i, j, down, right := int(top), int(left), float32(y-top), float32(x-left)
-	return float32((1-down)*(float32((1-right)*p.get(i, j))+float32(right*p.get(i, j+1)))) + float32(down*(float32((1-right)*p.get(i+1, j))+float32(right*p.get(i+1, j+1))))
+	return float32((1-down)*(float32((1-right)*p.get(i, j))+float32(right*p.get(i, j+1)))) +
+		float32(down*(float32((1-right)*p.get(i+1, j))+float32(right*p.get(i+1, j+1))))
 }
 
 // deskew shears and shifts src so that its ink is upright and centred.

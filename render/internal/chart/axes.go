@@ -135,7 +135,8 @@ func (p *panel) placeXNumbers() {
 func (p *panel) xTicksCrowd() bool {
 	for i := 1; i < len(p.x.ticks); i++ {
 		a, b := p.x.ticks[i-1], p.x.ticks[i]
-		if (b.At-a.At)/(p.x.hi-p.x.lo)*p.plotWidth() < (textWidth(a.Label, tickSize)+textWidth(b.Label, tickSize))/2+10 {
+		apart := (b.At - a.At) / (p.x.hi - p.x.lo) * p.plotWidth()
+		if apart < (textWidth(a.Label, tickSize)+textWidth(b.Label, tickSize))/2+10 {
 			return true
 		}
 	}
@@ -170,7 +171,9 @@ func (p *panel) placeXNames() {
 	for i, name := range p.X.Categories {
 		label, ok := level.take(Plain(name))
 		labels[i] = label
-		fits = fits && ok && !slices.ContainsFunc(words(name), func(w string) bool { return textWidth(strings.TrimSpace(w), tickSize) > level.width })
+		fits = fits && ok && !slices.ContainsFunc(words(name), func(w string) bool {
+			return textWidth(strings.TrimSpace(w), tickSize) > level.width
+		})
 	}
 	if fits {
 		p.x.ticks = categoryTicks(labels, n)

@@ -18,7 +18,8 @@ func words(s string) []string {
 	start := 0
 	last := rune(0)
 	for i, r := range s {
-		if r != ' ' && (last == ' ' || strings.ContainsRune("_/", last) || unicode.IsLower(last) && unicode.IsUpper(r) ||
+		if r != ' ' && (last == ' ' || strings.ContainsRune("_/", last) ||
+			unicode.IsLower(last) && unicode.IsUpper(r) ||
 			unicode.IsLetter(r) && strings.ContainsRune(".-", last)) {
 			parts = append(parts, s[start:i])
 			start = i

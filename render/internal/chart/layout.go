@@ -155,7 +155,8 @@ func placeRow(row []*panel, stretch float64) {
 func (p *panel) alignWith(all []*panel) {
 	for _, q := range all {
 		left, right := max(p.left, q.left), max(p.right, q.right)
-		if q.boxLeft == p.boxLeft && q.boxWidth == p.boxWidth && q.y.categorical() == p.y.categorical() && left+right <= marginShare*p.boxWidth {
+		if q.boxLeft == p.boxLeft && q.boxWidth == p.boxWidth && q.y.categorical() == p.y.categorical() &&
+			left+right <= marginShare*p.boxWidth {
 			p.left, p.right = left, right
 		}
 	}

@@ -306,7 +306,8 @@ func (m Intervals) layers(x, y *scale) []layer {
 		if len(span) > 1 {
 			lines.paths = append(lines.paths, span)
 		}
-		if from, to := at(a, values.clamped(r.InnerLow)), at(a, values.clamped(r.InnerHigh)); r.InnerLow < r.InnerHigh && from.placed() && to.placed() {
+		from, to := at(a, values.clamped(r.InnerLow)), at(a, values.clamped(r.InnerHigh))
+		if r.InnerLow < r.InnerHigh && from.placed() && to.placed() {
 			inner.paths = append(inner.paths, []point{from, to})
 			dots.shape, dots.size = Ring, 7
 		}
@@ -356,7 +357,10 @@ func (m Rug) layers(x, y *scale) []layer {
 	for _, p := range slices.Compact(slices.Clone(drawn)) {
 		first, _ := slices.BinarySearch(drawn, p)
 		next, _ := slices.BinarySearch(drawn, math.Nextafter(p, math.Inf(1)))
-		ticks.paths = append(ticks.paths, []point{{p, foot}, {p, foot + up*(0.03+0.3*float64(next-first-1)/float64(n))}})
+		ticks.paths = append(ticks.paths, []point{
+			{p, foot},
+			{p, foot + up*(0.03+0.3*float64(next-first-1)/float64(n))},
+		})
 	}
 	return []layer{ticks}
 }

@@ -40,7 +40,8 @@ func (l *Layout) svg(zoom float64, pinned bool) []byte {
 
 	// The canvas has no way to set a title, a fallback font or an alignment.
 	// Users' text cannot match these patterns: its quotes and brackets are escaped.
-	svg := strings.ReplaceAll(drawn.String(), `"font-family:Liberation Sans;font-variant:normal;`, `"font-family:`+fontStack+";")
+	svg := strings.ReplaceAll(drawn.String(), `"font-family:Liberation Sans;font-variant:normal;`,
+		`"font-family:`+fontStack+";")
 	svg = strings.Replace(svg, "<g ", "<title>"+html.EscapeString(l.chart.Description())+"</title>\n<g ", 1)
 	pieces := strings.Split(svg, "<text ")
 	b := bytes.NewBufferString(pieces[0])
@@ -143,7 +144,8 @@ func (p *panel) paintAxes(pen *pen) {
 		if p.tilt > 0 {
 			pen.text(t.Label, muted, tickSize, point{x, foot + 11}, 1, p.tilt)
 		} else {
-			pen.text(t.Label, muted, tickSize, point{x, foot + 14 + leading/2*float64(strings.Count(t.Label, "\n"))}, 0.5, 0)
+			pen.text(t.Label, muted, tickSize, point{x, foot + 14 + leading/2*float64(strings.Count(t.Label, "\n"))},
+				0.5, 0)
 		}
 	}
 	for _, t := range p.y.ticks {

@@ -10,5 +10,11 @@ import (
 func explained(f *pbnb.Fit, data *table.Table, row int) []any {
 	why := must(f.Explain(data))
 	reasons := must(f.Reasons(must(data.Rows([]int{row}))))[0]
-	return []any{render.Importance(why), render.ImportanceTable(why), render.Effects(why), render.Reasons(reasons), render.ReasonsTable(reasons)}
+	return []any{
+		render.Importance(why),
+		render.ImportanceTable(why),
+		render.Effects(why),
+		render.Reasons(reasons),
+		render.ReasonsTable(reasons),
+	}
 }
