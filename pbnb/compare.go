@@ -161,7 +161,7 @@ type Comparison struct {
 	Entries    []Entry
 	Rows       int // How many rows were tested.
 	Warnings   []string
-	Provenance Provenance
+	Provenance learn.Provenance
 
 	tested *tested
 	acts   [][]float64 // By entry, then by row.

@@ -288,7 +288,7 @@ func (r tested) estimate(values []float64) Estimate {
 }
 
 // settingsLine spells out a learner and its settings.
-func settingsLine(p Provenance) string {
+func settingsLine(p learn.Provenance) string {
 	parts := []string{p.Learner, fmt.Sprint("seed: ", p.Seed)}
 	for _, s := range p.Settings {
 		parts = append(parts, s.Name+": "+s.Value)
@@ -297,8 +297,8 @@ func settingsLine(p Provenance) string {
 }
 
 // provenance records how the folds were made.
-func (r *crossValidation) provenance(kind string) Provenance {
-	return Provenance{
+func (r *crossValidation) provenance(kind string) learn.Provenance {
+	return learn.Provenance{
 		Learner: kind, Seed: r.seed, Fingerprint: r.data.Fingerprint(), Version: Version(),
 		Arithmetic: arith.Edition, Settings: []learn.Setting{
 			{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.rewards.Spec).String(), "\n", "; ")},

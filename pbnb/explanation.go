@@ -11,6 +11,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/explain"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -32,7 +33,7 @@ type Explanation struct {
 
 	Warnings   []string
 	Utility    UtilityBuilder
-	Provenance Provenance
+	Provenance learn.Provenance
 }
 
 // Importance is what a column is worth to a rule.

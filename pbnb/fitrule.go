@@ -2,6 +2,7 @@ package pbnb
 
 import (
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -65,4 +66,4 @@ func (f *Fit) Recipe() table.Recipe { return f.rule().Recipe() }
 func (f *Fit) Utility() UtilityBuilder { return f.rule().Utility() }
 
 // Provenance returns how the rule was made.
-func (f *Fit) Provenance() Provenance { return f.rule().Provenance() }
+func (f *Fit) Provenance() learn.Provenance { return f.rule().Provenance() }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -39,7 +40,7 @@ type Ranking struct {
 
 	Warnings   []string
 	Utility    UtilityBuilder
-	Provenance Provenance
+	Provenance learn.Provenance
 }
 
 // CalibrationBin sets the forecasts of some rows beside what happened.

@@ -172,11 +172,8 @@ func (r *Rule) MostAtRisk() float64 {
 func (r *Rule) Sampling() table.Sampling { return r.inner().Stored().Sampling }
 
 // Provenance returns how the rule was made.
-func (r *Rule) Provenance() Provenance {
+func (r *Rule) Provenance() learn.Provenance {
 	p := r.inner().Stored().Provenance
 	p.Settings = slices.Clone(p.Settings)
 	return p
 }
-
-// Provenance is temporary.
-type Provenance = learn.Provenance

@@ -109,7 +109,7 @@ type Sweep struct {
 	Points     []SweepPoint // By rising value.
 	Rows       int          // How many rows were tested.
 	Warnings   []string     // About the intervals, and the rule made for the assumed value.
-	Provenance Provenance
+	Provenance learn.Provenance
 }
 
 // SweepPoint gives the payoffs per row if one value is the true one.

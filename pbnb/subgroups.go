@@ -12,6 +12,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -27,7 +28,7 @@ type Breakdown struct {
 	Column     string // The column that defines the subgroups.
 	Groups     []Subgroup
 	Utility    UtilityBuilder
-	Provenance Provenance
+	Provenance learn.Provenance
 }
 
 // Subgroup is a rule's result on the rows that share a level.
@@ -133,7 +134,7 @@ func (c *Comparison) Subgroups(name, column string) (*Breakdown, error) {
 	return c.tested.breakDown(column, c.acts[entry], c.Provenance)
 }
 
-func (r tested) breakDown(name string, acts []float64, provenance Provenance) (*Breakdown, error) {
+func (r tested) breakDown(name string, acts []float64, provenance learn.Provenance) (*Breakdown, error) {
 	column, err := r.data.Column(name)
 	if err != nil {
 		return nil, fmt.Errorf("Subgroups: %w", err)

@@ -124,7 +124,7 @@ func (v view) chart() (chart.Chart, error) {
 		c.Caption = fmt.Sprintf("The share of the real rows near each value to which the rule says “%s”.", actions[0])
 	}
 	c.Panels = []chart.Panel{p}
-	if v.real() || v.terms.Trial || v.terms.Budget > 0 { // No one cutoff decides.
+	if v.real() || !v.terms.ByCutoff {
 		return c, nil
 	}
 	cutoff, err := v.cutoffPanel()

@@ -29,13 +29,13 @@ func originOf(fit *pbnb.Fit) []origin {
 
 func originOfRule(rule *pbnb.Rule) []origin { return fitOrigin(rule.Provenance(), rule.Utility()) }
 
-func fitOrigin(p pbnb.Provenance, utility pbnb.UtilityBuilder) []origin {
+func fitOrigin(p learn.Provenance, utility pbnb.UtilityBuilder) []origin {
 	p.Learner += " fit"
 	p.Settings = append([]learn.Setting{{Name: "payoffs", Value: strings.ReplaceAll(utility.String(), "\n", "; ")}}, p.Settings...)
 	return originFrom(p)
 }
 
-func originFrom(p pbnb.Provenance) []origin {
+func originFrom(p learn.Provenance) []origin {
 	facts := [][2]string{{"seed", fmt.Sprint(p.Seed)}}
 	for _, s := range p.Settings {
 		facts = append(facts, [2]string{s.Name, s.Value})

@@ -46,19 +46,15 @@ func razorPanel(s *occam.Selection) chart.Panel {
 		X:     chart.Axis{Title: "candidate", Integer: true},
 		Y:     chart.Axis{Title: "loss per row", Include: []float64{0}},
 	}
-	// A tree's candidates are "depth 0", "depth 1" and so on, which is an axis.
-	stem := strings.TrimSuffix(s.Candidates[0].Name, " 0")
-	counted := true
 	var at, losses []float64
 	for i, candidate := range s.Candidates {
-		counted = counted && candidate.Name == fmt.Sprint(stem, " ", i)
 		at = append(at, float64(i))
 		losses = append(losses, candidate.Loss)
 	}
 	for i, candidate := range s.Candidates {
 		switch {
-		case counted:
-			p.X.Title = stem
+		case s.Counts != "":
+			p.X.Title = s.Counts
 		case len(at) <= namedCandidates:
 			p.X.Categories = append(p.X.Categories, candidate.Name)
 		default:

@@ -59,6 +59,8 @@ type Selection struct {
 	// Name tells selections apart in a figure. A tree's names its depth prior.
 	Name       string
 	Candidates []Candidate // Those examined, in order.
+	// Counts names what the candidates count from 0, such as "depth", if they do.
+	Counts string `json:",omitempty"`
 	// Bounds holds each one's bound. They hold all together, and are not
 	// clipped at the largest loss as the certificate is.
 	Bounds      []float64

@@ -201,6 +201,7 @@ func (b TreeBuilder) Fit(
 		return nil, err
 	}
 	selection.Name = string(b.prior) + " depth prior"
+	selection.Counts = "depth"
 	return &TreeSelection{selection, roots[s.Best]}, nil
 }
 

@@ -36,15 +36,15 @@ func designs() []any {
 	trial := pbnb.Utility().Treatment("offer", "1", 0.5).Reward("bought", 0, 1)
 	early := must(campaign(1).Filter("month <= 16"))
 	treated := fit(quick(trial).Predictors("x").Holdout(pbnb.Random(0.5)), early)
-	rationed := fit(pbnb.ML(trial.Cost(0.05).Budget(0.2)).Predictors("x").Holdout(pbnb.Random(0.5)), early)
+	budgeted := fit(pbnb.ML(trial.Cost(0.05).Budget(0.2)).Predictors("x").Holdout(pbnb.Random(0.5)), early)
 	watched := must(pbnb.Certify(treated).
 		On(context.Background(), must(campaign(2).Sampled(table.Sampling{Time: "month"}))))
 	balanced := fit(quick(errorRate).Holdout(pbnb.Random(0.5)),
 		must(simulated(400, []string{"x"}).Sampled(table.Sampling{Prevalence: 0.2})))
 	return []any{
-		treated, trial, render.Boundary(treated, "x"), render.AllBounds(treated), rationed, render.Bounds(rationed),
-		render.AllBounds(rationed),
-		must(rationed.Subgroups(early, "x")), watched, render.Monitor(watched), render.Bounds(watched), balanced,
+		treated, trial, render.Boundary(treated, "x"), render.AllBounds(treated), budgeted, render.Bounds(budgeted),
+		render.AllBounds(budgeted),
+		must(budgeted.Subgroups(early, "x")), watched, render.Monitor(watched), render.Bounds(watched), balanced,
 		render.AllBounds(balanced),
 	}
 }
