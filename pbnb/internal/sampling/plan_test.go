@@ -1,0 +1,157 @@
+package sampling
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// panel returns the design of 240 rows in no order, from 60 people over 12 months. A quarter
+// have the first outcome.
+func panel(t *testing.T, seed uint64, stated table.Sampling) Design {
+	t.Helper()
+	const n = 240
+	rng := Stream(seed, "panel")
+	people, months, first := make([]float64, n), make([]float64, n), make([]bool, n)
+	for i, place := range rng.Perm(n) {
+		people[i] = float64(rng.IntN(60))
+		months[i] = float64(rng.IntN(12))
+		first[i] = place < n/4
+	}
+	return designOf(t, stated, first, table.Numbers("person", people), table.Numbers("month", months))
+}
+
+func designOf(t *testing.T, stated table.Sampling, first []bool, columns ...*table.Column) Design {
+	t.Helper()
+	data, err := table.New(columns...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if data, err = data.Sampled(stated); err != nil {
+		t.Fatal(err)
+	}
+	d, err := ReadDesign(data, first)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func planOf(t *testing.T, s Scheme, d Design, preparation float64, seed uint64) Plan {
+	t.Helper()
+	p, err := s.Plan(d, 240, preparation, seed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func overlap(a, b []float64) bool {
+	return slices.ContainsFunc(a, func(key float64) bool { return slices.Contains(b, key) })
+}
+
+func TestAPlanPartitionsTheRows(t *testing.T) {
+	for _, stated := range []table.Sampling{
+		{}, {Prevalence: 0.1}, {Clusters: "person"}, {Time: "month"}, {Time: "month", Clusters: "month"},
+	} {
+		for seed := range uint64(10) {
+			d := panel(t, seed, stated)
+			p := planOf(t, Scheme{Random, 0.3}, d, 0.25, seed)
+			if !slices.Equal(Sorted(slices.Concat(p.Fitted, p.Held)), All(240)) {
+				t.Fatalf("%s: fitted %v, and held out %v", stated, p.Fitted, p.Held)
+			}
+			if !p.Prepared || !slices.Equal(Sorted(slices.Concat(p.Preparation, p.Certified)), All(len(p.Fitted))) {
+				t.Fatalf("%s: prepared %v, and certified %v", stated, p.Preparation, p.Certified)
+			}
+			held, prepared := float64(len(p.Held))/240, float64(len(p.Preparation))/float64(len(p.Fitted))
+			if !(math.Abs(held-0.3) <= 0.1 && math.Abs(prepared-0.25) <= 0.1) {
+				t.Errorf("%s: %g are held out, and %g prepare", stated, held, prepared)
+			}
+			parts := [][]int{Pick(p.Fitted, p.Preparation), Pick(p.Fitted, p.Certified), p.Held}
+			for k, part := range parts {
+				later := slices.Concat(parts[k+1:]...)
+				if !slices.IsSorted(part) || overlap(Pick(d.Clusters, part), Pick(d.Clusters, later)) {
+					t.Errorf("%s: part %d is out of order, or shares a cluster", stated, k)
+				}
+				if d.Times != nil && len(later) > 0 && !(slices.Max(Pick(d.Times, part)) < slices.Min(Pick(d.Times, later))) {
+					t.Errorf("%s: part %d is not before the next", stated, k)
+				}
+			}
+		}
+	}
+}
+
+func TestAHoldoutIsBothLaterAndOfOtherPeople(t *testing.T) {
+	for seed := range uint64(10) {
+		d := panel(t, seed, table.Sampling{Time: "month", Clusters: "person"})
+		p := planOf(t, Scheme{Random, 0.3}, d, 0.25, seed)
+		if !(slices.Max(Pick(d.Times, p.Fitted)) < slices.Min(Pick(d.Times, p.Held))) {
+			t.Errorf("seed %d: a held-out row is no later than a fitted one", seed)
+		}
+		people := Pick(d.Clusters, p.Fitted)
+		if overlap(people, Pick(d.Clusters, p.Held)) || overlap(Pick(people, p.Preparation), Pick(people, p.Certified)) {
+			t.Errorf("seed %d: a person has two parts", seed)
+		}
+		for j := range people {
+			for k := range j {
+				if (people[j] == people[k]) != (p.Units.Unit(j) == p.Units.Unit(k)) {
+					t.Fatalf("seed %d: the units of fitted rows %d and %d do not follow their people", seed, j, k)
+				}
+			}
+		}
+	}
+}
+
+func TestWithNothingSetAsideEveryRowDoesEverything(t *testing.T) {
+	p, all := planOf(t, Scheme{}, Design{}, 0, 1), All(240)
+	if p.Held != nil || p.Prepared || !reflect.DeepEqual([][]int{p.Fitted, p.Preparation, p.Certified}, [][]int{all, all, all}) {
+		t.Errorf("got %+v", p)
+	}
+	if got := planOf(t, Scheme{Last, 0.25}, Design{}, 0, 1).Held; !slices.Equal(got, all[180:]) {
+		t.Errorf("the last quarter is %v", got)
+	}
+	if _, err := (Scheme{Random, 0.5}).Plan(Design{Clusters: []float64{7, 7, 7}}, 3, 0, 1); err == nil {
+		t.Error("a single cluster was divided")
+	}
+}
+
+func TestEveryRowIsHeldOutEquallyOften(t *testing.T) {
+	const seeds = 300
+	counts := make([]float64, 240)
+	for seed := range uint64(seeds) {
+		for _, i := range planOf(t, Scheme{Random, 0.3}, Design{}, 0, seed).Held {
+			counts[i]++
+		}
+	}
+	for i, count := range counts {
+		if !(math.Abs(count-0.3*seeds) <= 4.5*math.Sqrt(seeds*0.3*0.7)) {
+			t.Errorf("row %d was held out under %g of %d seeds", i, count, seeds)
+		}
+	}
+}
+
+func TestAHoldoutHasAFixedNumberOfIndependentSteps(t *testing.T) {
+	for seed := range uint64(10) {
+		d := panel(t, seed, table.Sampling{Prevalence: 0.1})
+		first := Pick(d.First, planOf(t, Scheme{Random, 0.3}, d, 0, seed).Held)
+		if got := len(slices.DeleteFunc(first, func(is bool) bool { return !is })); got != 18 {
+			t.Errorf("seed %d: %d of the 60 rows with the first outcome are held out, want 18", seed, got)
+		}
+
+		// Twenty clusters, of 4 or 20 rows.
+		d = Design{}
+		for cluster := range 20 {
+			d.Clusters = append(d.Clusters, slices.Repeat([]float64{float64(cluster)}, 4+16*(cluster%2))...)
+		}
+		p := planOf(t, Scheme{Random, 0.3}, d, 0, seed)
+		if got := len(d.Rows(p.Held).Sizes(len(p.Held))); got != 6 {
+			t.Errorf("seed %d: %d of the 20 clusters are held out, want 6", seed, got)
+		}
+		if got, want := p.HeldRows(d), 6*float64(len(p.Fitted))/14; !(math.Abs(got-want) <= 1e-9) {
+			t.Errorf("seed %d: the holdout is taken to have %g rows, want %g", seed, got, want)
+		}
+	}
+}
