@@ -1,0 +1,150 @@
+package rule
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/store"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// loaded returns the record in a file of some format that has these fields and a form.
+func loaded(t *testing.T, version int, fields string) Record {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "rule")
+	content := json.RawMessage(`{"form":{"constant":{"first":true}},` + fields + `}`)
+	if err := (store.Format{Name: Format.Name, Version: version}).Save(path, content); err != nil {
+		t.Fatal(err)
+	}
+	return orFail(Load(path))(t)
+}
+
+const budgeted = `"payoffs":{"budget":0.1},"forecasts":true,`
+
+func TestEveryFormatGivesTheSamePolicy(t *testing.T) {
+	for _, c := range []struct {
+		version int
+		fields  string
+		want    Policy
+	}{
+		{1, `"blind":false`, Policy{}},
+		{1, `"blind":true`, Policy{Blind: true}},
+		{2, `"blind":true`, Policy{Blind: true}},
+		{3, `"policy":{"blind":true}`, Policy{Blind: true}},
+		{2, `"guard":{"stay":1,"floor":7}`, Policy{Guard: &Guard{1, 7}}},
+		{3, `"policy":{"guard":{"stay":1,"floor":7}}`, Policy{Guard: &Guard{1, 7}}},
+		{2, budgeted + `"threshold":0`, Policy{Prices: []Price{{0, acting}}}},
+		{2, budgeted + `"threshold":2.5`, Policy{Prices: []Price{{2.5, acting}}}},
+		{3, budgeted + `"policy":{"prices":[{"multiplier":2.5,"usage":[[1,1],[0,0]]}]}`, Policy{Prices: []Price{{2.5, acting}}}},
+	} {
+		record := loaded(t, c.version, c.fields)
+		if err := record.Check(); err != nil || !reflect.DeepEqual(record.Policy, c.want) {
+			t.Errorf("format %d with %s: got %+v and the error %v", c.version, c.fields, record.Policy, err)
+		}
+		path := filepath.Join(t.TempDir(), "again")
+		if err := New(record).Save(path); err != nil {
+			t.Fatal(err)
+		}
+		if again := orFail(Load(path))(t); !reflect.DeepEqual(again.Policy, c.want) {
+			t.Errorf("format %d with %s, saved again: got %+v", c.version, c.fields, again.Policy)
+		}
+	}
+}
+
+func TestFormat1TellsOfProbabilitiesAndOrderByItsSettings(t *testing.T) {
+	for _, c := range []struct {
+		learner, setting, value string
+		forecasts, caveat       bool
+	}{
+		{"ML", "holdout", "Random(0.3)", true, false},
+		{"Forest", "holdout", "none", true, false},
+		{"MU", "holdout", "Last(0.3)", false, true},
+		{"Gibbs", "prior", "Prior().Guided(), Prior().Informed()", true, false},
+		{"Gibbs", "prior", "Prior().Guided(), Prior().Normal(2)", false, false},
+	} {
+		provenance := learn.Provenance{Learner: c.learner, Settings: []learn.Setting{{Name: c.setting, Value: c.value}}}
+		record := loaded(t, 1, `"provenance":`+string(orFail(json.Marshal(provenance))(t)))
+		if record.Forecasts != c.forecasts || (record.Caveats != nil) != c.caveat {
+			t.Errorf("%+v: forecasts is %t, and the caveats are %q", c, record.Forecasts, record.Caveats)
+		}
+	}
+}
+
+func TestAFileWhosePartsDoNotFitIsRefused(t *testing.T) {
+	const missingFromNoColumn = `"encoder":{"variables":[{"source":3,"kind":"missing","mean":0.9,"scale":1}]}`
+	for _, c := range []struct {
+		version      int
+		fields, want string
+	}{
+		{1, missingFromNoColumn, "no column"},
+		{2, `"guard":{"stay":2,"floor":7}`, "guard"},
+		{2, `"guard":{"stay":1,"floor":0}`, "guard"},
+		{2, `"blind":true,"guard":{"stay":1,"floor":7}`, "guard"},
+		{2, `"forecasts":true,"threshold":1`, "prices"},
+		{2, budgeted + `"threshold":null`, "prices"},
+		{2, budgeted + `"threshold":-1`, "prices"},
+		{2, `"payoffs":{"budget":0.1},"threshold":1`, "prices"},
+		{3, budgeted + `"threshold":1`, "prices"},
+		{3, budgeted + `"policy":{"prices":[{"multiplier":1,"usage":[[0,0],[1,1]]}]}`, "prices"},
+		{3, `"payoffs":{"trial":{"reward":"spent"}}`, "trial"},
+		{3, `"certificates":[{"confidence":1}]`, "confidence"},
+	} {
+		record := loaded(t, c.version, c.fields)
+		if err := record.Check(); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("format %d with %s: got the error %v, want one about %q", c.version, c.fields, err, c.want)
+		}
+	}
+}
+
+func TestARuleReadsThePayoffsUnlessItIsBlind(t *testing.T) {
+	record := Record{Payoffs: payoff.Spec{Column: "y", Pays: [2][2]string{{"gain", "-1"}}}}
+	record.Encoder = encode.Encoder{
+		Sources:   []encode.Source{{Name: "x", Numeric: true}},
+		Variables: []encode.Variable{{Kind: encode.Value, Scale: 1}},
+	}
+	record.Form.Cloud = Single(Class{Basis: encode.Linear([]int{0}), Offset: LogitOffset}, []float64{0, 1})
+	// The log odds are x. The cutoffs' log odds are −ln 9 and ln 9, and the last row has no choice.
+	cases := orFail(table.New(
+		table.Numbers("x", []float64{-2, 2, 5}), table.Numbers("gain", []float64{9, 1.0 / 9, 0}),
+	))(t)
+	for _, c := range []struct {
+		blind   bool
+		columns []string
+		shares  []float64
+	}{
+		{false, []string{"x", "gain"}, []float64{1, 0, 0}},
+		{true, []string{"x"}, []float64{0, 1, 1}},
+	} {
+		record.Policy.Blind = c.blind
+		r := New(record)
+		shares := orFail(r.Shares(t.Context(), cases))(t)
+		if !slices.Equal(r.Columns(), c.columns) || !slices.Equal(shares, c.shares) {
+			t.Errorf("got the columns %q and the shares %v, want %+v", r.Columns(), shares, c)
+		}
+	}
+}
+
+func TestAUsersVoterSeesOnlyThePredictorsAndIsNotSaved(t *testing.T) {
+	data := orFail(table.New(table.Numbers("x", []float64{1, 2}), table.Numbers("y", []float64{0, 1})))(t)
+	var shown []string
+	voter := answers(func(_ context.Context, cases learn.Cases) ([]float64, error) {
+		shown = cases.Predictors.Names()
+		return make([]float64, cases.Len()), nil
+	})
+	r := orFail(Trained(Record{Policy: Policy{Blind: true}}, voter, orFail(data.Select("x"))(t), []int{0, 1}))(t)
+	orFail(r.Shares(t.Context(), data))(t)
+	if !slices.Equal(shown, []string{"x"}) {
+		t.Errorf("the voter was shown %q", shown)
+	}
+	if r.Save(filepath.Join(t.TempDir(), "rule")) == nil {
+		t.Error("Go code was saved")
+	}
+}
