@@ -1,0 +1,96 @@
+package problem
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+func TestThePilotLearnsFromThePreparationRowsAlone(t *testing.T) {
+	piloted := func(spec payoff.Spec, redrawn []int) Task {
+		return orFail(Pilot(t.Context(), taskOf(t, customers(t, table.Sampling{}, redrawn), spec, true, "x")))(t)
+	}
+	guarded, trial := piloted(cautious(lending), nil), piloted(offer, nil)
+	plan := guarded.Plan
+	for _, c := range []struct {
+		part    string
+		redrawn []int
+		same    bool
+	}{
+		{"certified", sampling.Pick(plan.Fitted, plan.Certified), true},
+		{"preparation", sampling.Pick(plan.Fitted, plan.Preparation), false},
+	} {
+		guard := piloted(cautious(lending), c.redrawn).Policy.Guard
+		if (*guard == *guarded.Policy.Guard) != c.same || guard.Stay != 1 {
+			t.Errorf("with other %s rows the guard goes from %v to %v", c.part, guarded.Policy.Guard, guard)
+		}
+		scores := piloted(offer, c.redrawn).Rewards.Rows(plan.Held).Earned[0]
+		if slices.Equal(scores, trial.Rewards.Rows(plan.Held).Earned[0]) != c.same {
+			t.Errorf("with other %s rows, want the held-out scores to be the same: %t", c.part, c.same)
+		}
+	}
+}
+
+func TestThePilotTakesMostOfTheNoiseOutOfATrial(t *testing.T) {
+	task := orFail(Pilot(t.Context(), taskOf(t, customers(t, table.Sampling{}, nil), offer, true, "x")))(t)
+	var squares []float64
+	for _, i := range task.Plan.Held {
+		squares = append(squares, math.Pow(task.Rewards.Advantage(i), 2))
+	}
+	// The treatment does nothing. With the best constant guess the effects' mean square is
+	// 1, and with the true chance p it is 4·E p(1−p), which is 0.46.
+	if got := arith.Mean(squares, nil); !(got <= 0.65) || task.Policy.Guard != nil {
+		t.Errorf("the mean square is %g, and the guard is %v", got, task.Policy.Guard)
+	}
+}
+
+func TestAGuardLetsTheTypicalRowThrough(t *testing.T) {
+	spec := cautious(lending)
+	spec.Pays = [2][2]string{{"0.001", "-4"}} // The gain hardly varies, which invites a huge bet.
+	guard := orFail(Pilot(t.Context(), taskOf(t, customers(t, table.Sampling{}, nil), spec, true, "x")))(t).Policy.Guard
+	// The bet risks a third of its wealth on a loss of 4, and the guard allows three quarters.
+	if !near(guard.Floor, 9) {
+		t.Errorf("the floor is %g, want 9", guard.Floor)
+	}
+}
+
+func TestCandidatesStayTheirMarginsWithinTheBudget(t *testing.T) {
+	// Both halves have 300 rows, and the margins are in errors of the difference of their rates.
+	standardError := math.Sqrt(0.2 * 0.8 * 2 / 300)
+	for divided, want := range map[bool][]float64{
+		false: {0.2},
+		true:  {0.2 - 1.5*standardError, 0.2 - 2.5*standardError, 0.2 - 4*standardError},
+	} {
+		p := problemOf(t, taskOf(t, customers(t, table.Sampling{}, nil), budgeted(lending), divided, "x"))
+		var rates []float64
+		for _, policy := range orFail(p.Candidates(t.Context(), knowing))(t) {
+			rates = append(rates, arith.Mean(orFail(p.Shares(t.Context(), knowing.Score, policy, nil))(t), nil))
+		}
+		justWithin := func(rate, want float64) bool { return rate <= want+1e-9 && rate > want-1/float64(p.Len()) }
+		if !slices.EqualFunc(rates, want, justWithin) {
+			t.Errorf("the candidates act at the rates %v, want %v", rates, want)
+		}
+		if _, err := p.Candidates(t.Context(), &rule.Rule{}); err == nil {
+			t.Error("a rule with no probabilities was given a price")
+		}
+	}
+}
+
+func TestAPriceLiesBetweenTheLastRowTakenAndTheNext(t *testing.T) {
+	gains, weighted := []float64{3, 9, -2, 5}, sampling.Design{Weights: []float64{1, 4, 4, 1}}
+	for limit, want := range map[float64]float64{0.3: 9, 0.4: 7, 0.5: 4, 1: 0} {
+		if got := multipliers(gains, weighted, payoff.Constraint{Limit: limit}, 0); !slices.Equal(got, []float64{want}) {
+			t.Errorf("a budget of %g has the prices %v, want %g", limit, got, want)
+		}
+	}
+	slack := payoff.Constraint{Limit: 0.75}
+	if got := multipliers([]float64{3, -1, -2, -5}, sampling.Design{}, slack, 0); got[0] != 0 {
+		t.Errorf("a budget that is not used up has the price %g", got[0])
+	}
+}
