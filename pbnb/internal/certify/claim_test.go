@@ -203,6 +203,22 @@ func TestTheBetterConstantRuleSharesDeltaOnlyInTheOrderOfTime(t *testing.T) {
 	}
 }
 
+func TestOneLookMakesTheBetThatItsGuessAndItsFloorAllow(t *testing.T) {
+	// The first guess sets its bet. The second is so bold that the floor of 4 does.
+	guesses := []Guess{{Variance: 50}, {Variance: 0.01}}
+	bets := []float64{math.Sqrt(2 * math.Log(10) / (200 * 50)), 0.9 / 4}
+	limits := limitsOf(t, fiveLoans(t, loans, table.Sampling{Time: "month"}, 40, Decisions{Guesses: guesses}), 0.9)[2:]
+	for k, series := range []Series{overLending, overRefusing} {
+		growth := -math.Log(10) / 200
+		for _, gain := range series.Values {
+			growth += math.Log1p(bets[k]*gain) / 5
+		}
+		if want := math.Expm1(growth) / bets[k]; !agree(limits[k], want) {
+			t.Errorf("over constant rule %d the limit is %g, want %g", k, limits[k], want)
+		}
+	}
+}
+
 func TestAGainHoldsOnlyTogetherWithItsBudget(t *testing.T) {
 	// The rule lends in 120 of 200 rows, and is one of three that share δ = 0.1.
 	exact := distuv.Beta{Alpha: 121, Beta: 80}.Quantile(1 - 0.1/3)

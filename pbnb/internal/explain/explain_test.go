@@ -69,6 +69,10 @@ func TestReasonsAreShapleyValues(t *testing.T) {
 			logit(guessing, encode.Basis{{}, {0, 1}, {2}}, 1, 2, 0.5), 7,
 			[2][]float64{{2 * 2 * 3.5, 2 * 3 * 2, -3}, {2 * -1 * 0.5, 2 * -3 * 0.5, 0}},
 		},
+		"ac + bc": {
+			logit(guessing, encode.Basis{{0, 2}, {1, 2}}, 1, 1), 12,
+			[2][]float64{{2 * 1, 3 * 1, -6 * (2 + 3.5)}, {-1 * 4, -3 * 4, 0}},
+		},
 	} {
 		// The cutoffs have the odds 3 and 1/4, and the usual one has the odds 9.
 		parts := orFail(c.rule.Reasons(t.Context(), twoCases, []float64{0.75, 0.2}, 0.9))(t)

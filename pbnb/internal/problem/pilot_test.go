@@ -50,6 +50,21 @@ func TestThePilotTakesMostOfTheNoiseOutOfATrial(t *testing.T) {
 	}
 }
 
+func TestAGuardsBetSuitsTheVarianceOfTheGain(t *testing.T) {
+	spec := cautious(lending)
+	spec.Pays = [2][2]string{{"1", "-1"}}
+	// Given the outcome, the pilot is always right. So it gains 1 on the good rows, and else 0.
+	task := taskOf(t, customers(t, table.Sampling{}, nil), spec, true, "y")
+	good := 0.0
+	for _, j := range task.Plan.Preparation {
+		good += arith.Indicator(task.Rewards.First[task.Plan.Fitted[j]]) / 150
+	}
+	bet := math.Sqrt(2 * math.Log(20) / (300 * good * (1 - good)))
+	if got := orFail(Pilot(t.Context(), task))(t).Policy.Guard.Floor; !near(got, 0.75/bet) {
+		t.Errorf("the floor is %g, want %g", got, 0.75/bet)
+	}
+}
+
 func TestAGuardLetsTheTypicalRowThrough(t *testing.T) {
 	spec := cautious(lending)
 	spec.Pays = [2][2]string{{"0.001", "-4"}} // The gain hardly varies, which invites a huge bet.

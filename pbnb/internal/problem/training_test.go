@@ -84,6 +84,17 @@ func TestATrainersOwnNumbersCountOnlyWhereTheyAreRegretsInPayoffs(t *testing.T) 
 	}
 }
 
+func TestALadderOnAnotherScaleIsDropped(t *testing.T) {
+	ladder := &learn.Ladder{Rungs: []learn.Rung{{Lambda: 5, Weight: 1, Regret: 0.1}}, Regret: 0.1, MeanStake: 1}
+	for _, spec := range []payoff.Spec{cautious(lending), offer} {
+		p := problemOf(t, taskOf(t, customers(t, table.Sampling{}, nil), spec, true, "x"))
+		got := orFail(p.Training(learn.Result{Evidence: &learn.Evidence{Ladder: ladder}}, foreseeing(p)))(t)
+		if got.Posterior.Ladder != nil {
+			t.Errorf("%+v: the ladder's regrets are taken to be in payoffs", spec)
+		}
+	}
+}
+
 func TestCertificatesWithoutPreparationRowsSaySo(t *testing.T) {
 	task := taskOf(t, customers(t, table.Sampling{}, nil), lending, false, "x")
 	p := problemOf(t, task)
