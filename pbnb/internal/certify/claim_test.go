@@ -50,7 +50,9 @@ func loansWithin(budget float64) payoff.Spec {
 
 // fiveLoans returns the guarantee of a rule on some copies of five loans. Lending gains 9, −4,
 // 1, −4 and 6 on them, and the rule lends on the first, the second and the last.
-func fiveLoans(t *testing.T, spec payoff.Spec, stated table.Sampling, copies int, d Decisions, rivals ...Rival) *Guarantee {
+func fiveLoans(
+	t *testing.T, spec payoff.Spec, stated table.Sampling, copies int, d Decisions, rivals ...Rival,
+) *Guarantee {
 	t.Helper()
 	const rows = "9,good,1,1\n2,bad,2,1\n1,good,3,1\n3,bad,4,5\n6,good,5,2\n"
 	data := parsed(t, stated, "interest,status,month,weight\n"+strings.Repeat(rows, copies))
@@ -161,7 +163,8 @@ func TestCertificatesLieOnTheSafeSideOfThePopulationsMeans(t *testing.T) {
 				margin = c.Estimate - *c.Lower
 			}
 			if !agree(c.Estimate, want[k]) || !(margin > 0 && margin < 0.6) || c.Rows != 2000 || c.Confidence != 0.9 {
-				t.Errorf("%s: certificate %d has the estimate %g and the margin %g, want %g", stated, k, c.Estimate, margin, want[k])
+				t.Errorf("%s: certificate %d has the estimate %g and the margin %g, want %g",
+					stated, k, c.Estimate, margin, want[k])
 			}
 		}
 	}
@@ -240,8 +243,9 @@ func TestPlainMethodsMatchTheirFormulas(t *testing.T) {
 	by := func(of string, methods ...string) bound.Certificate {
 		return orFail(orFail(g.Ask(Question{Of: of, By: methods}, &rule.Record{}))(t).Certificate())(t)
 	}
-	if got, want := *by(bound.VoteRegret, bound.MethodHoeffding).Upper, 1+10*math.Sqrt(math.Log(10)/400); !agree(got, want) {
-		t.Errorf("Hoeffding's limit is %g, want %g", got, want)
+	hoeffding := 1 + 10*math.Sqrt(math.Log(10)/400)
+	if got := *by(bound.VoteRegret, bound.MethodHoeffding).Upper; !agree(got, hoeffding) {
+		t.Errorf("Hoeffding's limit is %g, want %g", got, hoeffding)
 	}
 	divergence := func(q float64) float64 { return 0.1*math.Log(0.1/q) + 0.9*math.Log(0.9/(1-q)) }
 	if got := divergence(*by(bound.VoteRegret, bound.MethodKL).Upper / 10); !agree(got, math.Log(10)/200) {
@@ -274,7 +278,9 @@ func TestACaveatReachesOnlyTheClaimsThatRestOnIt(t *testing.T) {
 }
 
 func TestAGuaranteeSurvivesTheCache(t *testing.T) {
-	for _, stated := range []table.Sampling{{}, {Prevalence: 0.9}, {Time: "month"}, {Weights: "weight", Clusters: "month"}} {
+	for _, stated := range []table.Sampling{
+		{}, {Prevalence: 0.9}, {Time: "month"}, {Weights: "weight", Clusters: "month"},
+	} {
 		d := Decisions{Candidates: 3, Guesses: []Guess{{0.1, 2}, {0.3, 9}}}
 		g := fiveLoans(t, loansWithin(0.8), stated, 10, d)
 		var again Guarantee

@@ -14,7 +14,8 @@ import (
 // are from one branch, and the status is drawn at random.
 func loansNumbered(t *testing.T, numbers []int) *table.Table {
 	t.Helper()
-	interest, branch, status := make([]float64, len(numbers)), make([]float64, len(numbers)), make([]string, len(numbers))
+	interest, branch := make([]float64, len(numbers)), make([]float64, len(numbers))
+	status := make([]string, len(numbers))
 	for i, number := range numbers {
 		rng := sampling.Stream(uint64(number), "loan")
 		interest[i], branch[i], status[i] = 10*rng.Float64(), float64(number/10), loans.Outcomes[rng.IntN(2)]
@@ -40,6 +41,7 @@ func mentions(texts []string, part string) bool {
 func TestOverlapFindsTheRowsThatWereUsed(t *testing.T) {
 	essential := []string{"interest", "status"}
 	mixed := loansNumbered(t, fromTo(60, 160))
+	recoded := orFail(mixed.With(table.Numbers("branch", slices.Repeat([]float64{-1}, 100))))(t)
 	for name, c := range map[string]struct {
 		data *table.Table
 		want []int
@@ -48,7 +50,7 @@ func TestOverlapFindsTheRowsThatWereUsed(t *testing.T) {
 		"the holdout":      {loansNumbered(t, fromTo(80, 100)), nil},
 		"new rows":         {loansNumbered(t, fromTo(100, 200)), nil},
 		"some of each":     {mixed, fromTo(0, 20)},
-		"a recoded column": {orFail(mixed.With(table.Numbers("branch", slices.Repeat([]float64{-1}, 100))))(t), fromTo(0, 20)},
+		"a recoded column": {recoded, fromTo(0, 20)},
 		"numbers as text":  {orFail(mixed.AsCategory("interest"))(t), fromTo(0, 20)},
 	} {
 		got := firstHundred(t).Overlap(c.data, essential, "status")
@@ -69,7 +71,8 @@ func TestRowsThatAgreeByChanceAreNotTelling(t *testing.T) {
 	}
 	for _, values := range []int{3, 30, 300} {
 		for range 20 {
-			if got := (History{Data: draw(values)}).Overlap(draw(values), []string{"x", "y"}, "y"); got.Telling || got.Rows == nil {
+			got := (History{Data: draw(values)}).Overlap(draw(values), []string{"x", "y"}, "y")
+			if got.Telling || got.Rows == nil {
 				t.Fatalf("independent rows with %d values: got %+v", values, got)
 			}
 		}
@@ -85,9 +88,10 @@ func TestSeenRowsAreFlaggedOrLeftOutWhateverTheirOutcome(t *testing.T) {
 	}
 	status[0] = map[string]string{"good": "bad", "bad": "good"}[status[0]]
 	data = orFail(data.With(table.Categories("status", status)))(t)
-	source := Source{Rule: lender(t, rule.Record{Payoffs: loans}, data), History: []History{firstHundred(t)}, Table: data}
+	r, rewards := lender(t, rule.Record{Payoffs: loans}, data), orFail(loans.Read(data))(t)
+	source := Source{Rule: r, History: []History{firstHundred(t)}, Table: data}
 	for skip, want := range map[bool][]int{false: fromTo(0, 100), true: fromTo(20, 100)} {
-		rows, caveats, warnings, err := Screen(data, orFail(loans.Read(data))(t), []Source{source}, []string{"the rule"}, skip)
+		rows, caveats, warnings, err := Screen(data, rewards, []Source{source}, []string{"the rule"}, skip)
 		if err != nil || !slices.Equal(rows, want) {
 			t.Errorf("skipping %t: got the rows %v and the error %v", skip, rows, err)
 		}

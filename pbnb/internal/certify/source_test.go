@@ -29,7 +29,8 @@ func TestAColumnIsReadAsDecisionsOrProbabilities(t *testing.T) {
 	for _, s := range []Source{
 		{Column: "named"}, {Column: "predicted"}, {Column: "sign"}, {Column: "word"}, {Column: "chance", Chances: true},
 	} {
-		if got := orFail(s.Shares(t.Context(), data, rewards, []int{1, 0, 2}))(t); !slices.Equal(got, []float64{0, 1, 0}) {
+		got := orFail(s.Shares(t.Context(), data, rewards, []int{1, 0, 2}))(t)
+		if !slices.Equal(got, []float64{0, 1, 0}) {
 			t.Errorf("%s: got %v", s.Name(true), got)
 		}
 	}
@@ -39,7 +40,8 @@ func TestAColumnIsReadAsDecisionsOrProbabilities(t *testing.T) {
 		"ProbabilitiesIn":       {Column: "chance"},
 		"not a percentage":      {Column: "score", Chances: true},
 	} {
-		if _, err := s.Shares(t.Context(), data, rewards, sampling.All(3)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := s.Shares(t.Context(), data, rewards, sampling.All(3))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got the error %v, want one with %q", s.Name(true), err, want)
 		}
 	}
@@ -70,7 +72,8 @@ func TestARulesActionsAreMatchedByName(t *testing.T) {
 }
 
 func TestAGuardCountsOnlyUnderTheRulesOwnPayoffs(t *testing.T) {
-	source := Source{Rule: &rule.Rule{Record: rule.Record{Payoffs: loans, Policy: rule.Policy{Guard: rule.NewGuard(1, 1)}}}}
+	record := rule.Record{Payoffs: loans, Policy: rule.Policy{Guard: rule.NewGuard(1, 1)}}
+	source := Source{Rule: &rule.Rule{Record: record}}
 	if source.Policy(loans).Guard == nil {
 		t.Error("the guard is lost under its own payoffs")
 	}
@@ -78,7 +81,9 @@ func TestAGuardCountsOnlyUnderTheRulesOwnPayoffs(t *testing.T) {
 	dearer.Pays[0][1] = "-40"
 	reversed.Actions = [2]string{"refuse", "lend"}
 	for name, policy := range map[string]rule.Policy{
-		"other payoffs": source.Policy(dearer), "other actions": source.Policy(reversed), "a column": Source{}.Policy(loans),
+		"other payoffs": source.Policy(dearer),
+		"other actions": source.Policy(reversed),
+		"a column":      Source{}.Policy(loans),
 	} {
 		if !policy.Blind || policy.Guard != nil {
 			t.Errorf("%s: the policy is taken to be %+v", name, policy)

@@ -36,7 +36,8 @@ func withForm(spec payoff.Spec, form rule.Form) Rule {
 	record := rule.Record{Payoffs: spec, Model: rule.Model{Form: form, Forecasts: true}}
 	for k, name := range []string{"a", "b", "c"} {
 		record.Encoder.Sources = append(record.Encoder.Sources, encode.Source{Name: name, Numeric: true})
-		record.Encoder.Variables = append(record.Encoder.Variables, encode.Variable{Source: k, Kind: encode.Value, Scale: 1})
+		variable := encode.Variable{Source: k, Kind: encode.Value, Scale: 1}
+		record.Encoder.Variables = append(record.Encoder.Variables, variable)
 	}
 	return New(rule.New(record))
 }
@@ -77,7 +78,9 @@ func TestReasonsAreShapleyValues(t *testing.T) {
 		// The cutoffs have the odds 3 and 1/4, and the usual one has the odds 9.
 		parts := orFail(c.rule.Reasons(t.Context(), twoCases, []float64{0.75, 0.2}, 0.9))(t)
 		for i, odds := range []float64{3, 0.25} {
-			want := Parts{Typical: c.typical, Cutoff: -math.Log(odds), Unusual: math.Log(9 / odds), Columns: c.columns[i]}
+			want := Parts{
+				Typical: c.typical, Cutoff: -math.Log(odds), Unusual: math.Log(9 / odds), Columns: c.columns[i],
+			}
 			want.Score = want.Typical + want.Cutoff + arith.Sum(want.Columns)
 			got := parts[i]
 			if !slices.EqualFunc(got.Columns, want.Columns, near) || !near(got.Score, want.Score) ||
@@ -127,7 +130,8 @@ func TestImportanceIsWhatShufflingAColumnCosts(t *testing.T) {
 	// The rule follows a and is always right. It then errs wherever a row gets the other value.
 	for stated, share := range map[table.Sampling]float64{{}: 0.25, {Weights: "weight"}: 0.75} {
 		columns, rewards := cube(t, guessing, stated)
-		losses := orFail(logit(guessing, linear, 0, 5, 0.1, 0).Losses(t.Context(), columns, rewards, sampling.All(1000)))(t)
+		r := logit(guessing, linear, 0, 5, 0.1, 0)
+		losses := orFail(r.Losses(t.Context(), columns, rewards, sampling.All(1000)))(t)
 		var byOutcome [2][]float64
 		for j, i := range losses.Rows {
 			byOutcome[min(i%4, 1)] = append(byOutcome[min(i%4, 1)], losses.ByColumn[0][j])
@@ -201,7 +205,8 @@ func TestAGridCoversTheRowsAndSkipsTheExtremes(t *testing.T) {
 	if !near(totalShare(points), 1) || !column.IsMissing(points[last].row) || !near(points[last].share, 0.001) {
 		t.Errorf("the points are %v", points)
 	}
-	if top := column.Float(points[last-1].row); last > 2*gridSteps+1 || !(top < 990) || !(math.Abs(percentiles[49]-495) <= 1) {
+	top := column.Float(points[last-1].row)
+	if last > 2*gridSteps+1 || !(top < 990) || !(math.Abs(percentiles[49]-495) <= 1) {
 		t.Errorf("%d points reach %g, and the 50th percentile is %g", last, top, percentiles[49])
 	}
 }

@@ -72,7 +72,8 @@ func TestTheActionsBreakEvenAtTheCutoff(t *testing.T) {
 func TestRewardsWorkedByHand(t *testing.T) {
 	weighted := orFail(parse(t, fourLoans).Sampled(table.Sampling{Weights: "weight", MaxWeight: 5}))(t)
 	r := orFail(lending.Read(weighted))(t)
-	if !slices.EqualFunc(r.Earned[0], []float64{1, -10, 4, 3}, near) || !slices.Equal(r.Earned[1], []float64{-1, -1, -1, -1}) {
+	lend, refuse := []float64{1, -10, 4, 3}, []float64{-1, -1, -1, -1}
+	if !slices.EqualFunc(r.Earned[0], lend, near) || !slices.Equal(r.Earned[1], refuse) {
 		t.Fatalf("the actions earn %v", r.Earned)
 	}
 	shares := []float64{1, 0.25, 0, 0.5}

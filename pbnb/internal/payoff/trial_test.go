@@ -41,8 +41,10 @@ func TestTrialRewardsAreUnbiasedAndBoundedForAnyGuess(t *testing.T) {
 		for customer, want := range [][2]float64{{6 - 0.5, 1}, {-1 - 0.5, 3}} {
 			own := refined.Rows([]int{4 * customer, 4*customer + 1, 4*customer + 2, 4*customer + 3})
 			for action, share := range []float64{1, 0} {
-				if got := own.Means(func(int) float64 { return share }); !near(got.Payoff, want[action]) || got.Regret != 0 {
-					t.Fatalf("customer %d, action %d: got %+v, want a payoff of %g", customer, action, got, want[action])
+				got := own.Means(func(int) float64 { return share })
+				if !near(got.Payoff, want[action]) || got.Regret != 0 {
+					t.Fatalf("customer %d, action %d: got %+v, want the payoff %g",
+						customer, action, got, want[action])
 				}
 			}
 		}

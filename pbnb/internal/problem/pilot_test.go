@@ -100,7 +100,8 @@ func TestCandidatesStayTheirMarginsWithinTheBudget(t *testing.T) {
 func TestAPriceLiesBetweenTheLastRowTakenAndTheNext(t *testing.T) {
 	gains, weighted := []float64{3, 9, -2, 5}, sampling.Design{Weights: []float64{1, 4, 4, 1}}
 	for limit, want := range map[float64]float64{0.3: 9, 0.4: 7, 0.5: 4, 1: 0} {
-		if got := multipliers(gains, weighted, payoff.Constraint{Limit: limit}, 0); !slices.Equal(got, []float64{want}) {
+		got := multipliers(gains, weighted, payoff.Constraint{Limit: limit}, 0)
+		if !slices.Equal(got, []float64{want}) {
 			t.Errorf("a budget of %g has the prices %v, want %g", limit, got, want)
 		}
 	}

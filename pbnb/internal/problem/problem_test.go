@@ -64,7 +64,9 @@ func customers(t *testing.T, stated table.Sampling, redrawn []int) *table.Table 
 		}
 		x := scale * rng.NormFloat64()
 		y := arith.Indicator(rng.Float64() < formula.Logistic(3*x))
-		rows[i] = []float64{x, y, float64(rng.IntN(2)), scale * (1 + rng.Float64()), scale * (1 + rng.Float64()), float64(i / 3)}
+		arm := float64(rng.IntN(2))
+		amount, weight := scale*(1+rng.Float64()), scale*(1+rng.Float64())
+		rows[i] = []float64{x, y, arm, amount, weight, float64(i / 3)}
 	}
 	return orFail(orFail(table.FromRows(rows, names...))(t).Sampled(stated))(t)
 }
@@ -157,7 +159,8 @@ func TestAProblemsRowsWorkedByHand(t *testing.T) {
 			cutoffs = []float64{0.5, 0.5, 0.5}
 		}
 		if !slices.Equal(p.Cases().Cutoffs, cutoffs) || p.MaxRegret() != 6 {
-			t.Errorf("blind %t: the cutoffs are %v, and the largest regret is %g", blind, p.Cases().Cutoffs, p.MaxRegret())
+			t.Errorf("blind %t: the cutoffs are %v, and the largest regret is %g",
+				blind, p.Cases().Cutoffs, p.MaxRegret())
 		}
 		a, b := p.Row(0).Unit, p.Row(1).Unit
 		for i, want := range []learn.Row{

@@ -35,7 +35,8 @@ func wide(t *testing.T, width int, logOdds func(row int, x []float64) float64) (
 	}
 	spec := lending
 	spec.Pays = [2][2]string{{"1", "-1"}}
-	task := taskOf(t, orFail(table.FromRows(rows, append(names, "y")...))(t), spec, false, names...)
+	data := orFail(table.FromRows(rows, slices.Concat(names, []string{"y"})...))(t)
+	task := taskOf(t, data, spec, false, names...)
 	all := sampling.All(len(rows))
 	task.Plan.Preparation, task.Plan.Certified, task.Plan.Prepared = all[:500], all[500:], true
 	p := problemOf(t, task)

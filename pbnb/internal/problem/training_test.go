@@ -43,7 +43,8 @@ func TestAPosteriorIsJudgedOnTheCertifiedRows(t *testing.T) {
 	for _, i := range certified {
 		want += 0.1 * p.Row(i).Stake() / 150
 	}
-	if got, _ := certify.First(certificates, bound.GibbsRegret); got.Rows != 150 || !near(got.Estimate, want) || !got.Rigorous() {
+	got, _ := certify.First(certificates, bound.GibbsRegret)
+	if got.Rows != 150 || !near(got.Estimate, want) || !got.Rigorous() {
 		t.Errorf("got %+v, want a regret of %g on 150 rows", got, want)
 	}
 	gain, _ := certify.First(certificates, bound.GibbsGain)
@@ -103,8 +104,9 @@ func TestCertificatesWithoutPreparationRowsSaySo(t *testing.T) {
 	if !slices.Equal(got.Posterior.Caveats, []string{task.Unprepared}) {
 		t.Errorf("the posterior has the caveats %q", got.Posterior.Caveats)
 	}
-	if !slices.Equal(got.Own[0].Caveats, []string{task.Unprepared, "Its own."}) || len(result.Certificates[0].Caveats) != 1 {
-		t.Errorf("the certificate has the caveats %q, and the trainer's copy %q", got.Own[0].Caveats, result.Certificates[0].Caveats)
+	kept, given := got.Own[0].Caveats, result.Certificates[0].Caveats
+	if !slices.Equal(kept, []string{task.Unprepared, "Its own."}) || len(given) != 1 {
+		t.Errorf("the certificate has the caveats %q, and the trainer's copy %q", kept, given)
 	}
 }
 

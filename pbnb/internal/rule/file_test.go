@@ -43,7 +43,10 @@ func TestEveryFormatGivesTheSamePolicy(t *testing.T) {
 		{3, `"policy":{"guard":{"stay":1,"floor":7}}`, Policy{Guard: &Guard{1, 7}}},
 		{2, budgeted + `"threshold":0`, Policy{Prices: []Price{{0, acting}}}},
 		{2, budgeted + `"threshold":2.5`, Policy{Prices: []Price{{2.5, acting}}}},
-		{3, budgeted + `"policy":{"prices":[{"multiplier":2.5,"usage":[[1,1],[0,0]]}]}`, Policy{Prices: []Price{{2.5, acting}}}},
+		{
+			3, budgeted + `"policy":{"prices":[{"multiplier":2.5,"usage":[[1,1],[0,0]]}]}`,
+			Policy{Prices: []Price{{2.5, acting}}},
+		},
 	} {
 		record := loaded(t, c.version, c.fields)
 		if err := record.Check(); err != nil || !reflect.DeepEqual(record.Policy, c.want) {

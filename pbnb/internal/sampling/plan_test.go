@@ -76,7 +76,8 @@ func TestAPlanPartitionsTheRows(t *testing.T) {
 				if !slices.IsSorted(part) || overlap(Pick(d.Clusters, part), Pick(d.Clusters, later)) {
 					t.Errorf("%s: part %d is out of order, or shares a cluster", stated, k)
 				}
-				if d.Times != nil && len(later) > 0 && !(slices.Max(Pick(d.Times, part)) < slices.Min(Pick(d.Times, later))) {
+				own, next := Pick(d.Times, part), Pick(d.Times, later)
+				if len(next) > 0 && !(slices.Max(own) < slices.Min(next)) {
 					t.Errorf("%s: part %d is not before the next", stated, k)
 				}
 			}
@@ -92,7 +93,8 @@ func TestAHoldoutIsBothLaterAndOfOtherPeople(t *testing.T) {
 			t.Errorf("seed %d: a held-out row is no later than a fitted one", seed)
 		}
 		people := Pick(d.Clusters, p.Fitted)
-		if overlap(people, Pick(d.Clusters, p.Held)) || overlap(Pick(people, p.Preparation), Pick(people, p.Certified)) {
+		if overlap(people, Pick(d.Clusters, p.Held)) ||
+			overlap(Pick(people, p.Preparation), Pick(people, p.Certified)) {
 			t.Errorf("seed %d: a person has two parts", seed)
 		}
 		for j := range people {
@@ -107,7 +109,8 @@ func TestAHoldoutIsBothLaterAndOfOtherPeople(t *testing.T) {
 
 func TestWithNothingSetAsideEveryRowDoesEverything(t *testing.T) {
 	p, all := planOf(t, Scheme{}, Design{}, 0, 1), All(240)
-	if p.Held != nil || p.Prepared || !reflect.DeepEqual([][]int{p.Fitted, p.Preparation, p.Certified}, [][]int{all, all, all}) {
+	parts := [][]int{p.Fitted, p.Preparation, p.Certified}
+	if p.Held != nil || p.Prepared || !reflect.DeepEqual(parts, [][]int{all, all, all}) {
 		t.Errorf("got %+v", p)
 	}
 	if got := planOf(t, Scheme{Last, 0.25}, Design{}, 0, 1).Held; !slices.Equal(got, all[180:]) {
