@@ -240,7 +240,7 @@ func (r *crossValidation) testFold(
 	if err != nil {
 		return nil, nil, err
 	}
-	if fit == nil || fit.Rule == nil {
+	if fit.rule().inner() == nil {
 		return nil, nil, rule.ErrNoRule
 	}
 	if its := fit.core.Payoffs; its.Column != r.rewards.Spec.Column ||

@@ -89,19 +89,42 @@ func TestCustomExplainsMistakes(t *testing.T) {
 		return pbnb.Custom("Mine", lending, trainerFunc(func(learn.Problem) learn.Result { return r }))
 	}
 	for want, l := range map[string]pbnb.Learner{
-		"the trainer is nil":        pbnb.Custom("Mine", lending, learn.DecisionFunc(nil)),
-		"want a name":               pbnb.Custom(" ", lending, trueChance),
-		`only the predictors`:       reading(func(c learn.Case) float64 { return float64(len(c.Text("status")) - 3) }),
-		"read it with Text":         reading(func(c learn.Case) float64 { return c.Float("job") }),
-		"a probability lies from 0": reading(func(c learn.Case) float64 { return c.Float("amount") }),
-		"KL is NaN":                 returning(learn.Result{Evidence: &learn.Evidence{KL: math.NaN()}}),
-		"return Evidence instead":   returning(learn.Result{Sections: []any{&section.Posterior{}}}),
-		"a section of type string":  returning(learn.Result{Sections: []any{"notes"}}),
-		"has no limit":              returning(learn.Result{Certificates: make([]bound.Certificate, 1)}),
+		"the trainer is nil":           pbnb.Custom("Mine", lending, learn.DecisionFunc(nil)),
+		"want a name":                  pbnb.Custom(" ", lending, trueChance),
+		`only the predictors`:          reading(func(c learn.Case) float64 { return float64(len(c.Text("status")) - 3) }),
+		"read it with Text":            reading(func(c learn.Case) float64 { return c.Float("job") }),
+		"a probability lies from 0":    reading(func(c learn.Case) float64 { return c.Float("amount") }),
+		"KL is NaN":                    returning(learn.Result{Evidence: &learn.Evidence{KL: math.NaN()}}),
+		"return Evidence instead":      returning(learn.Result{Sections: []any{&section.Posterior{}}}),
+		"a section of type string":     returning(learn.Result{Sections: []any{"notes"}}),
+		"are not those that its Voter": returning(learn.Result{Evidence: &learn.Evidence{Shares: make([]float64, data.Len())}}),
+		"3 Shares for":                 returning(learn.Result{Evidence: &learn.Evidence{Shares: make([]float64, 3)}}),
+		"a positive MeanStake":         returning(learn.Result{Evidence: &learn.Evidence{Ladder: &learn.Ladder{}}}),
+		"has a Regret of 0":            returning(learn.Result{Evidence: &learn.Evidence{Ladder: &learn.Ladder{MeanStake: 1}}}),
+		"Tested changed its Voter":     pbnb.Custom("Mine", lending, trainerFunc(tunedOnTheHoldout)).Holdout(half),
+		"has no limit":                 returning(learn.Result{Certificates: make([]bound.Certificate, 1)}),
 	} {
 		if _, err := l.Fit(t.Context(), data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
+	}
+}
+
+// tunedOnTheHoldout scores a second cut with the very voter that it returned.
+func tunedOnTheHoldout(learn.Problem) learn.Result {
+	cut := 0.5
+	voter := learn.DecisionFunc(func(c learn.Case) bool { return c.Float("chance") > cut })
+	return learn.Result{Voter: voter, Tested: func(h learn.Holdout) ([]any, error) {
+		cut = 0.9
+		_, err := h.Regret(voter)
+		return nil, err
+	}}
+}
+
+func TestAFitWithAZeroRuleIsNoFit(t *testing.T) {
+	fit := &pbnb.Fit{Rule: &pbnb.Rule{}}
+	if err := fit.Bound(bound.VoteGain).Err(); err == nil || fit.String() != "No fit." || fit.Verdict() != "No fit." {
+		t.Errorf("got %v and %q", err, fit)
 	}
 }
 

@@ -125,6 +125,13 @@ func (s *setup) test(ctx context.Context, fit *Fit, result learn.Result, shares 
 	if err != nil {
 		return err
 	}
+	again, err := s.heldShares(ctx, fit.core.Score, fit.core.Policy)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(again, shares) {
+		return errors.New("the trainer's Tested changed its Voter, which the holdout had certified: give each voter its own settings")
+	}
 	return fit.adopt(sections)
 }
 

@@ -107,7 +107,7 @@ func inNewestFormat(name string, content map[string]any) map[string]any {
 		content["policy"] = policy
 	}
 	switch name {
-	case "format1/guided", "format1/linear", "format1/trees":
+	case "format1/guided", "format1/linear", "format1/trees", "format2/cautious", "format2/caveats":
 		content["forecasts"] = true
 	case "format1/ordered":
 		content["forecasts"] = true

@@ -73,7 +73,7 @@ func (b BoundBuilder) Err() error {
 
 // answer puts the question to the fit's guarantee, and reads the reply.
 func answer[T any](b BoundBuilder, read func(certify.Answer) (T, error)) (none T, err error) {
-	if b.fit == nil || b.fit.Rule == nil {
+	if b.fit.rule().inner() == nil {
 		return none, rule.ErrNoRule
 	}
 	a, err := b.fit.guarantee.Ask(b.question, &b.fit.core.Record)

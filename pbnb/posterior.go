@@ -11,7 +11,7 @@ import (
 )
 
 func (f *Fit) particles() (*rule.Cloud, error) {
-	if f == nil || f.Rule == nil || f.path == nil {
+	if f.rule().inner() == nil || f.path == nil {
 		return nil, errors.New("this fit has no particles: fit a Gibbs learner to get some")
 	}
 	return f.path, nil

@@ -15,7 +15,7 @@ import (
 // String says in plain words what the rule earns and what is guaranteed.
 // Warnings are left to the Warnings field.
 func (f *Fit) String() string {
-	if f == nil || f.Rule == nil {
+	if f.rule().inner() == nil {
 		return "No fit."
 	}
 	spec := f.core.Payoffs
@@ -115,7 +115,7 @@ func stated(certificates []bound.Certificate) string {
 // Verdict says in a sentence whether the certificates show that the rule beats
 // always taking the same action.
 func (f *Fit) Verdict() string {
-	if f == nil || f.Rule == nil {
+	if f.rule().inner() == nil {
 		return "No fit."
 	}
 	const advice = "To certify the gain of the rule that decides, hold out half the rows."

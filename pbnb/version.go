@@ -4,5 +4,5 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
-// ModuleVersion returns the version of this module, or "(devel)" in a checkout.
+// Version returns the version of this module, or "(devel)" in a checkout.
 func Version() string { return store.ModuleVersion() }

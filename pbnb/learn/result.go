@@ -47,6 +47,7 @@ type Result struct {
 	Sections []any
 	// Tested, if it is set, returns sections that tell how other voters fared on the
 	// holdout. It is called once the rule is certified, and only if there is a holdout.
+	// It must not change the Voter.
 	Tested func(Holdout) ([]any, error)
 }
 
@@ -54,7 +55,7 @@ type Result struct {
 type Holdout interface {
 	// Len returns the number of rows.
 	Len() int
-	// Regret returns the mean regret of a voter's majority.
+	// Regret returns the mean regret of a voter's majority, with no budget. In a trial it is 0.
 	Regret(Voter) (float64, error)
 }
 
@@ -66,14 +67,14 @@ type Evidence struct {
 	KL      float64  // KL(ρ‖π), in nats.
 	Caveats []string // Any condition that is known to fail, with its remedy.
 	// Shares, if the trainer has them, holds what the voter returns for the problem's
-	// cases, and spares asking it.
+	// cases, and spares asking it about more than a few.
 	Shares []float64
 	// Ladder is for a Gibbs posterior. It earns the bounds that are stated at a λ.
 	Ladder *Ladder
 }
 
 // Ladder describes a mixture of Gibbs posteriors, in which a rule's weight is its prior
-// weight times exp(−λ·regret/MeanStake).
+// weight times exp(−λ·regret/MeanStake). pbnb checks its Regret, and takes each rung on trust.
 type Ladder struct {
 	Rungs     []Rung
 	Regret    float64 // The mixture's mean, on the certified rows.

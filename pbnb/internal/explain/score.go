@@ -8,6 +8,7 @@ package explain
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -59,6 +60,10 @@ func opaque(ask func(context.Context, learn.Cases) ([]float64, error), scale Sca
 		if err != nil {
 			return nil, err
 		}
+		if len(shares) != cases.Len() {
+			return nil, fmt.Errorf("the voter returned %d values for %d cases: want one for each", len(shares), cases.Len())
+		}
+		shares = slices.Clone(shares) // The voter may have kept them.
 		for i, cutoff := range cases.Cutoffs {
 			if scale == VoteShare {
 				cutoff = 0.5

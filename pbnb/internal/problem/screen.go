@@ -30,7 +30,7 @@ import (
 // certificates on the other rows pay nothing for it.
 
 const (
-	// ScreenColumns with up to fewTerms linear terms are all kept. Those that are kept never
+	// Columns with up to fewTerms linear terms are all kept. Those that are kept never
 	// have more than mostTerms. In between, the folds may prefer to keep all.
 	fewTerms, mostTerms = 128, 400
 	// patience is the number of steps without a gain after which the search ends.
@@ -86,7 +86,7 @@ func ScreenColumns(ctx context.Context, p learn.Problem, s encode.Scope, curves 
 // validate returns the number of steps with the least loss on rows that were left out,
 // and that loss.
 func (d *screenData) validate(ctx context.Context) (best int, least float64, err error) {
-	paths, losses := make([]*lassoPath, d.folds), make([]float64, d.folds)
+	paths, losses := make([]*forwardPath, d.folds), make([]float64, d.folds)
 	for k := range paths {
 		paths[k] = d.newPath(k)
 	}

@@ -20,7 +20,7 @@ const (
 )
 
 // A path is a logit that grows, on the rows outside one fold.
-type lassoPath struct {
+type forwardPath struct {
 	*screenData
 	left     int       // The fold that it leaves out.
 	learning []float64 // The rows' weights, with 0 in that fold.
@@ -29,8 +29,8 @@ type lassoPath struct {
 	scores   []float64 // The log odds of every row.
 }
 
-func (d *screenData) newPath(left int) *lassoPath {
-	p := &lassoPath{screenData: d, left: left, learning: slices.Clone(d.weights)}
+func (d *screenData) newPath(left int) *forwardPath {
+	p := &forwardPath{screenData: d, left: left, learning: slices.Clone(d.weights)}
 	for i, fold := range d.fold {
 		if fold == left {
 			p.learning[i] = 0
@@ -40,7 +40,7 @@ func (d *screenData) newPath(left int) *lassoPath {
 }
 
 // step adds half as many terms again: those with the largest score statistics.
-func (p *lassoPath) step(ctx context.Context) error {
+func (p *forwardPath) step(ctx context.Context) error {
 	if p.scores == nil {
 		if err := p.fit(ctx); err != nil {
 			return err
@@ -71,7 +71,7 @@ func (p *lassoPath) step(ctx context.Context) error {
 }
 
 // fit fits the logit on the chosen terms, with the ridge that the evidence prefers.
-func (p *lassoPath) fit(ctx context.Context) error {
+func (p *forwardPath) fit(ctx context.Context) error {
 	q := 1 + len(p.chosen)
 	x := slices.Repeat([]float64{1}, len(p.y)*q)
 	ridge := PlainRidge(q)
@@ -94,7 +94,7 @@ func (p *lassoPath) fit(ctx context.Context) error {
 }
 
 // loss returns the log loss on the rows that the path leaves out.
-func (p *lassoPath) loss() (total float64) {
+func (p *forwardPath) loss() (total float64) {
 	for i, score := range p.scores {
 		if p.fold[i] == p.left {
 			total += float64(p.weights[i] * arith.LogLoss(score, p.y[i]))

@@ -1,6 +1,10 @@
 package problem
 
 import (
+	"errors"
+
+	"gonum.org/v1/gonum/floats"
+
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +13,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
@@ -18,9 +23,34 @@ import (
 // the trainer's evidence holds its votes.
 func (p *Problem) Shares(ctx context.Context, score rule.Score, policy rule.Policy, e *learn.Evidence) ([]float64, error) {
 	if e != nil && e.Shares != nil {
+		if err := p.checkShares(ctx, score.Voter, e.Shares); err != nil {
+			return nil, err
+		}
 		score.Voter = knownShares(e.Shares)
 	}
 	return policy.Shares(ctx, score, p.cases)
+}
+
+// checkedRows is on how many rows a voter is asked whether the shares are its own.
+const checkedRows = 64
+
+func (p *Problem) checkShares(ctx context.Context, voter learn.Voter, shares []float64) error {
+	if len(shares) != p.Len() {
+		return fmt.Errorf("the trainer's Evidence has %d Shares for %d rows: want one for each", len(shares), p.Len())
+	}
+	rows := Thin(sampling.All(p.Len()), checkedRows)
+	cases, err := p.task.Cases(sampling.Pick(p.task.Plan.Fitted, rows))
+	if err != nil {
+		return err
+	}
+	votes, err := voter.Vote(ctx, cases.Cases)
+	if err != nil {
+		return err
+	}
+	if !floats.EqualApprox(votes, sampling.Pick(shares, rows), 1e-9) {
+		return errors.New("the Shares in the trainer's Evidence are not those that its Voter returns: leave them out")
+	}
+	return nil
 }
 
 type knownShares []float64
@@ -81,10 +111,30 @@ func (p *Problem) posterior(shares []float64, e learn.Evidence) (*certify.Poster
 	posterior := certify.NewPosterior(certified, prepared, t.Policy, sampling.Pick(shares, t.Plan.Certified))
 	posterior.KL = e.KL
 	posterior.Caveats = slices.Concat(t.unprepared(), e.Caveats)
-	if t.otherScale() == nil {
-		posterior.Ladder = e.Ladder
+	if e.Ladder == nil || t.otherScale() != nil {
+		return posterior, nil
 	}
-	return posterior, nil
+	ladder := *e.Ladder
+	ladder.Rungs = slices.Clone(ladder.Rungs)
+	posterior.Ladder = &ladder
+	return posterior, checkLadder(ladder, certified.Means(func(j int) float64 { return posterior.Shares[j] }).Regret)
+}
+
+// checkLadder holds a trainer's ladder to the regret that its voter has on the certified rows.
+func checkLadder(l learn.Ladder, regret float64) error {
+	usable, mixed := setting.FinitePositive(l.MeanStake) && l.FixedLambda >= 0, 0.0
+	for _, r := range l.Rungs {
+		usable = usable && setting.FinitePositive(r.Lambda) && r.Weight >= 0 && r.Regret >= 0 && r.KL >= 0
+		mixed += float64(r.Weight * r.Regret)
+	}
+	if !usable {
+		return errors.New("the trainer's Ladder needs a positive MeanStake, a positive λ at each rung, and no negative number")
+	}
+	if tolerance := 1e-6 * max(regret, l.MeanStake); !(math.Abs(l.Regret-regret) <= tolerance && math.Abs(mixed-regret) <= tolerance) {
+		return fmt.Errorf("the trainer's Ladder has a Regret of %g, and its rungs one of %g, "+
+			"but its Voter's regret on the certified rows is %g", l.Regret, mixed, regret)
+	}
+	return nil
 }
 
 // GainLimit returns the limit that a posterior would get.

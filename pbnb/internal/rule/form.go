@@ -72,7 +72,7 @@ func (f Form) Check(width int) error {
 	return set[0].check(width)
 }
 
-// BatchVoter prepares a form that has passed [Form.Check].
+// Voter prepares a form that has passed [Form.Check].
 func (f Form) Voter() BatchVoter { return f.shapes()[0].voter() }
 
 // Constant takes one action on every row.

@@ -1,11 +1,13 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
 // anyFormat is a record, with the fields that only earlier formats have.
@@ -26,35 +28,36 @@ func (f *anyFormat) Migrate(from int) {
 	}
 }
 
-// fromFormat1 recovers what that format held only in its settings and its indicators:
-// whether the rule has probabilities, whether its rows were declared to be ordered or
-// grouped, and which numbers were mostly missing.
+// fromFormat1 recovers from the settings that the rows were declared to be ordered or grouped.
 func (f *anyFormat) fromFormat1() {
-	learner := f.Provenance.Learner
-	f.Forecasts = learner == "ML" || learner == "Forest"
 	for _, s := range f.Provenance.Settings {
-		switch {
-		case s.Name == "prior" && learner == "Gibbs":
-			informed := strings.Count(s.Value, ".Guided()") + strings.Count(s.Value, ".Informed()")
-			f.Forecasts = informed == strings.Count(s.Value, "Prior()")
-		case s.Name == "holdout" && s.Value != "none" && !strings.HasPrefix(s.Value, "Random("):
+		if s.Name == "holdout" && s.Value != "none" && !strings.HasPrefix(s.Value, "Random(") {
 			f.Caveats = []string{sampling.OrderCaveat(s.Value)}
-		}
-	}
-	if f.Encoder.Check() != nil {
-		return // The record is about to be refused.
-	}
-	for _, j := range f.Encoder.Of(encode.Missing) {
-		if v := f.Encoder.Variables[j]; v.Mean > 0.5 {
-			f.Encoder.Sources[v.Source].MostlyMissing = true
 		}
 	}
 }
 
-// fromFormat2 gathers the policy, whose parts lay among the record's other fields.
+// hasForecasts tells from the learner and its settings whether a likelihood shaped the rule.
+func (f *anyFormat) hasForecasts() bool {
+	informed := func(s learn.Setting) bool {
+		groups := strings.Count(s.Value, "Prior()")
+		return s.Name == "prior" && groups == strings.Count(s.Value, ".Guided()")+strings.Count(s.Value, ".Informed()")
+	}
+	learner := f.Provenance.Learner
+	return learner == "ML" || learner == "Forest" || learner == "Gibbs" && slices.ContainsFunc(f.Provenance.Settings, informed)
+}
+
+// fromFormat2 gathers the policy, whose parts lay among the record's other fields. A file
+// may not say whether the rule has probabilities, nor which numbers were mostly missing.
 func (f *anyFormat) fromFormat2() {
 	f.Policy = Policy{Blind: f.Blind, Guard: f.Guard}
 	if f.Threshold != nil {
 		f.Policy.Prices = []Price{{Multiplier: *f.Threshold, Usage: payoff.Row{{1, 1}, {0, 0}}}}
+	}
+	f.Forecasts = f.Forecasts || f.hasForecasts()
+	for _, j := range f.Encoder.Of(encode.Missing) {
+		if v := f.Encoder.Variables[j]; v.Mean > 0.5 {
+			f.Encoder.Sources[v.Source].MostlyMissing = true
+		}
 	}
 }

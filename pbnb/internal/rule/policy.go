@@ -208,7 +208,7 @@ func (p Policy) Floor(spec payoff.Spec, action int) Floor {
 			f.Loss = loss
 		}
 	}
-	if p.Guard != nil && p.Guard.Stay == action {
+	if p.Guard != nil && p.Guard.Stay == action && p.takesIfDominant(action) {
 		f.Loss = min(f.Loss, p.Guard.Floor)
 	}
 	return f
