@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/natefinch/atomic"
+	"github.com/pbnb/pbnb/internal/disk"
 )
 
 var errNoWriter = errors.New("Write: the writer is nil: pass a file or a buffer, or use Save")
@@ -29,16 +29,8 @@ func save(path string, write func(w io.Writer, format string) error) error {
 }
 
 func replaceFile(path string, content *bytes.Buffer) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		return atomic.WriteFile(path, content) // It keeps the file's permissions.
-	}
-	// A new file takes its permissions from the umask, and a pipe or a device
-	// must not be renamed over.
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content.Bytes(), 0o666)
+	return disk.Write(path, content.Bytes())
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/internal/disk"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
@@ -197,7 +198,7 @@ func startJournal(path string, h header) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return store.WriteFile(path, append(line, '\n'))
+	return disk.Write(path, append(line, '\n'))
 }
 
 // pending returns the tasks that have no scores yet.
