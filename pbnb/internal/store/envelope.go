@@ -19,6 +19,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/pbnb/pbnb/internal/disk"
 )
 
 // MaxBytes is the size of the largest file that is written or read.
@@ -99,13 +101,22 @@ func intact(e envelope) bool {
 	return json.Compact(&compact, e.Content) == nil && checksum(compact.Bytes()) == e.SHA256
 }
 
-// Save writes v to path atomically.
+// Save writes v to path atomically. It replaces only a file of this format, of
+// any version, or an empty one.
 func (f Format) Save(path string, v any) error {
+	if err := disk.Stored(f.Name).Check(path); err != nil {
+		return err
+	}
+	return f.overwrite(path, v)
+}
+
+// overwrite is Save for a name that is ours, whatever the file holds.
+func (f Format) overwrite(path string, v any) error {
 	data, err := f.Marshal(v)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return WriteFile(path, data)
+	return disk.Write(path, data)
 }
 
 // Load reads the file at path into v.
