@@ -61,7 +61,7 @@ func (e CacheEntry) Put(v any) {
 	}
 	dir := filepath.Dir(e.path)
 	// Results say much about the data, so the folder is the user's alone.
-	if os.MkdirAll(dir, 0o700) == nil && cacheFormat.Save(e.path, v) == nil {
+	if os.MkdirAll(dir, 0o700) == nil && cacheFormat.overwrite(e.path, v) == nil {
 		trimCache(dir, maxBytes)
 	}
 }
