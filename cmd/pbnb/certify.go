@@ -35,7 +35,7 @@ func defineCertify(flags *flag.FlagSet) action {
 	in.define(flags)
 	in.defineSampling(flags)
 	return func(ctx context.Context, c console, operands []string) error {
-		if err := o.check(operands...); err != nil {
+		if err := o.check(c, operands...); err != nil {
 			return err
 		}
 		rule, err := pbnb.Load(operands[0])
@@ -71,7 +71,7 @@ func defineCertify(flags *flag.FlagSet) action {
 		default:
 			_, err = fmt.Fprintln(c.out, result)
 		}
-		return errors.Join(err, c.write("report", o.report, render.Report(result).Save))
+		return errors.Join(err, o.reportFile().write(c, render.Report(result).Save))
 	}
 }
 

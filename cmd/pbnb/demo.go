@@ -26,7 +26,7 @@ func defineDemo(flags *flag.FlagSet) action {
 			Pays("grant", "bad", "-0.75 * Amount").
 			MaxRegret(4500)
 		model := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.5)).Seed(7)
-		if err := o.check(); err != nil {
+		if err := o.check(c); err != nil {
 			return err
 		}
 		return o.deliver(ctx, c, model, datasets.Loans())

@@ -66,7 +66,7 @@ func defineFit(flags *flag.FlagSet) action {
 		if len(f.actions) != 0 && len(f.actions) != 2 {
 			return usageError("--actions wants two names, as in --actions grant,refuse")
 		}
-		if err := o.check(operands[0]); err != nil {
+		if err := o.check(c, operands[0]); err != nil {
 			return err
 		}
 		data, err := untilStopped(ctx, func() (*table.Table, error) { return in.read(c.in, operands[0]) })

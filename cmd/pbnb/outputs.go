@@ -7,8 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -30,32 +28,6 @@ func (o *outputs) define(flags *flag.FlagSet, report string) {
 	flags.BoolVar(&o.json, "json", false, "print the results as one JSON object")
 }
 
-// check refuses, before the work is done, to write into a folder that is not
-// there, over an input, or twice to one file.
-func (o outputs) check(inputs ...string) error {
-	for _, path := range []string{o.save, o.report} {
-		if path == "" {
-			continue
-		}
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
-		}
-		for _, other := range inputs {
-			if sameFile(path, other) {
-				return usageError(fmt.Sprintf("writing %s would overwrite %s; choose another name", path, other))
-			}
-		}
-		inputs = append(inputs, path)
-	}
-	return nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 // deliver fits the model and writes every output, even if one of them fails.
 func (o outputs) deliver(ctx context.Context, c console, model pbnb.Learner, data *table.Table) error {
 	options, done := c.progress()
@@ -67,27 +39,20 @@ func (o outputs) deliver(ctx context.Context, c console, model pbnb.Learner, dat
 	}
 	c.warn(fit.Warnings...)
 	if o.json {
-		var described fitJSON
-		if described, err = untilStopped(ctx, func() (fitJSON, error) { return describeFit(fit) }); err == nil {
-			err = printJSON(c.out, described)
-		}
+		err = printFitJSON(ctx, c.out, fit)
 	} else {
 		_, err = fmt.Fprintf(c.out, "%s%s\n", o.preface, fit)
 	}
 	report := func(path string) error { return render.FitReport(fit, o.axes...).Save(path) }
-	return errors.Join(err, c.write("rule", o.save, fit.Save), c.write("report", o.report, report))
+	return errors.Join(err, o.ruleFile().write(c, fit.Save), o.reportFile().write(c, report))
 }
 
-// write saves something, if there is a path for it.
-func (c console) write(what, path string, save func(string) error) error {
-	if path == "" {
-		return nil
-	}
-	if err := save(path); err != nil {
+func printFitJSON(ctx context.Context, w io.Writer, fit *pbnb.Fit) error {
+	described, err := untilStopped(ctx, func() (fitJSON, error) { return describeFit(fit) })
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.err, "Wrote the %s to %s.\n", what, path)
-	return nil
+	return printJSON(w, described)
 }
 
 func printJSON(w io.Writer, v any) error {

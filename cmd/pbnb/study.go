@@ -10,8 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"github.com/pbnb/pbnb/internal/disk"
 	"github.com/pbnb/pbnb/pbnb/study"
 )
 
@@ -126,16 +125,21 @@ func (f studyFlags) printScript(c console) error {
 	if err != nil {
 		return usageError(err.Error())
 	}
-	if _, err = os.Stat(program); err != nil { // Otherwise tasks may be running it.
-		if err = os.MkdirAll(dir, 0o777); err == nil {
-			err = maybe.WriteFile(program, content, 0o777)
-		}
-	}
-	if err != nil {
+	if err := copyProgram(program, content); err != nil {
 		return fmt.Errorf("copying this program into --dir, for the tasks to run: %w", err)
 	}
 	_, err = fmt.Fprint(c.out, script)
 	return err
+}
+
+func copyProgram(path string, content []byte) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil // Tasks may be running it.
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return disk.WriteMode(path, content, 0o777)
 }
 
 func integers(name, list, separator, example string) ([]int, error) {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/pbnb/pbnb/internal/disk"
 )
 
 const (
@@ -61,7 +61,7 @@ func WriteNew(file string, data []byte) (written bool, err error) {
 		return false, err
 	}
 	// Half a file would be kept for ever, so it gets its name last.
-	return true, maybe.WriteFile(file, data, 0o666)
+	return true, disk.Write(file, data)
 }
 
 // trustTutorials lets the saved charts run their scripts. Jupyter trusts a
