@@ -20,6 +20,7 @@ func compare(saved, made files) (report string, faults int) {
 	for _, name := range all.names() {
 		old, wasSaved := saved[name]
 		now, wasMade := made[name]
+		old, now = withUnixLines(old), withUnixLines(now)
 		state, detail, fault := "same", "", true
 		switch {
 		case !wasMade:
@@ -33,12 +34,21 @@ func compare(saved, made files) (report string, faults int) {
 		default:
 			state, detail = "changed", changedLines(string(old), string(now))
 		}
-		report += fmt.Sprintf("%-7s %s/%s%s\n", state, results, name, detail)
+		report += fmt.Sprintf("%-7s %s%s\n", state, name, detail)
 		if fault {
 			faults++
 		}
 	}
 	return report, faults
+}
+
+// withUnixLines undoes what git's core.autocrlf does to a text. As for git, a
+// file with a zero byte is no text.
+func withUnixLines(content []byte) []byte {
+	if bytes.IndexByte(content, 0) >= 0 {
+		return content
+	}
+	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 }
 
 // changedLines shows the first few lines at which two texts differ.
@@ -55,7 +65,8 @@ func changedLines(old, now string) (shown string) {
 		if line(was, i) == line(is, i) {
 			continue
 		}
-		if count++; count > most {
+		count++
+		if count > most {
 			return shown + "\n  and more"
 		}
 		shown += fmt.Sprintf("\n  line %-3d was: %.200s\n           now: %.200s", i+1, line(was, i), line(is, i))

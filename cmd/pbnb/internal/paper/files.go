@@ -19,7 +19,7 @@ type files map[string][]byte
 
 func (f files) names() []string { return slices.Sorted(maps.Keys(f)) }
 
-// copyProject copies all but hidden folders and what results holds. A link is
+// copyProject copies all but hidden folders and the results. A link is
 // copied as a link to the same place, unless it is a notebook, which gets rewritten.
 func copyProject(to string, p lab.Project, notebooks files) error {
 	for name, text := range notebooks {
@@ -27,7 +27,8 @@ func copyProject(to string, p lab.Project, notebooks files) error {
 			return err
 		}
 	}
-	if err := os.Mkdir(filepath.Join(to, results), 0o777); err != nil {
+	folders := resultFolders(p)
+	if err := makeEmpty(to, p.Dir, folders); err != nil {
 		return err
 	}
 	return fs.WalkDir(os.DirFS(p.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -37,11 +38,13 @@ func copyProject(to string, p lab.Project, notebooks files) error {
 		original, target := filepath.Join(p.Dir, name), filepath.Join(to, name)
 		_, absent := os.Lstat(target)
 		switch {
-		case entry.IsDir() && (hidden(name) || entry.Name() == filepath.Base(to)): // TMPDIR may lie in the project.
+		case entry.IsDir() && (hidden(name) || slices.Contains(folders, name)):
+			return fs.SkipDir
+		case entry.IsDir() && entry.Name() == filepath.Base(to): // TMPDIR may lie in the project.
 			return fs.SkipDir
 		case entry.IsDir():
 			return os.MkdirAll(target, 0o777)
-		case absent == nil, strings.HasPrefix(name, results+"/"):
+		case absent == nil:
 			return nil
 		case entry.Type() == fs.ModeSymlink:
 			link, err := os.Readlink(original)
@@ -57,6 +60,29 @@ func copyProject(to string, p lab.Project, notebooks files) error {
 		}
 		return nil
 	})
+}
+
+// makeEmpty makes the folders in a copy of dir. Those that are one folder in dir,
+// through a link, are one in the copy too.
+func makeEmpty(to, dir string, folders []string) error {
+	made := map[string]string{}
+	for _, folder := range folders {
+		original, err := landing(filepath.Join(dir, folder))
+		if err != nil {
+			return err
+		}
+		target := filepath.Join(to, folder)
+		if first, ok := made[original]; ok {
+			err = os.Symlink(first, target)
+		} else {
+			made[original] = target
+			err = os.Mkdir(target, 0o777)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func copyFile(to, from string) error {

@@ -6,16 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/pbnb/pbnb/cmd/pbnb/internal/lab"
 )
-
-// results is the folder in which notebooks save what the paper uses.
-const results = "results"
 
 // Rerun runs the notebooks of the project around the current folder, and
 // compares their results with the saved ones. With update, it saves them instead.
@@ -36,38 +32,34 @@ func Rerun(ctx context.Context, o lab.Options, update bool) error {
 
 // rerun calls execute on a copy of the project that has no results. So a failure
 // spoils nothing, and a result that is no longer made cannot pass for current.
-func rerun(p lab.Project, update bool, out io.Writer, execute func(dir string) error) (err error) {
-	saved, err := read(filepath.Join(p.Dir, results))
+func rerun(p lab.Project, update bool, out io.Writer, execute func(dir string) error) error {
+	finished, err := finishUpdate(p)
+	if err != nil {
+		return fmt.Errorf("finishing an update that was interrupted: %w", err)
+	}
+	if finished {
+		fmt.Fprintln(out, "Finished an update that was interrupted.")
+	}
+	saved, err := resultsIn(p.Dir, p)
 	if err != nil {
 		return err
 	}
 	if len(saved) == 0 && !update {
 		return fmt.Errorf("%s holds nothing to compare with: save the results first, with --update", filepath.Join(p.Dir, results))
 	}
-	before, err := notebooksIn(p.Dir, p)
+	notebooks, err := notebooksIn(p.Dir, p)
 	if err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "pbnb-rerun-")
+	made, err := runCopy(p, notebooks, execute)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := copyProject(scratch, p, before); err != nil {
-		return fmt.Errorf("copying the repository: %w", err)
-	}
-	if err := execute(scratch); err != nil {
-		return err
-	}
-	made, err := read(filepath.Join(scratch, results))
-	if err != nil {
-		return err
-	}
-	report, faults := compare(saved, made)
-	fmt.Fprint(out, report)
+	report, faults := compare(saved, made.results)
+	fmt.Fprint(out, report, made.strays)
 	switch {
 	case update:
-		return save(p, scratch, before, made, out)
+		return save(p, notebooks, made, out)
 	case faults > 0:
 		return fmt.Errorf("the notebooks no longer give %d of the files in %s: if you meant that, save the new ones with --update, and delete any that are stale", faults, results)
 	}
@@ -75,12 +67,39 @@ func rerun(p lab.Project, update bool, out io.Writer, execute func(dir string) e
 	return err
 }
 
-// save puts the executed notebooks and their results in the project. It deletes
-// nothing, and refuses if a notebook is no longer as it was before the run.
-func save(p lab.Project, scratch string, before, made files, out io.Writer) error {
-	now, nowErr := notebooksIn(p.Dir, p)
-	all, err := notebooksIn(scratch, p)
-	if err := errors.Join(nowErr, err); err != nil {
+// A run is what the notebooks made.
+type run struct {
+	notebooks, results files
+	strays             string // A report of what they wrote elsewhere.
+}
+
+func runCopy(p lab.Project, notebooks files, execute func(dir string) error) (made run, err error) {
+	scratch, err := os.MkdirTemp("", "pbnb-rerun-")
+	if err != nil {
+		return run{}, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	if err := copyProject(scratch, p, notebooks); err != nil {
+		return run{}, fmt.Errorf("copying the repository: %w", err)
+	}
+	before, err := others(scratch, p)
+	if err != nil {
+		return run{}, err
+	}
+	if err := execute(scratch); err != nil {
+		return run{}, err
+	}
+	after, othersErr := others(scratch, p)
+	executed, notebooksErr := notebooksIn(scratch, p)
+	saved, resultsErr := resultsIn(scratch, p)
+	return run{executed, saved, strays(before, after)}, errors.Join(othersErr, notebooksErr, resultsErr)
+}
+
+// save puts the executed notebooks and their results in the project. It refuses
+// if a notebook is no longer as it was before the run.
+func save(p lab.Project, before files, made run, out io.Writer) error {
+	now, err := notebooksIn(p.Dir, p)
+	if err != nil {
 		return err
 	}
 	for _, name := range p.Notebooks {
@@ -88,31 +107,11 @@ func save(p lab.Project, scratch string, before, made files, out io.Writer) erro
 			return fmt.Errorf("%s was edited during the run, so nothing was saved: run this again", name)
 		}
 	}
-	for name, content := range made {
-		all[results+"/"+name] = content
-	}
-	for _, name := range all.names() {
-		file := filepath.Join(p.Dir, name)
-		if target, err := filepath.EvalSymlinks(file); err == nil {
-			file = target
-		}
-		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			return err
-		}
-		if err := maybe.WriteFile(file, all[name], 0o666); err != nil {
-			return err
-		}
+	all := maps.Clone(made.results)
+	maps.Copy(all, made.notebooks)
+	if err := updateFiles(p, all); err != nil {
+		return err
 	}
 	_, err = fmt.Fprintln(out, "Saved the results, and the notebooks with their outputs.")
 	return err
-}
-
-func notebooksIn(dir string, p lab.Project) (notebooks files, err error) {
-	notebooks = files{}
-	for _, name := range p.Notebooks {
-		if notebooks[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
-			return nil, err
-		}
-	}
-	return notebooks, nil
 }

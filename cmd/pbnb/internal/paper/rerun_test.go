@@ -98,6 +98,36 @@ func TestUpdateSavesOnlyAWholeRunAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestANotebookInAFolderHasResultsOfItsOwn(t *testing.T) {
+	p := lab.Project{Dir: t.TempDir(), Notebooks: []string{"notebooks/b.ipynb"}}
+	write(t, p.Dir, texts("notebooks/b.ipynb", "cells", "notebooks/results/n.tex", "gain 1"))
+	execute := func(dir string) error {
+		wantFiles(t, dir, texts("notebooks/b.ipynb", "cells"))
+		write(t, dir, texts("notebooks/results/n.tex", "gain 2", "results/m.tex", "rows", "notebooks/figure.pdf", ""))
+		return nil
+	}
+	var out strings.Builder
+	err := rerun(p, false, &out, execute)
+	for _, want := range []string{"changed notebooks/results/n.tex", "new     results/m.tex", "ignored notebooks/figure.pdf"} {
+		if err == nil || !strings.Contains(out.String(), want) {
+			t.Errorf("got %v and\n%swant %q", err, &out, want)
+		}
+	}
+	if err := errors.Join(rerun(p, true, &out, execute), rerun(p, false, &out, execute)); err != nil {
+		t.Error(err)
+	}
+	wantFiles(t, p.Dir, texts("notebooks/b.ipynb", "cells", "notebooks/results/n.tex", "gain 2", "results/m.tex", "rows"))
+}
+
+func TestLineEndingsAreNoChangeInAText(t *testing.T) {
+	saved := texts("same.tex", "a\r\nb\r\n", "other.tex", "a\r\nb\r\n", "numbers.bin", "\x00\r\n")
+	made := texts("same.tex", "a\nb\n", "other.tex", "a\nc\n", "numbers.bin", "\x00\n")
+	report, faults := compare(saved, made)
+	if faults != 2 || !strings.Contains(report, "same    same.tex") || !strings.Contains(report, "other.tex\n  line 2   was: b\n") {
+		t.Errorf("%d faults:\n%s", faults, report)
+	}
+}
+
 func TestRerunWithNothingSavedIsNoSuccess(t *testing.T) {
 	p := lab.Project{Dir: t.TempDir()}
 	if err := rerun(p, false, new(strings.Builder), func(string) error { return nil }); err == nil || !strings.Contains(err.Error(), "--update") {
