@@ -23,6 +23,12 @@ func Execute(ctx context.Context, o Options, p Project, dir string) error {
 		if err != nil {
 			return err
 		}
+		release, err := l.tetherKernel()
+		if err != nil {
+			return err
+		}
+		defer release()
+		context.AfterFunc(ctx, release) // A signal does not end nbconvert while its kernel is busy.
 		for _, name := range p.Notebooks {
 			l.say("Running %s.", name)
 			if err := l.execute(ctx, nbconvert, filepath.Join(dir, name)); err != nil {
@@ -36,8 +42,9 @@ func Execute(ctx context.Context, o Options, p Project, dir string) error {
 func (l *launcher) execute(ctx context.Context, nbconvert, notebook string) error {
 	// When nbconvert stops at a failed cell, it drops the output that says why. It
 	// also takes a name for a pattern, so the notebook goes through a pipe.
+	// An old release stops at a flag that it lacks, but only warns of a setting.
 	cmd := l.withKernel(ctx, nbconvert, "--stdin", "--stdout", "--to=notebook", "--execute", "--allow-errors",
-		"--coalesce-streams", "--ExecutePreprocessor.record_timing=False")
+		"--ExecutePreprocessor.coalesce_streams=True", "--ExecutePreprocessor.record_timing=False")
 	cmd.Dir = filepath.Dir(notebook)
 	cmd.Env = append(cmd.Env, "PBNB_CACHE="+filepath.Join(l.scratch, "fits"))
 	text, err := os.ReadFile(notebook)

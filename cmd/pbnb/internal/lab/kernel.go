@@ -9,8 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 )
 
 // registerKernel has GoNB describe itself in the scratch folder, with the
@@ -34,36 +32,59 @@ func (l *launcher) registerKernel(ctx context.Context, gonb string) error {
 	if l.project == "" {
 		return nil
 	}
-	return keepOffline(filepath.Join(l.scratch, "kernels", "gonb", "kernel.json"))
+	return l.editKernel(keepOffline)
 }
 
 // keepOffline keeps a kernel's Go off the network. GoNB runs "go get" before each
 // cell, which would put the latest release of every import in place of the one
 // that the project pins. The server's terminals are left free to add modules.
-func keepOffline(kernelSpec string) error {
-	text, err := os.ReadFile(kernelSpec)
+func keepOffline(spec map[string]any) {
+	spec["env"] = map[string]string{"GOPROXY": "off", "GONOPROXY": "none"} // The second covers private modules.
+}
+
+// tetherKernel has the kernel and its cell end with this process, or when release
+// is called. Jupyter starts a kernel in a session of its own, and GoNB outlives a
+// client that did not get to stop it.
+func (l *launcher) tetherKernel() (release func(), err error) {
+	words, release, err := tetherByName(filepath.Join(l.scratch, "lifeline"))
+	if err != nil {
+		return nil, err
+	}
+	err = l.editKernel(func(spec map[string]any) {
+		var argv []any
+		for _, word := range words {
+			argv = append(argv, word)
+		}
+		own, _ := spec["argv"].([]any) // Without it the kernel cannot start, and Jupyter says so.
+		spec["argv"] = append(argv, own...)
+	})
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+// editKernel changes the file that tells Jupyter how to start our kernel.
+func (l *launcher) editKernel(edit func(spec map[string]any)) error {
+	file := filepath.Join(l.scratch, "kernels", "gonb", "kernel.json")
+	text, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
 	spec := map[string]any{}
 	if err := json.Unmarshal(text, &spec); err != nil {
-		return fmt.Errorf("%s: %w", kernelSpec, err)
+		return fmt.Errorf("%s: %w", file, err)
 	}
-	spec["env"] = map[string]string{"GOPROXY": "off", "GONOPROXY": "none"} // The second covers private modules.
+	edit(spec)
 	if text, err = json.Marshal(spec); err != nil {
 		return err
 	}
-	return os.WriteFile(kernelSpec, text, 0o600)
+	return os.WriteFile(file, text, 0o600)
 }
 
 // withKernel prepares a program of Jupyter's that finds our kernel.
 func (l *launcher) withKernel(ctx context.Context, jupyter string, args ...string) *exec.Cmd {
 	// GoNB makes a workspace for each notebook, and GOWORK would override it.
-	cmd := l.command(ctx, []string{prepend("JUPYTER_PATH", l.scratch), "GOWORK="}, jupyter, args...)
-	// Jupyter stops its kernels on SIGTERM. Ctrl-C or a closed terminal would
-	// end it at once and orphan them, so those reach only us.
-	cmd.SysProcAttr = ownGroup()
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 15 * time.Second
-	return cmd
+	return l.command(ctx, []string{prepend("JUPYTER_PATH", l.scratch), "GOWORK="}, jupyter, args...)
 }

@@ -163,9 +163,15 @@ func prepend(variable string, folders ...string) string {
 // output runs cmd and returns its standard output. An error ends with the last
 // of what cmd said.
 func output(cmd *exec.Cmd) ([]byte, error) {
+	name := filepath.Base(cmd.Path)
+	release, err := tether(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%s: %w%s", filepath.Base(cmd.Path), err, lastLines(cmp.Or(string(exit.Stderr), string(out))))
+		err = fmt.Errorf("%s: %w%s", name, err, lastLines(cmp.Or(string(exit.Stderr), string(out))))
 	}
 	return out, err
 }

@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,8 +11,10 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,6 +33,8 @@ func TestMain(m *testing.M) {
 	}
 }
 
+var witness net.Conn
+
 func mock(name string, args []string) error {
 	call := name + " " + strings.Join(args, " ")
 	log, err := os.OpenFile(os.Getenv("MOCK_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
@@ -40,7 +45,19 @@ func mock(name string, args []string) error {
 	if err := log.Close(); err != nil {
 		return err
 	}
+	if address := os.Getenv("MOCK_WITNESS"); address != "" {
+		// The connection closes when this process ends, even if nothing reaps it.
+		if witness, err = net.Dial("tcp", address); err != nil {
+			return err
+		}
+		fmt.Fprintln(witness, call)
+	}
 	fails := os.Getenv("MOCK_FAILS") != "" && strings.Contains(call, os.Getenv("MOCK_FAILS"))
+
+	if hangs := os.Getenv("MOCK_HANGS"); hangs != "" && strings.HasPrefix(call, hangs) {
+		_, err := io.ReadAll(witness) // Until the test gives up on us.
+		return err
+	}
 
 	// A failing installer still leaves its files, as an interrupted one may.
 	switch {
@@ -54,9 +71,17 @@ func mock(name string, args []string) error {
 	case name == "micromamba" || name == "conda":
 		err = link(filepath.Join(args[3], "bin"), "jupyter-lab", "jupyter-trust", "jupyter-nbconvert")
 	case name == "gonb":
-		_, err = WriteNew(filepath.Join(os.Getenv("JUPYTER_DATA_DIR"), "kernels", "gonb", "kernel.json"), []byte(`{"language": "go"}`))
+		_, err = WriteNew(filepath.Join(os.Getenv("JUPYTER_DATA_DIR"), "kernels", "gonb", "kernel.json"),
+			[]byte(`{"language": "go", "argv": ["kernel"]}`))
 	case name == "jupyter-nbconvert":
-		err = mockExecution()
+		err = mockExecution(args)
+	case name == "kernel":
+		err = exec.Command("cell").Run()
+	case name == "launcher":
+		project := Project{".", []string{"a.ipynb"}}
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+		defer stop()
+		err = Execute(ctx, Options{Tools: args[0], Progress: io.Discard}, project, ".")
 	case name == "jupyter-lab" && !fails:
 		err = mockServer(args)
 	}
@@ -68,13 +93,34 @@ func mock(name string, args []string) error {
 
 // mockExecution returns the notebook as it came, and leaves a record of the
 // kernel's settings and of the cache where the notebook ran.
-func mockExecution() error {
+func mockExecution(args []string) error {
+	// These are the flags that we may use with nbconvert 7.12. The rest are settings.
+	known := []string{"--stdin", "--stdout", "--to=notebook", "--execute", "--allow-errors"}
+	for _, arg := range args {
+		if !slices.Contains(known, arg) && !strings.HasPrefix(arg, "--ExecutePreprocessor.") {
+			return fmt.Errorf("unrecognised flag %s", arg)
+		}
+	}
 	spec, err := os.ReadFile(filepath.Join(filepath.SplitList(os.Getenv("JUPYTER_PATH"))[0], "kernels", "gonb", "kernel.json"))
 	if err != nil {
 		return err
 	}
+	if os.Getenv("MOCK_HANGS") == "cell" {
+		return runKernel(spec)
+	}
 	_, err = io.Copy(os.Stdout, os.Stdin)
 	return errors.Join(err, os.WriteFile("ran", append(spec, os.Getenv("PBNB_CACHE")...), 0o600))
+}
+
+// runKernel starts the kernel as Jupyter does, and makes no effort to stop it.
+func runKernel(spec []byte) error {
+	var kernel struct{ Argv []string }
+	if err := json.Unmarshal(spec, &kernel); err != nil {
+		return err
+	}
+	cmd := exec.Command(kernel.Argv[0], kernel.Argv[1:]...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd.Run()
 }
 
 // mockServer checks what a kernel would need, then tells each caller its token.

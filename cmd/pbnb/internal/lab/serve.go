@@ -65,6 +65,11 @@ func (l *launcher) serve(ctx context.Context, jupyter, root, notebook string) er
 	}
 	defer func() { _ = log.Close() }() // Only Jupyter writes to it.
 	cmd.Stdout, cmd.Stderr = log, log
+	release, err := tether(cmd)
+	if err != nil {
+		return err
+	}
+	defer release()
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("could not start JupyterLab: %w", err)
 	}
