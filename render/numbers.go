@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -15,8 +17,8 @@ import (
 )
 
 // Numbers names the numbers that a paper quotes in its text, so that none is
-// copied by hand. A name is made of the letters A to Z, in either case. A value
-// is one of these:
+// copied by hand. A name is made of the letters A to Z, in either case, and
+// is none that LaTeX has already, such as Delta, P or max. A value is one of these:
 //
 //   - an int, which is written whole;
 //   - a float64, which is written to three significant digits, as in tables;
@@ -40,10 +42,7 @@ func (n Numbers) Save(path string) error {
 		var errs []error
 		for _, name := range slices.Sorted(maps.Keys(n)) {
 			text, err := numberText(n[name])
-			if !commandName.MatchString(name) || strings.HasPrefix(name, "end") {
-				err = errors.New(`LaTeX wants a name of letters only that does not start with "end", such as "HeldOutGain"`)
-			}
-			if err != nil {
+			if err := cmp.Or(checkCommandName(name), err); err != nil {
 				errs = append(errs, fmt.Errorf("the number %q: %w", name, err))
 			}
 			fmt.Fprintf(w, "\\newcommand{\\%s}{%s}\n", name, latexText(chart.Plain(text)))
@@ -53,6 +52,23 @@ func (n Numbers) Save(path string) error {
 }
 
 var commandName = regexp.MustCompile(`^[A-Za-z]+$`)
+
+//go:embed numbers_taken.txt
+var takenNames string
+
+// checkCommandName refuses a name that \newcommand would. To define it by force
+// would spoil the paper's own \Delta, and to skip it would print ¶ for the number P.
+func checkCommandName(name string) error {
+	if !commandName.MatchString(name) || strings.HasPrefix(name, "end") {
+		return errors.New(`LaTeX wants a name of letters only that does not start with "end", such as "HeldOutGain"`)
+	}
+	for line := range strings.Lines(takenNames) {
+		if !strings.HasPrefix(line, "%") && slices.Contains(strings.Fields(line), name) {
+			return fmt.Errorf(`LaTeX already has a command \%s: choose another name, such as "%[1]sValue"`, name)
+		}
+	}
+	return nil
+}
 
 func numberText(value any) (string, error) {
 	switch v := value.(type) {
