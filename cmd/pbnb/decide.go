@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"flag"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 
@@ -62,13 +63,21 @@ func (f *decideFlags) run(c console, rulePath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	w, record := csv.NewWriter(c.out), make([]string, len(fields))
-	for i := -1; i < data.Len(); i++ {
+	return printCSV(c.out, fields, data.Len())
+}
+
+// printCSV prints the fields' names, and then a line for each row.
+func printCSV(out io.Writer, fields []field, rows int) error {
+	w, record := csv.NewWriter(out), make([]string, len(fields))
+	for j, field := range fields {
+		record[j] = table.SafeText(field.name)
+	}
+	if err := w.Write(record); err != nil {
+		return err
+	}
+	for i := range rows {
 		for j, field := range fields {
-			if record[j] = field.name; i >= 0 {
-				record[j] = field.cell(i)
-			}
-			record[j] = table.SafeText(record[j])
+			record[j] = table.SafeText(field.cell(i))
 		}
 		if err := w.Write(record); err != nil {
 			return err

@@ -55,9 +55,10 @@ func (f *trialFlags) define(flags *flag.FlagSet) {
 		first, second, _ := strings.Cut(value, ",")
 		low, err := strconv.ParseFloat(strings.TrimSpace(first), 64)
 		high, errHigh := strconv.ParseFloat(strings.TrimSpace(second), 64)
-		if f.limits = []float64{low, high}; err != nil || errHigh != nil {
+		if err != nil || errHigh != nil {
 			return errors.New("want two numbers, as in 0,1")
 		}
+		f.limits = []float64{low, high}
 		return nil
 	})
 }

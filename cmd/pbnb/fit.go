@@ -117,9 +117,10 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 func optionalNumber(flags *flag.FlagSet, value **float64, name, usage string) {
 	flags.Func(name, usage, func(s string) error {
 		v, err := strconv.ParseFloat(s, 64)
-		if *value = &v; err != nil {
+		if err != nil {
 			return errors.New("want a number")
 		}
+		*value = &v
 		return nil
 	})
 }

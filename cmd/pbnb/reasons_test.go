@@ -20,7 +20,8 @@ func TestImportanceAndReasonsNameTheTrueColumn(t *testing.T) {
 	if first := result.Importance[0]; first.Column != "x" || first.SE <= 0 || first.Payoff < 2*first.SE {
 		t.Errorf("the importance is %+v", result.Importance)
 	}
-	if _, out, _ = invoke(t, "fit", data, "--outcome", "Y=<=50K", "--json"); strings.Contains(out, "importance") {
+	_, out, _ = invoke(t, "fit", data, "--outcome", "Y=<=50K", "--json")
+	if strings.Contains(out, "importance") {
 		t.Error("a fit with no holdout has importance")
 	}
 
