@@ -31,6 +31,7 @@ func defineCertify(flags *flag.FlagSet) action {
 	)
 	against := flags.String("against", "", "a `column` of other decisions, over which the gain is certified too")
 	optionalNumber(flags, &level, "alarm-below", "with --time, the `gain` per row that the alarm guards (default: the rule's own certified gain, or 0)")
+	filter := flags.String("filter", "", "use only the rows that meet this `condition` on the file's columns, such as 'not missing(Status)'")
 	o.define(flags, "")
 	in.define(flags)
 	in.defineSampling(flags)
@@ -49,6 +50,11 @@ func defineCertify(flags *flag.FlagSet) action {
 		}
 		if data, err = withoutBlankRows(data); err != nil {
 			return err
+		}
+		if *filter != "" { // Only now, since a blank row leaves any condition open.
+			if data, err = data.Filter(*filter); err != nil {
+				return err
+			}
 		}
 		request := pbnb.Certify(rule)
 		if *against != "" {

@@ -86,6 +86,12 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	if c := certify("--weights", "v", "--max-weight", "1").Certificates[0]; c.Sample != "weighted new rows" {
 		t.Errorf("with the weights that the fit derived: %s", c)
 	}
+	if r := certify("--filter", "x > 0.5 and w == 1"); r.Rows < 200 || r.Rows > 300 {
+		t.Errorf("the filter keeps a quarter of 1000 rows, and left %d", r.Rows)
+	}
+	if m := certify("--time", "day", "--filter", "day > '2025-03-05'").Monitor; len(m.Looks) != 15 {
+		t.Errorf("monitored after the fifth day: %+v", m)
+	}
 	if m := certify("--time", "day", "--out", filepath.Join(dir, "report.html")).Monitor; len(m.Looks) != 20 || m.Looks[19].Time != "2025-03-20" || m.Alarm != nil {
 		t.Errorf("monitored: %+v", m)
 	}
