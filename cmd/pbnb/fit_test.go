@@ -13,7 +13,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 )
 
-// invoke runs a command line, and returns its status and both outputs.
+// invoke runs a command line, and returns its status and both outputs. It fails the
+// test if they name a flag that the command lacks.
 func invoke(t *testing.T, args ...string) (status int, out, log string) {
 	return invokeOn(t, "", args...)
 }
@@ -22,6 +23,11 @@ func invoke(t *testing.T, args ...string) (status int, out, log string) {
 func invokeOn(t *testing.T, in string, args ...string) (status int, out, log string) {
 	var stdout, stderr bytes.Buffer
 	status = run(t.Context(), console{strings.NewReader(in), &stdout, &stderr}, args)
+	if len(args) > 0 && args[0] != "help" {
+		for _, lacked := range lackedFlags(stdout.String()+stderr.String(), args[0]) {
+			t.Errorf("%s, and %q printed:\n%s%s", lacked, args, &stdout, &stderr)
+		}
+	}
 	return status, stdout.String(), stderr.String()
 }
 
