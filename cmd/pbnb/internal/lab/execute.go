@@ -42,9 +42,8 @@ func Execute(ctx context.Context, o Options, p Project, dir string) error {
 func (l *launcher) execute(ctx context.Context, nbconvert, notebook string) error {
 	// When nbconvert stops at a failed cell, it drops the output that says why. It
 	// also takes a name for a pattern, so the notebook goes through a pipe.
-	// An old release stops at a flag that it lacks, but only warns of a setting.
 	cmd := l.withKernel(ctx, nbconvert, "--stdin", "--stdout", "--to=notebook", "--execute", "--allow-errors",
-		"--ExecutePreprocessor.coalesce_streams=True", "--ExecutePreprocessor.record_timing=False")
+		"--ExecutePreprocessor.record_timing=False")
 	cmd.Dir = filepath.Dir(notebook)
 	cmd.Env = append(cmd.Env, "PBNB_CACHE="+filepath.Join(l.scratch, "fits"))
 	text, err := os.ReadFile(notebook)
