@@ -31,11 +31,12 @@ func defineCertify(flags *flag.FlagSet) action {
 	)
 	against := flags.String("against", "", "a `column` of other decisions, over which the gain is certified too")
 	optionalNumber(flags, &level, "alarm-below", "with --time, the `gain` per row that the alarm guards (default: the rule's own certified gain, or 0)")
+	filter := flags.String("filter", "", "use only the rows that meet this `condition` on the file's columns, such as 'not missing(Status)'")
 	o.define(flags, "")
 	in.define(flags)
 	in.defineSampling(flags)
 	return func(ctx context.Context, c console, operands []string) error {
-		if err := o.check(operands...); err != nil {
+		if err := o.check(c, operands...); err != nil {
 			return err
 		}
 		rule, err := pbnb.Load(operands[0])
@@ -49,6 +50,11 @@ func defineCertify(flags *flag.FlagSet) action {
 		}
 		if data, err = withoutBlankRows(data); err != nil {
 			return err
+		}
+		if *filter != "" { // Only now, since a blank row leaves any condition open.
+			if data, err = data.Filter(*filter); err != nil {
+				return err
+			}
 		}
 		request := pbnb.Certify(rule)
 		if *against != "" {
@@ -71,7 +77,7 @@ func defineCertify(flags *flag.FlagSet) action {
 		default:
 			_, err = fmt.Fprintln(c.out, result)
 		}
-		return errors.Join(err, c.write("report", o.report, render.Report(result).Save))
+		return errors.Join(err, o.reportFile().write(c, render.Report(result).Save))
 	}
 }
 

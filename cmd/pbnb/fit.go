@@ -66,7 +66,7 @@ func defineFit(flags *flag.FlagSet) action {
 		if len(f.actions) != 0 && len(f.actions) != 2 {
 			return usageError("--actions wants two names, as in --actions grant,refuse")
 		}
-		if err := o.check(operands[0]); err != nil {
+		if err := o.check(c, operands[0]); err != nil {
 			return err
 		}
 		data, err := untilStopped(ctx, func() (*table.Table, error) { return in.read(c.in, operands[0]) })
@@ -117,9 +117,10 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 func optionalNumber(flags *flag.FlagSet, value **float64, name, usage string) {
 	flags.Func(name, usage, func(s string) error {
 		v, err := strconv.ParseFloat(s, 64)
-		if *value = &v; err != nil {
+		if err != nil {
 			return errors.New("want a number")
 		}
+		*value = &v
 		return nil
 	})
 }

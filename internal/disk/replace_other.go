@@ -1,8 +1,9 @@
 //go:build !windows
 
-package store
+package disk
 
 import (
+	"io/fs"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -10,6 +11,6 @@ import (
 
 // replace keeps its draft beside path. In the system's temporary folder, others
 // could read it, and it would miss the group that a shared folder hands down.
-func replace(path string, data []byte) error {
-	return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+func replace(path string, data []byte, mode fs.FileMode) error {
+	return renameio.WriteFile(path, data, mode, renameio.WithTempDir(filepath.Dir(path)))
 }
