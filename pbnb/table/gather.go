@@ -154,7 +154,7 @@ func (g *gatherer) add(row cells.Row) error {
 		return nil
 	}
 	if n > len(g.columns) && !g.file.workbook {
-		return fmt.Errorf("line %d has %d texts, but the table has %d columns: put quotes around a cell that holds the separator, "+
+		return fmt.Errorf("line %d has %d cells, but the table has %d columns: put quotes around a cell that holds the separator, "+
 			"or state the separator or the header's line (table.Separator, table.Header; --separator, --header)", row.Line, n, len(g.columns))
 	}
 	if err := cells.CheckShape(int64(len(g.lines)+1), int64(max(n, len(g.columns)))); err != nil {
