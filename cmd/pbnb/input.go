@@ -46,7 +46,7 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 	}
 	flags.Func("separator", "the `character` between cells, or tab or space (default: worked out from the file)", character(table.Separator))
 	flags.Func("decimal", "the decimal `mark`, point or comma (default: worked out)", character(table.Decimal))
-	flags.Func("encoding", "the file's `encoding`, such as windows-1251 or gbk (default: Unicode or Windows-1252)", name(table.Encoding))
+	flags.Func("encoding", "the file's `encoding`, such as windows-1252 or gbk (default: UTF-8, or UTF-16 with a byte-order mark)", name(table.Encoding))
 	flags.Func("sheet", "the `name` of the workbook's sheet (default: the one with the table)", name(table.Sheet))
 	flags.Func("header", "the `line` with the columns' names, or 0 for none (default: worked out)", option(func(value string) (table.Option, error) {
 		line, err := strconv.Atoi(value)

@@ -25,26 +25,37 @@ func findEncoding(name string) (encoding.Encoding, error) {
 	return e, nil
 }
 
-const (
-	// western is taken for bytes that are not UTF-8. Any bytes fit it, so nothing
-	// shows when it is wrong: Polish Łódź becomes £ódŸ. Hence it comes with a warning.
-	western        = "Windows-1252"
-	westernWarning = "The text is not all UTF-8, so it was read as Windows-1252. If names or labels are garbled, save the file as UTF-8, " +
-		`or state its encoding, as in table.Encoding("windows-1250") or --encoding gbk. Stating windows-1252 silences this.`
-)
+// encodingAdvice follows the advice to save a file as UTF-8.
+const encodingAdvice = `or state its encoding with table.Encoding or --encoding. The usual ones are windows-1252 (Western Europe and the Americas), ` +
+	`windows-1250 (Central Europe), windows-1251 (Cyrillic), gbk (Chinese), shift_jis (Japanese) and euc-kr (Korean)`
 
-// decode returns a file's text as UTF-8, and the name of its encoding.
-func (r *reader) decode(data string) (text, name string, err error) {
-	if name = r.encoding; name != "" {
-		text, err = decodeAs(name, data)
-	} else if text, err = cells.Text(data); !utf8.ValidString(text) {
-		name = western
-		text, err = decodeAs(name, text)
-		r.warn(westernWarning)
-	} else if name = "UTF-8"; !utf8.ValidString(data) {
-		name = "UTF-16"
+// decode returns a file's text as UTF-8.
+func (r *reader) decode(data string) (string, error) {
+	if r.encoding == "" {
+		text, err := cells.Text(data)
+		if err != nil && looksBinary(data) {
+			return "", errBinary
+		} else if err != nil {
+			return "", fmt.Errorf("%w, %s", err, encodingAdvice)
+		}
+		return text, nil
 	}
-	return strings.TrimLeft(text, "\ufeff"), name, err
+	text, err := decodeAs(r.encoding, strings.TrimPrefix(data, "\ufeff"))
+	if before, _, found := strings.Cut(text, "\ufffd"); found {
+		r.warn("Line %d has bytes that are not %s, which became \ufffd. Check the encoding.", 1+strings.Count(before, "\n"), r.encoding)
+	}
+	return text, err
+}
+
+// describeEncoding names the encoding of a file that has been decoded.
+func (r *reader) describeEncoding(data string) string {
+	switch {
+	case r.encoding != "":
+		return r.encoding
+	case utf8.ValidString(data):
+		return "UTF-8"
+	}
+	return "UTF-16"
 }
 
 func decodeAs(name, data string) (string, error) {

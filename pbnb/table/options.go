@@ -66,7 +66,7 @@ func Header(line int) Option {
 
 // Encoding sets the character encoding by its name on the web, such as
 // "windows-1251", "gbk" or "shift_jis". UTF-8 needs no option, nor does UTF-16
-// with a byte-order mark. Other text is read as Windows-1252, with a warning.
+// with a byte-order mark. Other text is refused without it.
 func Encoding(name string) Option {
 	return Option{func(s *settings) {
 		s.encoding = name
@@ -83,7 +83,8 @@ func Sheet(name string) Option {
 // DayFirst says whether 01/02/2024 is the first of February.
 func DayFirst(yes bool) Option {
 	return Option{func(s *settings) {
-		if s.dates = cells.MonthFirst; yes {
+		s.dates = cells.MonthFirst
+		if yes {
 			s.dates = cells.DayFirst
 		}
 	}}

@@ -47,6 +47,7 @@ func encoded(e encoding.Encoding, text string) string {
 
 var (
 	inWindows1252 = encoded(charmap.Windows1252, swap(clean, ",", ";", ".", ",", "1250", "1.250 €"))
+	inWindows1250 = encoded(charmap.Windows1250, "a,b\nŁódź,1\n")
 	inBareUTF16   = encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean)
 	inUTF32       = encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), clean)
 )
@@ -204,13 +205,11 @@ var readings = []struct {
 	{name: "repeated names", text: "a,a,a_2\n1,2,3\n", want: "a=1; a_3=2; a_2=3", warning: `"a_3"`},
 	{name: "unnamed data", text: ",b,c\n1.5,2,3\n1.5,4,5\n", want: "V1=1.5|1.5; b=2|4; c=3|5", warning: "no name"},
 	{name: "day or month", text: "a,b\n01/02/2024,1\n", want: "a:01/02/2024; b=1", warning: "DayFirst"},
-	{name: "Cyrillic", text: "a,b\n\xcc\xee\xf1\xea\xe2\xe0,1\n", want: "a:Ìîñêâà; b=1", warning: "table.Encoding"},
-	{name: "Polish", text: encoded(charmap.Windows1250, "a,b\nŁódź,1\n"), want: "a:£ódŸ; b=1", warning: "table.Encoding"},
-	{name: "Windows-1252", text: inWindows1252, want: cleanShown, warning: "read as Windows-1252"},
-	{name: "two encodings", text: "a,b\nü,1\n\xfc,2\n", want: "a:Ã¼|ü; b=1|2", warning: "table.Encoding"},
-	{name: "a mark of UTF-8 on other text", text: "\ufeffa,b\n\xfc,1\n", want: "a:ü; b=1", warning: "table.Encoding"},
 
 	{name: "Encoding", option: table.Encoding("windows-1251"), text: "a,b\n\xcc\xee\xf1\xea\xe2\xe0,1\n", want: "a:Москва; b=1"},
+	{name: "Encoding, Polish", option: table.Encoding("windows-1250"), text: inWindows1250, want: "a:Łódź; b=1"},
+	{name: "Encoding, after a mark of UTF-8", option: table.Encoding("windows-1252"), text: "\ufeffa,b\n\xfc,1\n", want: "a:ü; b=1"},
+	{name: "Encoding, wrong", option: table.Encoding("utf-8"), text: "a,b\n\xfc,1\n", want: "a:\ufffd; b=1", warning: "Line 2 has bytes"},
 	{name: "Encoding, Western", option: table.Encoding("windows-1252"), text: inWindows1252, want: cleanShown},
 	{name: "Encoding, UTF-16", option: table.Encoding("utf-16be"), text: inBareUTF16, want: cleanShown},
 	{name: "Encoding, UTF-32", option: table.Encoding("utf-32"), text: inUTF32, want: cleanShown},
@@ -251,6 +250,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{text: "a,b\n1,5,2\n1,7,3\n", want: "one cell more than the header"},
 		{text: "a,b\n1,x\n2,\"y\n3,z\n", want: "line 3: the quote"},
 		{text: "a,b\n1,x\n2,\"y\n3,\"z\"\n", want: "line 3: the quote"},
+		{text: inWindows1250, want: "line 2 is not Unicode text: save the file as UTF-8, or state its encoding with table.Encoding"},
+		{text: inWindows1252, want: "windows-1252 (Western"},
+		{text: "a,b\n" + strings.Repeat("ü,1\n", 5000) + "\xfc,2\n", want: "line 5002 is not Unicode"},
+		{text: "\ufeffa,b\n\xfc,1\n", want: "line 2 is not Unicode"},
+		{text: "a,b\n1,caf\xe9", want: "line 2 is not Unicode"},
 		{text: inBareUTF16, want: "table.Encoding"},
 		{text: inUTF32, want: "table.Encoding"},
 		{text: `[{"a": 1}]`, want: "JSON"},

@@ -17,14 +17,16 @@ var (
 )
 
 func (r *reader) readText(data string) ([]*Column, error) {
-	text, encoding, err := r.decode(data)
+	text, err := r.decode(data)
 	if err != nil {
 		return nil, err
 	}
-	if text, r.lineCount, err = cells.Lines(text); err != nil {
+	text, r.lineCount, err = cells.Lines(strings.TrimLeft(text, "\ufeff"))
+	if err != nil {
 		return nil, err
 	}
-	if r.size = len(text); looksBinary(text) {
+	r.size = len(text)
+	if looksBinary(text) {
 		return nil, errBinary
 	}
 	if strings.Trim(text, ",; \t\n") == "" {
@@ -39,7 +41,8 @@ func (r *reader) readText(data string) ([]*Column, error) {
 	}
 	skip := 0
 	if hint := separatorLine.FindStringSubmatch(start); hint != nil {
-		if skip = 1; r.separator == 0 {
+		skip = 1
+		if r.separator == 0 {
 			r.separator = rune(hint[1][0])
 		}
 	}
@@ -56,7 +59,7 @@ func (r *reader) readText(data string) ([]*Column, error) {
 		}
 		r.separator = sniffSeparator(text)
 	}
-	r.note("Text in %s, %s.", encoding, describeSeparator(r.separator))
+	r.note("Text in %s, %s.", r.describeEncoding(data), describeSeparator(r.separator))
 	return r.readRows(cells.Split(text, r.separator, skip))
 }
 
@@ -115,7 +118,9 @@ func sniffSeparator(text string) rune {
 func opening(text string) string {
 	end, count := 0, 0
 	for line := range strings.Lines(text) {
-		if end, count = end+len(line), count+1; end > 128<<10 && count >= 10 {
+		end += len(line)
+		count++
+		if end > 128<<10 && count >= 10 {
 			break
 		}
 	}

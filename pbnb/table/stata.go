@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -27,14 +26,15 @@ func (r *reader) readStata(data string) ([]*Column, error) {
 	s := &stataTexts{reader: r, unicode: file.Release >= 118, cleaned: map[string]string{}}
 	var columns []*Column
 	for j, v := range file.Variables {
-		if v.Name = cleanName(s.clean(v.Name)); v.Name == "" {
+		v.Name = cleanName(s.clean(v.Name))
+		if v.Name == "" {
 			v.Name = fmt.Sprintf("V%d", j+1)
 		}
 		c := s.column(v)
-		if s.total > cells.MaxBytes {
-			return nil, cells.CheckSize(s.total, s.total)
-		}
 		c.remark(s.clean(v.Description), "")
+		if s.err != nil {
+			return nil, fmt.Errorf("variable %d: %w", j+1, s.err)
+		}
 		columns = append(columns, c)
 	}
 	return r.adopt(columns)
@@ -46,24 +46,34 @@ type stataTexts struct {
 	unicode bool // Whether the format calls for UTF-8. Old texts may still be in the file.
 	cleaned map[string]string
 	total   int64
+	err     error // The first text that could not be read.
 }
 
 func (s *stataTexts) clean(raw string) string {
-	if s.total += int64(len(raw)); s.total > cells.MaxBytes {
+	s.total += int64(len(raw))
+	if s.total > cells.MaxBytes && s.err == nil {
+		s.err = cells.CheckSize(s.total, s.total)
+	}
+	if s.err != nil {
 		return ""
 	}
 	text, ok := s.cleaned[raw]
 	if !ok {
-		if text = raw; !utf8.ValidString(raw) || s.encoding != "" && !s.unicode {
-			text, _ = decodeAs(cmp.Or(s.encoding, western), raw) // The name was checked, and bad bytes are replaced.
-			if s.encoding == "" && !slices.Contains(s.warnings, westernWarning) {
-				s.warn(westernWarning)
-			}
-		}
+		text, s.err = s.decode(raw)
 		text = cleanText(text)
 		s.cleaned[raw] = text
 	}
 	return text
+}
+
+func (s *stataTexts) decode(raw string) (string, error) {
+	switch {
+	case utf8.ValidString(raw) && (s.unicode || s.encoding == ""):
+		return raw, nil
+	case s.encoding == "":
+		return "", fmt.Errorf("%.40q is not Unicode text: convert the file with Stata's unicode translate, %s", raw, encodingAdvice)
+	}
+	return decodeAs(s.encoding, raw)
 }
 
 func (s *stataTexts) column(v dta.Variable) *Column {
@@ -98,7 +108,8 @@ func (s *stataTexts) labelled(c *Column, names map[int32]string) *Column {
 		c.cells, c.valueLabels = codes.spelling(), map[int]string{}
 		for code, name := range names {
 			const largest = 2147483620 // Higher codes stand for .a to .z.
-			if name = s.clean(name); code <= largest && name != "" {
+			name = s.clean(name)
+			if code <= largest && name != "" {
 				c.valueLabels[int(code)] = name
 			}
 		}

@@ -105,10 +105,12 @@ func oldStata(order binary.AppendByteOrder, rows uint32, records ...[3]float64) 
 
 func TestStataNarrowTypesInBothByteOrders(t *testing.T) {
 	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
-		got := parse(t, oldStata(order, 3, [3]float64{-127, -300, 0.1}, [3]float64{100, 32740, 16777216}, [3]float64{101, 32741, 0x1p127}))
+		file := oldStata(order, 3, [3]float64{-127, -300, 0.1}, [3]float64{100, 32740, 16777216}, [3]float64{101, 32741, 0x1p127})
+		wantError(t, second(table.Parse(strings.NewReader(file))), "state its encoding with table.Encoding")
+		got := parse(t, file, table.Encoding("windows-1252"))
 		if want := "b=-127|100|; i=-300|32740|; größe=0.1|16777216|"; show(got) != want {
 			t.Errorf("%v: got %s, want %s", order, show(got), want)
 		}
-		wantWarning(t, got, "read as Windows-1252")
+		wantWarning(t, got, "")
 	}
 }

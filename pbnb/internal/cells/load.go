@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -28,7 +29,8 @@ func Load(r io.Reader) (contents string, zipped bool, err error) {
 	packed := &io.LimitedReader{R: r, N: most}
 	buffer := bufio.NewReader(packed)
 	magic, err := buffer.Peek(2)
-	if r, zipped = buffer, string(magic) == "\x1f\x8b"; zipped {
+	r, zipped = buffer, string(magic) == "\x1f\x8b"
+	if zipped {
 		r, err = gzip.NewReader(buffer)
 	} else if errors.Is(err, io.EOF) {
 		return string(magic), false, nil
@@ -59,9 +61,12 @@ func Load(r io.Reader) (contents string, zipped bool, err error) {
 	return "", zipped, err
 }
 
-// Text removes a byte-order mark, and converts to UTF-8 if the mark is that of
-// UTF-16. Without a mark, the contents stay as they are.
+// Text decodes UTF-8, and UTF-16 with a byte-order mark, and removes the mark.
+// Other bytes have no one reading, and are an error that names their line.
 func Text(contents string) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), contents)
-	return text, err
+	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), contents)
+	if err != nil {
+		return "", fmt.Errorf("line %d is not Unicode text: save the file as UTF-8", 1+strings.Count(text, "\n"))
+	}
+	return text, nil
 }
