@@ -53,26 +53,43 @@ func (d *draft) categories(read *reading) *Column {
 		if known {
 			usual = cmp.Or(usual, d.like.Dates)
 		}
+		if d.notation == dottedMonths || known && d.like.Dates == cells.DottedMonths {
+			usual = cells.DottedMonths
+		}
 		read.Dates, note, warning = cells.StandardiseDate(l.levels, usual)
 	}
 	c := categoryColumn(d.name, l)
-	if read.Dates == cells.Months {
+	zoned := read.Dates != "" && cells.HasZone(d.firstWord().text)
+	if zoned || read.Dates == cells.Months || read.Dates == cells.DottedMonths {
 		c.former = d.spelt()
 	}
 	c.remark(note, warning)
-	if d.noteMissing(c, absent); known {
+	d.noteMissing(c, absent)
+	if known {
+		return c
+	}
+	if d.notation != decimals {
+		c.remark("", d.notationWarning())
 		return c
 	}
 	numbers, words := d.cells[numerical], d.cells[word]
 	if words == 0 && numbers > 0 {
 		c.remark("Read as categories, because a number cannot keep so many digits.", "")
 	} else if numbers > words || d.spellings[numerical] > 20 && numbers*4 > words {
-		e := d.entries[slices.IndexFunc(d.entries, func(e entry) bool { return e.role == word })]
+		e := d.firstWord()
 		c.remark("", fmt.Sprintf("was read as categories, because beside %s it has %s, first %.40q in %s. "+
 			"If those mean that the value is missing, say so with table.Missing or --missing.",
 			plural(numbers, "number"), plural(words, "other value"), e.text, d.where(e)))
 	}
 	return c
+}
+
+// firstWord returns the first entry that is no number, if there is one.
+func (d *draft) firstWord() entry {
+	if i := slices.IndexFunc(d.entries, func(e entry) bool { return e.role == word }); i >= 0 {
+		return d.entries[i]
+	}
+	return entry{}
 }
 
 // unit returns the unit of most of the numbers. A currency need not be
@@ -83,7 +100,8 @@ func (d *draft) unit() string {
 	}
 	best, bare := "", d.cells[numerical]
 	for _, unit := range slices.Sorted(maps.Keys(d.units)) {
-		if bare -= d.units[unit]; d.units[unit] > d.units[best] {
+		bare -= d.units[unit]
+		if d.units[unit] > d.units[best] {
 			best = unit
 		}
 	}
@@ -122,7 +140,8 @@ func (d *draft) numbers(mark marks, read *reading) *Column {
 		respelt = respelt || e.role != absent
 		if e.role >= failed {
 			read.Strays, read.Strict = true, read.Strict || e.valid != 0
-			if strayCells += int(e.count); len(strays) < 3 {
+			strayCells += int(e.count)
+			if len(strays) < 3 {
 				strays = append(strays, fmt.Sprintf("%.40q in %s", e.text, d.where(*e)))
 			}
 		}
@@ -137,6 +156,7 @@ func (d *draft) numbers(mark marks, read *reading) *Column {
 	}
 	d.noteStyle(c, mark, unit, grouped)
 	d.noteMissing(c, noValue)
+	c.remark("", d.mergeWarning())
 	if d.like != nil && c.missing < c.Len() {
 		c.remark("", unitWarning(d.like.Unit, unit))
 	}

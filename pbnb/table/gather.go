@@ -30,7 +30,8 @@ func (c *rawColumn) cells(n int) iter.Seq2[int, string] {
 		for i := range n {
 			size, width := binary.Uvarint(c.data[at:])
 			start := at + width
-			if at = start + int(size); !yield(i, text[start:at]) { // add wrote the size.
+			at = start + int(size) // add wrote the size.
+			if !yield(i, text[start:at]) {
 				return
 			}
 		}
@@ -148,7 +149,8 @@ func (g *gatherer) add(row cells.Row) error {
 		return nil
 	}
 	if len(texts) == 1 && len(g.columns) > 1 && texts[0][0] == '#' && !g.file.workbook || len(g.header) > 1 && slices.Equal(texts, g.header) {
-		if g.skipped++; g.skipped == 1 {
+		g.skipped++
+		if g.skipped == 1 {
 			g.remarks = []cells.Row{row.Clone()}
 		}
 		return nil

@@ -99,11 +99,13 @@ func newSurvey(rows []cells.Row) *survey {
 			}
 		}
 		if numbers+words > 0 {
-			if s.used++; s.used == 1 {
+			s.used++
+			if s.used == 1 {
 				s.left = j
 			}
 		}
-		if s.numeric[j] = numbers > 0 && numbers >= words; !s.numeric[j] {
+		s.numeric[j] = numbers > 0 && numbers >= words
+		if !s.numeric[j] {
 			s.seen[j] = map[string]int{}
 			for _, row := range rows {
 				s.seen[j][cellAt(row.Cells, j)]++
@@ -231,6 +233,15 @@ var (
 
 func (s *survey) isRuling(i int) bool { return ruling.MatchString(strings.Join(s.rows[i].Cells, " ")) }
 
+// isRecords reports whether each cell of row i is like {"ImportId":"QID1"}, and the
+// row above is not.
+func (s *survey) isRecords(i int) bool {
+	other := func(cell string) bool {
+		return cell != "" && !(strings.HasPrefix(cell, "{") && strings.HasSuffix(cell, "}"))
+	}
+	return filled(s.rows[i].Cells) > 1 && !slices.ContainsFunc(s.rows[i].Cells, other) && slices.ContainsFunc(s.rows[i-1].Cells, other)
+}
+
 func (s *survey) isUnits(i int) bool {
 	var units, dashes int
 	cells := s.rows[i].Cells
@@ -271,7 +282,8 @@ func (s *survey) merit(i int) int {
 	for j, cell := range s.rows[i].Cells {
 		if !names[cell] {
 			names[cell] = true
-			if merit += 2; serialName.MatchString(cell) || cell == string(rune('A'+j%26)) {
+			merit += 2
+			if serialName.MatchString(cell) || cell == string(rune('A'+j%26)) {
 				merit--
 			}
 		} else if cell != "" {
@@ -312,12 +324,7 @@ func (r *reader) findLayout(rows []cells.Row) layout {
 		return layout{names: make([]string, max(s.width, len(s.numeric))), first: top}
 	}
 
-	chosen, end := top, top+1
-	for ; end < top+4 && s.continuesHeader(end); end++ {
-		if r.header == nil && s.betterNames(end, chosen) {
-			chosen = end
-		}
-	}
+	chosen, end, certain := r.chooseHeader(s, top)
 	if end > top+1 || top > 0 {
 		r.note("The names come from line %d.", rows[chosen].Line)
 	}
@@ -332,7 +339,7 @@ func (r *reader) findLayout(rows []cells.Row) layout {
 		}
 		if i >= top {
 			r.noteSkipped(rows[i:i+1], "as a further header")
-			if r.header == nil && i > chosen && s.merit(i) != noNames {
+			if !certain && i > chosen && s.merit(i) != noNames {
 				r.warn("Lines %d and %d both look like headers. The first gave the names and the other was skipped. %s",
 					rows[chosen].Line, rows[i].Line, headerAdvice)
 			}
@@ -354,6 +361,41 @@ func (r *reader) findLayout(rows []cells.Row) layout {
 		l.names = slices.Insert(l.names, 0, "")
 	}
 	return l
+}
+
+// chooseHeader returns the row of names and the first row of data, given the top row
+// of the header. The choice is certain if it does not rest on how the names look.
+func (r *reader) chooseHeader(s *survey, top int) (chosen, end int, certain bool) {
+	chosen, end = top, top+1
+	// A survey tool writes short names, the questions' wording, and its own record of each.
+	exported := top+2 < len(s.rows) && s.isRecords(top+2)
+	if exported {
+		end = top + 3
+	}
+	for ; !exported && end < top+4 && s.continuesHeader(end); end++ {
+		if r.header == nil && s.betterNames(end, chosen) {
+			chosen = end
+		}
+	}
+	if r.header != nil || r.recipe == nil {
+		return chosen, end, exported || r.header != nil
+	}
+	// New cases take their names from the row that gave those of the fit.
+	readings := r.recipe.readings()
+	known := func(i int) (n int) {
+		for _, name := range s.rows[i].Cells {
+			if _, ok := readings[strings.ToLower(cleanName(name))]; ok {
+				n++
+			}
+		}
+		return n
+	}
+	for i := top; i < end; i++ {
+		if known(i) > known(chosen) {
+			chosen = i
+		}
+	}
+	return chosen, end, exported
 }
 
 func (r *reader) noteSkipped(rows []cells.Row, why string) {

@@ -42,11 +42,13 @@ func (r *reader) interpret(raw []*rawColumn) ([]*Column, error) {
 	for j, c := range raw {
 		fill(c)
 		seen |= d.marksSeen()
-		if mark := d.ownMark(); mark != 0 || !d.numeric() || d.ambiguous < 0 {
-			if columns[j] = d.column(mark); columns[j].kind == Number {
-				shown |= mark
-			}
-			c.data = nil
+		mark := d.ownMark()
+		if d.notation == pairs || mark == 0 && d.numeric() && d.ambiguous >= 0 {
+			continue
+		}
+		columns[j], c.data = d.column(mark), nil
+		if columns[j].kind == Number {
+			shown |= mark
 		}
 	}
 	r.file.shown = shown
@@ -57,15 +59,10 @@ func (r *reader) interpret(raw []*rawColumn) ([]*Column, error) {
 	for j, c := range raw {
 		if columns[j] == nil {
 			fill(c)
-			mark, err := d.borrowMark(shown)
-			if err != nil && r.recipe != nil && d.like == nil {
-				// A column that the recipe does not read is no reason to stop.
-				d.like, err = &reading{Kind: Category}, nil
-			}
-			if err != nil {
+			var err error
+			if columns[j], err = d.columnBeside(shown); err != nil {
 				return nil, err
 			}
-			columns[j] = d.column(mark)
 		}
 		if read := &columns[j].origin.reading; read.Kind == Number {
 			if read.Decimal == 0 && shown != either {
@@ -75,6 +72,25 @@ func (r *reader) interpret(raw []*rawColumn) ([]*Column, error) {
 		}
 	}
 	return columns, nil
+}
+
+// columnBeside finishes a column that has waited for the marks that the others show.
+func (d *draft) columnBeside(shown marks) (*Column, error) {
+	if d.notation == pairs {
+		if shown&comma != 0 {
+			d.notation = decimals
+		}
+		return d.column(comma), nil
+	}
+	mark, err := d.borrowMark(shown)
+	if err != nil && d.recipe != nil && d.like == nil {
+		// A column that the recipe does not read is no reason to stop.
+		d.like, err = &reading{Kind: Category}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.column(mark), nil
 }
 
 // A role is what a cell could be.
@@ -112,6 +128,7 @@ type draft struct {
 	only             [either + 1]int    // Cells that are numbers under just these marks.
 	units            map[string]int
 	ambiguous        int // The first entry whose value depends on the mark, or −1.
+	notation         notation
 }
 
 func (d *draft) fill(r *reader, name string, rows int, cells iter.Seq2[int, string], like *reading) {
@@ -139,6 +156,9 @@ func (d *draft) fill(r *reader, name string, rows int, cells iter.Seq2[int, stri
 		d.codes = append(d.codes, code)
 	}
 	d.tally()
+	if like == nil {
+		d.notation = d.findNotation()
+	}
 }
 
 func (d *draft) classify(cell string, row int32) entry {
@@ -185,7 +205,8 @@ func (d *draft) tally() {
 	for i := range d.entries {
 		if e := &d.entries[i]; e.role >= word {
 			uniform = uniform && e.role == numerical && isWordUnit(e.unit) && (unit == "" || e.unit == unit)
-			if unit = e.unit; !uniform {
+			unit = e.unit
+			if !uniform {
 				break
 			}
 		}
@@ -217,6 +238,8 @@ func (d *draft) numeric() bool {
 	switch {
 	case d.like != nil && (d.like.Kind == Category || d.like.Strays || words == 0):
 		return d.like.Kind == Number
+	case d.notation != decimals:
+		return false
 	case numbers == 0:
 		return words+d.cells[noValue] == 0
 	case words == 0:

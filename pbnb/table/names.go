@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
@@ -25,6 +26,11 @@ func (g *gatherer) nameColumns() ([]*rawColumn, error) {
 		corner := leftmost && g.header != nil && len(g.columns) > j+1 && cornerName.MatchString(c.name)
 		leftmost = false
 		switch {
+		case corner && c.holdsDates(rows):
+			if c.name == "" {
+				c.name = indexName(g.names)
+				g.note("The first column has dates and no name, and was named %s.", c.name)
+			}
 		case corner && c.namesRows(rows):
 			g.note("Left out the first column, which has no name and only labels the rows.")
 			continue
@@ -32,7 +38,8 @@ func (g *gatherer) nameColumns() ([]*rawColumn, error) {
 			return nil, fmt.Errorf("line %d has one cell more than the header, and the first column does not hold row names: "+
 				"add the missing name, put quotes around cells that hold the separator, or state the separator (table.Separator, --separator)", g.lines[0])
 		case c.name == "":
-			if c.name = fmt.Sprintf("V%d", j+1); g.header != nil {
+			c.name = fmt.Sprintf("V%d", j+1)
+			if g.header != nil {
 				g.warn("Column %d has values but no name, and was named %s. Name it, or leave it out if it holds remarks.", j+1, c.name)
 			}
 		}
@@ -42,6 +49,26 @@ func (g *gatherer) nameColumns() ([]*rawColumn, error) {
 		return nil, errors.New("it holds no table")
 	}
 	return g.separateNamesakes(kept), nil
+}
+
+// indexName names a first column that has dates and no name, beside the given ones.
+func indexName(others []string) string {
+	if slices.Contains(others, "V1") {
+		return "V0"
+	}
+	return "V1"
+}
+
+// holdsDates reports whether the cells are dates, as in the index of a time series.
+func (c *rawColumn) holdsDates(rows int) bool {
+	var texts []string
+	for _, cell := range c.cells(min(rows, sampleRows)) {
+		if !isMissing(cell) {
+			texts = append(texts, cell)
+		}
+	}
+	style, _, _ := cells.StandardiseDate(texts, cells.DayFirst) // Either order will do.
+	return style != ""
 }
 
 // namesRows reports whether the cells are distinct texts or whole numbers.

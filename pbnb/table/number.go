@@ -86,7 +86,8 @@ func parseNumeral(cell string) numeral {
 		if !ok {
 			continue
 		}
-		if n.valid |= mark; grouped {
+		n.valid |= mark
+		if grouped {
 			n.grouped |= mark
 		}
 		if negative {
@@ -118,7 +119,8 @@ func undress(cell string) (body, unit string, negative bool) {
 	start := strings.IndexAny(cell, "0123456789")
 	if start < 0 {
 		// Excel's accounting format shows zero as "$ -".
-		if unit = strings.TrimSpace(strings.Trim(cell, "-")); isCurrency(unit) && strings.Count(cell, "-") == 1 {
+		unit = strings.TrimSpace(strings.Trim(cell, "-"))
+		if isCurrency(unit) && strings.Count(cell, "-") == 1 {
 			return "0", unit, false
 		}
 		return "", "", false
@@ -144,11 +146,15 @@ func undress(cell string) (body, unit string, negative bool) {
 	}
 	if strings.Contains(before, "(") && strings.Contains(after, ")") { // An accountant's minus.
 		negative = cut(&before, "(") && cut(&after, ")")
-	} else if negative = cut(&before, "-") || cut(&after, "-"); !negative {
+	} else {
+		negative = cut(&before, "-") || cut(&after, "-")
+	}
+	if !negative {
 		cut(&before, "+")
 	}
 	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
-	if unit = before + after; before != "" && after != "" || unit != "" && unit != "%" && !isCurrency(unit) {
+	unit = before + after
+	if before != "" && after != "" || unit != "" && unit != "%" && !isCurrency(unit) {
 		return "", "", false
 	}
 	return body, unit, negative
@@ -178,10 +184,10 @@ func parseDigits(body string, mark marks, percent bool) (v float64, grouped, ok 
 	whole, fraction, _ := strings.Cut(body, decimal)
 	if at := strings.IndexAny(whole, separators); at >= 0 {
 		separator := whole[at : at+1]
-		if grouped = inThousands(whole, separator); !grouped {
+		if !inThousands(whole, separator) {
 			return 0, false, false
 		}
-		whole = strings.ReplaceAll(whole, separator, "")
+		whole, grouped = strings.ReplaceAll(whole, separator, ""), true
 	}
 	if whole == "" && fraction == "" || !allDigits(whole) || !allDigits(fraction) {
 		return 0, false, false

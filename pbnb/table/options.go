@@ -90,15 +90,16 @@ func DayFirst(yes bool) Option {
 	}}
 }
 
-// AllRows keeps the rows that look like a total, a footnote or a heading.
+// AllRows keeps the rows that look like a total, a footnote or a heading. With [Like],
+// it also keeps the blank rows below the last case.
 func AllRows() Option {
 	return Option{func(s *settings) { s.allRows = true }}
 }
 
 // Like reads a file of new cases as the one behind a recipe was read, wherever
 // the new file and the other options leave the matter open. A row whose cells
-// are all empty keeps its place, unless the first file had such rows too.
-// To make the derived columns, go on with [Recipe.Apply].
+// are all empty keeps its place, unless it is below the last case or the first file
+// had such rows too. To make the derived columns, go on with [Recipe.Apply].
 func Like(recipe Recipe) Option {
 	return Option{func(s *settings) { s.recipe = recipe.plan }}
 }

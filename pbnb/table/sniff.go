@@ -101,7 +101,8 @@ func describeSeparator(separator rune) string {
 // sniffSeparator tries each separator on the first rows. The right one gives
 // rows of equal length, and leaves few cells with another separator inside.
 func sniffSeparator(text string) rune {
-	if text = opening(text); isOneColumnOfNumbers(text) {
+	text = opening(text)
+	if isOneColumnOfNumbers(text) {
 		return cells.OneColumn
 	}
 	best, bestScore := cells.OneColumn, 0.0

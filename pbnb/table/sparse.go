@@ -56,7 +56,9 @@ func (g *gatherer) dropHeadings() {
 	values, numbers, total := map[string]bool{}, 0, 0
 	for i, cell := range g.columns[j].cells(rows) {
 		if !isLone[i] && !isMissing(cell) {
-			if values[cell], total = true, total+1; isNumber(cell) {
+			values[cell] = true
+			total++
+			if isNumber(cell) {
 				numbers++
 			}
 		}
@@ -104,7 +106,8 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []cells.Row) ([]*C
 	}
 	// Below a sheet's last row, or above a footer, they only fill the page.
 	if g.file.workbook || len(g.footer) > 0 {
-		if last = 0; len(g.lines) > 0 {
+		last = 0
+		if len(g.lines) > 0 {
 			last = int(g.lines[len(g.lines)-1])
 		}
 	}
@@ -112,15 +115,15 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []cells.Row) ([]*C
 	blank := slices.DeleteFunc(g.blank, func(b blankRow) bool {
 		return int(b.line) < first || int(b.line) > last || !b.separated && !single && !g.file.workbook
 	})
+	if !single {
+		blank = g.dropTrailing(blank)
+	}
 	if len(blank) == 0 {
 		return columns, nil
 	}
 	if !single && !g.holdsCases() {
-		say := g.note
-		if g.file.Sections, g.file.blankRows = true, true; g.recipe != nil {
-			say = g.warn
-		}
-		say("Skipped %s, first line %d.", plural(len(blank), "blank row"), blank[0].line)
+		g.file.Sections, g.file.blankRows = true, true
+		g.skip("Skipped %s, first line %d.", plural(len(blank), "blank row"), blank[0].line)
 		return columns, nil
 	}
 	if err := cells.CheckShape(int64(len(g.lines)+len(blank)), int64(len(columns))); err != nil {
@@ -138,4 +141,33 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []cells.Row) ([]*C
 		columns[j] = c.take(rows)
 	}
 	return columns, nil
+}
+
+// dropTrailing leaves out the blank rows below the last that holds anything. A
+// spreadsheet writes one for each row that was ever used, and no case loses its
+// place without them.
+func (g *gatherer) dropTrailing(blank []blankRow) []blankRow {
+	if len(g.lines) == 0 || g.allRows && g.holdsCases() {
+		return blank
+	}
+	from := slices.IndexFunc(blank, func(b blankRow) bool { return b.line > g.lines[len(g.lines)-1] })
+	if from < 0 {
+		return blank
+	}
+	advice := ""
+	if g.holdsCases() {
+		advice = " If they are cases, keep them with table.AllRows or --all-rows."
+	}
+	g.skip("Skipped %s below the table, first line %d.%s", plural(len(blank)-from, "blank row"), blank[from].line, advice)
+	return blank[:from]
+}
+
+// skip tells of blank rows that were left out. Among new cases that is a warning,
+// since each row should have its decision.
+func (r *reader) skip(format string, args ...any) {
+	if r.recipe != nil {
+		r.warn(format, args...)
+	} else {
+		r.note(format, args...)
+	}
 }

@@ -16,6 +16,9 @@ var (
 	// clutter matches what a system adds to an archive, and what describes the data.
 	clutter   = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\.[^./]|~\$|(read_?me|licen[cs]e|thumbs|desktop)(\.[^/]*)?$)|/$|\.(pdf|md|names|html?|docx?|r|py|do)$`)
 	tableName = regexp.MustCompile(`(?i)\.(csv|tsv|tab|dta|xlsx|parquet)(\.gz)?$`)
+	// A file of such a name may hold a table, or only words about one.
+	textName = regexp.MustCompile(`(?i)(\.(txt|dat|data|asc)(\.gz)?|(^|/)[^./]+)$`)
+	codebook = regexp.MustCompile(`(?i)(code[-_ ]?book|dictionary|meta[-_ ]?data|description|documentation)[^/]*$`)
 )
 
 // unzip returns the one table in a zip archive, and its name. A workbook is an
@@ -27,15 +30,13 @@ func unzip(data string) (contents, name string, err error) {
 	} else if err != nil {
 		return "", "", damagedZip(err)
 	}
-	var files, tables []*zip.File
+	var files []*zip.File
 	for _, f := range archive.File {
 		switch {
 		case path.Base(f.Name) == "workbook.xml":
 			return data, "", nil
 		case f.Name == "mimetype" || f.Name == "[Content_Types].xml":
 			name = f.Name
-		case tableName.MatchString(f.Name) && !clutter.MatchString(f.Name):
-			tables = append(tables, f)
 		case !clutter.MatchString(f.Name):
 			files = append(files, f)
 		}
@@ -43,9 +44,7 @@ func unzip(data string) (contents, name string, err error) {
 	if name != "" {
 		return "", "", unreadable("an office document other than xlsx, such as ods or xlsb")
 	}
-	if tables == nil {
-		tables = files
-	}
+	tables := likelyTables(files)
 	if len(tables) != 1 {
 		var names []string
 		for _, f := range tables {
@@ -56,6 +55,35 @@ func unzip(data string) (contents, name string, err error) {
 	}
 	contents, err = extract(tables[0], len(data))
 	return contents, strings.ToValidUTF8(tables[0].Name, "?"), err
+}
+
+// likelyTables returns the files that could be the data. A name that ends like a
+// table's counts for more than one like notes.txt, unless that file is the larger.
+func likelyTables(files []*zip.File) []*zip.File {
+	var named, others, codebooks []*zip.File
+	var largest uint64
+	for _, f := range files {
+		switch {
+		case codebook.MatchString(f.Name):
+			codebooks = append(codebooks, f)
+		case tableName.MatchString(f.Name):
+			named, largest = append(named, f), max(largest, f.UncompressedSize64)
+		default:
+			others = append(others, f)
+		}
+	}
+	if named == nil && others == nil {
+		return codebooks
+	}
+	if named == nil {
+		return others
+	}
+	for _, f := range others {
+		if textName.MatchString(f.Name) && f.UncompressedSize64 > largest {
+			named = append(named, f)
+		}
+	}
+	return named
 }
 
 func extract(f *zip.File, packed int) (string, error) {

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,6 +16,9 @@ import (
 var (
 	// pattern parts a text into what may be a date, and a time of day.
 	pattern = regexp.MustCompile(`^(\w{1,9}[-/. ]\w{1,9}(?:[-/. ]|, )\d{1,4})(?:(?: +|T)(\d\d?:\d\d.*))?$`)
+	// zoned parts a time of day from its zone. Names such as CST stand for several
+	// zones, so only an offset will do, or UTC.
+	zoned = regexp.MustCompile(`^(.*:\d\d(?:[.,]\d+)?(?: [AP]M)?) ?(?:Z|UTC|GMT|(?:UTC|GMT)?([-+]\d\d(?::?\d\d)?)(?: [A-Z]{3,5})?)$`)
 
 	certainLayouts = []string{"2006-1-2", "2006/1/2", "2006.1.2", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"}
 	// By custom, the day comes first in the two that are added here.
@@ -22,17 +26,17 @@ var (
 	dayLayouts   = []string{"2/1/2006", "2-1-2006", "2/1/06"}
 	monthLayouts = []string{"1/2/2006", "1-2-2006", "1/2/06"}
 	clockLayouts = []string{"15:04", "15:04:05", "3:04 PM", "3:04:05 PM"}
+	zoneLayouts  = []string{"-07:00", "-0700", "-07"}
 
 	// These name a month alone. 2018m2 is Stata's way, and Feb-18 is Excel's.
 	certainMonths = []string{MonthLayout, "Jan-2006", "Jan 2006", "January 2006", "January-2006", "2006-Jan", "2006 Jan", "2006m1"}
 	plainMonths   = slices.Concat(certainMonths, []string{"1/2006", "Jan-06"})
-	certainWholes = slices.Concat([]string{time.RFC3339}, certainMonths)
 )
 
 // MonthLayout is the layout in which a month is written.
 const MonthLayout = "2006-01"
 
-// A Style says how a column's dates were written.
+// A DateStyle says how a column's dates were written.
 type DateStyle string
 
 // The styles. Texts that are no dates, or whose order is open, have none.
@@ -41,21 +45,24 @@ const (
 	DayFirst   DateStyle = "day first"
 	MonthFirst DateStyle = "month first"
 	Months     DateStyle = "months"
+	// DottedMonths are like 2024.1 and 2024.10. They pass for numbers, so they are read
+	// only where this is the usual style.
+	DottedMonths DateStyle = "dotted months"
 )
 
 // ParseDate reads the spellings of a time that cannot be misread: the year has four
 // digits, and either comes first or the month has its name. A month alone
 // stands for its first day, and a time without a zone is in UTC.
 func ParseDate(text string) (time.Time, bool) {
-	if when, ok := firstFit(text, certainWholes); ok {
+	if when, ok := firstFit(text, certainMonths); ok {
 		return when, true
 	}
 	return parseDate(text, certainLayouts)
 }
 
 // StandardiseDate rewrites the texts as 2024-01-31, or as 2024-01, if all are dates,
-// so that their order as texts is their order in time. Empty texts stay. The
-// usual style settles what the texts leave open.
+// so that their order as texts is their order in time. Times with a zone are given in
+// UTC, and empty texts stay. The usual style settles what the texts leave open.
 func StandardiseDate(texts []string, usual DateStyle) (style DateStyle, note, warning string) {
 	first := slices.IndexFunc(texts, func(text string) bool { return text != "" })
 	if first < 0 {
@@ -63,7 +70,10 @@ func StandardiseDate(texts []string, usual DateStyle) (style DateStyle, note, wa
 	}
 	style, dates := Plain, rewrite(texts, asDay(plainLayouts))
 	if dates == nil {
-		style, dates = Months, rewrite(texts, asMonth)
+		style, dates = Months, rewrite(texts, asMonth(plainMonths))
+	}
+	if dates == nil && usual == DottedMonths {
+		style, dates = DottedMonths, rewrite(texts, asMonth([]string{"2006.1"}))
 	}
 	if dates == nil {
 		byDay, byMonth := rewrite(texts, asDay(dayLayouts)), rewrite(texts, asDay(monthLayouts))
@@ -82,12 +92,19 @@ func StandardiseDate(texts []string, usual DateStyle) (style DateStyle, note, wa
 	if dates == nil {
 		return "", "", ""
 	}
-	if note = "Dates."; dates[first] != texts[first] {
-		note = fmt.Sprintf("Dates: %q is %s.", texts[first], dates[first])
+	note = "Dates"
+	if HasZone(texts[first]) {
+		note = "Dates, in UTC"
+	}
+	if dates[first] != texts[first] {
+		note += fmt.Sprintf(": %q is %s", texts[first], dates[first])
 	}
 	copy(texts, dates)
-	return style, note, ""
+	return style, note + ".", ""
 }
+
+// HasZone reports whether a text ends in a time of day and its zone.
+func HasZone(text string) bool { return zoned.MatchString(text) }
 
 func asDay(layouts []string) func(string) (string, bool) {
 	return func(text string) (string, bool) {
@@ -96,9 +113,11 @@ func asDay(layouts []string) func(string) (string, bool) {
 	}
 }
 
-func asMonth(text string) (string, bool) {
-	when, ok := firstFit(text, plainMonths)
-	return when.Format(MonthLayout), ok
+func asMonth(layouts []string) func(string) (string, bool) {
+	return func(text string) (string, bool) {
+		when, ok := firstFit(text, layouts)
+		return when.Format(MonthLayout), ok
+	}
 }
 
 // rewrite returns nil unless each text can be read.
@@ -107,7 +126,8 @@ func rewrite(texts []string, read func(string) (string, bool)) []string {
 	for _, text := range texts {
 		if text != "" {
 			var ok bool
-			if text, ok = read(text); !ok {
+			text, ok = read(text)
+			if !ok {
 				return nil
 			}
 		}
@@ -131,8 +151,23 @@ func parseDate(text string, layouts []string) (time.Time, bool) {
 	if !ok || parts[2] == "" {
 		return day, ok
 	}
-	clock, ok := firstFit(parts[2], clockLayouts)
-	return day.Add(clock.Sub(clock.Truncate(24 * time.Hour))), ok
+	clock, ok := parseClock(parts[2])
+	return day.Add(clock), ok
+}
+
+// parseClock reads a time of day, as the time since midnight in UTC.
+func parseClock(text string) (time.Duration, bool) {
+	var offset int
+	if parts := zoned.FindStringSubmatch(text); parts != nil {
+		zone, ok := firstFit(cmp.Or(parts[2], "+00"), zoneLayouts)
+		if !ok {
+			return 0, false
+		}
+		text = parts[1]
+		_, offset = zone.Zone()
+	}
+	clock, ok := firstFit(text, clockLayouts)
+	return clock.Sub(clock.Truncate(24*time.Hour)) - time.Duration(offset)*time.Second, ok
 }
 
 func firstFit(text string, layouts []string) (time.Time, bool) {

@@ -18,7 +18,8 @@ func Lines(text string) (string, int, error) {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	count := 0
 	for line := range strings.Lines(text) {
-		if count++; len(line) > MaxLineSize {
+		count++
+		if len(line) > MaxLineSize {
 			return "", 0, fmt.Errorf("line %d is longer than the limit of %d MiB: is this a table?", count, MaxLineSize>>20)
 		}
 	}
@@ -99,7 +100,8 @@ func splitLoosely(text string, cell *regexp.Regexp) (cells []string, rest string
 			return nil, "", fmt.Errorf(`the quote that opens %.30q is never closed: close it, and write a quote within a cell as ""`, start)
 		}
 		cells = append(cells, strings.ReplaceAll(m[1], `""`, `"`)+strings.ReplaceAll(m[2], `\"`, `"`)+m[3])
-		if text = text[len(m[0]):]; m[4] == "" || m[4] == "\n" {
+		text = text[len(m[0]):]
+		if m[4] == "" || m[4] == "\n" {
 			break
 		} else if m[4] == " " {
 			text = strings.TrimLeft(text, " ")

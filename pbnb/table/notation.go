@@ -1,0 +1,163 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Digits around a point or a comma need not be a decimal. As numbers, the months 2024.1
+// and 2024.10 would be equal, and the ticked boxes "1,3" would lie between 1 and 2.
+// No cell shows that by itself, so this file looks at a whole column.
+
+// A notation is what the marks in a column stand for.
+type notation uint8
+
+const (
+	decimals     notation = iota
+	dottedMonths          // 2024.9, 2024.10
+	keys                  // 1.1, 1.2, 1.10
+	lists                 // 1,3 and 1,2,4
+	pairs                 // Lists of at most two, unless the file has decimal commas elsewhere.
+)
+
+var (
+	dottedMonth = regexp.MustCompile(`^(19|20)\d\d\.([1-9]|1[0-2])$`)
+	keyCell     = regexp.MustCompile(`^\d+([.,](0|[1-9]\d*))*$`) // No part is padded, as that of 1.05 is.
+	listCell    = regexp.MustCompile(`^[1-9]\d?(,[1-9]\d?)*$`)
+)
+
+func (d *draft) findNotation() notation {
+	switch {
+	case d.only[point]+d.only[comma] == 0:
+		return decimals
+	case d.hasDottedMonths():
+		return dottedMonths
+	case d.decimal != 0:
+		return decimals
+	}
+	// People write 2.2 and 2.20 for the same amount, but then there is also a 2.05 or a 3.00.
+	if short, _ := d.merged(); short != "" && d.allMatch(keyCell) {
+		return keys
+	}
+	if d.only[comma] > 0 && d.allMatch(listCell) {
+		return d.listNotation()
+	}
+	return decimals
+}
+
+// allMatch reports whether each cell that is a number matches the pattern.
+func (d *draft) allMatch(pattern *regexp.Regexp) bool {
+	return !slices.ContainsFunc(d.entries, func(e entry) bool { return e.role == numerical && !pattern.MatchString(e.text) })
+}
+
+// hasDottedMonths reports whether all cells are years with months, of which some have two
+// digits. Without those they may be quarters, and as numbers they keep their order.
+func (d *draft) hasDottedMonths() bool {
+	return d.allMatch(dottedMonth) &&
+		slices.ContainsFunc(d.entries, func(e entry) bool { return e.role == numerical && len(e.text) == len("2024.10") })
+}
+
+// merged returns two cells that differ only by zeros at the end of a fraction, as 1.1
+// and 1.10 do, or else empty texts.
+func (d *draft) merged() (short, long string) {
+	// A program pads every fraction to one width, or none.
+	var padded []string
+	width, uneven := 0, false
+	for i := range d.entries {
+		text := d.entries[i].text
+		if n := len(fractionOf(text)); n > 0 && d.entries[i].role == numerical {
+			uneven, width = uneven || width != 0 && width != n, n
+			if strings.HasSuffix(text, "0") && !d.entries[i].ambiguous() {
+				padded = append(padded, text)
+			}
+		}
+	}
+	if !uneven || padded == nil {
+		return "", ""
+	}
+	longest := map[string]string{}
+	for _, text := range padded {
+		// Whole numbers and halves are those that people pad by hand.
+		if digits := strings.TrimRight(fractionOf(text), "0"); digits != "" && digits != "5" {
+			if bare := strings.TrimRight(text, "0"); len(text) > len(longest[bare]) {
+				longest[bare] = text
+			}
+		}
+	}
+	for i := range d.entries {
+		text := d.entries[i].text
+		if other := longest[strings.TrimRight(text, "0")]; other != "" && other != text {
+			return text, other
+		}
+	}
+	return "", ""
+}
+
+// fractionOf returns the digits after a cell's last mark, if nothing else follows them.
+func fractionOf(cell string) string {
+	if at := strings.LastIndexAny(cell, ".,"); at >= 0 && allDigits(cell[at+1:]) {
+		return cell[at+1:]
+	}
+	return ""
+}
+
+// listNotation tells lists from decimals, among cells like 2 and 1,3.
+func (d *draft) listNotation() notation {
+	const mostChoices = 20
+	ascending, possible := true, true
+	lasts := map[int]bool{}
+	for _, e := range d.entries {
+		if e.role < word || !listCell.MatchString(e.text) {
+			continue
+		}
+		parts := strings.Split(e.text, ",")
+		if len(parts) > 2 {
+			return lists
+		}
+		first, _ := strconv.Atoi(parts[0]) // They are digits.
+		last, _ := strconv.Atoi(parts[len(parts)-1])
+		possible = possible && max(first, last) <= mostChoices
+		if len(parts) == 2 {
+			possible = possible && first != last
+			ascending = ascending && first < last
+			lasts[last] = true
+		}
+	}
+	// Where commas separate the cells, a decimal comma is the rarer reading. Elsewhere it
+	// takes several lists, each in the order of the questionnaire.
+	halves := len(lasts) == 1 && lasts[5]
+	if possible && !halves && (d.separator == ',' || ascending && len(lasts) > 1) {
+		return pairs
+	}
+	return decimals
+}
+
+// notationWarning says why a column that could pass for numbers was read as categories.
+func (d *draft) notationWarning() string {
+	const advice = "If they are numbers, state the decimal mark with table.Decimal or --decimal. " +
+		"If not, table.Verbatim or --verbatim silences this."
+	switch d.notation {
+	case keys:
+		short, long := d.merged()
+		return fmt.Sprintf("was read as categories, because it has both %.40q and %.40q, which would be the same number. %s", short, long, advice)
+	case lists, pairs:
+		i := slices.IndexFunc(d.entries, func(e entry) bool { return e.role >= word && strings.Contains(e.text, ",") })
+		return fmt.Sprintf("was read as categories, because its commas look like those of lists, as in %.40q. %s", d.entries[i].text, advice)
+	}
+	return ""
+}
+
+// mergeWarning doubts a column that was read as numbers, though that loses something.
+func (d *draft) mergeWarning() string {
+	if d.like != nil && d.hasDottedMonths() {
+		return "looks like months, but was numbers before, so 2024.10 was read as 2024.1. Write months as 2024-10, and fit again."
+	}
+	if short, long := d.merged(); short != "" {
+		return fmt.Sprintf("has both %.40q and %.40q, which were read as the same number. "+
+			"If they are different codes, read them as categories with table.Verbatim or --verbatim.", short, long)
+	}
+	return ""
+}
