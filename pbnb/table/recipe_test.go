@@ -217,8 +217,8 @@ func TestRecipeReadsAnyNumberOfSpellingsAgain(t *testing.T) {
 
 func TestNewCasesKeepTheirPlaces(t *testing.T) {
 	const cases = "a,b\n,\n1,2\n,\n\n3,4\n,\n"
-	wantShown(t, parse(t, cases, table.Like(saved(parse(t, "a,b\n1,2\n")))), "a=|1||3|; b=|2||4|", "")
-	wantShown(t, parse(t, cases, table.Like(saved(parse(t, cases)))), "a=1|3; b=2|4", "3 blank rows")
+	wantShown(t, parse(t, cases, table.AllRows(), table.Like(saved(parse(t, "a,b\n1,2\n")))), "a=|1||3|; b=|2||4|", "")
+	wantShown(t, parse(t, cases, table.Like(saved(parse(t, cases)))), "a=1|3; b=2|4", "2 blank rows")
 	wantShown(t, must(saved(parse(t, "a,b\n1,2\n")).Apply(parse(t, cases))), "a=1|3; b=2|4", "table.Like")
 }
 
