@@ -38,6 +38,8 @@ type reading struct {
 	Verbatim bool            `json:"verbatim,omitempty"`
 	Dates    cells.DateStyle `json:"dates,omitempty"`
 	Labels   map[int]string  `json:"labels,omitempty"`
+
+	bareCounts bool // Whether durations and some dates are wanted as their files store them.
 }
 
 // A change is a call of MarkMissing or of AsCategory.
@@ -90,6 +92,7 @@ type file struct {
 	workbook  bool
 	blankRows bool            // Whether any were skipped.
 	typed     map[string]bool // As in grid.Sheet.
+	counts
 }
 
 func newFile(s settings) *file {

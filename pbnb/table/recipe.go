@@ -26,6 +26,8 @@ type plan struct {
 	// Reused lists the names that stood for another column in the file. A new
 	// file's column of such a name cannot stand in for the finished one.
 	Reused []string `json:"reused,omitempty"`
+
+	Edition int `json:"edition,omitempty"` // Of the readers.
 }
 
 // Recipe returns how the named columns were made. Which rows were kept, and how
@@ -35,7 +37,7 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 	if err != nil {
 		return Recipe{}, err
 	}
-	p := &plan{}
+	p := &plan{Edition: edition}
 	raw := map[string]bool{}
 	if f := t.file(); f != nil {
 		p.File = f.dialect
@@ -113,6 +115,7 @@ func (r *Recipe) UnmarshalJSON(data []byte) error {
 	var p *plan
 	err := json.Unmarshal(data, &p)
 	if err == nil && p != nil {
+		p.markEdition()
 		err = p.check()
 	}
 	if err != nil {
