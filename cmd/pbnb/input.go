@@ -19,6 +19,7 @@ import (
 type inputFlags struct {
 	options           []table.Option
 	missing, verbatim names
+	only              names
 	codes             []string    // Each is COLUMN=CODE.
 	derived           [][2]string // Names and formulas.
 	filter            string
@@ -62,6 +63,7 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&in.allRows, "all-rows", false, "keep the rows that look like a total, a footnote or a heading")
 	flags.Var(&in.missing, "missing", "more `spellings` of a missing value in any column, as A,B")
 	flags.Var(&in.verbatim, "verbatim", "`columns` to read as categories, just as they are written, as A,B")
+	flags.Var(&in.only, "only", "the only `columns` to read, as A,B, beside those that a saved rule needs (default: all)")
 }
 
 // defineChanges adds the flags that prepare a table for fitting.
@@ -97,7 +99,7 @@ func parseCharacter(value string) (rune, error) {
 
 // read reads a file, or standard input for "-", and prepares it as the flags say.
 func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (data *table.Table, err error) {
-	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...)})
+	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...), table.Only(in.only...)})
 	if in.allRows {
 		options = append(options, table.AllRows())
 	}

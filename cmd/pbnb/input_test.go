@@ -15,7 +15,7 @@ func TestInputFlagsSettleAFile(t *testing.T) {
 	if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	const settled = "--separator ; --decimal comma --header 1 --encoding windows-1251 --day-first --verbatim zip " +
+	const settled = "--separator ; --decimal comma --header 1 --day-first --verbatim zip " +
 		"--missing refused --missing-code sum=999 --filter zip!=8"
 	for args, want := range map[string]string{
 		settled:                  "when,zip,sum,город\n2024-02-01,007,1250,x\n2024-02-02,7,,\n",
@@ -23,11 +23,12 @@ func TestInputFlagsSettleAFile(t *testing.T) {
 		"--decimal . --all-rows": "Total,,1,",
 		"--derive sum==1":        "want a name and a formula",
 		"--decimal , --derive a=2*sum --derive a=a+1 --filter a>2000": ",x,2501\n",
-		"--decimal ;":                 "want '.' or ','",
-		"--separator two":             "want one character",
-		"--header first":              "want a line number",
-		"--missing-code 999":          "want a column and a code",
-		"--decimal . --filter summ>1": `did you mean "sum"`,
+		"--decimal . --only zip,sum":                                  "zip,sum\n7,1.25\n",
+		"--decimal ;":                                                 "want '.' or ','",
+		"--separator two":                                             "want one character",
+		"--header first":                                              "want a line number",
+		"--missing-code 999":                                          "want a column and a code",
+		"--decimal . --filter summ>1":                                 `did you mean "sum"`,
 	} {
 		flags := flag.NewFlagSet("fit", flag.ContinueOnError)
 		flags.SetOutput(io.Discard)
@@ -35,7 +36,7 @@ func TestInputFlagsSettleAFile(t *testing.T) {
 		in.define(flags)
 		in.defineChanges(flags)
 		var got strings.Builder
-		if err := flags.Parse(strings.Fields(args)); err != nil {
+		if err := flags.Parse(strings.Fields("--encoding windows-1251 " + args)); err != nil {
 			got.WriteString(err.Error())
 		} else if data, err := in.read(nil, path); err != nil {
 			got.WriteString(err.Error())

@@ -384,7 +384,7 @@ func (r *reader) chooseHeader(s *survey, top int) (chosen, end int, certain bool
 	readings := r.recipe.readings()
 	known := func(i int) (n int) {
 		for _, name := range s.rows[i].Cells {
-			if _, ok := readings[strings.ToLower(cleanName(name))]; ok {
+			if _, ok := readings[nameKey(name)]; ok {
 				n++
 			}
 		}

@@ -183,7 +183,9 @@ func (d *draft) classify(cell string, row int32) entry {
 			e.role = word
 		}
 	}
-	if d.file.workbook && e.valid != 0 && strings.Contains(cell, ".") && !d.file.typed[cell] {
+	if v, ok := d.count(cell); ok && e.role >= word && !d.asIs {
+		e.role, e.numeral = numerical, numeral{withPoint: v, withComma: v, valid: either}
+	} else if d.file.workbook && e.valid != 0 && strings.Contains(cell, ".") && !d.file.typed[cell] {
 		// A workbook stores true numbers with a point, whatever the locale
 		// shows, so they say nothing about numbers that were typed as text.
 		if v, err := strconv.ParseFloat(cell, 64); err == nil {

@@ -20,6 +20,8 @@ type settings struct {
 	dates     cells.DateStyle
 	allRows   bool
 	recipe    *plan
+	newCases  bool // Whether Like was given, even with an empty recipe.
+	only      []string
 	encoding  string
 	sheet     string
 	missing   []string
@@ -99,9 +101,18 @@ func AllRows() Option {
 // Like reads a file of new cases as the one behind a recipe was read, wherever
 // the new file and the other options leave the matter open. A row whose cells
 // are all empty keeps its place, unless it is below the last case or the first file
-// had such rows too. To make the derived columns, go on with [Recipe.Apply].
+// had such rows too. A Parquet column that cannot be read is left out, unless the
+// recipe needs it. To make the derived columns, go on with [Recipe.Apply].
 func Like(recipe Recipe) Option {
-	return Option{func(s *settings) { s.recipe = recipe.plan }}
+	return Option{func(s *settings) { s.recipe, s.newCases = recipe.plan, true }}
+}
+
+// Only leaves out all columns but these, and with [Like] those that the recipe reads.
+// The others of a Parquet file are not even unpacked, so they take no time and may be
+// of any type. Without names it does nothing.
+func Only(columns ...string) Option {
+	columns = slices.Clone(columns)
+	return Option{func(s *settings) { s.only = append(s.only, columns...) }}
 }
 
 // Missing adds spellings of a missing value, in every column, to the usual

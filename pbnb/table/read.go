@@ -10,12 +10,14 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/table/internal/columnar"
 	"github.com/pbnb/pbnb/pbnb/table/internal/dta"
 )
 
 // Read reads a table from a file of delimited text (CSV, TSV), a Stata file
 // (releases 114 to 119), an Excel workbook or a Parquet file, any of which may be
 // gzipped or in a zip archive. The contents tell the format, whatever the extension.
+// A folder of Parquet parts is read as one table.
 //
 // The last two need libraries that are slow to link, so a program asks for them:
 //
@@ -38,6 +40,9 @@ func readFile(path string, options []Option) (*Table, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return readFolder(path, options)
+	}
 	return Parse(f, options...)
 }
 
@@ -67,9 +72,7 @@ func Parse(source io.Reader, options ...Option) (*Table, error) {
 			notes = append(notes, fmt.Sprintf("The file %q of a zip archive.", name))
 		}
 	}
-	read := func(s settings) (*Table, error) {
-		return (&reader{settings: s, notes: slices.Clone(notes)}).read(data)
-	}
+	read := func(s settings) (*Table, error) { return newReader(s, notes).read(data) }
 	if s.recipe != nil {
 		return s.recipe.readLike(s, data, read)
 	}
@@ -86,28 +89,38 @@ type reader struct {
 	notes, warnings []string
 }
 
+func newReader(s settings, notes []string) *reader {
+	return &reader{settings: s, file: newFile(s), notes: slices.Clone(notes)}
+}
+
 func (r *reader) read(data string) (*Table, error) {
-	r.file = newFile(r.settings)
 	var columns []*Column
 	var err error
-	switch format := formatOf(data); format {
+	format := formatOf(data)
+	switch format {
 	case textFormat:
 		columns, err = r.readText(data)
 	case stataFormat:
 		columns, err = r.readStata(data)
 	case parquetFormat:
-		columns, err = r.readParquet(data)
+		r.note("Parquet file.")
+		columns, err = r.readParquet([]columnar.Part{{Data: data}})
 	case zipFormat:
 		columns, err = r.readWorkbook(data)
 	default:
 		err = unreadable(format)
 	}
+	if err == nil && format != parquetFormat {
+		columns, err = r.keepChosen(columns)
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range columns {
-		r.file.names = append(r.file.names, c.name)
-	}
+	return r.table(columns)
+}
+
+// table returns the columns with what was noted about their file.
+func (r *reader) table(columns []*Column) (*Table, error) {
 	history := Table{notes: r.notes, warnings: r.warnings}
 	return history.with(columns)
 }
@@ -171,7 +184,7 @@ func (r *reader) readWorkbook(data string) (columns []*Column, err error) {
 	}
 	r.file.workbook = true
 	err = cells.ReadWorkbook([]byte(data), r.sheet, func(sheet cells.Sheet) error {
-		r.file.typed = sheet.Typed
+		r.file.typed, r.file.serials = sheet.Typed, sheet.Serials
 		r.notes = append(r.notes, sheet.Notes...)
 		r.warnings = append(r.warnings, sheet.Warnings...)
 		columns, err = r.readRows(sheet.Next)

@@ -240,6 +240,7 @@ var readings = []struct {
 	{name: "Header 0", option: table.Header(0), text: "a,b\nc,d\n", want: "V1:a|c; V2:b|d"},
 	{name: "Missing", option: table.Missing("-9", "refused"), text: "a,b\n-9.0,x\n2,refused\n", want: "a=|2; b:x|"},
 	{name: "Verbatim", option: table.Verbatim("a", "b"), text: "a,b,c\n007,NA,1\n7,ZA,2\n", want: "a:007|7; b:NA|ZA; c=1|2"},
+	{name: "Only", option: table.Only("C", "a"), text: "a,b,c\n1,007,3\n", want: "a=1; c=3"},
 	{name: "DayFirst", option: table.DayFirst(false), text: "a,b\n01/02/2024,1\n", want: "a:2024-01-02; b=1"},
 }
 
@@ -298,6 +299,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{text: clean, option: table.Decimal(';'), want: "Decimal(';')"},
 		{text: clean, option: table.Separator('"'), want: "Separator"},
 		{text: clean, option: table.Encoding("morse"), want: `Encoding("morse")`},
+		{text: clean, option: table.Only("rate", "twon"), want: `did you mean "town"`},
 		{text: clean, option: table.Verbatim("twon"), want: `did you mean "town"`},
 	} {
 		_, err := table.Parse(strings.NewReader(c.text), c.option)

@@ -129,17 +129,16 @@ func stataDates(c *Column, format string) *Column {
 	if !ok || slices.ContainsFunc(c.numbers, func(v float64) bool { return v < -1860*period.perYear || v >= 8040*period.perYear }) {
 		return nil
 	}
-	l, counts := distinctNumbers(c.numbers), map[int]string{}
+	l := distinctNumbers(c.numbers)
 	for i, level := range l.levels {
 		count, _ := strconv.ParseFloat(level, 64)
 		l.levels[i] = period.date(int(math.Floor(count)))
-		counts[int(math.Floor(count))] = l.levels[i]
 	}
 	dated := categoryColumn(c.name, l)
 	dated.remark("Dates.", "")
-	// Rules of format 1 know these as numbers, and formulas may still count with them.
+	// Rules of format 1 know these as numbers.
 	if period.perYear <= 52 || slices.ContainsFunc(c.numbers, func(v float64) bool { return math.Abs(v/period.perYear) > 5e13/msPerYear }) {
-		dated.former, dated.valueLabels, dated.cells = distinctNumbers(c.numbers), counts, c.spelling()
+		dated.keepCounts(c)
 	}
 	return dated
 }

@@ -1,40 +1,88 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table/internal/columnar"
 )
 
-// Stata and Parquet files state the type of each column, so nothing is worked out.
+// Stata and Parquet files state the type of each column, so little is worked out.
 
-func (r *reader) readParquet(data string) ([]*Column, error) {
+func (r *reader) readParquet(parts []columnar.Part) ([]*Column, error) {
 	if columnar.ReadParquet == nil {
-		return nil, errors.New(`it is a Parquet file: to read those, add import _ "github.com/pbnb/pbnb/pbnb/table/parquet"`)
+		return nil, errors.New(`it is in Parquet: to read that, add import _ "github.com/pbnb/pbnb/pbnb/table/parquet"`)
 	}
-	stored, err := columnar.ReadParquet(data)
+	names := map[string]string{} // Ours for each of the file's.
+	stored, err := columnar.ReadParquet(parts, func(stated []string) ([]bool, error) {
+		ours := make([]string, len(stated))
+		for j, name := range stated {
+			ours[j] = cmp.Or(cleanName(name), indexName(stated))
+			names[name] = ours[j]
+		}
+		return r.choose(ours)
+	})
 	if err != nil {
 		return nil, err
 	}
-	r.note("Parquet file.")
-	columns := make([]*Column, len(stored))
-	for j, c := range stored {
-		name := cleanName(c.Name)
-		if name == "" {
-			name = fmt.Sprintf("V%d", j+1)
+	needed, _ := r.needs()
+	r.file.perDay = map[string]float64{}
+	var columns []*Column
+	var unread []string
+	var cause error
+	for _, c := range stored {
+		switch name := names[c.Name]; {
+		case c.Err == nil:
+			columns = append(columns, r.parquetColumn(name, c))
+		case needed[nameKey(name)]:
+			return nil, fmt.Errorf("column %.60q: %w", name, c.Err)
+		default:
+			unread, cause = append(unread, name), cmp.Or(cause, fmt.Errorf("column %.60q: %w", name, c.Err))
 		}
-		if c.Codes != nil {
-			columns[j] = r.texts(name, labels{c.Texts, c.Codes}, cleanText)
-		} else {
-			columns[j] = r.numbers(name, c.Numbers)
-		}
-		columns[j].remark(c.Note, "")
+	}
+	if unread != nil && (!r.newCases || columns == nil) {
+		return nil, fmt.Errorf("%w. To go without %s, name the columns that you need with table.Only or --only", cause, setting.List(unread))
+	}
+	if unread != nil {
+		r.note("Left out %s, which cannot be read.", setting.List(unread))
 	}
 	return r.adopt(columns)
+}
+
+func (r *reader) parquetColumn(name string, stored columnar.Column) *Column {
+	var c *Column
+	switch {
+	case stored.Codes == nil:
+		c = r.numbers(name, stored.Numbers)
+	case stored.Periods:
+		c = r.texts(name, labels{stored.Texts, stored.Codes}, cleanText)
+		c.keepCounts(numberColumn(name, stored.Numbers))
+	case stored.Untyped:
+		c = r.asNumbers(r.texts(name, labels{stored.Texts, stored.Codes}, cleanText), true)
+	default:
+		c = r.texts(name, labels{stored.Texts, stored.Codes}, cleanText)
+	}
+	if stored.PerDay != 0 {
+		r.file.perDay[name], c.cells = stored.PerDay, c.spelling()
+	}
+	c.remark(stored.Note, "")
+	return c
+}
+
+// keepCounts gives a column of dates the counts of periods for which they stand. Older
+// rules know those as numbers, and formulas may still count with them.
+func (c *Column) keepCounts(counts *Column) {
+	c.former, c.cells, c.valueLabels = distinctNumbers(counts.numbers), counts.spelling(), map[int]string{}
+	for i, count := range counts.numbers {
+		if !c.IsMissing(i) {
+			c.valueLabels[int(math.Floor(count))] = c.Text(i)
+		}
+	}
 }
 
 // texts takes over the labels, and leaves out those that were declared missing.
@@ -69,12 +117,61 @@ func (r *reader) numbers(name string, values []float64) *Column {
 	return c
 }
 
-// adopt records where typed columns came from, and applies Verbatim.
+// asNumbers returns a column of texts as numbers, if that is what they all are. A few
+// whole numbers were probably made texts because they are codes, unless the column could
+// not have had another type.
+func (r *reader) asNumbers(c *Column, untyped bool) *Column {
+	const mostCodes = 20
+	levels := c.labels.levels
+	other := func(text string) bool {
+		return !isMissing(text) && !isNoNumber(text) && !isNumber(text) || len(text) > 1 && allDigits(text) && text[0] == '0'
+	}
+	whole := !slices.ContainsFunc(levels, func(text string) bool { return isNumber(text) && !allDigits(text) })
+	switch {
+	case c.kind != Category || c.valueLabels != nil || slices.ContainsFunc(levels, other) || !slices.ContainsFunc(levels, isNumber):
+		return c
+	case whole && len(levels) <= mostCodes && !untyped:
+		return c
+	case slices.ContainsFunc(r.verbatim, func(name string) bool { return nameKey(name) == nameKey(c.name) }):
+		return c
+	}
+	var d draft
+	d.fill(r, c.name, c.Len(), c.spelling().all(), nil)
+	if !d.numeric() {
+		return c
+	}
+	mark := d.ownMark()
+	if mark == 0 && d.ambiguous >= 0 {
+		var err error
+		if mark, err = d.borrowMark(0); err != nil {
+			c.remark("", fmt.Sprintf("has numbers that are stored as text, and was read as categories. In %v.", err))
+			return c
+		}
+	}
+	numbers := d.column(mark)
+	if numbers.origin.Strays {
+		return c
+	}
+	numbers.notes = slices.Concat(c.notes, []string{"Numbers that are stored as text."}, numbers.notes)
+	return numbers
+}
+
+// adopt records where typed columns came from, reads numbers that are stored as text,
+// and applies Verbatim.
 func (r *reader) adopt(columns []*Column) ([]*Column, error) {
-	for _, c := range columns {
+	allText := !slices.ContainsFunc(columns, func(c *Column) bool { return c.kind == Number })
+	likes := r.recipe.readings()
+	for j, c := range columns {
+		if _, known := likes[nameKey(c.name)]; !known { // A recipe reads its own columns.
+			c = r.asNumbers(c, allText)
+		}
 		c.declared = r.missing
 		c.origin = c.history()
 		c.origin.file = r.file
+		if r.file.perDay[c.name] != 0 {
+			c.origin.Unit = "days"
+		}
+		columns[j] = c
 	}
 	t, err := New(columns...)
 	if err == nil && len(r.verbatim) > 0 {

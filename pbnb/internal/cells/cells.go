@@ -7,9 +7,6 @@ import (
 	"slices"
 )
 
-// This file is what the readers of tables and of ballots share: limits, the loading of a
-// file, and a stream of rows of text.
-
 // Limits on a file. They keep a damaged or hostile one from taking all memory.
 const (
 	MaxBytes    = 2<<30 - 1   // Size once decompressed.
@@ -91,6 +88,9 @@ type Sheet struct {
 	// Typed holds the cells like 1.250 that are text, in which the point may
 	// separate thousands. In a true number it never does.
 	Typed map[string]bool
+	// Serials holds the stored number of each date in an East Asian or Thai format, for
+	// the rules that know those as numbers. It grows as rows are read.
+	Serials map[string]float64
 }
 
 // ReadWorkbook passes one sheet of an xlsx file to use. The name may be empty.

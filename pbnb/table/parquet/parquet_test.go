@@ -64,9 +64,11 @@ func TestTypesAndOptionsHold(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	whole := fixture(t, "pandas.parquet")
 	for want, data := range map[string][]byte{
-		`nested columns ("tags", "place")`: fixture(t, "nested.parquet"),
+		`go without "tags", "place", name`: fixture(t, "nested.parquet"),
+		`column "tags": it is nested`:      fixture(t, "nested.parquet"),
 		`column "x": it holds bytes`:       fixture(t, "bytes.parquet"),
 		"limit of 20000000 rows":           fixture(t, "long.parquet"),
+		"limit of 400 times":               fixture(t, "expanding.parquet"),
 		"cut short":                        whole[:len(whole)-20],
 	} {
 		if _, err := table.Parse(bytes.NewReader(data)); err == nil || !strings.Contains(err.Error(), want) {
@@ -76,18 +78,20 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestDamageGivesAnErrorOrEveryRow(t *testing.T) {
-	whole := fixture(t, "arrow.parquet")
-	for at := 5; at < len(whole); at += 3 {
-		data := slices.Clone(whole)
-		data[at] ^= 0x15
-		if got, err := table.Parse(bytes.NewReader(data)); err == nil && got.Len() != 4 {
-			t.Errorf("byte %d: got %d rows", at, got.Len())
+	for name, rows := range map[string]int{"arrow": 4, "durations": 1, "old-lz4": 70} {
+		whole := fixture(t, name+".parquet")
+		for at := 5; at < len(whole); at += 3 {
+			data := slices.Clone(whole)
+			data[at] ^= 0x15
+			if got, err := table.Parse(bytes.NewReader(data)); err == nil && got.Len() != rows {
+				t.Errorf("%s, byte %d: got %d rows", name, at, got.Len())
+			}
 		}
 	}
 }
 
 func FuzzParquet(f *testing.F) {
-	for _, name := range []string{"pandas-other", "arrow", "nested"} {
+	for _, name := range []string{"pandas-other", "arrow", "nested", "rare", "durations", "old-lz4"} {
 		f.Add(fixture(f, name+".parquet"))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

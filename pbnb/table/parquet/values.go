@@ -2,106 +2,117 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
-
-	"github.com/pbnb/pbnb/pbnb/internal/cells"
-	"github.com/pbnb/pbnb/pbnb/table/internal/columnar"
 )
 
-// A builder gathers one column. Whole numbers have both a number and a text.
-type builder struct {
-	columnar.Column
+// A kind says how to read the values of one type. Whole numbers have both a number and
+// their digits, and periods both a number and a text.
+type kind struct {
 	number func(parquet.Value) float64
+	digits func(parquet.Value) string
 	text   func(parquet.Value) string
+	note   string
+	perDay float64 // As in columnar.Column.
 
-	rows, added int
-	index       map[string]int32
-	long        map[int]string // By row, the whole numbers that a float64 would round.
-	room        *int64         // The bytes of text that the file may still take.
+	dates, null, untyped bool
 }
 
-func newBuilder(field *parquet.Column, rows int, room *int64) (*builder, error) {
-	b := &builder{Column: columnar.Column{Name: field.Name()}, rows: rows, room: room, index: map[string]int32{}, long: map[int]string{}}
-	var logical format.LogicalTypeValue
-	if t := field.Type().LogicalType(); t != nil {
-		logical = t.Value
+// sameKind reports whether the values of both may stand in one column.
+func (k kind) sameKind(other kind) bool {
+	return (k.number == nil) == (other.number == nil) && (k.text == nil) == (other.text == nil) && k.note == other.note
+}
+
+func kindOf(t parquet.Type, element format.SchemaElement, h hint) (kind, error) {
+	logical := element.LogicalType.Value
+	if known := t.LogicalType(); known != nil { // The library also knows the older way to state a type.
+		logical = known.Value
 	}
-	switch t := logical.(type) {
+	if converted, ok := element.ConvertedType.Get(); ok && converted == deprecated.Interval {
+		return intervals, nil
+	}
+	switch l := logical.(type) {
 	case *format.NullType:
-		b.number = func(parquet.Value) float64 { return math.NaN() }
+		return kind{null: true, number: func(parquet.Value) float64 { return math.NaN() }}, nil
 	case *format.DecimalType:
-		b.number = func(v parquet.Value) float64 { return decimal(v, t.Scale) }
+		return decimals(l.Scale), nil
+	case *format.Float16Type:
+		return kind{number: func(v parquet.Value) float64 { return half(binary.LittleEndian.Uint16(v.ByteArray())) }}, nil
 	case *format.DateType:
-		b.Note, b.text = "Dates.", func(v parquet.Value) string { return instant(int64(v.Int32())*86400, time.Second) }
+		return days, nil
 	case *format.TimestampType:
-		b.Note, b.text = "Dates.", func(v parquet.Value) string { return instant(v.Int64(), t.Unit.Value.Duration()) }
-		if t.IsAdjustedToUTC {
-			b.Note = "Dates, in UTC."
-		}
+		return timestamps(l.Unit.Value.Duration(), l.IsAdjustedToUTC), nil
 	case *format.TimeType:
-		b.Note, b.text = "Times of day.", func(v parquet.Value) string {
-			return time.Time{}.Add(time.Duration(whole(v)) * t.Unit.Value.Duration()).Format("15:04:05.999999999")
+		if strings.HasPrefix(h.dtype, "timedelta") { // As fastparquet stores them.
+			return durations(l.Unit.Value.Duration()), nil
 		}
+		return timesOfDay(l.Unit.Value.Duration()), nil
 	case *format.UUIDType:
-		b.text = func(v parquet.Value) string {
+		return kind{text: func(v parquet.Value) string {
 			id := v.ByteArray()
 			return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-		}
+		}}, nil
 	case *format.IntType:
-		b.integers(t.IsSigned)
+		return counts(l.IsSigned, h)
 	case nil, *format.StringType, *format.EnumType, *format.JsonType:
-		b.physical(field.Type().Kind())
-	default:
-		return nil, fmt.Errorf("its type, %s, cannot be read: save it as numbers or text, or leave it out", logical)
+		return physical(t.Kind(), h)
 	}
-	return b, nil
+	return kind{}, fmt.Errorf("its type, %s, cannot be read: save it as numbers or text", logical)
 }
 
 // physical reads values that have no type but that of their storage.
-func (b *builder) physical(kind parquet.Kind) {
-	switch kind {
+func physical(storage parquet.Kind, h hint) (kind, error) {
+	switch storage {
 	case parquet.Boolean:
-		b.text = func(v parquet.Value) string { return strings.ToUpper(strconv.FormatBool(v.Boolean())) }
+		return kind{text: func(v parquet.Value) string { return strings.ToUpper(strconv.FormatBool(v.Boolean())) }}, nil
 	case parquet.Int32, parquet.Int64:
-		b.integers(true)
-	case parquet.Int96: // An old timestamp: nanoseconds, and then a Julian day.
-		b.Note, b.text = "Dates.", func(v parquet.Value) string {
-			const julian1970 = 2440588
-			raw := v.Bytes()
-			day := int64(binary.LittleEndian.Uint32(raw[8:])) - julian1970
-			return cells.FormatDate(time.Unix(day*86400, int64(binary.LittleEndian.Uint64(raw))).UTC())
-		}
+		return counts(true, h)
+	case parquet.Int96:
+		return oldTimestamps, nil
 	case parquet.Float: // The decimal that is shown, so that 0.1 is 0.1.
-		b.number = func(v parquet.Value) float64 { return parse(strconv.FormatFloat(float64(v.Float()), 'g', -1, 32)) }
+		return kind{number: func(v parquet.Value) float64 { return parse(strconv.FormatFloat(float64(v.Float()), 'g', -1, 32)) }}, nil
 	case parquet.Double:
-		b.number = parquet.Value.Double
-	default:
-		b.text = func(v parquet.Value) string { return string(v.ByteArray()) }
+		return kind{number: parquet.Value.Double}, nil
 	}
+	return kind{text: plainText}, nil
 }
 
-func (b *builder) integers(signed bool) {
-	b.number = func(v parquet.Value) float64 { return float64(whole(v)) }
-	b.text = func(v parquet.Value) string { return strconv.FormatInt(whole(v), 10) }
-	if !signed {
-		unsigned := func(v parquet.Value) uint64 {
-			if v.Kind() == parquet.Int32 {
-				return uint64(v.Uint32())
-			}
-			return v.Uint64()
+func plainText(v parquet.Value) string { return string(v.ByteArray()) }
+
+// counts reads whole numbers, which may stand for durations or periods.
+func counts(signed bool, h hint) (kind, error) {
+	switch {
+	case h.unit != 0:
+		return durations(h.unit), nil
+	case strings.HasPrefix(h.dtype, "period["):
+		return periods(h.dtype)
+	}
+	return integers(signed), nil
+}
+
+func integers(signed bool) kind {
+	if signed {
+		return kind{
+			number: func(v parquet.Value) float64 { return float64(whole(v)) },
+			digits: func(v parquet.Value) string { return strconv.FormatInt(whole(v), 10) },
 		}
-		b.number = func(v parquet.Value) float64 { return float64(unsigned(v)) }
-		b.text = func(v parquet.Value) string { return strconv.FormatUint(unsigned(v), 10) }
+	}
+	unsigned := func(v parquet.Value) uint64 {
+		if v.Kind() == parquet.Int32 {
+			return uint64(v.Uint32())
+		}
+		return v.Uint64()
+	}
+	return kind{
+		number: func(v parquet.Value) float64 { return float64(unsigned(v)) },
+		digits: func(v parquet.Value) string { return strconv.FormatUint(unsigned(v), 10) },
 	}
 }
 
@@ -118,72 +129,58 @@ func parse(text string) float64 {
 	return x
 }
 
-// decimal goes by way of the digits, to round only once.
-func decimal(v parquet.Value, scale int32) float64 {
-	digits := new(big.Int)
-	if kind := v.Kind(); kind == parquet.Int32 || kind == parquet.Int64 {
-		digits.SetInt64(whole(v))
-	} else if raw := v.ByteArray(); len(raw) > 256 {
-		return math.Inf(1)
-	} else if digits.SetBytes(raw); len(raw) > 0 && raw[0] >= 0x80 { // Two's complement.
+// decimals go by way of their digits, to round only once.
+func decimals(scale int32) kind {
+	return kind{
+		number: func(v parquet.Value) float64 { return parse(unscaled(v) + "e" + strconv.Itoa(-int(scale))) },
+		digits: func(v parquet.Value) string {
+			digits := unscaled(v)
+			point := len(digits) - int(scale)
+			if point < 0 || point > len(digits) || strings.Trim(digits[point:], "0") != "" {
+				return ""
+			}
+			return digits[:point]
+		},
+	}
+}
+
+// unscaled spells a decimal without its point.
+func unscaled(v parquet.Value) string {
+	if k := v.Kind(); k == parquet.Int32 || k == parquet.Int64 {
+		return strconv.FormatInt(whole(v), 10)
+	}
+	raw := v.ByteArray()
+	if len(raw) > 256 {
+		return strings.Repeat("9", 999) // Out of range.
+	}
+	digits := new(big.Int).SetBytes(raw)
+	if len(raw) > 0 && raw[0] >= 0x80 { // Two's complement.
 		digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
 	}
-	return parse(digits.String() + "e" + strconv.Itoa(-int(scale)))
+	return digits.String()
 }
 
-// instant spells a count of units since 1970.
-func instant(count int64, unit time.Duration) string {
-	perSecond := int64(time.Second / unit)
-	return cells.FormatDate(time.Unix(count/perSecond, count%perSecond*int64(unit)).UTC())
-}
-
-func (b *builder) add(v parquet.Value) error {
-	if b.added++; b.added > b.rows {
-		return damaged("there are more values than rows")
+// half reads a float of 16 bits as the shortest decimal that stands for it, so that 0.1
+// is 0.1. A whole number keeps all its digits.
+func half(bits uint16) float64 {
+	sign := 1 - 2*float64(bits>>15)
+	exponent, fraction := int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 31 && fraction == 0:
+		return math.Inf(int(sign))
+	case exponent == 31:
+		return math.NaN()
+	case exponent > 0:
+		fraction += 1024
 	}
-	if b.number != nil {
-		x := math.NaN()
-		if !v.IsNull() {
-			x = b.number(v)
+	step := math.Ldexp(1, max(exponent, 1)-25)
+	exact, below := fraction*step, step
+	if fraction == 1024 && exponent > 1 {
+		below = step / 2 // The floats below a power of two lie closer.
+	}
+	for places := 0; ; places++ {
+		if x := parse(strconv.FormatFloat(exact, 'f', places, 64)); x > exact-below/2 && x < exact+step/2 {
+			return sign * x
 		}
-		if b.text != nil && math.Abs(x) >= 1<<53 && b.text(v) != spell(x) {
-			b.long[len(b.Numbers)] = b.text(v)
-		}
-		b.Numbers = append(b.Numbers, x)
-		return nil
 	}
-	text := ""
-	if !v.IsNull() {
-		text = b.text(v)
-	}
-	code, known := b.index[text]
-	if !known {
-		switch *b.room -= int64(len(text)); {
-		case len(text) > cells.MaxCellSize:
-			return fmt.Errorf("row %d is longer than the limit of %d bytes: save the file without that column", b.added, cells.MaxCellSize)
-		case *b.room < 0:
-			return cells.CheckSize(*b.room, 0)
-		case !utf8.ValidString(text):
-			return errors.New("it holds bytes that are no text in UTF-8: decode them, or save the file without that column")
-		}
-		code = int32(len(b.Texts)) // Rows are limited.
-		b.index[text], b.Texts = code, append(b.Texts, text)
-	}
-	b.Codes = append(b.Codes, code)
-	return nil
-}
-
-func spell(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-
-func (b *builder) finish() columnar.Column {
-	if len(b.long) > 0 {
-		b.Note = "Read as categories, because a number cannot keep so many digits."
-		b.Texts, b.Codes = cells.Distinct(b.rows, func(i int) string {
-			if text, ok := b.long[i]; ok || math.IsNaN(b.Numbers[i]) {
-				return text
-			}
-			return spell(b.Numbers[i])
-		})
-	}
-	return b.Column
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,14 +18,24 @@ import (
 
 type workbook struct {
 	file     *excelize.File
-	from1904 bool            // Whether dates count from 1904, as on old Macs.
-	clocks   map[string]bool // The styles of times and durations.
+	from1904 bool               // Whether dates count from 1904, as on old Macs.
+	clocks   map[string]float64 // By style, the value below which a cell is a time or a duration.
+	serials  map[string]float64 // As in cells.Sheet.
 }
 
-// Two of Excel's built-in number formats.
+// Some of Excel's built-in number formats, by how a cell looks in them.
 const (
 	generalFormat  = 0
-	dateTimeFormat = 22
+	dateTimeFormat = 22 // 1/31/24 09:30
+	regionalFormat = 21 // 09:30:00, which only marks a cell that was in a regional format.
+)
+
+// The built-in formats of dates and of times, from ECMA-376, part 1, section 18.8.30.
+var (
+	dateFormats = []int{14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58}
+	// 34 and 35 are dates in Japanese and Korean, and times in Chinese. The others are Thai.
+	regionalFormats = []int{34, 35, 71, 72, 73, 74, 77, 81}
+	clockFormats    = []int{18, 19, 20, 21, 32, 33, 45, 46, 47, 75, 76, 78, 79, 80}
 )
 
 var (
@@ -33,7 +44,7 @@ var (
 	clockParts   = regexp.MustCompile(`(?i)[hms]\]?:[ms]|\[(h+|m+|s+)\]`)
 )
 
-// newWorkbook reduces the number formats to two. A date is stored as a number,
+// newWorkbook reduces the number formats to three. A date is stored as a number,
 // and only its format tells; after this, a number shown with a colon is a date.
 func newWorkbook(file *excelize.File) (*workbook, error) {
 	properties, err := file.GetWorkbookProps()
@@ -41,36 +52,34 @@ func newWorkbook(file *excelize.File) (*workbook, error) {
 		return nil, err
 	}
 	b := &workbook{file: file, from1904: properties.Date1904 != nil && *properties.Date1904}
+	b.clocks, b.serials = map[string]float64{}, map[string]float64{}
 	styles := file.Styles
 	if styles == nil || styles.CellXfs == nil {
 		return b, nil
 	}
-	custom, clock := map[int]bool{}, map[int]bool{18: true, 19: true, 20: true, 21: true, 45: true, 46: true, 47: true}
-	b.clocks = map[string]bool{}
+	custom := map[int]string{}
 	if styles.NumFmts != nil {
 		for _, f := range styles.NumFmts.NumFmt {
-			custom[f.NumFmtID] = dateParts.MatchString(literalParts.ReplaceAllString(f.FormatCode, ""))
-			clock[f.NumFmtID] = clockParts.MatchString(f.FormatCode)
+			custom[f.NumFmtID] = f.FormatCode
 		}
 		styles.NumFmts = nil
 	}
 	for i, style := range styles.CellXfs.Xf {
-		format := generalFormat
+		id, format := generalFormat, generalFormat
 		if style.NumFmtID != nil {
-			id := *style.NumFmtID
-			if isDate, ok := custom[id]; isDate || !ok && isBuiltInDate(id) {
-				format = dateTimeFormat
-			} else if clock[id] {
-				b.clocks[strconv.Itoa(i)] = true
-			}
+			id = *style.NumFmtID
+		}
+		switch code, isCustom := custom[id]; {
+		case dateParts.MatchString(literalParts.ReplaceAllString(code, "")), !isCustom && slices.Contains(dateFormats, id):
+			format = dateTimeFormat
+		case clockParts.MatchString(code), !isCustom && slices.Contains(clockFormats, id):
+			b.clocks[strconv.Itoa(i)] = math.Inf(1)
+		case !isCustom && slices.Contains(regionalFormats, id):
+			format, b.clocks[strconv.Itoa(i)] = regionalFormat, 1
 		}
 		styles.CellXfs.Xf[i].NumFmtID = &format
 	}
 	return b, nil
-}
-
-func isBuiltInDate(id int) bool {
-	return id >= 14 && id <= 17 || id == dateTimeFormat || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 58
 }
 
 // rows streams a sheet. The library gives a cell either as stored or as shown,
@@ -116,8 +125,13 @@ func (b *workbook) text(stored, shown string) string {
 	case shown == "TRUE" || shown == "FALSE":
 		return shown
 	case strings.Contains(shown, ":"):
-		if t, err := excelize.ExcelDateToTime(v, b.from1904); err == nil {
-			return cells.FormatDate(t.Round(time.Second))
+		regional := !strings.Contains(shown, " ")
+		if t, err := excelize.ExcelDateToTime(v, b.from1904); err == nil && (v >= 1 || !regional) {
+			date := cells.FormatDate(t.Round(time.Second))
+			if regional {
+				b.serials[date] = v
+			}
+			return date
 		}
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64) // 0.1, which is stored as 0.10000000000000001.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -35,12 +36,13 @@ func (b *workbook) doubts(sheet string) (warnings []string) {
 		}
 		empty := cell.Value == nil || *cell.Value == ""
 		if cell.Formula != nil && empty && (cell.Type != "str" || cell.Value == nil) { // A text may be empty.
-			if unsaved++; unsaved == 1 {
+			unsaved++
+			if unsaved == 1 {
 				first = cell.Place
 			}
 		}
 		column := strings.TrimRight(cell.Place, "0123456789")
-		if b.clocks[cell.Style] && !empty && (cell.Type == "" || cell.Type == "n") && !slices.Contains(timed, column) {
+		if !empty && (cell.Type == "" || cell.Type == "n") && b.isClock(cell.Style, *cell.Value) && !slices.Contains(timed, column) {
 			timed = append(timed, column)
 		}
 	}
@@ -53,6 +55,13 @@ func (b *workbook) doubts(sheet string) (warnings []string) {
 			"The sheet has them in column %s: multiply by 24 for hours.", setting.List(timed)))
 	}
 	return warnings
+}
+
+// isClock reports whether a number is shown as a time or a duration.
+func (b *workbook) isClock(style, number string) bool {
+	limit, ok := b.clocks[style]
+	v, _ := strconv.ParseFloat(number, 64)
+	return ok && v < limit
 }
 
 // sheetXML returns the part that holds a sheet, or nil.

@@ -1,6 +1,6 @@
 // Package xlsx lets table.Read read Excel workbooks. It is a package of its own
 // because its library is slow to link, and a notebook links every cell anew.
-// Import it for that effect, or call its Read:
+// Import it for that effect:
 //
 //	import _ "github.com/pbnb/pbnb/pbnb/table/xlsx"
 //
@@ -19,15 +19,9 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 func init() { cells.ReadWorkbook = readWorkbook } // Registering is the package's purpose.
-
-// Read is table.Read, with workbooks among the formats.
-func Read(path string, options ...table.Option) (*table.Table, error) {
-	return table.Read(path, options...)
-}
 
 func damaged(cause any) error {
 	return fmt.Errorf("the workbook is damaged or cut short (%v): save it again", cause)
@@ -63,7 +57,7 @@ func readWorkbook(data []byte, name string, use func(cells.Sheet) error) (err er
 	}
 	sheet.Notes = []string{fmt.Sprintf("Sheet %q of an Excel workbook.", name)}
 	sheet.Warnings = append(sheet.Warnings, book.doubts(name)...)
-	sheet.Typed = book.typedNumbers()
+	sheet.Typed, sheet.Serials = book.typedNumbers(), book.serials
 	if sheet.Next, err = book.rows(name); err != nil {
 		return damaged(err)
 	}

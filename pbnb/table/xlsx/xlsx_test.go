@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/pbnb/pbnb/pbnb/table"
-	"github.com/pbnb/pbnb/pbnb/table/xlsx"
+	_ "github.com/pbnb/pbnb/pbnb/table/xlsx"
 )
 
 func must(t *testing.T, errs ...error) {
@@ -38,7 +38,7 @@ func read(t *testing.T, f *excelize.File, options ...table.Option) (string, []st
 	t.Helper()
 	path := t.TempDir() + "/book.xlsx"
 	must(t, f.SaveAs(path))
-	data, err := xlsx.Read(path, options...)
+	data, err := table.Read(path, options...)
 	var text strings.Builder
 	must(t, data.WriteCSV(&text))
 	return text.String(), data.Warnings(), err
@@ -69,6 +69,45 @@ func TestCellsGiveTheirStoredValues(t *testing.T) {
 	}
 }
 
+// inFormat returns a workbook with a number in one of the built-in formats.
+func inFormat(t *testing.T, id int, v float64) *excelize.File {
+	t.Helper()
+	f := excelize.NewFile()
+	fill(t, f, "Sheet1", []any{"x", "y"}, []any{v, 1})
+	style, err := f.NewStyle(&excelize.Style{NumFmt: 14})
+	must(t, err, f.SetCellStyle("Sheet1", "B3", "B3", style))
+	f.Styles.CellXfs.Xf[style].NumFmtID = &id
+	return f
+}
+
+func TestRegionalFormats(t *testing.T) {
+	for _, id := range []int{34, 35, 71, 72, 73, 74, 77, 81} {
+		if got, warnings, err := read(t, inFormat(t, id, 45322)); got != "x,y\n2024-01-31,1\n" || warnings != nil {
+			t.Errorf("date in format %d: got %q with %q, %v", id, got, warnings, err)
+		}
+	}
+	for _, id := range []int{32, 33, 34, 35, 75, 76, 78, 79, 80} {
+		if got, warnings, err := read(t, inFormat(t, id, 0.375)); got != "x,y\n0.375,1\n" || len(warnings) != 1 {
+			t.Errorf("time in format %d: got %q with %q, %v", id, got, warnings, err)
+		}
+	}
+}
+
+func TestRecipeOfFormat2KnowsRegionalDatesAsNumbers(t *testing.T) {
+	var recipe table.Recipe
+	must(t, recipe.UnmarshalJSON([]byte(`{"steps":[{"name":"x","kind":"number"}],"columns":[{"name":"x","step":0}]}`)))
+	path := t.TempDir() + "/book.xlsx"
+	must(t, inFormat(t, 71, 45322.5).SaveAs(path))
+	for _, option := range []table.Option{{}, table.Like(recipe)} {
+		got, errRead := table.Read(path, option)
+		got, errApply := recipe.Apply(got)
+		must(t, errRead, errApply)
+		if values, _ := got.RowMajor("x"); !slices.Equal(values, []float64{45322.5}) {
+			t.Errorf("got %v", values)
+		}
+	}
+}
+
 func TestNumberTurnedIntoDateIsReported(t *testing.T) {
 	f := excelize.NewFile()
 	fill(t, f, "Sheet1", []any{"x", "y"}, []any{2.5, 1}, []any{time.Date(2024, 5, 1, 0, 0, 0, 0, time.UTC), 2}, []any{7.5, 3})
@@ -95,7 +134,7 @@ func TestCellsThatDoNotReadAsTheyLook(t *testing.T) {
 		"merged-block": {"g,h,x\na,,1\na,,2\nb,c,3\n", ""},
 		"formula-some": {"a,b,f\n1,1,1\n2,4,2\n3,9,\n4,16,\n", "2, first in cell C4"},
 	} {
-		data, err := xlsx.Read("testdata/" + name + ".xlsx")
+		data, err := table.Read("testdata/" + name + ".xlsx")
 		var text strings.Builder
 		must(t, err, data.WriteCSV(&text))
 		warnings := strings.Join(data.Warnings(), "\n")
@@ -111,9 +150,9 @@ func TestRecipeRemembersTheSheetAndTheTypedNumbers(t *testing.T) {
 	fill(t, f, "May", []any{"amount", "ratio"}, []any{800, 1.234}, []any{"1.250", 2.5})
 	path := t.TempDir() + "/book.xlsx"
 	must(t, f.SaveAs(path))
-	fitted, err := xlsx.Read(path, table.Sheet("May"), table.Decimal(','))
+	fitted, err := table.Read(path, table.Sheet("May"), table.Decimal(','))
 	recipe, errRecipe := fitted.Recipe("amount", "ratio")
-	got, errRead := xlsx.Read(path, table.Like(recipe))
+	got, errRead := table.Read(path, table.Like(recipe))
 	got, errApply := recipe.Apply(got)
 	must(t, err, errRecipe, errRead, errApply)
 	if values, _ := got.RowMajor("amount", "ratio"); !slices.Equal(values, []float64{800, 1.234, 1250, 2.5}) {

@@ -61,3 +61,32 @@ pq.write_table(
     row_group_size=1 << 25,
     max_rows_per_page=1 << 25,
 )
+
+# Types that Parquet lacks, or that its readers often do.
+periods = ["M", "Q-MAR", "Y", "W-WED", "D", "h"]
+rare = pd.DataFrame(
+    {
+        "half": pd.Series([0.1, -3.14, 4112, None], dtype="float16"),
+        "late": pd.to_timedelta(["30.5 days", "-6h", None, "1000 days 1s"]),
+        "account": [Decimal(10**17 + k) for k in (1, 2, 3)] + [None],
+        "padded": [Decimal(f"{10**17 + k}.00") for k in (1, 2, 3)] + [None],
+        "huge": [Decimal(f"{10**17}.25"), Decimal(10**17 + 1), None, None],
+    }
+    | {
+        unit: pd.PeriodIndex(["2024-02-15 09:30", "1969-12-31", None, None], freq=unit)
+        for unit in periods
+    }
+)
+rare.index = pd.RangeIndex(1001, 1008, 2, name="loan")
+rare.to_parquet("rare.parquet")
+pd.DataFrame({"x": [1, 2]}, pd.date_range("2024-01-31", periods=2)).to_parquet(
+    "series.parquet"
+)
+# Without the notes of pandas, as R and Polars write durations.
+day = {"s": 86400, "ms": 86400 * 10**3, "us": 86400 * 10**6, "ns": 86400 * 10**9}
+pq.write_table(
+    pa.table({u: pa.array([n // 4], pa.duration(u)) for u, n in day.items()}),
+    "durations.parquet",
+    compression="lz4",
+    write_page_checksum=True,
+)
