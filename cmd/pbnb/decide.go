@@ -48,7 +48,7 @@ func (f *decideFlags) run(c console, rulePath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	data, err := f.read(c.in, dataPath, table.Like(rule.Recipe()))
+	data, err := f.read(c.in, dataPath, table.Like(rule.Recipe()), table.Only(slices.Concat(rule.Columns(), f.keep)...))
 	if err != nil {
 		return err
 	}
