@@ -60,7 +60,7 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 		yes, err := strconv.ParseBool(value)
 		return table.DayFirst(yes), err
 	}))
-	flags.BoolVar(&in.allRows, "all-rows", false, "keep the rows that look like a total, a footnote or a heading")
+	flags.BoolVar(&in.allRows, "all-rows", false, "keep the rows that look like a total, a footnote or a heading, and all blank rows among new cases")
 	flags.Var(&in.missing, "missing", "more `spellings` of a missing value in any column, as A,B")
 	flags.Var(&in.verbatim, "verbatim", "`columns` to read as categories, just as they are written, as A,B")
 	flags.Var(&in.only, "only", "the only `columns` to read, as A,B, beside those that a saved rule needs (default: all)")

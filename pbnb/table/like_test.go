@@ -18,7 +18,7 @@ func TestNewCasesAreReadAsTheFitsWere(t *testing.T) {
 		{"a decimal like a list", "a,b\n\"0,3\",1\n", "a,b\n\"1,3\",1\n", "a=1.3; b=1", ""},
 		{"a survey's names", survey, survey, "Q1=30|40; Q2=5|6", ""},
 		{"a survey's wording", "Your age,Your pay\n1,2\n", survey, "Your age=30|40; Your pay=5|6", ""},
-		{"a spreadsheet's last rows", "a,b\n1,2\n", "a,b\n1,2\n,\n3,4\n,\n,\n", "a=1||3; b=2||4", "2 blank rows below the table"},
+		{"a spreadsheet's last rows", "a,b\n1,2\n", "a,b\n1,2\n,\n3,4\n,\n,\n", "a=1||3; b=2||4", "2 blank rows, first line 5"},
 		{"and those of the fit", "a,b\n1,2\n,\n", "a,b\n,\n3,4\n", "a=|3; b=|4", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {

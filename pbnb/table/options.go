@@ -93,16 +93,16 @@ func DayFirst(yes bool) Option {
 }
 
 // AllRows keeps the rows that look like a total, a footnote or a heading. With [Like],
-// it also keeps the blank rows below the last case.
+// it also keeps the blank rows below the last case, and those of a sheet.
 func AllRows() Option {
 	return Option{func(s *settings) { s.allRows = true }}
 }
 
 // Like reads a file of new cases as the one behind a recipe was read, wherever
-// the new file and the other options leave the matter open. A row whose cells
-// are all empty keeps its place, unless it is below the last case or the first file
-// had such rows too. A Parquet column that cannot be read is left out, unless the
-// recipe needs it. To make the derived columns, go on with [Recipe.Apply].
+// the new file and the other options leave the matter open. A row like ",," keeps
+// its place, unless it is below the last case or the first file had such rows too.
+// A Parquet column that cannot be read is left out, unless the recipe needs it.
+// To make the derived columns, go on with [Recipe.Apply].
 func Like(recipe Recipe) Option {
 	return Option{func(s *settings) { s.recipe, s.newCases = recipe.plan, true }}
 }

@@ -116,7 +116,7 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []cells.Row) ([]*C
 		return int(b.line) < first || int(b.line) > last || !b.separated && !single && !g.file.workbook
 	})
 	if !single {
-		blank = g.dropTrailing(blank)
+		blank = g.dropFiller(blank, len(columns))
 	}
 	if len(blank) == 0 {
 		return columns, nil
@@ -143,14 +143,15 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []cells.Row) ([]*C
 	return columns, nil
 }
 
-// dropTrailing leaves out the blank rows below the last that holds anything. A
-// spreadsheet writes one for each row that was ever used, and no case loses its
-// place without them.
-func (g *gatherer) dropTrailing(blank []blankRow) []blankRow {
+// dropFiller leaves out the blank rows that a spreadsheet has for no case. In text those
+// are below the last row, one for each that was ever used. In a sheet of several columns
+// they are all, since there is no other way to write an empty line.
+func (g *gatherer) dropFiller(blank []blankRow, columns int) []blankRow {
 	if len(g.lines) == 0 || g.allRows && g.holdsCases() {
 		return blank
 	}
-	from := slices.IndexFunc(blank, func(b blankRow) bool { return b.line > g.lines[len(g.lines)-1] })
+	everywhere := g.file.workbook && columns > 1 && g.holdsCases()
+	from := slices.IndexFunc(blank, func(b blankRow) bool { return everywhere || b.line > g.lines[len(g.lines)-1] })
 	if from < 0 {
 		return blank
 	}
@@ -158,7 +159,7 @@ func (g *gatherer) dropTrailing(blank []blankRow) []blankRow {
 	if g.holdsCases() {
 		advice = " If they are cases, keep them with table.AllRows or --all-rows."
 	}
-	g.skip("Skipped %s below the table, first line %d.%s", plural(len(blank)-from, "blank row"), blank[from].line, advice)
+	g.skip("Skipped %s, first line %d.%s", plural(len(blank)-from, "blank row"), blank[from].line, advice)
 	return blank[:from]
 }
 

@@ -160,6 +160,20 @@ func TestRecipeRemembersTheSheetAndTheTypedNumbers(t *testing.T) {
 	}
 }
 
+func TestEmptyRowIsNoCase(t *testing.T) {
+	fitted, errFitted := table.Parse(strings.NewReader("x,y\n1,2\n"))
+	recipe, err := fitted.Recipe("x", "y")
+	must(t, errFitted, err)
+	f := excelize.NewFile()
+	fill(t, f, "Sheet1", []any{"x", "y"}, []any{1, 2}, nil, []any{3, 4})
+	if got, warnings, err := read(t, f, table.Like(recipe)); got != "x,y\n1,2\n3,4\n" || len(warnings) != 1 {
+		t.Errorf("got %q with %q, %v", got, warnings, err)
+	}
+	if got, _, err := read(t, f, table.Like(recipe), table.AllRows()); got != "x,y\n1,2\nNA,\n3,4\n" {
+		t.Errorf("with AllRows: got %q, %v", got, err)
+	}
+}
+
 func TestChoiceOfSheet(t *testing.T) {
 	f := excelize.NewFile()
 	data := append([][]any{{"x", "y"}}, slices.Repeat([][]any{{1, 2}}, 20)...)
