@@ -106,7 +106,7 @@ func asNumbers(c *table.Column) (*table.Column, error) {
 	if c.Kind() != table.Number {
 		values := make([]float64, c.Len())
 		for i := range values {
-			v, err := strconv.ParseFloat(strings.TrimSpace(c.Text(i)), 64)
+			v, err := strconv.ParseFloat(strings.TrimSpace(c.Spelling(i)), 64)
 			switch {
 			case c.IsMissing(i):
 				v = math.NaN()
