@@ -77,10 +77,7 @@ func (r *reader) interpret(raw []*rawColumn) ([]*Column, error) {
 // columnBeside finishes a column that has waited for the marks that the others show.
 func (d *draft) columnBeside(shown marks) (*Column, error) {
 	if d.notation == pairs {
-		if shown&comma != 0 {
-			d.notation = decimals
-		}
-		return d.column(comma), nil
+		return d.pairsBeside(shown), nil
 	}
 	mark, err := d.borrowMark(shown)
 	if err != nil && d.recipe != nil && d.like == nil {

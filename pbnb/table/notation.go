@@ -24,7 +24,7 @@ const (
 )
 
 var (
-	dottedMonth = regexp.MustCompile(`^(19|20)\d\d\.([1-9]|1[0-2])$`)
+	dottedMonth = regexp.MustCompile(`^(19|20)\d\d[.,]([1-9]|1[0-2])$`)
 	keyCell     = regexp.MustCompile(`^\d+([.,](0|[1-9]\d*))*$`) // No part is padded, as that of 1.05 is.
 	listCell    = regexp.MustCompile(`^[1-9]\d?(,[1-9]\d?)*$`)
 )
@@ -135,6 +135,23 @@ func (d *draft) listNotation() notation {
 	return decimals
 }
 
+// pairsBeside finishes a column of pairs, given the marks that the other columns show.
+func (d *draft) pairsBeside(shown marks) *Column {
+	if shown&comma == 0 {
+		return d.column(comma)
+	}
+	d.notation = decimals
+	c := d.column(comma)
+	c.remark("", fmt.Sprintf("was read as numbers, because other columns have decimal commas, but %.40q could also be a list. "+
+		"Say which with table.Decimal or --decimal, or with table.Verbatim or --verbatim.", d.firstList()))
+	return c
+}
+
+func (d *draft) firstList() string {
+	i := slices.IndexFunc(d.entries, func(e entry) bool { return e.role >= word && strings.Contains(e.text, ",") })
+	return d.entries[i].text
+}
+
 // notationWarning says why a column that could pass for numbers was read as categories.
 func (d *draft) notationWarning() string {
 	const advice = "If they are numbers, state the decimal mark with table.Decimal or --decimal. " +
@@ -144,8 +161,7 @@ func (d *draft) notationWarning() string {
 		short, long := d.merged()
 		return fmt.Sprintf("was read as categories, because it has both %.40q and %.40q, which would be the same number. %s", short, long, advice)
 	case lists, pairs:
-		i := slices.IndexFunc(d.entries, func(e entry) bool { return e.role >= word && strings.Contains(e.text, ",") })
-		return fmt.Sprintf("was read as categories, because its commas look like those of lists, as in %.40q. %s", d.entries[i].text, advice)
+		return fmt.Sprintf("was read as categories, because its commas look like those of lists, as in %.40q. %s", d.firstList(), advice)
 	}
 	return ""
 }

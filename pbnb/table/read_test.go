@@ -180,6 +180,7 @@ var readings = []struct {
 
 	{name: "months", text: "a,b,c,d\nFeb-2018,2018m2,Feb-18,02/2018\nDEC-2017,2017m12,,12/2017\n", want: "a:2018-02|2017-12; b:2018-02|2017-12; c:2018-02|; d:2018-02|2017-12"},
 	{name: "months with a point", text: "a,b\n2024.1,1\n2024.9,2\n2024.10,3\n2024.12,4\n", want: "a:2024-01|2024-09|2024-10|2024-12; b=1|2|3|4"},
+	{name: "or a comma", text: "a;b\n2024,9;1\n2024,10;2\n", want: "a:2024-09|2024-10; b=1|2"},
 	{name: "and a stated mark", option: table.Decimal('.'), text: "a;b\n2024.9;1\n2024.10;2\n", want: "a:2024-09|2024-10; b=1|2"},
 	{name: "quarters, padded months and years", text: "a,b,c\n2024.1,2024.01,2024.1\n2024.4,2024.1,2024.25\n", want: "a=2024.1|2024.4; b=2024.01|2024.1; c=2024.1|2024.25"},
 	{name: "keys", text: "a,b\n1,1\n1.1,2\n1.10,3\n", want: "a:1|1.1|1.10; b=1|2|3", warning: `both "1.1" and "1.10"`},
@@ -190,7 +191,7 @@ var readings = []struct {
 	{name: "lists between tabs", text: "a\tb\n1,3\t1\n2,4\t2\n2\t3\n", want: "a:1,3|2,4|2; b=1|2|3", warning: "those of lists"},
 	{name: "a longer list", text: "a;b\n1,3;0,5\n2;1\n3;1\n1,2,3;1\n", want: "a:1,3|2|3|1,2,3; b=0.5|1|1|1", warning: "those of lists"},
 	{name: "lists that are numbers", option: table.Decimal(','), text: "a,b\n\"1,3\",1\n", want: "a=1.3; b=1"},
-	{name: "no lists beside decimal commas", text: "a,b\n\"1,3\",\"0,25\"\n", want: "a=1.3; b=0.25"},
+	{name: "no lists beside decimal commas", text: "a,b\n\"1,3\",\"0,25\"\n", want: "a=1.3; b=0.25", warning: "could also be a list"},
 	{name: "no lists in grades or halves", text: "a;b\n1,3;1,5\n2,7;2,5\n3,3;3\n", want: "a=1.3|2.7|3.3; b=1.5|2.5|3"},
 	{name: "times with a zone", text: "a,b\n2024-03-01 09:30:00+01,2024-03-01T00:30:00.5Z\n2024-04-01 00:30:00+02:00,2024-03-01 07:00:00 -0530\n",
 		want: "a:2024-03-01 08:30:00|2024-03-31 22:30:00; b:2024-03-01 00:30:00.5|2024-03-01 12:30:00"},

@@ -73,7 +73,7 @@ func StandardiseDate(texts []string, usual DateStyle) (style DateStyle, note, wa
 		style, dates = Months, rewrite(texts, asMonth(plainMonths))
 	}
 	if dates == nil && usual == DottedMonths {
-		style, dates = DottedMonths, rewrite(texts, asMonth([]string{"2006.1"}))
+		style, dates = DottedMonths, rewrite(texts, asMonth([]string{"2006.1", "2006,1"}))
 	}
 	if dates == nil {
 		byDay, byMonth := rewrite(texts, asDay(dayLayouts)), rewrite(texts, asDay(monthLayouts))
