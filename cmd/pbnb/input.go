@@ -78,7 +78,8 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 	})
 	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; the rule derives it for new rows too; may be repeated", func(value string) error {
 		name, formula, _ := strings.Cut(value, "=")
-		if name = strings.Trim(name, " `"); name == "" || formula == "" || formula[0] == '=' {
+		name = strings.Trim(name, " `")
+		if name == "" || formula == "" || formula[0] == '=' {
 			return errors.New("want a name and a formula, as in 'burden=Amount / Income'")
 		}
 		in.derived = append(in.derived, [2]string{name, strings.TrimSpace(formula)})

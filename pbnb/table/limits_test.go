@@ -76,7 +76,8 @@ func TestLimitsRefuseBeforeTakingMemory(t *testing.T) {
 		if filepath.Ext(path) == ".gz" {
 			most += 4 * 64 << 20
 		}
-		if wantError(t, err, want); bytes > most {
+		wantError(t, err, want)
+		if bytes > most {
 			t.Errorf("%s: the refusal took %d MB", want, bytes>>20)
 		}
 	}

@@ -63,28 +63,18 @@ func (d *draft) hasDottedMonths() bool {
 // merged returns two cells that differ only by zeros at the end of a fraction, as 1.1
 // and 1.10 do, or else empty texts.
 func (d *draft) merged() (short, long string) {
-	// A program pads every fraction to one width, or none.
-	var padded []string
-	width, uneven := 0, false
-	for i := range d.entries {
-		text := d.entries[i].text
-		if n := len(fractionOf(text)); n > 0 && d.entries[i].role == numerical {
-			uneven, width = uneven || width != 0 && width != n, n
-			if strings.HasSuffix(text, "0") && !d.entries[i].ambiguous() {
-				padded = append(padded, text)
-			}
-		}
-	}
-	if !uneven || padded == nil {
+	if !d.padsUnevenly() {
 		return "", ""
 	}
 	longest := map[string]string{}
-	for _, text := range padded {
+	for i := range d.entries {
+		e := &d.entries[i]
 		// Whole numbers and halves are those that people pad by hand.
-		if digits := strings.TrimRight(fractionOf(text), "0"); digits != "" && digits != "5" {
-			if bare := strings.TrimRight(text, "0"); len(text) > len(longest[bare]) {
-				longest[bare] = text
-			}
+		if digits := strings.TrimRight(fractionOf(e.text), "0"); e.role != numerical || e.ambiguous() || digits == "" || digits == "5" {
+			continue
+		}
+		if bare := strings.TrimRight(e.text, "0"); len(e.text) > max(len(bare), len(longest[bare])) {
+			longest[bare] = e.text
 		}
 	}
 	for i := range d.entries {
@@ -96,12 +86,31 @@ func (d *draft) merged() (short, long string) {
 	return "", ""
 }
 
-// fractionOf returns the digits after a cell's last mark, if nothing else follows them.
-func fractionOf(cell string) string {
-	if at := strings.LastIndexAny(cell, ".,"); at >= 0 && allDigits(cell[at+1:]) {
-		return cell[at+1:]
+// padsUnevenly reports whether some fraction ends in a zero, and yet their widths differ.
+// A program pads every fraction to one width, or none.
+func (d *draft) padsUnevenly() bool {
+	var padded, uneven bool
+	width := 0
+	for i := 0; i < len(d.entries) && !(padded && uneven); i++ {
+		if fraction := fractionOf(d.entries[i].text); fraction != "" {
+			padded = padded || len(fraction) > 1 && fraction[len(fraction)-1] == '0'
+			uneven = uneven || width != 0 && width != len(fraction)
+			width = len(fraction)
+		}
 	}
-	return ""
+	return padded && uneven
+}
+
+// fractionOf returns the digits at a cell's end, if they follow a mark.
+func fractionOf(cell string) string {
+	at := len(cell) - 1
+	for at >= 0 && cell[at] >= '0' && cell[at] <= '9' {
+		at--
+	}
+	if at < 0 || cell[at] != '.' && cell[at] != ',' {
+		return ""
+	}
+	return cell[at+1:]
 }
 
 // listNotation tells lists from decimals, among cells like 2 and 1,3.

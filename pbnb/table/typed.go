@@ -88,7 +88,8 @@ func (c *Column) keepCounts(counts *Column) {
 // texts takes over the labels, and leaves out those that were declared missing.
 func (r *reader) texts(name string, l labels, clean func(string) string) *Column {
 	for i, level := range l.levels {
-		if l.levels[i] = clean(level); slices.Contains(r.missing, l.levels[i]) {
+		l.levels[i] = clean(level)
+		if slices.Contains(r.missing, l.levels[i]) {
 			l.levels[i] = ""
 		}
 	}

@@ -139,7 +139,8 @@ func (c *cursor) nameSize() int64 { return c.size(33, 33, 129, 129) }
 func Read(data string) (*File, error) {
 	c := &cursor{rest: data}
 	rows, columns := c.header()
-	if c.fail(cells.CheckShape(rows, columns)); columns*c.nameSize() > int64(len(c.rest)) {
+	c.fail(cells.CheckShape(rows, columns))
+	if columns*c.nameSize() > int64(len(c.rest)) {
 		c.fail(errDamaged)
 	}
 	if c.err != nil {
@@ -211,7 +212,8 @@ func (c *cursor) describe(variables []Variable) (width int64) {
 		if !c.tagged() && v.storage >= 251 { // 251 to 255 ran from byte to double.
 			v.storage = typeByte - (v.storage - 251)
 		}
-		if width += v.width(); v.width() == 0 {
+		width += v.width()
+		if v.width() == 0 {
 			c.fail(errDamaged)
 		}
 	})
@@ -229,7 +231,8 @@ func (c *cursor) skipCharacteristics() {
 	if !c.tagged() {
 		for c.err == nil {
 			kind, size := c.count(1), c.count(4)
-			if c.take(size); kind == 0 {
+			c.take(size)
+			if kind == 0 {
 				break
 			}
 		}

@@ -115,7 +115,8 @@ func number(storage int, bits uint64) float64 {
 	case typeLong:
 		v, missing = float64(int32(bits)), 2147483621
 	case typeFloat:
-		if v, missing = float64(math.Float32frombits(uint32(bits))), 0x1p127; v < missing && v != math.Trunc(v) {
+		v, missing = float64(math.Float32frombits(uint32(bits))), 0x1p127
+		if v < missing && v != math.Trunc(v) {
 			// The float 0.1 widens to 0.10000000149. Take the decimal that
 			// Stata shows, which is what the same data say in a CSV file.
 			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', -1, 32), 64)
