@@ -19,6 +19,7 @@ import (
 type inputFlags struct {
 	options           []table.Option
 	missing, verbatim names
+	only              names
 	codes             []string    // Each is COLUMN=CODE.
 	derived           [][2]string // Names and formulas.
 	filter            string
@@ -46,7 +47,7 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 	}
 	flags.Func("separator", "the `character` between cells, or tab or space (default: worked out from the file)", character(table.Separator))
 	flags.Func("decimal", "the decimal `mark`, point or comma (default: worked out)", character(table.Decimal))
-	flags.Func("encoding", "the file's `encoding`, such as windows-1251 or gbk (default: Unicode or Windows-1252)", name(table.Encoding))
+	flags.Func("encoding", "the file's `encoding`, such as windows-1252 or gbk (default: UTF-8, or UTF-16 with a byte-order mark)", name(table.Encoding))
 	flags.Func("sheet", "the `name` of the workbook's sheet (default: the one with the table)", name(table.Sheet))
 	flags.Func("header", "the `line` with the columns' names, or 0 for none (default: worked out)", option(func(value string) (table.Option, error) {
 		line, err := strconv.Atoi(value)
@@ -59,9 +60,10 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 		yes, err := strconv.ParseBool(value)
 		return table.DayFirst(yes), err
 	}))
-	flags.BoolVar(&in.allRows, "all-rows", false, "keep the rows that look like a total, a footnote or a heading")
+	flags.BoolVar(&in.allRows, "all-rows", false, "keep the rows that look like a total, a footnote or a heading, and all blank rows among new cases")
 	flags.Var(&in.missing, "missing", "more `spellings` of a missing value in any column, as A,B")
 	flags.Var(&in.verbatim, "verbatim", "`columns` to read as categories, just as they are written, as A,B")
+	flags.Var(&in.only, "only", "the only `columns` to read, as A,B, beside those that a saved rule needs (default: all)")
 }
 
 // defineChanges adds the flags that prepare a table for fitting.
@@ -76,7 +78,8 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 	})
 	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; the rule derives it for new rows too; may be repeated", func(value string) error {
 		name, formula, _ := strings.Cut(value, "=")
-		if name = strings.Trim(name, " `"); name == "" || formula == "" || formula[0] == '=' {
+		name = strings.Trim(name, " `")
+		if name == "" || formula == "" || formula[0] == '=' {
 			return errors.New("want a name and a formula, as in 'burden=Amount / Income'")
 		}
 		in.derived = append(in.derived, [2]string{name, strings.TrimSpace(formula)})
@@ -97,7 +100,7 @@ func parseCharacter(value string) (rune, error) {
 
 // read reads a file, or standard input for "-", and prepares it as the flags say.
 func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (data *table.Table, err error) {
-	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...)})
+	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...), table.Only(in.only...)})
 	if in.allRows {
 		options = append(options, table.AllRows())
 	}

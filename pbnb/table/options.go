@@ -20,6 +20,8 @@ type settings struct {
 	dates     cells.DateStyle
 	allRows   bool
 	recipe    *plan
+	newCases  bool // Whether Like was given, even with an empty recipe.
+	only      []string
 	encoding  string
 	sheet     string
 	missing   []string
@@ -66,7 +68,7 @@ func Header(line int) Option {
 
 // Encoding sets the character encoding by its name on the web, such as
 // "windows-1251", "gbk" or "shift_jis". UTF-8 needs no option, nor does UTF-16
-// with a byte-order mark. Other text is read as Windows-1252, with a warning.
+// with a byte-order mark. Other text is refused without it.
 func Encoding(name string) Option {
 	return Option{func(s *settings) {
 		s.encoding = name
@@ -83,23 +85,34 @@ func Sheet(name string) Option {
 // DayFirst says whether 01/02/2024 is the first of February.
 func DayFirst(yes bool) Option {
 	return Option{func(s *settings) {
-		if s.dates = cells.MonthFirst; yes {
+		s.dates = cells.MonthFirst
+		if yes {
 			s.dates = cells.DayFirst
 		}
 	}}
 }
 
-// AllRows keeps the rows that look like a total, a footnote or a heading.
+// AllRows keeps the rows that look like a total, a footnote or a heading. With [Like],
+// it also keeps the blank rows below the last case, and those of a sheet.
 func AllRows() Option {
 	return Option{func(s *settings) { s.allRows = true }}
 }
 
 // Like reads a file of new cases as the one behind a recipe was read, wherever
-// the new file and the other options leave the matter open. A row whose cells
-// are all empty keeps its place, unless the first file had such rows too.
+// the new file and the other options leave the matter open. A row like ",," keeps
+// its place, unless it is below the last case or the first file had such rows too.
+// A Parquet column that cannot be read is left out, unless the recipe needs it.
 // To make the derived columns, go on with [Recipe.Apply].
 func Like(recipe Recipe) Option {
-	return Option{func(s *settings) { s.recipe = recipe.plan }}
+	return Option{func(s *settings) { s.recipe, s.newCases = recipe.plan, true }}
+}
+
+// Only leaves out all columns but these, and with [Like] those that the recipe reads.
+// The others of a Parquet file are not even unpacked, so they take no time and may be
+// of any type. Without names it does nothing.
+func Only(columns ...string) Option {
+	columns = slices.Clone(columns)
+	return Option{func(s *settings) { s.only = append(s.only, columns...) }}
 }
 
 // Missing adds spellings of a missing value, in every column, to the usual

@@ -47,6 +47,7 @@ func encoded(e encoding.Encoding, text string) string {
 
 var (
 	inWindows1252 = encoded(charmap.Windows1252, swap(clean, ",", ";", ".", ",", "1250", "1.250 €"))
+	inWindows1250 = encoded(charmap.Windows1250, "a,b\nŁódź,1\n")
 	inBareUTF16   = encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean)
 	inUTF32       = encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), clean)
 )
@@ -72,6 +73,8 @@ func resavings(t testing.TB) map[string]string {
 		"decomposed accent":   strings.Replace(clean, "ü", "u\u0308", 1),
 		"gzip":                gzipped(t, clean),
 		"zip":                 archived(t, "data/", "", "data/loans.csv", clean, "__MACOSX/data/._loans.csv", "x", "README.txt", "Loans", "codes.txt", "x"),
+		"zip with a codebook": archived(t, "data.txt", clean, "codebook.csv", "name,meaning\n"+strings.Repeat("town,where the borrower lives\n", 9)),
+		"survey export":       "town,amount,rate,paid\nWhere?,How much?,Rate?,Paid?\n" + strings.Repeat(`"{""ImportId"":""QID""}",`, 3) + "{}\n" + body,
 		"gzip in a zip":       archived(t, "loans.data", gzipped(t, clean), "loans.names", "x"),
 		"gzip in two members": gzipped(t, header) + gzipped(t, body),
 		"decimal commas":      german,
@@ -176,6 +179,25 @@ var readings = []struct {
 	{name: "Total is a level", text: "a,b\nTotal,1\nPart,2\nTotal,3\n", want: "a:Total|Part|Total; b=1|2|3"},
 
 	{name: "months", text: "a,b,c,d\nFeb-2018,2018m2,Feb-18,02/2018\nDEC-2017,2017m12,,12/2017\n", want: "a:2018-02|2017-12; b:2018-02|2017-12; c:2018-02|; d:2018-02|2017-12"},
+	{name: "months with a point", text: "a,b\n2024.1,1\n2024.9,2\n2024.10,3\n2024.12,4\n", want: "a:2024-01|2024-09|2024-10|2024-12; b=1|2|3|4"},
+	{name: "or a comma", text: "a;b\n2024,9;1\n2024,10;2\n", want: "a:2024-09|2024-10; b=1|2"},
+	{name: "and a stated mark", option: table.Decimal('.'), text: "a;b\n2024.9;1\n2024.10;2\n", want: "a:2024-09|2024-10; b=1|2"},
+	{name: "quarters, padded months and years", text: "a,b,c\n2024.1,2024.01,2024.1\n2024.4,2024.1,2024.25\n", want: "a=2024.1|2024.4; b=2024.01|2024.1; c=2024.1|2024.25"},
+	{name: "keys", text: "a,b\n1,1\n1.1,2\n1.10,3\n", want: "a:1|1.1|1.10; b=1|2|3", warning: `both "1.1" and "1.10"`},
+	{name: "keys with commas", text: "a;b\n3,2;1\n3,20;2\n", want: "a:3,2|3,20; b=1|2", warning: `both "3,2" and "3,20"`},
+	{name: "keys that are numbers", option: table.Decimal('.'), text: "a,b\n1.1,1\n1.10,2\n", want: "a=1.1|1.1; b=1|2", warning: "read as the same number"},
+	{name: "amounts padded by hand", text: "a,b\n2.5,2.2\n2.50,2.20\n3.0,2.05\n3.00,2\n", want: "a=2.5|2.5|3|3; b=2.2|2.2|2.05|2", warning: `"b" has both "2.2" and "2.20"`},
+	{name: "lists", text: "a,b\n\"1,3\",\"2,1\"\n2,\"4,2\"\n", want: "a:1,3|2; b:2,1|4,2", warning: `those of lists, as in "1,3"`},
+	{name: "lists between tabs", text: "a\tb\n1,3\t1\n2,4\t2\n2\t3\n", want: "a:1,3|2,4|2; b=1|2|3", warning: "those of lists"},
+	{name: "a longer list", text: "a;b\n1,3;0,5\n2;1\n3;1\n1,2,3;1\n", want: "a:1,3|2|3|1,2,3; b=0.5|1|1|1", warning: "those of lists"},
+	{name: "lists that are numbers", option: table.Decimal(','), text: "a,b\n\"1,3\",1\n", want: "a=1.3; b=1"},
+	{name: "no lists beside decimal commas", text: "a,b\n\"1,3\",\"0,25\"\n", want: "a=1.3; b=0.25", warning: "could also be a list"},
+	{name: "no lists in grades or halves", text: "a;b\n1,3;1,5\n2,7;2,5\n3,3;3\n", want: "a=1.3|2.7|3.3; b=1.5|2.5|3"},
+	{name: "times with a zone", text: "a,b\n2024-03-01 09:30:00+01,2024-03-01T00:30:00.5Z\n2024-04-01 00:30:00+02:00,2024-03-01 07:00:00 -0530\n",
+		want: "a:2024-03-01 08:30:00|2024-03-31 22:30:00; b:2024-03-01 00:30:00.5|2024-03-01 12:30:00"},
+	{name: "survey of words", text: "Q1,Q2\nYour town,Your job\n\"{\"\"ImportId\"\":1}\",{}\nBern,cook\n", want: "Q1:Bern; Q2:cook"},
+	{name: "dates as the index", text: ",x\n2024-01-31,1\n2024-02-01,2\n", want: "V1:2024-01-31|2024-02-01; x=1|2"},
+	{name: "dates as row names", text: "V1\tV2\n2024-01\t1\t3\n2024-02\t2\t4\n", want: "V0:2024-01|2024-02; V1=1|2; V2=3|4"},
 	{name: "one column, a case with no value", text: "score\n2\n\"\"\n-2\n\"\"\n", want: "score=2||-2|"},
 	{name: "a level alone in its row", text: "a,b,c\nx,1,1\nx\ny,2,2\n", want: "a:x|x|y; b=1||2; c=1||2", warning: "fewer cells"},
 	{name: "a name alone in its row", text: "a,b,c\nAnn,1,1\nBo,,\nCy,2,2\n", want: "a:Ann|Bo|Cy; b=1||2; c=1||2"},
@@ -204,13 +226,11 @@ var readings = []struct {
 	{name: "repeated names", text: "a,a,a_2\n1,2,3\n", want: "a=1; a_3=2; a_2=3", warning: `"a_3"`},
 	{name: "unnamed data", text: ",b,c\n1.5,2,3\n1.5,4,5\n", want: "V1=1.5|1.5; b=2|4; c=3|5", warning: "no name"},
 	{name: "day or month", text: "a,b\n01/02/2024,1\n", want: "a:01/02/2024; b=1", warning: "DayFirst"},
-	{name: "Cyrillic", text: "a,b\n\xcc\xee\xf1\xea\xe2\xe0,1\n", want: "a:Ìîñêâà; b=1", warning: "table.Encoding"},
-	{name: "Polish", text: encoded(charmap.Windows1250, "a,b\nŁódź,1\n"), want: "a:£ódŸ; b=1", warning: "table.Encoding"},
-	{name: "Windows-1252", text: inWindows1252, want: cleanShown, warning: "read as Windows-1252"},
-	{name: "two encodings", text: "a,b\nü,1\n\xfc,2\n", want: "a:Ã¼|ü; b=1|2", warning: "table.Encoding"},
-	{name: "a mark of UTF-8 on other text", text: "\ufeffa,b\n\xfc,1\n", want: "a:ü; b=1", warning: "table.Encoding"},
 
 	{name: "Encoding", option: table.Encoding("windows-1251"), text: "a,b\n\xcc\xee\xf1\xea\xe2\xe0,1\n", want: "a:Москва; b=1"},
+	{name: "Encoding, Polish", option: table.Encoding("windows-1250"), text: inWindows1250, want: "a:Łódź; b=1"},
+	{name: "Encoding, after a mark of UTF-8", option: table.Encoding("windows-1252"), text: "\ufeffa,b\n\xfc,1\n", want: "a:ü; b=1"},
+	{name: "Encoding, wrong", option: table.Encoding("utf-8"), text: "a,b\n\xfc,1\n", want: "a:\ufffd; b=1", warning: "Line 2 has bytes"},
 	{name: "Encoding, Western", option: table.Encoding("windows-1252"), text: inWindows1252, want: cleanShown},
 	{name: "Encoding, UTF-16", option: table.Encoding("utf-16be"), text: inBareUTF16, want: cleanShown},
 	{name: "Encoding, UTF-32", option: table.Encoding("utf-32"), text: inUTF32, want: cleanShown},
@@ -221,6 +241,7 @@ var readings = []struct {
 	{name: "Header 0", option: table.Header(0), text: "a,b\nc,d\n", want: "V1:a|c; V2:b|d"},
 	{name: "Missing", option: table.Missing("-9", "refused"), text: "a,b\n-9.0,x\n2,refused\n", want: "a=|2; b:x|"},
 	{name: "Verbatim", option: table.Verbatim("a", "b"), text: "a,b,c\n007,NA,1\n7,ZA,2\n", want: "a:007|7; b:NA|ZA; c=1|2"},
+	{name: "Only", option: table.Only("C", "a"), text: "a,b,c\n1,007,3\n", want: "a=1; c=3"},
 	{name: "DayFirst", option: table.DayFirst(false), text: "a,b\n01/02/2024,1\n", want: "a:2024-01-02; b=1"},
 }
 
@@ -251,6 +272,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{text: "a,b\n1,5,2\n1,7,3\n", want: "one cell more than the header"},
 		{text: "a,b\n1,x\n2,\"y\n3,z\n", want: "line 3: the quote"},
 		{text: "a,b\n1,x\n2,\"y\n3,\"z\"\n", want: "line 3: the quote"},
+		{text: inWindows1250, want: "line 2 is not Unicode text: save the file as UTF-8, or state its encoding with table.Encoding"},
+		{text: inWindows1252, want: "windows-1252 (Western"},
+		{text: "a,b\n" + strings.Repeat("ü,1\n", 5000) + "\xfc,2\n", want: "line 5002 is not Unicode"},
+		{text: "\ufeffa,b\n\xfc,1\n", want: "line 2 is not Unicode"},
+		{text: "a,b\n1,caf\xe9", want: "line 2 is not Unicode"},
 		{text: inBareUTF16, want: "table.Encoding"},
 		{text: inUTF32, want: "table.Encoding"},
 		{text: `[{"a": 1}]`, want: "JSON"},
@@ -260,6 +286,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{text: "% Weka\n\n@RELATION shop\n@attribute a numeric\n@data\n1\n", want: "ARFF"},
 		{text: "PAR1\x15\x04", want: "pbnb/table/parquet"},
 		{text: archived(t, "a.csv", clean, "b.csv", clean), want: `holds "a.csv", "b.csv"`},
+		{text: archived(t, "data.txt", clean, "fields.csv", header), want: `holds "data.txt", "fields.csv"`},
 		{text: archived(t), want: "holds none"},
 		{text: archived(t, "a.zip", archived(t, "a.csv", clean)), want: "within an archive"},
 		{text: archived(t, "mimetype", "x", "content.xml", "x"), want: "ods"},
@@ -273,6 +300,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{text: clean, option: table.Decimal(';'), want: "Decimal(';')"},
 		{text: clean, option: table.Separator('"'), want: "Separator"},
 		{text: clean, option: table.Encoding("morse"), want: `Encoding("morse")`},
+		{text: clean, option: table.Only("rate", "twon"), want: `did you mean "town"`},
 		{text: clean, option: table.Verbatim("twon"), want: `did you mean "town"`},
 	} {
 		_, err := table.Parse(strings.NewReader(c.text), c.option)
