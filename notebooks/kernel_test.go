@@ -39,7 +39,7 @@ func TestKernel(t *testing.T) {
 		executed := filepath.Join(scratchFolder(t), name)
 		copyFile(t, executed, name)
 		run("gonb", "-install", "-force_deps", "-raw_error", "-go_work="+checkout)
-		run("jupyter-nbconvert", "--to=notebook", "--execute", "--inplace", "--coalesce-streams",
+		run("jupyter-nbconvert", "--to=notebook", "--execute", "--inplace",
 			"--ExecutePreprocessor.record_timing=False", executed)
 		for _, fault := range faults(read(t, executed)) {
 			t.Error(fault)

@@ -26,6 +26,7 @@ type CertifyBuilder struct {
 	level      setting.Optional[float64]
 	skipSeen   bool
 	method     string
+	filter     string
 }
 
 // Certify starts the certification of a [*Fit], a [*Rule] or a column of
@@ -75,6 +76,13 @@ func (b CertifyBuilder) SkipSeen() CertifyBuilder {
 	return b
 }
 
+// Filter certifies on only the rows that meet a condition, as for [table.Table.Filter]. Unlike
+// filtering the table first, it lets a loaded rule recognise the table that it was fitted to.
+func (b CertifyBuilder) Filter(condition string) CertifyBuilder {
+	b.filter = strings.TrimSpace(condition)
+	return b
+}
+
 // Err returns every problem with the settings that can be found without data.
 func (b CertifyBuilder) Err() error {
 	_, _, err := b.resolve()
@@ -120,6 +128,14 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	}
 	if t == nil {
 		return nil, rule.ErrNoTable
+	}
+	if b.filter != "" {
+		for i, s := range sources {
+			sources[i] = s.Recognising(t)
+		}
+		if t, err = t.Filter(b.filter); err != nil {
+			return nil, err
+		}
 	}
 	if t.Len() == 0 {
 		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")

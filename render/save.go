@@ -9,18 +9,23 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pbnb/pbnb/internal/disk"
+	"github.com/pbnb/pbnb/pbnb/disk"
 )
 
 var errNoWriter = errors.New("Write: the writer is nil: pass a file or a buffer, or use Save")
 
-// save writes a file in the format that its extension names. An existing file
-// is replaced only once the new one is whole.
+// kinds holds, by format, how our files are told from someone's own work. Those of the
+// other formats are told by their extension alone.
+var kinds = map[string]disk.Kind{"html": disk.Report, "htm": disk.Report, "": disk.Report, "tex": disk.LaTeX}
+
+// save writes a file in the format that its extension names. An existing file is replaced
+// only if it is of the same kind, and once the new one is whole.
 func save(path string, write func(w io.Writer, format string) error) error {
 	var content bytes.Buffer
-	err := write(&content, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	err := write(&content, format)
 	if err == nil {
-		err = replaceFile(path, &content)
+		err = replaceFile(path, format, content.Bytes())
 	}
 	if err != nil {
 		return fmt.Errorf("Save(%q): %w", path, err)
@@ -28,9 +33,14 @@ func save(path string, write func(w io.Writer, format string) error) error {
 	return nil
 }
 
-func replaceFile(path string, content *bytes.Buffer) error {
+func replaceFile(path, format string, content []byte) error {
+	if kind, known := kinds[format]; known {
+		if err := kind.Check(path); err != nil {
+			return err
+		}
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return disk.Write(path, content.Bytes())
+	return disk.Write(path, content)
 }

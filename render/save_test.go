@@ -3,7 +3,6 @@
 package render
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -18,7 +17,7 @@ func TestReplaceFileKeepsPermissionsAndLinks(t *testing.T) {
 	file, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
 	write := func(path, text string, want fs.FileMode) {
 		t.Helper()
-		if err := replaceFile(path, bytes.NewBufferString(text)); err != nil {
+		if err := replaceFile(path, "pdf", []byte(text)); err != nil {
 			t.Fatal(err)
 		}
 		info, err := os.Stat(file)
@@ -35,4 +34,27 @@ func TestReplaceFileKeepsPermissionsAndLinks(t *testing.T) {
 	}
 	write(file, "replaced", 0o604)
 	write(link, "through the link", 0o604)
+}
+
+func TestSaveReplacesOnlyItsOwnKindOfFile(t *testing.T) {
+	table := Earnings(wedgeFit(t))
+	const paper, page = "\\newcommand{\\R}{R}\n\\documentclass{article}\n\\begin{document}\n", "<!DOCTYPE html><title>Mine</title>"
+	for name, c := range map[string]struct {
+		save   func(path string) error
+		theirs string
+	}{
+		"numbers.tex": {Numbers{"Gain": 1.5, "Loss": 2}.Save, paper},
+		"table.tex":   {table.Save, paper},
+		"table.html":  {table.Save, page},
+		"report":      {Report("Text.").Save, page},
+	} {
+		path := filepath.Join(t.TempDir(), name)
+		if err := errors.Join(c.save(path), c.save(path), os.WriteFile(path, []byte(c.theirs), 0o600)); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		err := c.save(path)
+		if kept, _ := os.ReadFile(path); err == nil || string(kept) != c.theirs {
+			t.Errorf("%s: the error is %v, and the file holds %.40q", name, err, kept)
+		}
+	}
 }

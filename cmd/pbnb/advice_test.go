@@ -59,7 +59,7 @@ func printersOf(folder string) []string {
 	switch {
 	case within("study"):
 		return []string{"study"}
-	case within("table", "cells", "formula", "store", "saved", "rule", "encode", "explain"):
+	case within("table", "cells", "formula", "store", "disk", "rule", "encode", "explain"):
 		return []string{"fit", "certify", "decide"}
 	}
 	return []string{"fit", "certify"}
@@ -87,7 +87,7 @@ func TestTheLibraryNamesOnlyFlagsThatItsCommandsHave(t *testing.T) {
 		}
 		return nil
 	}
-	for _, top := range []string{"internal", "pbnb", "render", "sampler"} {
+	for _, top := range []string{"pbnb", "render", "sampler"} {
 		if err := fs.WalkDir(os.DirFS(checkout), top, check); err != nil {
 			t.Fatal(err)
 		}

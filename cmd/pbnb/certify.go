@@ -51,12 +51,7 @@ func defineCertify(flags *flag.FlagSet) action {
 		if data, err = withoutBlankRows(data); err != nil {
 			return err
 		}
-		if *filter != "" { // Only now, since a blank row leaves any condition open.
-			if data, err = data.Filter(*filter); err != nil {
-				return err
-			}
-		}
-		request := pbnb.Certify(rule)
+		request := pbnb.Certify(rule).Filter(*filter)
 		if *against != "" {
 			request = request.Against(pbnb.DecisionsIn(*against))
 		}

@@ -101,4 +101,7 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-"); !strings.Contains(out, "the very table") || !strings.Contains(out, "one look") {
 		t.Errorf("on its own rows: %s", out)
 	}
+	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-", "--filter", "x > 0.2"); !strings.Contains(out, "among those behind the rule") {
+		t.Errorf("on some of its own rows: %s", out)
+	}
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/internal/disk"
+	"github.com/pbnb/pbnb/pbnb/disk"
 )
 
 // A destination is a file that a flag asks for. With no path, nothing is written.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/internal/disk"
+	"github.com/pbnb/pbnb/pbnb/disk"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 

@@ -34,7 +34,7 @@ func Leaks(
 			suspect.GivesAway(c, rows, rewards.First)) {
 			ofPredictors = append(ofPredictors,
 				fmt.Sprintf("The predictor %q gives the outcome away, so it may be known only after the decision. "+
-					"Leave it out with Exclude or --exclude.", c.Name()))
+					"Leave it out with Exclude or pbnb fit --exclude.", c.Name()))
 		}
 	}
 	return ofPayoffs, append(ofPredictors, rewardLeaks(t, rewards, rows, predictors)...)
@@ -55,7 +55,7 @@ func rewardLeaks(t *table.Table, rewards payoff.Rewards, rows []int, predictors 
 		if c, err := t.Column(name); err == nil && (rewards.Spec.Tainted(t, name) || suspect.GivesAway(c, rows, high)) {
 			caveats = append(caveats,
 				fmt.Sprintf("The predictor %q shares a source with the treatment or the reward, or gives the reward "+
-					"away, so it may be known only afterwards. Leave it out with Exclude or --exclude.", c.Name()))
+					"away, so it may be known only afterwards. Leave it out with Exclude or pbnb fit --exclude.", c.Name()))
 		}
 	}
 	return caveats

@@ -70,6 +70,18 @@ func (s Source) Candidates(spec payoff.Spec) int {
 	return 1
 }
 
+// Recognising returns the source with a table as its history, if it is a rule that knows
+// of none and was fitted to that one.
+func (s Source) Recognising(t *table.Table) Source {
+	if s.Rule == nil || s.History != nil {
+		return s
+	}
+	if prepared, err := s.Rule.Prepare(t, s.Rule.Payoffs.Scored()...); err == nil && FittedTo(s.Rule, prepared) {
+		s.History = []History{{Data: prepared}}
+	}
+	return s
+}
+
 // FittedTo reports whether a rule that holds no rows was fitted to these. Counts of
 // the outcome alone would too often agree by chance.
 func FittedTo(r *rule.Rule, t *table.Table) bool {

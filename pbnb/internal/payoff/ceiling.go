@@ -52,7 +52,7 @@ func (r Rewards) Ceiling(t *table.Table) (Ceiling, error) {
 	if s.MaxRegret == 0 {
 		return Ceiling{Value: possible, Caveats: []string{fmt.Sprintf(
 			"The largest possible regret was not declared, so the largest in these rows (%.6g) stands in for it. "+
-				"Declare it with MaxRegret or --max-regret. A Cautious rule's gain needs none.", possible)}}, nil
+				"Declare it with MaxRegret or pbnb fit --max-regret. A Cautious rule's gain needs none.", possible)}}, nil
 	}
 	c := Ceiling{Value: max(s.MaxRegret, seen)}
 	if possible > limit {
@@ -123,7 +123,7 @@ func (r Rewards) cappedByFormula(t *table.Table, columns []string, i int) bool {
 		c, _ := row.Column(name) // The payoffs have read it.
 		for _, factor := range []float64{0.5, 2} {
 			pushed, _ := row.With(table.Numbers(c.Name(), []float64{c.Float(0) * factor}))
-			rows, err := r.Spec.evaluate(pushed, r.First[i:i+1])
+			rows, err := r.Spec.evaluate(pushed, r.First[i:i+1], fillIn)
 			if c.Kind() == table.Number && err == nil && rows[0].Worst() > r.Spec.MaxRegret*(1+1e-12) {
 				return false
 			}

@@ -49,7 +49,7 @@ func (s Spec) Observe(t *table.Table) ([]bool, Spec, error) {
 	known := map[string]bool{}
 	for i := range first {
 		if column.IsMissing(i) {
-			return nil, s, noValue(column, i, "outcome")
+			return nil, s, noValue(column, i, "outcome", fillInOrFilter)
 		}
 		text := column.Text(i)
 		is, ok := known[text]
@@ -87,15 +87,25 @@ func commonestBut(c *table.Column, label string) string {
 	return best
 }
 
+// A remedy says what to do about the rows that have no value in a column.
+type remedy func(column string) string
+
+// fillIn is the remedy in deciding, where every row keeps its place.
+func fillIn(string) string { return "fill them in" }
+
+func fillInOrFilter(column string) string {
+	return fmt.Sprintf("fill them in, or leave them out with the table's Filter or with --filter, by the condition %q",
+		"not missing("+formula.Quote(column)+")")
+}
+
 // noValue refuses a row that lacks what it needs, so that none is dropped unasked.
-func noValue(c *table.Column, row int, what string) error {
+func noValue(c *table.Column, row int, what string, mend remedy) error {
 	written := ""
 	if stray := c.Spelling(row); stray != "" {
 		written = fmt.Sprintf("; this one holds %.40q among numbers", stray)
 	}
-	return fmt.Errorf("row %d has no %s in column %q (%d rows have none%s): "+
-		"fill them in, or leave them out with the table's Filter or with --filter, by the condition %q",
-		row+1, what, c.Name(), c.Missing(), written, "not missing("+formula.Quote(c.Name())+")")
+	return fmt.Errorf("row %d has no %s in column %q (%d rows have none%s): %s",
+		row+1, what, c.Name(), c.Missing(), written, mend(c.Name()))
 }
 
 // Positives counts the rows with the first outcome, and refuses data that

@@ -34,7 +34,7 @@ type Rewards struct {
 
 // Realised is the advice for payoffs that are known only after the outcome.
 const Realised = "If the payoffs are the amounts that were realised, " +
-	"make the rule Blind (--blind) and keep their columns out of the predictors."
+	"make the rule Blind (pbnb fit --blind) and keep their columns out of the predictors."
 
 // Read finds the rewards and the sampling of every row.
 func (s Spec) Read(t *table.Table) (Rewards, error) {
@@ -63,12 +63,12 @@ func (s Spec) Read(t *table.Table) (Rewards, error) {
 // readPayoffs makes the rewards of the four payoff formulas.
 func (s Spec) readPayoffs(t *table.Table) (r Rewards, err error) {
 	r.First, r.Spec, err = s.Observe(t)
-	r.Payoffs, r.Unknown = r.Spec.Evaluate(t)
+	r.Payoffs, r.Unknown = r.Spec.evaluate(t, nil, fillInOrFilter)
 	if err != nil {
 		return r, errors.Join(err, r.Unknown)
 	}
 	if r.Unknown != nil {
-		if r.Payoffs, err = r.Spec.evaluate(t, r.First); err != nil {
+		if r.Payoffs, err = r.Spec.evaluate(t, r.First, fillInOrFilter); err != nil {
 			return r, err
 		}
 		r.Unknown = fmt.Errorf("%w. %s", r.Unknown, Realised)

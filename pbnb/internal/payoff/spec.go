@@ -109,16 +109,16 @@ func literal(src string) (float64, bool) {
 
 // Evaluate computes every row's payoffs. It refuses a row whose payoff is not
 // a finite number, and one where the wrong action always pays more.
-func (s Spec) Evaluate(t *table.Table) ([]Row, error) { return s.evaluate(t, nil) }
+func (s Spec) Evaluate(t *table.Table) ([]Row, error) { return s.evaluate(t, nil, fillIn) }
 
 // evaluate leaves at 0 the payoffs of an outcome that a row did not have, where one
 // of them is no number. With no outcomes it needs them all.
-func (s Spec) evaluate(t *table.Table, first []bool) ([]Row, error) {
+func (s Spec) evaluate(t *table.Table, first []bool, mend remedy) ([]Row, error) {
 	rows := make([]Row, t.Len())
 	var errs []error
 	for a := range 2 {
 		for y := range 2 {
-			if err := s.fill(rows, t, a, y, first); err != nil {
+			if err := s.fill(rows, t, a, y, first, mend); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", s.describe(a, y), err))
 			}
 		}
@@ -137,7 +137,7 @@ func (s Spec) evaluate(t *table.Table, first []bool) ([]Row, error) {
 	return rows, nil
 }
 
-func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
+func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool, mend remedy) error {
 	src := s.Pays[a][y]
 	values, err := s.column(t, src)
 	if err != nil {
@@ -148,7 +148,7 @@ func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool) error {
 		case math.Abs(v) <= Largest:
 			rows[i][a][y] = v
 		case first == nil || index(first[i]) == y:
-			return explainBadValue(t, src, i, v)
+			return explainBadValue(t, src, i, v, mend)
 		default:
 			rows[i][a][y] = math.NaN()
 		}
@@ -184,11 +184,11 @@ func (s Spec) values(t *table.Table, src string) ([]float64, error) {
 	return f.Eval(t.Len(), inputs)
 }
 
-func explainBadValue(t *table.Table, src string, row int, v float64) error {
+func explainBadValue(t *table.Table, src string, row int, v float64, mend remedy) error {
 	names, _ := formula.Columns(src) // It was just evaluated, so it parses.
 	for _, name := range names {
 		if c, err := t.Column(name); err == nil && c.IsMissing(row) {
-			return noValue(c, row, "value")
+			return noValue(c, row, "value", mend)
 		}
 	}
 	return fmt.Errorf("row %d gives %g, and a payoff must be a finite number of size at most %g: "+

@@ -95,7 +95,7 @@ func (s Spec) checked(t *table.Table, what, src, want string, ok func(v float64)
 	if i := slices.IndexFunc(values, func(v float64) bool { return !ok(v) }); err == nil && i >= 0 {
 		err = fmt.Errorf("row %d gives %g: want %s", i+1, values[i], want)
 		if math.IsNaN(values[i]) {
-			err = explainBadValue(t, src, i, values[i])
+			err = explainBadValue(t, src, i, values[i], fillInOrFilter)
 		}
 	}
 	if err != nil {
@@ -205,7 +205,7 @@ func (r Rewards) trialCeiling() (c Ceiling, err error) {
 	default:
 		c.Caveats = []string{fmt.Sprintf("The propensity or the cost varies, "+
 			"so a limit is needed on the rewards' range over the rarer arm's chance, plus the cost. "+
-			"The largest in these rows (%.6g) stands in for it. Declare it with MaxRegret or --max-regret.", c.Value)}
+			"The largest in these rows (%.6g) stands in for it. Declare it with MaxRegret or pbnb fit --max-regret.", c.Value)}
 	}
 	return c, nil
 }

@@ -20,7 +20,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/pbnb/pbnb/internal/disk"
+	"github.com/pbnb/pbnb/pbnb/disk"
 )
 
 // MaxBytes is the size of the largest file that is written or read.

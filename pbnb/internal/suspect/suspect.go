@@ -20,7 +20,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-const leaveOut = "leave it out with Exclude or --exclude."
+const leaveOut = "leave it out with Exclude or pbnb fit --exclude."
 
 // fewestRows is how many values it takes before a pattern in them means anything.
 const fewestRows = 20
@@ -141,7 +141,7 @@ func (p profile) code() string {
 			nines.MatchString(text) {
 			return fmt.Sprintf("is %s in %d of %d fitted rows, and otherwise runs from %g to %g. "+
 				"If that is a code and no quantity, "+
-				"declare it with MarkMissing(%q, %[1]q) or --missing-code.",
+				"declare it with MarkMissing(%q, %[1]q) or pbnb fit --missing-code.",
 				text, c.rows, p.present.rows+p.missing.rows, min(c.next, c.far), max(c.next, c.far), p.Name())
 		}
 	}

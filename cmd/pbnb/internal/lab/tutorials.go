@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/pbnb/pbnb/internal/disk"
+	"github.com/pbnb/pbnb/pbnb/disk"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/cmd/pbnb/internal/lab"
-	"github.com/pbnb/pbnb/internal/disk"
+	"github.com/pbnb/pbnb/pbnb/disk"
 )
 
 // A part of an update is what one system call can replace: a folder of results,

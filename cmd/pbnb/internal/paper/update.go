@@ -20,7 +20,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/cmd/pbnb/internal/lab"
-	"github.com/pbnb/pbnb/internal/disk"
+	"github.com/pbnb/pbnb/pbnb/disk"
 )
 
 const recordName = ".pbnb-update"

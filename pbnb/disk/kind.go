@@ -23,6 +23,13 @@ const startLength = 64 << 10
 // class pbnb. Any other page is someone's own work.
 var Report = Kind{"pbnb report", regexp.MustCompile(`(?s)^<!DOCTYPE html>.*</title><style>[^<]*\.pbnb\b`)}
 
+// LaTeX is the kind of the files that we write for a paper to input: a table, which opens
+// with a comment, or nothing but a command for each number.
+var LaTeX = Kind{
+	"table or list of numbers from pbnb",
+	regexp.MustCompile(`^(% Needs \\usepackage\{booktabs\}\.|(\\newcommand\{\\[A-Za-z]+\}\{.*\n)+.*$)`),
+}
+
 // Stored returns the kind of the JSON files that open by naming their format,
 // such as "pbnb-rule". An editor may have indented them.
 func Stored(format string) Kind {
