@@ -46,7 +46,8 @@ func (f *Formula) Input(c Column, category bool) Input {
 	labels := c.ValueLabels()
 	for code, label := range labels {
 		_, twice := in.Codes[label]
-		if in.Codes[label] = float64(code); twice {
+		in.Codes[label] = float64(code)
+		if twice {
 			in.Codes[label] = math.NaN()
 		}
 	}
@@ -157,6 +158,9 @@ func (c *compiler) equal(a, b ast.Node, depth int) (term, error) {
 	switch {
 	case named && quoted && c.f.edition == Stated && c.inputs[i].holdsDates():
 		return nil, fmt.Errorf(`column %s holds dates, and %.40q is none that can be read: write the year first, as in "2024-01-31"`, Quote(c.f.columns[i]), label.Value)
+	case named && quoted && c.f.edition == Stated && c.inputs[i].lacksTruth(label.Value):
+		return nil, fmt.Errorf("column %s spells true and false in another way than %q: write %[1]s == %[3]s, without quotes",
+			Quote(c.f.columns[i]), label.Value, strings.ToLower(label.Value))
 	case named && quoted:
 		c.labels = append(c.labels, Label{c.f.columns[i], label.Value})
 		return c.sameText(a, b, depth)
@@ -184,6 +188,16 @@ func (c *compiler) equal(a, b ast.Node, depth int) (term, error) {
 		}
 		return arith.Indicator(numberIn(text) == want)
 	}, err
+}
+
+// lacksTruth reports whether a text is TRUE or FALSE, and could equal no value of the
+// column for its spelling alone: the column holds numbers, or True and False.
+func (in Input) lacksTruth(text string) bool {
+	if in.Blank || !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false") {
+		return false
+	}
+	levels := slices.Concat(in.Levels, in.LeftOut)
+	return !in.Category || !slices.Contains(levels, text) && slices.ContainsFunc(levels, func(level string) bool { return strings.EqualFold(level, text) })
 }
 
 // isWords reports whether a column holds labels with no numbers behind them.
