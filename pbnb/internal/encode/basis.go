@@ -8,8 +8,8 @@ import (
 const (
 	// MaxDegree is the highest degree of a polynomial.
 	MaxDegree = 20
-	// MaxTerms is the greatest number of features in a class.
-	MaxTerms = MaxVariables + 1
+	// maxTerms is the greatest number of features in a class.
+	maxTerms = MaxVariables + 1
 )
 
 // Basis lists the features of a model class. Each is a product of variables,
@@ -46,8 +46,8 @@ func (s Scope) PolynomialTerms(degree int) float64 {
 // would outnumber the rows.
 func (s Scope) Polynomial(degree int) (Basis, error) {
 	values := s.Of(Value)
-	if terms := s.PolynomialTerms(degree); terms > MaxTerms {
-		return nil, fmt.Errorf("degree %d in %d columns of numbers has %.0f terms, and the limit is %d: lower the degree or choose fewer Predictors", degree, len(values), terms, MaxTerms)
+	if terms := s.PolynomialTerms(degree); terms > maxTerms {
+		return nil, fmt.Errorf("degree %d in %d columns of numbers has %.0f terms, and the limit is %d: lower the degree or choose fewer Predictors", degree, len(values), terms, maxTerms)
 	}
 	if degree == 0 {
 		return Linear(nil), nil
@@ -111,8 +111,8 @@ func (b Basis) IsTrees(e *Encoder, k int) bool {
 
 // Check verifies a Basis that came from a file, for an encoding of that width.
 func (b Basis) Check(width int) error {
-	if len(b) == 0 || len(b) > MaxTerms {
-		return fmt.Errorf("a class has %d terms, outside 1 to %d", len(b), MaxTerms)
+	if len(b) == 0 || len(b) > maxTerms {
+		return fmt.Errorf("a class has %d terms, outside 1 to %d", len(b), maxTerms)
 	}
 	for k, term := range b {
 		if len(term) > MaxDegree {

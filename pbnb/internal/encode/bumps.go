@@ -98,15 +98,16 @@ func BumpTerms(columns, count int, pairs bool) int {
 // at least two columns, each bump is instead multiplied by every bump of every
 // other column, which tiles the planes of two columns.
 func (s Scope) Bumps(count int, pairs bool) (b Basis, err error) {
-	if terms := BumpTerms(len(s.Columns), count, pairs); terms > MaxTerms || s.Width()+len(s.Columns)*count > MaxVariables {
-		return nil, fmt.Errorf("%d bumps on each of %d columns give %d terms, and the limit is %d: ask for fewer bumps or fewer predictors", count, len(s.Columns), terms, MaxTerms)
+	if terms := BumpTerms(len(s.Columns), count, pairs); terms > maxTerms || s.Width()+len(s.Columns)*count > MaxVariables {
+		return nil, fmt.Errorf("%d bumps on each of %d columns give %d terms, and the limit is %d: ask for fewer bumps or fewer predictors", count, len(s.Columns), terms, maxTerms)
 	}
 	var earlier []int
 	for _, source := range s.Columns {
 		var added []int
 		for k := range count {
 			j := s.add(Variable{Source: source, Kind: RankBump, Mean: float64(k) / float64(count-1), Scale: bumpRadius / float64(count-1)})
-			if added = append(added, j); !pairs || len(s.Columns) == 1 {
+			added = append(added, j)
+			if !pairs || len(s.Columns) == 1 {
 				b = append(b, []int{j})
 				continue
 			}

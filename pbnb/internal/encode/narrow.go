@@ -16,7 +16,8 @@ func (e *Encoder) Narrow(columns []int) error {
 	for _, k := range columns {
 		kept[k] = true
 	}
-	if e.Variables = slices.DeleteFunc(e.Variables, func(v Variable) bool { return !kept[v.Source] }); e.Width() > MaxVariables {
+	e.Variables = slices.DeleteFunc(e.Variables, func(v Variable) bool { return !kept[v.Source] })
+	if e.Width() > MaxVariables {
 		return errTooWide
 	}
 	return nil

@@ -18,7 +18,8 @@ func (r *Rows) WithTypical() []*table.Column {
 			for i := range values {
 				values[i] = c.values.Float(i)
 			}
-			if values = append(values, s.Fill); s.MostlyMissing {
+			values = append(values, s.Fill)
+			if s.MostlyMissing {
 				values[n] = math.NaN()
 			}
 			columns[k] = table.Numbers(s.Name, values)
@@ -26,7 +27,8 @@ func (r *Rows) WithTypical() []*table.Column {
 		}
 		texts := make([]string, n+1)
 		for i, level := range c.levels {
-			if texts[i] = levelText(c.values, i); level >= 0 {
+			texts[i] = levelText(c.values, i)
+			if level >= 0 {
 				texts[i] = s.Levels[level]
 			}
 		}

@@ -86,7 +86,8 @@ func (c *compiler) column(n ast.Node) (int, bool) {
 }
 
 func (c *compiler) number(n ast.Node, depth int) (term, error) {
-	if depth++; depth > MaxDepth {
+	depth++
+	if depth > MaxDepth {
 		return nil, errDeep
 	}
 	if i, ok := c.column(n); ok {
@@ -237,7 +238,8 @@ func shares(chain, operand ast.Node) bool {
 		if !ok {
 			return false
 		}
-		if chain = b.Right; chain == operand {
+		chain = b.Right
+		if chain == operand {
 			return true
 		}
 	}

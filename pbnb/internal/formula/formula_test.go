@@ -97,7 +97,7 @@ func TestMistakes(t *testing.T) {
 		"1 < (1 < x < 2) < 3": "middle",
 
 		strings.Repeat("-", MaxDepth+1) + "1":                         "nests",
-		strings.Repeat("1", MaxLength+1):                              "limit",
+		strings.Repeat("1", maxLength+1):                              "limit",
 		strings.Repeat("1<(", 100) + "x" + strings.Repeat(")<3", 100): "middle",
 	} {
 		if _, err := evalRow(src); err == nil || !strings.Contains(err.Error(), want) {

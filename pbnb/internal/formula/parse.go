@@ -26,7 +26,7 @@ import (
 
 // Limits on a formula.
 const (
-	MaxLength = 16384 // Bytes of source.
+	maxLength = 16384 // Bytes of source.
 	MaxDepth  = 500   // Operations nested in one another. A sum of k terms has depth k.
 )
 
@@ -85,8 +85,8 @@ func (e Edition) Parse(src string) (*Formula, error) {
 	if e < Stated || e > Accepted {
 		return nil, fmt.Errorf("formulas of edition %d are unknown to this release: update pbnb", e)
 	}
-	if len(src) > MaxLength {
-		return nil, fmt.Errorf("the formula has %d bytes and the limit is %d: derive a column for a part of it", len(src), MaxLength)
+	if len(src) > maxLength {
+		return nil, fmt.Errorf("the formula has %d bytes and the limit is %d: derive a column for a part of it", len(src), maxLength)
 	}
 	if f := remembered.recall(e, src); f != nil {
 		return f, nil
@@ -116,7 +116,8 @@ func (f *Formula) parse() error {
 	if err != nil {
 		return f.syntaxError(err)
 	}
-	if f.root = tree.Node; f.edition == Stated {
+	f.root = tree.Node
+	if f.edition == Stated {
 		if err := f.checkNegations(); err != nil {
 			return err
 		}
