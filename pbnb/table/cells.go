@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -46,7 +47,8 @@ func plainCells(n int, spelling func(int) string, codes []int32, numbers []float
 		}
 		if !checked[code] {
 			text := spelling(int(code))
-			if buffer = buffer[:0]; !math.IsNaN(v) {
+			buffer = buffer[:0]
+			if !math.IsNaN(v) {
 				buffer = strconv.AppendFloat(buffer, v, 'f', -1, 64)
 			}
 			extra := len(text) - len(buffer)
@@ -87,6 +89,54 @@ func keepCells(n int, spelling func(int) string, codes []int32) spellings {
 		}
 	}
 	return kept
+}
+
+// stackCells puts the cells of the parts end to end. Rows of no part are blank.
+func stackCells(parts []part, rows int) spellings {
+	if plain, ok := stackPlainCells(parts, rows); ok {
+		return plain
+	}
+	all := spellings{text: []byte{0}, starts: make([]uint32, rows)}
+	offsets := map[*byte]uint32{} // Parts of one file share their text.
+	for _, p := range parts {
+		own := p.cells
+		if own.padding != nil {
+			l := encode(own.len(), own.at)
+			own = keepCells(len(l.levels), func(i int) string { return l.levels[i] }, l.codes)
+		}
+		offset, shared := offsets[&own.text[0]]
+		if !shared {
+			if uint64(len(all.text))+uint64(len(own.text)) > math.MaxUint32 {
+				return spellings{} // Their values stand as they were read.
+			}
+			offset = uint32(len(all.text))
+			offsets[&own.text[0]] = offset
+			all.text = append(all.text, own.text...)
+		}
+		for i, start := range own.starts {
+			all.starts[p.start+i] = offset + start
+		}
+	}
+	return all
+}
+
+// stackPlainCells is like stackCells, if the cells are plain and agree on their odd spellings.
+func stackPlainCells(parts []part, rows int) (all spellings, ok bool) {
+	if slices.ContainsFunc(parts, func(p part) bool { return p.cells.padding == nil }) {
+		return all, false
+	}
+	all = spellings{numbers: slices.Repeat([]float64{math.NaN()}, rows), padding: make([]uint8, rows), odd: map[uint64]string{}}
+	for _, p := range parts {
+		copy(all.numbers[p.start:], p.cells.numbers)
+		copy(all.padding[p.start:], p.cells.padding)
+		for bits, text := range p.cells.odd {
+			if other, taken := all.odd[bits]; taken && other != text {
+				return all, false
+			}
+			all.odd[bits] = text
+		}
+	}
+	return all, true
 }
 
 // spelling returns the column's values as cells.

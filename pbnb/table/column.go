@@ -59,11 +59,13 @@ type Column struct {
 	former      labels         // The spellings that saved rules of format 1 know, if they differ.
 	unfiltered  []string       // Its levels before any row was left out.
 
-	origin *origin // Nil if Go code gave the values.
-	cells  spellings
+	origin   *origin // Nil if Go code gave the values.
+	cells    spellings
+	finished bool // Whether AsFinished declared it so.
 
 	// How it was read. A warning is a sentence without its subject, the column.
 	notes, warnings []string
+	inherited       []string // Warnings about what it was made from, as whole sentences.
 	declared        []string // Values that were declared missing.
 
 	distinct func() labels // Of a Number column, found on first use.
@@ -170,7 +172,8 @@ func distinctNumbers(values []float64) labels {
 		l.levels = append(l.levels, formatNumber(v))
 	}
 	for i, v := range values {
-		if l.codes[i] = index[v]; math.IsNaN(v) {
+		l.codes[i] = index[v]
+		if math.IsNaN(v) {
 			l.codes[i] = -1
 		}
 	}
@@ -250,7 +253,8 @@ func (c *Column) Spelling(i int) string {
 }
 
 func (c *Column) coded() labels {
-	if c = c.orEmpty(); c.distinct != nil {
+	c = c.orEmpty()
+	if c.distinct != nil {
 		return c.distinct()
 	}
 	return c.labels
@@ -295,7 +299,7 @@ func (c *Column) remark(note, warning string) {
 func (c *Column) take(rows []int) *Column {
 	out := c.refill(pick(c.numbers, rows, math.NaN()), labels{c.labels.levels, pick(c.labels.codes, rows, -1)})
 	out.former.codes, out.cells = pick(c.former.codes, rows, -1), c.cells.take(rows, c.numbers, out.numbers)
-	if out.unfiltered = c.unfiltered; c.unfiltered == nil && c.kind == Category {
+	if c.unfiltered == nil && c.kind == Category {
 		out.unfiltered = c.labels.levels
 	}
 	return out
@@ -310,8 +314,9 @@ func (c *Column) refill(numbers []float64, l labels) *Column {
 		out = numberColumn(c.name, numbers)
 		out.labels = l
 	}
-	out.notes, out.warnings, out.declared = c.notes, c.warnings, c.declared
-	out.valueLabels, out.former, out.origin, out.cells = c.valueLabels, c.former, c.origin, c.cells
+	out.notes, out.warnings, out.inherited, out.declared = c.notes, c.warnings, c.inherited, c.declared
+	out.valueLabels, out.former, out.unfiltered = c.valueLabels, c.former, c.unfiltered
+	out.origin, out.cells, out.finished = c.origin, c.cells, c.finished
 	return out
 }
 
@@ -321,7 +326,8 @@ func pick[T any](values []T, rows []int, none T) []T {
 	}
 	out := make([]T, len(rows))
 	for i, row := range rows {
-		if out[i] = none; row >= 0 {
+		out[i] = none
+		if row >= 0 {
 			out[i] = values[row]
 		}
 	}

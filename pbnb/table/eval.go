@@ -72,30 +72,43 @@ func (t *Table) compute(name, formula string) (*Column, error) {
 	return derive(name, formula, f, columns, t.Len())
 }
 
-func derive(name, formula string, f *expression.Formula, columns []*Column, rows int) (*Column, error) {
+// isOnly reports whether a formula is nothing but the name of a column.
+func isOnly(formula, name string) bool {
+	formula = strings.TrimSpace(formula)
+	return strings.EqualFold(formula, name) || strings.EqualFold(formula, "`"+strings.ReplaceAll(name, "`", "``")+"`")
+}
+
+// evaluate returns a formula's values, as numbers or as categories.
+func evaluate(name, formula string, f *expression.Formula, columns []*Column, rows int) (*Column, error) {
 	in := inputs(f, columns)
 	text, err := f.Texts(in)
 	if err != nil {
 		return nil, err
 	}
-	var c *Column
 	if text != nil {
-		c = categoryColumn(name, encode(rows, text))
-	} else {
-		values, err := f.Eval(rows, in)
-		if err != nil {
-			return nil, err
-		}
-		if i := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
-			return nil, fmt.Errorf("%.200q is infinite in row %d: guard against that, as in b == 0 ? 0 : a / b", formula, i+1)
-		}
-		c = numberColumn(name, values)
+		return categoryColumn(name, encode(rows, text)), nil
 	}
-	c.origin = c.history()
+	values, err := f.Eval(rows, in)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
+		return nil, fmt.Errorf("%.200q is infinite in row %d: guard against that, as in b == 0 ? 0 : a / b", formula, i+1)
+	}
+	return numberColumn(name, values), nil
+}
+
+// derive is like evaluate, and gives the column its origin.
+func derive(name, formula string, f *expression.Formula, columns []*Column, rows int) (*Column, error) {
+	c, err := evaluate(name, formula, f, columns, rows)
+	if err != nil {
+		return nil, err
+	}
+	c.origin, c.inherited = c.history(), warningsOf(columns...)
 	c.origin.Formula = formula
 	for _, from := range columns {
 		c.origin.Inputs = append(c.origin.Inputs, use{Name: from.name})
-		c.origin.inputs = append(c.origin.inputs, input{from.history(), from.usualLevels()})
+		c.origin.inputs = append(c.origin.inputs, input{from.history(), from.vocabulary()})
 	}
 	return c, nil
 }

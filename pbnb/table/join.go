@@ -1,14 +1,9 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-
-	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Join returns the table with the other table's columns beside its own, matched
@@ -29,134 +24,78 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 			left[k], right[k] = left[k].asCategory(), right[k].asCategory()
 		}
 	}
-	places := map[string]int{}
-	for i := range other.Len() {
-		key, whole := keyOf(right, i)
-		if first, twice := places[key]; twice {
-			return nil, fmt.Errorf("Join: rows %d and %d of the other table both have the key %.100s: add a key column, or Summarise that table first", first+1, i+1, key)
-		} else if whole {
-			places[key] = i
-		}
+	rows, err := match(left, right)
+	if err != nil {
+		return nil, err
 	}
-	rows, unmatched := make([]int, t.Len()), 0
-	for i := range rows {
-		key, _ := keyOf(left, i)
-		var ok bool
-		if rows[i], ok = places[key]; !ok {
-			rows[i], unmatched = -1, unmatched+1
-		}
-	}
+	past := t.past()
+	past.meanings = past.meanings.clone()
+	past.warnings = union(t.warnings, other.warnings, warningsOf(left...), warningsOf(right...), unmatched(left, rows))
 	columns := t.Columns()
 	rest, _ := other.Drop(keys...) // They were found above.
-	for _, c := range rest.Columns() {
+	for _, c := range rest.columns {
 		if _, taken := t.index[c.name]; taken {
 			return nil, fmt.Errorf("Join: both tables have a column %q: Rename or Drop one, or make it a key", c.name)
 		}
-		columns = append(columns, c.take(rows).detached())
+		id := past.meanings.join(c, other.meanings)
+		columns = append(columns, c.take(rows).detached().identified(id))
 	}
-	history := Table{notes: t.notes, warnings: slices.Concat(t.warnings, other.warnings), sampling: t.sampling}
-	if first := slices.Index(rows, -1); first >= 0 {
-		key, _ := keyOf(left, first)
-		history.warnings = append(history.warnings, fmt.Sprintf("Join found no match for %d of %d rows, first for the key %.100s in row %d. "+
-			"Their new columns are missing: check that both tables spell the keys alike.", unmatched, t.Len(), key, first+1))
-	}
-	return history.with(columns)
+	return past.with(columns)
 }
 
-// keyOf spells a row's values, and reports whether it has them all.
-func keyOf(columns []*Column, row int) (key string, whole bool) {
-	var text []byte
-	whole = true
-	for k, c := range columns {
-		if k > 0 {
-			text = append(text, ", "...)
+// match returns, for each row of the left keys, the row of the right ones that equals it, or −1.
+func match(left, right []*Column) ([]int, error) {
+	n := left[0].Len()
+	keys := keyRows(n+right[0].Len(), left, right)
+	places := slices.Repeat([]int{-1}, keys.count)
+	for i, code := range keys.codes[n:] {
+		if first := places[code]; first >= 0 {
+			return nil, fmt.Errorf("Join: rows %d and %d of the other table both have the key %.100s: "+
+				"add a key column, or Summarise that table first", first+1, i+1, spellKey(right, i))
 		}
-		text, whole = strconv.AppendQuote(text, c.Text(row)), whole && !c.IsMissing(row)
+		if !slices.ContainsFunc(right, func(c *Column) bool { return c.IsMissing(i) }) {
+			places[code] = i
+		}
 	}
-	return string(text), whole
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = places[keys.codes[i]]
+	}
+	return rows, nil
 }
 
-// detached returns a column that leaves its table, so that a recipe looks for it
-// under its present name, and not for what it was made from.
-func (c *Column) detached() *Column {
-	out, o := *c, *c.history()
-	o.Name, o.Formula, o.Inputs, o.inputs = c.name, "", nil, nil
-	out.origin = &o
-	return &out
+// unmatched warns of the rows that found no match, if there are any.
+func unmatched(keys []*Column, rows []int) []string {
+	first := slices.Index(rows, -1)
+	if first < 0 {
+		return nil
+	}
+	count := 0
+	for _, row := range rows {
+		if row < 0 {
+			count++
+		}
+	}
+	return []string{fmt.Sprintf("Join found no match for %d of %d rows, first for the key %.100s in row %d. "+
+		"Their new columns are missing: check that both tables spell the keys alike.", count, len(rows), spellKey(keys, first), first+1)}
 }
 
-// Append returns the table with the other tables' rows below its own. Columns
-// are matched by name. One that a table lacks is missing in that table's rows,
-// with a warning.
-func (t *Table) Append(others ...*Table) (*Table, error) {
-	tables := slices.Concat([]*Table{t}, others)
-	var names []string
-	var history Table
-	parts := map[string][]*Column{}
-	for k, part := range tables {
-		if part = part.orEmpty(); part.sampling != (Sampling{}) && history.sampling != (Sampling{}) && part.sampling != history.sampling {
-			return nil, fmt.Errorf("Append: one table has %s, and another %s: append first, and then state the sampling", history.sampling, part.sampling)
+// join adds all that a column's name has meant in its own table, as later than what it has
+// meant in m, and returns the column's new identity.
+func (m meanings) join(c *Column, own meanings) identity {
+	base := m.next(c.name, "").Version
+	moved := func(id identity) identity {
+		id.Version += base
+		if id.How == fromFile {
+			id.How = fromJoin
 		}
-		history.sampling = cmp.Or(history.sampling, part.sampling)
-		history.notes = append(history.notes, lacking(history.notes, part.notes)...)
-		history.warnings = append(history.warnings, lacking(history.warnings, part.warnings)...)
-		for _, c := range part.columns {
-			if parts[c.name] == nil {
-				names, parts[c.name] = append(names, c.name), make([]*Column, len(tables))
-			}
-			parts[c.name][k] = c
+		if id.Name != c.name { // This table may have had a column of its former name.
+			id.Name += " as " + c.name
 		}
+		return id
 	}
-	columns := make([]*Column, len(names))
-	for j, name := range names {
-		var err error
-		if columns[j], err = stack(tables, parts[name]); err != nil {
-			return nil, fmt.Errorf("Append: %w", err)
-		}
+	for _, id := range own.of(c.name) {
+		m.add(c.name, moved(id))
 	}
-	return history.with(columns)
-}
-
-// stack puts one column of several tables end to end. A nil part is missing.
-func stack(tables []*Table, parts []*Column) (*Column, error) {
-	// A part with no values is of either kind.
-	model := max(0, slices.IndexFunc(parts, func(c *Column) bool { return c.Missing() < c.Len() }))
-	first := cmp.Or(parts[model], cmp.Or(parts...))
-	like := &Column{name: first.name, kind: first.kind, notes: first.notes, origin: first.origin, valueLabels: first.valueLabels}
-	var numbers []float64
-	var texts []string
-	for k, c := range parts {
-		for i := range tables[k].Len() {
-			if first.kind == Number {
-				numbers = append(numbers, c.Float(i))
-			} else {
-				texts = append(texts, c.Text(i))
-			}
-		}
-		if c == nil && tables[k].Len() > 0 {
-			like.remark("", fmt.Sprintf("is not in appended table %d, so it is missing in those rows; %s", k+1, setting.Hint(first.name, tables[k].Names())))
-		}
-		if c.Missing() == c.Len() {
-			continue
-		}
-		if c.kind != first.kind {
-			return nil, fmt.Errorf("column %q is a %s in table %d and a %s in table %d: use AsCategory on the numbers, or read the words as missing",
-				c.name, first.kind, model+1, c.kind, k+1)
-		}
-		like.declared = append(like.declared, lacking(like.declared, c.declared)...)
-		like.warnings = append(like.warnings, lacking(like.warnings, c.warnings)...)
-		if c.origin != nil && first.origin != nil {
-			like.remark("", unitWarning(first.origin.Unit, c.origin.Unit))
-		}
-		if !maps.Equal(c.valueLabels, first.valueLabels) {
-			like.valueLabels = nil
-		}
-		if c.origin == nil || first.origin == nil || c.origin.Formula != first.origin.Formula {
-			like.origin = nil // No one recipe makes all of it.
-		}
-	}
-	if first.kind == Number {
-		return like.refill(numbers, labels{}), nil
-	}
-	return like.refill(nil, encode(len(texts), func(i int) string { return texts[i] })), nil
+	return moved(c.identity())
 }

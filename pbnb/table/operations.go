@@ -45,8 +45,46 @@ func (t *Table) Drop(names ...string) (*Table, error) {
 }
 
 // With returns the table with more columns. One whose name is taken replaces
-// the old column in its place.
+// the old column in its place, and keeps its warnings, since it may be made from it.
 func (t *Table) With(columns ...*Column) (*Table, error) {
+	columns = slices.Clone(columns)
+	for j, c := range columns {
+		if c != nil {
+			columns[j] = t.orEmpty().admit(c)
+		}
+	}
+	return t.put(columns...)
+}
+
+// admit returns a column from elsewhere as a later meaning of its name.
+func (t *Table) admit(c *Column) *Column {
+	if c.origin != nil && c.origin.Formula != "" {
+		if own := t.file(); own != nil && (&Table{columns: []*Column{c}}).file() != own {
+			c = c.detached() // Its inputs are not this table's, whatever their names.
+		}
+	}
+	old, replaces := t.exactly(c.name)
+	if t.meanings.of(c.name) == nil || replaces && c.isFormOf(old) {
+		return c
+	}
+	how := c.identity().How
+	if how == fromFile {
+		how = fromJoin
+	}
+	c = c.amended(func(o *origin) { o.Identity = t.meanings.next(c.name, how) })
+	if replaces {
+		c.inherited = union(c.inherited, warningsOf(old))
+	}
+	return c
+}
+
+// isFormOf reports whether both columns came of one reading or one formula.
+func (c *Column) isFormOf(other *Column) bool {
+	return c == other || c.origin != nil && c.identity() == other.identity() && c.origin.file == other.history().file
+}
+
+// put is like With, for columns that were made from the table's own.
+func (t *Table) put(columns ...*Column) (*Table, error) {
 	all := t.Columns()
 	for _, c := range columns {
 		if j, ok := t.orEmpty().index[c.Name()]; ok && c.Len() == t.Len() {
@@ -68,13 +106,13 @@ func (t *Table) Rename(from, to string) (*Table, error) {
 	}
 	columns := t.Columns()
 	columns[t.index[old.name]] = old.renamed(to)
-	history := Table{notes: t.notes, warnings: t.warnings, sampling: t.sampling}
-	for _, column := range history.sampling.columns() {
+	past := t.past()
+	for _, column := range past.sampling.columns() {
 		if *column == old.name {
 			*column = to
 		}
 	}
-	return history.with(columns)
+	return past.with(columns)
 }
 
 func (c *Column) renamed(name string) *Column {
@@ -96,7 +134,8 @@ func (t *Table) Derive(name, formula string) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Derive(%q): %w", name, err)
 	}
-	return t.With(c)
+	c.origin.Identity = t.orEmpty().meanings.next(name, computedBy(formula))
+	return t.put(c)
 }
 
 // Filter returns the rows for which a condition, written as in [Table.Eval], is true.
@@ -108,7 +147,7 @@ func (t *Table) Filter(condition string) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Filter: %w", err)
 	}
-	return t.filtered(yes)
+	return t.filtered(yes, condition)
 }
 
 // Split is like [Table.Filter], and also returns the other rows.
@@ -117,9 +156,26 @@ func (t *Table) Split(condition string) (yes, no *Table, err error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("Split: %w", err)
 	}
-	yes, errYes := t.filtered(in)
-	no, errNo := t.filtered(out)
+	yes, errYes := t.filtered(in, condition)
+	no, errNo := t.filtered(out, condition)
 	return yes, no, errors.Join(errYes, errNo)
+}
+
+// filtered returns the rows that a condition chose. What is doubted in its columns
+// now holds for the whole table, whose prevalence these rows may not share.
+func (t *Table) filtered(rows []int, condition string) (*Table, error) {
+	out, err := t.Rows(rows)
+	if err != nil {
+		return nil, err
+	}
+	_, columns, _ := t.bind(condition) // It has been evaluated.
+	doubts := warningsOf(columns...)
+	if out.sampling.Prevalence > 0 && out.Len() < t.Len() {
+		doubts = append(doubts, "The rows were filtered after their Prevalence was stated. "+
+			"Make sure that it is the prevalence among cases like those that are left.")
+	}
+	out.warnings = union(out.warnings, doubts)
+	return out, nil
 }
 
 func (t *Table) partition(condition string) (yes, no []int, err error) {
@@ -146,7 +202,7 @@ func (t *Table) MarkMissing(name string, codes ...string) (*Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("MarkMissing: %w", err)
 	}
-	return t.With(old.without(codes).after(old, change{Missing: slices.Clone(codes)}))
+	return t.put(old.without(codes).after(old, change{Missing: slices.Clone(codes)}))
 }
 
 // without returns the column with some values declared missing.
@@ -170,7 +226,7 @@ func (c *Column) without(codes []string) *Column {
 		}
 	}
 	out := c.refill(values, spelt)
-	out.declared, out.unfiltered = slices.Concat(c.declared, lacking(c.declared, codes)), c.unfiltered
+	out.declared = slices.Concat(c.declared, lacking(c.declared, codes))
 	out.remark("Declared missing: "+setting.List(codes)+".", "")
 	return out
 }
@@ -185,7 +241,7 @@ func (t *Table) AsCategory(names ...string) (*Table, error) {
 	for j, c := range columns {
 		columns[j] = c.asCategory().after(c, change{Category: true})
 	}
-	return t.With(columns...)
+	return t.put(columns...)
 }
 
 func (c *Column) asCategory() *Column {
@@ -194,6 +250,10 @@ func (c *Column) asCategory() *Column {
 	}
 	out := categoryColumn(c.name, encode(c.Len(), c.Spelling))
 	out.declared, out.origin, out.cells = c.declared, c.origin, c.cells
+	out.inherited, out.finished = c.inherited, c.finished
+	if c.labels.codes == nil { // Without its spellings, stray words and leading zeros stay lost.
+		out.warnings = c.warnings
+	}
 	out.remark("Declared to be categories.", "")
 	return out
 }

@@ -15,7 +15,12 @@ type step struct {
 	Inputs  []use  `json:"inputs,omitempty"` // One for each column of the formula.
 	reading
 	Then   []change `json:"then,omitempty"`
-	Levels []string `json:"levels,omitempty"` // As usualLevels gives them.
+	Levels []string `json:"levels,omitempty"` // As vocabulary has them.
+
+	// Format 3 adds these. A step without an identity is followed as in format 2.
+
+	Identity identity `json:"identity,omitzero"`
+	Closed   bool     `json:"closed,omitempty"` // As in vocabulary.
 }
 
 // A use is the result of a step, under the name that it had by then.
@@ -51,7 +56,8 @@ func (m marks) MarshalText() ([]byte, error) {
 }
 
 func (m *marks) UnmarshalText(text []byte) error {
-	if *m = map[string]marks{"point": point, "comma": comma}[string(text)]; *m == 0 {
+	*m = map[string]marks{"point": point, "comma": comma}[string(text)]
+	if *m == 0 {
 		return fmt.Errorf("%.40q is no decimal mark", text)
 	}
 	return nil
@@ -60,14 +66,15 @@ func (m *marks) UnmarshalText(text []byte) error {
 // An origin is a step as a column carries it. Once shared, it never changes.
 type origin struct {
 	step
-	inputs []input
-	file   *file // Nil unless the column was read from one.
+	inputs  []input
+	file    *file // Nil unless the column was read from one.
+	stacked bool  // Whether Append made it, so that its inputs speak for some rows only.
 }
 
 // An input is a column as a formula found it.
 type input struct {
 	*origin
-	levels []string
+	vocabulary
 }
 
 // A dialect holds what was stated about a file as a whole.
@@ -112,7 +119,8 @@ func (c *Column) Sources() (names []string) {
 		if seen[o] {
 			return
 		}
-		if seen[o] = true; o.Formula == "" && !slices.Contains(names, o.Name) {
+		seen[o] = true
+		if o.Formula == "" && !slices.Contains(names, o.Name) {
 			names = append(names, o.Name)
 		}
 		for _, in := range o.inputs {
@@ -135,11 +143,29 @@ func (c *Column) history() *origin {
 		if style, _, _ := cells.StandardiseDate(levels, ""); slices.Equal(levels, c.labels.levels) {
 			read.Dates = style
 		}
-		if read.Verbatim = slices.ContainsFunc(levels, isMissing); read.Dates == "" {
+		read.Verbatim = slices.ContainsFunc(levels, isMissing)
+		if read.Dates == "" {
 			read.Labels = c.valueLabels
 		}
 	}
 	return &origin{step: step{Name: c.name, reading: read}}
+}
+
+// amended returns the column with a changed copy of its origin.
+func (c *Column) amended(amend func(*origin)) *Column {
+	out, o := *c, *c.history()
+	amend(&o)
+	out.origin = &o
+	return &out
+}
+
+// detached returns a column that leaves its table, so that a recipe looks for it
+// under its present name, and not for what it was made from.
+func (c *Column) detached() *Column { return c.amended(func(o *origin) { o.detach(c.name) }) }
+
+func (o *origin) detach(name string) {
+	o.Identity = o.identity()
+	o.Name, o.Formula, o.Inputs, o.inputs = name, "", nil, nil
 }
 
 // after returns c as the result of a change to old.

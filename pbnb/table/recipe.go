@@ -26,16 +26,24 @@ type plan struct {
 	// Reused lists the names that stood for another column in the file. A new
 	// file's column of such a name cannot stand in for the finished one.
 	Reused []string `json:"reused,omitempty"`
+	// Meanings holds those of its names that stood for several columns in turn. Format 3 adds it.
+	Meanings meanings `json:"meanings,omitempty"`
 }
 
 // Recipe returns how the named columns were made. Which rows were kept, and how
-// tables were joined or summarised, is no part of it.
+// tables were joined or summarised, is no part of it, but it knows the columns that
+// came from there.
 func (t *Table) Recipe(names ...string) (Recipe, error) {
 	columns, err := t.named("Recipe", names)
 	if err != nil {
 		return Recipe{}, err
 	}
-	p := &plan{}
+	p := &plan{Meanings: meanings{}}
+	remember := func(name string) {
+		if all := t.meanings.of(name); len(all) > 1 {
+			p.Meanings[strings.ToLower(name)] = all
+		}
+	}
 	raw := map[string]bool{}
 	if f := t.file(); f != nil {
 		p.File = f.dialect
@@ -49,13 +57,16 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 		o := in.origin
 		if _, ok := places[o]; !ok {
 			s := o.step
-			s.Inputs, s.Levels = slices.Clone(s.Inputs), in.levels
+			s.Inputs, s.Identity = slices.Clone(s.Inputs), o.identity()
+			s.Levels, s.Closed = in.levels, in.closed
 			for k, input := range o.inputs {
 				s.Inputs[k] = add(s.Inputs[k].Name, input)
 			}
 			raw[s.Name] = raw[s.Name] || s.Formula == ""
 			places[o], p.Steps = len(p.Steps), append(p.Steps, s)
 		}
+		remember(name)
+		remember(o.Name)
 		if raw[name] && (o.Formula != "" || o.Name != name) && !slices.Contains(p.Reused, name) {
 			p.Reused = append(p.Reused, name)
 		}
@@ -65,8 +76,10 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 	for _, c := range columns {
 		if !added[c] {
 			added[c] = true
+			words := c.vocabulary()
 			u := add(c.name, input{origin: c.history()})
-			p.Columns, p.Steps[u.Step].Levels = append(p.Columns, u), c.usualLevels()
+			p.Columns = append(p.Columns, u)
+			p.Steps[u.Step].Levels, p.Steps[u.Step].Closed = words.levels, words.closed
 		}
 	}
 	return Recipe{p}, nil
@@ -197,7 +210,8 @@ func (p *plan) readLike(stated settings, data string, read func(settings) (*Tabl
 	needed, most := p.rawNames(), 0
 	for _, s := range attempts {
 		t, err := read(s)
-		if failure = cmp.Or(failure, err); err != nil {
+		if err != nil {
+			failure = cmp.Or(failure, err)
 			continue
 		}
 		if s.sheet != stated.sheet && t.file().workbook {

@@ -1,11 +1,9 @@
 package table
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -16,9 +14,11 @@ import (
 // computed. Levels get their former spelling. The rows, and all other columns,
 // stay as they are. Given names, it makes only those of its columns.
 //
-// No step is taken twice. A column that Go code has given or derived under the
-// name of a finished column is taken as finished, so Apply leaves alone both its
-// own result and the table that the recipe came from.
+// No step is taken twice, and none is skipped. A table that has had some of the steps gets
+// the rest, so Apply leaves alone both its own result and the table that the recipe came
+// from. Any other column that Go code has given or derived under the name of a finished
+// column is taken as finished. It is an error if a column could be of either stage, or if
+// many rows hold none of a category's usual levels. [Table.AsFinished] overrides both.
 func (r Recipe) Apply(t *Table, names ...string) (*Table, error) {
 	if r.plan == nil {
 		return t, nil
@@ -37,23 +37,33 @@ func (r Recipe) Apply(t *Table, names ...string) (*Table, error) {
 			return nil, err
 		}
 		// The new table keeps its own letter case, and its own missing codes.
-		if have, err := t.Column(u.Name); err == nil && (have.name == u.Name || !slices.ContainsFunc(p.Columns, func(u use) bool { return u.Name == have.name })) {
-			if c = c.renamed(have.name); have.history().Name == c.origin.Name && have.history().Formula == c.origin.Formula {
-				c = c.changed(slices.DeleteFunc(slices.Clone(have.history().Then), func(own change) bool { return own.Category }))
+		s := &p.Steps[u.Step]
+		have, err := t.Column(u.Name)
+		switch {
+		case err != nil:
+		case have.name == u.Name || !slices.ContainsFunc(p.Columns, func(u use) bool { return u.Name == have.name }):
+			c = c.renamed(have.name)
+			own := have.history()
+			if own.Name == c.origin.Name && own.Formula == c.origin.Formula && !p.Meanings.confuses(u.Name, own.identity(), s.Identity) {
+				c = c.changed(slices.DeleteFunc(slices.Clone(own.Then), func(made change) bool { return made.Category }))
 			}
-		} else if s := p.Steps[u.Step]; err == nil && s.Formula == "" && s.Name == u.Name {
-			return nil, fmt.Errorf("columns %q and %q are both needed, and the table has only %[2]q: add the other", u.Name, have.name)
+		case s.Formula == "" && s.Name == u.Name:
+			return nil, errBothNeeded(u.Name, have.name, have.name)
 		}
 		if other, ok := taken[c.name]; ok {
-			return nil, fmt.Errorf("columns %q and %q are both needed, and the table has only %q: add the other", other, u.Name, c.name)
+			return nil, errBothNeeded(other, u.Name, c.name)
 		}
 		columns[j], taken[c.name] = c, u.Name
 	}
-	out, err := t.With(columns...)
+	out, err := t.put(columns...)
 	if f := t.file(); err == nil && f != nil && f.blankRows && !p.File.Sections {
-		out.warnings = slices.Concat(out.warnings, lacking(out.warnings, []string{"Blank rows were skipped. If they are cases, read the file with table.Like, which keeps their places."}))
+		out.warnings = union(out.warnings, []string{"Blank rows were skipped. If they are cases, read the file with table.Like, which keeps their places."})
 	}
 	return out, err
+}
+
+func errBothNeeded(one, other, found string) error {
+	return fmt.Errorf("columns %q and %q are both needed, and the table has only %q: add the other", one, other, found)
 }
 
 // chosen returns the columns that the names stand for, or all if there are none.
@@ -82,6 +92,8 @@ type replay struct {
 	made    map[use]made
 	fresh   map[use]bool
 	derived map[[2]string]bool // The names and formulas of the derived steps.
+
+	identities map[identity]*Column // The table's columns, once one is sought there.
 }
 
 type made struct {
@@ -92,29 +104,40 @@ type made struct {
 func (p *replay) column(u use) (*Column, error) {
 	m, ok := p.made[u]
 	if !ok {
-		s := &p.Steps[u.Step]
-		if m.Column, m.err = p.find(u, s); m.err == nil {
-			m.Column = m.changed(s.Then).respelt(s.Levels).renamed(u.Name)
+		m.Column, m.err = p.find(u, &p.Steps[u.Step])
+		if m.err == nil {
+			m.Column = m.renamed(u.Name)
 		}
 		p.made[u] = m
 	}
 	return m.Column, m.err
 }
 
-// find returns a step's column before any change: the one that the user has
-// prepared, or else one made from the raw columns, or else a finished one in the file.
+// find returns a step's column: the one that the user has prepared, or else one
+// made from the raw columns, or else a finished one in the file.
 func (p *replay) find(u use, s *step) (*Column, error) {
+	if c, ok := p.table.exactly(u.Name); ok && c.finished && slices.Contains(p.Columns, u) {
+		return s.accept(c)
+	}
 	have, absent := p.stage(u.Name, s)
 	if absent == nil && !have.isRaw() && (s.Formula == "" || !p.isFresh(u)) {
-		return s.reread(have)
+		return s.accept(have)
 	}
 	var lack error
 	if s.Formula == "" {
 		var raw *Column
-		if raw, lack = p.stage(s.Name, s); lack == nil {
-			return s.reread(raw)
+		raw, lack = p.stage(s.Name, s)
+		if lack == nil && !errors.Is(absent, errUnclear) {
+			return s.accept(raw)
 		}
-	} else {
+	}
+	if moved := p.elsewhere(s); moved != nil && absent != nil {
+		return s.accept(moved)
+	}
+	if errors.Is(absent, errUnclear) {
+		return nil, absent
+	}
+	if s.Formula != "" {
 		columns := make([]*Column, len(s.Inputs))
 		for k := 0; k < len(columns) && lack == nil; k++ {
 			columns[k], lack = p.column(s.Inputs[k])
@@ -125,7 +148,7 @@ func (p *replay) find(u use, s *step) (*Column, error) {
 	}
 	switch {
 	case absent == nil && !slices.Contains(p.Reused, u.Name):
-		return s.reread(have)
+		return s.accept(have)
 	case s.Formula != "":
 		return nil, fmt.Errorf("column %q is derived as %.200q: %.1000w", u.Name, s.Formula, lack)
 	case s.Name != u.Name:
@@ -134,14 +157,65 @@ func (p *replay) find(u use, s *step) (*Column, error) {
 	return nil, lack
 }
 
+// errUnclear is for a column from Go, whose values show nothing of the steps behind them.
+var errUnclear = errors.New("it was given in Go, and so was one that the fit replaced")
+
+const prepareAlike = "prepare the table as for the fit, or declare the column finished with AsFinished, in Go"
+
 // stage returns the table's column of a name, unless that is the result of
-// another step, as when x has already been replaced by log(x).
+// another step, as when x has already been replaced by log(x), or has yet to be.
 func (p *replay) stage(name string, s *step) (*Column, error) {
 	c, err := p.table.Column(name)
-	if err == nil && c.origin != nil && c.origin.Formula != s.Formula && p.derived[[2]string{c.origin.Name, c.origin.Formula}] {
-		return nil, fmt.Errorf("column %q has already been replaced by %.200q: give the table as it was read", name, c.origin.Formula)
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	if o := c.origin; o != nil && o.Formula != s.Formula && p.derived[[2]string{o.Name, o.Formula}] {
+		return nil, fmt.Errorf("column %q has already been replaced by %.200q: give the table as it was read", name, o.Formula)
+	}
+	switch id := c.identity(); {
+	case !p.Meanings.confuses(name, id, s.Identity):
+		return c, nil
+	case c.name != name && slices.Contains(p.Meanings.of(name), id):
+		return nil, errBothNeeded(name, c.name, c.name)
+	case id.How == fromGo:
+		return nil, fmt.Errorf("column %q may not be finished, since %w: %s", name, errUnclear, prepareAlike)
+	}
+	return nil, fmt.Errorf("the fit had several columns named %q in turn, and this is not the one that is needed: %s", name, prepareAlike)
+}
+
+// elsewhere returns the column that a step made, under whatever name it now has, or nil.
+func (p *replay) elsewhere(s *step) *Column {
+	if p.identities == nil {
+		p.identities = map[identity]*Column{}
+		for _, c := range slices.Backward(p.table.orEmpty().columns) {
+			p.identities[c.identity()] = c
+		}
+	}
+	return p.identities[s.Identity]
+}
+
+// accept returns one of the table's columns as the result of the step.
+func (s *step) accept(have *Column) (*Column, error) {
+	c, err := s.reread(have)
+	if err != nil {
+		return nil, err
+	}
+	c = s.finish(c)
+	if c == have {
+		return c, s.checkLevels(c)
+	}
+	out := *c
+	out.inherited, out.finished, out.unfiltered = have.inherited, have.finished, have.unfiltered
+	return &out, s.checkLevels(&out)
+}
+
+// finish gives a column the step's changes, spellings and identity.
+func (s *step) finish(c *Column) *Column {
+	c = c.changed(s.Then)
+	if s.Identity == (identity{}) {
+		return c.respelt(s.Levels, spellingKey)
+	}
+	return s.matchTruth(c).respelt(s.Levels, levelKey).identified(s.Identity)
 }
 
 // isRaw reports whether the column is one of a file, under its name there.
@@ -155,9 +229,14 @@ func (p *replay) isFresh(u use) bool {
 	fresh, ok := p.fresh[u]
 	if !ok {
 		s := p.Steps[u.Step]
-		c, err := p.table.Column(u.Name)
-		fresh = err == nil && c.origin != nil && c.origin.Formula == s.Formula && (s.Formula != "" || c.cells.kept() && c.origin.Name == s.Name) &&
-			!slices.ContainsFunc(s.Inputs, func(input use) bool { return !p.isFresh(input) })
+		c, err := p.stage(u.Name, &s)
+		switch {
+		case err != nil || c.origin == nil || c.origin.Formula != s.Formula:
+		case s.Formula == "":
+			fresh = c.cells.kept() && c.origin.Name == s.Name
+		default:
+			fresh = !c.origin.stacked && !slices.ContainsFunc(s.Inputs, func(input use) bool { return !p.isFresh(input) })
+		}
 		p.fresh[u] = fresh
 	}
 	return fresh
@@ -175,14 +254,7 @@ func (s *step) derive(columns []*Column, rows int) (*Column, error) {
 	if s.Kind == Category { // Its categories may all be missing here.
 		c = c.asCategory()
 	}
-	for _, input := range columns {
-		for _, w := range input.warnings {
-			if input.name == s.Name { // It is about to be replaced.
-				c.remark("", w)
-			}
-		}
-	}
-	return c, nil
+	return s.finish(c), nil
 }
 
 // changed returns the column after those changes that it has not had.
@@ -197,72 +269,4 @@ func (c *Column) changed(changes []change) *Column {
 		}
 	}
 	return c
-}
-
-// agrees reports whether a column's cells were read in the step's way and left no
-// doubt, so that reading them again would give the same.
-func (s *step) agrees(c *Column) bool {
-	plain := func(r *reading) bool { return !r.Strays && r.Dates == "" && r.Labels == nil }
-	o := c.origin
-	return o != nil && o.file != nil && o.Then == nil && c.warnings == nil && c.valueLabels == nil && plain(&o.reading) && plain(&s.reading) &&
-		o.Kind == s.Kind && o.Unit == s.Unit && o.Verbatim == s.Verbatim && slices.Equal(o.Missing, s.Missing) &&
-		(o.Decimal == 0 || o.Decimal == s.Decimal && o.file.shown&^s.Decimal == 0)
-}
-
-// reread reads a column's cells in the step's way. Values that came with their
-// type stay, but for missing codes and labels.
-func (s *step) reread(c *Column) (*Column, error) {
-	if s.agrees(c) {
-		return c, nil
-	}
-	o, names, cells := c.history(), c.valueLabels, c.cells
-	if !cells.kept() && o.file != nil && c.kind == Category && names == nil && len(o.Then) == 0 {
-		cells = c.spelling()
-	}
-	if cells.kept() && o.file != nil {
-		var d draft
-		r := &reader{settings: settings{missing: o.Missing, decimal: o.file.decimal, dates: o.file.dates}, file: o.file}
-		d.fill(r, o.Name, c.Len(), cells.all(), &s.reading)
-		mark := d.ownMark()
-		if mark == 0 && d.numeric() && d.ambiguous >= 0 {
-			var err error
-			if mark, err = d.borrowMark(o.file.shown); err != nil && o.Decimal == 0 {
-				return nil, err
-			} else if err != nil {
-				mark = o.Decimal
-			}
-		}
-		c = d.column(mark)
-	}
-	if s.Kind == Category && c.valueLabels == nil && (names != nil || s.Labels != nil) {
-		c = c.labelled(names, s.Labels)
-	}
-	return c.changed([]change{{Missing: lacking(c.declared, s.Missing)}}), nil
-}
-
-// labelled returns categories, with each code replaced by its label. With labels
-// of its own the column holds codes. Otherwise it may hold codes or labels.
-func (c *Column) labelled(own, usual map[int]string) *Column {
-	names, known := own, map[string]bool{}
-	if own == nil {
-		names = usual
-		for _, name := range usual {
-			known[name] = true
-		}
-	}
-	l := labels{c.Levels(), slices.Clone(c.coded().codes)}
-	for i, level := range l.levels {
-		if v, err := strconv.ParseFloat(level, 64); err == nil && v == math.Trunc(v) && math.Abs(v) < 1<<53 && !known[level] {
-			l.levels[i] = cmp.Or(names[int(v)], level)
-		}
-		if slices.Contains(c.declared, l.levels[i]) {
-			l.levels[i] = ""
-		}
-	}
-	out := categoryColumn(c.name, l)
-	out.valueLabels, out.declared, out.origin = names, c.declared, c.origin
-	if own != nil {
-		out.cells = c.cells
-	}
-	return out
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -63,11 +64,12 @@ func (t *Table) Sampled(s Sampling) (*Table, error) {
 		}
 	}
 	for _, column := range s.columns() {
-		if c, err := t.Column(*column); *column != "" {
-			if check(err == nil, "%w", err); err == nil {
-				*column = c.name
-			}
+		if *column == "" {
+			continue
 		}
+		c, err := t.Column(*column)
+		check(err == nil, "%w", err)
+		*column = cmp.Or(c.Name(), *column)
 	}
 	check(s.MaxWeight >= 0 && !math.IsInf(s.MaxWeight, 1), "MaxWeight is %g: want a finite, positive weight", s.MaxWeight)
 	check(s.MaxWeight == 0 || s.Weights != "", "MaxWeight is given, and no column of Weights")
@@ -78,19 +80,10 @@ func (t *Table) Sampled(s Sampling) (*Table, error) {
 	if errs != nil {
 		return nil, errors.Join(errs...)
 	}
-	history := Table{notes: t.Notes(), warnings: t.orEmpty().warnings, sampling: s}
-	return history.with(t.Columns())
+	past := t.past()
+	past.sampling = s
+	return past.with(t.Columns())
 }
 
 // Sampling returns what was stated by [Table.Sampled].
 func (t *Table) Sampling() Sampling { return t.orEmpty().sampling }
-
-// filtered returns some rows, which may not share the whole table's prevalence.
-func (t *Table) filtered(rows []int) (*Table, error) {
-	out, err := t.Rows(rows)
-	if err == nil && out.sampling.Prevalence > 0 && out.Len() < t.Len() {
-		const doubt = "The rows were filtered after their Prevalence was stated. Make sure that it is the prevalence among cases like those that are left."
-		out.warnings = append(lacking([]string{doubt}, out.warnings), doubt)
-	}
-	return out, err
-}

@@ -35,14 +35,25 @@ type Table struct {
 	notes    []string
 	warnings []string
 	sampling Sampling
+	meanings meanings
 
 	hashOnce sync.Once
 	hash     string
 }
 
 // New returns a table of the columns. Infinite numbers are refused.
-func New(columns ...*Column) (*Table, error) {
-	t := &Table{columns: slices.Clone(columns), index: make(map[string]int, len(columns))}
+func New(columns ...*Column) (*Table, error) { return emptyTable.with(columns) }
+
+// past returns a table with the history of t and no columns, which the caller may change.
+func (t *Table) past() *Table {
+	t = t.orEmpty()
+	return &Table{notes: t.notes, warnings: t.warnings, sampling: t.sampling, meanings: t.meanings}
+}
+
+// with returns a table of other columns that keeps the history of t.
+func (t *Table) with(columns []*Column) (*Table, error) {
+	t = t.past()
+	t.columns, t.index = slices.Clone(columns), make(map[string]int, len(columns))
 	for j, c := range columns {
 		if c == nil || c.name == "" {
 			return nil, fmt.Errorf("table.New: column %d is nil or has no name: make it with table.Numbers or table.Categories", j+1)
@@ -61,6 +72,7 @@ func New(columns ...*Column) (*Table, error) {
 			return nil, fmt.Errorf("row %d, column %q: the value is %g; use a finite number, or NaN for a missing one", i+1, c.name, c.numbers[i])
 		}
 	}
+	t.meanings = t.meanings.including(columns)
 	return t, nil
 }
 
@@ -91,8 +103,8 @@ func (t *Table) Columns() []*Column { return slices.Clone(t.orEmpty().columns) }
 // Column returns the column with this name. Failing that, letter case, padding
 // and the way that accents are encoded do not count, if just one column fits.
 func (t *Table) Column(name string) (*Column, error) {
-	if j, ok := t.orEmpty().index[name]; ok {
-		return t.columns[j], nil
+	if c, ok := t.exactly(name); ok {
+		return c, nil
 	}
 	var found []*Column
 	wanted := cleanName(name)
@@ -107,31 +119,18 @@ func (t *Table) Column(name string) (*Column, error) {
 	return nil, fmt.Errorf("no column is named %q; %s", name, setting.Hint(name, t.Names()))
 }
 
+// exactly returns the column whose name is spelt just so.
+func (t *Table) exactly(name string) (*Column, bool) {
+	j, ok := t.orEmpty().index[name]
+	if !ok {
+		return nil, false
+	}
+	return t.columns[j], true
+}
+
 // Notes says how the table's file was read: its format, and any lines that
 // were not data.
 func (t *Table) Notes() []string { return slices.Clone(t.orEmpty().notes) }
-
-// Warnings lists what the reader doubts, each with advice. A fit repeats them.
-// Those about a column go when it is dropped.
-func (t *Table) Warnings() []string {
-	warnings := slices.Clone(t.orEmpty().warnings)
-	for _, c := range t.orEmpty().columns {
-		for _, w := range c.warnings {
-			warnings = append(warnings, fmt.Sprintf("Column %q %s", c.name, w))
-		}
-	}
-	return warnings
-}
-
-// with returns a table of other columns that keeps the history of t.
-func (t *Table) with(columns []*Column) (*Table, error) {
-	out, err := New(columns...)
-	if err != nil {
-		return nil, err
-	}
-	out.notes, out.warnings, out.sampling = t.orEmpty().notes, t.orEmpty().warnings, t.Sampling()
-	return out, nil
-}
 
 // Rows returns the given rows, counted from 0, in the given order. A row may
 // be given more than once.
@@ -156,7 +155,8 @@ func (t *Table) Fingerprint() string {
 		h := sha256.New()
 		var buf []byte
 		word := func(v uint64) {
-			if buf = binary.LittleEndian.AppendUint64(buf, v); len(buf) >= 1<<15 {
+			buf = binary.LittleEndian.AppendUint64(buf, v)
+			if len(buf) >= 1<<15 {
 				h.Write(buf)
 				buf = buf[:0]
 			}
