@@ -53,6 +53,25 @@ func wedgeFit(t *testing.T) *pbnb.Fit {
 	return wedgeResult
 }
 
+// A grid's cases are made up in Go, and repeat one value, which may be a rare level.
+func TestBoundaryTakesItsCasesAsFinished(t *testing.T) {
+	offices := append(slices.Repeat([]string{"north", "south", "south"}, 33), "rare")
+	data, err := wedge(t, 100).With(table.Categories("office", offices))
+	if err == nil {
+		data, err = data.Derive("u", "2 * u")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	fit, err := pbnb.ML(wedgeUtility).Ridge(1).Fit(t.Context(), data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := Boundary(fit, "u", "v").Holding("office", "rare").Err(); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestBoundaryLiesWhereTheTruthDoes(t *testing.T) {
 	base := Boundary(wedgeFit(t), "u", "v")
 	for w, f := range map[float64]BoundaryFigure{0.5: base.Holding("w", 0.5), 0.1: base.Holding("w", 0.1)} {

@@ -230,6 +230,9 @@ func (s slice) onGrid(shares surface, across, up int) (chart.Heat, error) {
 	}
 	cases, err := table.New(columns...)
 	if err == nil {
+		cases, err = cases.AsFinished(cases.Names()...)
+	}
+	if err == nil {
 		g.Z, err = shares(cases)
 	}
 	return g, err
