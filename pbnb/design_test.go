@@ -287,7 +287,7 @@ func TestDesignsSurviveSavingAndTheCache(t *testing.T) {
 func TestRowsOfOneClusterAreNoCopies(t *testing.T) {
 	s := table.Sampling{Clusters: "customer", MaxCluster: 8}
 	data := must(panel(300, 6).Drop("month"))
-	twice := must(data.Append(must(data.Derive("customer", "customer + 300"))))
+	twice := must(data.Append(must(data.With(table.Numbers("customer", must(data.Eval("customer + 300")))))))
 	for rigorous, rows := range map[bool]*table.Table{true: must(data.Drop("x")), false: twice} {
 		if c := fitTo(t, pbnb.ML(winOrLose).Holdout(halved), must(rows.Sampled(s))).Headlines()[0]; c.Rigorous() != rigorous {
 			t.Errorf("%d rows: %s", rows.Len(), c)
