@@ -70,7 +70,7 @@ type compiler struct {
 
 var (
 	errUnsupported = errors.New("only numbers, columns, + - * / ^, comparisons, and, or, not, in, ?: and ?? can be used")
-	errDeep        = fmt.Errorf("it nests more than %d operations: derive a column for a part of it", MaxDepth)
+	errDeep        = fmt.Errorf("it nests more than %d operations: derive a column for a part of it", maxDepth)
 )
 
 func constant(v float64) term { return func(int) float64 { return v } }
@@ -87,7 +87,7 @@ func (c *compiler) column(n ast.Node) (int, bool) {
 
 func (c *compiler) number(n ast.Node, depth int) (term, error) {
 	depth++
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, errDeep
 	}
 	if i, ok := c.column(n); ok {

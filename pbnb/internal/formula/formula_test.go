@@ -96,7 +96,7 @@ func TestMistakes(t *testing.T) {
 		"x in y":              "needs a column and a list",
 		"1 < (1 < x < 2) < 3": "middle",
 
-		strings.Repeat("-", MaxDepth+1) + "1":                         "nests",
+		strings.Repeat("-", maxDepth+1) + "1":                         "nests",
 		strings.Repeat("1", maxLength+1):                              "limit",
 		strings.Repeat("1<(", 100) + "x" + strings.Repeat(")<3", 100): "middle",
 	} {

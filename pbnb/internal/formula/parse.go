@@ -27,7 +27,7 @@ import (
 // Limits on a formula.
 const (
 	maxLength = 16384 // Bytes of source.
-	MaxDepth  = 500   // Operations nested in one another. A sum of k terms has depth k.
+	maxDepth  = 500   // Operations nested in one another. A sum of k terms has depth k.
 )
 
 // An Edition says by which rules a formula is read. It is saved with the formula.

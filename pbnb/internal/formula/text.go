@@ -43,7 +43,7 @@ func (c *compiler) isText(n ast.Node) bool {
 // text compiles a quoted text, a column of any kind, or a choice between those.
 func (c *compiler) text(n ast.Node, depth int) (func(row int) string, error) {
 	depth++
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, errDeep
 	}
 	if i, ok := c.column(n); ok {
