@@ -137,14 +137,19 @@ func (c *chain) draw(rng *rand.Rand, have []string) chainLink {
 		func(on map[string]bool) { on[to] = on[x] || on[z] && strings.HasPrefix(formula, z+" - ") })
 }
 
+func chainCalls(links []chainLink, names ...string) bool {
+	return slices.ContainsFunc(links, func(l chainLink) bool { return slices.Contains(names, strings.Fields(l.text)[0]) })
+}
+
+// isWithinReach reports whether the rest of the steps are of the kinds that a recipe holds.
+func (c *chain) isWithinReach(steps int) bool {
+	return !chainCalls(c.links[steps:], "With", "Join", "Summarise")
+}
+
 // mustDecide reports whether a rule knows enough to take the rest of the steps. It cannot
-// bring other tables, nor tell the stage of a column from Go.
+// tell the stage of a column from Go, nor follow appended tables that were made differently.
 func (c *chain) mustDecide(steps int) bool {
-	has := func(links []chainLink, calls ...string) bool {
-		return slices.ContainsFunc(links, func(l chainLink) bool { return slices.Contains(calls, strings.Fields(l.text)[0]) })
-	}
-	rest := c.links[steps:]
-	return len(rest) == 0 || !c.inGo && !has(c.links, "With") && !has(rest, "Join", "Summarise", "Append")
+	return steps == len(c.links) || c.isWithinReach(steps) && !c.inGo && !chainCalls(c.links, "With") && !chainCalls(c.links[steps:], "Append")
 }
 
 func (c *chain) String() string {
@@ -212,9 +217,10 @@ func TestRowsFromAnyStepOfAChainGetTheFitsDecisionsOrAnError(t *testing.T) {
 			if err != nil && c.mustDecide(steps) {
 				t.Errorf("seed %d: rows after %d steps are refused for no reason: %v; %s", seed, steps, err, c)
 			}
-			tables++
+			if c.isWithinReach(steps) && steps < len(c.links) {
+				tables, refused = tables+1, refused+oneIf(err != nil)
+			}
 			if err != nil {
-				refused++
 				continue
 			}
 			again := must(chainDecisions(rule, must(rule.Recipe().Apply(rows, rule.Columns()...))))
@@ -226,10 +232,9 @@ func TestRowsFromAnyStepOfAChainGetTheFitsDecisionsOrAnError(t *testing.T) {
 			}
 		}
 	}
-	if refused > tables/2 {
-		t.Errorf("%d of %d tables were refused", refused, tables)
+	if tables < 200 || refused > tables/4 {
+		t.Errorf("%d of %d unfinished tables within a recipe's reach were refused", refused, tables)
 	}
-	t.Logf("%d of %d tables were refused", refused, tables)
 }
 
 // withoutHistory returns a table's values, without their history.

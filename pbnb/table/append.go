@@ -137,7 +137,7 @@ func (a *appender) stack(parts []part) (*Column, error) {
 	}
 
 	c := a.fill(like, filled)
-	if slices.ContainsFunc(filled, func(p part) bool { return len(p.declared) < len(c.declared) }) {
+	if slices.ContainsFunc(filled, func(p part) bool { return len(lacking(p.declared, c.declared)) > 0 }) {
 		c = c.without(c.declared)
 	}
 	if alike := c.withOneSpellingOfTruth(); alike != c {
