@@ -70,7 +70,7 @@ type compiler struct {
 
 var (
 	errUnsupported = errors.New("only numbers, columns, + - * / ^, comparisons, and, or, not, in, ?: and ?? can be used")
-	errDeep        = fmt.Errorf("it nests more than %d operations: derive a column for a part of it", MaxDepth)
+	errDeep        = fmt.Errorf("it nests more than %d operations: derive a column for a part of it", maxDepth)
 )
 
 func constant(v float64) term { return func(int) float64 { return v } }
@@ -86,7 +86,8 @@ func (c *compiler) column(n ast.Node) (int, bool) {
 }
 
 func (c *compiler) number(n ast.Node, depth int) (term, error) {
-	if depth++; depth > MaxDepth {
+	depth++
+	if depth > maxDepth {
 		return nil, errDeep
 	}
 	if i, ok := c.column(n); ok {
@@ -237,7 +238,8 @@ func shares(chain, operand ast.Node) bool {
 		if !ok {
 			return false
 		}
-		if chain = b.Right; chain == operand {
+		chain = b.Right
+		if chain == operand {
 			return true
 		}
 	}

@@ -96,8 +96,8 @@ func TestMistakes(t *testing.T) {
 		"x in y":              "needs a column and a list",
 		"1 < (1 < x < 2) < 3": "middle",
 
-		strings.Repeat("-", MaxDepth+1) + "1":                         "nests",
-		strings.Repeat("1", MaxLength+1):                              "limit",
+		strings.Repeat("-", maxDepth+1) + "1":                         "nests",
+		strings.Repeat("1", maxLength+1):                              "limit",
 		strings.Repeat("1<(", 100) + "x" + strings.Repeat(")<3", 100): "middle",
 	} {
 		if _, err := evalRow(src); err == nil || !strings.Contains(err.Error(), want) {
