@@ -21,22 +21,24 @@ import (
 
 var addRules = flag.Bool("add-rules", false, "save the kinds of rule that testdata lacks")
 
-// The files in testdata/format1 and format2 stand for rules that users have saved.
+// The files in testdata/format1, format2 and format3 stand for rules that users have saved.
 // They are never rewritten: each must keep opening whole, and deciding as it did on
 // rows.csv, or on its own .csv file, whose decisions its .sha256 file digests.
 func TestEveryFormatKeepsOpening(t *testing.T) {
 	// A kind with a learner can be added, in the newest format.
 	kinds := map[string]Learner{
-		"format2/cautious": Gibbs(insuring.Cautious("refuse")).Particles(4).Lambda(20).Holdout(Random(0.5)),
-		"format2/caveats":  ML(insuring.MaxRegret(largestPolicyRegret(t))).Holdout(Last(0.3)),
-		"format2/recipe":   ML(lendingAmounts),
-		"format2/reasons":  ML(insuring),
-		"format2/budget":   Gibbs(insuring.Budget(0.4)).Particles(4).Holdout(Random(0.5)),
-		"format2/trial":    ML(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(-10)).Holdout(Random(0.5)),
-		"format2/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20),
+		"format3/cautious": Gibbs(insuring.Cautious("refuse")).Particles(4).Lambda(20).Holdout(Random(0.5)),
+		"format3/caveats":  ML(insuring.MaxRegret(largestPolicyRegret(t))).Holdout(Last(0.3)),
+		"format3/recipe":   ML(lendingAmounts),
+		"format3/budget":   Gibbs(insuring.Budget(0.4)).Particles(4).Holdout(Random(0.5)),
+		"format3/trial":    ML(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(-10)).Holdout(Random(0.5)),
+		"format3/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20),
 	}
 	for _, name := range strings.Fields("blind cloud constant full gaussian guided linear mu occam ordered pb-gp recursive trees") {
 		kinds["format1/"+name] = nil
+	}
+	for _, name := range strings.Fields("boosted budget cautious caveats reasons recipe trial") {
+		kinds["format2/"+name] = nil
 	}
 	text, err := os.ReadFile("testdata/format1/rows.csv")
 	if err != nil {
@@ -61,7 +63,7 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		path := filepath.Join("testdata", name+".rule")
 		if _, err := os.Stat(path); *addRules && learner != nil && errors.Is(err, fs.ErrNotExist) {
 			var fit *Fit
-			if name == "format2/recipe" {
+			if name == "format3/recipe" {
 				fit = fitRawForm(t, learner, path+".csv")
 			} else {
 				fit = fitPolicies(t, learner)
@@ -92,6 +94,9 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 
 // inNewestFormat returns what the content of a fixture must be once it is open.
 func inNewestFormat(name string, content map[string]any) map[string]any {
+	if strings.HasPrefix(name, "format3/") {
+		return content
+	}
 	policy := map[string]any{}
 	for _, key := range []string{"blind", "guard"} {
 		if value, ok := content[key]; ok {
