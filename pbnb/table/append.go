@@ -112,11 +112,22 @@ func (p part) isBlank() bool { return p.missing == p.Len() }
 func (a *appender) stack(parts []part) (*Column, error) {
 	// A part with no values is of either kind, and no way of reading it matters.
 	filled := slices.DeleteFunc(slices.Clone(parts), part.isBlank)
+	blank := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !p.isBlank() })
 	if len(filled) == 0 {
 		filled = parts[:1]
 	}
 	if err := checkVerbatim(parts); err != nil {
 		return nil, err
+	}
+	columns := make([]*Column, len(filled))
+	for k, p := range filled {
+		columns[k] = p.Column
+	}
+	columns = inOneNotation(columns)
+	for k, c := range columns {
+		if c != filled[k].Column {
+			filled[k].Column, filled[k].made = c, c.history()
+		}
 	}
 	o, err := a.reconcile(filled)
 	if err != nil {
@@ -124,11 +135,11 @@ func (a *appender) stack(parts []part) (*Column, error) {
 	}
 	first := filled[0]
 	like := &Column{name: first.name, kind: first.kind, notes: first.notes, origin: o, valueLabels: first.valueLabels}
-	for _, p := range parts {
+	for _, p := range slices.Concat(filled, blank) {
 		like.warnings = append(like.warnings, p.warnings...)
 		like.inherited = append(like.inherited, p.inherited...)
 	}
-	like.warnings, like.inherited = union(like.warnings), union(like.inherited, a.absence(parts))
+	like.warnings, like.inherited = union(like.warnings), union(like.inherited, a.absence(parts), mergedAcross(columns))
 	for _, p := range filled {
 		like.declared = append(like.declared, lacking(like.declared, p.declared)...)
 		if !maps.Equal(p.valueLabels, first.valueLabels) {

@@ -99,6 +99,36 @@ func TestAppendReconciles(t *testing.T) {
 	}
 }
 
+func TestNotationIsToldFromAllTables(t *testing.T) {
+	file := func(cells string) *table.Table {
+		return must(parse(t, "x;y\n"+strings.ReplaceAll(cells, " ", ";1\n")+";1\n").Select("x"))
+	}
+	for name, c := range map[string]struct{ one, other, want, warning string }{
+		"months":             {"2024.1 2024.9", "2024.10", "x:2024-01|2024-09|2024-10", ""},
+		"padded months":      {"2024.01 2024.09", "2024.10", "x=2024.01|2024.09|2024.1", ""},
+		"keys":               {"1.1 1.10", "2.10 2.3", "x:1.1|1.10|2.10|2.3", "read as categories"},
+		"keys, or numbers":   {"1.1 1.2", "1.10 1.11", "x=1.1|1.2|1.1|1.11", "read as the same number"},
+		"two ways to pad":    {"1.1 1.05", "1.10 1.11", "x=1.1|1.05|1.1|1.11", ""},
+		"lists":              {"1 2", "1,3 2,4", "x:1|2|1,3|2,4", "those of lists"},
+		"decimals, no lists": {"1,3 2,4", "3,1 0,5", "x=1.3|2.4|3.1|0.5", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			both := must(file(c.one).Append(file(c.other)))
+			wantShown(t, both, c.want, c.warning)
+			if again := must(saved(both).Apply(both)); show(again) != c.want {
+				t.Errorf("its own recipe gave %s", show(again))
+			}
+		})
+	}
+	wantError(t, second(file("2024.1 2024.25").Append(file("2024.10"))), "is a number in table 1")
+
+	rates := parse(t, "x,rate\n2024.1,5\n2024.2,6\n2024.10,7\n")
+	wantShown(t, must(file("2024.2 2024.1").Join(rates, "x")), "x=2024.2|2024.1; rate=6|5", "")
+	rates = parse(t, "x,rate\n2024.09,5\n2024.10,6\n2024.11,7\n")
+	wantShown(t, must(file("2024.10 2024.11").Join(rates, "x")), "x:2024-10|2024-11; rate=6|7", "")
+	wantWarning(t, must(file("1.10 1.2").Join(parse(t, "x,rate\n1.1,5\n1.2,6\n"), "x")), "read as the same number")
+}
+
 func TestAppendKeepsHowCellsWereSpelt(t *testing.T) {
 	codes := must(parse(t, "x\n01\n").Append(parse(t, "x\n2\n"), parse(t, "x\n1.0\n")))
 	wantShown(t, must(codes.AsCategory("x")), "x:01|2|1.0", "")

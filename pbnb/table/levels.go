@@ -177,6 +177,7 @@ func (s *step) checkLevels(c *Column) error {
 	if slices.ContainsFunc(levels, isKnown) || slices.ContainsFunc(c.unfiltered, isKnown) {
 		return nil
 	}
-	return fmt.Errorf("column %q holds %s, and in its %d rows no level of the fit, which had %s: spell the levels as they were, or fit again",
+	return fmt.Errorf("column %q holds %s, and in its %d rows no level of the fit, which had %s: spell the levels as they were, or fit again. "+
+		"If they really are all new, leave the column out of the fit, or declare it with AsFinished, in Go",
 		c.name, setting.List(levels), c.Len(), setting.List(s.Levels))
 }

@@ -39,13 +39,22 @@ func (d *draft) findNotation() notation {
 		return decimals
 	}
 	// People write 2.2 and 2.20 for the same amount, but then there is also a 2.05 or a 3.00.
-	if short, _ := d.merged(); short != "" && d.allMatch(keyCell) {
+	if short, _ := d.merged(); short != "" && d.allMatch(keyCell) && d.countsPastNine() {
 		return keys
 	}
 	if d.only[comma] > 0 && d.allMatch(listCell) {
 		return d.listNotation()
 	}
 	return decimals
+}
+
+// countsPastNine reports whether some cell ends in a part from 10 to 20. Items are numbered
+// from 1, so keys pass those on their way to 1.70, and heights in metres do not.
+func (d *draft) countsPastNine() bool {
+	return slices.ContainsFunc(d.entries, func(e entry) bool {
+		part := fractionOf(e.text)
+		return e.role == numerical && len(part) == 2 && part >= "10" && part <= "20"
+	})
 }
 
 // allMatch reports whether each cell that is a number matches the pattern.
@@ -58,6 +67,26 @@ func (d *draft) allMatch(pattern *regexp.Regexp) bool {
 func (d *draft) hasDottedMonths() bool {
 	return d.allMatch(dottedMonth) &&
 		slices.ContainsFunc(d.entries, func(e entry) bool { return e.role == numerical && len(e.text) == len("2024.10") })
+}
+
+// lacksOctober reports whether a year of dotted months runs from January past October, and
+// no year has that month. A spreadsheet that took them for numbers has written 2024.1 for both.
+func (d *draft) lacksOctober() bool {
+	early, late := map[string]bool{}, []string{}
+	for _, e := range d.entries {
+		if e.role != numerical {
+			continue
+		}
+		switch year := e.text[:len("2024")]; fractionOf(e.text) {
+		case "1":
+			early[year] = true
+		case "10":
+			return false
+		case "11", "12":
+			late = append(late, year)
+		}
+	}
+	return slices.ContainsFunc(late, func(year string) bool { return early[year] })
 }
 
 // merged returns two cells that differ only by zeros at the end of a fraction, as 1.1
@@ -166,6 +195,11 @@ func (d *draft) notationWarning() string {
 	const advice = "If they are numbers, state the decimal mark with table.Decimal or --decimal. " +
 		"If not, table.Verbatim or --verbatim silences this."
 	switch d.notation {
+	case dottedMonths:
+		if d.lacksOctober() {
+			return "was read as months, and has a January but no October. If a program took them for numbers, " +
+				"it has written 2024.10 as 2024.1: go back to the source, and write months as 2024-10."
+		}
 	case keys:
 		short, long := d.merged()
 		return fmt.Sprintf("was read as categories, because it has both %.40q and %.40q, which would be the same number. %s", short, long, advice)

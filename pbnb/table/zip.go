@@ -19,6 +19,8 @@ var (
 	// A file of such a name may hold a table, or only words about one.
 	textName = regexp.MustCompile(`(?i)(\.(txt|dat|data|asc)(\.gz)?|(^|/)[^./]+)$`)
 	codebook = regexp.MustCompile(`(?i)(code[-_ ]?book|dictionary|meta[-_ ]?data|description|documentation)[^/]*$`)
+	// noTable matches what often comes with data, and is no table.
+	noTable = regexp.MustCompile(`(?i)(^|/)(citation|notes|about|terms|changelog|manifest)(\.[^/]*)?$|\.(jpe?g|png|gif|wav|json|xml|ya?ml|ipynb|bib)$`)
 )
 
 // unzip returns the one table in a zip archive, and its name. A workbook is an
@@ -72,7 +74,9 @@ func likelyTables(files []*zip.File) []*zip.File {
 			others = append(others, f)
 		}
 	}
-	if named == nil && others == nil {
+	// A file such as job_descriptions.csv is the data after all, if no other could be.
+	couldBeData := func(f *zip.File) bool { return !noTable.MatchString(f.Name) }
+	if named == nil && codebooks != nil && !slices.ContainsFunc(others, couldBeData) {
 		return codebooks
 	}
 	if named == nil {
