@@ -230,7 +230,8 @@ func (v view) points() ([]chart.Mark, int, error) {
 		if v.plane() {
 			y = v.slice.dimensions[1].position(row, jitter)
 		}
-		set.X, set.Y = append(set.X, x), append(set.Y, y)
+		set.X = append(set.X, x)
+		set.Y = append(set.Y, y)
 	}
 	for k := range sets {
 		sets[k].Name = v.terms.Column + " = " + v.terms.Outcomes[k]

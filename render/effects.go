@@ -155,7 +155,8 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 		curve.X = append(curve.X, v.Number)
 		curve.Y = append(curve.Y, v.Score)
 		total.Y = append(total.Y, v.Score+v.CutoffScore)
-		band.Low, band.High = append(band.Low, v.Lower), append(band.High, v.Upper)
+		band.Low = append(band.Low, v.Lower)
+		band.High = append(band.High, v.Upper)
 	}
 	band.X, total.X = curve.X, curve.X
 	p.Marks = []chart.Mark{chart.Rule{Color: chart.Grey, Solid: true}, chart.Rug{X: e.Percentiles}}

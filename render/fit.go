@@ -31,7 +31,8 @@ func originOfRule(rule *pbnb.Rule) []origin { return fitOrigin(rule.Provenance()
 
 func fitOrigin(p learn.Provenance, utility pbnb.UtilityBuilder) []origin {
 	p.Learner += " fit"
-	p.Settings = append([]learn.Setting{{Name: "payoffs", Value: strings.ReplaceAll(utility.String(), "\n", "; ")}}, p.Settings...)
+	p.Settings = append([]learn.Setting{{Name: "payoffs", Value: strings.ReplaceAll(utility.String(), "\n", "; ")}},
+		p.Settings...)
 	return originFrom(p)
 }
 
@@ -115,7 +116,8 @@ func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rul
 		t.rows = append(t.rows, append(row[:len(t.header)-1], percentCell(rule.Score.ActionRate)))
 	}
 	if sampling.Prevalence > 0 {
-		t.notes = append(t.notes, fmt.Sprintf("The rows are weighted to a population in which %s is %s in %s.", terms.Column, terms.Outcomes[0], chart.Percent(sampling.Prevalence)))
+		t.notes = append(t.notes, fmt.Sprintf("The rows are weighted to a population in which %s is %s in %s.",
+			terms.Column, terms.Outcomes[0], chart.Percent(sampling.Prevalence)))
 	} else if sampling.Weights != "" {
 		t.notes = append(t.notes, "The rows are weighted by "+sampling.Weights+".")
 	}
@@ -139,7 +141,8 @@ func untitled(t Table) Table {
 func fitSummary(fit *pbnb.Fit) Card {
 	c := Card{title: ruleTitle(fit.Rule), from: originOf(fit)}
 	terms, _ := fit.Utility().Terms()
-	about := fmt.Sprintf("Of %s, %s have %s %s.", count(fit.Data.Rows, "row"), countCell(fit.Data.Positives).text, terms.Column, terms.Outcomes[0])
+	about := fmt.Sprintf("Of %s, %s have %s %s.", count(fit.Data.Rows, "row"), countCell(fit.Data.Positives).text,
+		terms.Column, terms.Outcomes[0])
 	if n := fit.Data.NoChoice; n > 0 {
 		about += fmt.Sprintf(" In %s the payoffs leave no choice.", count(n, "row"))
 	}
@@ -231,7 +234,8 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 	x, err := fit.Explain(fit.Table())
 	ranked := fit.Columns()
 	if err != nil {
-		x, parts = &pbnb.Explanation{}, append(parts, Warning(err.Error()))
+		x = &pbnb.Explanation{}
+		parts = append(parts, Warning(err.Error()))
 	} else {
 		ranked = columnsOf(x.Effects)
 	}

@@ -65,7 +65,8 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 	}
 	ranked := chart.Line{Name: "ranked", Color: chart.Blue}
 	for _, p := range r.Curve {
-		ranked.X, ranked.Y = append(ranked.X, p.ActionRate), append(ranked.Y, p.Payoff)
+		ranked.X = append(ranked.X, p.ActionRate)
+		ranked.Y = append(ranked.Y, p.Payoff)
 	}
 	own := r.Scores.Vote
 	all := r.Scores.Always[0].Payoff

@@ -22,7 +22,8 @@ func Recursion(r *recursive.Result) Figure {
 	line := func(name string, color chart.Color, value func(recursive.Step) float64) chart.Line {
 		l := chart.Line{Name: name, Color: color, Markers: true}
 		for t, s := range r.Steps {
-			l.X, l.Y = append(l.X, float64(t+1)), append(l.Y, value(s))
+			l.X = append(l.X, float64(t+1))
+			l.Y = append(l.Y, value(s))
 		}
 		return l
 	}

@@ -67,7 +67,8 @@ func samplerFigure(classes []section.Class) Figure {
 			lambdas = append(lambdas, step.Lambda)
 			for i, v := range []float64{step.ESS, acceptance, resamplings, step.LogZ} {
 				if !math.IsNaN(v) { // The line joins the other points, where a NaN would break it.
-					lines[i].X, lines[i].Y = append(lines[i].X, step.Lambda), append(lines[i].Y, v)
+					lines[i].X = append(lines[i].X, step.Lambda)
+					lines[i].Y = append(lines[i].Y, v)
 				}
 			}
 		}

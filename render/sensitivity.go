@@ -57,7 +57,8 @@ func Sensitivity(s *pbnb.Sweep) Figure {
 		for _, p := range s.Points {
 			if e := pick(p); e != nil {
 				low, high := e.Interval()
-				line.X, line.Y = append(line.X, p.Value), append(line.Y, e.Mean)
+				line.X = append(line.X, p.Value)
+				line.Y = append(line.Y, e.Mean)
 				band.X = line.X
 				band.Low = append(band.Low, low)
 				band.High = append(band.High, high)

@@ -166,7 +166,8 @@ func (g studyGrid) panel(design string) chart.Panel {
 				Low:      s.RGEU - reach,
 				High:     s.RGEU + reach,
 			})
-			paper.X, paper.Y = append(paper.X, printed(s)), append(paper.Y, at)
+			paper.X = append(paper.X, printed(s))
+			paper.Y = append(paper.Y, at)
 		}
 		p.Marks = append(p.Marks, ours)
 	}

@@ -33,7 +33,7 @@ func defineCertify(flags *flag.FlagSet) action {
 	optionalNumber(flags, &level, "alarm-below", "with --time, the `gain` per row that the alarm guards (default: the rule's own certified gain, or 0)")
 	filter := flags.String("filter", "", "use only the rows that meet this `condition` on the file's columns, such as 'not missing(Status)'")
 	o.define(flags, "")
-	in.define(flags)
+	in.defineForRule(flags)
 	in.defineSampling(flags)
 	return func(ctx context.Context, c console, operands []string) error {
 		if err := o.check(c, operands...); err != nil {

@@ -34,7 +34,7 @@ func defineDecide(flags *flag.FlagSet) action {
 	flags.Var(&f.keep, "keep", "`columns` of the data to print too, such as an ID, as A,B")
 	flags.BoolVar(&f.scores, "scores", false, "also print the probability of the outcome's VALUE, and the expected gain from acting")
 	flags.IntVar(&f.reasons, "reasons", 0, "also print this `number` of principal reasons for each decision, the strongest first")
-	f.define(flags)
+	f.defineForRule(flags)
 	return func(ctx context.Context, c console, operands []string) error {
 		if f.reasons < 0 || f.reasons > mostReasons {
 			return usageError(fmt.Sprintf("--reasons wants a number from 0 to %d, as in --reasons 3", mostReasons))

@@ -78,3 +78,21 @@ func TestAnInterruptEndsTheWaitForInput(t *testing.T) {
 		}
 	}
 }
+
+func TestABatchOfNewLevelsIsDecidedOnRequest(t *testing.T) {
+	fitted, fresh := "month,x,y\n", "month,x\n"
+	for i := range 120 {
+		fitted += fmt.Sprintf("%s,%d,%t\n", []string{"may", "june"}[i%2], i%7, i%7 > 3 != (i%11 == 0))
+		fresh += fmt.Sprintf("november,%d\n", i%7)
+	}
+	rule := filepath.Join(t.TempDir(), "rule")
+	if status, _, log := invokeOn(t, fitted, "fit", "-", "--outcome", "y=true", "--save", rule); status != 0 {
+		t.Fatal(log)
+	}
+	if status, _, log := invokeOn(t, fresh, "decide", rule, "-"); status == 0 || !strings.Contains(log, "--finished") {
+		t.Errorf("status %d: %s", status, log)
+	}
+	if status, out, log := invokeOn(t, fresh, "decide", rule, "-", "--finished", "month"); status != 0 || strings.Count(out, "\n") != 121 {
+		t.Errorf("status %d and %d lines: %s", status, strings.Count(out, "\n"), log)
+	}
+}

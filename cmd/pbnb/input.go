@@ -19,7 +19,7 @@ import (
 type inputFlags struct {
 	options           []table.Option
 	missing, verbatim names
-	only              names
+	only, finished    names
 	codes             []string    // Each is COLUMN=CODE.
 	derived           [][2]string // Names and formulas.
 	filter            string
@@ -66,6 +66,12 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 	flags.Var(&in.only, "only", "the only `columns` to read, as A,B, beside those that a saved rule needs (default: all)")
 }
 
+// defineForRule adds the flags of a table that is given to a saved rule.
+func (in *inputFlags) defineForRule(flags *flag.FlagSet) {
+	in.define(flags)
+	flags.Var(&in.finished, "finished", "`columns` that the rule reads as they are, even if all their levels are new, as A,B")
+}
+
 // defineChanges adds the flags that prepare a table for fitting.
 func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 	flags.StringVar(&in.filter, "filter", "", "use only the rows that meet this `condition`, such as 'not missing(Status)'")
@@ -108,6 +114,9 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 		data, err = table.Read(path, options...)
 	} else if data, err = table.Parse(stdin, options...); err != nil {
 		err = fmt.Errorf("reading standard input: %w", err)
+	}
+	if err == nil && in.finished != nil {
+		data, err = data.AsFinished(in.finished...)
 	}
 	for _, code := range in.codes {
 		if err == nil {

@@ -26,7 +26,8 @@ func (t *Table) Append(others ...*Table) (*Table, error) {
 	for k, next := range slices.Concat([]*Table{t}, others) {
 		next = next.orEmpty()
 		if next.sampling != (Sampling{}) && past.sampling != (Sampling{}) && next.sampling != past.sampling {
-			return nil, fmt.Errorf("Append: one table has %s, and another %s: append first, and then state the sampling", past.sampling, next.sampling)
+			return nil, fmt.Errorf("Append: one table has %s, and another %s: "+
+				"append first, and then state the sampling", past.sampling, next.sampling)
 		}
 		past.sampling = cmp.Or(past.sampling, next.sampling)
 		past.notes = append(past.notes, next.notes...)
@@ -139,7 +140,8 @@ func (a *appender) stack(parts []part) (*Column, error) {
 		like.warnings = append(like.warnings, p.warnings...)
 		like.inherited = append(like.inherited, p.inherited...)
 	}
-	like.warnings, like.inherited = union(like.warnings), union(like.inherited, a.absence(parts), mergedAcross(columns))
+	like.warnings = union(like.warnings)
+	like.inherited = union(like.inherited, a.absence(parts), mergedAcross(columns))
 	for _, p := range filled {
 		like.declared = append(like.declared, lacking(like.declared, p.declared)...)
 		if !maps.Equal(p.valueLabels, first.valueLabels) {

@@ -78,7 +78,8 @@ func keepCells(n int, spelling func(int) string, codes []int32) spellings {
 	for i := range n {
 		size += 1 + len(spelling(i))
 	}
-	kept, starts := spellings{text: make([]byte, 1, size), starts: make([]uint32, len(codes))}, make([]uint32, n)
+	kept := spellings{text: make([]byte, 1, size), starts: make([]uint32, len(codes))}
+	starts := make([]uint32, n)
 	for i := range n {
 		starts[i] = uint32(len(kept.text)) // A file's size is limited.
 		kept.text = append(binary.AppendUvarint(kept.text, uint64(len(spelling(i)))), spelling(i)...)
@@ -156,7 +157,8 @@ func (c *Column) Cell(i int) string {
 
 func (c spellings) at(row int) string {
 	if c.padding != nil {
-		if v := c.numbers[row]; c.padding[row] == oddCell {
+		v := c.numbers[row]
+		if c.padding[row] == oddCell {
 			return c.odd[math.Float64bits(v)]
 		} else if !math.IsNaN(v) {
 			return padded(strconv.FormatFloat(v, 'f', -1, 64), int(c.padding[row]))

@@ -178,6 +178,6 @@ func (s *step) checkLevels(c *Column) error {
 		return nil
 	}
 	return fmt.Errorf("column %q holds %s, and in its %d rows no level of the fit, which had %s: spell the levels as they were, or fit again. "+
-		"If they really are all new, leave the column out of the fit, or declare it with AsFinished, in Go",
+		"If they really are all new, leave the column out of the fit, or declare it with AsFinished or pbnb decide --finished",
 		c.name, setting.List(levels), c.Len(), setting.List(s.Levels))
 }

@@ -103,7 +103,10 @@ type file struct {
 }
 
 func newFile(s settings) *file {
-	f := &file{dialect: dialect{Header: s.header, Encoding: s.encoding, Sheet: s.sheet, AllRows: s.allRows}, decimal: s.decimal, dates: s.dates}
+	f := &file{
+		dialect: dialect{Header: s.header, Encoding: s.encoding, Sheet: s.sheet, AllRows: s.allRows},
+		decimal: s.decimal, dates: s.dates,
+	}
 	if s.separator != 0 {
 		f.Separator = string(s.separator)
 	}
@@ -143,7 +146,8 @@ func (c *Column) history() *origin {
 	read := reading{Kind: c.kind, Missing: c.declared}
 	if c.kind == Category {
 		levels := c.Levels()
-		if style, _, _ := cells.StandardiseDate(levels, ""); slices.Equal(levels, c.labels.levels) {
+		style, _, _ := cells.StandardiseDate(levels, "")
+		if slices.Equal(levels, c.labels.levels) {
 			read.Dates = style
 		}
 		read.Verbatim = slices.ContainsFunc(levels, isMissing)

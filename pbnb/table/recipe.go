@@ -65,7 +65,8 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 				s.Inputs[k] = add(s.Inputs[k].Name, input)
 			}
 			raw[s.Name] = raw[s.Name] || s.Formula == ""
-			places[o], p.Steps = len(p.Steps), append(p.Steps, s)
+			places[o] = len(p.Steps)
+			p.Steps = append(p.Steps, s)
 		}
 		remember(name)
 		remember(o.Name)
@@ -114,7 +115,8 @@ func (p *plan) rawNames() []string {
 	seen := map[string]bool{}
 	for _, s := range p.Steps {
 		if s.Formula == "" && !seen[s.Name] {
-			names, seen[s.Name] = append(names, s.Name), true
+			names = append(names, s.Name)
+			seen[s.Name] = true
 		}
 	}
 	return names
@@ -205,8 +207,12 @@ func (p *plan) readLike(stated settings, data string, read func(settings) (*Tabl
 		encoded.encoding = cmp.Or(stated.encoding, usual.encoding)
 	}
 	all := encoded
-	all.separator, all.header, all.sheet = cmp.Or(all.separator, usual.separator), cmp.Or(all.header, usual.header), cmp.Or(all.sheet, usual.sheet)
-	attempts := slices.CompactFunc([]settings{all, encoded, stated}, func(a, b settings) bool { return newFile(a).dialect == newFile(b).dialect })
+	all.separator = cmp.Or(all.separator, usual.separator)
+	all.header = cmp.Or(all.header, usual.header)
+	all.sheet = cmp.Or(all.sheet, usual.sheet)
+	attempts := slices.CompactFunc([]settings{all, encoded, stated}, func(a, b settings) bool {
+		return newFile(a).dialect == newFile(b).dialect
+	})
 
 	var best *Table
 	var failure error
@@ -218,7 +224,8 @@ func (p *plan) readLike(stated settings, data string, read func(settings) (*Tabl
 			continue
 		}
 		if s.sheet != stated.sheet && t.file().workbook {
-			t.warnings = append(t.warnings, fmt.Sprintf("Read the sheet %q, as for the fit. To choose, use table.Sheet or --sheet.", s.sheet))
+			t.warnings = append(t.warnings,
+				fmt.Sprintf("Read the sheet %q, as for the fit. To choose, use table.Sheet or --sheet.", s.sheet))
 		}
 		found := 0
 		for _, name := range needed {

@@ -160,7 +160,7 @@ func (p *replay) find(u use, s *step) (*Column, error) {
 // errUnclear is for a column from Go, whose values show nothing of the steps behind them.
 var errUnclear = errors.New("it was given in Go, and so was one that the fit replaced")
 
-const prepareAlike = "prepare the table as for the fit, or declare the column finished with AsFinished, in Go"
+const prepareAlike = "prepare the table as for the fit, or declare the column finished with AsFinished or pbnb decide --finished"
 
 // stage returns the table's column of a name, unless that is the result of
 // another step, as when x has already been replaced by log(x), or has yet to be.

@@ -42,11 +42,13 @@ func (r *reader) readParquet(parts []columnar.Part) ([]*Column, error) {
 		case needed[nameKey(name)]:
 			return nil, fmt.Errorf("column %.60q: %w", name, c.Err)
 		default:
-			unread, cause = append(unread, name), cmp.Or(cause, fmt.Errorf("column %.60q: %w", name, c.Err))
+			unread = append(unread, name)
+			cause = cmp.Or(cause, fmt.Errorf("column %.60q: %w", name, c.Err))
 		}
 	}
 	if unread != nil && (!r.newCases || columns == nil) {
-		return nil, fmt.Errorf("%w. To go without %s, name the columns that you need with table.Only or --only", cause, setting.List(unread))
+		return nil, fmt.Errorf("%w. To go without %s, name the columns that you need with table.Only or --only",
+			cause, setting.List(unread))
 	}
 	if unread != nil {
 		r.note("Left out %s, which cannot be read.", setting.List(unread))
@@ -77,7 +79,9 @@ func (r *reader) parquetColumn(name string, stored columnar.Column) *Column {
 // keepCounts gives a column of dates the counts of periods for which they stand. Older
 // rules know those as numbers, and formulas may still count with them.
 func (c *Column) keepCounts(counts *Column) {
-	c.former, c.cells, c.valueLabels = distinctNumbers(counts.numbers), counts.spelling(), map[int]string{}
+	c.former = distinctNumbers(counts.numbers)
+	c.cells = counts.spelling()
+	c.valueLabels = map[int]string{}
 	for i, count := range counts.numbers {
 		if !c.IsMissing(i) {
 			c.valueLabels[int(math.Floor(count))] = c.Text(i)
@@ -110,7 +114,8 @@ func (r *reader) numbers(name string, values []float64) *Column {
 		if slices.Contains(codes, v) {
 			values[i] = math.NaN()
 		} else if math.IsInf(v, 0) {
-			values[i], warning = math.NaN(), fmt.Sprintf("has infinite values, first in row %d, which counted as missing.", i+1)
+			values[i] = math.NaN()
+			warning = fmt.Sprintf("has infinite values, first in row %d, which counted as missing.", i+1)
 		}
 	}
 	c := numberColumn(name, values)
@@ -129,7 +134,8 @@ func (r *reader) asNumbers(c *Column, untyped bool) *Column {
 	}
 	whole := !slices.ContainsFunc(levels, func(text string) bool { return isNumber(text) && !allDigits(text) })
 	switch {
-	case c.kind != Category || c.valueLabels != nil || slices.ContainsFunc(levels, other) || !slices.ContainsFunc(levels, isNumber):
+	case c.kind != Category || c.valueLabels != nil || slices.ContainsFunc(levels, other) ||
+		!slices.ContainsFunc(levels, isNumber):
 		return c
 	case whole && len(levels) <= mostCodes && !untyped:
 		return c

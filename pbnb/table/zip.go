@@ -53,7 +53,8 @@ func unzip(data string) (contents, name string, err error) {
 			names = append(names, f.Name)
 		}
 		slices.Sort(names)
-		return "", "", fmt.Errorf("a zip archive must hold one table, and this one holds %s: unzip it, and read the file that you need", setting.List(names))
+		return "", "", fmt.Errorf("a zip archive must hold one table, and this one holds %s: "+
+			"unzip it, and read the file that you need", setting.List(names))
 	}
 	contents, err = extract(tables[0], len(data))
 	return contents, strings.ToValidUTF8(tables[0].Name, "?"), err
@@ -69,7 +70,8 @@ func likelyTables(files []*zip.File) []*zip.File {
 		case codebook.MatchString(f.Name):
 			codebooks = append(codebooks, f)
 		case tableName.MatchString(f.Name):
-			named, largest = append(named, f), max(largest, f.UncompressedSize64)
+			named = append(named, f)
+			largest = max(largest, f.UncompressedSize64)
 		default:
 			others = append(others, f)
 		}
@@ -117,5 +119,6 @@ func extract(f *zip.File, packed int) (string, error) {
 }
 
 func damagedZip(cause error) error {
-	return fmt.Errorf("the zip archive is damaged, cut short or packed in an unusual way (%v): get it again, or unzip it first", cause)
+	return fmt.Errorf("the zip archive is damaged, cut short or packed in an unusual way (%v): "+
+		"get it again, or unzip it first", cause)
 }

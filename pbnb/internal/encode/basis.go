@@ -47,7 +47,8 @@ func (s Scope) PolynomialTerms(degree int) float64 {
 func (s Scope) Polynomial(degree int) (Basis, error) {
 	values := s.Of(Value)
 	if terms := s.PolynomialTerms(degree); terms > maxTerms {
-		return nil, fmt.Errorf("degree %d in %d columns of numbers has %.0f terms, and the limit is %d: lower the degree or choose fewer Predictors", degree, len(values), terms, maxTerms)
+		return nil, fmt.Errorf("degree %d in %d columns of numbers has %.0f terms, and the limit is %d: "+
+			"lower the degree or choose fewer Predictors", degree, len(values), terms, maxTerms)
 	}
 	if degree == 0 {
 		return Linear(nil), nil
@@ -63,7 +64,8 @@ func (s Scope) Polynomial(degree int) (Basis, error) {
 				}
 			}
 		}
-		b, previous = append(b, next...), next
+		b = append(b, next...)
+		previous = next
 	}
 	return b, nil
 }

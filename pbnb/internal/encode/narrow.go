@@ -7,7 +7,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/trees"
 )
 
-var errTooWide = fmt.Errorf("the predictors encode to more than %d variables: choose fewer with Predictors or Exclude, or use Gibbs with its default prior or a Screened one", MaxVariables)
+var errTooWide = fmt.Errorf("the predictors encode to more than %d variables: choose fewer with Predictors or Exclude, "+
+	"or use Gibbs with its default prior or a Screened one", MaxVariables)
 
 // Narrow drops the variables of all but the given columns, which trees may still read.
 // It must come before any basis is made.
@@ -41,7 +42,8 @@ func (e *Encoder) Trimmed() Encoder {
 	place := make([]int, len(e.Sources)) // It stays 0 for the source that the trees' variable names.
 	for k, s := range e.Sources {
 		if read[k] {
-			place[k], out.Sources = len(out.Sources), append(out.Sources, s)
+			place[k] = len(out.Sources)
+			out.Sources = append(out.Sources, s)
 		}
 	}
 	for j := range out.Variables {

@@ -123,7 +123,8 @@ func (c *compiler) dates(a, b ast.Node) (days []term) {
 		i, named := c.column(n)
 		switch {
 		case quoted && !math.IsNaN(dayOf(text.Value)):
-			certain, days = true, append(days, constant(dayOf(text.Value)))
+			certain = true
+			days = append(days, constant(dayOf(text.Value)))
 		case named && c.inputs[i].Blank:
 			days = append(days, constant(math.NaN()))
 		case named && c.inputs[i].holdsDates():
@@ -131,7 +132,8 @@ func (c *compiler) dates(a, b ast.Node) (days []term) {
 			for _, level := range in.Levels {
 				known[level] = dayOf(level)
 			}
-			certain, days = true, append(days, func(row int) float64 { return known[in.Text(row)] })
+			certain = true
+			days = append(days, func(row int) float64 { return known[in.Text(row)] })
 		default:
 			return nil
 		}
@@ -197,7 +199,9 @@ func (in Input) lacksTruth(text string) bool {
 		return false
 	}
 	levels := slices.Concat(in.Levels, in.LeftOut)
-	return !in.Category || !slices.Contains(levels, text) && slices.ContainsFunc(levels, func(level string) bool { return strings.EqualFold(level, text) })
+	return !in.Category || !slices.Contains(levels, text) && slices.ContainsFunc(levels, func(level string) bool {
+		return strings.EqualFold(level, text)
+	})
 }
 
 // isWords reports whether a column holds labels with no numbers behind them.
@@ -214,7 +218,9 @@ func (c *compiler) checkLevels(i int, n ast.Node) error {
 	logical := !slices.ContainsFunc(levels, func(level string) bool { _, err := strconv.ParseBool(level); return err != nil })
 	want, fixed := literal(n)
 	can := func(v float64) bool { return v == want || !fixed && !math.IsNaN(v) }
-	if logical && (can(0) || can(1)) || slices.ContainsFunc(levels, func(level string) bool { return in.Codes == nil && can(numberIn(level)) }) {
+	if logical && (can(0) || can(1)) || slices.ContainsFunc(levels, func(level string) bool {
+		return in.Codes == nil && can(numberIn(level))
+	}) {
 		return nil
 	}
 	shown := slices.Clone(in.Levels)
@@ -230,7 +236,8 @@ func (c *compiler) checkLevels(i int, n ast.Node) error {
 	if fixed {
 		number = fmt.Sprint(want)
 	}
-	return fmt.Errorf("no level of column %s can equal %s; it holds %s: compare it with a level in quotes, as in %[1]s == %[4]q", name, number, setting.List(shown), in.Levels[0])
+	return fmt.Errorf("no level of column %s can equal %s; it holds %s: "+
+		"compare it with a level in quotes, as in %[1]s == %[4]q", name, number, setting.List(shown), in.Levels[0])
 }
 
 // literal returns the number that n spells out, if it does.

@@ -18,7 +18,8 @@ func (f *Formula) checkNegations() error {
 		return f.syntaxError(err)
 	}
 	var doubt negationDoubt
-	if ast.Walk(&tree.Node, &doubt); doubt {
+	ast.Walk(&tree.Node, &doubt)
+	if doubt {
 		return errors.New("languages differ on how far not, ! and ~ reach: add brackets, as in not (x < 5) or (not x) * 5")
 	}
 	return nil

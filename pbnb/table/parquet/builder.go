@@ -28,7 +28,10 @@ type builder struct {
 
 func newBuilder(k kind, room *budget) *builder {
 	b := &builder{holds: k, room: room, index: map[string]int32{}, long: map[int]string{}}
-	b.Note, b.PerDay, b.Untyped, b.Periods = k.note, k.perDay, k.untyped, k.number != nil && k.text != nil
+	b.Note = k.note
+	b.PerDay = k.perDay
+	b.Untyped = k.untyped
+	b.Periods = k.number != nil && k.text != nil
 	if k.text != nil {
 		b.Codes = []int32{}
 	}
@@ -88,7 +91,8 @@ func (b *builder) addText(v parquet.Value) error {
 			return errors.New("it holds bytes that are no text in UTF-8: decode them")
 		}
 		code = int32(len(b.Texts)) // Rows are limited.
-		b.index[text], b.Texts = code, append(b.Texts, text)
+		b.index[text] = code
+		b.Texts = append(b.Texts, text)
 	}
 	b.Codes = append(b.Codes, code)
 	return nil

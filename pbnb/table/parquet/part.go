@@ -43,7 +43,8 @@ var rowLabels = regexp.MustCompile(`^__index_level_\d+__$`)
 
 func openPart(file columnar.Part) (_ *part, err error) {
 	defer survive(&err)
-	opened, err := parquet.OpenFile(strings.NewReader(file.Data), int64(len(file.Data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	opened, err := parquet.OpenFile(strings.NewReader(file.Data), int64(len(file.Data)), parquet.SkipPageIndex(true),
+		parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -52,7 +53,9 @@ func openPart(file columnar.Part) (_ *part, err error) {
 	}
 	p := &part{Part: file, rows: opened.NumRows(), groups: opened.Metadata().RowGroups, fields: map[string]*field{}}
 	hints := readHints(opened)
-	leaves := slices.DeleteFunc(slices.Clone(opened.Metadata().Schema[1:]), func(e format.SchemaElement) bool { return e.NumChildren.V > 0 })
+	leaves := slices.DeleteFunc(slices.Clone(opened.Metadata().Schema[1:]), func(e format.SchemaElement) bool {
+		return e.NumChildren.V > 0
+	})
 	for _, column := range opened.Root().Columns() {
 		name, f := column.Name(), &field{chunk: column.Index()}
 		if !column.Leaf() || column.Repeated() {
@@ -73,7 +76,9 @@ func openPart(file columnar.Part) (_ *part, err error) {
 		p.add(name, f)
 	}
 	if index := hints.index; index.Name != "" && index.Start+p.rows*index.Step == index.end() {
-		p.add(index.Name, &field{kind: integers(true), computed: func(row int64) parquet.Value { return parquet.Int64Value(index.Start + row*index.Step) }})
+		p.add(index.Name, &field{kind: integers(true), computed: func(row int64) parquet.Value {
+			return parquet.Int64Value(index.Start + row*index.Step)
+		}})
 	}
 	p.addPartitions()
 	return p, nil
@@ -82,7 +87,8 @@ func openPart(file columnar.Part) (_ *part, err error) {
 // add takes a field, unless its name is taken.
 func (p *part) add(name string, f *field) {
 	if p.fields[name] == nil {
-		p.names, p.fields[name] = append(p.names, name), f
+		p.names = append(p.names, name)
+		p.fields[name] = f
 	}
 }
 
@@ -110,7 +116,10 @@ func (p *part) addPartitions() {
 		if text == "__HIVE_DEFAULT_PARTITION__" {
 			value = parquet.NullValue()
 		}
-		p.add(unescape(name), &field{kind: kind{text: plainText, untyped: true}, computed: func(int64) parquet.Value { return value }})
+		p.add(unescape(name), &field{
+			kind:     kind{text: plainText, untyped: true},
+			computed: func(int64) parquet.Value { return value },
+		})
 	}
 }
 

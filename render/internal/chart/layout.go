@@ -87,7 +87,8 @@ func (l Layout) arranged(width, stretch float64) *Layout {
 		if len(rest) > 1 && !rest[0].Wide && !rest[1].Wide && width >= pairWidth {
 			n = 2
 		}
-		rows, rest = append(rows, rest[:n]), rest[n:]
+		rows = append(rows, rest[:n])
+		rest = rest[n:]
 		for i, p := range rows[len(rows)-1] {
 			p.boxWidth = (width+gutter)/float64(n) - gutter
 			p.boxLeft = float64(i) * (p.boxWidth + gutter)

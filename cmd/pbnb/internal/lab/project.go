@@ -17,7 +17,8 @@ var requireLine = regexp.MustCompile(`(?m)^\s*(require\s+)?"?` + regexp.QuoteMet
 
 // EnclosingProject returns the project that holds dir. If there is none, Dir is "".
 func EnclosingProject(dir string) Project {
-	if dir = enclosing(dir, requireLine); dir == "" {
+	dir = enclosing(dir, requireLine)
+	if dir == "" {
 		return Project{}
 	}
 	return Project{dir, matching(dir, "[^.]*.ipynb", "notebooks/[^.]*.ipynb")} // As docker/jupyter_config.py has it.

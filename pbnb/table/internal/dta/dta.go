@@ -194,7 +194,8 @@ func (c *cursor) header() (rows, columns int64) {
 		c.take(81 + 18) // A label and a time stamp.
 		return rows, columns
 	}
-	c.fail(fmt.Errorf("it is a Stata file of release %d, and only 114 to 119 can be read: in Stata, use saveold with version(13), or export delimited", c.release))
+	c.fail(fmt.Errorf("it is a Stata file of release %d, and only 114 to 119 can be read: "+
+		"in Stata, use saveold with version(13), or export delimited", c.release))
 	return 0, 0
 }
 

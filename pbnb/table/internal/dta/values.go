@@ -29,7 +29,8 @@ func (c *cursor) longStrings() map[strLKey]string {
 		c.take(1) // Text or binary.
 		size := c.count(4)
 		if size > cells.MaxCellSize && size <= int64(len(c.rest)) {
-			c.fail(fmt.Errorf("row %d, column %d: the cell is longer than the limit of %d bytes: drop that column", key.row, key.variable, cells.MaxCellSize))
+			c.fail(fmt.Errorf("row %d, column %d: the cell is longer than the limit of %d bytes: drop that column",
+				key.row, key.variable, cells.MaxCellSize))
 		}
 		long[key] = c.text(size)
 	}
@@ -93,7 +94,8 @@ func (c *cursor) follow(v *Variable, long map[strLKey]string, split int64) bool 
 	texts := make([]string, len(v.Strings))
 	for i, key := range v.Strings {
 		var ok bool
-		if texts[i], ok = long[strLKey{c.unsigned(key[:split]), c.unsigned(key[split:])}]; !ok {
+		texts[i], ok = long[strLKey{c.unsigned(key[:split]), c.unsigned(key[split:])}]
+		if !ok {
 			return false
 		}
 	}
