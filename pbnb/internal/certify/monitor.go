@@ -27,7 +27,7 @@ func (g *Guarantee) Watch(level float64) []Look {
 			sum += arith.Sum(steps[k])
 			count += len(steps[k])
 			rows += len(period)
-			look := Look{Row: period[0], Rows: rows, Gain: sum / float64(count), Lower: limits[k], Alarm: fall[k] * delta}
+			look := Look{Row: period[0], Rows: rows, Gain: sum / float64(count), Lower: limits[k], Alarm: float64(fall[k] * delta)}
 			if j > 0 {
 				look.Gain = min(look.Gain, looks[k].Gain)
 				look.Lower = min(look.Lower, looks[k].Lower)

@@ -3,8 +3,6 @@ package problem
 import (
 	"errors"
 
-	"gonum.org/v1/gonum/floats"
-
 	"context"
 	"fmt"
 	"math"
@@ -47,7 +45,7 @@ func (p *Problem) checkShares(ctx context.Context, voter learn.Voter, shares []f
 	if err != nil {
 		return err
 	}
-	if !floats.EqualApprox(votes, sampling.Pick(shares, rows), 1e-9) {
+	if !slices.EqualFunc(votes, sampling.Pick(shares, rows), func(a, b float64) bool { return math.Abs(a-b) <= 1e-9 }) {
 		return errors.New("the Shares in the trainer's Evidence are not those that its Voter returns: leave them out")
 	}
 	return nil

@@ -174,12 +174,12 @@ func half(bits uint16) float64 {
 		fraction += 1024
 	}
 	step := math.Ldexp(1, max(exponent, 1)-25)
-	exact, below := fraction*step, step
+	exact, below := float64(fraction*step), step
 	if fraction == 1024 && exponent > 1 {
 		below = step / 2 // The floats below a power of two lie closer.
 	}
 	for places := 0; ; places++ {
-		if x := parse(strconv.FormatFloat(exact, 'f', places, 64)); x > exact-below/2 && x < exact+step/2 {
+		if x := parse(strconv.FormatFloat(exact, 'f', places, 64)); x > exact-float64(below/2) && x < exact+float64(step/2) {
 			return sign * x
 		}
 	}
