@@ -218,7 +218,7 @@ func (b CertifyBuilder) conditions(
 	}
 	if subject.Payoffs.MaxRegret == rewards.Spec.MaxRegret {
 		// It was declared for the fit, but perhaps from a table that held these rows too.
-		ceiling.Copied = certify.Distinct(slices.Concat(subject.CeilingCaveats, ceiling.Copied))
+		ceiling.Copied = setting.Union(subject.CeilingCaveats, ceiling.Copied)
 		ceiling.Warnings = nil
 	}
 	copies, repeated := certify.Dependence(t, rewards.Spec.Column)

@@ -146,7 +146,7 @@ func (r tested) read(name string, columns []certify.Source) (testResult, error) 
 		if err != nil {
 			return result, fmt.Errorf("Column(%q, …): %s: %w", name, s.Name(false), err)
 		}
-		result.Warnings = certify.Distinct(append(result.Warnings, s.Leaks(r.data, r.rewards)...))
+		result.Warnings = setting.Union(append(result.Warnings, s.Leaks(r.data, r.rewards)...))
 		for j, i := range r.rows {
 			result.Acts[i] += shares[j] / float64(len(columns))
 		}

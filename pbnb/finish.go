@@ -25,22 +25,26 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 	if err := fit.adopt(result.Sections); err != nil {
 		return nil, err
 	}
-	e, err := s.choosePolicy(ctx, r, result.Evidence)
+	fitted := s.Rewards.Rows(s.Plan.Fitted)
+	held, err := s.holdout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e, err := s.choosePolicy(ctx, r, result.Evidence, fitted, held)
 	if err != nil {
 		return nil, err
 	}
 	r.Policy, fit.guarantee = e.policy, e.guarantee
-	fitted := s.Rewards.Rows(s.Plan.Fitted)
 	fit.Fitted = scores(fitted, e.fitted)
 	if fit.guarantee.Training, err = s.problem.Training(result, e.fitted); err != nil {
 		return nil, err
 	}
-	if s.Plan.Held != nil {
-		if err := s.test(ctx, fit, result, e.held); err != nil {
+	if held != nil {
+		if err := held.test(fit, result, e.held); err != nil {
 			return nil, err
 		}
 	}
-	if fit.Warnings, err = s.warn(ctx, result, e.fitted); err != nil {
+	if fit.Warnings, err = s.warn(ctx, result, fitted, e.fitted); err != nil {
 		return nil, err
 	}
 
@@ -74,7 +78,9 @@ type evaluated struct {
 
 // choosePolicy returns the first candidate whose constraints the holdout certifies, or else
 // the last, which is the safest.
-func (s *setup) choosePolicy(ctx context.Context, r *rule.Rule, evidence *learn.Evidence) (e evaluated, err error) {
+func (s *setup) choosePolicy(
+	ctx context.Context, r *rule.Rule, evidence *learn.Evidence, fitted payoff.Rewards, held *holdout,
+) (e evaluated, err error) {
 	candidates, err := s.problem.Candidates(ctx, r)
 	if err != nil {
 		return e, err
@@ -82,15 +88,15 @@ func (s *setup) choosePolicy(ctx context.Context, r *rule.Rule, evidence *learn.
 	for _, policy := range candidates {
 		e = evaluated{policy: policy, guarantee: certify.Guarantee{Conditions: s.Conditions}}
 		e.fitted, err = s.problem.Shares(ctx, r.Score, policy, evidence)
-		if err != nil || s.Plan.Held == nil {
+		if err != nil || held == nil {
 			return e, err
 		}
-		if e.held, err = s.heldShares(ctx, r.Score, policy); err != nil {
+		if e.held, err = policy.Shares(ctx, r.Score, held.cases); err != nil {
 			return e, err
 		}
-		e.guarantee = s.Conditions.Evaluate("held-out rows", s.Rewards.Rows(s.Plan.Held), certify.Decisions{
+		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, certify.Decisions{
 			Shares: e.held, Policy: policy, Candidates: len(candidates),
-			Guesses: certify.Guesses(s.Rewards.Rows(s.Plan.Fitted), e.fitted, 0.001),
+			Guesses: certify.Guesses(fitted, e.fitted, 0.001),
 		})
 		if e.guarantee.Feasible() {
 			break
@@ -99,70 +105,13 @@ func (s *setup) choosePolicy(ctx context.Context, r *rule.Rule, evidence *learn.
 	return e, nil
 }
 
-func (s *setup) heldShares(ctx context.Context, score rule.Score, policy rule.Policy) ([]float64, error) {
-	cases, err := s.Cases(s.Plan.Held)
-	if err != nil {
-		return nil, err
-	}
-	return policy.Shares(ctx, score, cases)
-}
-
-// test adds to a fit what its shares on the holdout show, besides its claims.
-func (s *setup) test(ctx context.Context, fit *Fit, result learn.Result, shares []float64) error {
-	held := s.Rewards.Rows(s.Plan.Held)
-	fit.HeldOut = new(scores(held, shares))
-	if posterior := fit.guarantee.Posterior; posterior != nil {
-		refuted, err := fit.guarantee.Refuted(held, shares)
-		if err != nil {
-			return err
-		}
-		posterior.Caveats = append(posterior.Caveats, refuted...)
-	}
-	if result.Tested == nil {
-		return nil
-	}
-	sections, err := result.Tested(holdout{ctx, s, held})
-	if err != nil {
-		return err
-	}
-	again, err := s.heldShares(ctx, fit.core.Score, fit.core.Policy)
-	if err != nil {
-		return err
-	}
-	if !slices.Equal(again, shares) {
-		return errors.New("the trainer's Tested changed its Voter, which the holdout had certified: give each voter its own settings")
-	}
-	return fit.adopt(sections)
-}
-
-// holdout implements [learn.Holdout].
-type holdout struct {
-	ctx     context.Context
-	setup   *setup
-	rewards payoff.Rewards
-}
-
-func (h holdout) Len() int { return h.rewards.Len() }
-
-func (h holdout) Regret(voter learn.Voter) (float64, error) {
-	r, err := h.setup.trained(learn.Result{Voter: voter})
-	if err != nil {
-		return 0, err
-	}
-	shares, err := h.setup.heldShares(h.ctx, r.Score, r.Policy)
-	if err != nil {
-		return 0, err
-	}
-	return scores(h.rewards, shares).Vote.Regret, nil
-}
-
 // warn gathers a fit's warnings, given its shares on the fitted rows.
-func (s *setup) warn(ctx context.Context, result learn.Result, shares []float64) ([]string, error) {
+func (s *setup) warn(ctx context.Context, result learn.Result, fitted payoff.Rewards, shares []float64) ([]string, error) {
 	warnings := slices.Concat(s.warnings, result.Warnings, problem.MisspeltLabels(s.Rewards.Spec, s.table))
 	if s.settings.constant {
 		return warnings, nil
 	}
-	more, err := s.problem.Warnings(ctx, shares)
+	more, err := s.problem.Warnings(ctx, fitted, shares)
 	return append(warnings, more...), err
 }
 

@@ -2,7 +2,6 @@ package pbnb
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
@@ -74,7 +73,7 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, su
 		}
 		return nil, nil
 	}
-	m := &Monitor{Baseline: first.Baseline, Caveats: certify.Distinct(slices.Concat(first.Caveats, g.CeilingCaveats))}
+	m := &Monitor{Baseline: first.Baseline, Caveats: setting.Union(first.Caveats, g.CeilingCaveats)}
 	// The rule's own gain is about the same payoffs and baseline, unless others were given.
 	own := certify.Headlines(subject.Certificates, subject.Payoffs)
 	if len(own) > 0 && isGain(own[0]) && !b.utility.Set && len(b.baselines) == 0 {

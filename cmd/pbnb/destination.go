@@ -71,14 +71,11 @@ func (d destination) check() error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// write saves the file, and says so.
+// write saves the file, and says so. Saving checks the kind again, since a file may have
+// come during the work.
 func (d destination) write(c console, save func(path string) error) error {
 	if d.path == "" {
 		return nil
-	}
-	// A file may have come during the work, even our other output where letter case does not count.
-	if err := d.kind.Check(d.path); err != nil {
-		return err
 	}
 	if err := save(d.path); err != nil {
 		return err

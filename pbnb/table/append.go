@@ -41,7 +41,7 @@ func (t *Table) Append(others ...*Table) (*Table, error) {
 		a.tables = append(a.tables, next)
 		a.rows += next.Len()
 	}
-	past.notes, past.warnings = union(past.notes), union(past.warnings)
+	past.notes, past.warnings = setting.Union(past.notes), setting.Union(past.warnings)
 
 	columns := make([]*Column, len(names))
 	for j, name := range names {
@@ -140,8 +140,8 @@ func (a *appender) stack(parts []part) (*Column, error) {
 		like.warnings = append(like.warnings, p.warnings...)
 		like.inherited = append(like.inherited, p.inherited...)
 	}
-	like.warnings = union(like.warnings)
-	like.inherited = union(like.inherited, a.absence(parts), mergedAcross(columns))
+	like.warnings = setting.Union(like.warnings)
+	like.inherited = setting.Union(like.inherited, a.absence(parts), mergedAcross(columns))
 	for _, p := range filled {
 		like.declared = append(like.declared, lacking(like.declared, p.declared)...)
 		if !maps.Equal(p.valueLabels, first.valueLabels) {
@@ -185,7 +185,7 @@ func (a *appender) fill(like *Column, parts []part) *Column {
 		for _, p := range parts {
 			c.unfiltered = append(c.unfiltered, p.unfiltered...)
 		}
-		c.unfiltered = union(c.unfiltered)
+		c.unfiltered = setting.Union(c.unfiltered)
 	}
 	return c
 }

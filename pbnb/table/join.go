@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Join returns the table with the other table's columns beside its own, matched
@@ -22,7 +24,7 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 	var merged []string
 	for k := range keys {
 		both := inOneNotation([]*Column{left[k], right[k]})
-		left[k], right[k], merged = both[0], both[1], union(merged, mergedAcross(both))
+		left[k], right[k], merged = both[0], both[1], setting.Union(merged, mergedAcross(both))
 		if left[k].kind != right[k].kind { // A code may be a number in one file, and verbatim in the other.
 			left[k], right[k] = left[k].asCategory(), right[k].asCategory()
 		}
@@ -33,7 +35,7 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 	}
 	past := t.past()
 	past.meanings = past.meanings.clone()
-	past.warnings = union(t.warnings, other.warnings, warningsOf(left...), warningsOf(right...), merged, unmatched(left, rows))
+	past.warnings = setting.Union(t.warnings, other.warnings, warningsOf(left...), warningsOf(right...), merged, unmatched(left, rows))
 	columns := t.Columns()
 	rest, _ := other.Drop(keys...) // They were found above.
 	for _, c := range rest.columns {

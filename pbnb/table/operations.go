@@ -73,7 +73,7 @@ func (t *Table) admit(c *Column) *Column {
 	}
 	c = c.amended(func(o *origin) { o.Identity = t.meanings.next(c.name, how) })
 	if replaces {
-		c.inherited = union(c.inherited, warningsOf(old))
+		c.inherited = setting.Union(c.inherited, warningsOf(old))
 	}
 	return c
 }
@@ -174,7 +174,7 @@ func (t *Table) filtered(rows []int, condition string) (*Table, error) {
 		doubts = append(doubts, "The rows were filtered after their Prevalence was stated. "+
 			"Make sure that it is the prevalence among cases like those that are left.")
 	}
-	out.warnings = union(out.warnings, doubts)
+	out.warnings = setting.Union(out.warnings, doubts)
 	return out, nil
 }
 

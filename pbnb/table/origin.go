@@ -98,7 +98,7 @@ type file struct {
 	shown     marks           // By its columns of numbers.
 	workbook  bool
 	blankRows bool            // Whether any were skipped.
-	typed     map[string]bool // As in grid.Sheet.
+	typed     map[string]bool // As in cells.Sheet.
 	counts
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Apply returns the table with the recipe's columns made as they were before.
@@ -57,7 +58,7 @@ func (r Recipe) Apply(t *Table, names ...string) (*Table, error) {
 	}
 	out, err := t.put(columns...)
 	if f := t.file(); err == nil && f != nil && f.blankRows && !p.File.Sections {
-		out.warnings = union(out.warnings, []string{"Blank rows were skipped. If they are cases, read the file with table.Like, which keeps their places."})
+		out.warnings = setting.Union(out.warnings, []string{"Blank rows were skipped. If they are cases, read the file with table.Like, which keeps their places."})
 	}
 	return out, err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 var summaryForm = regexp.MustCompile(`(?s)^([^=]+)=\s*(count|sum|mean|min|max|first|last)\s*\((.*)\)\s*$`)
@@ -37,7 +38,7 @@ func (t *Table) Summarise(keys []string, summaries ...string) (*Table, error) {
 	}
 	past := t.past()
 	past.sampling = Sampling{} // Its rows are not the ones that were sampled.
-	past.warnings = union(past.warnings, warningsOf(by...))
+	past.warnings = setting.Union(past.warnings, warningsOf(by...))
 	grouping := computedBy(strings.Join(names, ","))
 	for _, text := range summaries {
 		s, err := parseSummary(text)

@@ -1,13 +1,17 @@
 package table
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+)
 
 // Warnings lists what the reader doubts, each with advice. A fit repeats them.
 // One about a column goes when the column is dropped, unless its values live on:
 // in a column that was made from it, or in the choice of rows.
 func (t *Table) Warnings() []string {
 	t = t.orEmpty()
-	return union(t.warnings, warningsOf(t.columns...))
+	return setting.Union(t.warnings, warningsOf(t.columns...))
 }
 
 // warningsOf returns, as whole sentences, the warnings of some columns and of
@@ -20,20 +24,5 @@ func warningsOf(columns ...*Column) []string {
 			sentences = append(sentences, fmt.Sprintf("Column %q %s", c.name, w))
 		}
 	}
-	return union(sentences)
-}
-
-// union returns each text once, in the order of first appearance.
-func union(lists ...[]string) []string {
-	var texts []string
-	seen := map[string]bool{}
-	for _, list := range lists {
-		for _, text := range list {
-			if !seen[text] {
-				seen[text] = true
-				texts = append(texts, text)
-			}
-		}
-	}
-	return texts
+	return setting.Union(sentences)
 }

@@ -109,7 +109,7 @@ func (w world) draw(t *testing.T, rng *rand.Rand) *table.Table {
 			rows = append(rows, []float64{u, y, weight, float64(cluster), period, propensity, treated})
 		}
 	}
-	return must(table.FromRows(rows, "u", "y", "w", "unit", "period", "e", "treated"))(t)
+	return orFail(table.FromRows(rows, "u", "y", "w", "unit", "period", "e", "treated"))(t)
 }
 
 func (w world) sampling() (s table.Sampling) {
@@ -156,10 +156,10 @@ func (w world) thresholds() []float64 {
 func (w world) failures(t *testing.T, stated world, confidence float64, runs int) map[string]int {
 	failures := map[string]int{}
 	for run := range runs {
-		data := must(w.draw(t, rand.New(rand.NewPCG(uint64(run), 25))).Sampled(stated.sampling()))(t)
-		rewards := must(w.spec().Read(data))(t)
-		conditions := Conditions{Confidence: confidence, Seed: uint64(run), MaxRegret: must(rewards.Ceiling(data))(t).Value}
-		u := must(data.Column("u"))(t)
+		data := orFail(w.draw(t, rand.New(rand.NewPCG(uint64(run), 25))).Sampled(stated.sampling()))(t)
+		rewards := orFail(w.spec().Read(data))(t)
+		conditions := Conditions{Confidence: confidence, Seed: uint64(run), MaxRegret: orFail(rewards.Ceiling(data))(t).Value}
+		u := orFail(data.Column("u"))(t)
 		for _, threshold := range w.thresholds() {
 			d := Decisions{Shares: make([]float64, data.Len()), Candidates: len(w.thresholds())}
 			for i := range d.Shares {
@@ -169,7 +169,7 @@ func (w world) failures(t *testing.T, stated world, confidence float64, runs int
 			if !g.Feasible() {
 				continue
 			}
-			certificates := must(g.Certificates())(t)
+			certificates := orFail(g.Certificates())(t)
 			together := false
 			for k, c := range certificates {
 				if g.Claims[k].Headline {
@@ -241,15 +241,5 @@ func TestCoverageCatchesFalseClaims(t *testing.T) {
 		if !tooOften(slices.Max(slices.Collect(maps.Values(failures))), c.runs) {
 			t.Errorf("%s: too few failures to show anything", name)
 		}
-	}
-}
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Conditions is what every certificate of a rule rests on.
@@ -154,7 +155,7 @@ func (g *Guarantee) best(methods []method, confidence, delta float64) (bound.Cer
 	if slices.ContainsFunc(methods, func(m method) bool { return m.needsCeiling }) {
 		best.Caveats = slices.Concat(g.CeilingCaveats, best.Caveats)
 	}
-	best.Caveats = Distinct(slices.Concat(g.Caveats, best.Caveats))
+	best.Caveats = setting.Union(g.Caveats, best.Caveats)
 	best.Method = nameOfBest(best.Method, names)
 	return best, nil
 }
@@ -165,17 +166,6 @@ func looser(a, b bound.Certificate) int {
 		return cmp.Compare(*a.Upper, *b.Upper)
 	}
 	return cmp.Compare(*b.Lower, *a.Lower)
-}
-
-// Distinct drops repeats, and keeps the order.
-func Distinct(texts []string) []string {
-	var kept []string
-	for _, text := range texts {
-		if !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }
 
 // Clone returns certificates that share nothing with the given ones.

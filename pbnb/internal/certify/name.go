@@ -3,6 +3,8 @@ package certify
 import (
 	"fmt"
 	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A certificate's method is a name that users hand back to By, to get the same certificate
@@ -37,5 +39,5 @@ func namesTried(names []string) (tried []string) {
 			tried = append(tried, name)
 		}
 	}
-	return Distinct(tried)
+	return setting.Union(tried)
 }

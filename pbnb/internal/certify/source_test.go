@@ -8,6 +8,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -93,7 +94,7 @@ func TestAGuardCountsOnlyUnderTheRulesOwnPayoffs(t *testing.T) {
 
 func TestSourcesHaveDistinctNames(t *testing.T) {
 	names := Names([]Source{{Column: "a"}, {Column: "a"}, {Column: "a"}, {Column: "a", Label: "the clerk"}})
-	if len(Distinct(names)) != 4 || names[3] != "the clerk" {
+	if len(setting.Union(names)) != 4 || names[3] != "the clerk" {
 		t.Errorf("got %q", names)
 	}
 }

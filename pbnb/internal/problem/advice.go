@@ -17,9 +17,9 @@ import (
 )
 
 // Warnings returns what looks doubtful in the predictors, and in a rule that has these
-// shares on the fitted rows. No certificate depends on any of it. It leaves the holdout's
-// outcomes alone, since the user may act on it.
-func (p *Problem) Warnings(ctx context.Context, shares []float64) (warnings []string, err error) {
+// shares on the fitted rows, whose rewards are given. No certificate depends on any of it.
+// It leaves the holdout's outcomes alone, since the user may act on it.
+func (p *Problem) Warnings(ctx context.Context, fitted payoff.Rewards, shares []float64) (warnings []string, err error) {
 	t := p.task
 	for _, c := range t.Predictors.Columns() {
 		if err := ctx.Err(); err != nil { // Each column is sorted, which takes a while.
@@ -27,7 +27,6 @@ func (p *Problem) Warnings(ctx context.Context, shares []float64) (warnings []st
 		}
 		warnings = append(warnings, suspect.Column(c, t.Plan.Fitted, t.Rewards.First)...)
 	}
-	fitted := t.Rewards.Rows(t.Plan.Fitted)
 	return slices.Concat(warnings, rareOutcome(fitted), p.constantRule(shares), worseThanConstant(fitted, shares)), nil
 }
 

@@ -138,11 +138,11 @@ func TestWarningsNoticeAUselessRule(t *testing.T) {
 		"always does the same": make([]float64, p.Len()),
 		"earns less than":      contrary,
 	} {
-		if got := orFail(p.Warnings(t.Context(), shares))(t); len(got) != 1 || !strings.Contains(got[0], want) {
+		if got := orFail(p.Warnings(t.Context(), p.task.Rewards.Rows(p.task.Plan.Fitted), shares))(t); len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("got %q, want one warning with %q", got, want)
 		}
 	}
-	if got := orFail(p.Warnings(t.Context(), foreseeing(p)))(t); len(got) > 0 {
+	if got := orFail(p.Warnings(t.Context(), p.task.Rewards.Rows(p.task.Plan.Fitted), foreseeing(p)))(t); len(got) > 0 {
 		t.Errorf("a good rule has the warnings %q", got)
 	}
 }

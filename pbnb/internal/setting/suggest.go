@@ -56,3 +56,18 @@ func letters(s string) []rune {
 	})
 	return kept[:min(len(kept), 64)]
 }
+
+// Union returns each text once, in the order of first appearance.
+func Union(lists ...[]string) []string {
+	var texts []string
+	seen := map[string]bool{}
+	for _, list := range lists {
+		for _, text := range list {
+			if !seen[text] {
+				seen[text] = true
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
+}

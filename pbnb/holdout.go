@@ -1,0 +1,69 @@
+package pbnb
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// holdout is a fit's held-out rows. It implements [learn.Holdout].
+type holdout struct {
+	ctx     context.Context
+	setup   *setup
+	rewards payoff.Rewards
+	cases   rule.Cases // They are the same under every candidate's prices.
+}
+
+// holdout returns nil if the plan holds nothing out.
+func (s *setup) holdout(ctx context.Context) (*holdout, error) {
+	if s.Plan.Held == nil {
+		return nil, nil
+	}
+	cases, err := s.Cases(s.Plan.Held)
+	return &holdout{ctx, s, s.Rewards.Rows(s.Plan.Held), cases}, err
+}
+
+func (h *holdout) Len() int { return h.rewards.Len() }
+
+func (h *holdout) Regret(voter learn.Voter) (float64, error) {
+	r, err := h.setup.trained(learn.Result{Voter: voter})
+	if err != nil {
+		return 0, err
+	}
+	shares, err := r.Policy.Shares(h.ctx, r.Score, h.cases)
+	if err != nil {
+		return 0, err
+	}
+	return scores(h.rewards, shares).Vote.Regret, nil
+}
+
+// test adds to a fit what its shares on the holdout show, besides its claims.
+func (h *holdout) test(fit *Fit, result learn.Result, shares []float64) error {
+	fit.HeldOut = new(scores(h.rewards, shares))
+	if posterior := fit.guarantee.Posterior; posterior != nil {
+		refuted, err := fit.guarantee.Refuted(h.rewards, shares)
+		if err != nil {
+			return err
+		}
+		posterior.Caveats = append(posterior.Caveats, refuted...)
+	}
+	if result.Tested == nil {
+		return nil
+	}
+	sections, err := result.Tested(h)
+	if err != nil {
+		return err
+	}
+	again, err := fit.core.Policy.Shares(h.ctx, fit.core.Score, h.cases)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(again, shares) {
+		return errors.New("the trainer's Tested changed its Voter, which the holdout had certified: give each voter its own settings")
+	}
+	return fit.adopt(sections)
+}
