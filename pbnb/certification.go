@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
@@ -16,7 +15,10 @@ import (
 type Certification struct {
 	// Name is what was given to [Named], if anything.
 	Name string
-	// Warnings lists what looks doubtful or could not be checked.
+	// Notes says what was taken of the rows' sampling that the table did not state, each
+	// with the way to overrule it.
+	Notes []string
+	// Warnings lists what looks doubtful, and counts the rows that were left out.
 	Warnings []string
 	// Scores sets the decisions, as Vote, beside the constant rules.
 	Scores Scores
@@ -28,7 +30,6 @@ type Certification struct {
 	certificates []bound.Certificate
 	guarantee    certify.Guarantee // It has a claim for each of those.
 	spec         payoff.Spec
-	unchecked    []string // The rules and columns whose own rows are unknown.
 }
 
 // Baseline is a rule or column over which a gain was certified.
@@ -117,14 +118,13 @@ func (c *Certification) Headlines() []bound.Certificate {
 	return headlines
 }
 
-// String states the headlines in plain words, and whether the rows were only assumed
-// to be new. Other warnings are left to the Warnings field.
+// String states the notes and the headlines in plain words. Warnings are left to the
+// Warnings field.
 func (c *Certification) String() string {
-	scope := ""
-	if c != nil && c.unchecked != nil {
-		scope = fmt.Sprintf("Assuming that none of these rows had a part in making %s:\n", strings.Join(c.unchecked, " or "))
+	if c == nil {
+		return c.Verdict()
 	}
-	return scope + stated(c.Headlines()) + c.Verdict()
+	return inLines(c.Notes) + c.Scores.undecided() + stated(c.Headlines()) + c.Verdict()
 }
 
 // forecast returns a function that words the result of a RowsNeeded, as a

@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,8 @@ type CertifyBuilder struct {
 	utility    setting.Optional[UtilityBuilder]
 	confidence setting.Optional[float64]
 	level      setting.Optional[float64]
-	skipSeen   bool
+	novelty    certify.Novelty
+	known      []string
 	method     string
 	filter     string
 }
@@ -34,9 +36,15 @@ type CertifyBuilder struct {
 // the constant rules is bounded by aimed bets, and its regret by the betting bound.
 //
 // The rule must be settled before its results on these rows are seen. To try
-// several rules and keep the best, divide 1 − confidence by their number. The bets
-// follow one shuffle of the rows, so do not try several orders either, nor look again
+// several rules and keep the best, divide 1 − confidence by their number. Do not look again
 // as rows are added. To do that, give the table a Time, which yields a [Monitor].
+//
+// Rows that a fit has seen are left out. A loaded rule or a column holds no rows, so its
+// certificates are indicative until it is given its old ones with [FittedOn], or the new
+// ones are [CertifyBuilder.Unseen], or their Time shows that they came later.
+//
+// The table inherits the weights, clusters and time of the first rule, with their declared
+// limits, where it has those columns and states no others. See [table.Sampling].
 func Certify(subject Decider) CertifyBuilder { return CertifyBuilder{subject: subject} }
 
 // Against adds baselines: other rules or columns over which the gain is
@@ -61,18 +69,30 @@ func (b CertifyBuilder) Confidence(level float64) CertifyBuilder {
 }
 
 // By names the method for the gains: [bound.MethodAimedBets], the default, or
-// [bound.MethodBetting], which is wider and ignores the order of the rows.
+// [bound.MethodBetting], which is wider and involves no shuffle.
 func (b CertifyBuilder) By(method string) CertifyBuilder {
 	b.method = strings.ToLower(strings.TrimSpace(method))
 	return b
 }
 
-// SkipSeen leaves out the rows that the rule or a baseline is found to have seen,
-// such as a record that was entered twice, and any that differ from those in the
-// outcome alone. The certificates are then about cases unlike those rows. They are
-// rigorous again, unless new cases often equal a fitted row by chance.
+// Unseen states that none of the rows had a part in making the rule or a baseline. Rows
+// that are plainly old ones are still left out.
+func (b CertifyBuilder) Unseen() CertifyBuilder {
+	b.novelty.Unseen = true
+	return b
+}
+
+// Known adds to the columns of [UtilityBuilder.Known].
+func (b CertifyBuilder) Known(columns ...string) CertifyBuilder {
+	b.known = setting.Appended(b.known, columns...)
+	return b
+}
+
+// SkipSeen insists that no row like an old one is scored. By default such rows stay, with a
+// caveat, if that is every row, or if new cases often equal old ones by chance. The first is
+// then an error. In the second they go, which changes the population, so the caveat stays.
 func (b CertifyBuilder) SkipSeen() CertifyBuilder {
-	b.skipSeen = true
+	b.novelty.SkipSeen = true
 	return b
 }
 
@@ -114,83 +134,63 @@ func (b CertifyBuilder) resolve() (payoff.Spec, []certify.Source, error) {
 	if p != nil {
 		return payoff.Spec{}, nil, p.Err()
 	}
-	spec, err := utility.Value.spec()
+	spec, err := utility.Value.Known(b.known...).spec()
 	return spec, sources, err
 }
 
 // On certifies on a table that holds the outcomes, and every column that the
-// payoffs and the decisions read. Rows that a rule was fitted on are noticed, and
-// make its certificates indicative.
+// payoffs and the decisions read.
 func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification, error) {
 	spec, sources, err := b.resolve()
 	if err != nil {
 		return nil, err
 	}
-	if t == nil {
-		return nil, rule.ErrNoTable
-	}
-	if b.filter != "" {
-		for i, s := range sources {
-			sources[i] = s.Recognising(t)
-		}
-		if t, err = t.Filter(b.filter); err != nil {
-			return nil, err
-		}
-	}
-	if t.Len() == 0 {
-		return nil, errors.New("Certify: the table has no rows: check the file, and any filter")
-	}
-	names := certify.Names(sources)
-	t, waiting, err := certify.PrepareEach(t, spec, sources, names)
+	in, err := b.read(t, spec, sources)
 	if err != nil {
 		return nil, err
 	}
-	rewards, err := spec.Read(t)
-	if err != nil {
-		return nil, err
-	}
+	subject, rewards := sources[0], in.rewards
 	if b.method == bound.MethodBetting && !rewards.Design.Plain() || b.method != "" && rewards.Design.Timed() {
-		return nil, fmt.Errorf("By(%q): no theorem covers that method under %s: leave By out", b.method, t.Sampling())
+		return nil, fmt.Errorf("By(%q): no theorem covers that method under %s: leave By out", b.method, rewards.Design.Stated)
 	}
-	subject := sources[0]
-	conditions, alarms, err := b.conditions(t, rewards, subject.Rule.Stored())
+	conditions, err := b.conditions(rewards, subject)
 	if err != nil {
 		return nil, err
 	}
-	rows, caveats, warnings, err := certify.Screen(t, rewards, sources, names, b.skipSeen)
+	screened, err := b.novelty.Screen(rewards, sources, in.names)
 	if err != nil {
 		return nil, err
 	}
-	fresh := rewards.Rows(rows)
+	rows, fresh := screened.Rows, rewards.Scored(screened.Rows)
 	if err := fresh.Design.Usable("new rows"); err != nil {
 		return nil, err
 	}
-	conditions.Caveats = slices.Concat(conditions.Caveats, caveats[0])
+	conditions.Caveats = slices.Concat(conditions.Caveats, screened.Caveats[0])
 
-	c := &Certification{Name: subject.Label, spec: rewards.Spec}
-	c.Warnings = slices.Concat(t.Warnings(), waiting, subject.Rule.Stored().FarValues(t), alarms, warnings)
-	decisions := certify.Decisions{Policy: subject.Policy(rewards.Spec), Candidates: 1}
+	c := &Certification{Name: subject.Label, Notes: in.notes, spec: rewards.Spec}
+	c.Warnings = setting.Union(in.table.Warnings(), in.waiting, subject.Rule.Stored().FarValues(in.table),
+		screened.Warnings, rewards.Caveats)
+	decisions := certify.Decisions{
+		Policy: subject.Policy(rewards.Spec), Scope: certify.Undecided(subject.Rule.Stored()), Candidates: 1,
+		Digest: certify.Digest(subject.Table, slices.Concat(subject.Columns(), rewards.Spec.Scored()), rows),
+	}
 	var rivals []certify.Rival
 	for i, s := range sources {
-		shares, err := s.Shares(setting.Context(ctx), s.Table, rewards, rows)
+		votes, err := s.Votes(setting.Context(ctx), rewards, rows)
 		if err != nil {
-			return nil, fmt.Errorf("Certify: %s: %w", names[i], err)
+			return nil, fmt.Errorf("Certify: %s: %w", in.names[i], err)
 		}
 		if i == 0 {
-			decisions.Shares = shares
-			c.Scores = scores(fresh, shares)
+			decisions.Votes, c.Scores = votes, scores(fresh, votes)
 		} else {
-			rivals = append(rivals, certify.Rival{Name: names[i], Shares: shares, Caveats: caveats[i]})
-			c.Baselines = append(c.Baselines, Baseline{Name: names[i], Score: scores(fresh, shares).Vote})
+			rivals = append(rivals, certify.Rival{Name: in.names[i], Votes: votes, Caveats: screened.Caveats[i]})
+			c.Baselines = append(c.Baselines, Baseline{in.names[i], scores(fresh.Without(decisions.Undecided), votes).Vote})
 		}
 		decisions.Candidates *= s.Candidates(rewards.Spec)
-		if s.History == nil {
-			c.unchecked = append(c.unchecked, names[i])
-		}
 	}
 
 	sample := "new rows"
-	if len(rows) < t.Len() {
+	if len(rows) < rewards.Len() {
 		sample = "new rows unlike the fitted ones"
 	}
 	c.guarantee = conditions.Evaluate(sample, fresh, decisions, rivals...)
@@ -198,40 +198,77 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if c.certificates, err = c.guarantee.Certificates(); err != nil {
 		return nil, err
 	}
-	if c.Monitor, err = b.monitor(c, t, rows, subject.Rule.Stored()); err != nil {
+	if err := b.monitor(c, in.table, rows, subject.Rule.Stored()); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// conditions returns those of any certificate on a table, and the warnings that go with
-// them. The subject's record is empty for a column.
-func (b CertifyBuilder) conditions(
-	t *table.Table, rewards payoff.Rewards, subject *rule.Record,
-) (c certify.Conditions, warnings []string, err error) {
-	if _, err := rewards.NoChoice(true); err != nil {
-		return c, nil, err
+// arrivals is a table as the sources read it, without the rows that cannot be certified yet.
+type arrivals struct {
+	table          *table.Table
+	rewards        payoff.Rewards
+	names          []string // Of the sources.
+	notes, waiting []string
+}
+
+// read filters and prepares a table, settles its sampling, and gives each source its form of it.
+func (b CertifyBuilder) read(t *table.Table, spec payoff.Spec, sources []certify.Source) (in arrivals, err error) {
+	if t == nil {
+		return in, rule.ErrNoTable
 	}
-	ceiling, err := rewards.Ceiling(t)
+	if b.filter != "" {
+		for i, s := range sources {
+			sources[i] = s.Recognising(t)
+		}
+		if t, err = t.Filter(b.filter); err != nil {
+			return in, err
+		}
+	}
+	if t.Len() == 0 {
+		return in, errors.New("Certify: the table has no rows: check the file, and any filter")
+	}
+	var first *rule.Rule
+	for _, s := range sources {
+		first = cmp.Or(first, s.Rule)
+	}
+	survey, err := certify.NewSurvey(t, first)
+	if err == nil {
+		survey, err = survey.WithTime(spec)
+	}
 	if err != nil {
-		return c, nil, err
+		return in, err
 	}
-	if subject.Payoffs.MaxRegret == rewards.Spec.MaxRegret {
-		// It was declared for the fit, but perhaps from a table that held these rows too.
-		ceiling.Copied = setting.Union(subject.CeilingCaveats, ceiling.Copied)
-		ceiling.Warnings = nil
+	in.names = certify.Names(sources)
+	if survey.Table, in.waiting, err = certify.PrepareEach(survey.Table, spec, sources, in.names); err != nil {
+		return in, err
 	}
-	copies, repeated := certify.Dependence(t, rewards.Spec.Column)
-	c = certify.Conditions{
-		Confidence:     b.confidence.Or(defaultConfidence),
-		Seed:           subject.Provenance.Seed,
-		Caveats:        slices.Concat(rewards.Caveats, copies, repeated),
-		MaxRegret:      ceiling.Value,
-		CeilingCaveats: slices.Concat(ceiling.Caveats, ceiling.Copied),
+	survey = survey.WithClusters(spec)
+	in.table, in.notes = survey.Table, survey.Notes
+	for _, name := range b.known {
+		if _, err := in.table.Column(name); err != nil {
+			return in, fmt.Errorf("Known(%q): %w", name, err)
+		}
 	}
-	if subject.Sampling != (table.Sampling{}) && rewards.Design.Plain() {
-		warnings = []string{fmt.Sprintf("The rule's own rows had %s, and these are taken to be a plain random sample. "+
-			"If they are not, state their sampling too.", subject.Sampling)}
+	in.rewards, err = survey.Read(spec)
+	return in, err
+}
+
+// conditions returns those of any certificate of the subject on some rows.
+func (b CertifyBuilder) conditions(rewards payoff.Rewards, subject certify.Source) (certify.Conditions, error) {
+	own := subject.Rule.Stored()
+	c := certify.Conditions{Confidence: b.confidence.Or(defaultConfidence), Seed: own.Provenance.Seed, Caveats: rewards.Caveats}
+	if _, err := rewards.NoChoice(true); err != nil {
+		return c, err
 	}
-	return c, slices.Concat(warnings, ceiling.Warnings, ceiling.Copied, c.Caveats), nil
+	if ceilings := subject.Policy(rewards.Spec).Ceilings; ceilings != nil {
+		c.MaxRegret = ceilings.Largest()
+		return c, nil
+	}
+	ceiling, err := rewards.Ceiling()
+	c.MaxRegret, c.CeilingCaveats = ceiling.Value, ceiling.Caveats
+	if own.Payoffs.MaxRegret == rewards.Spec.MaxRegret {
+		c.CeilingCaveats = slices.Concat(c.CeilingCaveats, own.CeilingCaveats)
+	}
+	return c, err
 }

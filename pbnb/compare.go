@@ -32,7 +32,8 @@ type CompareBuilder struct {
 // Compare starts a comparison on a table, scored by these payoffs. A learner may
 // be fitted for other payoffs, such as the error rate, on the same outcome. The
 // two constant rules always take part. Folds, fits and scores all follow the table's
-// [table.Sampling].
+// [table.Sampling]. A learner holds out no rows unless it is told to, and is scored on every
+// case, whatever its ceilings.
 func Compare(utility UtilityBuilder, t *table.Table) CompareBuilder {
 	return CompareBuilder{utility: utility, data: t}
 }
@@ -113,7 +114,7 @@ func (b CompareBuilder) Folds() (*table.Table, error) {
 	if err := b.err(); err != nil {
 		return nil, err
 	}
-	r, err := b.divide(b.utility, b.data)
+	r, err := b.divide(b.utility, b.data, b.hidden()...)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +135,16 @@ func (b CompareBuilder) Folds() (*table.Table, error) {
 		}
 	}
 	return table.New(columns...)
+}
+
+// hidden lists the columns with other tools' results, which would tell a learner of its test rows.
+func (b CompareBuilder) hidden() (names []string) {
+	for _, s := range slices.Concat(b.columns...) {
+		if _, err := b.data.Column(s.Column); err == nil {
+			names = append(names, s.Column)
+		}
+	}
+	return names
 }
 
 // read returns the decisions of another tool, averaged over its columns.
@@ -183,13 +194,7 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
-	var hidden []string // Another tool's results would tell a learner of its test rows.
-	for _, s := range slices.Concat(b.columns...) {
-		if _, err := b.data.Column(s.Column); err == nil {
-			hidden = append(hidden, s.Column)
-		}
-	}
-	r, err := b.divide(b.utility, b.data, hidden...)
+	r, err := b.divide(b.utility, b.data, b.hidden()...)
 	if err != nil {
 		return nil, err
 	}

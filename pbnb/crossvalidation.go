@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -49,6 +50,7 @@ type tested struct {
 	data    *table.Table
 	rewards payoff.Rewards
 	rows    []int
+	votes   rule.Votes            // Those of the one rule that is tested, if there is one.
 	unit    func(row int) float64 // Rows of different units are taken as independent.
 }
 
@@ -59,6 +61,7 @@ type crossValidation struct {
 	tested
 	byRepeat [][]learn.Fold
 	folds    []learn.Fold // Those of all the repeats.
+	notes    []string     // What was taken from the table's looks.
 	hidden   []string     // Columns that no learner sees, unless it names them.
 }
 
@@ -80,7 +83,11 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 	if err != nil {
 		return nil, err
 	}
-	rewards, err := spec.Read(t)
+	survey, err := surveyWithout(t, spec, hidden)
+	if err != nil {
+		return nil, err
+	}
+	rewards, err := survey.Read(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +97,14 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 		return nil, err
 	}
 	if units.Ordered() && v.repeats.Or(1) > 1 {
-		return nil, fmt.Errorf("Repeats(%d): the table's Time fixes the folds, so leave Repeats out", v.repeats.Value)
+		return nil, fmt.Errorf("Repeats(%d): the table's Time, %q, fixes the folds, so leave Repeats out. %s",
+			v.repeats.Value, rewards.Design.Stated.Time, strings.Join(survey.Notes, " "))
 	}
 	r := &crossValidation{
 		validation: v, tested: tested{
 			data: t, rewards: rewards.Centred(sampling.All(t.Len())),
 			unit: units.Unit,
-		}, hidden: hidden,
+		}, notes: survey.Notes, hidden: hidden,
 	}
 	for repeat := range v.repeats.Or(1) {
 		r.byRepeat = append(r.byRepeat,
@@ -114,21 +122,35 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 	return r, nil
 }
 
+// surveyWithout settles a table's sampling, as if it lacked some columns.
+func surveyWithout(t *table.Table, spec payoff.Spec, hidden []string) (certify.Survey, error) {
+	stated := t.Sampling()
+	needed := append(spec.Scored(), stated.Weights, stated.Clusters, stated.Time)
+	shown, err := t.Drop(slices.DeleteFunc(slices.Clone(hidden), func(name string) bool {
+		return setting.Among(needed, name)
+	})...)
+	if err != nil {
+		return certify.Survey{}, err
+	}
+	return certify.Surveyed(shown, spec, nil)
+}
+
 func (r tested) clusters() int { return r.estimate(make([]float64, len(r.rows))).Clusters }
 
 // fewClusters is the count below which skewed payoffs or uneven groups can make
 // even Student's intervals too narrow.
 const fewClusters = 20
 
-// warnings says if the standard errors rest on too few clusters to be trusted.
+// warnings says what the folds took from the table's looks, and if the standard errors rest
+// on too few clusters to be trusted.
 func (r *crossValidation) warnings() []string {
 	clusters := r.clusters()
 	if clusters >= fewClusters {
-		return nil
+		return slices.Clone(r.notes)
 	}
-	return []string{fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, "+
+	return setting.Appended(r.notes, fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, "+
 		"so the intervals may be too narrow, and a lead may be noise although it seems more. Test on %d or more.",
-		clusters, fewClusters)}
+		clusters, fewClusters))
 }
 
 // warningsOf returns what the learner of this name warned of.
@@ -182,7 +204,8 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 }
 
 // test fits a learner to each fold's training rows, which are all that it is
-// handed, and records its decisions on the test rows.
+// handed, and records its decisions on the test rows. Ceilings are set aside, so that every
+// learner is scored on the same cases.
 func (r *crossValidation) test(
 	ctx context.Context, name string, l Learner, cacheDir string, o job.Options,
 ) (testResult, error) {
@@ -212,7 +235,7 @@ func (r *crossValidation) test(
 			return s, fmt.Errorf("%s, on fold %d of %d (whose rows are numbered afresh): %w", name, j+1, len(r.folds), err)
 		}
 		for k, i := range f.Test {
-			s.Acts[i] += arith.Indicator(decisions[k].Sign > 0)
+			s.Acts[i] += arith.Indicator(decisions[k].Leaning() > 0)
 		}
 		if j == 0 {
 			s.Settings, s.Warnings = settingsLine(fit.Provenance()), fit.Warnings
@@ -236,7 +259,7 @@ func (r *crossValidation) testFold(
 	if err != nil {
 		return nil, nil, err
 	}
-	fit, err := l.Fit(ctx, train, o)
+	fit, err := l.Fit(setting.Tested(ctx), train, o)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -303,7 +326,7 @@ func (r *crossValidation) provenance(kind string) learn.Provenance {
 		Arithmetic: arith.Edition, Settings: []learn.Setting{
 			{Name: "payoffs", Value: strings.ReplaceAll(utilityOf(r.rewards.Spec).String(), "\n", "; ")},
 			{Name: "split", Value: r.scheme().String()},
-			{Name: "sampling", Value: r.data.Sampling().String()},
+			{Name: "sampling", Value: r.rewards.Design.Stated.String()},
 			{Name: "folds", Value: fmt.Sprint(len(r.folds))},
 			{Name: "repeats", Value: fmt.Sprint(r.repeats.Or(1))},
 		},

@@ -54,7 +54,7 @@ func Named(name string, d Decider) Decider {
 }
 
 // FittedOn tells [Certify] which rows a column's model or a loaded rule learnt
-// from, so that it can notice them. A fit knows its own, but a saved rule holds
+// from, so that it can leave them out. A fit knows its own, but a saved rule holds
 // no rows.
 func FittedOn(d Decider, rows *table.Table) Decider {
 	s, _ := sourceOf(d)

@@ -15,7 +15,7 @@
 //	prior(θ) · exp(−λ · regret of θ on the data),
 //
 // and lets the rules vote. By default the likelihood of a logit guides the
-// weights too ([PriorBuilder.Guided]). Rows that are held out certify what the
+// weights too ([PriorBuilder.Guided]). Rows that are held out, as some are by default, certify what the
 // majority vote ([Rule.Decide]) gains on new cases over a constant rule. With
 // none, a PAC-Bayesian inequality certifies the gain of the randomised rule, which
 // follows one voter drawn by weight ([Rule.Draw]).
@@ -24,9 +24,8 @@
 //		Outcome("Status", "good", "bad").
 //		Actions("grant", "refuse").
 //		Pays("grant", "good", "0.01 * Time * Amount").
-//		Pays("grant", "bad", "-0.75 * Amount").
-//		MaxRegret(4500)
-//	fit, err := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.5)).Fit(ctx, datasets.Loans())
+//		Pays("grant", "bad", "-0.75 * Amount")
+//	fit, err := pbnb.Gibbs(payoff).Fit(ctx, datasets.Loans())
 //
 // # Builders
 //

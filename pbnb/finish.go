@@ -21,11 +21,11 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	fit := &Fit{Rule: &Rule{core: r}, Data: s.data, Roles: s.roles()}
+	fit := &Fit{Rule: &Rule{core: r}, Notes: s.notes, Data: s.data, Roles: s.roles()}
 	if err := fit.adopt(result.Sections); err != nil {
 		return nil, err
 	}
-	fitted := s.Rewards.Rows(s.Plan.Fitted)
+	fitted := s.Rewards.Scored(s.Plan.Fitted)
 	held, err := s.holdout(ctx)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 		return nil, err
 	}
 	r.Policy, fit.guarantee = e.policy, e.guarantee
-	fit.Fitted = scores(fitted, e.fitted)
+	fit.Fitted = scores(fitted, r.Policy.Ceilings.Votes(e.fitted, fitted.Payoffs))
 	if fit.guarantee.Training, err = s.problem.Training(result, e.fitted); err != nil {
 		return nil, err
 	}
@@ -71,9 +71,10 @@ func (s *setup) trained(result learn.Result) (*rule.Rule, error) {
 
 // evaluated is a policy, with the shares that it gives and what the holdout claims of it.
 type evaluated struct {
-	policy       rule.Policy
-	fitted, held []float64
-	guarantee    certify.Guarantee
+	policy    rule.Policy
+	fitted    []float64
+	held      rule.Votes
+	guarantee certify.Guarantee
 }
 
 // choosePolicy returns the first candidate whose constraints the holdout certifies, or else
@@ -91,11 +92,12 @@ func (s *setup) choosePolicy(
 		if err != nil || held == nil {
 			return e, err
 		}
-		if e.held, err = policy.Shares(ctx, r.Score, held.cases); err != nil {
+		if e.held, err = policy.Votes(ctx, r.Score, held.cases); err != nil {
 			return e, err
 		}
 		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, certify.Decisions{
-			Shares: e.held, Policy: policy, Candidates: len(candidates),
+			Votes: e.held, Scope: certify.Undecided(&r.Record), Policy: policy, Candidates: len(candidates),
+			Digest:  certify.Digest(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
 			Guesses: certify.Guesses(fitted, e.fitted, 0.001),
 		})
 		if e.guarantee.Feasible() {

@@ -26,7 +26,11 @@ type Learner interface {
 type Fit struct {
 	*Rule `json:"-"`
 
-	// Warnings lists what looks doubtful, each with advice.
+	// Notes says what the fit took from the table's looks, such as that a column is an ID,
+	// each with the way to overrule it.
+	Notes []string
+	// Warnings lists what looks doubtful, each with advice. One that bears on a certificate
+	// is also among its caveats.
 	Warnings []string
 	// Data describes the table that was given to Fit.
 	Data Data
@@ -126,7 +130,8 @@ type Data struct {
 	// NoChoice counts the rows where one action is at least as good whatever
 	// happens.
 	NoChoice int
-	// MaxRegret is the largest regret that the certificates allow for.
+	// MaxRegret is the largest regret that the certificates allow for: the greater of the
+	// rule's ceilings, if it has any.
 	MaxRegret float64
 	Columns   []Column
 }

@@ -37,6 +37,9 @@ func (f *Fit) Reasons(t *table.Table) ([]Reasons, error) { return f.rule().Reaso
 // MostAtRisk returns the most that a cautious rule risks. See [Rule.MostAtRisk].
 func (f *Fit) MostAtRisk() float64 { return f.rule().MostAtRisk() }
 
+// Ceilings returns the most that each action may cost. See [Rule.Ceilings].
+func (f *Fit) Ceilings() [2]float64 { return f.rule().Ceilings() }
+
 // Sampling returns how the rows were collected. See [Rule.Sampling].
 func (f *Fit) Sampling() table.Sampling { return f.rule().Sampling() }
 

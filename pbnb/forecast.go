@@ -22,8 +22,7 @@ type Forecast struct {
 // prior, as in the default, the logit, the forest, and a [learn.Forecaster].
 //
 // A vote is not a mean, so close to the cutoff the decision may differ from the sign
-// of the expected gain. A cautious rule may also stay where leaving would gain. A forest
-// learns only from rows that leave a choice, so distrust its probabilities for the others.
+// of the expected gain. A cautious rule may also stay where leaving would gain.
 func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 	t, _, err := r.inner().Bind(t)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -22,11 +23,15 @@ const maxParticles = 1_000_000
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
 func Gibbs(utility UtilityBuilder) GibbsBuilder {
-	return GibbsBuilder{common{utility: utility}, gibbs.Trainer{Particles: gibbs.DefaultParticles, Voters: gibbs.DefaultVoters}}
+	return GibbsBuilder{
+		common{utility: utility, holdout: Split{sampling.Scheme{Kind: sampling.Usual}}},
+		gibbs.Trainer{Particles: gibbs.DefaultParticles, Voters: gibbs.DefaultVoters},
+	}
 }
 
-// Predictors names the columns that the model may learn from. The default is
-// every column but the outcome. A column that the payoffs read affects
+// Predictors names the columns that the model may learn from. The default is every
+// column but the outcome, and any that holds IDs, dates or a running number. One that is
+// named is kept, whatever it holds. A column that the payoffs read affects
 // decisions through c(x) even if it is no predictor; see [GibbsBuilder.Blind].
 func (b GibbsBuilder) Predictors(columns ...string) GibbsBuilder {
 	b.predictors = setting.Some(slices.Clone(columns))
@@ -46,12 +51,18 @@ func (b GibbsBuilder) Blind() GibbsBuilder {
 	return b
 }
 
-// Holdout keeps some rows from the fit, and certifies the majority vote on
-// them. The default is none.
+// Holdout keeps some rows from the fit, and certifies the majority vote on them. The default
+// is a random share of the rows or clusters: a half of under 1000, 0.4 of under 2500, 0.3 of
+// under 20,000, 0.2 of under 100,000, and else 0.1. With [GibbsBuilder.TightestLambda], and
+// in a comparison, a sweep or a study, the default is none.
 func (b GibbsBuilder) Holdout(split Split) GibbsBuilder {
 	b.holdout = split
 	return b
 }
+
+// NoHoldout learns from every row. The guarantee is then PAC-Bayesian, and is about the
+// randomised rule of [Rule.Draw].
+func (b GibbsBuilder) NoHoldout() GibbsBuilder { return b.Holdout(Split{}) }
 
 // Seed fixes every random choice. One seed gives the same rule on any number of
 // cores. Choose it before you see the result: a certificate does not cover the
@@ -104,8 +115,9 @@ func (b GibbsBuilder) Effort(effort sampler.Effort) GibbsBuilder {
 // Preparation sets the share of the fitted rows from which the encoding and any
 // informed prior are learnt. The posterior uses all the fitted rows, and its
 // certificates rest on the rest. With 0 the prior sees every row, which makes
-// those certificates indicative. The default is 0.75 if a prior is boosted or guided,
-// as the default prior is, and else 0.3.
+// those certificates indicative. That is the default for an informed prior, such as the
+// default one, if rows are held out. Otherwise it is 0.75 if a prior is boosted or guided,
+// and else 0.3.
 func (b GibbsBuilder) Preparation(share float64) GibbsBuilder {
 	b.preparation = setting.Some(share)
 	return b
@@ -128,7 +140,8 @@ func (b GibbsBuilder) LambdaInPayoffUnits(lambda float64) GibbsBuilder {
 
 // TightestLambda lets the one rung vote at which the pilot run finds the largest
 // certified gain of the randomised rule. The certificate stays rigorous. The
-// default prior is then Prior().Informed(), which gives the tightest bounds.
+// default prior is then Prior().Informed(), which gives the tightest bounds, and by default
+// no rows are held out.
 func (b GibbsBuilder) TightestLambda() GibbsBuilder {
 	b.trainer.Choice, b.trainer.Lambda = gibbs.Tightest, 0
 	return b
@@ -161,6 +174,11 @@ func (b GibbsBuilder) Err() error {
 // Fit samples the posterior and certifies it. It stops early, with the
 // context's error, when the context ends.
 func (b GibbsBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
+	tightest := b.trainer.Choice == gibbs.Tightest
+	if b.holdout.scheme.Kind == sampling.Usual && (tightest || setting.IsTested(ctx)) {
+		b = b.NoHoldout()
+	}
+	b.priorReadsAll = !b.preparation.Set && !tightest && b.trainer.LearnsPrior()
 	b.preparation = setting.Some(b.preparation.Or(b.trainer.Preparation()))
 	return b.fit(ctx, "Gibbs", b, b.trainer, t, options)
 }

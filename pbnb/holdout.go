@@ -24,7 +24,7 @@ func (s *setup) holdout(ctx context.Context) (*holdout, error) {
 		return nil, nil
 	}
 	cases, err := s.Cases(s.Plan.Held)
-	return &holdout{ctx, s, s.Rewards.Rows(s.Plan.Held), cases}, err
+	return &holdout{ctx, s, s.Rewards.Scored(s.Plan.Held), cases}, err
 }
 
 func (h *holdout) Len() int { return h.rewards.Len() }
@@ -34,18 +34,18 @@ func (h *holdout) Regret(voter learn.Voter) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	shares, err := r.Policy.Shares(h.ctx, r.Score, h.cases)
+	votes, err := r.Policy.Votes(h.ctx, r.Score, h.cases)
 	if err != nil {
 		return 0, err
 	}
-	return scores(h.rewards, shares).Vote.Regret, nil
+	return scores(h.rewards, votes).Vote.Regret, nil
 }
 
-// test adds to a fit what its shares on the holdout show, besides its claims.
-func (h *holdout) test(fit *Fit, result learn.Result, shares []float64) error {
-	fit.HeldOut = new(scores(h.rewards, shares))
+// test adds to a fit what its votes on the holdout show, besides its claims.
+func (h *holdout) test(fit *Fit, result learn.Result, votes rule.Votes) error {
+	fit.HeldOut = new(scores(h.rewards, votes))
 	if posterior := fit.guarantee.Posterior; posterior != nil {
-		refuted, err := fit.guarantee.Refuted(h.rewards, shares)
+		refuted, err := fit.guarantee.Refuted(h.rewards.Without(fit.core.Policy.Ceilings.Outside(h.rewards.Payoffs)), votes.Shares)
 		if err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (h *holdout) test(fit *Fit, result learn.Result, shares []float64) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Equal(again, shares) {
+	if !slices.Equal(again, votes.Shares) {
 		return errors.New("the trainer's Tested changed its Voter, which the holdout had certified: give each voter its own settings")
 	}
 	return fit.adopt(sections)

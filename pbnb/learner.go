@@ -33,9 +33,11 @@ type common struct {
 	confidence setting.Optional[float64]
 
 	preparation setting.Optional[float64] // Not set for a learner without a prior.
-	unprepared  string                    // Why there is none, if not the usual caveat.
-	constant    bool                      // The learner reads no predictor.
-	custom      bool                      // Its trainer is a user's.
+	// priorReadsAll is true if a holdout takes the place of the preparation.
+	priorReadsAll bool
+	unprepared    string // Why there is none, if not the usual caveat.
+	constant      bool   // The learner reads no predictor.
+	custom        bool   // Its trainer is a user's.
 }
 
 func (c common) err() error {
@@ -64,7 +66,7 @@ func (c common) fit(
 	}
 	var entry store.CacheEntry
 	if !c.custom {
-		entry = store.CacheAt(o.CacheDir, builder, name, t.Fingerprint(), Version(), t.Warnings())
+		entry = store.CacheAt(o.CacheDir, builder, setting.IsTested(ctx), name, t.Fingerprint(), Version(), t.Warnings())
 	}
 	fit, ok := recall(entry)
 	if !ok {
@@ -101,11 +103,14 @@ func (c common) settings(task problem.Task, sampling table.Sampling) []learn.Set
 		{Name: "holdout", Value: c.holdout.String()},
 		{Name: "confidence", Value: fmt.Sprint(c.confidence.Or(defaultConfidence))},
 	}
-	if sampling != (table.Sampling{}) {
+	if !sampling.Plain() {
 		s = append(s, learn.Setting{Name: "sampling", Value: sampling.String()})
 	}
 	if task.Policy.Blind {
 		s = append(s, learn.Setting{Name: "blind", Value: "decides from the predictors alone"})
+	}
+	if c := task.Policy.Ceilings; c != nil {
+		s = append(s, learn.Setting{Name: "undecided if", Value: c.Describe(task.Rewards.Spec.Actions)})
 	}
 	if most, limited := task.Policy.MostAtRisk(); limited {
 		s = append(s, learn.Setting{Name: "most at risk on a row", Value: setting.Amount(most)})

@@ -3,6 +3,7 @@ package pbnb
 import (
 	"fmt"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -39,7 +40,7 @@ type Look struct {
 }
 
 // AlarmBelow sets the gain per row that the alarm of a [Monitor] guards. Choose it
-// before the rows arrive. The default is the rule's own certified gain, if that is
+// before the rows arrive. The default is the gain that the rule's holdout certified, if that is
 // positive and about the same payoffs and baseline, and else 0.
 func (b CertifyBuilder) AlarmBelow(gain float64) CertifyBuilder {
 	b.level = setting.Some(gain)
@@ -62,22 +63,25 @@ func (m *Monitor) String() string {
 	return said
 }
 
-// monitor follows a certification of some rows of t, if they are in the order of time.
+// monitor gives a certification of some rows of t its Monitor, if they have a time.
 // The subject's record is empty for a column.
-func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, subject *rule.Record) (*Monitor, error) {
+func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, subject *rule.Record) error {
 	g, first := &c.guarantee, c.certificates[0]
-	if !g.Design.Timed() {
+	if d := g.Design; !d.Followable() {
+		why := fmt.Sprintf("an alarm needs a table with a Time and no weights, and this one has %s", d.Stated)
 		if b.level.Set {
-			return nil, fmt.Errorf("AlarmBelow(%g): an alarm needs a table with a Time and no other sampling, "+
-				"and this one has %s", b.level.Value, t.Sampling())
+			return fmt.Errorf("AlarmBelow(%g): %s", b.level.Value, why)
 		}
-		return nil, nil
+		if d.Stated.Time != "" {
+			c.Warnings = append(c.Warnings, "There is no monitoring, since "+why+".")
+		}
+		return nil
 	}
 	m := &Monitor{Baseline: first.Baseline, Caveats: setting.Union(first.Caveats, g.CeilingCaveats)}
 	// The rule's own gain is about the same payoffs and baseline, unless others were given.
-	own := certify.Headlines(subject.Certificates, subject.Payoffs)
-	if len(own) > 0 && isGain(own[0]) && !b.utility.Set && len(b.baselines) == 0 {
-		m.Level = max(*own[0].Lower, 0)
+	own, certified := certify.First(subject.Certificates, bound.VoteGain)
+	if certified && own.Lower != nil && !b.utility.Set && len(b.baselines) == 0 {
+		m.Level = max(*own.Lower, 0)
 	}
 	m.Level = b.level.Or(m.Level)
 	looks := g.Watch(m.Level)
@@ -92,5 +96,6 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, su
 			m.Looks = append(m.Looks, look)
 		}
 	}
-	return m, nil
+	c.Monitor = m
+	return nil
 }

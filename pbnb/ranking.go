@@ -1,7 +1,6 @@
 package pbnb
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -57,10 +56,6 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
-	shares, err := r.inner().Shares(context.Background(), t)
-	if err != nil {
-		return nil, fmt.Errorf("Ranking: %w", err)
-	}
 	test, caveats, err := r.unseen(t)
 	if errors.Is(err, errAllSeen) {
 		err = fmt.Errorf("%w: fit it with a Holdout, or pass new rows", err)
@@ -69,7 +64,7 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
 	k := &Ranking{
-		Curve: test.profitCurve(forecasts), Scores: scores(test.rewards.Rows(test.rows), sampling.Pick(shares, test.rows)),
+		Curve: test.profitCurve(forecasts), Scores: scores(test.rewards.Rows(test.rows), test.votes.Rows(test.rows)),
 		Warnings: caveats, Utility: utilityOf(test.rewards.Spec), Provenance: r.Provenance(),
 	}
 	k.Bins, k.Brier, k.ConstantBrier = test.calibration(forecasts)

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/explain"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -109,6 +111,8 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 			return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score))
 		})
 		switch {
+		case x.Decision.Sign == 0:
+			x.Principal = []string{tooMuchAtStake(r.core, payoffs[i], x.Decision)}
 		case rule.Open(x.Cutoff) && pricedOut[i]:
 			x.Principal = append([]string{"the budget goes to cases that gain more"}, x.principal(p.Unusual, source)...)
 		case rule.Open(x.Cutoff):
@@ -123,6 +127,13 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 		reasons[i] = x
 	}
 	return reasons, nil
+}
+
+// tooMuchAtStake says why a case with these payoffs was left undecided.
+func tooMuchAtStake(r *rule.Rule, row payoff.Row, d Decision) string {
+	action := (1 - d.Leaning()) / 2
+	return fmt.Sprintf("%s could cost %s, above the ceiling of %s", r.Payoffs.Actions[action],
+		setting.Amount(row.Cost(action)), setting.Amount(r.Policy.Ceilings[action]))
 }
 
 // cutoffSource names what a rule's cutoff comes from, if it varies from case to case.

@@ -3,6 +3,7 @@ package pbnb
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -34,13 +35,17 @@ func newRule(r rule.Record) *Rule { return &Rule{core: rule.New(r)} }
 
 // Decision is what a rule does with one row.
 type Decision struct {
-	Sign   int    // 1 for the first action, −1 for the second.
-	Action string // The action's name.
+	Sign   int    // 1 for the first action, −1 for the second, and 0 if the case is undecided.
+	Action string // The action's name, or [Undecided].
 	// VoteShare is the weight of the voters that favour the first action. It
 	// says how far they agree. It is not the probability of an outcome, nor a
 	// score by which to rank cases: for those, see [Rule.Forecast].
 	VoteShare float64
 }
+
+// Undecided stands for the action of a case on which more is at stake than the rule's
+// [Rule.Ceilings] allow. Someone else must decide it.
+const Undecided = "undecided"
 
 // Unfamiliar counts the rows of one column for which a rule has to fall back on
 // a default.
@@ -62,33 +67,56 @@ type Unfamiliar struct {
 // good whatever happens, a rule that is not blind takes it. A cautious rule keeps
 // to its action wherever leaving it could lose too much. Under a budget, the first
 // action goes to the rows whose expected gain exceeds a fixed threshold.
+//
+// A case is [Undecided] if the action that the vote chose could cost more than its ceiling.
 func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
-	return r.decide(t, rule.Majority)
+	votes, err := r.inner().Votes(context.Background(), t)
+	if err != nil {
+		return nil, err
+	}
+	return r.decisions(votes, rule.Majority), nil
 }
 
 // Draw returns the randomised (Gibbs) decision for each row: that of one voter,
 // drawn by weight afresh for every row. This is the rule whose regret the
 // PAC-Bayesian certificates bound. One seed gives the same draws for the same
-// table, so use a new seed for each new batch of rows.
+// table, so use a new seed for each new batch of rows. A case is [Undecided] if either
+// action could cost more than its ceiling.
 func (r *Rule) Draw(t *table.Table, seed uint64) ([]Decision, error) {
-	rng := sampling.Stream(seed, "draw")
-	return r.decide(t, func(share float64) bool { return rng.Float64() < share })
-}
-
-func (r *Rule) decide(t *table.Table, acts func(share float64) bool) ([]Decision, error) {
-	shares, err := r.inner().Shares(context.Background(), t)
+	cases, err := r.inner().Cases(t)
 	if err != nil {
 		return nil, err
 	}
+	shares, err := r.core.Policy.Shares(context.Background(), r.core.Score, cases)
+	if err != nil {
+		return nil, err
+	}
+	rng, votes := sampling.Stream(seed, "draw"), rule.Votes{Shares: shares, Undecided: r.core.Policy.Ceilings.Outside(cases.Payoffs)}
+	return r.decisions(votes, func(share float64) bool { return rng.Float64() < share }), nil
+}
+
+func (r *Rule) decisions(votes rule.Votes, acts func(share float64) bool) []Decision {
 	actions := r.core.Payoffs.Actions
-	decisions := make([]Decision, len(shares))
-	for i, share := range shares {
-		decisions[i] = Decision{Sign: -1, Action: actions[1], VoteShare: share}
-		if acts(share) {
-			decisions[i].Sign, decisions[i].Action = 1, actions[0]
+	decisions := make([]Decision, len(votes.Shares))
+	for i, share := range votes.Shares {
+		switch first := acts(share); {
+		case !votes.Decided(i):
+			decisions[i] = Decision{Action: Undecided, VoteShare: share}
+		case first:
+			decisions[i] = Decision{Sign: 1, Action: actions[0], VoteShare: share}
+		default:
+			decisions[i] = Decision{Sign: -1, Action: actions[1], VoteShare: share}
 		}
 	}
-	return decisions, nil
+	return decisions
+}
+
+// Leaning returns 1 or −1 for the action that the vote favours, even if the case is undecided.
+func (d Decision) Leaning() int {
+	if rule.Majority(d.VoteShare) {
+		return 1
+	}
+	return -1
 }
 
 // Unfamiliar lists the predictors in which the table has missing values or
@@ -144,8 +172,7 @@ func (r *Rule) Certificates() []bound.Certificate {
 }
 
 // Headlines returns what to quote: the gain on held-out rows, and then the action
-// rate under a budget, or else the PAC-Bayesian gain if that is positive. With no
-// holdout it is the PAC-Bayesian gain alone, or else the learner's own first bound.
+// rate under a budget. With no holdout it is the PAC-Bayesian gain, or else the learner's own first bound.
 // It is empty if nothing is certified.
 func (r *Rule) Headlines() []bound.Certificate {
 	return certify.Headlines(r.Certificates(), r.inner().Stored().Payoffs)
@@ -168,7 +195,18 @@ func (r *Rule) MostAtRisk() float64 {
 	return most
 }
 
-// Sampling returns how the rows that it was fitted to were collected.
+// Ceilings returns the most that each action may cost on one case, against the other. They are
+// the declared [UtilityBuilder.MaxRegret], or else a little above the most in the rows that the
+// rule learnt from. They are infinite for a rule that decides every case: one that is blind or
+// cautious, has constant payoffs, or was saved in format 1 or 2.
+func (r *Rule) Ceilings() [2]float64 {
+	if c := r.inner().Stored().Policy.Ceilings; c != nil {
+		return *c
+	}
+	return [2]float64{math.Inf(1), math.Inf(1)}
+}
+
+// Sampling returns how the rows that it was fitted to were collected, as stated or as found.
 func (r *Rule) Sampling() table.Sampling { return r.inner().Stored().Sampling }
 
 // Provenance returns how the rule was made.

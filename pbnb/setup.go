@@ -20,12 +20,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-const (
-	unpreparedCaveat = "The prior and the encoding were learnt from the rows that are certified. " +
-		"Set some rows aside for them with Preparation."
-	repeatedCaveat = "The rule was fitted to repeated units, which new rows may share. " +
-		"Fit it with those as Clusters, or to one row for each unit."
-)
+const unpreparedCaveat = "The prior and the encoding were learnt from the rows that are certified. " +
+	"Set some rows aside for them with Preparation."
 
 // setup is a table and a learner's settings, checked against each other and made
 // into a problem. Nothing changes it.
@@ -36,21 +32,22 @@ type setup struct {
 	settings common
 	table    *table.Table
 	data     Data
+	notes    []string
 	warnings []string
 	record   rule.Record // All that is known of the rule before it is trained.
 }
 
 // setUp is the first step of a fit: table + utility → rewards → plan → problem.
 func (c common) setUp(ctx context.Context, name string, t *table.Table) (*setup, error) {
-	task, err := c.read(t)
+	task, notes, err := c.read(t)
 	if err != nil {
 		return nil, err
 	}
-	s := &setup{settings: c, table: t}
+	s := &setup{settings: c, table: t, notes: notes}
 	var p setting.Mistakes
 	s.data, err = describeData(t, task)
 	p.Add(err)
-	ceiling, err := task.Rewards.Ceiling(t)
+	ceiling, err := task.Rewards.Ceiling()
 	p.Add(err)
 	for _, column := range task.Predictors.Columns() {
 		p.Add(encode.CheckNumbers(column)) // Here the rows still have the user's numbers.
@@ -58,12 +55,16 @@ func (c common) setUp(ctx context.Context, name string, t *table.Table) (*setup,
 	if p != nil {
 		return nil, p.Err()
 	}
-	s.data.MaxRegret = ceiling.Value
 
-	task.Plan, err = c.holdout.scheme.Plan(task.Rewards.Design, t.Len(), c.preparation.Value, c.seed)
-	if err != nil {
+	task.Tested = setting.IsTested(ctx)
+	s.settings = c.settled(task.Rewards.Design, t.Len())
+	if task, err = s.settings.plan(task); err != nil {
 		return nil, err
 	}
+	if task.Policy.Ceilings != nil {
+		ceiling = payoff.Ceiling{Value: task.Policy.Ceilings.Largest()}
+	}
+	s.data.MaxRegret = ceiling.Value
 	task.Conditions = s.checkConditions(task, ceiling)
 	if s.Task, err = problem.Pilot(ctx, task); err != nil {
 		return nil, err
@@ -75,42 +76,73 @@ func (c common) setUp(ctx context.Context, name string, t *table.Table) (*setup,
 	return s, ctx.Err()
 }
 
-// read returns a task that has its rewards, its predictors and its first policy.
-func (c common) read(t *table.Table) (task problem.Task, err error) {
-	if t == nil {
-		return task, rule.ErrNoTable
+// settled returns the settings with those that were left to the rows.
+func (c common) settled(d sampling.Design, rows int) common {
+	c.holdout.scheme = c.holdout.scheme.Settled(d, rows)
+	if c.priorReadsAll && c.holdout.scheme.Kind != sampling.None {
+		c.preparation.Value = 0
 	}
-	if t.Len() == 0 {
-		return task, errors.New("the table has no rows: check the file, and any filter")
-	}
-	spec, err := c.utility.spec()
+	return c
+}
+
+// plan returns the task with its rows divided, and with the limits that its learning rows
+// set on the sizes of clusters and of stakes.
+func (c common) plan(task problem.Task) (_ problem.Task, err error) {
+	design := task.Rewards.Design
+	task.Plan, err = c.holdout.scheme.Plan(design, task.Rewards.Len(), c.preparation.Value, c.seed)
 	if err != nil {
 		return task, err
 	}
-	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
-	if _, gap, _ := certify.FirstGap(t, spec); gap >= 0 {
-		return task, fmt.Errorf("row %d has no outcome yet: leave out all the rows of its time or later, "+
-			"with the table's Filter or with --filter on %q, "+
-			"since keeping the outcomes that came early would mislead", gap+1, t.Sampling().Time)
+	task.Rewards.Design = design.WithCap(design.Rows(task.Plan.Fitted).Cap())
+	task.Policy.Ceilings = task.Ceilings()
+	return task, nil
+}
+
+// read returns a task that has its rewards, its predictors and its first policy. The notes
+// say what it took from the table's looks.
+func (c common) read(t *table.Table) (task problem.Task, notes []string, err error) {
+	if t == nil {
+		return task, nil, rule.ErrNoTable
 	}
-	task = problem.Task{Policy: rule.NewPolicy(spec, c.blind), Unprepared: cmp.Or(c.unprepared, unpreparedCaveat)}
+	if t.Len() == 0 {
+		return task, nil, errors.New("the table has no rows: check the file, and any filter")
+	}
+	spec, err := c.utility.spec()
+	if err != nil {
+		return task, nil, err
+	}
+	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
+	survey, err := certify.Surveyed(t, spec, nil)
+	if err != nil {
+		return task, nil, err
+	}
+	if _, gap, _ := certify.FirstGap(survey.Table, spec); gap >= 0 {
+		return task, nil, fmt.Errorf("row %d has no outcome yet: leave out all the rows of its time or later, "+
+			"with the table's Filter or with --filter on %q, since keeping the outcomes that came early would mislead. "+
+			"If some cases never get one, leave out only those. %s", gap+1, survey.Table.Sampling().Time, payoff.OnlyThoseWithOutcomes)
+	}
+	task = problem.Task{
+		Policy: rule.NewPolicy(spec, c.blind), Stated: t.Sampling(),
+		Unprepared: cmp.Or(c.unprepared, unpreparedCaveat),
+	}
 
 	var p setting.Mistakes
-	task.Rewards, err = spec.Read(t)
+	task.Rewards, err = survey.Read(spec)
 	if err == nil && !task.Policy.Blind {
 		err = task.Rewards.Unknown
 	}
 	p.Add(err)
-	columns, err := problem.Predictors(t, task.Rewards.Spec, c.predictors, c.exclude)
+	chosen, err := problem.Predictors(t, task.Rewards.Spec, c.predictors, c.exclude)
 	p.Add(err)
 	if p != nil {
-		return task, p.Err()
+		return task, nil, p.Err()
 	}
 	if c.constant {
-		columns = nil
+		chosen = problem.Choice{}
 	}
-	task.Predictors, err = t.Select(columns...)
-	return task, err
+	task.Rewards.Caveats = slices.Concat(task.Rewards.Caveats, chosen.Caveats)
+	task.Predictors, err = t.Select(chosen.Columns...)
+	return task, slices.Concat(chosen.Notes, survey.Notes), err
 }
 
 // describeData refuses a table that leaves nothing to learn.
@@ -129,36 +161,39 @@ func describeData(t *table.Table, task problem.Task) (Data, error) {
 // warnings, and in the record if they fail for the rule on any rows.
 func (s *setup) checkConditions(task problem.Task, ceiling payoff.Ceiling) certify.Conditions {
 	t, rewards := s.table, task.Rewards
-	inPayoffs, _ := rewards.Spec.Columns() // They have just been evaluated.
-	realised, leaks := certify.Leaks(t, rewards, task.Plan.Fitted, task.Predictors.Names(), inPayoffs)
-	if task.Policy.Blind && (realised != nil || rewards.Unknown != nil) {
-		realised, s.data.NoChoice = nil, 0 // Only what happened is known, and needed.
+	inPayoffs := task.Policy.Columns(rewards.Spec)
+	read := slices.Concat(task.Predictors.Names(), slices.DeleteFunc(slices.Clone(inPayoffs), func(name string) bool {
+		return setting.Among(task.Predictors.Names(), name)
+	}))
+	s.record.Caveats = s.settings.holdout.scheme.Caveats(rewards.Design.Stated)
+	caveats := slices.Concat(s.record.Caveats, rewards.Caveats)
+	for _, leak := range certify.Leaks(t, rewards, task.Plan.Fitted, read, inPayoffs) {
+		s.record.Suspects = append(s.record.Suspects, leak.Column)
+		caveats = append(caveats, leak.Caveat())
 	}
-	copies, repeated := certify.Dependence(t, rewards.Spec.Column)
-	ordered := s.settings.holdout.scheme.Caveats(t.Sampling())
-	if ordered != nil {
-		repeated = nil
+	if task.Policy.Blind && s.realised(task) {
+		s.data.NoChoice = 0 // Only what happened is known, and needed.
 	}
-	lasting := slices.Concat(ordered, realised, leaks)
-
-	s.warnings = slices.Concat(t.Warnings(), ceiling.Warnings, ceiling.Copied, realised, copies, repeated)
-	s.record.Caveats, s.record.CeilingCaveats = lasting, ceiling.Copied
-	if repeated != nil {
-		s.record.Caveats = setting.Appended(lasting, repeatedCaveat)
-	}
+	s.warnings = setting.Union(t.Warnings(), caveats)
 	return certify.Conditions{
-		Confidence:     s.settings.confidence.Or(defaultConfidence),
-		Seed:           s.settings.seed,
-		Caveats:        slices.Concat(lasting, rewards.Caveats, copies, repeated),
-		MaxRegret:      ceiling.Value,
-		CeilingCaveats: slices.Concat(ceiling.Caveats, ceiling.Copied),
+		Confidence: s.settings.confidence.Or(defaultConfidence), Seed: s.settings.seed, Caveats: caveats,
+		MaxRegret: ceiling.Value, CeilingCaveats: ceiling.Caveats,
 	}
+}
+
+// realised reports whether the payoffs seem to be amounts that were known only afterwards.
+func (s *setup) realised(task problem.Task) bool {
+	columns, _ := task.Rewards.Spec.Columns() // They have just been evaluated.
+	return task.Rewards.Unknown != nil || certify.Leaks(s.table, task.Rewards, task.Plan.Fitted, columns, columns) != nil
 }
 
 // noteOrigin records what the rule is for, and what it is made from.
 func (s *setup) noteOrigin(learner string) {
 	r := &s.record
-	r.Payoffs, r.Policy, r.Sampling = s.Rewards.Spec, s.Policy, s.table.Sampling()
+	r.Payoffs, r.Policy, r.Sampling = s.Rewards.Spec, s.Policy, s.Rewards.Design.Stated
+	if d := s.Rewards.Design; d.Capped {
+		r.ClusterCap = int(d.LargestCluster)
+	}
 	r.Provenance = learn.Provenance{
 		Learner: learner, Settings: s.settings.settings(s.Task, r.Sampling), Seed: s.settings.seed,
 		Fingerprint: s.table.Fingerprint(), Version: Version(), Arithmetic: arith.Edition,

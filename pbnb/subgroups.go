@@ -1,7 +1,6 @@
 package pbnb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -36,6 +36,7 @@ type Subgroup struct {
 	Level     string
 	Rows      int
 	Positives int      // Rows with the first outcome.
+	Undecided int      // Rows that the rule left undecided. They earn 0, and count as no mistake.
 	Payoff    Estimate // Per row. Its SE is 0 if the subgroup is one row or cluster.
 	// ActionRate is the share of the rows that got the first action.
 	ActionRate Rate
@@ -79,13 +80,6 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	if f == nil {
 		return nil, rule.ErrNoRule
 	}
-	acts, err := f.inner().Shares(context.Background(), t)
-	if err != nil {
-		return nil, err
-	}
-	for i, share := range acts {
-		acts[i] = arith.Indicator(rule.Majority(share))
-	}
 	r, _, err := f.unseen(t)
 	if errors.Is(err, errAllSeen) {
 		err = fmt.Errorf("Subgroups: %w: fit it with a Holdout, pass new rows, or use a Comparison's Subgroups", err)
@@ -93,36 +87,43 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.breakDown(column, acts, f.Provenance())
+	return r.breakDown(column, r.votes.Acts(), f.Provenance())
 }
 
 var errAllSeen = errors.New("there are no rows that the rule has not seen")
 
-// unseen returns the rows that the rule is not found to have seen. The caveats say
-// if it has seen some, and cannot tell which.
+// unseen returns the rows that the rule is not found to have seen, with its votes. They are
+// sampled as for [Certify]. The caveats say if it has seen some, and cannot tell which.
 func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error) {
-	if t, err = r.core.Prepare(t, r.core.Payoffs.Scored()...); err != nil {
+	votes, err := r.inner().Votes(context.Background(), t)
+	if err != nil {
+		return test, nil, err
+	}
+	spec := r.core.Payoffs
+	if t, err = r.core.Prepare(t, spec.Scored()...); err != nil {
 		return test, nil, err
 	}
 	if t.Len() == 0 {
 		return test, nil, errAllSeen
 	}
-	test = tested{data: t, unit: func(i int) float64 { return float64(i) }}
-	d := r.source().Doubts("the rule", t, r.core.Payoffs)
+	survey, err := certify.Surveyed(t, spec, r.core)
+	if err != nil {
+		return test, nil, err
+	}
+	rewards, err := survey.Read(spec)
+	if err != nil {
+		return test, nil, err
+	}
+	test = tested{data: survey.Table, rewards: rewards.Without(votes.Undecided), votes: votes, unit: rewards.Design.Unit}
+	d := r.source().Doubts(t, spec)
 	test.rows = slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool {
 		_, found := slices.BinarySearch(d.Seen, i)
 		return found
 	})
-	if units, err := t.Column(cmp.Or(t.Sampling().Clusters, t.Sampling().Time)); err == nil {
-		test.unit = func(i int) float64 { return float64(units.Code(i)) }
-	}
-	if test.rewards, err = r.core.Payoffs.Read(t); err != nil {
-		return test, nil, err
-	}
 	if len(test.rows) == 0 {
 		return test, nil, errAllSeen
 	}
-	return test, d.Caveats, test.rewards.Design.Rows(test.rows).Usable("rows that the rule has not seen")
+	return test, d.Caveats("the rule"), test.rewards.Design.Rows(test.rows).Usable("rows that the rule has not seen")
 }
 
 // Subgroups breaks one entry's results on the test folds down by a column.
@@ -168,6 +169,9 @@ func (r tested) subgroup(level string, acts []float64) Subgroup {
 	byOutcome := map[bool][]int{}
 	for _, i := range r.rows {
 		byOutcome[r.rewards.First[i]] = append(byOutcome[r.rewards.First[i]], i)
+		if !r.votes.Decided(i) {
+			g.Undecided++
+		}
 	}
 	acted := func(i int) float64 { return acts[i] }
 	g.Positives = len(byOutcome[true])
@@ -175,7 +179,7 @@ func (r tested) subgroup(level string, acts []float64) Subgroup {
 	if !r.rewards.Spec.HasRegret() {
 		clear(byOutcome)
 	}
-	g.MissRate = r.rate(byOutcome[true], func(i int) float64 { return 1 - acts[i] })
+	g.MissRate = r.rate(byOutcome[true], func(i int) float64 { return arith.Indicator(r.votes.Decided(i)) - acts[i] })
 	g.FalseAlarmRate = r.rate(byOutcome[false], acted)
 	return g
 }

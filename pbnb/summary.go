@@ -9,7 +9,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // String says in plain words what the rule earns and what is guaranteed.
@@ -26,9 +25,10 @@ func (f *Fit) String() string {
 	if sampling := f.core.Sampling; sampling.Prevalence > 0 {
 		fmt.Fprintf(&s, "The figures are for a population in which it is %s in %.4g%%.\n",
 			spec.Outcomes[0], 100*sampling.Prevalence)
-	} else if sampling != (table.Sampling{}) {
+	} else if sampling := f.Table().Sampling(); !sampling.Plain() {
 		fmt.Fprintf(&s, "The rows were sampled with %s.\n", sampling)
 	}
+	s.WriteString(inLines(f.Notes))
 	if f.Data.NoChoice > 0 {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
 	}
@@ -61,16 +61,34 @@ func (f *Fit) String() string {
 	}
 	fmt.Fprintf(w, "\tpayoff\t%s%s\n", regret("regret"), spec.Actions[0])
 	line("the rule", scores.Vote)
-	if scores.Gibbs != scores.Vote {
+	if f.HeldOut == nil && scores.Gibbs != scores.Vote {
 		line("the randomised rule", scores.Gibbs)
 	}
 	for _, baseline := range spec.Baselines() {
 		line(baseline.Name, scores.AtRandom(baseline.Share))
 	}
 	_ = w.Flush() // A strings.Builder never fails.
+	s.WriteString(scores.undecided())
 
 	fmt.Fprintf(&s, "\n%s\n%s", f.Verdict(), strings.TrimSpace(f.guarantees()))
 	return s.String()
+}
+
+// undecided returns a line that counts the undecided rows, if there are any.
+func (s Scores) undecided() string {
+	if s.Undecided == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The rule leaves %d of the %d rows undecided, since too much is at stake. Every rule earns 0 on those.\n",
+		s.Undecided, s.Rows)
+}
+
+// inLines gives each sentence a line.
+func inLines(sentences []string) string {
+	if len(sentences) == 0 {
+		return ""
+	}
+	return strings.Join(sentences, "\n") + "\n"
 }
 
 // String names the rule and states its headline guarantees.
@@ -94,7 +112,7 @@ func (r *Rule) guarantees() string {
 		scope = "For the later rows that were held out, and not for the future:"
 	case s.Clusters != "":
 		scope = "For new clusters from the same population:"
-	case s != table.Sampling{}:
+	case !s.Plain():
 		scope = "For the population that these rows stand for:"
 	}
 	return scope + "\n" + stated(r.Headlines())
@@ -118,7 +136,7 @@ func (f *Fit) Verdict() string {
 	if f.rule().inner() == nil {
 		return "No fit."
 	}
-	const advice = "To certify the gain of the rule that decides, hold out half the rows."
+	const advice = "To certify the gain of the rule that decides, hold out some rows."
 	headlines := f.Headlines()
 	if len(headlines) == 0 && f.guarantee.Unproved != "" {
 		return fmt.Sprintf("No theorem certifies the fitted rows under %s. %s", f.guarantee.Unproved, advice)

@@ -30,6 +30,7 @@ type UtilityBuilder struct {
 	whole     [2][2]string // All four payoffs, by action and outcome.
 	wholeBy   []string     // The calls that set whole.
 	maxRegret float64
+	known     []string
 	budget    float64
 	trial     payoff.Trial
 	cautious  setting.Optional[string]
@@ -102,10 +103,13 @@ func (b UtilityBuilder) ZeroOne() UtilityBuilder {
 	return b.withWhole("ZeroOne", [2][2]string{{"", "-1"}, {"-1", ""}})
 }
 
-// MaxRegret declares the largest regret that any case could have, seen or not.
-// Certificates on payoffs that read columns are rigorous only with it, unless the
-// rule is [UtilityBuilder.Cautious]. It must come from outside the data, such as
-// from a lending cap. Constant payoffs determine it by themselves.
+// MaxRegret declares the largest regret that a case may have, such as from a lending cap. It
+// sets both of a rule's [Rule.Ceilings], which are otherwise learnt, and a fitted row above it
+// is an error.
+//
+// Decisions that keep to no ceilings need it, if the payoffs read columns: those of a blind
+// rule, of another tool, and of a cautious rule for anything but its gain. It must then hold
+// for every case, seen or not, and come from outside the data.
 func (b UtilityBuilder) MaxRegret(largest float64) UtilityBuilder {
 	b.maxRegret = largest
 	if !(largest > 0 && largest <= payoff.Largest) {
@@ -114,10 +118,18 @@ func (b UtilityBuilder) MaxRegret(largest float64) UtilityBuilder {
 	return b
 }
 
+// Known states that these columns are known when a case is decided. A column that nearly
+// gives the outcome away otherwise makes certificates indicative, since it may have been
+// recorded afterwards.
+func (b UtilityBuilder) Known(columns ...string) UtilityBuilder {
+	b.known = setting.Appended(b.known, columns...)
+	return b
+}
+
 // Cautious makes a rule keep to the named action unless leaving it is worth the
 // risk, and never leave it where that could lose more than the rows can vouch for.
-// The gain over always taking that action is then certified with no
-// [UtilityBuilder.MaxRegret], and from far fewer rows. The price is some gain on
+// The gain over always taking that action is then certified from far
+// fewer rows, and no case is left undecided. The price is some gain on
 // the largest stakes, which shrinks as the rows grow.
 func (b UtilityBuilder) Cautious(action string) UtilityBuilder {
 	b.cautious = setting.Some(action)
@@ -173,6 +185,7 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		Actions:   cmp.Or(b.actions, [2]string{"act", "decline"}),
 		Pays:      b.whole,
 		MaxRegret: b.maxRegret,
+		Known:     b.known,
 		Budget:    b.budget,
 		Trial:     b.trial,
 		Edition:   b.edition,
@@ -246,6 +259,9 @@ func (b UtilityBuilder) String() string {
 	if s.MaxRegret > 0 {
 		lines = append(lines, fmt.Sprintf("no regret exceeds %g, by assumption", s.MaxRegret))
 	}
+	if s.Known != nil {
+		lines = append(lines, "known when a case is decided: "+strings.Join(s.Known, ", "))
+	}
 	if s.Cautious != "" {
 		lines = append(lines, "cautious about doing other than "+s.Cautious)
 	}
@@ -259,7 +275,7 @@ func (b UtilityBuilder) String() string {
 func utilityOf(s payoff.Spec) UtilityBuilder {
 	b := UtilityBuilder{
 		column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret,
-		budget: s.Budget, trial: s.Trial, edition: s.Edition,
+		known: s.Known, budget: s.Budget, trial: s.Trial, edition: s.Edition,
 	}
 	b.cautious = setting.Optional[string]{Value: s.Cautious, Set: s.Cautious != ""}
 	if s.IsTrial() {

@@ -20,6 +20,8 @@ type certifyJSON struct {
 	Certificates []bound.Certificate `json:"certificates"`
 	Monitor      *pbnb.Monitor       `json:"monitor,omitempty"`
 	Verdict      string              `json:"verdict"`
+	Sampling     table.Sampling      `json:"sampling"`
+	Notes        []string            `json:"notes"`
 	Warnings     []string            `json:"warnings"`
 }
 
@@ -28,15 +30,19 @@ func defineCertify(flags *flag.FlagSet) action {
 		in    inputFlags
 		o     outputs
 		level *float64
+		known names
 	)
 	against := flags.String("against", "", "a `column` of other decisions, over which the gain is certified too")
-	optionalNumber(flags, &level, "alarm-below", "with --time, the `gain` per row that the alarm guards (default: the rule's own certified gain, or 0)")
+	optionalNumber(flags, &level, "alarm-below", "with --time, the `gain` per row that the alarm guards (default: the gain that the rule's holdout certified, or 0)")
 	filter := flags.String("filter", "", "use only the rows that meet this `condition` on the file's columns, such as 'not missing(Status)'")
+	fittedOn := flags.String("fitted-on", "", "the `file` that the rule was fitted to, whose rows are left out; it is read as the fit read it")
+	unseen := flags.Bool("unseen", false, "none of the rows had a part in making the rule, or the --against decisions")
+	defineKnown(flags, &known)
 	o.define(flags, "")
 	in.defineForRule(flags)
 	in.defineSampling(flags)
 	return func(ctx context.Context, c console, operands []string) error {
-		if err := o.check(c, operands...); err != nil {
+		if err := o.check(c, append(operands, *fittedOn)...); err != nil {
 			return err
 		}
 		rule, err := pbnb.Load(operands[0])
@@ -51,7 +57,14 @@ func defineCertify(flags *flag.FlagSet) action {
 		if data, err = withoutBlankRows(data); err != nil {
 			return err
 		}
-		request := pbnb.Certify(rule).Filter(*filter)
+		subject, err := untilStopped(ctx, func() (pbnb.Decider, error) { return withOldRows(rule, *fittedOn) })
+		if err != nil {
+			return err
+		}
+		request := pbnb.Certify(subject).Filter(*filter).Known(known...)
+		if *unseen {
+			request = request.Unseen()
+		}
 		if *against != "" {
 			request = request.Against(pbnb.DecisionsIn(*against))
 		}
@@ -66,14 +79,38 @@ func defineCertify(flags *flag.FlagSet) action {
 		c.warn(result.Warnings...)
 		switch {
 		case o.json:
-			err = printJSON(c.out, certifyJSON{result.Scores.Rows, result.Scores, result.Certificates(), result.Monitor, result.Verdict(), append([]string{}, result.Warnings...)})
-		case result.Monitor == nil:
+			err = printJSON(c.out, describeCertification(result))
+		case result.Sampling().Time == "":
 			_, err = fmt.Fprintf(c.out, "%s\nThis holds for one look. To look again as outcomes arrive, name their order with --time.\n", result)
 		default:
 			_, err = fmt.Fprintln(c.out, result)
 		}
 		return errors.Join(err, o.reportFile().write(c, render.Report(result).Save))
 	}
+}
+
+func describeCertification(c *pbnb.Certification) certifyJSON {
+	return certifyJSON{
+		Rows: c.Scores.Rows, Scores: c.Scores, Certificates: c.Certificates(), Monitor: c.Monitor,
+		Verdict: c.Verdict(), Sampling: c.Sampling(),
+		// An empty list is [], and not null.
+		Notes: append([]string{}, c.Notes...), Warnings: append([]string{}, c.Warnings...),
+	}
+}
+
+// withOldRows gives a rule the rows of the file that it was fitted to, if one is named.
+func withOldRows(rule *pbnb.Rule, path string) (pbnb.Decider, error) {
+	if path == "" {
+		return rule, nil
+	}
+	old, err := table.Read(path, table.Like(rule.Recipe()))
+	if err == nil {
+		old, err = withoutBlankRows(old)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--fitted-on: %w", err)
+	}
+	return pbnb.FittedOn(rule, old), nil
 }
 
 // withoutBlankRows drops the empty rows that a recipe keeps so that decisions line up.

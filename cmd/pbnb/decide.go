@@ -59,7 +59,12 @@ func (f *decideFlags) run(c console, rulePath, dataPath string) error {
 		return err
 	}
 	c.warn(doubts...)
-	fields, err := f.fields(rule, data)
+	decisions, err := rule.Decide(data)
+	if err != nil {
+		return err
+	}
+	c.warn(countUndecided(rule, decisions)...)
+	fields, err := f.fields(rule, data, decisions)
 	if err != nil {
 		return err
 	}
@@ -87,12 +92,27 @@ func printCSV(out io.Writer, fields []field, rows int) error {
 	return w.Error()
 }
 
-// fields decides every row, and returns the columns to print.
-func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table) ([]field, error) {
-	decisions, err := rule.Decide(data)
-	if err != nil {
-		return nil, err
+// countUndecided returns a warning if any case was left undecided.
+func countUndecided(rule *pbnb.Rule, decisions []pbnb.Decision) []string {
+	var rows []int
+	for i, d := range decisions {
+		if d.Sign == 0 {
+			rows = append(rows, i+1)
+		}
 	}
+	if rows == nil {
+		return nil
+	}
+	terms, _ := rule.Utility().Terms() // The rule was checked when it was loaded.
+	ceilings := rule.Ceilings()
+	return []string{fmt.Sprintf("%d of the %d rows are undecided, the first being row %d. "+
+		"The rule does not risk over %.12g to %s, or over %.12g to %s. Decide those cases in another way, "+
+		"or fit again with a higher pbnb fit --max-regret.",
+		len(rows), len(decisions), rows[0], ceilings[0], terms.Actions[0], ceilings[1], terms.Actions[1])}
+}
+
+// fields returns the columns to print.
+func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table, decisions []pbnb.Decision) ([]field, error) {
 	number := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 	fields := []field{
 		{"row", func(i int) string { return strconv.Itoa(i + 1) }},

@@ -10,7 +10,6 @@ import (
 
 const demoPreface = `Each row is a loan application. Granting a good loan earns 1% of the amount for each
 month of its term, granting a bad one loses 75% of the amount, and refusing earns nothing.
-The guarantees assume that no loan exceeds 6000 or 75 months, which the data do not establish.
 Regret is what a decision earned less than the right one.
 
 `
@@ -23,9 +22,8 @@ func defineDemo(flags *flag.FlagSet) action {
 			Outcome("Status", "good", "bad").
 			Actions("grant", "refuse").
 			Pays("grant", "good", "0.01 * Time * Amount").
-			Pays("grant", "bad", "-0.75 * Amount").
-			MaxRegret(4500)
-		model := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.5)).Seed(7)
+			Pays("grant", "bad", "-0.75 * Amount")
+		model := pbnb.Gibbs(payoff).Seed(7)
 		if err := o.check(c); err != nil {
 			return err
 		}

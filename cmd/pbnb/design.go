@@ -33,11 +33,12 @@ func (in *inputFlags) defineSampling(flags *flag.FlagSet) {
 	positive("max-weight", "the largest `weight` that any case could have; rigorous certificates need it with --weights", number(&s.MaxWeight))
 	positive("prevalence", "the population's `share` of the outcome's VALUE, if the number of rows with each outcome was fixed", number(&s.Prevalence))
 	flags.StringVar(&s.Clusters, "clusters", "", "the `column`, such as a customer, within whose values rows may depend on each other")
-	positive("max-cluster", "the most `rows` that any cluster could have; rigorous certificates need it with --clusters", func(value string) (ok bool, err error) {
+	positive("max-cluster", "the most `rows` that any cluster could have; periods need it, and else a fit learns how many rows of a cluster to count", func(value string) (ok bool, err error) {
 		s.MaxCluster, err = strconv.Atoi(value)
 		return s.MaxCluster > 0, err
 	})
 	flags.StringVar(&s.Time, "time", "", "the `column` of numbers or dates by which the rows came in order")
+	flags.BoolVar(&s.Independent, "independent", false, "the rows depend on each other only as these flags say, whatever they look like")
 }
 
 // trialFlags holds a randomised treatment as the command line states it.

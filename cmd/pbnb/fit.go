@@ -22,11 +22,12 @@ type fitFlags struct {
 	maxRegret           *float64
 	actions             names
 	predictors, exclude names
+	known               names
 	cautious            string
 	budget              *float64
 	trial               trialFlags
 	blind               bool
-	holdout             float64
+	holdout             *float64
 	seed                uint64
 }
 
@@ -40,15 +41,16 @@ func defineFit(flags *flag.FlagSet) action {
 	flags.StringVar(&f.fp, "fp", "", "`payoff` of acting when the outcome is not VALUE")
 	flags.StringVar(&f.fn, "fn", "", "`payoff` of not acting when the outcome is VALUE")
 	flags.StringVar(&f.tn, "tn", "", "`payoff` of not acting when the outcome is not VALUE")
-	optionalNumber(flags, &f.maxRegret, "max-regret", "the largest regret `B` that any case could have; payoffs that are formulas need it for rigorous certificates")
+	optionalNumber(flags, &f.maxRegret, "max-regret", "the largest regret `B` that a case may have; above it a case is left undecided (default: a little above the most in the fitted rows)")
 	optionalNumber(flags, &f.budget, "budget", "act on at most this `share` of the cases, such as 0.1")
 	f.trial.define(flags)
-	flags.StringVar(&f.cautious, "cautious", "", "keep to this `action` unless leaving it is worth the risk; the gain over it is then certified with no --max-regret")
+	flags.StringVar(&f.cautious, "cautious", "", "keep to this `action` unless leaving it is worth the risk; the gain over it is then certified from fewer rows")
 	flags.Var(&f.actions, "actions", "`names` for acting and for not acting (default act,decline)")
-	flags.Var(&f.predictors, "predictors", "the `columns` to learn from, as A,B (default all but the outcome)")
+	flags.Var(&f.predictors, "predictors", "the `columns` to learn from, as A,B (default all but the outcome, IDs, dates and running numbers)")
 	flags.Var(&f.exclude, "exclude", "`columns` not to learn from, as A,B")
 	flags.BoolVar(&f.blind, "blind", false, "decide from the predictors alone, whatever columns the payoffs read")
-	flags.Float64Var(&f.holdout, "holdout", 0, "`share` of the rows to hold out, which certifies the rule's gain; 0.5 is a good choice")
+	optionalNumber(flags, &f.holdout, "holdout", "`share` of the rows to hold out, which certify the rule's gain (default: from 0.5 of few rows to 0.1 of many).\nWith 0, PAC-Bayes certifies the randomised rule")
+	defineKnown(flags, &f.known)
 	flags.Uint64Var(&f.seed, "seed", 0, "`number` that fixes every random choice")
 	flags.StringVar(&o.save, "save", "", "save the rule to this `file`")
 	o.define(flags, "")
@@ -100,17 +102,24 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 	if f.cautious != "" {
 		payoff = payoff.Cautious(f.cautious)
 	}
-	model := pbnb.Gibbs(payoff).Exclude(f.exclude...).Seed(f.seed)
+	model := pbnb.Gibbs(payoff.Known(f.known...)).Exclude(f.exclude...).Seed(f.seed)
 	if f.predictors != nil {
 		model = model.Predictors(f.predictors...)
 	}
 	if f.blind {
 		model = model.Blind()
 	}
-	if f.holdout != 0 {
-		model = model.Holdout(pbnb.Random(f.holdout))
+	switch {
+	case f.holdout == nil:
+		return model
+	case *f.holdout == 0:
+		return model.NoHoldout()
 	}
-	return model
+	return model.Holdout(pbnb.Random(*f.holdout))
+}
+
+func defineKnown(flags *flag.FlagSet, known *names) {
+	flags.Var(known, "known", "`columns` that are known when a case is decided, though they nearly give the outcome away, as A,B")
 }
 
 // optionalNumber defines a flag whose value stays nil unless it is given.

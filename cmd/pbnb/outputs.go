@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -68,6 +69,8 @@ type fitJSON struct {
 	Positives    int                 `json:"positives"`
 	NoChoice     int                 `json:"no_choice"`
 	MaxRegret    float64             `json:"max_regret"`
+	Ceilings     []float64           `json:"ceilings,omitempty"`
+	Sampling     table.Sampling      `json:"sampling"`
 	Columns      []columnJSON        `json:"columns"`
 	Reads        []string            `json:"reads"`
 	Fitted       pbnb.Scores         `json:"fitted"`
@@ -75,6 +78,7 @@ type fitJSON struct {
 	Importance   []importanceJSON    `json:"importance,omitzero"`
 	Certificates []bound.Certificate `json:"certificates"`
 	Verdict      string              `json:"verdict"`
+	Notes        []string            `json:"notes"`
 	Warnings     []string            `json:"warnings"`
 	Seed         uint64              `json:"seed"`
 	Settings     []learn.Setting     `json:"settings"`
@@ -100,6 +104,10 @@ func describeFit(fit *pbnb.Fit) (fitJSON, error) {
 		// An empty list is [], and not null.
 		Certificates: append([]bound.Certificate{}, fit.Certificates()...),
 		Reads:        append([]string{}, fit.Columns()...), Warnings: append([]string{}, fit.Warnings...),
+		Notes: append([]string{}, fit.Notes...), Sampling: fit.Sampling(),
+	}
+	if ceilings := fit.Ceilings(); !math.IsInf(ceilings[0], 1) {
+		j.Ceilings = ceilings[:]
 	}
 	for _, c := range fit.Data.Columns {
 		j.Columns = append(j.Columns, columnJSON{c.Name, c.Kind.String(), c.Missing})

@@ -37,6 +37,8 @@ type Certificate struct {
 	Estimate   float64  `json:"estimate"`           // The quantity's mean over those rows.
 	Lower      *float64 `json:"lower,omitempty"`    // Nil where there is no lower limit.
 	Upper      *float64 `json:"upper,omitempty"`    // Nil where there is no upper limit.
+	// Scope says in sentences which cases the quantity counts, unless that is all alike.
+	Scope string `json:"scope,omitempty"`
 	// Caveats lists each condition that does not hold, with its remedy.
 	Caveats []string `json:"caveats,omitempty"`
 }
@@ -120,7 +122,7 @@ func (c Certificate) sentence() string {
 	if c.Sample != "" {
 		b.WriteString(", " + c.Sample)
 	}
-	return b.String() + ")."
+	return strings.TrimSpace(b.String() + "). " + c.Scope)
 }
 
 func (c Certificate) subject() string {

@@ -65,7 +65,8 @@ func (c Cases) Len() int { return len(c.Cutoffs) }
 // Row is what became known of one row after it was decided.
 type Row struct {
 	// Advantage is what the first action earned over the second. For a cautious rule,
-	// it and the cutoffs are on a scale that makes large losses count for more.
+	// it and the cutoffs are on a scale that makes large losses count for more. It is
+	// 0 if either action could cost more than the rule's ceilings allow.
 	Advantage float64
 	// First is what to predict: whether the row had the first outcome or, for a
 	// blind rule, whether the first action earned more.

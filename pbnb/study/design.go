@@ -276,7 +276,7 @@ func evaluate(t *table.Table, what, formula, want string, ok func(float64) bool)
 func (d draws) rgeu(decisions []pbnb.Decision) (float64, error) {
 	var earned, best float64
 	for i, advantage := range d.advantage {
-		earned += float64(advantage * float64(decisions[i].Sign))
+		earned += float64(advantage * float64(decisions[i].Leaning()))
 		best += math.Abs(advantage)
 	}
 	if !(best > 0) || math.IsInf(best, 1) {

@@ -89,7 +89,7 @@ func (b Builder) replicate(ctx context.Context, t task) ([]float64, error) {
 		return nil, err
 	}
 	seed := stream(b.seed, d.name, n, t.Replication, "learner").Uint64()
-	fits, err := fitMethods(ctx, b.methods, d.Utility(), seed, train.data)
+	fits, err := fitMethods(setting.Tested(ctx), b.methods, d.Utility(), seed, train.data)
 	if err != nil {
 		return nil, err
 	}

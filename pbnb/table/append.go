@@ -30,6 +30,7 @@ func (t *Table) Append(others ...*Table) (*Table, error) {
 				"append first, and then state the sampling", past.sampling, next.sampling)
 		}
 		past.sampling = cmp.Or(past.sampling, next.sampling)
+		past.filteredSince = past.filteredSince || next.filteredSince
 		past.notes = append(past.notes, next.notes...)
 		past.warnings = append(past.warnings, next.warnings...)
 		for _, c := range next.columns {

@@ -169,12 +169,10 @@ func (t *Table) filtered(rows []int, condition string) (*Table, error) {
 		return nil, err
 	}
 	_, columns, _ := t.bind(condition) // It has been evaluated.
-	doubts := warningsOf(columns...)
+	out.warnings = setting.Union(out.warnings, warningsOf(columns...))
 	if out.sampling.Prevalence > 0 && out.Len() < t.Len() {
-		doubts = append(doubts, "The rows were filtered after their Prevalence was stated. "+
-			"Make sure that it is the prevalence among cases like those that are left.")
+		out.filteredSince = true
 	}
-	out.warnings = setting.Union(out.warnings, doubts)
 	return out, nil
 }
 

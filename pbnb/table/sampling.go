@@ -8,12 +8,15 @@ import (
 	"strings"
 )
 
-// Sampling says how a table's rows were collected. The zero value is a plain random
-// sample. Fits, comparisons, subgroups and certificates all follow it. The columns
-// that it names are no predictors by default, and new cases do not need them.
+// Sampling says how a table's rows were collected. Fits, comparisons, subgroups and
+// certificates all follow it. The columns that it names are no predictors by default, and
+// new cases do not need them.
 //
-// The two largest sizes must be known from the design. A certificate is only
-// indicative if they are left out, or read off the rows.
+// What it leaves open is read off the table. A date that sorts the rows becomes their Time,
+// and a unit that repeats becomes their Clusters. Else they are a plain random sample.
+//
+// A largest size must be known from the design, and not read off the rows. Weights need
+// one, and so do periods. Without one, a fit counts only so many rows of each cluster.
 type Sampling struct {
 	// Weights names a column that is in inverse proportion to each row's known chance
 	// of being drawn. Its scale does not matter.
@@ -32,6 +35,24 @@ type Sampling struct {
 	// Time names a column of numbers or dates by which the rows came in order. If a
 	// period's rows share a shock, name that column as Clusters too.
 	Time string `json:"time,omitempty"`
+
+	// Independent states that the rows depend on each other in no way but those named
+	// here, whatever they look like. No Time or Clusters are then chosen for them.
+	Independent bool `json:"independent,omitempty"`
+}
+
+// Plain reports whether the sampling has no weights, prevalence, clusters or time.
+func (s Sampling) Plain() bool { return s == Sampling{Independent: s.Independent} }
+
+// digest spells the sampling for a fingerprint. Saved rules hold those, so the spelling
+// of what they could state must never change.
+func (s Sampling) digest() string {
+	text := fmt.Sprintf("table.Sampling{Weights:%q, MaxWeight:%#v, Prevalence:%#v, Clusters:%q, MaxCluster:%d, Time:%q}",
+		s.Weights, s.MaxWeight, s.Prevalence, s.Clusters, s.MaxCluster, s.Time)
+	if s.Independent {
+		text += " independent"
+	}
+	return text
 }
 
 // String lists what is stated, as in `Weights "w" and Time "month"`.
@@ -81,9 +102,19 @@ func (t *Table) Sampled(s Sampling) (*Table, error) {
 		return nil, errors.Join(errs...)
 	}
 	past := t.past()
-	past.sampling = s
+	past.sampling, past.filteredSince = s, false
 	return past.with(t.Columns())
 }
 
 // Sampling returns what was stated by [Table.Sampled].
 func (t *Table) Sampling() Sampling { return t.orEmpty().sampling }
+
+// Caveats says why what was stated may no longer be true of the rows, which makes any
+// certificate on them indicative. They are among the table's warnings too.
+func (t *Table) Caveats() []string {
+	if !t.orEmpty().filteredSince {
+		return nil
+	}
+	return []string{"The rows were filtered after their Prevalence was stated, and those that are left may have another. " +
+		"Filter them first, and then state the prevalence among cases like them."}
+}

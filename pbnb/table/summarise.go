@@ -37,7 +37,7 @@ func (t *Table) Summarise(keys []string, summaries ...string) (*Table, error) {
 		names = append(names, c.name)
 	}
 	past := t.past()
-	past.sampling = Sampling{} // Its rows are not the ones that were sampled.
+	past.sampling, past.filteredSince = Sampling{}, false // Its rows are not the ones that were sampled.
 	past.warnings = setting.Union(past.warnings, warningsOf(by...))
 	grouping := computedBy(strings.Join(names, ","))
 	for _, text := range summaries {

@@ -35,7 +35,9 @@ type Table struct {
 	notes    []string
 	warnings []string
 	sampling Sampling
-	meanings meanings
+	// filteredSince is true if a filter took rows out after a prevalence was stated.
+	filteredSince bool
+	meanings      meanings
 
 	hashOnce sync.Once
 	hash     string
@@ -47,7 +49,10 @@ func New(columns ...*Column) (*Table, error) { return emptyTable.with(columns) }
 // past returns a table with the history of t and no columns, which the caller may change.
 func (t *Table) past() *Table {
 	t = t.orEmpty()
-	return &Table{notes: t.notes, warnings: t.warnings, sampling: t.sampling, meanings: t.meanings}
+	return &Table{
+		notes: t.notes, warnings: t.warnings, meanings: t.meanings,
+		sampling: t.sampling, filteredSince: t.filteredSince,
+	}
 }
 
 // with returns a table of other columns that keeps the history of t.
@@ -187,7 +192,7 @@ func (t *Table) Fingerprint() string {
 			}
 		}
 		if t.sampling != (Sampling{}) {
-			text(fmt.Sprintf("%#v", t.sampling))
+			text(t.sampling.digest())
 		}
 		h.Write(buf)
 		t.hash = hex.EncodeToString(h.Sum(nil))

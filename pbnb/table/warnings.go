@@ -11,7 +11,7 @@ import (
 // in a column that was made from it, or in the choice of rows.
 func (t *Table) Warnings() []string {
 	t = t.orEmpty()
-	return setting.Union(t.warnings, warningsOf(t.columns...))
+	return setting.Union(t.warnings, warningsOf(t.columns...), t.Caveats())
 }
 
 // warningsOf returns, as whole sentences, the warnings of some columns and of

@@ -73,10 +73,9 @@ func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, wa
 		}
 	}
 	for _, s := range sources {
-		if stored := s.Rule.Stored(); times != nil && stored.Until != nil &&
-			strings.EqualFold(stored.Sampling.Time, t.Sampling().Time) {
+		if times != nil && s.Precedes(t) {
 			leave("they are no later than those that a rule was fitted on", func(time float64) bool {
-				return time <= *stored.Until
+				return time <= *s.Rule.Until
 			})
 		}
 	}
@@ -89,4 +88,11 @@ func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, wa
 		err = fmt.Errorf("Certify: there is nothing to certify yet. %s", strings.Join(warnings, " "))
 	}
 	return rows, warnings, err
+}
+
+// Precedes reports whether a table's time shows which of its rows came after those of the
+// source. [PrepareEach] keeps only those.
+func (s Source) Precedes(t *table.Table) bool {
+	stored := s.Rule.Stored()
+	return stored.Until != nil && strings.EqualFold(stored.Sampling.Time, t.Sampling().Time)
 }

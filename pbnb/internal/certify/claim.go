@@ -1,13 +1,14 @@
 package certify
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
@@ -30,6 +31,7 @@ type Claim struct {
 	// included. They are those of the rules among which the same rows chose.
 	SharedBy int
 	Headline bool     // Whether it is among those to quote.
+	Scope    string   // Which cases it counts, as in [bound.Certificate].
 	Caveats  []string // The conditions that fail for this claim alone.
 }
 
@@ -52,7 +54,10 @@ const BetterConstant = "the better constant rule"
 
 // Decisions is what a rule or a column did on the rows to certify on.
 type Decisions struct {
-	Shares []float64 // Each row's weight on the first action. The majority decides.
+	rule.Votes
+	Scope string // When they leave a case undecided, from [Undecided].
+	// Digest stands for the content of the rows. See [Guarantee.Digest].
+	Digest string
 	// Policy is what is known of how they were made under the rewards' own payoffs. If
 	// nothing is, it is blind.
 	Policy rule.Policy
@@ -64,8 +69,8 @@ type Decisions struct {
 
 // Rival is another rule's decisions on the same rows.
 type Rival struct {
-	Name    string
-	Shares  []float64
+	Name string
+	rule.Votes
 	Caveats []string // Why it may have seen them.
 }
 
@@ -75,7 +80,7 @@ type Rival struct {
 // Its claims are, in order: the gain over each rival, the gain to quote, each constraint,
 // the regret, and the gain over each constant rule that has not yet been claimed.
 func (c Conditions) Evaluate(sample string, rewards payoff.Rewards, d Decisions, rivals ...Rival) Guarantee {
-	e := evaluation{Conditions: c, rewards: rewards, decisions: d, acts: votes(d.Shares)}
+	e := evaluation{Conditions: c, rewards: rewards.Without(d.Undecided), decisions: d, acts: d.Acts()}
 	var claims []Claim
 	for _, rival := range rivals {
 		claims = append(claims, e.gainOverRival(rival))
@@ -91,8 +96,26 @@ func (c Conditions) Evaluate(sample string, rewards payoff.Rewards, d Decisions,
 	claims = append(claims, others...)
 	for k := range claims {
 		claims[k].SharedBy = max(d.Candidates, 1)
+		claims[k].Scope = sentences(d.Scope, claims[k].Scope, rewards.Design.Scope())
+		claims[k].Caveats = slices.Concat(rewards.Design.Unbounded, claims[k].Caveats)
 	}
-	return Guarantee{Conditions: c, Sample: rewards.Design.Describe(sample), Design: rewards.Design, Claims: claims}
+	return Guarantee{
+		Conditions: c, Claims: claims, Sample: rewards.Design.Describe(sample), Design: rewards.Design, Digest: d.Digest,
+	}
+}
+
+// Undecided words the scope of the claims about a rule, if it may leave cases undecided.
+func Undecided(r *rule.Record) string {
+	if r.Policy.Ceilings == nil {
+		return ""
+	}
+	return fmt.Sprintf("It counts 0 for a case that is left undecided because %s.",
+		r.Policy.Ceilings.Describe(r.Payoffs.Actions))
+}
+
+// sentences joins those that are not empty.
+func sentences(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }
 
 // gainClaims returns the claim on the gain over the best of the quoted baselines, and one
@@ -127,15 +150,6 @@ type evaluation struct {
 	acts      []float64 // 1 for the first action, and 0 for the second.
 }
 
-// votes returns 1 for each share whose majority takes the first action, and else 0.
-func votes(shares []float64) []float64 {
-	acts := make([]float64, len(shares))
-	for i, share := range shares {
-		acts[i] = arith.Indicator(rule.Majority(share))
-	}
-	return acts
-}
-
 // gains returns what some actions earn on each row, over a rival that takes the first
 // action there with the given chance.
 func gains(rewards payoff.Rewards, acts []float64, rival func(row int) float64) []float64 {
@@ -147,12 +161,16 @@ func gains(rewards payoff.Rewards, acts []float64, rival func(row int) float64) 
 }
 
 func (e evaluation) gainOverRival(rival Rival) Claim {
-	theirs := votes(rival.Shares)
-	values := gains(e.rewards, e.acts, func(i int) float64 { return theirs[i] })
-	return Claim{
+	theirs := rival.Acts()
+	values := gains(e.rewards.Without(rival.Undecided), e.acts, func(i int) float64 { return theirs[i] })
+	c := Claim{
 		Of: bound.VoteGain, Baseline: rival.Name, Headline: true, Caveats: rival.Caveats,
 		Series: []Series{{Values: values, Floor: e.ceiling()}},
 	}
+	if rival.Undecided != nil {
+		c.Scope = "It counts 0 for a case that the baseline leaves undecided."
+	}
+	return c
 }
 
 func (e evaluation) gainOverBaseline(k int) Series {
@@ -214,7 +232,7 @@ func (e evaluation) usage(c payoff.Constraint) Claim {
 func (e evaluation) regret() Claim {
 	regrets := make([]float64, len(e.acts))
 	for i, act := range e.acts {
-		regrets[i] = e.rewards.Regret(i, act)
+		regrets[i] = min(e.rewards.Regret(i, act), e.MaxRegret) // It may have been rounded up.
 	}
 	return Claim{Of: bound.VoteRegret, AtMost: true, Series: []Series{{Values: negated(regrets), Floor: e.ceiling()}}}
 }

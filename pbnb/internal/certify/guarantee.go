@@ -20,7 +20,7 @@ import (
 // Conditions is what every certificate of a rule rests on.
 type Conditions struct {
 	Confidence float64
-	Seed       uint64   // Shuffles the rows.
+	Seed       uint64
 	Caveats    []string // Those that every certificate carries.
 
 	MaxRegret      float64
@@ -36,6 +36,9 @@ type Guarantee struct {
 	Claims []Claim
 	Sample string // Which rows they are, in words.
 	Design sampling.Design
+	// Digest stands for their content. Bets follow one shuffle of the sorted rows, from this
+	// and the seed. The seed alone would lay one pattern on everyone's table of few values.
+	Digest string
 	// GainMethod names the method for their gains, if it is not the default.
 	GainMethod string
 
@@ -48,6 +51,10 @@ type Training struct {
 	Own       []bound.Certificate // What the learner computed while it fitted.
 	// Unproved names the settings, if any, under which those rows certify nothing.
 	Unproved string
+	// Scope says which of them count, as in [bound.Certificate].
+	Scope string
+	// OnRequest keeps the posterior's certificates out of the fit's own.
+	OnRequest bool
 }
 
 // A method is one way to certify one quantity. Its certificates lack the
@@ -74,11 +81,11 @@ func (g *Guarantee) Certificates() ([]bound.Certificate, error) {
 		methods = append(methods, g.method(c))
 	}
 	methods = append(methods, g.ownMethods("")...)
-	if p := g.Posterior; p != nil {
+	if p := g.Posterior; p != nil && !g.OnRequest {
 		if g.Own == nil && p.Spec.HasRegret() {
 			s := g.summary()
 			methods = append(methods, s.regretMethod(inequalities[0]), s.voteMethod(inequalities[0]))
-			if lowest, _, known := payoffRange(p.Spec, g.MaxRegret); known {
+			if lowest, _, known := p.payoffRange(g.MaxRegret); known {
 				methods = append(methods, g.posteriorPayoff(lowest, nil))
 			}
 		}
@@ -157,7 +164,19 @@ func (g *Guarantee) best(methods []method, confidence, delta float64) (bound.Cer
 	}
 	best.Caveats = setting.Union(g.Caveats, best.Caveats)
 	best.Method = nameOfBest(best.Method, names)
-	return best, nil
+	best.Scope = cmp.Or(best.Scope, g.Scope) // A claim has a scope if the training rows have.
+	return withinEstimate(best), nil
+}
+
+// withinEstimate widens a limit that has passed its estimate, as a lucky run of bets can.
+func withinEstimate(c bound.Certificate) bound.Certificate {
+	if c.Lower != nil {
+		c.Lower = new(min(*c.Lower, c.Estimate))
+	}
+	if c.Upper != nil {
+		c.Upper = new(max(*c.Upper, c.Estimate))
+	}
+	return c
 }
 
 // looser orders certificates of one quantity from the tightest.

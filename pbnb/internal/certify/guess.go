@@ -7,6 +7,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
@@ -25,7 +26,7 @@ func Guesses(rewards payoff.Rewards, shares []float64, least float64) []Guess {
 		return rewards.Design.Steps(values, sampling.Stream(0, "guess"))
 	}
 	stakes, _ := steps(floats.SubTo(make([]float64, rewards.Len()), rewards.Earned[0], rewards.Earned[1]))
-	acts := votes(shares)
+	acts := rule.Votes{Shares: shares}.Acts()
 	var guesses []Guess
 	for _, baseline := range rewards.Spec.Baselines() {
 		var g Guess

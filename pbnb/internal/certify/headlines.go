@@ -6,7 +6,7 @@ import (
 )
 
 // Headlines picks what to quote among the certificates of a fit: the gain on held-out rows
-// with each constraint, and the PAC-Bayesian gain if it is positive or alone.
+// with each constraint, or else the PAC-Bayesian gain.
 func Headlines(all []bound.Certificate, spec payoff.Spec) []bound.Certificate {
 	var headlines []bound.Certificate
 	quantities := []string{bound.VoteGain}
@@ -18,7 +18,7 @@ func Headlines(all []bound.Certificate, spec payoff.Spec) []bound.Certificate {
 			headlines = append(headlines, c)
 		}
 	}
-	if c, ok := First(all, bound.GibbsGain); ok && (headlines == nil || c.Lower != nil && *c.Lower > 0) {
+	if c, ok := First(all, bound.GibbsGain); ok && headlines == nil {
 		headlines = append(headlines, c)
 	}
 	if headlines == nil {

@@ -51,7 +51,7 @@ func (g *Guarantee) completed(claim Claim, m method) method {
 		}
 		c.Of, c.Baseline, c.Method = claim.Of, claim.Baseline, m.name
 		c.Rows, c.Sample = len(claim.Series[0].Values), g.Sample
-		c.Caveats = claim.Caveats
+		c.Scope, c.Caveats = claim.Scope, claim.Caveats
 		if claim.Constraint != nil {
 			// It is the stated limit that holds together with a gain, and no tighter one.
 			c.Upper = new(max(*c.Upper, claim.Constraint.Limit))
@@ -163,20 +163,39 @@ func (g *Guarantee) byBets(c Claim) method {
 	return m
 }
 
+// counted returns a series' values as the bets count them, with no win above the largest
+// regret. A ceiling binds only the action that is taken, so one could be. Counting it for
+// less keeps a lower limit true, and gives an alarm the bound that it needs.
+func (g *Guarantee) counted(values []float64) []float64 {
+	counted := make([]float64, len(values))
+	for i, v := range values {
+		counted[i] = min(v, g.MaxRegret)
+	}
+	return counted
+}
+
+// steps returns those of some values, in the one order in which they are bet on.
+func (g *Guarantee) steps(d sampling.Design, sorted []float64) (totals, sizes []float64) {
+	return d.Steps(g.counted(sorted), sampling.Stream(g.Seed, "bets "+g.Digest))
+}
+
 // limit returns the mean of a series under the design, and a lower limit on it.
 func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err error) {
 	floor := s.Floor.Loss
 	if g.Design.Timed() {
-		periods := g.Design.InOrder(s.Values)
+		periods := g.Design.InOrder(g.counted(s.Values))
 		steps := slices.Concat(periods...)
 		if s.Guess.Variance > 0 { // Only a fit has one, and it looks once.
-			return arith.Mean(steps, nil), limitAtOneLook(steps, floor, s.Guess.Variance, delta), nil
+			limit = limitAtOneLook(steps, floor, s.Guess.Variance, delta)
+		} else {
+			limit = runningLimits(periods, floor, delta)[len(periods)-1]
 		}
-		return arith.Mean(steps, nil), runningLimits(periods, floor, delta)[len(periods)-1], nil
+		return arith.Mean(s.Values, nil), max(g.Design.PerRow(limit, len(steps), len(s.Values)), -floor), nil
 	}
-	totals, sizes := g.Design.Steps(s.Values, sampling.Stream(g.Seed, "bets"))
+	d, sorted := g.Design.ByValue(s.Values)
+	totals, sizes := g.steps(d, sorted)
 	limit, err = aimedLimit(totals, sizes, floor, s.Guess.Mean, cmp.Or(s.Guess.Variance, floor*floor/16), delta)
-	return arith.Mean(s.Values, g.Design.Weights), limit, err
+	return arith.Mean(sorted, d.Weights), limit, err
 }
 
 // rowsNeeded forecasts how many rows would bring the limit on a series up to the target.
@@ -184,7 +203,7 @@ func (g *Guarantee) rowsNeeded(s Series, target, delta float64) (int, error) {
 	if g.Design.Timed() {
 		return 0, errors.New("RowsNeeded: rows in the order of Time say nothing of later ones")
 	}
-	totals, sizes := g.Design.Steps(s.Values, sampling.Stream(g.Seed, "bets"))
+	totals, sizes := g.steps(g.Design.ByValue(s.Values))
 	for k, size := range sizes { // With sizes of 1, these would win and lose as much.
 		totals[k] += float64(max(target, -s.Floor.Loss) * (1 - size))
 	}

@@ -1,7 +1,10 @@
 package certify
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
 // Look is what is known of the first certificate's gain after one period.
@@ -19,15 +22,18 @@ func (g *Guarantee) Watch(level float64) []Look {
 	periods := g.Design.Periods()
 	looks := make([]Look, len(periods))
 	for j, s := range series {
-		steps := g.Design.InOrder(s.Values)
+		counted := g.counted(s.Values)
+		steps := g.Design.InOrder(counted)
 		limits := runningLimits(steps, s.Floor.Loss, delta)
-		fall := evidenceOfFall(steps, level, ceiling)
+		floats.AddConst(-level, counted)
+		fall := evidenceOfFall(g.Design.InOrder(counted), 0, ceiling-level)
 		sum, count, rows := 0.0, 0, 0
 		for k, period := range periods {
-			sum += arith.Sum(steps[k])
+			sum += arith.Sum(sampling.Pick(s.Values, period))
 			count += len(steps[k])
 			rows += len(period)
-			look := Look{Row: period[0], Rows: rows, Gain: sum / float64(count), Lower: limits[k], Alarm: float64(fall[k] * delta)}
+			look := Look{Row: period[0], Rows: rows, Gain: sum / float64(rows), Alarm: float64(fall[k] * delta)}
+			look.Lower = min(max(g.Design.PerRow(limits[k], count, rows), -s.Floor.Loss), look.Gain)
 			if j > 0 {
 				look.Gain = min(look.Gain, looks[k].Gain)
 				look.Lower = min(look.Lower, looks[k].Lower)

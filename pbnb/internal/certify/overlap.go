@@ -25,25 +25,23 @@ func (h History) used(row int) bool {
 	return !held
 }
 
-// SharedClusters counts the rows of t, but for some sorted ones, that are in a cluster
-// with a used row, if either table declares any. In the order of time that does no harm.
-func (h History) SharedClusters(t *table.Table, but []int) (shared int) {
-	name := cmp.Or(t.Sampling().Clusters, h.Data.Sampling().Clusters)
+// SharedClusters returns the rows of t that are in a cluster with a used row, given the
+// sampling of t. In the order of time that does no harm.
+func (h History) SharedClusters(t *table.Table, stated table.Sampling) []int {
+	name := stated.Clusters
+	if !stated.Independent {
+		name = cmp.Or(name, h.Data.Sampling().Clusters)
+	}
 	fresh, err := t.Column(name)
 	old, errOld := h.Data.Column(name)
-	if err != nil || errOld != nil || t.Sampling().Time != "" {
-		return 0
+	if err != nil || errOld != nil || stated.Time != "" {
+		return nil
 	}
 	known := map[string]bool{}
 	for i := range old.Len() {
-		known[old.Text(i)] = known[old.Text(i)] || h.used(i)
+		known[old.Text(i)] = known[old.Text(i)] || h.used(i) && !old.IsMissing(i)
 	}
-	for i := range fresh.Len() {
-		if _, skipped := slices.BinarySearch(but, i); !skipped && known[fresh.Text(i)] {
-			shared++
-		}
-	}
-	return shared
+	return slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool { return !known[fresh.Text(i)] })
 }
 
 // Overlap describes the rows of a new table that a rule has met before.
@@ -52,7 +50,7 @@ type Overlap struct {
 	// Telling is false if independent rows could well agree this often, as they
 	// do when the columns take few values.
 	Telling bool
-	// Alike holds the rows to leave out, if it is telling. They are matched without
+	// Alike holds the rows to leave out. They are matched without
 	// the outcome: dropping only those that share a fitted row's outcome would
 	// leave the rest with the opposite one.
 	Alike []int
@@ -87,6 +85,7 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	old, fresh := rowDigests(h.Data, columns), rowDigests(t, columns)
 	used, unused := h.count(old)
 	inOrder := slices.Equal(old, fresh)
+	grown := len(columns) > 0 && len(old) < len(fresh) && slices.Equal(old, fresh[:len(old)])
 	for i, digest := range fresh {
 		switch {
 		case inOrder && !h.used(i):
@@ -103,7 +102,7 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	n, m := float64(len(old)-len(h.Held)), float64(len(fresh))
 	rate := chanceOfMatch(used, fresh, n, twins)
 	o.Telling = float64(len(o.Rows)) > float64(m*rate)+float64(4*math.Sqrt(m*rate*(1-rate)*(1+2*m/n)))
-	if !o.Telling {
+	if o.Rows == nil {
 		return o
 	}
 	columns = slices.DeleteFunc(columns, func(name string) bool { return strings.EqualFold(name, outcome) })
@@ -111,6 +110,11 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	fresh = rowDigests(t, columns)
 	o.Alike = slices.DeleteFunc(sampling.All(len(fresh)), func(i int) bool { return used[fresh[i]] == 0 })
 	o.Common = chanceOfMatch(used, fresh, n, 0) > 0.01 || float64(len(o.Alike)) > 3*n
+	if o.Common && grown {
+		// However few values they take, the old rows are known by their place.
+		o.Rows = slices.DeleteFunc(sampling.All(len(old)), func(i int) bool { return !h.used(i) })
+		return Overlap{Rows: o.Rows, Telling: true, Alike: o.Rows}
+	}
 	return o
 }
 
@@ -147,6 +151,11 @@ func chanceOfMatch(used map[uint64]int, fresh []uint64, n, twins float64) float6
 		}
 	}
 	return min(max(twins/n, n*pairs/max(unmatched, 1)/float64(len(fresh))), 1)
+}
+
+// Digest stands for the content of some rows in some columns, in whatever order they come.
+func Digest(t *table.Table, columns []string, rows []int) string {
+	return fingerprints(t, columns, rows)[0]
 }
 
 // fingerprints digests each set of rows of a table, over the given columns, whatever

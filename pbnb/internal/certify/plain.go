@@ -2,6 +2,7 @@ package certify
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
@@ -13,14 +14,22 @@ import (
 func (g *Guarantee) byBettingBound(c Claim) method {
 	var each []method
 	for _, s := range c.Series {
+		values := func() []float64 {
+			values := g.counted(s.Values)
+			for i, v := range values {
+				values[i] = max(v, -g.MaxRegret) // It may have been rounded down.
+			}
+			slices.Sort(values)
+			return values
+		}
 		each = append(each, method{
 			name: bound.MethodBetting, needsCeiling: true,
 			certify: func(delta float64) (bound.Certificate, error) {
-				limit, err := bound.BettingLower(s.Values, -g.MaxRegret, g.MaxRegret, delta)
+				limit, err := bound.BettingLower(values(), -g.MaxRegret, g.MaxRegret, delta)
 				return bound.Certificate{Estimate: arith.Mean(s.Values, nil), Lower: &limit}, err
 			},
 			rowsNeeded: func(target, delta float64) (int, error) {
-				return bound.BettingRowsNeeded(s.Values, -g.MaxRegret, g.MaxRegret, target, delta)
+				return bound.BettingRowsNeeded(values(), -g.MaxRegret, g.MaxRegret, target, delta)
 			},
 		})
 	}
@@ -29,7 +38,7 @@ func (g *Guarantee) byBettingBound(c Claim) method {
 
 // regretMethods lists the ways to certify a regret.
 func (g *Guarantee) regretMethods(c Claim) []method {
-	negatives := c.Series[0].Values
+	negatives := slices.Sorted(slices.Values(c.Series[0].Values))
 	regrets := negated(negatives)
 	fixed := bound.Evidence{Risk: min(arith.Mean(regrets, nil), g.MaxRegret), N: len(regrets), MaxLoss: g.MaxRegret}
 	certificate := func(lower *float64, upper float64) bound.Certificate {

@@ -192,12 +192,15 @@ func (s summary) payoffMethod(q inequality, spread float64, caveats []string) me
 // range of the right action's, if the statement of the payoffs implies them. It does
 // whenever, under each outcome, one action pays a constant: the other then pays
 // within maxRegret of that.
-func payoffRange(spec payoff.Spec, maxRegret float64) (lowest, spread float64, known bool) {
+func (p *Posterior) payoffRange(maxRegret float64) (lowest, spread float64, known bool) {
 	var lows, ends []float64
+	if p.Policy.Ceilings != nil { // A case outside them earns 0.
+		lows, ends = []float64{0}, []float64{0}
+	}
 	for outcome := range 2 {
 		var constants []float64
 		for action := range 2 {
-			if v, ok := spec.Constant(action, outcome); ok {
+			if v, ok := p.Spec.Constant(action, outcome); ok {
 				constants = append(constants, v)
 			}
 		}

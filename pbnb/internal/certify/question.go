@@ -105,7 +105,7 @@ func (g *Guarantee) payoffMethods(s summary, declared setting.Optional[float64])
 			"declare the largest that any case could have", largest, s.LargestPayoff)
 	}
 	var caveats []string
-	lowest, spread, known := payoffRange(g.Posterior.Spec, g.MaxRegret)
+	lowest, spread, known := g.Posterior.payoffRange(g.MaxRegret)
 	if !known {
 		lowest, spread = -largest-g.MaxRegret, largest
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
-	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -52,29 +51,39 @@ func Names(sources []Source) []string {
 	return names
 }
 
-// Shares returns the weight of each of the rows on the rewards' first action.
-func (s Source) Shares(ctx context.Context, t *table.Table, rewards payoff.Rewards, rows []int) ([]float64, error) {
+// Votes returns what the source does on some rows of its table, with each share on the
+// rewards' first action.
+func (s Source) Votes(ctx context.Context, rewards payoff.Rewards, rows []int) (rule.Votes, error) {
 	if s.Rule == nil {
-		return s.Read(t, rewards, rows)
+		shares, err := s.Read(s.Table, rewards, rows)
+		return rule.Votes{Shares: shares}, err
 	}
 	spec := rewards.Spec
 	own := s.Rule.Payoffs.Actions
 	first, second := payoff.LabelIndex(spec.Actions, own[0]), payoff.LabelIndex(spec.Actions, own[1])
 	if first+second != 1 {
-		return nil, fmt.Errorf("its actions are %q and %q, and those of the payoffs %q and %q: "+
+		return rule.Votes{}, fmt.Errorf("its actions are %q and %q, and those of the payoffs %q and %q: "+
 			"name them alike with Actions", own[0], own[1], spec.Actions[0], spec.Actions[1])
 	}
-	shares, err := s.Rule.Shares(ctx, t)
+	votes, err := s.Rule.Votes(ctx, s.Table)
 	if err != nil {
-		return nil, err
+		return votes, err
 	}
-	for i, share := range shares {
+	for i, share := range votes.Shares {
 		if first == 1 {
 			// A tie goes to the rule's own second action, so 1 − share will not do.
-			shares[i] = arith.Indicator(!rule.Majority(share))
+			votes.Shares[i] = arith.Indicator(!rule.Majority(share))
 		}
 	}
-	return sampling.Pick(shares, rows), nil
+	return votes.Rows(rows), nil
+}
+
+// Columns lists those that the source's decisions read.
+func (s Source) Columns() []string {
+	if s.Rule == nil {
+		return []string{s.Column}
+	}
+	return s.Rule.Columns()
 }
 
 // Read returns 1 for each of the rows to which the column gives the first action,

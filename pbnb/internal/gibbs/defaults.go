@@ -36,6 +36,11 @@ func (b Trainer) Preparation() (share float64) {
 	return share
 }
 
+// LearnsPrior reports whether any group's prior is learnt from rows, as the default one is.
+func (b Trainer) LearnsPrior() bool {
+	return !b.Groups.Set || slices.ContainsFunc(b.Groups.Value, func(g Group) bool { return g.Informed })
+}
+
 // defaultPriors returns the classes for some predictors, of which these are smooth: trees
 // beside a linear score, and beside bumps as fine as the number of columns allows.
 // It must not look at the certified rows, since it chooses the prior.

@@ -49,7 +49,7 @@ func (s Spec) Observe(t *table.Table) ([]bool, Spec, error) {
 	known := map[string]bool{}
 	for i := range first {
 		if column.IsMissing(i) {
-			return nil, s, noValue(column, i, "outcome", fillInOrFilter)
+			return nil, s, fmt.Errorf("%w. %s", noValue(column, i, "outcome", fillInOrFilter), OnlyThoseWithOutcomes)
 		}
 		text := column.Text(i)
 		is, ok := known[text]
@@ -86,6 +86,10 @@ func commonestBut(c *table.Column, label string) string {
 	}
 	return best
 }
+
+// OnlyThoseWithOutcomes goes with any advice to leave out rows that have no outcome.
+const OnlyThoseWithOutcomes = "If you leave them out, every claim is about cases like those that had an outcome, " +
+	"such as accepted applicants, and says nothing of the others"
 
 // A remedy says what to do about the rows that have no value in a column.
 type remedy func(column string) string

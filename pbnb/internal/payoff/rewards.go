@@ -37,12 +37,15 @@ const Realised = "If the payoffs are the amounts that were realised, " +
 	"make the rule Blind (pbnb fit --blind) and keep their columns out of the predictors."
 
 // Read finds the rewards and the sampling of every row.
-func (s Spec) Read(t *table.Table) (Rewards, error) {
+func (s Spec) Read(t *table.Table) (Rewards, error) { return s.ReadGrouped(t, sampling.Groups{}) }
+
+// ReadGrouped is [Spec.Read] for a table whose clusters are known from elsewhere.
+func (s Spec) ReadGrouped(t *table.Table, g sampling.Groups) (Rewards, error) {
 	r, err := s.readPayoffs(t)
 	if err != nil {
 		return r, err
 	}
-	if r.Design, err = sampling.ReadDesign(t, r.First); err != nil {
+	if r.Design, err = sampling.ReadDesign(t, r.First, g); err != nil {
 		return r, err
 	}
 	r.Caveats = slices.Clip(r.Design.Caveats)
@@ -96,6 +99,31 @@ func (r Rewards) Rows(rows []int) Rewards {
 	r.First = sampling.Pick(r.First, rows)
 	r.Payoffs = sampling.Pick(r.Payoffs, rows)
 	r.trial = r.trial.rows(rows)
+	return r
+}
+
+// Without returns the rewards with nothing earned by any action on the marked rows. They
+// stay among the rows, so every gain and regret counts them as 0. Nil marks none.
+func (r Rewards) Without(marked []bool) Rewards {
+	if !slices.Contains(marked, true) {
+		return r
+	}
+	r.Earned = slices.Clone(r.Earned)
+	for action, earned := range r.Earned {
+		r.Earned[action] = slices.Clone(earned)
+		for i := range earned {
+			if marked[i] {
+				r.Earned[action][i] = 0
+			}
+		}
+	}
+	return r
+}
+
+// Scored returns some of the rows as they count in a score or a certificate.
+func (r Rewards) Scored(rows []int) Rewards {
+	r = r.Rows(rows)
+	r.Design = r.Design.Thinned()
 	return r
 }
 

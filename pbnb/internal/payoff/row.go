@@ -81,6 +81,12 @@ func (r Row) Leaving(stay int) (first, second float64) {
 	return r[1-stay][0] - r[stay][0], r[1-stay][1] - r[stay][1]
 }
 
+// Cost returns the largest regret that an action could have, under either outcome.
+func (r Row) Cost(action int) float64 {
+	first, second := r.Leaving(action)
+	return max(first, second, 0)
+}
+
 // Less returns the payoffs if each action is charged a price for what it uses.
 func (r Row) Less(price float64, usage Row) Row {
 	for action := range r {

@@ -38,6 +38,8 @@ type Spec struct {
 	// Budget is the largest share of cases that may get the first action, or 0 for no limit.
 	Budget float64 `json:"budget,omitempty"`
 	Trial  Trial   `json:"trial,omitzero"`
+	// Known lists columns that the user states to be known when a case is decided.
+	Known []string `json:"known,omitempty"`
 	// Edition says how the formulas are read. Read accepts those just stated.
 	Edition formula.Edition `json:"formula_edition,omitzero"`
 }

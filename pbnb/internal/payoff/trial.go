@@ -191,7 +191,7 @@ func (r Rewards) trialCeiling() (c Ceiling, err error) {
 	for i, e := range r.trial.propensities {
 		worst := (trial.Range[1]-trial.Range[0])/min(e, 1-e) + math.Abs(r.trial.costs[i])
 		c.Value = max(c.Value, worst)
-		if declared > 0 && worst > declared*(1+1e-12) {
+		if declared > 0 && worst > declared*Rounding {
 			return c, fmt.Errorf("MaxRegret(%g): in row %d the rewards' range over the rarer arm's chance, "+
 				"plus the cost, is %g; declare the most that this could be for any case", declared, i+1, worst)
 		}

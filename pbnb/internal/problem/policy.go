@@ -16,7 +16,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
-// This file sets the numbers of a policy: its guard before training, and its prices after.
+// This file sets the numbers of a policy: its ceilings and its guard before training, and its prices after.
 
 const (
 	// foresightRows is how many of the pilot's rows the guess from foresight is worth.
@@ -25,6 +25,25 @@ const (
 	// Where stakes are all alike, a bolder bet would bar every row.
 	typicalLoss = 1.0 / 3
 )
+
+// Ceilings returns those of the task's policy, or nil if it has none.
+func (t Task) Ceilings() *rule.Ceilings {
+	spec := t.Rewards.Spec
+	if !t.Policy.MayHaveCeilings(spec) {
+		return nil
+	}
+	rows := t.Plan.Fitted
+	if t.certifiesFitted() {
+		rows = sampling.Pick(rows, t.Plan.Preparation)
+	}
+	return rule.NewCeilings(spec.MaxRegret, sampling.Pick(t.Rewards.Payoffs, rows))
+}
+
+// certifiesFitted reports whether the fit's guarantee is to come from its fitted rows. Like
+// a prior, ceilings must then be learnt from the preparation rows alone.
+func (t Task) certifiesFitted() bool {
+	return t.Plan.Held == nil && !t.Tested && t.Rewards.Unproved() == ""
+}
 
 // guard returns that of a cautious rule, and nil for any other.
 //
@@ -119,7 +138,7 @@ func multipliers(gains []float64, d sampling.Design, c payoff.Constraint, held f
 	}
 	effective := total * total / arith.Dot(sizes, sizes) // Kish's count of independent rows.
 	// A limit cannot come closer than this, however little the rows vary.
-	reach := 3 * (c.MostUsed() - c.Limit) * d.Largest / (total * held)
+	reach := 3 * (c.MostUsed() - c.Limit) * d.Largest() / (total * held)
 	standardError := max(reach, math.Sqrt(c.Variance()*(1+1/held)/effective))
 	var all []float64
 	for _, margin := range rule.Margins {

@@ -6,12 +6,20 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// Predictors returns the columns that a model may learn from, given those that were named
-// or excluded.
-func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]string], exclude []string) ([]string, error) {
+// Choice holds the columns that a model may learn from.
+type Choice struct {
+	Columns []string
+	// Notes says which were left out for what they hold, and Caveats which were kept in doubt.
+	Notes, Caveats []string
+}
+
+// Predictors chooses them, given those that were named or excluded. A column that is named
+// is kept, whatever it looks like.
+func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]string], exclude []string) (Choice, error) {
 	var p setting.Mistakes
 	// Names are compared as the table spells them, since their case may differ.
 	spelt := func(call string, names []string) (found []string) {
@@ -26,6 +34,7 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 		return found
 	}
 	named.Value, exclude = spelt("Predictors", named.Value), spelt("Exclude", exclude)
+	spelt("Known", spec.Known)
 	stated := t.Sampling()
 	among := func(names ...string) func(string) bool {
 		found := map[string]bool{}
@@ -38,7 +47,7 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 	}
 	afterwards, weighs := among(spec.Afterwards()...), among(stated.Weights)
 	designs := among(spec.DesignColumns(stated)...)
-	var chosen []string
+	var chosen Choice
 	taken := map[string]bool{} // Chosen already, or excluded.
 	for _, name := range exclude {
 		taken[name] = true
@@ -50,10 +59,28 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, "+
 				"which may depend on the outcome and which new cases lack; leave it out", name)
 		}
-		if !afterwards(name) && (named.Set || !designs(name) && !spec.Tainted(t, name)) && !taken[name] {
-			chosen = append(chosen, name)
-			taken[name] = true
+		switch {
+		case afterwards(name) || taken[name]:
+		case named.Set:
+			chosen.Columns = append(chosen.Columns, name)
+		case !designs(name) && !spec.Tainted(t, name):
+			column, _ := t.Column(name) // It is one of the table's own.
+			chosen.consider(column)
 		}
+		taken[name] = true
 	}
 	return chosen, p.Err()
+}
+
+// consider takes a column of which the user has said nothing, unless it is a label.
+func (c *Choice) consider(column *table.Column) {
+	if why := suspect.Label(column); why != "" {
+		c.Notes = append(c.Notes, fmt.Sprintf("Column %q %s, so it is no predictor. "+
+			"To keep it, name it among the Predictors or in pbnb fit --predictors.", column.Name(), why))
+		return
+	}
+	c.Columns = append(c.Columns, column.Name())
+	if doubt := suspect.Doubt(column); doubt != "" {
+		c.Caveats = append(c.Caveats, doubt)
+	}
 }

@@ -23,6 +23,10 @@ type Task struct {
 	Plan       sampling.Plan
 	Policy     rule.Policy
 	Conditions certify.Conditions
+	// Stated is the sampling that the user stated, to which the rewards' may add.
+	Stated table.Sampling
+	// Tested is true if the caller tests the rule on other rows. See [setting.Tested].
+	Tested bool
 	// Unprepared is the caveat if the plan sets no rows aside for the prior.
 	Unprepared string
 }
@@ -46,7 +50,7 @@ func (t Task) rows(cases rule.Cases) []learn.Row {
 	for j := range n {
 		total += design.Weight(j)
 	}
-	rows := make([]learn.Row, n)
+	rows, outside := make([]learn.Row, n), t.Policy.Ceilings.Outside(cases.Payoffs)
 	for j, i := range t.Plan.Fitted {
 		row := learn.Row{Asked: cases.Asked(j), Unit: t.Plan.Units.Unit(j)}
 		// Rounding leaves no trace of the weights' scale.
@@ -57,6 +61,9 @@ func (t Task) rows(cases rule.Cases) []learn.Row {
 		} else {
 			row.First = t.Rewards.First[i]
 			row.Advantage = cases.Payoffs[j].Advantage(row.First)
+		}
+		if outside != nil && outside[j] {
+			row.Advantage = 0
 		}
 		rows[j] = row
 	}
@@ -83,6 +90,9 @@ func New(t Task) (*Problem, error) {
 	}
 	p := &Problem{task: t, cases: cases, rows: t.rows(cases)}
 	p.ceiling = t.Rewards.CeilingFor(t.Plan.Fitted, t.Conditions.MaxRegret)
+	if t.Policy.Ceilings != nil {
+		p.ceiling = t.Policy.Ceilings.Largest()
+	}
 	p.maxStake = t.Policy.LargestStake(p.ceiling)
 	for _, row := range p.rows {
 		p.maxStake = max(p.maxStake, row.Stake())

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -57,30 +58,59 @@ func (s knownShares) Vote(context.Context, learn.Cases) ([]float64, error) { ret
 
 func (t Task) otherScale() []string { return t.Policy.ScaleCaveats(t.Rewards.Spec) }
 
-func (t Task) unprepared() []string {
-	if t.Plan.Prepared {
-		return nil
+// unproved names the stated settings, if any, under which the fitted rows certify nothing.
+func (t Task) unproved() string {
+	stated := t.Rewards
+	stated.Design.Stated = t.Stated
+	return stated.Unproved()
+}
+
+// trainingCaveats returns the conditions that fail for any certificate on the fitted rows alone.
+func (t Task) trainingCaveats() (caveats []string) {
+	if found := t.Rewards.Unproved(); found != "" {
+		caveats = append(caveats, noTheorem(found))
 	}
-	return []string{t.Unprepared}
+	learnt := t.Policy.Ceilings != nil && t.Rewards.Spec.MaxRegret == 0
+	if !t.Plan.Prepared {
+		caveats = append(caveats, t.Unprepared)
+	} else if learnt && !t.certifiesFitted() {
+		caveats = append(caveats, "The rule's ceilings were learnt from the rows that are certified. "+
+			"Declare them with MaxRegret, or fit with no holdout.")
+	}
+	return caveats
+}
+
+func noTheorem(settings string) string {
+	return "No theorem certifies the fitted rows under " + settings + ". Quote the gain on a Holdout."
+}
+
+// certified returns some of the fitted rows as their certificates count them.
+func (t Task) certified(places []int) payoff.Rewards {
+	rewards := t.Rewards.Rows(sampling.Pick(t.Plan.Fitted, places))
+	return rewards.Without(t.Policy.Ceilings.Outside(rewards.Payoffs))
 }
 
 // Caveats returns those of a trainer's own certificates.
 func (p *Problem) Caveats() []string {
 	t := p.task
-	if unproved := t.Rewards.Unproved(); unproved != "" {
-		return []string{"No theorem certifies the fitted rows under " + unproved + ". Quote the gain on a Holdout."}
+	if unproved := t.unproved(); unproved != "" {
+		return []string{noTheorem(unproved)}
 	}
 	if caveats := t.otherScale(); caveats != nil {
 		return caveats
 	}
-	return slices.Concat(t.Conditions.CeilingCaveats, t.Conditions.Caveats, t.unprepared())
+	return slices.Concat(t.Conditions.CeilingCaveats, t.Conditions.Caveats, t.trainingCaveats())
 }
 
 // Training returns what the fitted rows certify of a result, given the rule's shares there.
 func (p *Problem) Training(r learn.Result, shares []float64) (t certify.Training, err error) {
-	t.Unproved = p.task.Rewards.Unproved()
+	t.Unproved = p.task.unproved()
 	if t.Unproved != "" {
 		return t, nil
+	}
+	t.OnRequest = p.task.Plan.Held != nil && !p.task.Plan.Prepared
+	if c := p.task.Policy.Ceilings; c != nil {
+		t.Scope = "It counts 0 for a case in which " + c.Describe(p.task.Rewards.Spec.Actions) + "."
 	}
 	if p.task.otherScale() == nil {
 		t.Own = certify.Clone(r.Certificates)
@@ -104,11 +134,10 @@ func (p *Problem) posterior(shares []float64, e learn.Evidence) (*certify.Poster
 		return nil, fmt.Errorf("the posterior's KL is %g: want a finite number, 0 or more", e.KL)
 	}
 	t := p.task
-	certified := t.Rewards.Rows(sampling.Pick(t.Plan.Fitted, t.Plan.Certified))
-	prepared := t.Rewards.Rows(sampling.Pick(t.Plan.Fitted, t.Plan.Preparation))
+	certified, prepared := t.certified(t.Plan.Certified), t.certified(t.Plan.Preparation)
 	posterior := certify.NewPosterior(certified, prepared, t.Policy, sampling.Pick(shares, t.Plan.Certified))
 	posterior.KL = e.KL
-	posterior.Caveats = slices.Concat(t.unprepared(), e.Caveats)
+	posterior.Caveats = slices.Concat(t.trainingCaveats(), e.Caveats)
 	if e.Ladder == nil || t.otherScale() != nil {
 		return posterior, nil
 	}
@@ -137,7 +166,7 @@ func checkLadder(l learn.Ladder, regret float64) error {
 
 // GainLimit returns the limit that a posterior would get.
 func (p *Problem) GainLimit(shares []float64, kl float64) (float64, error) {
-	if unproved := p.task.Rewards.Unproved(); unproved != "" {
+	if unproved := p.task.unproved(); unproved != "" {
 		return 0, fmt.Errorf("TightestLambda, like any choice by the limit on the fitted rows, "+
 			"needs a theorem, and none covers %s: use a Holdout", unproved)
 	}

@@ -28,10 +28,14 @@ type Record struct {
 	// The rest describes the rows that it was fitted to, and never changes a decision.
 
 	Sampling table.Sampling `json:"sampling,omitzero"`
+	// ClusterCap is the most rows of a cluster that its certificates count, if that was learnt.
+	ClusterCap int `json:"cluster_cap,omitempty"`
 	// Until is the last of their times, if they had a Time.
 	Until *float64 `json:"fitted_until,omitempty"`
-	// Caveats holds the conditions that fail for the rule on any rows, and
-	// CeilingCaveats those that do so under its own MaxRegret.
+	// Suspects names the columns that it reads, and that seemed to give the outcome away.
+	Suspects []string `json:"suspects,omitempty"`
+	// Caveats holds any other conditions that fail for the rule on any rows. CeilingCaveats
+	// holds those that do so under its own MaxRegret, which only format 2 has.
 	Caveats        []string `json:"caveats,omitempty"`
 	CeilingCaveats []string `json:"ceiling_caveats,omitempty"`
 	// Rows holds the fingerprints of the table and of its fitted rows, in any order.
@@ -67,6 +71,7 @@ func (r *Record) Check() error {
 	p.Add(r.Form.Check(r.Encoder.Width()))
 	p.Add(r.Policy.check(r.Payoffs, r.Forecasts))
 	p.Check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
+	p.Check(r.ClusterCap >= 0, "its cap on clusters is negative")
 	p.Check(len(r.Ranges) <= len(r.reads()), "it has more ranges than columns")
 	for _, c := range r.Certificates {
 		p.Check(c.Confidence > 0 && c.Confidence < 1 && c.Rows >= 0,

@@ -19,6 +19,8 @@ type Policy struct {
 	Blind bool `json:"blind,omitempty"`
 	// Guard, if there is one, makes large losses count for more.
 	Guard *Guard `json:"guard,omitempty"`
+	// Ceilings, if there are any, leaves undecided the cases on which too much is at stake.
+	Ceilings *Ceilings `json:"ceilings,omitempty"`
 	// Prices has one entry for each constraint. With any, the first action must be expected
 	// to gain more than it is charged, so the score needs probabilities.
 	Prices []Price `json:"prices,omitempty"`
@@ -98,6 +100,12 @@ func (p Policy) Shares(ctx context.Context, score Score, c Cases) ([]float64, er
 		shares[i] = arith.Indicator(c.payoffs(i).ExpectedAdvantage(chance) > p.charge(chance))
 	}
 	return shares, nil
+}
+
+// Votes returns the shares, and which cases are left undecided.
+func (p Policy) Votes(ctx context.Context, score Score, c Cases) (Votes, error) {
+	shares, err := p.Shares(ctx, score, c)
+	return p.Ceilings.Votes(shares, c.Payoffs), err
 }
 
 // PricedOut reports for each case whether the first action is expected to gain, and yet
@@ -211,6 +219,9 @@ func (p Policy) Floor(spec payoff.Spec, action int) Floor {
 	if p.Guard != nil && p.Guard.Stay == action && p.takesIfDominant(action) {
 		f.Loss = min(f.Loss, p.Guard.Floor)
 	}
+	if p.Ceilings != nil {
+		f.Loss = min(f.Loss, p.Ceilings[1-action])
+	}
 	return f
 }
 
@@ -227,6 +238,8 @@ func (p Policy) takesIfDominant(action int) bool {
 func (p Policy) check(spec payoff.Spec, forecasts bool) error {
 	var m setting.Mistakes
 	m.Check(p.Guard.valid() && (p.Guard == nil || !p.Blind), "its guard has no action or no floor, or the rule is blind")
+	m.Check(p.Ceilings.valid() && (p.Ceilings == nil || p.MayHaveCeilings(spec)),
+		"its ceilings are not positive, or it is a rule that has none")
 	fits := slices.EqualFunc(p.Prices, spec.Constraints(), func(price Price, c payoff.Constraint) bool {
 		return forecasts && price.Multiplier >= 0 && price.Usage == c.Usage
 	})

@@ -105,19 +105,28 @@ func (r *Record) reads() []string {
 	return names
 }
 
-// Shares returns every row's weight on the first action.
-func (r *Rule) Shares(ctx context.Context, t *table.Table) ([]float64, error) {
+// Cases returns a table's rows as the rule's policy sees them.
+func (r *Rule) Cases(t *table.Table) (Cases, error) {
 	if r == nil {
-		return nil, ErrNoRule
+		return Cases{}, ErrNoRule
 	}
 	t, err := r.Prepare(t)
 	if err != nil {
-		return nil, err
+		return Cases{}, err
 	}
 	payoffs, err := r.Policy.Payoffs(r.Payoffs, t)
 	if err != nil {
 		_, unbound := r.Encoder.Bind(t) // A missing predictor is reported before a missing payoff.
-		return nil, cmp.Or(unbound, err)
+		return Cases{}, cmp.Or(unbound, err)
 	}
-	return r.Policy.Shares(ctx, r.Score, r.Policy.Cases(t, payoffs, t.Len()))
+	return r.Policy.Cases(t, payoffs, t.Len()), nil
+}
+
+// Votes returns what the rule makes of every row.
+func (r *Rule) Votes(ctx context.Context, t *table.Table) (Votes, error) {
+	cases, err := r.Cases(t)
+	if err != nil {
+		return Votes{}, err
+	}
+	return r.Policy.Votes(ctx, r.Score, cases)
 }

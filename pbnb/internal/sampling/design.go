@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -17,24 +16,19 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// This file reads how rows were sampled, and turns them into the independent steps on which
-// a certificate bets.
-//
-// A mean over the population is a ratio E S / E N. For a weighted row, S is the weight
-// times the row's value and N is the weight. For a cluster they are sums over its
-// rows. A case-control sample has no independent rows, since its counts were fixed, so
-// it is dealt into tuples that each hold both outcomes.
-
-// Design is the sampling of some rows. A list is nil unless it is stated.
+// Design is the sampling of some rows. A list is nil unless it applies.
 type Design struct {
-	Stated          table.Sampling
-	Weights         store.Floats // Under a prevalence, those that restore it.
+	Stated          table.Sampling // With any clusters that were found.
+	Weights         store.Floats   // Under a prevalence, those that restore it.
 	Clusters, Times store.Floats
 	First           []bool // The outcomes, under a prevalence.
-	// Largest is N_max: no step could have a greater total weight.
-	Largest float64
-	// Caveats says why certificates under this design are only indicative.
-	Caveats []string
+	// No row could weigh more than LargestWeight, and no step have more rows than LargestCluster.
+	LargestWeight, LargestCluster float64
+	// Capped is true if that holds only because larger clusters are [Design.Thinned].
+	Capped bool
+	// Caveats says why certificates under this design are only indicative. So does
+	// Unbounded, until [Design.WithCap] gives the clusters a largest size.
+	Caveats, Unbounded []string
 }
 
 // fewestAtLargest is how many rows or clusters of the declared size show that it is no
@@ -42,9 +36,11 @@ type Design struct {
 const fewestAtLargest = 5
 
 // ReadDesign checks a table's sampling against its rows, which have these outcomes.
-func ReadDesign(t *table.Table, first []bool) (d Design, err error) {
+// The groups supply what the table leaves open about its clusters.
+func ReadDesign(t *table.Table, first []bool, g Groups) (d Design, err error) {
 	s := t.Sampling()
-	d = Design{Stated: s, Largest: 1}
+	s.Clusters, s.MaxCluster = cmp.Or(s.Clusters, g.Name), cmp.Or(s.MaxCluster, g.Largest)
+	d = Design{Stated: s, LargestWeight: 1, LargestCluster: 1}
 	if s.Weights != "" {
 		err = d.readWeights(t)
 	}
@@ -53,10 +49,10 @@ func ReadDesign(t *table.Table, first []bool) (d Design, err error) {
 			return d, errors.New("a Prevalence needs rows with each outcome")
 		}
 		d.First, d.Weights = first, restoring(s.Prevalence, first)
-		d.Largest = slices.Max(d.Weights)
+		d.LargestWeight = slices.Max(d.Weights)
 	}
 	if s.Clusters != "" && err == nil {
-		err = d.readClusters(t)
+		err = d.readClusters(t, g.Keys)
 	}
 	if s.Time != "" && err == nil {
 		d.Times, err = Keys(t, "Time", s.Time, true)
@@ -64,7 +60,8 @@ func ReadDesign(t *table.Table, first []bool) (d Design, err error) {
 	if s.Prevalence > 0 && s.Clusters != "" || s.Time != "" && !d.Timed() {
 		d.Caveats = []string{Unproved(s.String())}
 	}
-	return d, err
+	d.Caveats = append(d.Caveats, t.Caveats()...)
+	return d.WithCap(g.Cap), err
 }
 
 // Unproved returns the caveat of a combination of settings that no theorem covers.
@@ -95,39 +92,24 @@ func (d *Design) readWeights(t *table.Table) error {
 	if !(arith.Sum(d.Weights) > 1e-100) {
 		return fmt.Errorf("every weight in column %q is 0", c.Name())
 	}
-	d.Largest = d.largest("weight", "MaxWeight or --max-weight", d.Stated.MaxWeight, d.Weights)
+	var caveats []string
+	d.LargestWeight, caveats = largest("weight", "MaxWeight or --max-weight", d.Stated.MaxWeight, d.Weights)
+	d.Caveats = append(d.Caveats, caveats...)
 	return nil
 }
 
-func (d *Design) readClusters(t *table.Table) (err error) {
-	if d.Clusters, err = Keys(t, "Clusters", d.Stated.Clusters, false); err != nil {
-		return err
-	}
-	sizes := Design{Clusters: d.Clusters}.Sizes(t.Len())
-	if declared, most := d.Stated.MaxCluster, int(slices.Max(sizes)); declared > 0 && most > declared {
-		return fmt.Errorf("a cluster in column %q has %d rows, above the declared largest of %d: "+
-			"give MaxCluster or --max-cluster the most that any cluster could have", d.Stated.Clusters, most, declared)
-	}
-	if !d.byPeriod() { // A period is one step, whatever its size.
-		d.Largest *= d.largest("cluster", "MaxCluster or --max-cluster", float64(d.Stated.MaxCluster), sizes)
-	}
-	return nil
-}
-
-// largest returns the limit on some sizes, and notes a caveat if it comes from them.
-func (d *Design) largest(what, setting string, declared float64, sizes []float64) float64 {
+// largest returns the limit on some sizes, and a caveat if it comes from them.
+func largest(what, setting string, declared float64, sizes []float64) (limit float64, caveats []string) {
 	seen := slices.Max(sizes)
 	switch reached := floats.Count(func(size float64) bool { return size >= declared*(1-1e-9) }, sizes); {
 	case declared == 0:
-		d.Caveats = append(d.Caveats,
-			fmt.Sprintf("The largest possible %s was not declared, "+
-				"so the largest in these rows (%.6g) stands in for it. Declare it with %s.", what, seen, setting))
+		caveats = []string{fmt.Sprintf("The largest possible %s was not declared, "+
+			"so the largest in these rows (%.6g) stands in for it. Declare it with %s.", what, seen, setting)}
 	case reached > 0 && reached < min(fewestAtLargest, len(sizes)):
-		d.Caveats = append(d.Caveats,
-			fmt.Sprintf("The declared largest %s, %g, is the largest in the rows, so it seems read off the data. "+
-				"Give %s a limit that is known beforehand.", what, declared, setting))
+		caveats = []string{fmt.Sprintf("The declared largest %s, %g, is the largest in the rows, so it seems read off the data. "+
+			"Give %s a limit that is known beforehand.", what, declared, setting)}
 	}
-	return max(declared, seen)
+	return max(declared, seen), caveats
 }
 
 // restoring returns weights, with mean 1, under which the first outcome has a given share.
@@ -148,14 +130,19 @@ func restoring(prevalence float64, first []bool) []float64 {
 }
 
 // Plain reports whether the rows are a plain random sample.
-func (d Design) Plain() bool { return d.Stated == table.Sampling{} }
+func (d Design) Plain() bool { return d.Stated.Plain() }
 
 func (d Design) byPeriod() bool { return d.Stated.Time != "" && d.Stated.Clusters == d.Stated.Time }
 
 // Timed reports whether certificates follow the order of time.
 func (d Design) Timed() bool {
-	return d.Times != nil && d.Weights == nil && (d.Clusters == nil || d.byPeriod())
+	return d.Followable() && (d.Clusters == nil || d.byPeriod())
 }
+
+// Followable reports whether the rows' running mean through time stands for the population.
+func (d Design) Followable() bool { return d.Times != nil && !d.weighted() }
+
+func (d Design) weighted() bool { return d.Stated.Weights != "" || d.Stated.Prevalence > 0 }
 
 // CaseControl reports whether the steps are tuples.
 func (d Design) CaseControl() bool { return d.First != nil && d.Clusters == nil }
@@ -164,11 +151,11 @@ func (d Design) CaseControl() bool { return d.First != nil && d.Clusters == nil 
 func (d Design) Describe(rows string) string {
 	switch {
 	case d.byPeriod() && d.Timed():
-		return rows + " with each period counted once"
+		return rows + " in whole periods"
 	case d.Clusters != nil:
 		rows += " in whole clusters"
 	}
-	if d.Weights != nil {
+	if d.weighted() {
 		rows = "weighted " + rows
 	}
 	return rows
@@ -203,6 +190,17 @@ func (d Design) Weight(i int) float64 {
 	return d.Weights[i]
 }
 
+// Unit returns a number that row i shares with the others of its cluster, or else of its time.
+func (d Design) Unit(i int) float64 {
+	switch {
+	case d.Clusters != nil:
+		return d.Clusters[i]
+	case d.Times != nil:
+		return d.Times[i]
+	}
+	return float64(i)
+}
+
 // Totals sums the rows' weighted values within each cluster, in the order in which
 // the clusters first appear.
 func (d Design) Totals(values []float64) (totals []float64) {
@@ -224,57 +222,3 @@ func (d Design) Totals(values []float64) (totals []float64) {
 // Sizes returns the total weight of each cluster, in the order of [Design.Totals], for a
 // design of n rows.
 func (d Design) Sizes(n int) []float64 { return d.Totals(slices.Repeat([]float64{1}, n)) }
-
-// Steps returns S and N, with N at most 1, or nil sizes if every N is 1. They follow
-// one shuffle, since a table may be sorted.
-func (d Design) Steps(values []float64, rng *rand.Rand) (totals, sizes []float64) {
-	switch {
-	case d.CaseControl():
-		return d.tuples(values, rng), nil
-	case d.Weights == nil && d.Clusters == nil:
-		return Pick(values, rng.Perm(len(values))), nil
-	}
-	totals, sizes = d.Totals(values), d.Sizes(len(values))
-	order, largest := rng.Perm(len(totals)), max(d.Largest, slices.Max(sizes))
-	for k := range totals {
-		totals[k], sizes[k] = totals[k]/largest, sizes[k]/largest
-	}
-	return Pick(totals, order), Pick(sizes, order)
-}
-
-// tuples deals each outcome's rows in turn into as many tuples as the rarer has rows.
-// Given the outcomes, their weighted means are independent, with the population's mean.
-func (d Design) tuples(values []float64, rng *rand.Rand) []float64 {
-	classes := map[bool][]float64{}
-	for _, i := range rng.Perm(len(values)) {
-		classes[d.First[i]] = append(classes[d.First[i]], values[i])
-	}
-	count := min(len(classes[true]), len(classes[false]))
-	tuples := make([]float64, count)
-	for k, share := range []float64{d.Stated.Prevalence, 1 - d.Stated.Prevalence} {
-		class := classes[k == 0]
-		for j, v := range class {
-			dealt := (len(class) - j%count + count - 1) / count
-			tuples[j%count] += share * v / float64(dealt)
-		}
-	}
-	return tuples
-}
-
-// Periods returns the rows of each time, the earliest first.
-func (d Design) Periods() [][]int {
-	return Ties(All(len(d.Times)), func(i int) float64 { return d.Times[i] })
-}
-
-// InOrder returns the steps of each period: its rows' values or, if they share a
-// shock, their mean.
-func (d Design) InOrder(values []float64) (periods [][]float64) {
-	for _, rows := range d.Periods() {
-		steps := Pick(values, rows)
-		if d.byPeriod() {
-			steps = []float64{arith.Sum(steps) / float64(len(steps))}
-		}
-		periods = append(periods, steps)
-	}
-	return periods
-}

@@ -53,3 +53,15 @@ func Pick[T any](values []T, rows []int) []T {
 	}
 	return picked
 }
+
+// Firsts returns the first row that has each key, in order.
+func Firsts[K comparable](keys []K) (rows []int) {
+	seen := map[K]bool{}
+	for i, key := range keys {
+		if !seen[key] {
+			seen[key] = true
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}

@@ -14,6 +14,7 @@ const (
 	None Kind = iota
 	Random
 	Last
+	Usual // Random, with a share that [Scheme.Settled] takes from the number of units.
 )
 
 // Scheme is a user's statement of which rows are set aside for testing.
@@ -33,9 +34,34 @@ func (s Scheme) String() string {
 	return "none"
 }
 
+// Settled returns the scheme with its share, if that was left to the number of independent
+// units. A certificate's margin shrinks with the root of the held-out units, and a rule
+// gains less and less from more rows, so the share falls from a half to a tenth. One unit
+// cannot be divided, and then nothing is held out.
+func (s Scheme) Settled(d Design, rows int) Scheme {
+	if s.Kind != Usual {
+		return s
+	}
+	if u, _ := (Scheme{}).Units(d, rows); u.count() < 2 { // With nothing to set aside there is no error.
+		return Scheme{}
+	}
+	units := len(d.Sizes(rows))
+	for _, step := range usualShares {
+		if units < step.below {
+			return Scheme{Random, step.share}
+		}
+	}
+	return Scheme{Random, 0.1}
+}
+
+var usualShares = []struct {
+	below int
+	share float64
+}{{1000, 0.5}, {2500, 0.4}, {20_000, 0.3}, {100_000, 0.2}}
+
 // Err checks the share.
 func (s Scheme) Err() error {
-	if s.Kind != None && !(s.Share > 0 && s.Share < 1) {
+	if (s.Kind == Random || s.Kind == Last) && !(s.Share > 0 && s.Share < 1) {
 		return fmt.Errorf("%s: want a share between 0 and 1, such as 0.3", s)
 	}
 	return nil

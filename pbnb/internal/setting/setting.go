@@ -4,6 +4,8 @@ package setting
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Confidence checks the argument of a builder's Confidence method.
@@ -20,4 +22,21 @@ func Context(ctx context.Context) context.Context {
 		return context.Background()
 	}
 	return ctx
+}
+
+type testedKey struct{}
+
+// Tested marks the context of a fit that its caller tests on other rows, as comparisons
+// and studies do. Such a fit sets no rows aside for a certificate unless it is told to. The
+// mark travels in the context so that it passes through a user's learner that wraps ours.
+func Tested(ctx context.Context) context.Context {
+	return context.WithValue(Context(ctx), testedKey{}, true)
+}
+
+// IsTested reports whether a context has the mark of [Tested].
+func IsTested(ctx context.Context) bool { return Context(ctx).Value(testedKey{}) != nil }
+
+// Among reports whether a list names a column, in any letter case.
+func Among(names []string, column string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) })
 }

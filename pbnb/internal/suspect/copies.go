@@ -9,18 +9,24 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// Copies warns if more rows repeat than independent draws could explain, as
-// after oversampling or a join. Otherwise it returns "".
+// Repeats describes rows that are copies of each other.
+type Repeats struct {
+	Count   int      // Of the rows that repeat an earlier one.
+	Leaders []int    // For each row, the first that it is identical with.
+	Ignored []string // The columns in which copies may differ.
+}
+
+// Copies returns the repeats if there are more than independent draws could explain, as
+// after oversampling or a join. Otherwise their count is 0.
 //
 // It ignores columns whose values all differ, such as a row number. A join may
 // also have added a column that tells the copies apart, so it looks a second time
 // without the column that tells the most rows apart.
 //
-// Copies of under 1% of the rows pass. So do any in a table whose columns all
-// take few values, because honest rows repeat there too.
-func Copies(t *table.Table) string {
+// Copies of under 1% of the rows pass. So do any in a table of few columns with few
+// values, because honest rows repeat there too.
+func Copies(t *table.Table) (found Repeats) {
 	r := records{scratch: newClasses(t.Len()), sums: make([]uint64, t.Len())}
-	var ignored []string
 	for j, c := range t.Columns() {
 		if r.scratch.by(func(i int) uint64 { return hash(c, j, i) }).count < t.Len() {
 			r.columns = append(r.columns, field{c, j})
@@ -28,28 +34,55 @@ func Copies(t *table.Table) string {
 				r.sums[i] += h
 			}
 		} else {
-			ignored = append(ignored, c.Name())
+			found.Ignored = append(found.Ignored, c.Name())
 		}
 	}
-	copies, apart := r.copies(), ""
+	found.Count = r.copies()
 	// In a narrower table, what is left could be an age and its powers.
-	if copies == 0 && len(r.columns) > 4 {
+	if found.Count == 0 && len(r.columns) > 4 {
 		if f, ok := r.dropJoined(); ok {
-			copies = r.copies()
-			ignored = append(ignored, f.Name())
+			found.Count = r.copies()
+			found.Ignored = append(found.Ignored, f.Name())
 		}
 	}
-	if copies == 0 {
-		return ""
+	if found.Count == 0 {
+		return Repeats{}
 	}
-	if ignored != nil {
-		apart = " apart from " + setting.List(ignored)
+	for _, leader := range r.whole().leader {
+		found.Leaders = append(found.Leaders, int(leader))
 	}
-	return fmt.Sprintf("%d of the %d rows are copies of earlier rows%s, too many for chance, "+
-		"and the certificates need independent rows. "+
-		"Fit on the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, "+
-		"and merely dropping duplicates can distort the shares. If they are repeated units, such as customers, "+
-		"state them as Clusters, or keep one row for each unit.", copies, t.Len(), apart)
+	return found
+}
+
+// String says how many rows are copies.
+func (r Repeats) String() string {
+	apart := ""
+	if r.Ignored != nil {
+		apart = " apart from " + setting.List(r.Ignored)
+	}
+	return fmt.Sprintf("%d of %d rows are copies of earlier rows%s, too many for chance", r.Count, len(r.Leaders), apart)
+}
+
+// oversampledShare is how many of the copies must have the rarer outcome.
+const oversampledShare = 0.9
+
+// Oversampled reports whether nearly all the copies have an outcome that is the rarer among
+// distinct rows. Clustering them then does not help, since the table's shares are wrong.
+func (r Repeats) Oversampled(outcome *table.Column) bool {
+	distinct, copies := map[int]int{}, map[int]int{}
+	for i, leader := range r.Leaders {
+		if leader == i {
+			distinct[outcome.Code(i)]++
+		} else {
+			copies[outcome.Code(i)]++
+		}
+	}
+	for code, count := range copies {
+		if float64(count) >= oversampledShare*float64(r.Count) && 2*distinct[code] < len(r.Leaders)-r.Count {
+			return true
+		}
+	}
+	return false
 }
 
 // A field is a column and its position in the table.
@@ -97,28 +130,23 @@ func (r *records) dropJoined() (f field, ok bool) {
 // copies returns the number D of rows that repeat an earlier one, or 0 if chance
 // could explain them. Each column offers a generous estimate E of the honest
 // repeats, and D must exceed them all at the level 0.001, by Chernoff's bound
-// exp(−D·ln(D/E) + D − E). At least one column must be fine.
+// exp(−D·ln(D/E) + D − E).
 func (r *records) copies() int {
 	n := len(r.sums)
 	same := r.whole()
 	repeats := n - same.count
-	if repeats < r.fewest() {
+	if repeats < r.fewest() || len(r.columns) == 0 {
 		return 0
 	}
 	original := make([]bool, n)
 	for i, leader := range same.leader {
 		original[i] = int(leader) == i
 	}
-	anyFine := false
 	for _, f := range r.columns {
-		e, fine := r.honestRepeats(f, original)
+		e := r.honestRepeats(f, original)
 		if d := float64(repeats); d <= e || float64(d*arith.Log(d/e))-d+e <= arith.Log(1000) {
 			return 0
 		}
-		anyFine = anyFine || fine
-	}
-	if !anyFine {
-		return 0
 	}
 	return repeats
 }
@@ -137,7 +165,7 @@ func (r *records) copies() int {
 // accident, about as many just fail to, so it counts the rows that differ from
 // some other in this column alone. That spares a table whose fine columns are
 // functions of each other, such as an age and a year of birth.
-func (r *records) honestRepeats(f field, original []bool) (expected float64, fine bool) {
+func (r *records) honestRepeats(f field, original []bool) (expected float64) {
 	seen := make([]int32, len(original))
 	var pairs, rows float64
 	values := slices.Clone(r.scratch.by(func(i int) uint64 { return hash(f.Column, f.j, i) }).leader)
@@ -151,7 +179,7 @@ func (r *records) honestRepeats(f field, original []bool) (expected float64, fin
 		}
 	}
 	c := (2*pairs + rows) / (rows * rows) // The sum of the squared shares.
-	fine = c <= 0.05
+	fine := c <= 0.05
 
 	var heaps [3]int32
 	for k := range heaps {
@@ -176,5 +204,5 @@ func (r *records) honestRepeats(f field, original []bool) (expected float64, fin
 			expected++
 		}
 	}
-	return expected, fine
+	return expected
 }

@@ -7,55 +7,26 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// GivesAway reports strong evidence that a column is known only after the
-// outcome. Either it removes nineteen in twenty of the errors of the better
-// constant guess, or it acts like an amount written off: constant under one
-// outcome, and spread over many values in at least a fifth of the other's rows.
+// GivesAway says how a column seems to be known only after the outcome, or returns "".
+// Either it removes four in five of the errors of the better constant guess, or it acts like
+// an amount written off: constant under one outcome, and not so in a fifth of the other's
+// rows. An honest column may do either, which only the user can know.
 //
-// A flag that only ever occurs with one outcome is not enough, as honest
-// predictors do that too: nobody claims without a policy.
-func GivesAway(c *table.Column, rows []int, first []bool) bool {
+// A stake has no reason at all to vary under one outcome only, so for a column that a payoff
+// reads any such pattern beyond chance counts, however few its rows.
+func GivesAway(c *table.Column, rows []int, first []bool, stake bool) string {
 	p := newProfile(c, rows, first)
-	_, removed := p.predicts()
-	return removed >= copyShare && len(rows) >= fewestForCopy || p.oneSided().good() && len(p.values) >= fewestRows/2
-}
-
-// FollowsOutcome is the stricter check for a column that a payoff reads, and is
-// true wherever [GivesAway] is. A stake that is known beforehand has no reason to
-// vary under one outcome only, so any such pattern beyond chance counts, however
-// few its rows or values. So does a near copy of the outcome, unless the user
-// vouches for the column by making it a predictor, which is warned of by itself.
-func FollowsOutcome(c *table.Column, rows []int, first []bool, predictor bool) bool {
-	p := newProfile(c, rows, first)
-	_, removed := p.predicts()
-	return (removed >= copyShare || removed >= nearCopyShare && !predictor) && len(rows) >= fewestForCopy ||
-		p.oneSided().unusual > 0
-}
-
-// The shares of errors that a copy of the outcome removes, and a near copy.
-const copyShare, nearCopyShare = 0.95, 0.8
-
-// On fewer rows than this an honest predictor is often perfect, so it gets only a warning.
-const fewestForCopy = 40
-
-func (p profile) leak() string {
-	const advice = "If it is known only after the decision, " +
-		"the rule and its certificates are worthless for new cases, so " + leaveOut
 	if right, removed := p.predicts(); removed >= nearCopyShare {
-		verb := "gives"
-		if removed < copyShare {
-			verb = "nearly gives"
-		}
-		return fmt.Sprintf("%s the outcome away: by itself it predicts %d of %d rows. %s",
-			verb, right, p.present.rows+p.missing.rows, advice)
+		return fmt.Sprintf("by itself it predicts %d of %d rows", right, len(rows))
 	}
-	if s := p.oneSided(); s.good() {
-		return fmt.Sprintf("may give the outcome away: it hardly ever varies under one outcome, "+
-			"but departs from that in %d of the %d rows with the other. %s",
-			s.unusual, s.rows, advice)
+	if s := p.oneSided(); s.share() >= oneSidedShare || stake && s.unusual > 0 {
+		return fmt.Sprintf("it hardly ever varies under one outcome, but does in %d of the %d rows with the other",
+			s.unusual, s.rows)
 	}
 	return ""
 }
+
+const nearCopyShare, oneSidedShare = 0.8, 0.2
 
 // predicts returns how many rows the best threshold, or list of levels, gets
 // right, and what share of the better constant guess's errors it removes.
@@ -89,7 +60,6 @@ func (p profile) predicts() (right int, removed float64) {
 type side struct{ unusual, rows int }
 
 func (s side) share() float64 { return float64(s.unusual) / float64(max(s.rows, 1)) }
-func (s side) good() bool     { return s.share() >= 0.2 }
 
 // oneSided looks for an outcome under which the column is constant, or blank, or
 // one or the other. It returns the other outcome's side, or zero if there is none.

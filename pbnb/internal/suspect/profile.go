@@ -68,7 +68,3 @@ func newProfile(c *table.Column, rows []int, first []bool) profile {
 	}
 	return p
 }
-
-func (p profile) all(is func(group) bool) bool {
-	return !slices.ContainsFunc(p.values, func(g group) bool { return !is(g) })
-}

@@ -2,9 +2,10 @@
 // row identifiers, dates, codes that pose as quantities, and traces of the
 // outcome. Among rows, it is copies and repeated units, which are not independent.
 //
-// Its findings may warn, or cast doubt on a certificate. They never change a fit,
-// because a choice made from the rows that are later certified would void the
-// certificate. Silence proves nothing.
+// What it finds of identifiers, dates and units changes a fit. That precedes the split,
+// so no theorem covers it, and simulations must. What it finds from the outcomes only makes
+// a certificate indicative, because a choice made from those would void it. Silence proves
+// nothing.
 package suspect
 
 import (
@@ -25,7 +26,7 @@ const leaveOut = "leave it out with Exclude or pbnb fit --exclude."
 // fewestRows is how many values it takes before a pattern in them means anything.
 const fewestRows = 20
 
-// Column returns warnings about a predictor, from the given rows alone.
+// Column returns warnings about how well a predictor can be learnt from, in the given rows.
 // first holds the outcome of every row of the table.
 func Column(c *table.Column, rows []int, first []bool) []string {
 	p := newProfile(c, rows, first)
@@ -34,67 +35,12 @@ func Column(c *table.Column, rows []int, first []bool) []string {
 			c.Name(), leaveOut)}
 	}
 	var warnings []string
-	// What is said of a date or an identifier makes the rest beside the point.
-	for _, finding := range []string{
-		cmp.Or(p.date(), p.weight(), p.identifier(), p.leak(), p.manyLevels(), p.nearTwins()), p.code(),
-	} {
+	for _, finding := range []string{cmp.Or(p.manyLevels(), p.nearTwins()), p.code()} {
 		if finding != "" {
 			warnings = append(warnings, fmt.Sprintf("Column %q %s", c.Name(), finding))
 		}
 	}
 	return warnings
-}
-
-var (
-	dateText   = regexp.MustCompile(`^(\d{4}-\d\d(-\d\d)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)([ T]\d.*)?$`)
-	dateName   = regexp.MustCompile(`(?i:(^|[^a-z])(date|datum|dt|timestamp)($|[^a-z]))|[a-z]Date`)
-	weightName = regexp.MustCompile(`(?i)wgt|^(ipw|[pfa]weight|(per|hh)wt)$|(sampl(e|ing)|survey|design|case|obs|person|final|population)[ _.]?(weight|wt)`)
-	idName     = regexp.MustCompile(`(?i:(^|[^a-z])(id|uuid|key|index)$|^id[^a-z])|[a-z](ID|Id)$`)
-)
-
-func (p profile) date() string {
-	var is bool
-	if p.Kind() == table.Category {
-		is = p.all(func(g group) bool { return dateText.MatchString(g.text) })
-	} else {
-		// Like 20240131, or a spreadsheet's count of days.
-		is = len(p.values) > 2 && p.all(func(g group) bool {
-			month, day := math.Floor(math.Mod(g.number, 1e4)/100), math.Mod(g.number, 100)
-			return g.number > 1900e4 && g.number < 2100e4 && month >= 1 && month <= 12 && day >= 1 && day <= 31
-		}) || dateName.MatchString(p.Name()) && p.values[0].number > 1e4
-	}
-	if !is {
-		return ""
-	}
-	return "looks like dates. New cases will have later ones, about which the fit knows nothing. " +
-		"Derive an age or a duration, name it as the table's Time, or " + leaveOut
-}
-
-// weight finds a column by its name. A bare "weight" with many values may be in kilograms.
-func (p profile) weight() string {
-	bare := strings.EqualFold(strings.TrimSuffix(p.Name(), "s"), "weight") && len(p.values) <= 10
-	if p.Kind() != table.Number || p.values[0].number < 0 || !bare && !weightName.MatchString(p.Name()) {
-		return ""
-	}
-	return "looks like sampling weights, and is being used as a predictor. " +
-		"State it as the table's Weights or with --weights, or " + leaveOut
-}
-
-func (p profile) identifier() string {
-	distinct, n := len(p.values), p.present.rows
-	is := distinct*2 > n
-	if p.Kind() == table.Number {
-		// Amounts may all differ too, but they do not fill a range without gaps.
-		span := p.values[distinct-1].number - p.values[0].number
-		is = p.all(func(g group) bool { return g.number == math.Trunc(g.number) }) &&
-			(distinct == n && span < 1.5*float64(p.Len()) || idName.MatchString(p.Name()) && (is ||
-				distinct > encode.MaxLevels))
-	}
-	if !is || n < fewestRows {
-		return ""
-	}
-	return fmt.Sprintf("looks like an ID, with %d different values in %d rows. "+
-		"What is learnt from it will not hold for new cases, so %s", distinct, n, leaveOut)
 }
 
 func (p profile) manyLevels() string {

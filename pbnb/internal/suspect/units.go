@@ -2,7 +2,6 @@ package suspect
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -17,18 +16,21 @@ const (
 	mostCompared = 64   // Columns by which rows are compared, drawn at random.
 	rankSteps    = 100  // Ranks are percentiles.
 	largestUnit  = 5    // In per cent of the rows.
+	leastCovered = 5    // In per cent of the rows.
 	smallUnit    = 20   // In rows, on average.
 )
 
-// Units warns if some column seems to identify units, such as customers, that
-// have several rows each. Otherwise it returns "". It never reads the outcome.
+// Units returns a column that seems to identify units, such as customers, that have several
+// rows each, or else nil. It is given the columns that may, and to compare rows by. Those
+// must not include the outcome.
 //
-// A column is tried if at least 30 of its values repeat, these cover half the
-// rows, and none covers over 5%. A trial takes two rows with one value and a row
+// A column's repeated values must cover 5% of the rows. One that is named like an ID, and has
+// many values, then needs no more. Any other is tried if at least 30 of its values repeat,
+// and none covers over 5%. A trial takes two rows with one value and a row
 // with the next, and is won if the first row is nearer the second than the third
 // in the other columns. A quantity wins about half its trials or fewer, since
 // neighbouring values mean much the same. An identifier must win more than two
-// thirds, at the level 0.001 over all the comparisons.
+// thirds, at the level 0.01 over all the comparisons.
 //
 // Many changing columns drown a stable one, such as a date of birth, so each
 // column with many values is also compared alone. That is done only for small
@@ -36,39 +38,46 @@ const (
 //
 // So units are found only if something about them stays the same from row to row.
 // Copied rows look like units too, and [Copies] describes them better.
-func Units(t *table.Table, outcome string, rng *rand.Rand) string {
-	skip, _ := t.Column(outcome) // With no such column, all are read.
-	columns := slices.DeleteFunc(slices.Clone(t.Columns()), func(c *table.Column) bool { return c == skip })
+func Units(columns []*table.Column, rng *rand.Rand) *table.Column {
+	if len(columns) == 0 {
+		return nil
+	}
 	var candidates []candidate
-	scratch := newClasses(t.Len())
+	scratch := newClasses(columns[0].Len())
 	for _, c := range columns {
-		if u := newCandidate(c, scratch, rng); u.trials != nil {
+		if u := newCandidate(c, scratch, rng); u.Column != nil {
 			candidates = append(candidates, u)
 		}
 	}
 	if candidates == nil {
-		return ""
+		return nil
 	}
 	// A customer's income may mark her rows as well as her number does.
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.looks-a.looks, b.units-a.units) })
-	space := newSpace(columns, candidates, rng)
+	if candidates[0].looks == namedLikeID {
+		return candidates[0].Column
+	}
+	space := newSpace(slices.Clone(columns), candidates, rng)
 	for _, u := range candidates {
-		if surprise(space.wins(u), len(u.trials), 2.0/3) > arith.Log(1000*float64(len(candidates)*len(space.columns))) {
-			return fmt.Sprintf("Column %q seems to identify repeated units, such as customers: "+
-				"%d of its values cover %d of the %d rows, "+
-				"and rows that share one are alike, but the certificates need independent rows. "+
-				"State it as the table's Clusters or with --clusters, "+
-				"or keep one row for each unit, drawn at random.", u.Name(), u.units, u.covered, t.Len())
+		if surprise(space.wins(u), len(u.trials), 2.0/3) > arith.Log(100*float64(len(candidates)*len(space.columns))) {
+			return u.Column
 		}
 	}
-	return ""
+	return nil
 }
 
-// A candidate is a column that might identify units. If it cannot, it has no trials.
+// How much a column looks like an identifier.
+const (
+	fractions = iota
+	wholeOrText
+	namedLikeID
+)
+
+// A candidate is a column that might identify units. If it cannot, it is the zero value.
 type candidate struct {
 	*table.Column
-	units, covered int      // The values that repeat, and their rows.
-	looks          int      // 2 if named like an identifier, 0 if it holds fractions, or else 1.
+	units, covered int // The values that repeat, and their rows.
+	looks          int
 	trials         [][3]int // Two rows with one value, and a row with the next.
 }
 
@@ -77,28 +86,31 @@ func newCandidate(c *table.Column, scratch *classes, rng *rand.Rand) candidate {
 	for _, leader := range scratch.by(func(i int) uint64 { return hash(c, 0, i) }).leader {
 		sizes[leader]++
 	}
-	u := candidate{Column: c, looks: 1}
+	u := candidate{Column: c, looks: wholeOrText}
 	var repeated []float64
+	largest := 0
 	for i, size := range sizes {
 		if size < 2 || c.IsMissing(i) {
 			continue
 		}
-		if 100*int(size) > largestUnit*c.Len() {
-			return candidate{}
-		}
+		largest = max(largest, int(size))
 		v := value(c, i)
 		repeated = append(repeated, v)
 		u.units = u.units + 1
 		u.covered = u.covered + int(size)
 		if v != math.Trunc(v) {
-			u.looks = 0
+			u.looks = fractions
 		}
 	}
-	if u.units < fewestUnits || 2*u.covered < c.Len() {
+	if 100*u.covered < leastCovered*c.Len() {
 		return candidate{}
 	}
-	if idName.MatchString(c.Name()) {
-		u.looks = 2
+	if idName.MatchString(c.Name()) && u.looks == wholeOrText && scratch.count >= fewestUnits {
+		u.looks = namedLikeID
+		return u
+	}
+	if u.units < fewestUnits || 100*largest > largestUnit*c.Len() {
+		return candidate{}
 	}
 
 	slices.Sort(repeated)
@@ -197,4 +209,12 @@ func gap(c *table.Column, x, y int32) int32 {
 		return rankSteps
 	}
 	return max(x-y, y-x, largestUnit)
+}
+
+// FollowsTime reports whether a column describes the periods and not the rows, as a rate of
+// interest does. Its values repeat because the times do, and name no unit.
+func FollowsTime(c, time *table.Column) bool {
+	s := newClasses(c.Len())
+	periods := s.by(func(i int) uint64 { return hash(time, 0, i) }).count
+	return 2*periods <= c.Len() && s.by(func(i int) uint64 { return hash(time, 0, i) + hash(c, 1, i) }).count == periods
 }

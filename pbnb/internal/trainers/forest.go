@@ -84,7 +84,7 @@ func grow(
 	for i := range labels {
 		row := p.Row(i)
 		labels[i] = int(arith.Indicator(row.First))
-		weights[i] = row.Weight * arith.Indicator(row.Asked)
+		weights[i] = row.Weight // A row that leaves no choice still tells the odds of cases like it.
 		if p.Blind() {
 			weights[i] = row.Stake()
 		}

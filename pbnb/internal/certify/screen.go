@@ -1,0 +1,104 @@
+package certify
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+)
+
+// This file settles which of a table's rows are new to some sources.
+
+// Novelty is what the user states about that.
+type Novelty struct {
+	Unseen   bool // No source has seen any of the rows.
+	SkipSeen bool // Rows like old ones are left out even if that leaves an odd population.
+}
+
+// Screened holds the rows to certify on.
+type Screened struct {
+	Rows     []int
+	Caveats  [][]string // By source.
+	Warnings []string   // They count the rows that were left out.
+}
+
+const stateUnseen = "say so with Unseen or --unseen"
+
+// A suspicion is some rows that a source may have met.
+type suspicion struct {
+	source int
+	found  string // It completes "… of the … rows".
+	count  int
+	rows   []int // Those to leave out.
+	common bool  // Whether leaving them out would change the population much.
+}
+
+// Screen leaves out the rows that a source is found to have seen, unless that is all of
+// them. What it cannot put right, or cannot know, becomes a caveat.
+func (n Novelty) Screen(rewards payoff.Rewards, sources []Source, names []string) (Screened, error) {
+	out := Screened{Caveats: make([][]string, len(sources))}
+	var suspicions []suspicion
+	for i, s := range sources {
+		d := s.Doubts(s.Table, rewards.Spec)
+		out.Caveats[i] = slices.Concat(s.Leaks(s.Table, rewards), d.Caveats(names[i]))
+		vouched := n.Unseen || s.Precedes(s.Table)
+		if s.History == nil && !vouched && !d.Whole {
+			out.Caveats[i] = append(out.Caveats[i], fmt.Sprintf("Some of these rows may have had a part in making %s. "+
+				"Give the rows that did to FittedOn or --fitted-on, or if none did, %s.", names[i], stateUnseen))
+		}
+		for _, found := range s.suspicions(d, rewards.Design, vouched) {
+			found.source = i
+			suspicions = append(suspicions, found)
+		}
+	}
+	skipped := make([]bool, rewards.Len())
+	for _, s := range suspicions {
+		for _, row := range s.rows {
+			skipped[row] = skipped[row] || n.SkipSeen || !s.common
+		}
+	}
+	nothingNew := !slices.Contains(skipped, false)
+	if nothingNew && n.SkipSeen {
+		return out, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
+	}
+	out.Rows = slices.DeleteFunc(sampling.All(len(skipped)), func(row int) bool { return skipped[row] && !nothingNew })
+	for _, s := range suspicions {
+		found := fmt.Sprintf("%d of the %d rows %s behind %s", s.count, len(skipped), s.found, names[s.source])
+		leftOut := !nothingNew && (n.SkipSeen || !s.common)
+		if leftOut {
+			out.Warnings = append(out.Warnings, found+", and were left out.")
+		}
+		if s.common {
+			out.Caveats[s.source] = append(out.Caveats[s.source], found+". New cases often do so by chance, "+
+				"so leaving those out changes the population. Add a column that identifies each case, "+
+				"or keep only new rows and "+stateUnseen+".")
+		} else if !leftOut {
+			out.Caveats[s.source] = append(out.Caveats[s.source], found+", which flatters it, and no row is new. Use new rows.")
+		}
+	}
+	return out, nil
+}
+
+// suspicions lists the rows that equal the source's old ones, or share their clusters.
+// Matches that chance explains are passed over if the rows are vouched for.
+func (s Source) suspicions(d Doubts, design sampling.Design, vouched bool) (all []suspicion) {
+	for _, o := range d.overlaps {
+		if o.Rows != nil && (o.Telling || !vouched) {
+			found := fmt.Sprintf("(the first is row %d) equal one of those", o.Rows[0]+1)
+			all = append(all, suspicion{found: found, count: len(o.Rows), rows: o.Alike, common: o.Common})
+		}
+	}
+	for _, h := range s.History {
+		shared := h.SharedClusters(s.Table, design.Stated)
+		shared = slices.DeleteFunc(shared, func(row int) bool {
+			_, counted := slices.BinarySearch(d.Seen, row)
+			return counted
+		})
+		if len(shared) > 0 {
+			all = append(all, suspicion{found: "are in Clusters that are among those", count: len(shared), rows: shared})
+		}
+	}
+	return all
+}

@@ -1,0 +1,240 @@
+package certify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/suspect"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// IdenticalRows stands for the clusters' column, where they are rows that are copies.
+const IdenticalRows = "identical rows"
+
+// Survey is how a table's rows were sampled: as it states, or else as a rule's own rows
+// were, or else as it shows. Each step returns a survey that knows more.
+type Survey struct {
+	Table  *table.Table // With its weights and its time stated.
+	Groups sampling.Groups
+	// Notes says what was taken that the table did not state, and Caveats what could not be
+	// put right.
+	Notes, Caveats []string
+
+	rule *rule.Record // The one whose sampling is inherited, which may be empty.
+}
+
+const stateIndependence = "state that the rows are Independent, with the table's Sampled or --independent"
+
+// NewSurvey starts from what a table states. Its weights and its time are otherwise those
+// of the rule, which may be nil, if it has their columns.
+func NewSurvey(t *table.Table, r *rule.Rule) (s Survey, err error) {
+	s = Survey{Table: t, rule: r.Stored()}
+	own, stated := s.rule.Sampling, t.Sampling()
+	for _, name := range []string{own.Weights, own.Time} {
+		if name == "" {
+			continue
+		}
+		// The fit may have derived it. If it cannot be made, the table is found to lack it.
+		if made, err := s.rule.Recipe.Apply(s.Table, name); err == nil {
+			s.Table = made
+		}
+	}
+	if stated.Weights == "" && stated.Prevalence == 0 && s.has(own.Weights) {
+		stated.Weights = own.Weights
+		s.note("The rows are weighted by %q, as the rule's own were. If they are a plain sample, drop that column.", own.Weights)
+	}
+	if strings.EqualFold(stated.Weights, own.Weights) {
+		stated.MaxWeight = cmp.Or(stated.MaxWeight, own.MaxWeight)
+	}
+	if stated.Time == "" && !stated.Independent && s.has(own.Time) {
+		stated.Time = own.Time
+		s.note("The rows' Time is %q, as for the rule's own. To overrule that, %s.", own.Time, stateIndependence)
+	}
+	return s.stating(stated)
+}
+
+func (s Survey) has(column string) bool {
+	_, err := s.Table.Column(column)
+	return column != "" && err == nil
+}
+
+func (s *Survey) note(format string, args ...any) {
+	s.Notes = setting.Appended(s.Notes, fmt.Sprintf(format, args...))
+}
+
+func (s *Survey) doubt(format string, args ...any) {
+	s.Caveats = setting.Appended(s.Caveats, fmt.Sprintf(format, args...))
+}
+
+func (s Survey) stating(stated table.Sampling) (_ Survey, err error) {
+	if stated != s.Table.Sampling() {
+		s.Caveats = setting.Union(s.Caveats, s.Table.Caveats()) // Stating it again would drop them.
+		s.Table, err = s.Table.Sampled(stated)
+	}
+	return s, err
+}
+
+// settled reports whether the user has said that the rows' looks do not count.
+func (s Survey) settled() bool { return s.Table.Sampling().Independent || s.rule.Sampling.Independent }
+
+// evidence returns the columns that may tell how the rows were sampled: all but those that
+// are known only afterwards, and some others.
+func (s Survey) evidence(spec payoff.Spec, but ...string) []*table.Column {
+	but = slices.Concat(but, spec.Afterwards())
+	return slices.DeleteFunc(s.Table.Columns(), func(c *table.Column) bool { return setting.Among(but, c.Name()) })
+}
+
+// WithTime takes a date that sorts the rows as their time, if they have none.
+func (s Survey) WithTime(spec payoff.Spec) (Survey, error) {
+	stated := s.Table.Sampling()
+	if stated.Time != "" || s.settled() {
+		return s, nil
+	}
+	var unusable []string
+	for _, c := range s.evidence(spec) {
+		if !suspect.SortsByDate(c) {
+			continue
+		}
+		if _, err := sampling.Keys(s.Table, "Time", c.Name(), true); err != nil {
+			unusable = append(unusable, fmt.Sprintf("The rows seem to be in the order of %q, which cannot be their %v. "+
+				"If the order does not matter, %s.", c.Name(), err, stateIndependence))
+			continue
+		}
+		stated.Time = c.Name()
+		s.note("The rows are in the order of %q, so that is their Time. To overrule that, %s.", c.Name(), stateIndependence)
+		return s.stating(stated)
+	}
+	s.Caveats = slices.Concat(s.Caveats, unusable)
+	return s, nil
+}
+
+// WithClusters settles the clusters, for the rows that the table now has. Unless it states
+// them they are the rule's, or else a unit that repeats, or else rows that are identical.
+func (s Survey) WithClusters(spec payoff.Spec) Survey {
+	stated, own := s.Table.Sampling(), s.rule.Sampling
+	if stated.Clusters == "" && !stated.Independent && s.has(own.Clusters) {
+		c, _ := s.Table.Column(own.Clusters)
+		s.Groups = sampling.GroupsOf(c)
+		s.note("The rows are clustered by %q, as the rule's own were. To overrule that, %s.", c.Name(), stateIndependence)
+	}
+	if !s.settled() {
+		s = s.withRepeats(spec)
+	}
+	if strings.EqualFold(cmp.Or(stated.Clusters, s.Groups.Name), own.Clusters) {
+		s.Groups.Largest, s.Groups.Cap = own.MaxCluster, s.rule.ClusterCap
+	}
+	if lacking := s.lacking(); lacking != nil && !stated.Independent {
+		s.doubt("The rule's own rows had %s, and nothing of the kind is known of these. State their sampling, "+
+			"or if they are a plain random sample, %s.", strings.Join(lacking, " and "), stateIndependence)
+	}
+	return s
+}
+
+// lacking lists the parts of the rule's sampling for which the table has no counterpart.
+func (s Survey) lacking() (parts []string) {
+	stated, own := s.Table.Sampling(), s.rule.Sampling
+	if (own.Weights != "" || own.Prevalence > 0) && stated.Weights == "" && stated.Prevalence == 0 {
+		parts = append(parts, table.Sampling{Weights: own.Weights, Prevalence: own.Prevalence}.String())
+	}
+	if own.Clusters != "" && own.Clusters != IdenticalRows && cmp.Or(stated.Clusters, s.Groups.Name) == "" {
+		parts = append(parts, table.Sampling{Clusters: own.Clusters}.String())
+	}
+	if own.Time != "" && stated.Time == "" {
+		parts = append(parts, table.Sampling{Time: own.Time}.String())
+	}
+	return parts
+}
+
+// withRepeats looks for copies and units. It clusters by them if it may.
+func (s Survey) withRepeats(spec payoff.Spec) Survey {
+	const remedy = "Use the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, " +
+		"and merely dropping duplicates can distort the shares. If they are different cases, " + stateIndependence + "."
+	if c, err := s.Table.Column(s.Table.Sampling().Clusters); err == nil {
+		return s.doubtingCopies(sampling.GroupsOf(c), remedy)
+	}
+	if s.Groups.Keys != nil {
+		return s.doubtingCopies(s.Groups, remedy)
+	}
+	var copies suspect.Repeats
+	if !s.ownTimes() {
+		copies = suspect.Copies(s.Table)
+	}
+	if outcome, err := s.Table.Column(spec.Column); err == nil && copies.Oversampled(outcome) {
+		s.doubt("The table seems oversampled: %s, and nearly all have the rarer outcome. %s", copies, remedy)
+	}
+	if unit := s.unit(spec, copies); unit != nil {
+		s.Groups = sampling.GroupsOf(unit)
+		s.note("Column %q seems to name units that repeat, such as customers, so the rows are clustered by it. "+
+			"To overrule that, %s.", unit.Name(), stateIndependence)
+		return s.doubtingCopies(s.Groups, remedy)
+	}
+	if copies.Count > 0 {
+		s.Groups.Name = IdenticalRows
+		for _, leader := range copies.Leaders {
+			s.Groups.Keys = append(s.Groups.Keys, float64(leader))
+		}
+		s.note("%s, so identical rows are clustered. To overrule that, %s.", copies, stateIndependence)
+	}
+	return s
+}
+
+// doubtingCopies adds a caveat if different clusters begin with copies of one row.
+func (s Survey) doubtingCopies(g sampling.Groups, remedy string) Survey {
+	firsts, _ := s.Table.Rows(sampling.Firsts(g.Keys)) // They are its own.
+	if copies := suspect.Copies(firsts); copies.Count > 0 {
+		s.doubt("Among the first rows of the clusters, %s. %s", copies, remedy)
+	}
+	return s
+}
+
+// ownTimes reports whether each row has a time of its own, and so is no copy.
+func (s Survey) ownTimes() bool {
+	c, err := s.Table.Column(s.Table.Sampling().Time)
+	return err == nil && len(sampling.Firsts(sampling.GroupsOf(c).Keys)) == c.Len()
+}
+
+// unit returns a column that names repeated units, or nil. Copies would make any column
+// look like one, so it reads each once.
+func (s Survey) unit(spec payoff.Spec, copies suspect.Repeats) *table.Column {
+	distinct := s
+	if copies.Count > 0 {
+		distinct.Table, _ = s.Table.Rows(sampling.Firsts(copies.Leaders)) // They are its own.
+	}
+	stated := s.Table.Sampling()
+	columns := distinct.evidence(spec, stated.Time, stated.Weights)
+	if time, err := distinct.Table.Column(stated.Time); err == nil {
+		columns = slices.DeleteFunc(columns, func(c *table.Column) bool { return suspect.FollowsTime(c, time) })
+	}
+	// The finding is about the table, so it must not change with a fit's seed.
+	found := suspect.Units(columns, sampling.Stream(0, "units"))
+	if found == nil {
+		return nil
+	}
+	whole, _ := s.Table.Column(found.Name())
+	return whole
+}
+
+// Read returns the table's rewards under the sampling that was found.
+func (s Survey) Read(spec payoff.Spec) (payoff.Rewards, error) {
+	rewards, err := spec.ReadGrouped(s.Table, s.Groups)
+	rewards.Caveats = setting.Union(rewards.Caveats, s.Caveats)
+	return rewards, err
+}
+
+// Surveyed takes every step of a survey.
+func Surveyed(t *table.Table, spec payoff.Spec, r *rule.Rule) (Survey, error) {
+	s, err := NewSurvey(t, r)
+	if err == nil {
+		s, err = s.WithTime(spec)
+	}
+	if err != nil {
+		return s, err
+	}
+	return s.WithClusters(spec), nil
+}
