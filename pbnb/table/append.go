@@ -126,6 +126,9 @@ func (a *appender) stack(parts []part) (*Column, error) {
 		columns[k] = p.Column
 	}
 	columns = inOneNotation(columns)
+	if err := checkKeys("Append", columns); err != nil {
+		return nil, err
+	}
 	for k, c := range columns {
 		if c != filled[k].Column {
 			filled[k].Column, filled[k].made = c, c.history()
@@ -142,7 +145,7 @@ func (a *appender) stack(parts []part) (*Column, error) {
 		like.inherited = append(like.inherited, p.inherited...)
 	}
 	like.warnings = setting.Union(like.warnings)
-	like.inherited = setting.Union(like.inherited, a.absence(parts), mergedAcross(columns))
+	like.inherited = setting.Union(like.inherited, a.absence(parts))
 	for _, p := range filled {
 		like.declared = append(like.declared, lacking(like.declared, p.declared)...)
 		if !maps.Equal(p.valueLabels, first.valueLabels) {

@@ -107,7 +107,6 @@ func TestNotationIsToldFromAllTables(t *testing.T) {
 		"months":             {"2024.1 2024.9", "2024.10", "x:2024-01|2024-09|2024-10", ""},
 		"padded months":      {"2024.01 2024.09", "2024.10", "x=2024.01|2024.09|2024.1", ""},
 		"keys":               {"1.1 1.10", "2.10 2.3", "x:1.1|1.10|2.10|2.3", "read as categories"},
-		"keys, or numbers":   {"1.1 1.2", "1.10 1.11", "x=1.1|1.2|1.1|1.11", "read as the same number"},
 		"two ways to pad":    {"1.1 1.05", "1.10 1.11", "x=1.1|1.05|1.1|1.11", ""},
 		"lists":              {"1 2", "1,3 2,4", "x:1|2|1,3|2,4", "those of lists"},
 		"decimals, no lists": {"1,3 2,4", "3,1 0,5", "x=1.3|2.4|3.1|0.5", ""},
@@ -126,7 +125,13 @@ func TestNotationIsToldFromAllTables(t *testing.T) {
 	wantShown(t, must(file("2024.2 2024.1").Join(rates, "x")), "x=2024.2|2024.1; rate=6|5", "")
 	rates = parse(t, "x,rate\n2024.09,5\n2024.10,6\n2024.11,7\n")
 	wantShown(t, must(file("2024.10 2024.11").Join(rates, "x")), "x:2024-10|2024-11; rate=6|7", "")
-	wantWarning(t, must(file("1.10 1.2").Join(parse(t, "x,rate\n1.1,5\n1.2,6\n"), "x")), "read as the same number")
+
+	wantError(t, second(file("1.1 1.2").Append(file("1.10 1.11"))), "one number or two codes")
+	wantError(t, second(file("1.10 1.2").Join(parse(t, "x,rate\n1.1,5\n1.2,6\n"), "x")), "one number or two codes")
+	for want, option := range map[string]table.Option{"x=1.1|1.2|1.1": table.Decimal('.'), "x:1.1|1.2|1.10": table.Verbatim("x")} {
+		one, other := must(table.Parse(strings.NewReader("x\n1.1\n1.2\n"), option)), must(table.Parse(strings.NewReader("x\n1.10\n"), option))
+		wantShown(t, must(one.Append(other)), want, "")
+	}
 }
 
 func TestAppendKeepsHowCellsWereSpelt(t *testing.T) {

@@ -21,10 +21,12 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 	if err := errors.Join(errLeft, errRight); err != nil {
 		return nil, err
 	}
-	var merged []string
 	for k := range keys {
 		both := inOneNotation([]*Column{left[k], right[k]})
-		left[k], right[k], merged = both[0], both[1], setting.Union(merged, mergedAcross(both))
+		if err := checkKeys("Join", both); err != nil {
+			return nil, err
+		}
+		left[k], right[k] = both[0], both[1]
 		if left[k].kind != right[k].kind { // A code may be a number in one file, and verbatim in the other.
 			left[k], right[k] = left[k].asCategory(), right[k].asCategory()
 		}
@@ -35,7 +37,7 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 	}
 	past := t.past()
 	past.meanings = past.meanings.clone()
-	past.warnings = setting.Union(t.warnings, other.warnings, warningsOf(left...), warningsOf(right...), merged, unmatched(left, rows))
+	past.warnings = setting.Union(t.warnings, other.warnings, warningsOf(left...), warningsOf(right...), unmatched(left, rows))
 	columns := t.Columns()
 	rest, _ := other.Drop(keys...) // They were found above.
 	for _, c := range rest.columns {

@@ -94,9 +94,9 @@ func (c *Column) readAgain(d *draft) *Column {
 	return out
 }
 
-// mergedAcross warns if columns of numbers would have been keys in one file. They stay
-// numbers, since two programs may well write the same number as 1.1 and as 1.10.
-func mergedAcross(columns []*Column) []string {
+// checkKeys refuses columns of numbers that would have been keys in one file. Only the user
+// can tell, since two programs may well write the same number as 1.1 and as 1.10.
+func checkKeys(call string, columns []*Column) error {
 	fractions := false
 	for _, c := range columns {
 		if c.kind != Number || !c.hasCells() {
@@ -117,5 +117,8 @@ func mergedAcross(columns []*Column) []string {
 	if whole.notation != keys {
 		return nil
 	}
-	return []string{fmt.Sprintf("Column %q %s", columns[0].name, whole.mergeWarning())}
+	short, long := whole.merged()
+	return fmt.Errorf("%s: column %q has %.40q in one table and %.40q in another, which may be one number or two codes: "+
+		"read the files with table.Decimal if they are numbers, or with table.Verbatim if they are codes",
+		call, columns[0].name, short, long)
 }
