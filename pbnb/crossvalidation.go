@@ -96,9 +96,8 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 	if err != nil {
 		return nil, err
 	}
-	if units.Ordered() && v.repeats.Or(1) > 1 {
-		return nil, fmt.Errorf("Repeats(%d): the table's Time, %q, fixes the folds, so leave Repeats out. %s",
-			v.repeats.Value, rewards.Design.Stated.Time, strings.Join(survey.Notes, " "))
+	if t.Sampling().Time != "" && v.repeats.Or(1) > 1 { // Under one that was found, they merely agree.
+		return nil, fmt.Errorf("Repeats(%d): the table's Time fixes the folds, so leave Repeats out", v.repeats.Value)
 	}
 	r := &crossValidation{
 		validation: v, tested: tested{

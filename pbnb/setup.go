@@ -78,7 +78,7 @@ func (c common) setUp(ctx context.Context, name string, t *table.Table) (*setup,
 
 // settled returns the settings with those that were left to the rows.
 func (c common) settled(d sampling.Design, rows int) common {
-	c.holdout.scheme = c.holdout.scheme.Settled(d, rows)
+	c.holdout.scheme = c.holdout.scheme.Settled(d, rows, c.seed)
 	if c.priorReadsAll && c.holdout.scheme.Kind != sampling.None {
 		c.preparation.Value = 0
 	}
@@ -132,7 +132,7 @@ func (c common) read(t *table.Table) (task problem.Task, notes []string, err err
 		err = task.Rewards.Unknown
 	}
 	p.Add(err)
-	chosen, err := problem.Predictors(t, task.Rewards.Spec, c.predictors, c.exclude)
+	chosen, err := problem.Predictors(survey, task.Rewards.Spec, c.predictors, c.exclude)
 	p.Add(err)
 	if p != nil {
 		return task, nil, p.Err()

@@ -29,6 +29,9 @@ func (f *Fit) String() string {
 		fmt.Fprintf(&s, "The rows were sampled with %s.\n", sampling)
 	}
 	s.WriteString(inLines(f.Notes))
+	if unused := len(slices.DeleteFunc(slices.Clone(f.Roles), func(r Role) bool { return r != Unused })); unused > 0 {
+		fmt.Fprintf(&s, "%d rows were not used, so that no cluster is both fitted and held out.\n", unused)
+	}
 	if f.Data.NoChoice > 0 {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
 	}
@@ -108,6 +111,7 @@ func (r *Rule) guarantees() string {
 	}
 	scope := "For new rows that are like these and independent:"
 	switch s := r.core.Sampling; {
+	case r.Headlines()[0].Of != bound.VoteGain: // The fitted rows are taken to be independent.
 	case s.Time != "":
 		scope = "For the later rows that were held out, and not for the future:"
 	case s.Clusters != "":

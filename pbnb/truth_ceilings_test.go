@@ -61,7 +61,7 @@ func TestCeilingsBindTheChosenAction(t *testing.T) {
 			if last := decisions[6]; last.Action != pbnb.Undecided || last.Leaning() != 1 {
 				t.Errorf("%s: a loan of a million gets %+v", name, last)
 			}
-			if len(headlines) != 1 || !headlines[0].Rigorous() || !strings.Contains(headlines[0].String(), "grant could cost over") {
+			if len(headlines) != 1 || !headlines[0].Rigorous() || !strings.Contains(headlines[0].String(), "could cost over") {
 				t.Errorf("%s: want one rigorous headline that gives the ceilings: %v", name, headlines)
 			}
 			if reason := must(rule.Reasons(cases))[6].String(); !strings.Contains(reason, "grant could cost 1000000") {

@@ -3,6 +3,7 @@ package pbnb_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -157,5 +158,80 @@ func TestAdviceToDropRowsSaysWhatItCosts(t *testing.T) {
 	_, err := pbnb.ML(winOrLose).Fit(t.Context(), must(data.With(table.Categories("y", labels))))
 	if !strings.Contains(fmt.Sprint(err), "accepted applicants") {
 		t.Error(err)
+	}
+}
+
+func TestWhatTheTableShows(t *testing.T) {
+	const n = 900
+	r := newTrap(t, 17)
+	rows := r.usualRows(n)
+	with := func(columns ...*table.Column) *table.Table { return must(rows.With(columns...)) }
+	counting := func(name string, from, every int) *table.Column {
+		return column(name, n, func(i int) float64 { return float64(from + i/every) })
+	}
+	drawn := func(name string, from, values int) *table.Column {
+		return column(name, n, func(int) float64 { return float64(from + r.IntN(values)) })
+	}
+	trait := func(name string, of *table.Column) *table.Column {
+		return column(name, n, func(i int) float64 { return math.Sin(100 * of.Float(i)) })
+	}
+	customer, product, kind, level := counting("customer_id", 0, 9), drawn("product_id", 0, 100), drawn("kind", 0, 4), drawn("level", 0, 3)
+	indicators := []*table.Column{columnOf(rows, "y")}
+	for _, c := range []*table.Column{kind, level} {
+		for k := range c.Levels() {
+			indicators = append(indicators, column(fmt.Sprint(c.Name(), k), n, func(i int) float64 { return float64(oneIf(c.Code(i) == k)) }))
+		}
+	}
+	for name, c := range map[string]struct {
+		data   *table.Table
+		want   table.Sampling
+		extra  int // Predictors besides the usual three.
+		caveat string
+	}{
+		"days with a time of day": {data: with(column("at", n, func(i int) float64 { return 45000 + float64(i)/3.7 })), want: table.Sampling{Time: "at"}},
+		"days with a late entry": {
+			data: with(column("at", n, func(i int) float64 { return float64(45000 + i/3 - 50*oneIf(i == 400)) })), want: table.Sampling{Time: "at"},
+		},
+		"months as numbers": {
+			data: with(column("at", n, func(i int) float64 { return float64(202001 + i/300*100 + i%300/25) })), want: table.Sampling{Time: "at"},
+		},
+		"salaries":            {data: with(drawn("salary", 30000, 20000)), extra: 1},
+		"names that mislead":  {data: with(drawn("body_mass_index", 10, 60), drawn("sales_to_date", 20000, 1e6)), extra: 2},
+		"indicators":          {data: must(table.New(indicators...)), extra: 4},
+		"orders of customers": {data: with(counting("order_id", 0, 3), customer), want: table.Sampling{Clusters: "customer_id"}},
+		"products of no kind": {data: with(product, customer, trait("age", customer)), want: table.Sampling{Clusters: "customer_id"}, extra: 1},
+		"units that cross":    {data: with(customer, product), want: table.Sampling{Clusters: "customer_id"}, caveat: "one way only"},
+	} {
+		fit := fitTo(t, logitHalved(winOrLose), c.data)
+		caveats := fit.Headlines()[0].Caveats
+		if fit.Sampling() != c.want || len(fit.Columns()) != 3+c.extra || (c.caveat == "") != (caveats == nil) || caveats != nil && !says(caveats, c.caveat) {
+			t.Errorf("%s: %s", name, fit)
+		}
+	}
+}
+
+func TestCopiesThatFavourAnOutcomeAreNeverRigorous(t *testing.T) {
+	data := must(must(newTrap(t, 18).usualRows(400).Derive("y", "y * (u > 0)")).With(column("shop", 400, func(i int) float64 { return float64(i / 4) })))
+	for _, times := range [][2]int{{1, 4}, {2, 6}} {
+		var rows []int
+		for i := range data.Len() {
+			rows = append(rows, slices.Repeat([]int{i}, times[int(columnOf(data, "y").Float(i))])...)
+		}
+		for _, s := range []table.Sampling{{}, {Clusters: "shop"}} {
+			fit := fitTo(t, logitHalved(winOrLose), must(must(data.Rows(rows)).Sampled(s)))
+			if !says(fit.Headlines()[0].Caveats, "oversampled") {
+				t.Errorf("copied %v times, with %s: %s", times, s, fit)
+			}
+		}
+	}
+}
+
+func TestAPlaceholderDoesNotSetTheCap(t *testing.T) {
+	guests := column("customer_id", 600, func(i int) float64 { return float64(i * oneIf(i%3 > 0)) })
+	data := must(newTrap(t, 19).usualRows(600).With(guests))
+	for seed := range uint64(4) {
+		if gain := fitTo(t, logitHalved(winOrLose).Seed(seed), data).Headlines()[0]; !(*gain.Lower > 0) || !strings.Contains(gain.Scope, "as one row") {
+			t.Error(gain)
+		}
 	}
 }

@@ -40,6 +40,8 @@ type Problem interface {
 	// Caveats lists the conditions that fail for any certificate on the certified
 	// rows. pbnb adds them to those of a [Result].
 	Caveats() []string
+	// Scope says which rows such a certificate counts, if not all. pbnb adds that too.
+	Scope() string
 
 	// GainLimit returns the limit that PAC-Bayes on the gain would certify for a
 	// posterior with these shares on all the rows, and this divergence. It holds for

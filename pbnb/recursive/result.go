@@ -33,6 +33,8 @@ type Result struct {
 	// Caveats lists the conditions that are known not to hold, which make every
 	// bound indicative. Run cannot know of any: they are added by its caller.
 	Caveats []string `json:"caveats,omitempty"`
+	// Scope says which rows the loss counts, if not all. The caller adds that too.
+	Scope string `json:"scope,omitempty"`
 }
 
 // Last returns the step of π_T.
@@ -56,7 +58,7 @@ func (r *Result) Certificates() []bound.Certificate {
 			Of: of, Method: method, Rows: r.Steps[0].Rows, Confidence: r.Confidence,
 			Estimate: min(estimate, r.MaxLoss),
 			Upper:    new(min(max(upper, 0), r.MaxLoss)),
-			Caveats:  slices.Clone(r.Caveats),
+			Scope:    r.Scope, Caveats: slices.Clone(r.Caveats),
 		}
 	}
 	last, tandem := r.Last(), r.Tandem[len(r.Tandem)-1]

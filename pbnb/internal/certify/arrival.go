@@ -3,6 +3,7 @@ package certify
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -90,9 +91,17 @@ func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, wa
 	return rows, warnings, err
 }
 
+// leastMicros parts times that are dates, and so counted in microseconds, from any count of days.
+const leastMicros = 1e13
+
 // Precedes reports whether a table's time shows which of its rows came after those of the
-// source. [PrepareEach] keeps only those.
+// source. [PrepareEach] keeps only those. Dates show nothing beside day numbers.
 func (s Source) Precedes(t *table.Table) bool {
 	stored := s.Rule.Stored()
-	return stored.Until != nil && strings.EqualFold(stored.Sampling.Time, t.Sampling().Time)
+	c, err := t.Column(t.Sampling().Time)
+	if err != nil || stored.Until == nil || !strings.EqualFold(stored.Sampling.Time, c.Name()) {
+		return false
+	}
+	inMicros := c.Kind() == table.Category || math.Abs(c.Float(0)) > leastMicros
+	return inMicros == (math.Abs(*stored.Until) > leastMicros)
 }

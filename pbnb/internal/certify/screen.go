@@ -7,6 +7,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // This file settles which of a table's rows are new to some sources.
@@ -44,9 +45,8 @@ func (n Novelty) Screen(rewards payoff.Rewards, sources []Source, names []string
 		d := s.Doubts(s.Table, rewards.Spec)
 		out.Caveats[i] = slices.Concat(s.Leaks(s.Table, rewards), d.Caveats(names[i]))
 		vouched := n.Unseen || s.Precedes(s.Table)
-		if s.History == nil && !vouched && !d.Whole {
-			out.Caveats[i] = append(out.Caveats[i], fmt.Sprintf("Some of these rows may have had a part in making %s. "+
-				"Give the rows that did to FittedOn or --fitted-on, or if none did, %s.", names[i], stateUnseen))
+		if !vouched && !d.Whole {
+			out.Caveats[i] = append(out.Caveats[i], s.unknownPast(names[i])...)
 		}
 		for _, found := range s.suspicions(d, rewards.Design, vouched) {
 			found.source = i
@@ -79,6 +79,23 @@ func (n Novelty) Screen(rewards payoff.Rewards, sources []Source, names []string
 		}
 	}
 	return out, nil
+}
+
+// unknownPast returns a caveat unless the source's history holds the rows that it learnt from.
+func (s Source) unknownPast(name string) []string {
+	var tables []*table.Table
+	for _, h := range s.History {
+		tables = append(tables, h.Data)
+	}
+	switch {
+	case tables == nil:
+		return []string{fmt.Sprintf("Some of these rows may have had a part in making %s. "+
+			"Give the rows that did to FittedOn or --fitted-on, or if none did, %s.", name, stateUnseen)}
+	case !s.Rule.MayBeFrom(tables):
+		return []string{fmt.Sprintf("The rows that were given to FittedOn or --fitted-on are not those behind %s, "+
+			"since they lack a column that it reads or a value that it saw. Give all of its rows, as it read them.", name)}
+	}
+	return nil
 }
 
 // suspicions lists the rows that equal the source's old ones, or share their clusters.

@@ -20,8 +20,11 @@ const IdenticalRows = "identical rows"
 // Survey is how a table's rows were sampled: as it states, or else as a rule's own rows
 // were, or else as it shows. Each step returns a survey that knows more.
 type Survey struct {
-	Table  *table.Table // With its weights and its time stated.
+	Table  *table.Table   // With its weights and its time stated.
+	Stated table.Sampling // What the user stated.
 	Groups sampling.Groups
+	// Names holds the column that was found to do nothing but name the clusters, if any.
+	Names []string
 	// Notes says what was taken that the table did not state, and Caveats what could not be
 	// put right.
 	Notes, Caveats []string
@@ -34,7 +37,7 @@ const stateIndependence = "state that the rows are Independent, with the table's
 // NewSurvey starts from what a table states. Its weights and its time are otherwise those
 // of the rule, which may be nil, if it has their columns.
 func NewSurvey(t *table.Table, r *rule.Rule) (s Survey, err error) {
-	s = Survey{Table: t, rule: r.Stored()}
+	s = Survey{Table: t, Stated: t.Sampling(), rule: r.Stored()}
 	own, stated := s.rule.Sampling, t.Sampling()
 	for _, name := range []string{own.Weights, own.Time} {
 		if name == "" {
@@ -80,8 +83,9 @@ func (s Survey) stating(stated table.Sampling) (_ Survey, err error) {
 	return s, err
 }
 
-// settled reports whether the user has said that the rows' looks do not count.
-func (s Survey) settled() bool { return s.Table.Sampling().Independent || s.rule.Sampling.Independent }
+// settled reports whether the user has said that the rows' looks do not count. That is said
+// of one table, so it is not inherited.
+func (s Survey) settled() bool { return s.Stated.Independent }
 
 // evidence returns the columns that may tell how the rows were sampled: all but those that
 // are known only afterwards, and some others.
@@ -151,28 +155,26 @@ func (s Survey) lacking() (parts []string) {
 	return parts
 }
 
+const copiesRemedy = "Use the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, " +
+	"and merely dropping duplicates can distort the shares. If they are different cases, " + stateIndependence + "."
+
 // withRepeats looks for copies and units. It clusters by them if it may.
 func (s Survey) withRepeats(spec payoff.Spec) Survey {
-	const remedy = "Use the original rows, from before any oversampling or join: the payoffs already weigh the mistakes, " +
-		"and merely dropping duplicates can distort the shares. If they are different cases, " + stateIndependence + "."
-	if c, err := s.Table.Column(s.Table.Sampling().Clusters); err == nil {
-		return s.doubtingCopies(sampling.GroupsOf(c), remedy)
-	}
-	if s.Groups.Keys != nil {
-		return s.doubtingCopies(s.Groups, remedy)
-	}
 	var copies suspect.Repeats
 	if !s.ownTimes() {
 		copies = suspect.Copies(s.Table)
 	}
-	if outcome, err := s.Table.Column(spec.Column); err == nil && copies.Oversampled(outcome) {
-		s.doubt("The table seems oversampled: %s, and nearly all have the rarer outcome. %s", copies, remedy)
+	if outcome, err := s.Table.Column(spec.Column); err == nil && copies.Count > 0 && copies.Oversampled(outcome) {
+		s.doubt("The table seems oversampled: %s, and they favour the rarer outcome. %s", copies, copiesRemedy)
 	}
-	if unit := s.unit(spec, copies); unit != nil {
-		s.Groups = sampling.GroupsOf(unit)
-		s.note("Column %q seems to name units that repeat, such as customers, so the rows are clustered by it. "+
-			"To overrule that, %s.", unit.Name(), stateIndependence)
-		return s.doubtingCopies(s.Groups, remedy)
+	if c, err := s.Table.Column(s.Table.Sampling().Clusters); err == nil {
+		return s.doubtingCopies(sampling.GroupsOf(c))
+	}
+	if s.Groups.Keys == nil {
+		s = s.withUnit(spec, copies)
+	}
+	if s.Groups.Keys != nil {
+		return s.doubtingCopies(s.Groups)
 	}
 	if copies.Count > 0 {
 		s.Groups.Name = IdenticalRows
@@ -185,10 +187,10 @@ func (s Survey) withRepeats(spec payoff.Spec) Survey {
 }
 
 // doubtingCopies adds a caveat if different clusters begin with copies of one row.
-func (s Survey) doubtingCopies(g sampling.Groups, remedy string) Survey {
+func (s Survey) doubtingCopies(g sampling.Groups) Survey {
 	firsts, _ := s.Table.Rows(sampling.Firsts(g.Keys)) // They are its own.
 	if copies := suspect.Copies(firsts); copies.Count > 0 {
-		s.doubt("Among the first rows of the clusters, %s. %s", copies, remedy)
+		s.doubt("Among the first rows of the clusters, %s. %s", copies, copiesRemedy)
 	}
 	return s
 }
@@ -199,9 +201,9 @@ func (s Survey) ownTimes() bool {
 	return err == nil && len(sampling.Firsts(sampling.GroupsOf(c).Keys)) == c.Len()
 }
 
-// unit returns a column that names repeated units, or nil. Copies would make any column
+// withUnit clusters by a column that names repeated units, if there is one. Copies would make any column
 // look like one, so it reads each once.
-func (s Survey) unit(spec payoff.Spec, copies suspect.Repeats) *table.Column {
+func (s Survey) withUnit(spec payoff.Spec, copies suspect.Repeats) Survey {
 	distinct := s
 	if copies.Count > 0 {
 		distinct.Table, _ = s.Table.Rows(sampling.Firsts(copies.Leaders)) // They are its own.
@@ -212,12 +214,22 @@ func (s Survey) unit(spec payoff.Spec, copies suspect.Repeats) *table.Column {
 		columns = slices.DeleteFunc(columns, func(c *table.Column) bool { return suspect.FollowsTime(c, time) })
 	}
 	// The finding is about the table, so it must not change with a fit's seed.
-	found := suspect.Units(columns, sampling.Stream(0, "units"))
+	found, crossing := suspect.Units(columns, sampling.Stream(0, "units"))
 	if found == nil {
-		return nil
+		return s
 	}
-	whole, _ := s.Table.Column(found.Name())
-	return whole
+	unit, _ := s.Table.Column(found.Name())
+	s.Groups = sampling.GroupsOf(unit)
+	if suspect.OnlyNames(unit) {
+		s.Names = []string{unit.Name()}
+	}
+	s.note("Column %q seems to name units that repeat, such as customers, so the rows are clustered by it. "+
+		"To overrule that, %s.", unit.Name(), stateIndependence)
+	if crossing != nil {
+		s.doubt("Column %q also seems to name units that repeat, across those of %q, and rows can be clustered in one way only. "+
+			"State the one that new cases will not share, as the table's Clusters or with --clusters.", crossing.Name(), unit.Name())
+	}
+	return s
 }
 
 // Read returns the table's rewards under the sampling that was found.

@@ -39,7 +39,7 @@ func (r Rewards) Ceiling() (Ceiling, error) {
 	case !r.Spec.Varies():
 		return Ceiling{Value: possible}, nil
 	case declared == 0:
-		return Ceiling{possible, []string{fmt.Sprintf("These decisions keep to no ceiling, and the largest possible regret "+
+		return Ceiling{possible, []string{fmt.Sprintf("These decisions keep to no ceiling under these payoffs. The largest possible regret "+
 			"was not declared, so the largest in these rows (%.6g) stands in for it. "+
 			"Declare it with MaxRegret or pbnb fit --max-regret.", possible)}}, nil
 	case possible > declared*Rounding:

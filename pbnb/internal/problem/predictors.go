@@ -2,8 +2,10 @@ package problem
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/internal/suspect"
@@ -19,7 +21,8 @@ type Choice struct {
 
 // Predictors chooses them, given those that were named or excluded. A column that is named
 // is kept, whatever it looks like.
-func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]string], exclude []string) (Choice, error) {
+func Predictors(survey certify.Survey, spec payoff.Spec, named setting.Optional[[]string], exclude []string) (Choice, error) {
+	t := survey.Table
 	var p setting.Mistakes
 	// Names are compared as the table spells them, since their case may differ.
 	spelt := func(call string, names []string) (found []string) {
@@ -35,7 +38,7 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 	}
 	named.Value, exclude = spelt("Predictors", named.Value), spelt("Exclude", exclude)
 	spelt("Known", spec.Known)
-	stated := t.Sampling()
+	stated := survey.Stated
 	among := func(names ...string) func(string) bool {
 		found := map[string]bool{}
 		for _, name := range names {
@@ -65,7 +68,7 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 			chosen.Columns = append(chosen.Columns, name)
 		case !designs(name) && !spec.Tainted(t, name):
 			column, _ := t.Column(name) // It is one of the table's own.
-			chosen.consider(column)
+			chosen.consider(column, slices.Contains(survey.Names, name))
 		}
 		taken[name] = true
 	}
@@ -73,8 +76,12 @@ func Predictors(t *table.Table, spec payoff.Spec, named setting.Optional[[]strin
 }
 
 // consider takes a column of which the user has said nothing, unless it is a label.
-func (c *Choice) consider(column *table.Column) {
-	if why := suspect.Label(column); why != "" {
+func (c *Choice) consider(column *table.Column, namesClusters bool) {
+	why := suspect.Label(column)
+	if namesClusters {
+		why = "names the clusters, and new cases will have others"
+	}
+	if why != "" {
 		c.Notes = append(c.Notes, fmt.Sprintf("Column %q %s, so it is no predictor. "+
 			"To keep it, name it among the Predictors or in pbnb fit --predictors.", column.Name(), why))
 		return

@@ -73,7 +73,8 @@ func (t Task) trainingCaveats() (caveats []string) {
 	learnt := t.Policy.Ceilings != nil && t.Rewards.Spec.MaxRegret == 0
 	if !t.Plan.Prepared {
 		caveats = append(caveats, t.Unprepared)
-	} else if learnt && !t.certifiesFitted() {
+	}
+	if learnt && !t.certifiesFitted() {
 		caveats = append(caveats, "The rule's ceilings were learnt from the rows that are certified. "+
 			"Declare them with MaxRegret, or fit with no holdout.")
 	}
@@ -102,6 +103,15 @@ func (p *Problem) Caveats() []string {
 	return slices.Concat(t.Conditions.CeilingCaveats, t.Conditions.Caveats, t.trainingCaveats())
 }
 
+// Scope returns that of any certificate on the fitted rows.
+func (p *Problem) Scope() string {
+	c := p.task.Policy.Ceilings
+	if c == nil {
+		return ""
+	}
+	return "It counts 0 for a case in which " + c.Describe(p.task.Rewards.Spec.Actions) + "."
+}
+
 // Training returns what the fitted rows certify of a result, given the rule's shares there.
 func (p *Problem) Training(r learn.Result, shares []float64) (t certify.Training, err error) {
 	t.Unproved = p.task.unproved()
@@ -109,9 +119,7 @@ func (p *Problem) Training(r learn.Result, shares []float64) (t certify.Training
 		return t, nil
 	}
 	t.OnRequest = p.task.Plan.Held != nil && !p.task.Plan.Prepared
-	if c := p.task.Policy.Ceilings; c != nil {
-		t.Scope = "It counts 0 for a case in which " + c.Describe(p.task.Rewards.Spec.Actions) + "."
-	}
+	t.Scope = p.Scope()
 	if p.task.otherScale() == nil {
 		t.Own = certify.Clone(r.Certificates)
 	}

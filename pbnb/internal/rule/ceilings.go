@@ -78,6 +78,9 @@ func (c *Ceilings) Outside(rows []payoff.Row) []bool {
 
 // Describe completes "if …", for actions of these names.
 func (c *Ceilings) Describe(actions [2]string) string {
+	if c[0] == c[1] {
+		return fmt.Sprintf("%s or %s could cost over %.12g", actions[0], actions[1], c[0])
+	}
 	return fmt.Sprintf("%s could cost over %.12g or %s over %.12g", actions[0], c[0], actions[1], c[1])
 }
 

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
@@ -10,7 +11,7 @@ import (
 )
 
 // Range says where a column's numbers lay in the fitted rows. It serves only
-// for warnings, and never changes a decision.
+// for checks, and never changes a decision.
 type Range struct {
 	Column  string     `json:"column"`
 	Extent  [2]float64 `json:"extent"`  // The least and the greatest.
@@ -29,6 +30,41 @@ func RangesOf(t *table.Table, names []string, rows []int) (ranges []Range) {
 		}
 	}
 	return ranges
+}
+
+// MayBeFrom reports whether some tables could hold the rows that the rule was fitted to. They
+// must have its columns, and the very least and greatest number that it saw in each.
+func (r *Rule) MayBeFrom(tables []*table.Table) bool {
+	has := func(name string, holds func(*table.Table) bool) bool {
+		return slices.ContainsFunc(tables, func(t *table.Table) bool {
+			_, err := t.Column(name)
+			return err == nil && holds(t)
+		})
+	}
+	for _, name := range r.Columns() {
+		if !has(name, func(*table.Table) bool { return true }) {
+			return false
+		}
+	}
+	for _, v := range r.Stored().Ranges {
+		for _, end := range v.Extent {
+			if !has(v.Column, func(t *table.Table) bool { return holdsNumber(t, v.Column, end) }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// holdsNumber allows for a file that was written again with fewer digits.
+func holdsNumber(t *table.Table, name string, x float64) bool {
+	c, _ := t.Column(name) // It has been found.
+	for i := range c.Len() {
+		if math.Abs(c.Float(i)-x) <= 1e-6*math.Abs(x) {
+			return true
+		}
+	}
+	return false
 }
 
 // numbersIn returns a column's numbers in some rows, sorted.

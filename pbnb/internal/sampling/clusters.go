@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -49,14 +50,22 @@ func (d *Design) readClusters(t *table.Table, keys []float64) (err error) {
 		setting += ", beside Clusters or --clusters"
 	}
 	d.LargestCluster, d.Unbounded = largest(what, setting, float64(declared), sizes)
+	if declared > 0 && d.Unbounded != nil && !d.byPeriod() {
+		d.Capped, d.Unbounded = true, nil // It may have been read off the rows, but it serves as a cap.
+	}
 	return nil
 }
 
 // clusterRows counts the rows of each cluster.
 func (d Design) clusterRows() []float64 { return Design{Clusters: d.Clusters}.Sizes(len(d.Clusters)) }
 
-// uncappedShare is the least share of the learning rows that lie in clusters within a cap.
-const uncappedShare = 0.99
+const (
+	// uncappedShare is the least share of the learning rows that lie in clusters within a cap.
+	uncappedShare = 0.99
+	// Among manyClusters, one with over giantShare of the rows has no say in the cap. It is
+	// often a placeholder, such as customer 0, and would leave no limit worth having.
+	manyClusters, giantShare = 30, 0.05
+)
 
 // cappable reports whether the clusters lack a largest size, and may be thinned. Periods may
 // not: their sizes drift, and a rule may well do worst in the busiest.
@@ -70,9 +79,13 @@ func (d Design) Cap() int {
 		return 0
 	}
 	sizes, within := slices.Sorted(slices.Values(d.clusterRows())), 0.0
+	if len(sizes) >= manyClusters {
+		sizes = slices.DeleteFunc(sizes, func(size float64) bool { return size > giantShare*float64(len(d.Clusters)) })
+	}
+	enough := uncappedShare * arith.Sum(sizes)
 	for _, size := range sizes {
 		within += size
-		if within >= uncappedShare*float64(len(d.Clusters)) {
+		if within >= enough {
 			return int(size)
 		}
 	}

@@ -66,7 +66,8 @@ func ReadDesign(t *table.Table, first []bool, g Groups) (d Design, err error) {
 
 // Unproved returns the caveat of a combination of settings that no theorem covers.
 func Unproved(settings string) string {
-	return "No theorem covers " + settings + " together. Drop one of them, if the rows allow it."
+	return "No theorem covers " + settings + " together. Drop one of them, if the rows allow it. " +
+		"If it was not stated but found, state the rest, and that the rows are Independent (--independent)."
 }
 
 func (d *Design) readWeights(t *table.Table) error {

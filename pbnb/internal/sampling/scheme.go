@@ -2,6 +2,8 @@ package sampling
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -36,28 +38,27 @@ func (s Scheme) String() string {
 
 // Settled returns the scheme with its share, if that was left to the number of independent
 // units. A certificate's margin shrinks with the root of the held-out units, and a rule
-// gains less and less from more rows, so the share falls from a half to a tenth. One unit
-// cannot be divided, and then nothing is held out.
-func (s Scheme) Settled(d Design, rows int) Scheme {
+// gains less and less from more rows, so the share falls from a half to a tenth. If the rows
+// are too few to be divided, nothing is held out.
+func (s Scheme) Settled(d Design, rows int, seed uint64) Scheme {
 	if s.Kind != Usual {
 		return s
 	}
-	if u, _ := (Scheme{}).Units(d, rows); u.count() < 2 { // With nothing to set aside there is no error.
+	units := len(d.Sizes(rows))
+	step := slices.IndexFunc(usualShares, func(step usualShare) bool { return units < step.below })
+	s = Scheme{Random, usualShares[step].share}
+	if _, err := s.Plan(d, rows, 0, seed); err != nil {
 		return Scheme{}
 	}
-	units := len(d.Sizes(rows))
-	for _, step := range usualShares {
-		if units < step.below {
-			return Scheme{Random, step.share}
-		}
-	}
-	return Scheme{Random, 0.1}
+	return s
 }
 
-var usualShares = []struct {
-	below int
+type usualShare struct {
+	below int // Units.
 	share float64
-}{{1000, 0.5}, {2500, 0.4}, {20_000, 0.3}, {100_000, 0.2}}
+}
+
+var usualShares = []usualShare{{1000, 0.5}, {2500, 0.4}, {20_000, 0.3}, {100_000, 0.2}, {math.MaxInt, 0.1}}
 
 // Err checks the share.
 func (s Scheme) Err() error {

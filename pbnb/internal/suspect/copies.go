@@ -2,6 +2,7 @@ package suspect
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
@@ -29,10 +30,10 @@ func Copies(t *table.Table) (found Repeats) {
 	r := records{scratch: newClasses(t.Len()), sums: make([]uint64, t.Len())}
 	for j, c := range t.Columns() {
 		if r.scratch.by(func(i int) uint64 { return hash(c, j, i) }).count < t.Len() {
-			r.columns = append(r.columns, field{c, j})
 			for i, h := range r.scratch.keys {
 				r.sums[i] += h
 			}
+			r.add(field{[]*table.Column{c}, j, r.scratch.count})
 		} else {
 			found.Ignored = append(found.Ignored, c.Name())
 		}
@@ -42,7 +43,9 @@ func Copies(t *table.Table) (found Repeats) {
 	if found.Count == 0 && len(r.columns) > 4 {
 		if f, ok := r.dropJoined(); ok {
 			found.Count = r.copies()
-			found.Ignored = append(found.Ignored, f.Name())
+			for _, c := range f.columns {
+				found.Ignored = append(found.Ignored, c.Name())
+			}
 		}
 	}
 	if found.Count == 0 {
@@ -63,32 +66,68 @@ func (r Repeats) String() string {
 	return fmt.Sprintf("%d of %d rows are copies of earlier rows%s, too many for chance", r.Count, len(r.Leaders), apart)
 }
 
-// oversampledShare is how many of the copies must have the rarer outcome.
-const oversampledShare = 0.9
+// Copies favour the rarer outcome if that share of them have it, or if they multiply its odds
+// by that much, which must be four standard errors.
+const oversampledShare, oversampledOdds = 0.9, 1.5
 
-// Oversampled reports whether nearly all the copies have an outcome that is the rarer among
-// distinct rows. Clustering them then does not help, since the table's shares are wrong.
+// Oversampled reports whether the copies favour the outcome that is the rarer among distinct
+// rows. Clustering them then does not help, since the table's shares are wrong.
 func (r Repeats) Oversampled(outcome *table.Column) bool {
-	distinct, copies := map[int]int{}, map[int]int{}
-	for i, leader := range r.Leaders {
-		if leader == i {
-			distinct[outcome.Code(i)]++
-		} else {
-			copies[outcome.Code(i)]++
+	times := make([]float64, len(r.Leaders))
+	for _, leader := range r.Leaders {
+		times[leader]++
+	}
+	byOutcome := make([][]float64, len(outcome.Levels())) // How often each distinct row comes.
+	for i, count := range times {
+		if count > 0 && !outcome.IsMissing(i) {
+			byOutcome[outcome.Code(i)] = append(byOutcome[outcome.Code(i)], count)
 		}
 	}
-	for code, count := range copies {
-		if float64(count) >= oversampledShare*float64(r.Count) && 2*distinct[code] < len(r.Leaders)-r.Count {
-			return true
-		}
+	byOutcome = slices.DeleteFunc(byOutcome, func(counts []float64) bool { return counts == nil })
+	if len(byOutcome) < 2 {
+		return false
 	}
-	return false
+	slices.SortStableFunc(byOutcome, func(a, b []float64) int { return len(b) - len(a) })
+	common, rare := byOutcome[0], byOutcome[1]
+	ofCommon, ofRare := arith.Mean(common, nil), arith.Mean(rare, nil)
+	noise := math.Sqrt(arith.PopVariance(common)/float64(len(common)) + arith.PopVariance(rare)/float64(len(rare)))
+	return arith.Sum(rare)-float64(len(rare)) >= oversampledShare*float64(r.Count) ||
+		ofRare >= oversampledOdds*ofCommon && ofRare-ofCommon > 4*noise
 }
 
-// A field is a column and its position in the table.
+// A field is one variable: a column, or neighbours that say much the same, as the indicators
+// of one category do. A row cannot differ from another in just one of those.
 type field struct {
-	*table.Column
-	j int
+	columns []*table.Column
+	first   int // The place of the first in the table.
+	values  int
+}
+
+func (f field) hash(i int) (sum uint64) {
+	for k, c := range f.columns {
+		sum += hash(c, f.first+k, i)
+	}
+	return sum
+}
+
+// mostJoined is the most values that a field of several columns may take.
+const mostJoined = 64
+
+// add takes the next column. It joins the field before it if they take fewer values together
+// than the sum of their own, where unrelated columns would take the product.
+func (r *records) add(next field) {
+	if k := len(r.columns) - 1; k >= 0 {
+		last := r.columns[k]
+		if last.first+len(last.columns) == next.first && max(last.values, next.values) <= mostJoined {
+			both := field{columns: slices.Concat(last.columns, next.columns), first: last.first}
+			both.values = r.scratch.by(both.hash).count
+			if both.values < last.values+next.values {
+				r.columns[k] = both
+				return
+			}
+		}
+	}
+	r.columns = append(r.columns, next)
 }
 
 // records holds the sum of each row's hashes, from which a column is easily taken out.
@@ -100,7 +139,7 @@ type records struct {
 
 // without classes the rows that agree in every column but f.
 func (r *records) without(f field) *classes {
-	return r.scratch.by(func(i int) uint64 { return r.sums[i] - hash(f.Column, f.j, i) })
+	return r.scratch.by(func(i int) uint64 { return r.sums[i] - f.hash(i) })
 }
 
 // whole classes the rows that agree in every column.
@@ -168,7 +207,7 @@ func (r *records) copies() int {
 func (r *records) honestRepeats(f field, original []bool) (expected float64) {
 	seen := make([]int32, len(original))
 	var pairs, rows float64
-	values := slices.Clone(r.scratch.by(func(i int) uint64 { return hash(f.Column, f.j, i) }).leader)
+	values := slices.Clone(r.scratch.by(f.hash).leader)
 	counts := make([]int32, len(original))
 	for i, leader := range values {
 		counts[leader]++

@@ -19,7 +19,7 @@ var (
 	dateText   = regexp.MustCompile(`^(\d{4}-\d\d(-\d\d)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)([ T]\d.*)?$`)
 	dateName   = regexp.MustCompile(`(?i:(^|[^a-z])(date|datum|dt|timestamp)($|[^a-z]))|[a-z]Date`)
 	weightName = regexp.MustCompile(`(?i)wgt|^(ipw|[pfa]weight|(per|hh)wt)$|(sampl(e|ing)|survey|design|case|obs|person|final|population)[ _.]?(weight|wt)`)
-	idName     = regexp.MustCompile(`(?i:(^|[^a-z])(id|uuid|key|index)$|^id[^a-z])|[a-z](ID|Id)$`)
+	idName     = regexp.MustCompile(`(?i:(^|[^a-z])(id|uuid|key)$|^id[^a-z]|^(row.?)?index$)|[a-z](ID|Id)$`)
 )
 
 const (
@@ -27,6 +27,8 @@ const (
 	firstDay, lastDay = 29221, 54789
 	// An order with ties has at least evenValues, within evenGap of uniform in distribution.
 	evenValues, evenGap = 100, 0.1
+	// Dates still sort the rows if one change in so many goes the other way, as late entries do.
+	strayEvery = 20
 )
 
 // Label says why a column is no predictor, as in "looks like an ID". It is "" for any other.
@@ -68,7 +70,7 @@ func SortsByDate(c *table.Column) bool {
 		return false
 	}
 	if c.Kind() == table.Number {
-		return s.monotone(c.Float)
+		return s.nearlySorted(c.Float)
 	}
 	times, readable := map[int]float64{}, true
 	for i := range s.rows {
@@ -83,7 +85,7 @@ func SortsByDate(c *table.Column) bool {
 			times[c.Code(i)] = cmp.Or(times[c.Code(i)], float64(i+1))
 		}
 	}
-	return s.monotone(func(i int) float64 { return times[c.Code(i)] })
+	return s.nearlySorted(func(i int) float64 { return times[c.Code(i)] })
 }
 
 // A shape is a column's values in the order of the rows.
@@ -120,16 +122,25 @@ func (s shape) numbers(ok func(x float64) bool) bool {
 
 func whole(x float64) bool { return x == math.Trunc(x) }
 
-// monotone reports whether a key never rises, or never falls.
-func (s shape) monotone(key func(row int) float64) bool {
-	last, rises, falls := math.NaN(), false, false
+// changes counts how often a key moves from one row to the next, in its commoner direction
+// and against it.
+func (s shape) changes(key func(row int) float64) (along, against int) {
+	last, rises, falls := math.NaN(), 0, 0
 	for i := range s.rows {
-		rises, falls, last = rises || key(i) > last, falls || key(i) < last, key(i)
-		if rises && falls {
-			return false
+		switch next := key(i); {
+		case next > last:
+			rises++
+		case next < last:
+			falls++
 		}
+		last = key(i)
 	}
-	return true
+	return max(rises, falls), min(rises, falls)
+}
+
+func (s shape) nearlySorted(key func(row int) float64) bool {
+	along, against := s.changes(key)
+	return strayEvery*against <= along
 }
 
 // span returns the least and the greatest number.
@@ -152,15 +163,28 @@ func (s shape) dates() bool {
 		}
 		return len(checked) > 0
 	}
-	likeCalendar := func(x float64) bool { // As in 20240131.
-		month, day := math.Floor(math.Mod(x, 1e4)/100), math.Mod(x, 100)
-		return x > 1900e4 && x < 2100e4 && month >= 1 && month <= 12 && day >= 1 && day <= 31
+	if s.numbers(likeDay) || s.numbers(likeMonth) {
+		return s.distinct() > 2
+	}
+	// A count of days or seconds is large and varies little, unlike "sales to date".
+	if dateName.MatchString(s.Name()) && s.numbers(func(x float64) bool { return x > 1e4 }) {
+		least, greatest := s.span()
+		return greatest < 4*least
 	}
 	// Salaries lie among a spreadsheet's days too, so those count only if they sort the rows.
-	likeSpreadsheet := func(x float64) bool { return whole(x) && x >= firstDay && x <= lastDay }
-	return s.numbers(likeCalendar) && s.distinct() > 2 ||
-		dateName.MatchString(s.Name()) && s.numbers(func(x float64) bool { return x > 1e4 }) ||
-		s.numbers(likeSpreadsheet) && s.monotone(s.Float) && s.distinct() >= fewestRows
+	return s.numbers(func(x float64) bool { return x >= firstDay && x <= lastDay }) &&
+		s.nearlySorted(s.Float) && s.distinct() >= fewestRows
+}
+
+// likeMonth reports whether a number is written like 202401, and likeDay like 20240131.
+func likeMonth(x float64) bool {
+	month := math.Mod(x, 100)
+	return whole(x) && x > 1900e2 && x < 2100e2 && month >= 1 && month <= 12
+}
+
+func likeDay(x float64) bool {
+	day := math.Mod(x, 100)
+	return likeMonth(math.Floor(x/100)) && day >= 1 && day <= 31
 }
 
 func isDate(text string) bool {
@@ -193,7 +217,10 @@ func (s shape) identifier() bool {
 // order tells a running number from a quantity by which the rows happen to be sorted, such
 // as an age. That has ties, and is far from uniform or has few values.
 func (s shape) order() bool {
-	if s.mostlyMissing() || !s.numbers(whole) || !s.monotone(s.Float) {
+	if s.mostlyMissing() || !s.numbers(whole) {
+		return false
+	}
+	if _, against := s.changes(s.Float); against > 0 {
 		return false
 	}
 	n, distinct := s.present(), s.distinct()

@@ -10,9 +10,9 @@ import (
 // GivesAway says how a column seems to be known only after the outcome, or returns "".
 // Either it removes four in five of the errors of the better constant guess, or it acts like
 // an amount written off: constant under one outcome, and spread over many values in a fifth
-// of the other's rows. An honest column may do either, which only the user can know. A flag
-// that only ever occurs with one outcome is not enough, as honest ones commonly do: nobody
-// claims without a policy.
+// of the other's rows. A flag must depart in half of them, since honest ones often occur with
+// one outcome only, as a deposit that is never refunded does. An honest column may do any of
+// this, which only the user can know.
 //
 // A stake has no reason at all to vary under one outcome only, so for a column that a payoff
 // reads any such pattern beyond chance counts, however few its rows.
@@ -21,14 +21,18 @@ func GivesAway(c *table.Column, rows []int, first []bool, stake bool) string {
 	if right, removed := p.predicts(); removed >= nearCopyShare {
 		return fmt.Sprintf("by itself it predicts %d of %d rows", right, len(rows))
 	}
-	if s := p.oneSided(); s.share() >= oneSidedShare && len(p.values) >= manyValues || stake && s.unusual > 0 {
+	least := flagShare
+	if len(p.values) >= manyValues {
+		least = amountShare
+	}
+	if s := p.oneSided(); s.share() >= least || stake && s.unusual > 0 {
 		return fmt.Sprintf("it hardly ever varies under one outcome, but does in %d of the %d rows with the other",
 			s.unusual, s.rows)
 	}
 	return ""
 }
 
-const nearCopyShare, oneSidedShare, manyValues = 0.8, 0.2, 10
+const nearCopyShare, flagShare, amountShare, manyValues = 0.8, 0.5, 0.2, 10
 
 // predicts returns how many rows the best threshold, or list of levels, gets
 // right, and what share of the better constant guess's errors it removes.

@@ -21,7 +21,8 @@ const (
 )
 
 // Units returns a column that seems to identify units, such as customers, that have several
-// rows each, or else nil. It is given the columns that may, and to compare rows by. Those
+// rows each, or else nil. Of IDs that nest, as orders do in customers, it is the widest. It
+// also returns any other ID that cuts across it, and is no less likely to matter. It is given the columns that may, and to compare rows by. Those
 // must not include the outcome.
 //
 // A column's repeated values must cover 5% of the rows. One that is named like an ID, and has
@@ -38,11 +39,33 @@ const (
 //
 // So units are found only if something about them stays the same from row to row.
 // Copied rows look like units too, and [Copies] describes them better.
-func Units(columns []*table.Column, rng *rand.Rand) *table.Column {
+func Units(columns []*table.Column, rng *rand.Rand) (unit, crossing *table.Column) {
+	passed := passing(columns, rng)
+	if len(passed) == 0 {
+		return nil, nil
+	}
+	best := passed[0]
+	others := slices.DeleteFunc(passed[1:], func(u candidate) bool { return u.looks != namedLikeID })
+	for _, u := range others {
+		// A trait, such as an age, may have won the trials on behalf of the ID that it goes with.
+		itsTrait := best.looks != namedLikeID && u.units <= best.units*5/4 && determines(u.Column, best.Column)
+		if itsTrait || determines(best.Column, u.Column) {
+			best.Column = u.Column
+		}
+	}
+	for _, u := range others {
+		if (u.alike || !best.alike) && !determines(u.Column, best.Column) {
+			return best.Column, u.Column
+		}
+	}
+	return best.Column, nil
+}
+
+// passing returns the columns that seem to identify units, the likeliest first.
+func passing(columns []*table.Column, rng *rand.Rand) (candidates []candidate) {
 	if len(columns) == 0 {
 		return nil
 	}
-	var candidates []candidate
 	scratch := newClasses(columns[0].Len())
 	for _, c := range columns {
 		if u := newCandidate(c, scratch, rng); u.Column != nil {
@@ -52,18 +75,24 @@ func Units(columns []*table.Column, rng *rand.Rand) *table.Column {
 	if candidates == nil {
 		return nil
 	}
-	// A customer's income may mark her rows as well as her number does.
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.looks-a.looks, b.units-a.units) })
-	if candidates[0].looks == namedLikeID {
-		return candidates[0].Column
-	}
 	space := newSpace(slices.Clone(columns), candidates, rng)
-	for _, u := range candidates {
-		if surprise(space.wins(u), len(u.trials), 2.0/3) > arith.Log(100*float64(len(candidates)*len(space.columns))) {
-			return u.Column
-		}
+	level := arith.Log(100 * float64(len(candidates)*len(space.columns)))
+	for k, u := range candidates {
+		candidates[k].alike = surprise(space.wins(u), len(u.trials), 2.0/3) > level
 	}
-	return nil
+	candidates = slices.DeleteFunc(candidates, func(u candidate) bool { return !u.alike && u.looks != namedLikeID })
+	// A customer's income may mark her rows as well as her number does.
+	slices.SortStableFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(arith.Indicator(b.alike), arith.Indicator(a.alike)), b.looks-a.looks, b.units-a.units)
+	})
+	return candidates
+}
+
+// determines reports whether rows that share a value of one column always share the other's.
+func determines(one, other *table.Column) bool {
+	s := newClasses(one.Len())
+	values := s.by(func(i int) uint64 { return hash(one, 0, i) }).count
+	return s.by(func(i int) uint64 { return hash(one, 0, i) + hash(other, 1, i) }).count == values
 }
 
 // How much a column looks like an identifier.
@@ -78,6 +107,7 @@ type candidate struct {
 	*table.Column
 	units, covered int // The values that repeat, and their rows.
 	looks          int
+	alike          bool     // Whether it won its trials.
 	trials         [][3]int // Two rows with one value, and a row with the next.
 }
 
@@ -107,9 +137,7 @@ func newCandidate(c *table.Column, scratch *classes, rng *rand.Rand) candidate {
 	}
 	if idName.MatchString(c.Name()) && u.looks == wholeOrText && scratch.count >= fewestUnits {
 		u.looks = namedLikeID
-		return u
-	}
-	if u.units < fewestUnits || 100*largest > largestUnit*c.Len() {
+	} else if u.units < fewestUnits || 100*largest > largestUnit*c.Len() {
 		return candidate{}
 	}
 
@@ -214,7 +242,11 @@ func gap(c *table.Column, x, y int32) int32 {
 // FollowsTime reports whether a column describes the periods and not the rows, as a rate of
 // interest does. Its values repeat because the times do, and name no unit.
 func FollowsTime(c, time *table.Column) bool {
-	s := newClasses(c.Len())
-	periods := s.by(func(i int) uint64 { return hash(time, 0, i) }).count
-	return 2*periods <= c.Len() && s.by(func(i int) uint64 { return hash(time, 0, i) + hash(c, 1, i) }).count == periods
+	return 2*shape{time}.distinct() <= c.Len() && determines(time, c)
+}
+
+// OnlyNames reports whether a column of units does nothing but name them. One of numbers
+// may also be a quantity, such as an income.
+func OnlyNames(c *table.Column) bool {
+	return c.Kind() == table.Category || idName.MatchString(c.Name())
 }

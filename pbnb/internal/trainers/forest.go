@@ -157,9 +157,10 @@ func (b Forest) weigh(
 		return nil, nil, err
 	}
 	chosen, name := comparison.Equal, "equal"
-	comparison.Equal.Certificate.Caveats = p.Caveats()
+	qualify := func(c *bound.Certificate) { c.Caveats, c.Scope = p.Caveats(), p.Scope() }
+	qualify(&comparison.Equal.Certificate)
 	for i, weighting := range comparison.Optimised {
-		comparison.Optimised[i].Certificate.Caveats = p.Caveats()
+		qualify(&comparison.Optimised[i].Certificate)
 		if weighting.Method == b.Bound && !b.EqualWeights {
 			chosen, name = weighting, "least "+string(b.Bound)+" bound"
 		}

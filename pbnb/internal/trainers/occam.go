@@ -57,6 +57,7 @@ func (b Occam) Train(ctx context.Context, p learn.Problem, o job.Options) (r lea
 			"More rows, fewer Predictors or a smaller MaxRegret would let it grow."}
 	}
 	chosen.Certificate.Sample, chosen.Certificate.Caveats = "training rows", p.Caveats()
+	chosen.Certificate.Scope = p.Scope()
 	r.Sections = []any{chosen}
 	r.Certificates = []bound.Certificate{chosen.Certificate}
 	// One tree is a posterior too, whose divergence is its complexity.

@@ -75,7 +75,7 @@ func (b Recursive) Train(ctx context.Context, p learn.Problem, o job.Options) (r
 	for i := range result.Baselines {
 		result.Baselines[i].Posterior = nil
 	}
-	result.Caveats = p.Caveats()
+	result.Caveats, result.Scope = p.Caveats(), p.Scope()
 	r.Sections = append(r.Sections, result)
 	r.Certificates = result.Certificates()
 	for i := range r.Certificates {
