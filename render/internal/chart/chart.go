@@ -63,7 +63,7 @@ type Axis struct {
 	Min, Max   float64
 }
 
-// A Mark is a [Line], [Band], [Points], [Bars], [Steps], [Intervals], [Rule], [Rug] or [Heat].
+// A Mark is a [Line], [Band], [Points], [Bars], [Steps], [Intervals], [Rule], [Rug], [Heat] or [Gaps].
 type Mark interface {
 	// extend makes room for the mark on both axes.
 	extend(x, y *scale)
@@ -163,6 +163,13 @@ type Heat struct {
 	// Above and Below are the actions taken above one half and otherwise, which
 	// the tooltip names.
 	Above, Below string
+}
+
+// Gaps shades the blanks of a grid like that of a [Heat], where they have a meaning. With
+// one Y, they reach from the foot of the panel to its top.
+type Gaps struct {
+	Name    string
+	X, Y, Z []float64
 }
 
 // A Shape is the symbol of a point.

@@ -22,6 +22,40 @@ func (m Heat) extend(x, y *scale) {
 }
 
 func (m Heat) layers(x, y *scale) []layer {
+	f := m.field(x, y)
+	if f == nil {
+		return nil
+	}
+	contour := stroke(m.Contour, m.Color, 2, m.Dashed, f.contour(0.5, false)...)
+	if m.Name == "" {
+		return []layer{contour}
+	}
+	return []layer{{kind: shading, name: m.Name, field: f}, contour}
+}
+
+func (Gaps) extend(_, _ *scale) {}
+
+func (m Gaps) layers(x, y *scale) []layer {
+	f := Heat{X: m.X, Y: m.Y, Z: m.Z}.field(x, y)
+	if f == nil {
+		return nil
+	}
+	// The live chart fills each polygon by itself. To keep holes open, the loops make one,
+	// joined by seams of no width.
+	var outline []point
+	for _, loop := range f.blanks() {
+		outline = append(outline, loop...)
+		outline = append(outline, outline[0])
+	}
+	if outline == nil {
+		return nil
+	}
+	// In print this is darker than any share.
+	return []layer{{kind: areas, name: m.Name, color: Ink, opacity: 0.5, paths: [][]point{outline}}}
+}
+
+// field places the shares on two scales. It returns nil if none can be placed.
+func (m Heat) field(x, y *scale) *field {
 	if len(m.Z) == 0 || len(m.Z) != len(m.X)*len(m.Y) {
 		return nil
 	}
@@ -38,11 +72,7 @@ func (m Heat) layers(x, y *scale) []layer {
 		}
 	}
 	f.markBlanks()
-	contour := stroke(m.Contour, m.Color, 2, m.Dashed, f.contour(0.5, false)...)
-	if m.Name == "" {
-		return []layer{contour}
-	}
-	return []layer{{kind: shading, name: m.Name, field: f}, contour}
+	return f
 }
 
 // markBlanks records where the share is NaN, and puts the mean of the known
