@@ -49,6 +49,9 @@ type overlay struct {
 // the figure shows the share of the real rows near each point that get the first action,
 // and is blank where there are none. [BoundaryFigure.Holding] gives a slice instead. For a
 // Gibbs posterior, a slider moves along the ladder.
+//
+// Where the rule leaves cases undecided a slice is grey, and real rows are marked and count
+// for neither action.
 func Boundary(fit *pbnb.Fit, columns ...string) BoundaryFigure {
 	return boundary{fit: fit, columns: slices.Clone(columns)}.figure()
 }
@@ -125,6 +128,9 @@ func voteShares(rule *pbnb.Rule) surface {
 		shares := make([]float64, len(decisions))
 		for i, d := range decisions {
 			shares[i] = d.VoteShare
+			if d.Sign == 0 {
+				shares[i] = math.NaN()
+			}
 		}
 		return shares, err
 	}

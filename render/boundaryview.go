@@ -69,7 +69,11 @@ func (v view) oneSided(rule string, shares []float64) []string {
 				rule, action),
 		}
 	}
-	return []string{fmt.Sprintf("There is no boundary in view: %s says “%s” throughout.", rule, action)}
+	where := "throughout"
+	if slices.ContainsFunc(shares, math.IsNaN) {
+		where = "wherever it decides"
+	}
+	return []string{fmt.Sprintf("There is no boundary in view: %s says “%s” %s.", rule, action, where)}
 }
 
 func (v view) chart() (chart.Chart, error) {
@@ -85,7 +89,12 @@ func (v view) chart() (chart.Chart, error) {
 	if p.Marks, drawn, err = v.points(); err != nil {
 		return chart.Chart{}, err
 	}
-	c := chart.Chart{Title: "Decision boundary", Notes: v.notes(vote, drawn)}
+	marks, said, err := v.undecided(vote)
+	if err != nil {
+		return chart.Chart{}, err
+	}
+	p.Marks = append(p.Marks, marks...)
+	c := chart.Chart{Title: "Decision boundary", Notes: append(said, v.notes(vote, drawn)...)}
 	for i, o := range v.overlays {
 		other, err := v.over(o.shares)
 		if err != nil {
@@ -96,10 +105,12 @@ func (v view) chart() (chart.Chart, error) {
 			[...]chart.Color{chart.Green, chart.Purple, chart.Amber}[i%3]))
 	}
 	actions := v.terms.Actions
-	low, high := extent(vote.Z)
-	c.Alt = fmt.Sprintf("Where the rule says %s or %s over %s, with the data. "+
-		"The %s for %[1]s runs from %[5]s to %[6]s.",
-		actions[0], actions[1], strings.Join(v.columns, " and "), v.share(), chart.Percent(low), chart.Percent(high))
+	c.Alt = fmt.Sprintf("Where the rule says %s or %s over %s, with the data.",
+		actions[0], actions[1], strings.Join(v.columns, " and "))
+	if low, high := extent(vote.Z); !math.IsNaN(low) {
+		c.Alt += fmt.Sprintf(" The %s for %s runs from %s to %s.",
+			v.share(), actions[0], chart.Percent(low), chart.Percent(high))
+	}
 	if v.plane() {
 		p.Y = v.slice.dimensions[1].axis()
 		p.Height = 400
@@ -132,6 +143,46 @@ func (v view) chart() (chart.Chart, error) {
 		v.terms.Column, v.terms.Outcomes[0])
 	c.Panels = append(c.Panels, cutoff)
 	return c, err
+}
+
+// undecided returns a note if the rule leaves any case in view undecided, and marks those
+// that are real rows.
+func (v view) undecided(vote chart.Heat) (marks []chart.Mark, notes []string, err error) {
+	if !v.real() && slices.ContainsFunc(vote.Z, math.IsNaN) {
+		return nil, []string{"Some of the cases in view are undecided, as the key shows. " + ceilingsOf(v.fit)}, nil
+	}
+	if !v.real() || !keepsToCeilings(v.fit) || len(v.nearby.rows) == 0 {
+		return nil, nil, nil
+	}
+	decisions, err := v.fit.Decide(v.nearby.cases)
+	if err != nil {
+		return nil, nil, err
+	}
+	points := chart.Points{Name: pbnb.Undecided, Color: chart.Ink, Shape: chart.Triangle, Size: 9}
+	for j, row := range v.nearby.rows {
+		if decisions[j].Sign != 0 {
+			continue
+		}
+		y := 0.5
+		if v.plane() {
+			y = v.slice.dimensions[1].position(row, 0)
+		}
+		points.X = append(points.X, v.slice.dimensions[0].position(row, 0))
+		points.Y = append(points.Y, y)
+	}
+	if points.X == nil {
+		return nil, nil, nil
+	}
+	return []chart.Mark{points}, []string{fmt.Sprintf("The shares leave out %s. %s",
+		count(len(points.X), "undecided row"), ceilingsOf(v.fit))}, nil
+}
+
+// voteMarks draws vote shares, and where a slice has none since its cases are undecided.
+func (v view) voteMarks(h chart.Heat) []chart.Mark {
+	if v.real() || !slices.ContainsFunc(h.Z, math.IsNaN) {
+		return []chart.Mark{v.voteMark(h)}
+	}
+	return []chart.Mark{v.voteMark(h), chart.Gaps{Name: pbnb.Undecided, X: h.X, Y: h.Y, Z: h.Z}}
 }
 
 // voteMark draws vote shares as a heat map, a curve or a dot for each category.
@@ -187,12 +238,12 @@ func (v view) slider(vote chart.Heat) (*chart.Slider, error) {
 			}
 			s.Frames = append(s.Frames, chart.Frame{
 				Label: "λ = " + chart.Number(posterior.Rungs[t].Lambda) + " alone",
-				Marks: []chart.Mark{v.voteMark(h)},
+				Marks: v.voteMarks(h),
 			})
 		}
 	}
 	s.Start = len(s.Frames)
-	s.Frames = append(s.Frames, chart.Frame{Label: "the fitted rule", Marks: []chart.Mark{v.voteMark(vote)}})
+	s.Frames = append(s.Frames, chart.Frame{Label: "the fitted rule", Marks: v.voteMarks(vote)})
 	return s, nil
 }
 

@@ -10,15 +10,15 @@ import (
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
-// Bounds draws what to quote of a fit, a rule or a certification: its gain, and
-// then its PAC-Bayesian gain if that is positive. Of any other result it draws
-// every certificate. Rigorous ones are solid and indicative ones dashed. Its notes
-// say whether the rule is certified to beat the better constant rule.
+// Bounds draws what to quote of a fit, a rule or a certification: its headlines. Of any
+// other result it draws every certificate. Rigorous ones are solid and indicative ones
+// dashed. Its notes say whether the rule is certified to beat the better constant rule.
 func Bounds(result bound.Certified) Figure { return boundsFigure("Bounds", result, false) }
 
 // AllBounds is [Bounds] with every certificate, in a panel for each quantity. For
 // a fit it adds the two constant rules, and for a Gibbs posterior more of the
-// theorems of Pellatt and Sun, the band along λ and what the limit is made of.
+// theorems of Pellatt and Sun, the band along λ and what the limit is made of. If
+// the fit left its PAC-Bayesian bounds to be asked for, it asks, and they are indicative.
 func AllBounds(result bound.Certified) Figure { return boundsFigure("AllBounds", result, true) }
 
 func boundsFigure(call string, result bound.Certified, every bool) Figure {
@@ -28,6 +28,10 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 	}
 	if r, ok := result.(quotable); ok && !every {
 		all = r.Headlines()
+	}
+	fit, _ := result.(*pbnb.Fit)
+	if fit != nil && every {
+		all = append(all, onRequest(fit)...)
 	}
 	level := "its stated confidence"
 	oneLevel := !slices.ContainsFunc(all, func(c bound.Certificate) bool { return c.Confidence != all[0].Confidence })
@@ -41,10 +45,9 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 	c := chart.Chart{
 		Title:   "What is guaranteed",
 		Caption: "A dot is what was observed, and a tick is a limit on what " + expected + ", with " + level + ".",
-		Alt:     "Certificates as intervals. " + all[0].String(),
-		Notes:   append(caveats(all), assumptions(result)),
+		Alt:     "Certificates as intervals. " + unscoped(all[0]).String(),
+		Notes:   smallPrint(result, all),
 	}
-	fit, _ := result.(*pbnb.Fit)
 	var others []bound.Certificate
 	if every {
 		others = otherMethods(fit, all)
@@ -60,13 +63,31 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 		c.Panels = append(c.Panels, p)
 	}
 	if fit != nil && every {
-		if fit.HeldOut != nil {
+		if fit.HeldOut != nil && slices.ContainsFunc(all, randomised) {
 			c.Caption += " The constant rules' lines are means on the held-out rows, " +
 				"and the randomised rule's dots on the training rows."
 		}
 		c.Panels = slices.Concat(c.Panels, bandPanel(fit), marginPanel(fit))
 	}
 	return Figure{chart: c, from: originOfResult(result)}
+}
+
+// randomised reports whether a certificate is on the regret or the gain of the randomised rule.
+func randomised(c bound.Certificate) bool {
+	return c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain
+}
+
+// onRequest returns the PAC-Bayesian certificates of a fit that lists none itself.
+func onRequest(fit *pbnb.Fit) (asked []bound.Certificate) {
+	if slices.ContainsFunc(fit.Certificates(), randomised) {
+		return nil
+	}
+	for _, of := range []string{bound.GibbsGain, bound.GibbsRegret} {
+		if c, err := fit.Bound(of).Certificate(); err == nil { // Many fits have none.
+			asked = append(asked, c)
+		}
+	}
+	return asked
 }
 
 // otherMethods returns a few more limits on the randomised rule's regret. It
@@ -236,15 +257,14 @@ func oneBaseline(group []bound.Certificate) bool {
 func rowName(c bound.Certificate, group []bound.Certificate) string {
 	name := "the rule"
 	gain := panelOf(c) == bound.VoteGain
-	randomised := c.Of == bound.GibbsRegret || c.Of == bound.GibbsGain
-	if randomised {
+	if randomised(c) {
 		name = "randomised"
 	} else if c.Of != bound.VoteRegret && !gain {
 		return c.Method
 	}
 	if gain && !oneBaseline(group) {
 		name = "over " + cmp.Or(c.Baseline, "the baseline")
-		if randomised {
+		if randomised(c) {
 			name = "randomised " + name
 		}
 	}

@@ -16,7 +16,7 @@ type Card struct {
 	bare  bool // It explains no terms, being the user's own or within another card.
 }
 
-// A part of a card is a paragraph, a footnote, a warning, a fold or any [Item].
+// A part of a card is a paragraph, a footnote, a note, a warning, a fold or any [Item].
 type part interface {
 	HTML() string
 	String() string
@@ -50,6 +50,16 @@ func (l list) HTML() string {
 
 func (l list) String() string { return "- " + strings.Join(l, "\n- ") }
 
+// A note says what was done for the user, and casts no doubt.
+type note string
+
+func (n note) HTML() string {
+	return `<div class="pbnb-note" style="` + alertStyle + `border-left:4px solid rgba(128,128,128,0.5)"><b>Note.</b> ` +
+		escape(string(n)) + "</div>"
+}
+
+func (n note) String() string { return "Note: " + string(n) }
+
 // A Warning is a doubt about a result, which [Describe] sets off from the rest.
 type Warning string
 
@@ -78,6 +88,12 @@ func (f fold) String() string { return joinLines(f.summary+":", f.content.String
 
 // add appends parts to a card that is being made.
 func (c *Card) add(parts ...part) { c.parts = append(c.parts, parts...) }
+
+func (c *Card) note(notes []string) {
+	for _, n := range notes {
+		c.add(note(n))
+	}
+}
 
 func (c *Card) warn(warnings []string) {
 	for _, w := range warnings {

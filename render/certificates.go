@@ -136,6 +136,43 @@ func caveats(all []bound.Certificate) []string {
 	return notes
 }
 
+// scopes says which cases some certificates count. Each scope comes once, and names its
+// quantities unless all share it.
+func scopes(all []bound.Certificate) (notes []string) {
+	for i, c := range all {
+		shares := func(other bound.Certificate) bool { return other.Scope == c.Scope }
+		if c.Scope == "" || slices.ContainsFunc(all[:i], shares) {
+			continue
+		}
+		var names []string
+		for _, other := range all {
+			if shares(other) {
+				names = append(names, quantity(other))
+			}
+		}
+		switch {
+		case len(all) == 1:
+			return []string{c.Scope}
+		case len(names) == len(all):
+			return []string{"For each certificate: " + c.Scope}
+		}
+		notes = append(notes, fmt.Sprintf("For the %s, on %s: %s",
+			strings.Join(slices.Compact(names), " and the "), cmp.Or(c.Sample, "its rows"), c.Scope))
+	}
+	return notes
+}
+
+// unscoped returns a certificate whose sentence leaves its scope to [scopes].
+func unscoped(c bound.Certificate) bound.Certificate {
+	c.Scope = ""
+	return c
+}
+
+// smallPrint returns all that must be quoted with some of a result's certificates.
+func smallPrint(result bound.Certified, shown []bound.Certificate) []string {
+	return slices.Concat(scopes(shown), caveats(shown), []string{assumptions(result)})
+}
+
 // assumptions words what all of a result's certificates take for granted.
 func assumptions(result bound.Certified) string {
 	s := "Each certificate holds by itself, " +
@@ -143,21 +180,50 @@ func assumptions(result bound.Certified) string {
 	if stated, ok := result.(interface{ Sampling() table.Sampling }); ok && stated.Sampling().Time != "" {
 		s = "Each certificate holds by itself, and says nothing of the future. " +
 			"It assumes that each decision was made before its outcome was known"
-	} else if ok && stated.Sampling() != (table.Sampling{}) {
+	} else if ok && !stated.Sampling().Plain() {
 		s = fmt.Sprintf("Each certificate holds by itself, and assumes that the rows were drawn, with %s, "+
 			"from the population on which the rule will be used", stated.Sampling())
 	}
+	return s + assumedOfPayoffs(result) + "."
+}
+
+// assumedOfPayoffs continues the sentence of [assumptions], if there is more to say.
+func assumedOfPayoffs(result bound.Certified) string {
+	ceiling := "its ceiling"
 	if stated, ok := result.(interface{ Utility() pbnb.UtilityBuilder }); ok {
-		if terms, err := stated.Utility().Terms(); terms.Trial {
-			s += ", that treatment was drawn with the stated chances, and that every reward lies in its range"
-		} else if err == nil && terms.MaxRegret > 0 {
-			s += fmt.Sprintf(", and that no regret exceeds the declared %s",
-				limitCell(&terms.MaxRegret, math.Ceil).text)
+		terms, _ := stated.Utility().Terms() // With an error they are empty.
+		if terms.Trial {
+			return ", that treatment was drawn with the stated chances, and that every reward lies in its range"
 		}
-	} else {
-		s += ", and that no regret exceeds its ceiling"
+		if terms.MaxRegret == 0 {
+			return ""
+		}
+		ceiling = "the declared " + limitCell(&terms.MaxRegret, math.Ceil).text
 	}
-	return s + "."
+	rule, knows := result.(ceilinged)
+	switch {
+	case knows && keepsToCeilings(rule):
+		return ""
+	case !knows && scopes(result.Certificates()) != nil: // Without a scope, every case was decided.
+		return ", and, unless the rule itself sees to it, that no regret exceeds " + ceiling
+	}
+	return ", and that no regret exceeds " + ceiling
+}
+
+// A ceilinged result knows the most that each action may cost.
+type ceilinged interface {
+	Ceilings() [2]float64
+	Utility() pbnb.UtilityBuilder
+}
+
+func keepsToCeilings(rule ceilinged) bool { return !math.IsInf(rule.Ceilings()[0], 1) }
+
+// ceilingsOf says which cases are undecided by a rule that keeps to ceilings.
+func ceilingsOf(rule ceilinged) string {
+	terms, _ := rule.Utility().Terms() // A rule's payoffs were checked when it was made.
+	ceilings := rule.Ceilings()
+	return fmt.Sprintf("The rule's ceilings are %s for “%s” and %s for “%s”. Beyond them it leaves a case undecided.",
+		limitCell(&ceilings[0], math.Ceil).text, terms.Actions[0], limitCell(&ceilings[1], math.Ceil).text, terms.Actions[1])
 }
 
 // verdicts says whether a gain is certified, and which limits on regret fail to
@@ -216,7 +282,7 @@ func Certificates(result bound.Certified) Table {
 	t := Table{
 		title:  "Certificates",
 		header: []string{"quantity, per row", "method", "rows", "observed", "lower", "upper", "level", "kind"},
-		notes:  append(caveats(all), assumptions(result)),
+		notes:  smallPrint(result, all),
 		from:   originOfResult(result),
 	}
 	for _, c := range all {

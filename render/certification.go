@@ -16,6 +16,7 @@ func certificationCard(result *pbnb.Certification) Card {
 	rules := append([]pbnb.Baseline{{Name: cmp.Or(result.Name, "the rule"), Score: result.Scores.Vote}},
 		result.Baselines...)
 	c := Card{title: "Certified on " + count(result.Scores.Rows, "row")}
+	c.note(result.Notes)
 	c.add(earnings(terms, result.Sampling(), result.Scores, rules))
 	c.addGuarantees(result)
 	if result.Monitor != nil {

@@ -23,7 +23,7 @@ var lending = pbnb.Utility().
 
 // From a fit to the files for a paper.
 func Example() {
-	fit, err := pbnb.Gibbs(lending.MaxRegret(4500)).Predictors("Income", "Amount").Prior(pbnb.Prior()).Particles(32).
+	fit, err := pbnb.Gibbs(lending).Predictors("Income", "Amount").Prior(pbnb.Prior()).Particles(32).
 		Fit(context.Background(), datasets.Loans())
 	if err != nil {
 		log.Fatal(err)

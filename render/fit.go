@@ -71,7 +71,8 @@ func judged(fit *pbnb.Fit) (pbnb.Scores, string) {
 }
 
 // Earnings returns a table of what a rule earns per row, beside the two constant
-// rules: on the holdout if there is one, and otherwise on the fitted rows.
+// rules: on the holdout if there is one, and otherwise on the fitted rows. There
+// it adds the randomised rule, which is the one that is then certified.
 func Earnings(fit *pbnb.Fit) Table {
 	if err := checkFit("Earnings", fit); err != nil {
 		return Table{err: err}
@@ -79,7 +80,7 @@ func Earnings(fit *pbnb.Fit) Table {
 	scores, which := judged(fit)
 	terms, _ := fit.Utility().Terms()
 	rules := []pbnb.Baseline{{Name: "the rule", Score: scores.Vote}}
-	if scores.Gibbs != scores.Vote {
+	if fit.HeldOut == nil && scores.Gibbs != scores.Vote {
 		rules = append(rules, pbnb.Baseline{Name: "the randomised rule", Score: scores.Gibbs})
 	}
 	t := earnings(terms, fit.Sampling(), scores, rules)
@@ -115,6 +116,7 @@ func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rul
 		row := []cell{textCell(rule.Name), numberCell(rule.Score.Payoff), numberCell(rule.Score.Regret)}
 		t.rows = append(t.rows, append(row[:len(t.header)-1], percentCell(rule.Score.ActionRate)))
 	}
+	t.notes = append(t.notes, undecided(scores)...)
 	if sampling.Prevalence > 0 {
 		t.notes = append(t.notes, fmt.Sprintf("The rows are weighted to a population in which %s is %s in %s.",
 			terms.Column, terms.Outcomes[0], chart.Percent(sampling.Prevalence)))
@@ -122,6 +124,15 @@ func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rul
 		t.notes = append(t.notes, "The rows are weighted by "+sampling.Weights+".")
 	}
 	return t
+}
+
+// undecided counts the rows that a rule left undecided, if there are any.
+func undecided(scores pbnb.Scores) []string {
+	if scores.Undecided == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The rule leaves %s of the %s undecided. Every rule earns 0 on those.",
+		countCell(scores.Undecided).text, count(scores.Rows, "row"))}
 }
 
 func fitCard(fit *pbnb.Fit) Card {
@@ -150,7 +161,9 @@ func fitSummary(fit *pbnb.Fit) Card {
 		about += fmt.Sprintf(" The rule is cautious: it keeps to %s unless the other action is worth the risk.", terms.Cautious)
 		about += " It never risks more than " + limitCell(new(fit.MostAtRisk()), math.Ceil).text + " on a row."
 	}
-	c.add(paragraph(about+" "+reads(fit.Rule)), Earnings(fit))
+	c.add(paragraph(about + " " + reads(fit.Rule)))
+	c.note(fit.Notes)
+	c.add(Earnings(fit))
 	if fit.Tree != nil {
 		c.add(treeCard(fit.Tree, terms.Actions[0], terms.Actions[1]))
 	}
@@ -191,6 +204,9 @@ func (c *Card) addGuarantees(result quotable) {
 			advice = fit.Verdict()
 		}
 		c.add(paragraph("It has no certificate. " + advice))
+		if rule, ok := result.(ceilinged); ok && keepsToCeilings(rule) {
+			c.add(paragraph(ceilingsOf(rule))) // Else a certificate's scope gives them.
+		}
 		return
 	}
 	guarantees := Card{title: "What is guaranteed", bare: true}
@@ -199,11 +215,11 @@ func (c *Card) addGuarantees(result quotable) {
 	}
 	var sentences list
 	for _, h := range headlines {
-		sentences = append(sentences, h.Statement()) // The caveats follow, once.
+		sentences = append(sentences, unscoped(h).Statement()) // The scope and the caveats follow, once.
 	}
 	guarantees.add(sentences)
-	for _, caveat := range caveats(headlines) {
-		guarantees.add(paragraph(caveat))
+	for _, condition := range slices.Concat(scopes(headlines), caveats(headlines)) {
+		guarantees.add(paragraph(condition))
 	}
 	guarantees.add(footnote(assumptions(result)))
 	c.add(guarantees, fold{"Every certificate", untitled(Certificates(result))})

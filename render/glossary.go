@@ -14,6 +14,14 @@ var glossary = []struct {
 }{
 	{regexp.MustCompile(`\b[Rr]egrets?\b`), regretMeaning},
 	{
+		regexp.MustCompile(`\b[Uu]ndecided\b`),
+		"An undecided case gets neither action, since too much is at stake: someone else must decide it.",
+	},
+	{
+		regexp.MustCompile(`\b[Cc]eilings?\b`),
+		"A ceiling is the most that an action may cost on one case, against the other action.",
+	},
+	{
 		regexp.MustCompile(`\b[Rr]ungs?\b`),
 		"A rung is one value of λ, which sets how strongly the data outweigh the prior; " +
 			"the ladder is the rising series of them.",

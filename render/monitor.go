@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/render/internal/chart"
@@ -58,7 +59,7 @@ func Monitor(result *pbnb.Certification) Figure {
 			"Each is about the rows up to then, and promises nothing of later ones.", confidence(first)),
 		Alt: fmt.Sprintf("The gain over %s, with its limit, which ends at %s. %s",
 			m.Baseline, chart.Number(last.Lower), m),
-		Notes: append([]string{m.String()}, caveats(result.Headlines()[:1])...),
+		Notes: slices.Concat([]string{m.String()}, scopes(List{first}), caveats(List{first})),
 		Panels: []chart.Panel{
 			{
 				Title: "Mean gain over " + m.Baseline,

@@ -58,7 +58,8 @@ func newNearby(data *table.Table, dimensions []dimension) (n nearby, err error) 
 }
 
 // over returns, at each node of a grid, the share of the rows near it to which a surface
-// gives the first action. Rows count by a normal kernel, and only in their own category.
+// gives the first action, among those that it decides. Rows count by a normal kernel, and
+// only in their own category.
 // Where they are few, a kernel three times as wide weighs in, or else each lone row would
 // paint an island.
 func (n nearby) over(shares surface) (chart.Heat, error) {
@@ -78,6 +79,9 @@ func (n nearby) over(shares surface) (chart.Heat, error) {
 	}
 	all, acted := make([]float64, len(h.X)*len(h.Y)), make([]float64, len(h.X)*len(h.Y))
 	for j, row := range n.rows {
+		if math.IsNaN(acts[j]) {
+			continue
+		}
 		// Each row is shared among the four nodes around it.
 		i, across := between(h.X, x.position(row, 0))
 		k, up := 0, 0.0

@@ -23,7 +23,8 @@ import (
 //   - an int, which is written whole;
 //   - a float64, which is written to three significant digits, as in tables;
 //   - a [bound.Certificate], whose limit is rounded outwards and worded, as in
-//     "at least 88.1", with "(indicative)" after it if it is not rigorous;
+//     "at least 88.1", with "(indicative)" after it if it is not rigorous. Give
+//     its Scope a name too, and quote that once;
 //   - a string, which is printed as it reads, such as "95%".
 type Numbers map[string]any
 

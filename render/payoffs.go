@@ -16,6 +16,29 @@ import (
 // the data: the range of each payoff, and of the cutoff c(x). A transposed
 // matrix or a lost minus sign shows here at once. The data may be nil.
 func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
+	t := payoffs(utility, data)
+	terms, _ := utility.Terms() // The table has any error.
+	if terms.MaxRegret > 0 && terms.Cautious == "" {
+		t.notes = append(t.notes, "A rule leaves a case undecided if its action could cost over "+
+			chart.Number(terms.MaxRegret)+". For a blind rule or a column of decisions, it is assumed that none can.")
+		return t
+	}
+	t.notes = append(t.notes, assumedCeiling(terms)...)
+	return t
+}
+
+// assumedCeiling words a declared largest regret, for decisions that do not keep to it themselves.
+func assumedCeiling(terms pbnb.Terms) []string {
+	if terms.MaxRegret == 0 {
+		return nil
+	}
+	return []string{
+		"It is assumed that no regret can exceed " + chart.Number(terms.MaxRegret) + ". The data do not establish that.",
+	}
+}
+
+// payoffs is [Payoffs] with no word of ceilings, which depend on the rule.
+func payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 	terms, err := utility.Terms()
 	if err != nil {
 		return Table{err: err}
@@ -65,10 +88,6 @@ func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 		t.notes = append(t.notes, fmt.Sprintf("The budget is to %s in at most %s of cases, "+
 			"so the rule takes those that it expects to gain most.", terms.Actions[0], chart.Percent(terms.Budget)))
 	}
-	if terms.MaxRegret > 0 {
-		t.notes = append(t.notes, "It is assumed that no regret can exceed "+chart.Number(terms.MaxRegret)+
-			". The data do not establish that.")
-	}
 	return t
 }
 
@@ -117,7 +136,8 @@ func (t *Table) explainCutoffs(cutoffs []float64) {
 }
 
 func payoffsOfFit(fit *pbnb.Fit) Table {
-	if terms, _ := fit.Utility().Terms(); !terms.HasRegret { // There are no payoffs by outcome.
+	terms, _ := fit.Utility().Terms()
+	if !terms.HasRegret { // There are no payoffs by outcome.
 		return Payoffs(fit.Utility(), nil)
 	}
 	// Realised payoffs may have no cutoffs.
@@ -128,7 +148,12 @@ func payoffsOfFit(fit *pbnb.Fit) Table {
 		t.notes = nil
 		return t
 	}
-	t := Payoffs(fit.Utility(), fit.Sample)
+	t := payoffs(fit.Utility(), fit.Sample)
+	if keepsToCeilings(fit) {
+		t.notes = append(t.notes, ceilingsOf(fit))
+	} else {
+		t.notes = append(t.notes, assumedCeiling(terms)...)
+	}
 	if n := fit.Sample.Len(); n < fit.Data.Rows {
 		t.notes = append(t.notes, "The ranges are those of a random sample of "+count(n, "row")+".")
 	}

@@ -80,7 +80,7 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 			"The rule gives it to %s, and earns %s.",
 			chart.Number(none), chart.Number(all), terms.Actions[0], chart.Percent(own.ActionRate),
 			chart.Number(own.Payoff)),
-		Notes: append([]string(nil), r.Warnings...),
+		Notes: append(undecided(r.Scores), r.Warnings...),
 		Panels: []chart.Panel{{
 			X: chart.Axis{Title: "share of rows that get “" + terms.Actions[0] + "”", Percent: true},
 			Y: chart.Axis{Title: "payoff per row"},

@@ -18,10 +18,12 @@ func reasonWords(call string, r pbnb.Reasons) (terms pbnb.Terms, title string, n
 		return terms, "", nil, errors.New(call + ": there are no reasons: " +
 			"pass one of those that a rule's Reasons returned")
 	}
-	notes = []string{
-		"The typical case has the median of each number and the commonest level of each category. " +
-			"Reasons describe the rule, and say nothing of causes.",
+	if r.Decision.Sign == 0 {
+		notes = []string{fmt.Sprintf("The vote leans to “%s”, but the case is undecided: %s.",
+			terms.Actions[(1-r.Decision.Leaning())/2], strings.Join(r.Principal, "; "))}
 	}
+	notes = append(notes, "The typical case has the median of each number and the commonest level of each category. "+
+		"Reasons describe the rule, and say nothing of causes.")
 	if r.CutoffScore != 0 {
 		notes = append(notes, "The cutoff is the chance above which the rule says “"+terms.Actions[0]+
 			"”. It follows from the payoffs, and any budget or caution.")
@@ -29,7 +31,7 @@ func reasonWords(call string, r pbnb.Reasons) (terms pbnb.Terms, title string, n
 	switch {
 	case r.Cutoff == 0 || r.Cutoff == 1:
 		notes = append(notes, "The score did not decide this case: "+strings.Join(r.Principal, "; ")+".")
-	case (r.Score > 0) != (r.Decision.Sign > 0):
+	case (r.Score > 0) != (r.Decision.Leaning() > 0):
 		notes = append(notes,
 			fmt.Sprintf("This is a close call. The score is the voters' mean, and their majority goes the other way: "+
 				"%s vote to %s.", chart.Percent(r.Decision.VoteShare), terms.Actions[0]))

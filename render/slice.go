@@ -206,7 +206,7 @@ func (s slice) heldNames() (names []string) {
 }
 
 // A surface gives each case a share, which is above one half where the first
-// action is taken.
+// action is taken, and NaN where neither is.
 type surface func(cases *table.Table) ([]float64, error)
 
 // onGrid evaluates a surface at the nodes of a slice, with X running fastest.
@@ -270,7 +270,8 @@ func (s slice) over(shares surface) (chart.Heat, error) {
 const closer = 3
 
 // smooth keeps every third node along an axis of n nodes that lie stride apart
-// in z, and gives it a weighted mean of its neighbours. The ends stay as they are.
+// in z, and gives it a weighted mean of its neighbours. The ends stay as they are, and so
+// does the edge of what is undecided.
 func smooth(z []float64, stride, n int) []float64 {
 	var out []float64
 	for k := range z {
@@ -282,6 +283,9 @@ func smooth(z []float64, stride, n int) []float64 {
 		mean := 0.0
 		for d := -reach; d <= reach; d++ {
 			mean += z[k+d*stride] * float64(reach+1-max(d, -d)) / float64((reach+1)*(reach+1))
+		}
+		if math.IsNaN(mean) {
+			mean = z[k]
 		}
 		out = append(out, mean)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
 )
@@ -32,7 +33,11 @@ func Subgroups(b *pbnb.Breakdown) Table {
 	if !terms.HasRegret {
 		t.header = t.header[:len(t.header)-4]
 	}
+	var left []string
 	for _, g := range b.Groups {
+		if g.Undecided > 0 {
+			left = append(left, countCell(g.Undecided).text+" in “"+g.Level+"”")
+		}
 		se := g.Payoff.SE
 		if g.Payoff.Clusters < 2 {
 			se = math.NaN()
@@ -51,6 +56,9 @@ func Subgroups(b *pbnb.Breakdown) Table {
 			row = append(row, percentCell(rate.Share), cell{text: limits(0), fixed: limits})
 		}
 		t.rows = append(t.rows, row[:len(t.header)])
+	}
+	if left != nil {
+		t.notes = []string{"Undecided rows earn 0, and count as no mistake: " + strings.Join(left, ", ") + "."}
 	}
 	return t
 }

@@ -10,7 +10,7 @@ import (
 
 func ExampleFit() {
 	payoff := pbnb.Utility().Outcome("Status", "good", "bad").Actions("grant", "refuse").Payoffs(1, -3, 0, 0)
-	fit := nb.Fit(pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.3)), datasets.Loans())
+	fit := nb.Fit(pbnb.Gibbs(payoff), datasets.Loans())
 	nb.Show(fit, render.Boundary(fit, "Income", "Amount"))
 	nb.Check(render.Bounds(fit).Save("bounds.pdf"))
 }

@@ -56,8 +56,8 @@ var Loans = sync.OnceValue(func() *pbnb.Fit {
 var Ordinary = sync.OnceValue(func() []any {
 	loans := Loans()
 	logit := fit(pbnb.ML(lending).Predictors("Income", "Amount"), datasets.Loans())
-	undeclared := fit(quick(lending).Predictors("Income").Prior(pbnb.Prior()), datasets.Loans())
-	standard := fit(pbnb.Gibbs(lending).Particles(64).Holdout(pbnb.Random(0.3)), datasets.Loans())
+	undeclared := fit(quick(lending).Predictors("Income").Prior(pbnb.Prior()).Blind().NoHoldout(), datasets.Loans())
+	standard := fit(pbnb.Gibbs(lending).Particles(64), datasets.Loans())
 	ranking := must(standard.Ranking(datasets.Loans()))
 	return append([]any{
 		loans, render.Payoffs(lending, datasets.Loans()), lending, pbnb.Prior().Degrees(1, 2), pbnb.Ladder().Paper(),
@@ -65,7 +65,7 @@ var Ordinary = sync.OnceValue(func() []any {
 		render.Weights(loans), render.Bounds(loans), render.AllBounds(loans), render.Bounds(undeclared),
 		render.AllBounds(undeclared), render.Sampler(loans), render.Certificates(loans),
 		render.Boundary(loans, "Income", "Amount").Against("logit", logit.Rule).Truth("Income - 40 - Amount/20"),
-		render.Boundary(logit, "Income", "Amount"),
+		render.Boundary(logit, "Income", "Time").Holding("Amount", 5500),
 		render.Boundary(loans, "Job", "Income"), render.Boundary(loans, "Income").Holding("Amount", 1800),
 		render.Boundary(loans, "Job"),
 		ranking, render.Calibration(ranking), render.ProfitCurve(ranking), render.Sampler(standard),
@@ -109,10 +109,10 @@ var Extreme = sync.OnceValue(func() []any {
 		names = append(names, fmt.Sprint("x", j+1))
 		levels = append(levels, fmt.Sprint("a level with the long name of number ", j))
 	}
-	wide := fit(quick(errorRate).Prior(pbnb.Prior()), simulated(120, names))
+	wide := fit(quick(errorRate).Prior(pbnb.Prior()).NoHoldout(), simulated(120, names))
 	tiny := fit(quick(errorRate).Holdout(pbnb.Last(0.2)),
 		simulated(5, names[:1], table.Numbers("constant", []float64{7, 7, 7, 7, 7})))
-	huge := fit(quick(pbnb.Utility().Outcome("y", "1", "0").Payoffs(3e12, -1e12, 0, 0)).Prior(pbnb.Prior()),
+	huge := fit(quick(pbnb.Utility().Outcome("y", "1", "0").Payoffs(3e12, -1e12, 0, 0)).Prior(pbnb.Prior()).NoHoldout(),
 		simulated(200, []string{strings.Repeat("a very long name ", 12)}, cycled("many", 200, levels[:41]...)))
 	logit := fit(pbnb.ML(errorRate), simulated(60, names[:1]))
 	few := must(logit.Ranking(must(table.New(table.Numbers("x1", []float64{-1, 0.5, 0.8, 1.5, 3}),
