@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
@@ -45,6 +46,9 @@ func defineCertify(flags *flag.FlagSet) action {
 		if err := o.check(c, append(operands, *fittedOn)...); err != nil {
 			return err
 		}
+		if *fittedOn == "-" && operands[1] == "-" {
+			return usageError("DATA and --fitted-on cannot both come from standard input; name a file for one of them")
+		}
 		rule, err := pbnb.Load(operands[0])
 		if err != nil {
 			return err
@@ -57,7 +61,7 @@ func defineCertify(flags *flag.FlagSet) action {
 		if data, err = withoutBlankRows(data); err != nil {
 			return err
 		}
-		subject, err := untilStopped(ctx, func() (pbnb.Decider, error) { return withOldRows(rule, *fittedOn) })
+		subject, err := untilStopped(ctx, func() (pbnb.Decider, error) { return withOldRows(rule, c.in, *fittedOn) })
 		if err != nil {
 			return err
 		}
@@ -99,13 +103,21 @@ func describeCertification(c *pbnb.Certification) certifyJSON {
 }
 
 // withOldRows gives a rule the rows of the file that it was fitted to, if one is named.
-func withOldRows(rule *pbnb.Rule, path string) (pbnb.Decider, error) {
+func withOldRows(rule *pbnb.Rule, stdin io.Reader, path string) (pbnb.Decider, error) {
 	if path == "" {
 		return rule, nil
 	}
-	old, err := table.Read(path, table.Like(rule.Recipe()))
+	var unflagged inputFlags // The reader's flags are about the new rows.
+	old, err := unflagged.read(stdin, path, table.Like(rule.Recipe()))
 	if err == nil {
 		old, err = withoutBlankRows(old)
+	}
+	// The wrong file would match no row, and so vouch for them all.
+	if err == nil && old.Len() == 0 {
+		err = errors.New("the file has no rows: name the one that the rule was fitted to")
+	}
+	if err == nil {
+		_, err = rule.Recipe().Apply(old, rule.Columns()...)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--fitted-on: %w", err)
