@@ -114,10 +114,12 @@ func TestHelpNamesOnlyTheCommandsOwnFlags(t *testing.T) {
 }
 
 func TestAdviceFitsTheCommandThatGivesIt(t *testing.T) {
-	rule := filepath.Join(t.TempDir(), "rule")
+	rule, blind := filepath.Join(t.TempDir(), "rule"), filepath.Join(t.TempDir(), "blind")
 	fit := []string{"fit", "-", "--outcome", "y=1", "--predictors", "x", "--tp", "w", "--fp", "-1"}
-	if status, _, log := invokeOn(t, campaign(1), append(fit, "--save", rule)...); status != 0 {
-		t.Fatal(log)
+	for _, more := range [][]string{{"--save", rule}, {"--save", blind, "--blind"}} {
+		if status, _, log := invokeOn(t, campaign(1), slices.Concat(fit, more, []string{"--filter", "day < '2025-03-03'"})...); status != 0 {
+			t.Fatal(log)
+		}
 	}
 	const unpaid = "2025-03-21,c,,0.5,none,1,1,act\n2025-03-21,d,,0.5,none,1,0,act\n"
 	for _, c := range []struct {
@@ -128,7 +130,7 @@ func TestAdviceFitsTheCommandThatGivesIt(t *testing.T) {
 		{unpaid, fit, "--filter"},
 		{unpaid, []string{"certify", rule, "-"}, "--filter"},
 		{unpaid, []string{"decide", rule, "-"}, `no value in column "w"`},
-		{"", []string{"certify", rule, "-"}, "pbnb fit --max-regret"},
+		{"", []string{"certify", blind, "-"}, "pbnb fit --max-regret"},
 	} {
 		if _, out, log := invokeOn(t, campaign(2)+c.more, c.args...); !strings.Contains(out+log, c.want) {
 			t.Errorf("%s printed no %q:\n%s%s", c.args[0], c.want, out, log)

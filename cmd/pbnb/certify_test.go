@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // campaign is a trial over 20 days, two rows to a customer. The offer helps where x is
@@ -34,7 +35,7 @@ func TestFitFollowsTheFlagsOnDesign(t *testing.T) {
 		{outcome + " --budget 0.3", "y", "held-out rows", "always decline"},
 		{trial + " --cost 0.01", "bought", "held-out rows", ""},
 	} {
-		args := strings.Fields("fit - --holdout 0.5 --json " + c.flags)
+		args := strings.Fields("fit - --holdout 0.5 --independent --json " + c.flags) // Or the days would be a Time.
 		if c.unread != "customer" {
 			args = append(args, "--exclude", "customer")
 		}
@@ -70,11 +71,11 @@ func TestFitFollowsTheFlagsOnDesign(t *testing.T) {
 func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	dir := t.TempDir()
 	rule := filepath.Join(dir, "rule")
-	if status, _, log := invokeOn(t, campaign(1), "fit", "-", "--outcome", "y=1", "--predictors", "x", "--derive", "v=1/w", "--weights", "v", "--save", rule); status != 0 {
+	if status, _, log := invokeOn(t, campaign(1), "fit", "-", "--outcome", "y=1", "--predictors", "x", "--independent", "--save", rule); status != 0 {
 		t.Fatal(log)
 	}
 	certify := func(flags ...string) (result certifyJSON) {
-		status, out, log := invokeOn(t, strings.Replace(campaign(2), "act\n", "act\n,,,,,,,\n", 1), append([]string{"certify", rule, "-", "--json"}, flags...)...)
+		status, out, log := invokeOn(t, strings.Replace(campaign(2), "act\n", "act\n,,,,,,,\n", 1), append([]string{"certify", rule, "-", "--unseen", "--json"}, flags...)...)
 		if err := json.Unmarshal([]byte(out), &result); status != 0 || err != nil {
 			t.Fatalf("%q: status %d, %v: %s", flags, status, err, log)
 		}
@@ -82,9 +83,6 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	}
 	if r := certify("--against", "officer"); r.Monitor != nil || !strings.Contains(r.Certificates[0].Baseline, "officer") || !r.Certificates[0].Rigorous() || *r.Certificates[0].Lower < 0.15 {
 		t.Errorf("against the officer: %+v", r)
-	}
-	if c := certify("--weights", "v", "--max-weight", "1").Certificates[0]; c.Sample != "weighted new rows" {
-		t.Errorf("with the weights that the fit derived: %s", c)
 	}
 	if r := certify("--filter", "x > 0.5 and w == 1"); r.Rows < 200 || r.Rows > 300 {
 		t.Errorf("the filter keeps a quarter of 1000 rows, and left %d", r.Rows)
@@ -95,13 +93,36 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	if m := certify("--time", "day", "--out", filepath.Join(dir, "report.html")).Monitor; len(m.Looks) != 20 || m.Looks[19].Time != "2025-03-20" || m.Alarm != nil {
 		t.Errorf("monitored: %+v", m)
 	}
+	if r := certify("--time", "day", "--clusters", "customer", "--max-cluster", "2"); r.Monitor == nil || len(r.Monitor.Looks) != 20 || r.Sampling.Clusters != "customer" {
+		t.Errorf("monitored in clusters: %+v", r)
+	}
 	if m := certify("--time", "day", "--alarm-below", "0.6").Monitor; m.Alarm == nil {
 		t.Errorf("no alarm, although the gain is 0.25: %+v", m)
 	}
 	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-"); !strings.Contains(out, "the very table") || !strings.Contains(out, "one look") {
 		t.Errorf("on its own rows: %s", out)
 	}
-	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-", "--filter", "x > 0.2"); !strings.Contains(out, "among those behind the rule") {
+	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-", "--filter", "x > 0.2"); !strings.Contains(out, "equal one of those behind the rule, which flatters it") {
 		t.Errorf("on some of its own rows: %s", out)
+	}
+}
+
+func TestCertifyInheritsTheWeightsThatTheFitDerived(t *testing.T) {
+	weighted := func(seed uint64) string {
+		return lines("x,w,y\n", seed, 100, func(i int, x float64, y int) string { return fmt.Sprintf("%.6f,%d,%d", x, 1+i%2, y) })
+	}
+	rule := filepath.Join(t.TempDir(), "rule")
+	printed[fitJSON](t, weighted(1), "fit", "-", "--outcome", "y=1", "--predictors", "x", "--derive", "v=1/w", "--weights", "v", "--max-weight", "1", "--save", rule)
+	certify := []string{"certify", rule, "-", "--unseen"}
+	inherited := printed[certifyJSON](t, weighted(2), certify...)
+	if c := inherited.Certificates[0]; inherited.Sampling != (table.Sampling{Weights: "v", MaxWeight: 1}) || c.Sample != "weighted new rows" || !c.Rigorous() || !mentions(inherited.Notes, `weighted by "v"`) {
+		t.Errorf("inherited: %+v", inherited)
+	}
+	stated := printed[certifyJSON](t, weighted(2), append(certify, "--weights", "v", "--max-weight", "1")...)
+	if *stated.Certificates[0].Lower != *inherited.Certificates[0].Lower || len(stated.Notes) > 0 {
+		t.Errorf("stated: %+v", stated)
+	}
+	if c := printed[certifyJSON](t, lines("x,y\n", 2, 100, plainRow), certify...).Certificates[0]; !mentions(c.Caveats, `had Weights "v"`) {
+		t.Errorf("with no such column: %s", c)
 	}
 }

@@ -32,7 +32,8 @@ func invokeOn(t *testing.T, in string, args ...string) (status int, out, log str
 }
 
 // incomes writes a table in which the outcome "<=50K" follows from x > 60, but
-// for four slips on each side.
+// for four slips on each side. So x must be named among the predictors, since it takes
+// each value once like an ID, and stated to be known, since it nearly gives the outcome away.
 func incomes(t *testing.T) (dir, path string) {
 	text := "x,kind,Y\n"
 	for i := range 100 {
@@ -65,7 +66,7 @@ func TestDemoCertifiesAGainAndWritesItsReport(t *testing.T) {
 
 func TestACautiousFitNeedsNoMaxRegret(t *testing.T) {
 	_, data := incomes(t)
-	args := []string{"fit", "--outcome", "Y=<=50K", data, "--tp", "2 + x/100", "--fp", "-1 - x/100", "--holdout", "0.5", "--json", "--cautious"}
+	args := []string{"fit", "--outcome", "Y=<=50K", data, "--tp", "2 + x/100", "--fp", "-1 - x/100", "--predictors", "x,kind", "--known", "x", "--json", "--cautious"}
 	_, out, log := invoke(t, append(args, "decline")...)
 	var result fitJSON
 	if err := json.Unmarshal([]byte(out), &result); err != nil {
@@ -82,7 +83,8 @@ func TestACautiousFitNeedsNoMaxRegret(t *testing.T) {
 func TestFitThenDecide(t *testing.T) {
 	dir, data := incomes(t)
 	rule := filepath.Join(dir, "rule")
-	args := []string{"fit", "--outcome", "Y=<=50K", data, "--tp", "2", "--fp", "-1 - x/100", "--max-regret=3", "--holdout", "0.3", "--actions", "=go,stop", "--json", "--save", rule}
+	args := []string{"fit", "--outcome", "Y=<=50K", data, "--tp", "2", "--fp", "-1 - x/100", "--predictors", "x,kind", "--known", "x",
+		"--max-regret=3", "--holdout", "0.3", "--actions", "=go,stop", "--json", "--save", rule}
 	_, first, log := invoke(t, args...)
 	if _, second, _ := invoke(t, args...); first != second {
 		t.Error("two runs printed different bytes")

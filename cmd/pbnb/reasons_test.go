@@ -12,7 +12,7 @@ import (
 func TestImportanceAndReasonsNameTheTrueColumn(t *testing.T) {
 	dir, data := incomes(t)
 	rule := filepath.Join(dir, "rule")
-	_, out, log := invoke(t, "fit", data, "--outcome", "Y=<=50K", "--holdout", "0.4", "--json", "--save", rule)
+	_, out, log := invoke(t, "fit", data, "--outcome", "Y=<=50K", "--predictors", "x,kind", "--holdout", "0.4", "--json", "--save", rule)
 	var result fitJSON
 	if err := json.Unmarshal([]byte(out), &result); err != nil || len(result.Importance) != 2 {
 		t.Fatalf("%v: %s%s", err, out, log)
@@ -20,7 +20,7 @@ func TestImportanceAndReasonsNameTheTrueColumn(t *testing.T) {
 	if first := result.Importance[0]; first.Column != "x" || first.SE <= 0 || first.Payoff < 2*first.SE {
 		t.Errorf("the importance is %+v", result.Importance)
 	}
-	_, out, _ = invoke(t, "fit", data, "--outcome", "Y=<=50K", "--json")
+	_, out, _ = invoke(t, "fit", data, "--outcome", "Y=<=50K", "--holdout", "0", "--json")
 	if strings.Contains(out, "importance") {
 		t.Error("a fit with no holdout has importance")
 	}
