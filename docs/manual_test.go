@@ -190,8 +190,8 @@ func TestLinksLeadSomewhereAndEveryPageIsListed(t *testing.T) {
 }
 
 func TestTheReadmeQuotesTheGuaranteeOfItsCell(t *testing.T) {
-	payoff := pbnb.Utility().Outcome("Status", "good", "bad").Payoffs("0.01 * Time * Amount", "-0.75 * Amount", 0, 0).MaxRegret(4500)
-	fit, err := pbnb.Gibbs(payoff).Holdout(pbnb.Random(0.5)).Seed(7).Fit(t.Context(), datasets.Loans())
+	payoff := pbnb.Utility().Outcome("Status", "good", "bad").Payoffs("0.01 * Time * Amount", "-0.75 * Amount", 0, 0)
+	fit, err := pbnb.Gibbs(payoff).Seed(7).Fit(t.Context(), datasets.Loans())
 	if err != nil {
 		t.Fatal(err)
 	}

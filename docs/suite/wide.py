@@ -95,6 +95,7 @@ def pbnb(
                 "fit",
                 "train.csv",
                 "--outcome=y=1",
+                "--holdout=0",  # Like its peer, it learns from every row.
                 "--save=rule",
             ],
             cwd=folder,
