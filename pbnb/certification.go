@@ -8,6 +8,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -30,6 +31,7 @@ type Certification struct {
 	certificates []bound.Certificate
 	guarantee    certify.Guarantee // It has a claim for each of those.
 	spec         payoff.Spec
+	ceilings     *rule.Ceilings
 }
 
 // Baseline is a rule or column over which a gain was certified.
@@ -58,7 +60,11 @@ func (c *Certification) Utility() UtilityBuilder {
 	return utilityOf(c.spec)
 }
 
-// Sampling returns how the certified rows were collected.
+// Ceilings returns the most that each action could cost, under the payoffs by which the decisions
+// were judged. They are infinite unless the subject is a rule that keeps to them.
+func (c *Certification) Ceilings() [2]float64 { return cmp.Or(c, &Certification{}).ceilings.Amounts() }
+
+// Sampling returns how the certified rows were collected: as stated, inherited or found.
 func (c *Certification) Sampling() table.Sampling {
 	if c == nil || c.certificates == nil {
 		return table.Sampling{}

@@ -174,6 +174,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		Policy: subject.Policy(rewards.Spec), Scope: certify.Undecided(subject.Rule.Stored()), Candidates: 1,
 		Digest: certify.Digest(subject.Table, slices.Concat(subject.Columns(), rewards.Spec.Scored()), rows),
 	}
+	c.ceilings = decisions.Policy.Ceilings
 	var rivals []certify.Rival
 	for i, s := range sources {
 		votes, err := s.Votes(setting.Context(ctx), rewards, rows)

@@ -170,7 +170,8 @@ func (r tested) read(name string, columns []certify.Source) (testResult, error) 
 type Comparison struct {
 	// Entries lists the learners in the order given, then the constant rules.
 	Entries    []Entry
-	Rows       int // How many rows were tested.
+	Rows       int      // How many rows were tested.
+	Notes      []string // What the folds took from the table's looks, as in [Fit].
 	Warnings   []string
 	Provenance learn.Provenance
 
@@ -198,7 +199,9 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Rows: len(r.rows), Warnings: r.warnings(), Provenance: r.provenance("Comparison"), tested: &r.tested}
+	c := &Comparison{
+		Rows: len(r.rows), Notes: r.notes, Warnings: r.warnings(), Provenance: r.provenance("Comparison"), tested: &r.tested,
+	}
 	ctx, o := setting.Context(ctx), job.Merge(options...)
 	for j, name := range b.names {
 		var s testResult
@@ -295,5 +298,5 @@ func (c *Comparison) String() string {
 			setting.Amount(e.Gain.Mean), setting.Amount(e.Gain.SE))
 	}
 	_ = w.Flush() // A strings.Builder never fails.
-	return s.String() + c.Verdict()
+	return inLines(c.Notes) + s.String() + c.Verdict()
 }

@@ -140,16 +140,15 @@ func (r tested) clusters() int { return r.estimate(make([]float64, len(r.rows)))
 // even Student's intervals too narrow.
 const fewClusters = 20
 
-// warnings says what the folds took from the table's looks, and if the standard errors rest
-// on too few clusters to be trusted.
+// warnings says if the standard errors rest on too few clusters to be trusted.
 func (r *crossValidation) warnings() []string {
 	clusters := r.clusters()
 	if clusters >= fewClusters {
-		return slices.Clone(r.notes)
+		return nil
 	}
-	return setting.Appended(r.notes, fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, "+
+	return []string{fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, "+
 		"so the intervals may be too narrow, and a lead may be noise although it seems more. Test on %d or more.",
-		clusters, fewClusters))
+		clusters, fewClusters)}
 }
 
 // warningsOf returns what the learner of this name warned of.

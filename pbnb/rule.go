@@ -3,7 +3,6 @@ package pbnb
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -199,12 +198,7 @@ func (r *Rule) MostAtRisk() float64 {
 // the declared [UtilityBuilder.MaxRegret], or else a little above the most in the rows that the
 // rule learnt from. They are infinite for a rule that decides every case: one that is blind or
 // cautious, has constant payoffs, or was saved in format 1 or 2.
-func (r *Rule) Ceilings() [2]float64 {
-	if c := r.inner().Stored().Policy.Ceilings; c != nil {
-		return *c
-	}
-	return [2]float64{math.Inf(1), math.Inf(1)}
-}
+func (r *Rule) Ceilings() [2]float64 { return r.inner().Stored().Policy.Ceilings.Amounts() }
 
 // Sampling returns how the rows that it was fitted to were collected, as stated or as found.
 func (r *Rule) Sampling() table.Sampling { return r.inner().Stored().Sampling }

@@ -108,6 +108,7 @@ type Sweep struct {
 	Rivals     [2]string    // The names of the two rules in each point's Always.
 	Points     []SweepPoint // By rising value.
 	Rows       int          // How many rows were tested.
+	Notes      []string     // What the folds took from the table's looks, as in [Fit].
 	Warnings   []string     // About the intervals, and the rule made for the assumed value.
 	Provenance learn.Provenance
 }
@@ -151,7 +152,7 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 	}
 	sweep := &Sweep{
 		Name: b.name, Assumed: b.assumed.Value, Actions: r.rewards.Spec.Actions, Rows: len(r.rows),
-		Provenance: r.provenance("Sensitivity"),
+		Notes: r.notes, Provenance: r.provenance("Sensitivity"),
 	}
 	for a, baseline := range r.rewards.Spec.Baselines() {
 		sweep.Rivals[a] = baseline.Name

@@ -257,7 +257,7 @@ func (b UtilityBuilder) String() string {
 		}
 	}
 	if s.MaxRegret > 0 {
-		lines = append(lines, fmt.Sprintf("no regret exceeds %g, by assumption", s.MaxRegret))
+		lines = append(lines, fmt.Sprintf("the largest regret is %g", s.MaxRegret))
 	}
 	if s.Known != nil {
 		lines = append(lines, "known when a case is decided: "+strings.Join(s.Known, ", "))

@@ -199,13 +199,11 @@ func assumedOfPayoffs(result bound.Certified) string {
 			return ""
 		}
 		ceiling = "the declared " + limitCell(&terms.MaxRegret, math.Ceil).text
-	}
-	rule, knows := result.(ceilinged)
-	switch {
-	case knows && keepsToCeilings(rule):
+	} else if scopes(result.Certificates()) != nil { // It says what was counted.
 		return ""
-	case !knows && scopes(result.Certificates()) != nil: // Without a scope, every case was decided.
-		return ", and, unless the rule itself sees to it, that no regret exceeds " + ceiling
+	}
+	if rule, knows := result.(ceilinged); knows && keepsToCeilings(rule) {
+		return ""
 	}
 	return ", and that no regret exceeds " + ceiling
 }

@@ -123,6 +123,7 @@ func comparisonCard(c *pbnb.Comparison) Card {
 	figure.chart.Notes = nil // The table has them.
 	card := Card{err: figure.err}
 	card.add(ComparisonTable(c), figure)
+	card.note(c.Notes)
 	card.warn(c.Warnings)
 	return card
 }

@@ -71,16 +71,18 @@ func judged(fit *pbnb.Fit) (pbnb.Scores, string) {
 }
 
 // Earnings returns a table of what a rule earns per row, beside the two constant
-// rules: on the holdout if there is one, and otherwise on the fitted rows. There
-// it adds the randomised rule, which is the one that is then certified.
-func Earnings(fit *pbnb.Fit) Table {
+// rules: on the holdout if there is one, and otherwise on the fitted rows. The
+// randomised rule comes second, if it differs.
+func Earnings(fit *pbnb.Fit) Table { return earningsOfFit(fit, true) }
+
+func earningsOfFit(fit *pbnb.Fit, randomised bool) Table {
 	if err := checkFit("Earnings", fit); err != nil {
 		return Table{err: err}
 	}
 	scores, which := judged(fit)
 	terms, _ := fit.Utility().Terms()
 	rules := []pbnb.Baseline{{Name: "the rule", Score: scores.Vote}}
-	if fit.HeldOut == nil && scores.Gibbs != scores.Vote {
+	if randomised && scores.Gibbs != scores.Vote {
 		rules = append(rules, pbnb.Baseline{Name: "the randomised rule", Score: scores.Gibbs})
 	}
 	t := earnings(terms, fit.Sampling(), scores, rules)
@@ -163,7 +165,7 @@ func fitSummary(fit *pbnb.Fit) Card {
 	}
 	c.add(paragraph(about + " " + reads(fit.Rule)))
 	c.note(fit.Notes)
-	c.add(Earnings(fit))
+	c.add(earningsOfFit(fit, fit.HeldOut == nil)) // With a holdout, only the rule that decides is certified.
 	if fit.Tree != nil {
 		c.add(treeCard(fit.Tree, terms.Actions[0], terms.Actions[1]))
 	}

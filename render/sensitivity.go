@@ -105,6 +105,7 @@ func Sensitivity(s *pbnb.Sweep) Figure {
 func sensitivityCard(s *pbnb.Sweep) Card {
 	card := Card{err: checkSweep("Sensitivity", s)}
 	card.add(SensitivityTable(s), Sensitivity(s))
+	card.note(s.Notes)
 	card.warn(s.Warnings)
 	return card
 }

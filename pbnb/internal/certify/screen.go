@@ -25,7 +25,7 @@ type Screened struct {
 	Warnings []string   // They count the rows that were left out.
 }
 
-const stateUnseen = "say so with Unseen or --unseen"
+const stateUnseen = "say so with Unseen or pbnb certify --unseen"
 
 // A suspicion is some rows that a source may have met.
 type suspicion struct {
@@ -90,10 +90,10 @@ func (s Source) unknownPast(name string) []string {
 	switch {
 	case tables == nil:
 		return []string{fmt.Sprintf("Some of these rows may have had a part in making %s. "+
-			"Give the rows that did to FittedOn or --fitted-on, or if none did, %s.", name, stateUnseen)}
-	case !s.Rule.MayBeFrom(tables):
-		return []string{fmt.Sprintf("The rows that were given to FittedOn or --fitted-on are not those behind %s, "+
-			"since they lack a column that it reads or a value that it saw. Give all of its rows, as it read them.", name)}
+			"Give the rows that did to FittedOn or pbnb certify --fitted-on, or if none did, %s.", name, stateUnseen)}
+	case !s.Rule.Stored().MayBeFrom(tables):
+		return []string{fmt.Sprintf("The rows that were given to FittedOn or pbnb certify --fitted-on are not those behind %s, "+
+			"since they lack a value that it saw. Give all of its rows, as it read them.", name)}
 	}
 	return nil
 }

@@ -58,6 +58,14 @@ func roundUp(x float64) float64 {
 // Largest returns the most that a decision can cost, which is B.
 func (c *Ceilings) Largest() float64 { return max(c[0], c[1]) }
 
+// Amounts returns the ceilings, which are infinite if there are none.
+func (c *Ceilings) Amounts() [2]float64 {
+	if c == nil {
+		return [2]float64{math.Inf(1), math.Inf(1)}
+	}
+	return *c
+}
+
 // Bar reports whether an action could cost more on a case than it may.
 func (c *Ceilings) Bar(row payoff.Row, action int) bool {
 	return c != nil && row.Cost(action) > c[action]*payoff.Rounding

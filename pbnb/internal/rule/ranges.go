@@ -2,7 +2,6 @@ package rule
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
@@ -33,38 +32,35 @@ func RangesOf(t *table.Table, names []string, rows []int) (ranges []Range) {
 }
 
 // MayBeFrom reports whether some tables could hold the rows that the rule was fitted to. They
-// must have its columns, and the very least and greatest number that it saw in each.
-func (r *Rule) MayBeFrom(tables []*table.Table) bool {
-	has := func(name string, holds func(*table.Table) bool) bool {
-		return slices.ContainsFunc(tables, func(t *table.Table) bool {
-			_, err := t.Column(name)
-			return err == nil && holds(t)
-		})
+// must have the levels that it learnt, and the very least and greatest number that it saw in
+// each column.
+func (r *Record) MayBeFrom(tables []*table.Table) bool {
+	holds := func(name string, is func(c *table.Column, row int) bool) bool {
+		for _, t := range tables {
+			c, _ := t.Column(name) // One that is not there has no rows.
+			for i := range c.Len() {
+				if is(c, i) {
+					return true
+				}
+			}
+		}
+		return false
 	}
-	for _, name := range r.Columns() {
-		if !has(name, func(*table.Table) bool { return true }) {
-			return false
+	for _, v := range r.Ranges {
+		for _, end := range v.Extent {
+			if !holds(v.Column, func(c *table.Column, i int) bool { return c.Float(i) == end }) {
+				return false
+			}
 		}
 	}
-	for _, v := range r.Stored().Ranges {
-		for _, end := range v.Extent {
-			if !has(v.Column, func(t *table.Table) bool { return holdsNumber(t, v.Column, end) }) {
+	for _, source := range r.Encoder.Sources {
+		for _, level := range source.Levels {
+			if level != "" && !holds(source.Name, func(c *table.Column, i int) bool { return c.Text(i) == level }) {
 				return false
 			}
 		}
 	}
 	return true
-}
-
-// holdsNumber allows for a file that was written again with fewer digits.
-func holdsNumber(t *table.Table, name string, x float64) bool {
-	c, _ := t.Column(name) // It has been found.
-	for i := range c.Len() {
-		if math.Abs(c.Float(i)-x) <= 1e-6*math.Abs(x) {
-			return true
-		}
-	}
-	return false
 }
 
 // numbersIn returns a column's numbers in some rows, sorted.
