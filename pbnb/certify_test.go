@@ -64,13 +64,13 @@ func TestCertifyOnTheHoldoutRepeatsTheFit(t *testing.T) {
 
 func TestCertifyBoundsTheGainOverAColumn(t *testing.T) {
 	const repeats = 50
-	rows := surely(table.New(
+	rows := independent(surely(table.New(
 		table.Categories("loan", slices.Repeat([]string{"good", "good", "bad", "bad", "good"}, repeats)),
 		table.Categories("new", slices.Repeat([]string{"grant", "refuse", "refuse", "refuse", "Grant"}, repeats)),
 		table.Numbers("old", slices.Repeat([]float64{1, 1, 1, 0, 0}, repeats)),
-	))
+	)))
 	payoff := pbnb.Utility().Outcome("loan", "good", "bad").Actions("grant", "refuse").Payoffs(1, -5, 0, 0)
-	got := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Against(pbnb.DecisionsIn("old")).Utility(payoff).Confidence(0.9).By(bound.MethodBetting), rows)
+	got := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Against(pbnb.DecisionsIn("old")).Utility(payoff).Unseen().Confidence(0.9).By(bound.MethodBetting), rows)
 	c := got.Certificates()[0]
 	agree(t, "the estimate", c.Estimate, 1)
 	agree(t, "the limit", *c.Lower, surely(bound.BettingLower(slices.Repeat([]float64{0, -1, 5, 0, 1}, repeats), -5, 5, 0.1)))
@@ -80,9 +80,9 @@ func TestCertifyBoundsTheGainOverAColumn(t *testing.T) {
 		t.Errorf("%s", got)
 	}
 
-	few := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < 10 }))
+	few := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).Unseen().By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < 10 }))
 	needed := surely(few.RowsNeeded(0))
-	enough := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < (needed/5+1)*5 }))
+	enough := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).Unseen().By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < (needed/5+1)*5 }))
 	if !strings.Contains(few.Verdict(), "new rows would") || !strings.Contains(enough.Verdict(), "is certified") {
 		t.Errorf("with 10 rows: %s\nwith %d: %s", few.Verdict(), needed, enough.Verdict())
 	}
@@ -90,17 +90,24 @@ func TestCertifyBoundsTheGainOverAColumn(t *testing.T) {
 
 func TestCertifyTreatsARuleAndItsColumnAlike(t *testing.T) {
 	fit, rows := censusFit(censusModel(ordinaryStakes.utility())), censusRows(400, 2)
-	want := certifyOn(pbnb.Certify(fit), rows).Certificates()
+	// Aimed bets shuffle by what the decisions read, so only this method can give the same limits.
+	certificates := func(b pbnb.CertifyBuilder, rows *table.Table) []bound.Certificate {
+		return certifyOn(b.Unseen().By(bound.MethodBetting), rows).Certificates()
+	}
+	want := certificates(pbnb.Certify(fit), rows)
+	for i := range want {
+		want[i].Scope = "" // A column leaves no case undecided.
+	}
 	for _, words := range [][2]string{{"ACT", "decline"}, {"1", "-1"}, {"1", "0"}, {"TRUE", "false"}, {"yes", "no"}} {
 		written := withDecisions(rows, fit.Rule, "d", words[0], words[1])
-		got := certifyOn(pbnb.Certify(pbnb.DecisionsIn("d")).Against(fit), written).Certificates()
+		got := certificates(pbnb.Certify(pbnb.DecisionsIn("d")).Against(fit), written)
 		if got[0].Estimate != 0 || got[0].Baseline != "the Gibbs rule" || !reflect.DeepEqual(got[1:], want) {
 			t.Errorf("decisions written as %q gave %v", words, got)
 		}
 	}
 	// The same payoffs, stated with the actions and outcomes in the other order.
 	mirrored := pbnb.Utility().Outcome("y", "0", "1").Actions("decline", "act").Payoffs(0, 0, "-loss", "gain").MaxRegret(3)
-	agree(t, "the limit under mirrored payoffs", *certifyOn(pbnb.Certify(fit).Utility(mirrored), rows).Certificates()[0].Lower, *want[0].Lower)
+	agree(t, "the limit under mirrored payoffs", *certificates(pbnb.Certify(fit).Utility(mirrored), rows)[0].Lower, *want[0].Lower)
 }
 
 func TestCertifyNoticesFittedRows(t *testing.T) {
@@ -128,13 +135,17 @@ func TestCertifyNoticesFittedRows(t *testing.T) {
 		caveat string // Empty if the first certificate is rigorous.
 	}{
 		{"new rows", pbnb.Certify(fit), fresh, ""},
-		{"new rows that often repeat", pbnb.Certify(fit), surely(fresh.Drop("id")), ""},
+		{"new rows that often repeat", pbnb.Certify(fit), surely(fresh.Drop("id")), "often do so by chance"},
+{"those, if they are unseen", pbnb.Certify(fit).Unseen(), surely(fresh.Drop("id")), ""},
 		{"the same table", pbnb.Certify(fit), trained, "600 of the 600 rows"},
 		{"a part of it", pbnb.Certify(fit.Rule), some, "200 of the 200 rows"},
-		{"one row of it", pbnb.Certify(fit), surely(table.FromRows(mixed, names...)), "the first being row 301"},
 		{"a rung", pbnb.Certify(surely(fit.AtRung(0))), some, "200 of"},
 		{"a baseline that saw them", pbnb.Certify(other).Against(fit), some, "behind the Gibbs rule"},
 		{"a loaded rule", pbnb.Certify(loaded), trained, "very table"},
+		{"a loaded rule on other rows", pbnb.Certify(loaded), some, "FittedOn"},
+		{"a loaded baseline", pbnb.Certify(fit).Against(pbnb.Named("ours", loaded)), fresh, "a part in making ours"},
+		{"a loaded rule on unseen rows", pbnb.Certify(loaded).Unseen(), fresh, ""},
+		{"a loaded rule that was checked", pbnb.Certify(pbnb.FittedOn(loaded, trained)), fresh, ""},
 		{"a loaded rule and its rows", pbnb.Certify(pbnb.FittedOn(loaded, trained)), some, "200 of"},
 		{"a column and its rows", pbnb.Certify(pbnb.FittedOn(pbnb.DecisionsIn("d"), trained)).Utility(fit.Utility()), withDecisions(some, loaded, "d", "1", "0"), "200 of"},
 		{"ordered rows", pbnb.Certify(censusFit(model.Holdout(pbnb.Last(0.2)))), fresh, "ordered or grouped"},
@@ -146,26 +157,17 @@ func TestCertifyNoticesFittedRows(t *testing.T) {
 		}
 	}
 
-	skipping := certifyOn(pbnb.Certify(fit).SkipSeen(), surely(table.FromRows(mixed, names...)))
+	skipping := certifyOn(pbnb.Certify(fit), surely(table.FromRows(mixed, names...)))
 	want := certifyOn(pbnb.Certify(fit), fresh).Certificates()
 	for i := range want {
 		want[i].Sample = "new rows unlike the fitted ones"
 	}
-	if !reflect.DeepEqual(skipping.Certificates(), want) || len(skipping.Warnings) != 1 {
+	if !reflect.DeepEqual(skipping.Certificates(), want) || len(skipping.Warnings) != 1 ||
+!strings.Contains(skipping.Warnings[0], "the first is row 301") {
 		t.Errorf("without the fitted row: %s\n%q\nwant %s", skipping, skipping.Warnings, want)
 	}
 	if c := certifyOn(pbnb.Certify(other).Against(fit), some).Certificates()[1]; !c.Rigorous() {
 		t.Errorf("a baseline's rows spoilt the rule's own certificate: %s", c)
-	}
-	if warnings := certifyOn(pbnb.Certify(loaded), some).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "FittedOn") {
-		t.Errorf("a loaded rule cannot know its rows, and warns: %q", warnings)
-	}
-	const assumed = "Assuming that none of these rows had a part in making "
-	if text := certifyOn(pbnb.Certify(fit).Against(pbnb.Named("ours", loaded)), fresh).String(); !strings.HasPrefix(text, assumed+"ours:") {
-		t.Errorf("the printed result hides what it assumes:\n%s", text)
-	}
-	if text := certifyOn(pbnb.Certify(pbnb.FittedOn(loaded, trained)), fresh).String(); strings.Contains(text, assumed) {
-		t.Errorf("the printed result assumes what was checked:\n%s", text)
 	}
 }
 
@@ -196,7 +198,7 @@ func TestCertifyExplainsBadInput(t *testing.T) {
 		"Confidence(0)":                {pbnb.Certify(fit).Confidence(0), rows},
 		"state them with Utility":      {pbnb.Certify(pbnb.DecisionsIn("d")), rows},
 		`Outcome("y")`:                 {pbnb.Certify(fit), surely(rows.Drop("y"))},
-		"MaxRegret(0.1)":               {pbnb.Certify(fit).Utility(fit.Utility().MaxRegret(0.1)), rows},
+		"MaxRegret(0.1)":               {column.Utility(fit.Utility().MaxRegret(0.1)), with(1, 0, 0, 1)},
 		"name them alike":              {pbnb.Certify(fit).Utility(zeroFirst.Actions("go", "stay")), rows},
 		`column "d"`:                   {column, rows},
 		"row 3 has no decision":        {column, with(1, 0, math.NaN(), 1)},

@@ -205,8 +205,8 @@ func TestSubgroupsByAColumnAddedLaterLeaveOutTheFittedRows(t *testing.T) {
 			t.Errorf("%d columns: the subgroup has %d rows, and the holdout %d", len(data.Names()), g.Rows, fit.HeldOut.Rows)
 		}
 		wantNear(t, "payoff", g.Payoff.Mean, fit.HeldOut.Vote.Payoff, 1e-12)
-		if c := must(pbnb.Certify(fit).On(t.Context(), wider)).Certificates()[0]; c.Rigorous() {
-			t.Errorf("%d columns: on the fitted rows, %s", len(data.Names()), c)
+		if got := must(pbnb.Certify(fit).On(t.Context(), wider)); got.Scores != *fit.HeldOut {
+			t.Errorf("%d columns: Certify scores %+v, and the holdout %+v", len(data.Names()), got.Scores, *fit.HeldOut)
 		}
 	}
 }

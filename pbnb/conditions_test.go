@@ -63,36 +63,58 @@ func neverFalse(t *testing.T, remedy string, run func(rng *rand.Rand) bound.Cert
 	}
 }
 
-func TestCopiedRowsAreNeverRigorous(t *testing.T) {
+// madeTrue runs a mistake 20 times. It must fool the arithmetic if the rows are stated to be
+// independent, and no more often than chance allows if they are left to be judged by their looks.
+func madeTrue(t *testing.T, l pbnb.Learner, draw func(rng *rand.Rand) *table.Table, check func(*pbnb.Fit) bool) {
+	t.Helper()
+	const runs = 20
+	overruled, fooled := 0, 0
+	for seed := range uint64(runs) {
+		data := draw(rand.New(rand.NewPCG(seed, 14)))
+		overruled += oneIf(*fitTo(t, l, independent(data)).Headlines()[0].Lower > 0)
+		fit := fitTo(t, l, data)
+		fooled += oneIf(!(*fit.Headlines()[0].Lower <= 0))
+		if !check(fit) {
+			t.Errorf("run %d: %s", seed, fit)
+		}
+	}
+	if overruled < runs/2 || tooOften(fooled, runs, 0.05) {
+		t.Errorf("of %d runs, %d were fooled, and %d if the rows were called independent", runs, fooled, overruled)
+	}
+}
+
+func TestCopiedRowsAreClustered(t *testing.T) {
 	for name, copies := range map[string]func(y float64) int{
 		"oversampling": func(y float64) int { return 1 + 9*int(y) },
 		"a join":       func(float64) int { return 8 },
 	} {
 		t.Run(name, func(t *testing.T) {
-			neverFalse(t, "original rows", func(rng *rand.Rand) bound.Certificate {
+			madeTrue(t, memoriser(yesOrNo.ZeroOne()).Exclude("row").Holdout(half), func(rng *rand.Rand) *table.Table {
 				data := noise(rng, 200, 4, map[string]float64{"oversampling": 0.1, "a join": 0.5}[name])
 				var rows []int
 				for i := range data.Len() {
 					rows = append(rows, slices.Repeat([]int{i}, copies(columnOf(data, "y").Float(i)))...)
 				}
-				data = must(must(data.Rows(rows)).With(column("row", len(rows), func(i int) float64 { return float64(i) })))
-				return fitTo(t, memoriser(yesOrNo.ZeroOne()).Exclude("row").Holdout(half), data).Headlines()[0]
+				return must(must(data.Rows(rows)).With(column("row", len(rows), func(i int) float64 { return float64(i) })))
+			}, func(fit *pbnb.Fit) bool {
+				// No clusters can restore the outcomes' shares.
+				doubted := strings.Contains(fit.Headlines()[0].String(), "original rows")
+				return fit.Sampling().Clusters != "" && doubted == (name == "oversampling")
 			})
 		})
 	}
 }
 
-func TestRepeatedCustomersAreNeverRigorous(t *testing.T) {
-	neverFalse(t, "one row for each unit", func(rng *rand.Rand) bound.Certificate {
+func TestRepeatedCustomersAreClustered(t *testing.T) {
+	madeTrue(t, memoriser(yesOrNo.ZeroOne()).Exclude("customer").Holdout(half), func(rng *rand.Rand) *table.Table {
 		const customers, months = 150, 6
 		digits := []float64{10, 1e12}[rng.IntN(2)] // The monthly columns have ties, or none.
 		rows := slices.Repeat(rng.Perm(customers), months)
-		data := must(must(noise(rng, customers, 3, 0.5).Rows(rows)).With(
+		return must(must(noise(rng, customers, 3, 0.5).Rows(rows)).With(
 			column("customer", len(rows), func(i int) float64 { return float64(rows[i]) }),
 			column("balance", len(rows), func(int) float64 { return math.Round(digits * rng.NormFloat64()) }),
 			column("spent", len(rows), func(int) float64 { return math.Round(digits * rng.NormFloat64()) })))
-		return fitTo(t, memoriser(yesOrNo.ZeroOne()).Exclude("customer").Holdout(half), data).Headlines()[0]
-	})
+	}, func(fit *pbnb.Fit) bool { return fit.Sampling().Clusters == "customer" && fit.Headlines()[0].Rigorous() })
 }
 
 // loanBook has noise for predictors, and what each loan lost. In a good one that is none.
@@ -142,8 +164,9 @@ func TestARealisedPayoffIsNoPredictorOfABlindRule(t *testing.T) {
 
 func TestAnotherToolsCopyOfTheOutcomeIsNeverRigorous(t *testing.T) {
 	for _, d := range []pbnb.Decider{pbnb.DecisionsIn("p"), pbnb.ProbabilitiesIn("p")} {
-		neverFalse(t, "never saw", func(rng *rand.Rand) bound.Certificate {
-			return certifyOn(pbnb.Certify(d).Utility(yesOrNo.ZeroOne()), must(noise(rng, 200, 1, 0.5).Derive("p", "y"))).Headlines()[0]
+		neverFalse(t, "gives the outcome away", func(rng *rand.Rand) bound.Certificate {
+			rows := independent(must(noise(rng, 200, 1, 0.5).Derive("p", "y")))
+			return certifyOn(pbnb.Certify(d).Utility(yesOrNo.ZeroOne()).Unseen(), rows).Headlines()[0]
 		})
 	}
 }
@@ -225,7 +248,7 @@ func TestSkipSeenNeverSelectsOnTheOutcome(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 15))
 		fitted, fresh := coarse(noise(rng, 30, 8, 0.5)), coarse(noise(rng, 6000, 8, 0.5))
 		rival := fitTo(t, memoriser(yesOrNo.ZeroOne()), fitted)
-		c := certifyOn(pbnb.Certify(pbnb.DecisionsIn("x1")).Against(rival).SkipSeen(), fresh).Headlines()[0]
+		c := certifyOn(pbnb.Certify(pbnb.DecisionsIn("x1")).Against(rival).Unseen().SkipSeen(), fresh).Headlines()[0]
 		wrong, skipped = wrong+oneIf(c.Rigorous() && !(*c.Lower <= 0)), skipped+oneIf(c.Rows < 6000 || !c.Rigorous())
 	}
 	if tooOften(wrong, runs, 0.05) || skipped > runs/10 {
@@ -245,44 +268,6 @@ func TestSkipSeenNeverSelectsOnTheOutcome(t *testing.T) {
 	}
 }
 
-func TestACopiedMaxRegretIsNeverRigorous(t *testing.T) {
-	// The stake's tail is so heavy that its mean is infinite, and acting never pays.
-	draw := func(rng *rand.Rand) (*table.Table, float64) {
-		data := noise(rng, 1000, 1, 0.5)
-		data = must(data.With(column("stake", 1000, func(int) float64 { return 0.01 / (1 - rng.Float64()) })))
-		return must(data.Derive("x1", "x1 + 2 * y")), slices.Max(must(data.RowMajor("stake")))
-	}
-	for name, round := range map[string]func(float64) float64{
-		"exactly":    func(x float64) float64 { return x },
-		"rounded up": func(x float64) float64 { return math.Ceil(x*1000) / 1000 },
-	} {
-		t.Run(name, func(t *testing.T) {
-			neverFalse(t, "min(…)", func(rng *rand.Rand) bound.Certificate {
-				data, largest := draw(rng)
-				fit := fitTo(t, pbnb.ML(yesOrNo.Payoffs(1, "-stake", 0, 0).MaxRegret(round(max(largest, 1)))).Predictors("x1").Holdout(half), data)
-				if c := certifyOn(pbnb.Certify(saved(t, fit)), must(data.Derive("stake", "min(stake, 1)"))).Headlines()[0]; !strings.Contains(c.String(), "min(…)") {
-					t.Errorf("the saved rule forgot: %s", c)
-				}
-				return fit.Certificates()[3] // Over never acting.
-			})
-		})
-	}
-
-	// The user splits the table herself, and either part may hold the largest stake.
-	neverFalse(t, "min(…)", func(rng *rand.Rand) bound.Certificate {
-		data, largest := draw(rng)
-		fit := fitTo(t, pbnb.ML(yesOrNo.Payoffs(1, "-stake", 0, 0).MaxRegret(max(largest, 1))).Predictors("x1"), rowsWhere(data, func(i int) bool { return i < 300 }))
-		return certifyOn(pbnb.Certify(fit), rowsWhere(data, func(i int) bool { return i >= 300 })).Certificates()[3]
-	})
-
-	data, largest := draw(rand.New(rand.NewPCG(1, 17)))
-	for payoff, limit := range map[string]float64{fmt.Sprintf("-min(stake, %g)", largest*0.9): largest * 0.9, "-capped": 1.25} {
-		fit := fitTo(t, pbnb.ML(yesOrNo.Payoffs(1, payoff, 0, 0).MaxRegret(limit)).Predictors("x1").Holdout(half), must(data.Derive("capped", "min(stake * 5, 1.25)")))
-		if !fit.Headlines()[0].Rigorous() || fit.Warnings != nil {
-			t.Errorf("under the real cap %s: %s\n%q", payoff, fit.Headlines()[0], fit.Warnings)
-		}
-	}
-}
 
 func TestARuleWorseThanAConstantIsWarnedOf(t *testing.T) {
 	contrary := learn.DecisionFunc(func(c learn.Case) bool { return c.Float("chance") < 0.5 })
@@ -298,6 +283,28 @@ func TestTheEmbeddedDataRaiseNoCaveat(t *testing.T) {
 	for _, fit := range []*pbnb.Fit{fitTo(t, pbnb.ML(cappedLoans).Holdout(half), datasets.Loans()), fitTo(t, pbnb.ML(german).Holdout(half), datasets.GermanCredit())} {
 		if c := fit.Headlines()[0]; !c.Rigorous() {
 			t.Errorf("%s", c)
+		}
+	}
+}
+
+// Few kinds of case repeat by chance, and the more so if some columns follow from others.
+func TestIndependentRowsOfFewKindsAreTakenAsTheyAre(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 18))
+	dummies := noise(rng, 1000, 1, 0.1)
+	for _, name := range []string{"region", "job", "home"} {
+		level := column(name, 1000, func(int) float64 { return float64(rng.IntN(4)) })
+		for k := range 4 {
+			dummies = must(dummies.With(column(fmt.Sprint(name, k), 1000, func(i int) float64 {
+				return float64(oneIf(level.Float(i) == float64(k)))
+			})))
+		}
+	}
+	for name, data := range map[string]*table.Table{
+		"a number and three categories as dummies": dummies,
+		"a census of 200 kinds":                    must(censusRows(600, 1).Sampled(table.Sampling{})),
+	} {
+		if fit := fitTo(t, pbnb.ML(yesOrNo.ZeroOne()).Ridge(1).Holdout(half), data); !fit.Sampling().Plain() {
+			t.Errorf("%s: %q\n%s", name, fit.Notes, fit.Headlines()[0])
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/pbnb/pbnb/pbnb"
@@ -65,6 +66,13 @@ func surely[T any](value T, err error) T {
 	return value
 }
 
+// independent returns a table whose looks are not to count.
+func independent(t *table.Table) *table.Table {
+	stated := t.Sampling()
+stated.Independent = true
+return surely(t.Sampled(stated))
+}
+
 // coinFlips has that many normal columns, and labels that ignore them, so every
 // rule errs half the time.
 type coinFlips int
@@ -107,7 +115,6 @@ func newCensus(maxRegret float64, stakes func(kind int, rng *rand.Rand) (gain, l
 	var a, b []float64
 	for kind := range 200 {
 		gain, loss := stakes(kind, rng)
-		// On a coarse grid, rows that repeat cannot be taken for copies.
 		a, b = append(a, float64(kind%15-7)/4), append(b, float64(kind/15-7)/4)
 		c.chance = append(c.chance, 1/(1+math.Exp(-0.5-2*a[kind]+a[kind]*b[kind])))
 		c.gain, c.loss = append(c.gain, gain), append(c.loss, loss)
@@ -148,6 +155,7 @@ var checkerboard = func() census {
 	return c
 }()
 
+// draw states that its rows are independent, since so few kinds repeat as copies would.
 func (c census) draw(n int, rng *rand.Rand) *table.Table {
 	rows, y, id := make([]int, n), make([]float64, n), make([]float64, n)
 	for i := range rows {
@@ -156,7 +164,7 @@ func (c census) draw(n int, rng *rand.Rand) *table.Table {
 			y[i] = 1
 		}
 	}
-	return surely(surely(c.kinds.Rows(rows)).With(table.Numbers("y", y), table.Numbers("id", id)))
+	return independent(surely(surely(c.kinds.Rows(rows)).With(table.Numbers("y", y), table.Numbers("id", id))))
 }
 
 func (c census) utility() pbnb.UtilityBuilder {
@@ -207,11 +215,11 @@ var (
 		{"noise in 12 columns, default prior, 8 particles", coinFlips(12), 100, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Particles(8)
 		}},
-		{"30 rows, every default, holdout", ordinaryStakes, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
-			return m.Predictors("a").Holdout(pbnb.Random(0.3))
+		{"30 rows, default prior, holdout", ordinaryStakes, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+			return m.Predictors("a").Holdout(pbnb.Random(0.3)).Preparation(0.75)
 		}},
 		{"rare huge losses, holdout", rareDisasters, 300, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
-			return m.Predictors("a", "b").Holdout(pbnb.Random(0.5)).Particles(32).Ladder(pbnb.Ladder().Linear(16, 400))
+			return m.Predictors("a", "b").Holdout(pbnb.Random(0.5)).Preparation(0.75).Particles(32).Ladder(pbnb.Ladder().Linear(16, 400))
 		}},
 		{"8 particles, tightest lambda, holdout", ordinaryStakes, 1000, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a", "b").Holdout(pbnb.Random(0.3)).Particles(8).Ladder(pbnb.Ladder().Linear(16, 400)).TightestLambda()
@@ -233,7 +241,7 @@ func (s coverageSetting) fit(run int, delta float64, alter func(pbnb.GibbsBuilde
 	if len(surely(data.Column("y")).Levels()) < 2 {
 		return nil, rng
 	}
-	model := alter(s.model(pbnb.Gibbs(s.from.utility())).Seed(uint64(run)).Confidence(1 - delta))
+	model := alter(s.model(pbnb.Gibbs(s.from.utility()).NoHoldout()).Seed(uint64(run)).Confidence(1 - delta))
 	return surely(model.Fit(context.Background(), data)), rng
 }
 
@@ -385,30 +393,30 @@ func TestCoverageCatchesFaults(t *testing.T) {
 }
 
 // Aimed bets use nearly all of δ, so here the study is sharp. It must pass a sorted
-// table, which Certify shuffles, and catch the best of ten shuffles.
+// table, which Certify shuffles, and catch the best of ten shuffles. Each spelling of the
+// decisions makes another table, and so another shuffle.
 func TestCoverageOfAimedBets(t *testing.T) {
 	const delta, n = 0.05, 100
 	runs, failures := max(coverageRuns(t, 600), 600), map[string]int{}
 	// Deciding 1 for 0 gains 1 or loses 1, by the toss of a coin.
 	certify := pbnb.Certify(pbnb.DecisionsIn("d")).Utility(coinFlips(0).utility())
-	fails := func(y []float64) bool {
-		rows := surely(table.New(table.Numbers("y", y), table.Numbers("d", slices.Repeat([]float64{1}, n))))
+	spellings := strings.Fields("1 yes Yes YES true True TRUE act Act ACT")
+	fails := func(y []float64, act string) bool {
+		rows := surely(table.New(table.Numbers("y", y), table.Categories("d", slices.Repeat([]string{act}, n))))
 		return *surely(certify.On(context.Background(), rows)).Certificates()[3].Lower > 0
 	}
+	byWins := map[int][2]bool{} // Whether the sorted table fails as first spelt, and as spelt in any way.
 	for run := range runs {
 		rng := rand.New(rand.NewPCG(uint64(run), 5))
 		y := surely(coinFlips(0).draw(n, rng).RowMajor("y"))
-		gains := make([]float64, n)
-		for i, outcome := range slices.Sorted(slices.Values(y)) {
-			gains[n-1-i] = 2*outcome - 1
+		asDrawn, wins := fails(y, "1"), int(floats.Sum(y))
+		if _, known := byWins[wins]; !known {
+			slices.Sort(y)
+			byWins[wins] = [2]bool{fails(y, "1"), slices.ContainsFunc(spellings, func(act string) bool { return fails(y, act) })}
 		}
-		failures["as drawn"] += oneIf(fails(y))
-		failures["sorted"] += oneIf(fails(slices.Sorted(slices.Values(y))))
-		some := false
-		for try := 0; try < 10 && !some && slices.Index(gains, -1) > n/2; try++ {
-			rng.Shuffle(n, func(i, j int) { y[i], y[j] = y[j], y[i] })
-			some = fails(y)
-		}
+		failures["as drawn"] += oneIf(asDrawn)
+		failures["sorted"] += oneIf(byWins[wins][0])
+		some := byWins[wins][1]
 		failures["best of ten shuffles"] += oneIf(some)
 	}
 	for name, count := range failures {

@@ -28,9 +28,10 @@ func TestATrainerSeesOnlyItsRowsAndWholeGroups(t *testing.T) {
 	data := must(must(applicants(280, 30).Derive("branch", "mod(id, 40)")).Sampled(table.Sampling{Clusters: "branch"}))
 	var p learn.Problem
 	spy := trainerFunc(func(given learn.Problem) learn.Result { p = given; return learn.Result{Voter: trueChance} })
-	fit := fitTo(t, pbnb.Custom("Spy", lending, spy).Holdout(pbnb.Random(0.3)).Preparation(0.3), data)
+	named := []string{"score", "job", "amount", "chance", "id"}
+	fit := fitTo(t, pbnb.Custom("Spy", lending, spy).Predictors(named...).Holdout(pbnb.Random(0.3)).Preparation(0.3), data)
 	cases := p.Cases()
-	if got := cases.Predictors.Names(); !slices.Equal(got, []string{"score", "job", "amount", "chance", "id"}) || p.Len() != fit.Fitted.Rows {
+	if got := cases.Predictors.Names(); !slices.Equal(got, named) || p.Len() != fit.Fitted.Rows {
 		t.Fatalf("the trainer saw %d rows of %v", p.Len(), got)
 	}
 	for j := range p.Len() {

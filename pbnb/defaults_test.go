@@ -26,8 +26,8 @@ func earnings(u pbnb.UtilityBuilder, data *table.Table) func(row, sign int) floa
 	return func(row, sign int) float64 { return pays[(1-sign)/2][1-oneIf(good[row])][row] }
 }
 
-// creditPayoff returns the default's mean payoff over fixed folds: in repeat r,
-// the j-th row of each outcome is tested in fold (j + r·⌊j/5⌋) mod 5.
+// creditPayoff returns the default's mean payoff, with no holdout, over fixed folds: in
+// repeat r, the j-th row of each outcome is tested in fold (j + r·⌊j/5⌋) mod 5.
 func creditPayoff(t *testing.T, u pbnb.UtilityBuilder, data *table.Table, repeats int) float64 {
 	good, earns := must(u.Positives(data)), earnings(u, data)
 	var means []float64
@@ -43,7 +43,7 @@ func creditPayoff(t *testing.T, u pbnb.UtilityBuilder, data *table.Table, repeat
 			rank[is]++
 		}
 		mean := 0.0
-		for j, d := range must(fitTo(t, pbnb.Gibbs(u), must(data.Rows(train))).Decide(must(data.Rows(test)))) {
+		for j, d := range must(fitTo(t, pbnb.Gibbs(u).NoHoldout(), must(data.Rows(train))).Decide(must(data.Rows(test)))) {
 			mean += earns(test[j], d.Sign) / float64(len(test))
 		}
 		means = append(means, mean)

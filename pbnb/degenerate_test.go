@@ -48,8 +48,12 @@ func TestEveryLearnerSurvivesDegenerateTables(t *testing.T) {
 	for seed := range uint64(60) {
 		data := degenerateTable(rand.New(rand.NewPCG(seed, 13)))
 		h := []pbnb.Split{{}, pbnb.Random(0.4), pbnb.Last(0.5)}[seed%3]
+		gibbs := pbnb.Gibbs(u).Particles(16)
+		if seed%2 == 1 { // The others keep the default holdout.
+			gibbs = gibbs.Holdout(h)
+		}
 		learners := []pbnb.Learner{
-			pbnb.Gibbs(u).Particles(16).Holdout(h), pbnb.PBNP(u).Lambda(1, 100).Starts(1).Holdout(h), pbnb.Recursive(u).Holdout(h),
+			gibbs, pbnb.PBNP(u).Lambda(1, 100).Starts(1).Holdout(h), pbnb.Recursive(u).Holdout(h),
 			pbnb.ML(u).Ridge().Holdout(h), pbnb.MU(u).Holdout(h), pbnb.Forest(u).Trees(4).Holdout(h), pbnb.OccamTree(u).Holdout(h), pbnb.Constant(u).Holdout(h),
 		}
 		if seed < 4 && !testing.Short() {

@@ -114,7 +114,7 @@ func (w world) draw(rng *rand.Rand) (*table.Table, table.Sampling) {
 		s.Time = "period"
 	}
 	if w.has("periods") {
-		s.Clusters = "period"
+		s.Clusters, s.MaxCluster = "period", 15
 	}
 	return must(table.New(columns...)), s
 }
@@ -188,7 +188,7 @@ func TestCoverageOfFitsUnderDesigns(t *testing.T) {
 				data, sampling := w.draw(rand.New(rand.NewPCG(uint64(run), 16)))
 				var learner pbnb.Learner = pbnb.ML(w.utility("e")).Predictors("x").Holdout(pbnb.Random(0.5)).Seed(uint64(run))
 				if w == "treatment" { // This alone keeps its PAC-Bayesian certificate.
-					learner = pbnb.Gibbs(w.utility("e")).Predictors("x").Prior(pbnb.Prior().Guided()).Particles(8).Holdout(pbnb.Random(0.5)).Seed(uint64(run))
+					learner = pbnb.Gibbs(w.utility("e")).Predictors("x").Prior(pbnb.Prior().Guided()).Particles(8).Holdout(pbnb.Random(0.5)).Preparation(0.75).Seed(uint64(run))
 				}
 				fit := fitTo(t, learner, must(data.Sampled(sampling)))
 				kept := !w.has("budget") || *fit.Headlines()[1].Upper <= worldBudget
@@ -227,7 +227,7 @@ func TestCoverageCatchesIgnoredDesigns(t *testing.T) {
 			if w != "budget" { // With no holdout, a budget is only met on the fitted rows.
 				learner = learner.Holdout(map[bool]pbnb.Split{false: pbnb.Random(0.5), true: pbnb.Last(0.5)}[w.timed()])
 			}
-			fit := must(learner.Fit(context.Background(), data))
+			fit := must(learner.Fit(context.Background(), independent(data)))
 			for _, c := range fit.Certificates() {
 				if c.Baseline == "always decline" {
 					claim = c

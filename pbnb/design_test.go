@@ -60,7 +60,7 @@ func TestEveryLearnerLearnsThePopulation(t *testing.T) {
 	// Over half the sample is good, and a twentieth of the population.
 	data, u := must(applicants(600, 2).Sampled(table.Sampling{Prevalence: 0.05})), verdicts.ZeroOne()
 	for _, learner := range []pbnb.Learner{
-		pbnb.Gibbs(u).Predictors("job").Particles(32), pbnb.ML(u).Predictors("job"), pbnb.Forest(u).Predictors("job").Trees(8),
+		pbnb.Gibbs(u).Predictors("job").Particles(32).NoHoldout(), pbnb.ML(u).Predictors("job"), pbnb.Forest(u).Predictors("job").Trees(8),
 		pbnb.PBNP(u).Predictors("job").Lambda(100).Starts(2), pbnb.MU(u).Predictors("job"), pbnb.OccamTree(u).Predictors("job"),
 		pbnb.Recursive(u).Predictors("job"), pbnb.Constant(u), pbnb.Custom("rate", u, weightedRate{}).Predictors("job"),
 	} {
@@ -94,7 +94,7 @@ func TestEstimatesWeighRowsAsCopiesWould(t *testing.T) {
 			group.Payoff.Mean, group.ActionRate.Share, entry.Payoff.Mean, entry.ActionRate, sweep.Points[1].Fixed.Mean,
 		}
 	}
-	want := figures(must(must(weighted.Rows(rows)).Sampled(table.Sampling{})))
+	want := figures(must(must(weighted.Rows(rows)).Sampled(table.Sampling{Independent: true})))
 	for k, got := range figures(weighted) {
 		wantNear(t, "figure "+string(rune('a'+k)), got, want[k], []float64{1e-9, 0.03}[oneIf(k == 1)]) // The curves' middles differ by half a step.
 	}
@@ -152,7 +152,7 @@ func TestUnprovedDesignsSayWhy(t *testing.T) {
 		`Prevalence 0.3 and Time`:               {data, table.Sampling{Prevalence: 0.3, Time: "month"}, winOrLose},
 		`a Budget and Time`:                     {data, table.Sampling{Time: "month"}, winOrLose.Budget(0.3)},
 		"Declare it with MaxWeight":             {data, table.Sampling{Weights: "w"}, winOrLose},
-		"Declare it with MaxCluster":            {data, table.Sampling{Clusters: "customer"}, winOrLose},
+		"Declare it with MaxCluster":            {data, table.Sampling{Clusters: "month", Time: "month"}, winOrLose},
 		"seems read off the data":               {heaviest, table.Sampling{Weights: "w", MaxWeight: largest}, winOrLose},
 		"far from what the propensity":          {must(offers(500, 1).Rename("x1", "x")), table.Sampling{}, offering.Treatment("offer", "1", 0.2)},
 		"The propensity or the cost varies, so": {must(offers(500, 1).Rename("x1", "x")), table.Sampling{}, offering.Cost("0.1 * x2")},
@@ -278,8 +278,8 @@ func TestDesignsSurviveSavingAndTheCache(t *testing.T) {
 	if plain.Sampling() == fit.Sampling() || !reflect.DeepEqual(must(again.Bound(bound.VoteGain).Certificate()), fit.Headlines()[0]) {
 		t.Error("the cache confuses the designs, or loses one")
 	}
-	if result := must(pbnb.Certify(rule).On(t.Context(), offers(100, 6))); !strings.Contains(strings.Join(result.Warnings, ""), `had Weights "w"`) {
-		t.Errorf("new rows without a design get the warnings %q", result.Warnings)
+	if result := must(pbnb.Certify(rule).On(t.Context(), offers(100, 6))); !strings.Contains(strings.Join(result.Notes, ""), `weighted by "w"`) {
+		t.Errorf("new rows without a design get the notes %q", result.Notes)
 	}
 }
 

@@ -19,7 +19,8 @@ var cappedLoans = pbnb.Utility().
 	MaxRegret(4500)
 
 func ExampleFit_Bound() {
-	fit, err := pbnb.Gibbs(cappedLoans).Predictors("Income", "Seniority").Particles(32).Fit(context.Background(), datasets.Loans())
+	model := pbnb.Gibbs(cappedLoans).Predictors("Income", "Seniority").NoHoldout().Particles(32)
+	fit, err := model.Fit(context.Background(), datasets.Loans())
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -41,13 +42,13 @@ func ExampleCertify() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := pbnb.Certify(pbnb.DecisionsIn("Thumb")).Utility(cappedLoans).On(context.Background(), loans)
+	// Only the lender can know that these loans had no part in making it.
+	result, err := pbnb.Certify(pbnb.DecisionsIn("Thumb")).Utility(cappedLoans).Unseen().On(context.Background(), loans)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(result)
 	// Output:
-	// Assuming that none of these rows had a part in making the decisions in column "Thumb":
 	// - With 95% confidence, the rule's expected gain per row over the better constant rule is at least 41.51 (aimed bets; estimate 51.78; n = 4454, new rows). Rigorous.
 	// The rule is certified to beat the better constant rule.
 }

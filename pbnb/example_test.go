@@ -55,7 +55,6 @@ func ExampleGibbs() {
 	loans := datasets.Loans()
 	model := pbnb.Gibbs(cappedLoans).
 		Predictors("Income", "Seniority", "Records", "Job").
-		Holdout(pbnb.Random(0.3)).
 		Particles(32) // Few, to keep the example quick.
 	fit, err := model.Fit(context.Background(), loans)
 	if err != nil {

@@ -48,7 +48,7 @@ func TestCautiousLearnersNeedNoMaxRegret(t *testing.T) {
 	} {
 		fit := fitTo(t, l, data)
 		rule := saved(t, fit)
-		for _, c := range slices.Concat(fit.Certificates(), certifyOn(pbnb.Certify(rule), fresh).Certificates()) {
+		for _, c := range slices.Concat(fit.Certificates(), certifyOn(pbnb.Certify(rule).Unseen(), fresh).Certificates()) {
 			if c.Rigorous() != (c.Baseline != "") { // The payoffs themselves limit the loss against granting.
 				t.Errorf("%T: only the gains have a floor: %s", l, c)
 			}
@@ -60,7 +60,7 @@ func TestCautiousLearnersNeedNoMaxRegret(t *testing.T) {
 			t.Errorf("%T: a voter grants a loan far beyond the floor", l)
 		}
 		// Under other payoffs the guard promises nothing.
-		if c := certifyOn(pbnb.Certify(rule).Utility(careful.Pays("grant", "bad", "-9 * amount * amount")), fresh).Headlines()[0]; c.Rigorous() {
+		if c := certifyOn(pbnb.Certify(rule).Unseen().Utility(careful.Pays("grant", "bad", "-9 * amount * amount")), fresh).Headlines()[0]; c.Rigorous() {
 			t.Errorf("%T: %s", l, c)
 		}
 	}
@@ -80,7 +80,7 @@ func TestTheGuardLetsATypicalStakeThrough(t *testing.T) {
 }
 
 func TestTheGuardSeesOnlyPreparationRows(t *testing.T) {
-	data, l := applicants(400, 43), quickGibbs(careful).Holdout(pbnb.Random(0.25)).Particles(16)
+	data, l := applicants(400, 43), quickGibbs(careful).Holdout(pbnb.Random(0.25)).Preparation(0.75).Particles(16)
 	fit := fitTo(t, l, data)
 	for _, role := range []pbnb.Role{pbnb.Preparation, pbnb.Training, pbnb.Holdout} {
 		altered := must(data.With(column("amount", 400, func(i int) float64 { return columnOf(data, "amount").Float(i) * float64(1+oneIf(fit.Roles[i] == role)) })))
@@ -94,7 +94,7 @@ func TestTheGuardSeesOnlyPreparationRows(t *testing.T) {
 // The limits are worked out again from the decisions alone, with each bet's share of δ.
 func TestPACBayesOnTheGainByHand(t *testing.T) {
 	data := applicants(800, 44)
-	fit := fitTo(t, quickGibbs(lending), data)
+	fit := fitTo(t, quickGibbs(lending).NoHoldout(), data)
 	decisions, n, sure := must(fit.Decide(data)), float64(fit.Posterior.Rows), 0.0
 	limit := func(floor float64, baseline func(i int) float64) float64 {
 		best := math.Inf(-1)
@@ -121,12 +121,12 @@ func TestPACBayesOnTheGainByHand(t *testing.T) {
 	agree(t, "the payoff", *must(fit.Bound(bound.GibbsPayoff).Certificate()).Lower, sure+limit(sure+11, func(int) float64 { return sure }))
 }
 
-func TestEachBaselineHasItsOwnFloor(t *testing.T) {
+func TestOnlyABlindRuleNeedsAMaxRegret(t *testing.T) {
 	data, undeclared := applicants(300, 45), verdicts.Pays("grant", "good", 3).Pays("grant", "bad", "-amount")
 	for blind, l := range map[bool]pbnb.MLBuilder{false: logitFor(undeclared), true: logitFor(undeclared).Blind()} {
 		for _, c := range fitTo(t, l.Holdout(half), data).Certificates() {
-			// A blind rule would also refuse a bad loan whose amount is negative.
-			if c.Rigorous() != (c.Baseline == "always grant" && !blind) {
+			// A blind rule keeps to no ceilings, and would also refuse a bad loan whose amount is negative.
+			if c.Rigorous() == blind {
 				t.Errorf("blind %t: %s", blind, c)
 			}
 		}
@@ -136,9 +136,8 @@ func TestEachBaselineHasItsOwnFloor(t *testing.T) {
 func TestTheSummarySaysItOnce(t *testing.T) {
 	data := applicants(3000, 46)
 	for want, l := range map[string]pbnb.Learner{
-		"vote_gain gibbs_gain": quickGibbs(lending).TightestLambda().Holdout(half),
-		"gibbs_gain":           quickGibbs(lending),
-		"vote_gain":            quickGibbs(lending).Holdout(pbnb.Random(0.98)),
+		"vote_gain": quickGibbs(lending).TightestLambda().Holdout(half), // Its PAC-Bayesian gain is positive too.
+		"gibbs_gain":           quickGibbs(lending).NoHoldout(),
 		"vote_regret":          pbnb.Forest(lending).Trees(5),
 	} {
 		fit := fitTo(t, l, data)

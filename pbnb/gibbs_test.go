@@ -26,7 +26,7 @@ func TestPosteriorOverClassesMatchesItsClosedForm(t *testing.T) {
 	data := applicants(100, 4)
 	constant := pbnb.Prior().Degrees(0)
 	model := quickGibbs(verdicts.Payoffs(1, -3, 0, 0)).Particles(20000).Ladder(pbnb.Ladder().Linear(4, lambda)).Lambda(lambda).
-		Prior(constant.Normal(1).Weights(3), constant.Logistic().Uniform(4).Weights(1))
+		Prior(constant.Normal(1).Weights(3), constant.Logistic().Uniform(4).Weights(1)).NoHoldout()
 	fit := fitTo(t, model, data)
 
 	good := float64(fit.Data.Positives)
@@ -51,7 +51,7 @@ func TestEachKindOfClassLearnsAKnownTruth(t *testing.T) {
 	train, test := applicants(800, 6), applicants(3000, 7)
 	chance, amount := columnOf(test, "chance"), columnOf(test, "amount")
 	p := pbnb.Prior()
-	model := quickGibbs(lending).Particles(128)
+	model := quickGibbs(lending).Particles(128).NoHoldout()
 	short := model.Ladder(pbnb.Ladder().UpTo(300))
 	for name, c := range map[string]struct {
 		model pbnb.GibbsBuilder
@@ -77,7 +77,7 @@ func TestEachKindOfClassLearnsAKnownTruth(t *testing.T) {
 
 func TestScoresAreThoseOfTheDecisions(t *testing.T) {
 	data := applicants(700, 8)
-	fit := fitTo(t, quickGibbs(lending).Holdout(pbnb.Random(0.25)), data)
+	fit := fitTo(t, quickGibbs(lending).Holdout(pbnb.Random(0.25)).Preparation(0.75), data)
 	var vote, always, gibbsRegret float64
 	count := map[pbnb.Role]float64{}
 	for i, d := range must(fit.Decide(data)) {
@@ -101,7 +101,7 @@ func TestScoresAreThoseOfTheDecisions(t *testing.T) {
 func TestRowsWithoutAChoiceTakeTheDominantAction(t *testing.T) {
 	data := applicants(200, 9)
 	u := verdicts.Pays("grant", "good", "id < 10 ? 0 : 3").Pays("grant", "bad", "id >= 170 ? 1 : -amount").MaxRegret(11)
-	fit := fitTo(t, quickGibbs(u), data)
+	fit := fitTo(t, quickGibbs(u).NoHoldout(), data)
 	if fit.Data.NoChoice != 40 || fit.Posterior.Rows != 50 {
 		t.Errorf("%d rows without a choice and %d certified, want 40 and 50", fit.Data.NoChoice, fit.Posterior.Rows)
 	}
@@ -132,9 +132,9 @@ func TestCertificatesSayWhenTheyAreIndicative(t *testing.T) {
 	undeclared := verdicts.Pays("grant", "good", 3).Pays("grant", "bad", "-amount")
 	for reason, model := range map[string]pbnb.GibbsBuilder{
 		"":                   quickGibbs(verdicts.ZeroOne()).Holdout(pbnb.Random(0.2)),
-		"was not declared":   quickGibbs(undeclared),
-		"the other outcome":  quickGibbs(verdicts.Payoffs(3, `chance > 0.97 && id != 0 ? -50 : -1`, 0, 0).MaxRegret(4)),
-		"with Preparation":   quickGibbs(lending).Preparation(0),
+		"was not declared":   quickGibbs(undeclared).Blind().NoHoldout(),
+		"the other outcome":  quickGibbs(verdicts.Payoffs(3, `chance > 0.97 && id != 0 ? -50 : -1`, 0, 0).MaxRegret(4)).Blind().NoHoldout(),
+		"with Preparation":   quickGibbs(lending).Preparation(0).NoHoldout(),
 		"Last(0.2) declares": quickGibbs(lending).Holdout(pbnb.Last(0.2)),
 	} {
 		for _, c := range fitTo(t, model, data).Certificates() {
@@ -142,10 +142,6 @@ func TestCertificatesSayWhenTheyAreIndicative(t *testing.T) {
 				t.Errorf("%s has the caveats %q, want %q", c.Of, c.Caveats, reason)
 			}
 		}
-	}
-	readOff := fitTo(t, quickGibbs(verdicts.Payoffs("id + 1", -1, 0, 0).MaxRegret(80)), data)
-	if !strings.Contains(strings.Join(readOff.Warnings, " "), "MaxRegret(80) equals the largest") {
-		t.Errorf("warnings = %q", readOff.Warnings)
 	}
 }
 

@@ -22,7 +22,7 @@ func censusRows(n int, seed uint64) *table.Table {
 }
 
 func censusModel(utility pbnb.UtilityBuilder) pbnb.GibbsBuilder {
-	return pbnb.Gibbs(utility).Predictors("a", "b").Particles(32).Ladder(pbnb.Ladder().Linear(16, 100)).Preparation(0.3)
+	return pbnb.Gibbs(utility).Predictors("a", "b").Particles(32).Ladder(pbnb.Ladder().Linear(16, 100)).Preparation(0.3).NoHoldout()
 }
 
 func censusFit(model pbnb.Learner, options ...job.Options) *pbnb.Fit {
@@ -88,7 +88,7 @@ func TestTheorem7IsRigorousOnlyForLambdaInPayoffUnits(t *testing.T) {
 func TestEveryBoundCarriesTheFitsCaveats(t *testing.T) {
 	declared := censusModel(ordinaryStakes.utility())
 	for remedy, model := range map[string]pbnb.GibbsBuilder{
-		"MaxRegret":   censusModel(pbnb.Utility().Outcome("y", "1", "0").Payoffs("gain", "-loss", 0, 0)),
+		"MaxRegret":   censusModel(pbnb.Utility().Outcome("y", "1", "0").Payoffs("gain", "-loss", 0, 0)).Blind(),
 		"Preparation": declared.Preparation(0),
 		"Random":      declared.Holdout(pbnb.Last(0.2)),
 	} {

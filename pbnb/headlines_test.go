@@ -33,7 +33,7 @@ func TestHeadlines(t *testing.T) {
 	}{
 		{"Loans, half held out", pbnb.Gibbs(cappedLoans).Holdout(half), loans, bound.VoteGain, 85, 20},
 		{"Loans, tightest", pbnb.Gibbs(cappedLoans).TightestLambda(), loans, bound.GibbsGain, 72, 20},
-		{"Loans, default", pbnb.Gibbs(cappedLoans), loans, bound.GibbsGain, 40, 20},
+		{"Loans, no holdout", pbnb.Gibbs(cappedLoans).NoHoldout(), loans, bound.GibbsGain, 40, 20},
 		{"German, flat, cautious", pbnb.Gibbs(flat.Cautious("refuse")).Holdout(half), german, bound.VoteGain, 0, 17},
 		{"German, by term, cautious", pbnb.Gibbs(byTerm.Cautious("refuse")).Holdout(half), german, bound.VoteGain, 0, 0},
 		{"German, 5 to 1, cautious", pbnb.Gibbs(class.Payoffs(0, -5, -1, 0).Cautious("refuse")).Holdout(half), german, bound.VoteGain, 0, 0},

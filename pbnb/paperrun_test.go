@@ -48,7 +48,7 @@ func paperRunModel(tb testing.TB) (GibbsBuilder, *table.Table) {
 		}
 	}
 	payoff := Utility().Outcome("y", "1", "-1").Cutoff(20, 0.75)
-	return Gibbs(payoff).Prior(Prior().Degrees(1).Normal(2)).Ladder(Ladder().Paper()).Particles(1000).Preparation(0), data
+	return Gibbs(payoff).Prior(Prior().Degrees(1).Normal(2)).Ladder(Ladder().Paper()).Particles(1000).Preparation(0).NoHoldout(), data
 }
 
 // A samplerEntry is sampler.Run or sampler.SelfTuned.

@@ -50,7 +50,7 @@ func excessError(t *testing.T, fit *Fit, rows *table.Table) (excess float64) {
 	return excess
 }
 
-func blindToTruth() GibbsBuilder { return Gibbs(evenOdds).Exclude("truth").Particles(64) }
+func blindToTruth() GibbsBuilder { return Gibbs(evenOdds).Exclude("truth").Particles(64).NoHoldout() }
 
 // The truth rises with x0 in places and falls in others, so only the prior can keep
 // the voters in line.
@@ -152,7 +152,7 @@ func TestAStartingScoreHelpsWhereRowsAreFew(t *testing.T) {
 	data, fresh := normalRows(t, 60, 30, 4, logOdds), normalRows(t, 2000, 30, 5, logOdds)
 	for _, prior := range []PriorBuilder{Prior().Guided(), Prior().Boosted().Guided()} {
 		without := excessError(t, fitLearner(t, blindToTruth().Prior(prior), data), fresh)
-		with := excessError(t, fitLearner(t, Gibbs(evenOdds).Particles(64).Prior(prior.StartingFrom("truth")), data), fresh)
+		with := excessError(t, fitLearner(t, Gibbs(evenOdds).Particles(64).NoHoldout().Prior(prior.StartingFrom("truth")), data), fresh)
 		if !(with <= 0.03) || !(without >= 0.08) {
 			t.Errorf("%s: the excess error is %.3f from the true score, and %.3f without it", prior, with, without)
 		}

@@ -101,10 +101,16 @@ func TestRecursiveCertifiesTheRuleThatDecides(t *testing.T) {
 
 func TestRecursiveSaysWhenItIsIndicative(t *testing.T) {
 	data := offers(t, 200, 1, nil)
-	for _, b := range []RecursiveBuilder{Recursive(offerPayoffs), Recursive(offerPayoffs.MaxRegret(9)).Preparation(0)} {
+	for _, b := range []RecursiveBuilder{Recursive(offerPayoffs).Blind(), Recursive(offerPayoffs.MaxRegret(9)).Preparation(0)} {
 		fit := fitOffers(t, b, data)
 		if slices.ContainsFunc(fit.Certificates(), bound.Certificate.Rigorous) || len(fit.Recursion.Caveats) != 1 {
 			t.Errorf("got %v, and the caveats %q", fit.Certificates(), fit.Recursion.Caveats)
+		}
+	}
+	// A rule that sees the stakes keeps to ceilings, and needs none declared.
+	for _, c := range fitOffers(t, Recursive(offerPayoffs), data).Certificates() {
+		if !c.Rigorous() || !strings.Contains(c.Scope, "could cost over") {
+			t.Errorf("got %s", c)
 		}
 	}
 }

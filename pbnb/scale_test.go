@@ -17,12 +17,12 @@ func BenchmarkDefaultFitOnLoans(b *testing.B) {
 	loans := datasets.Loans()
 	payoff := Utility().Outcome("Status", "good", "bad").Payoffs("0.01 * Time * Amount", "-0.75 * Amount", 0, 0).MaxRegret(4500)
 	for b.Loop() {
-		orFail(Gibbs(payoff).Fit(b.Context(), loans))(b)
+		orFail(Gibbs(payoff).NoHoldout().Fit(b.Context(), loans))(b)
 	}
 }
 
-// BenchmarkDefaultFitByRows times the default model on 20 normal columns with a
-// logistic outcome.
+// BenchmarkDefaultFitByRows times the default model on all the rows of 20 normal columns
+// with a logistic outcome.
 func BenchmarkDefaultFitByRows(b *testing.B) {
 	for _, n := range []int{1000, 10_000, 100_000, 1_000_000} {
 		b.Run(fmt.Sprint("n=", n), func(b *testing.B) {
@@ -31,7 +31,7 @@ func BenchmarkDefaultFitByRows(b *testing.B) {
 			}
 			data := logisticRows(b, n)
 			for b.Loop() {
-				orFail(Gibbs(Utility().Outcome("y", "1", "0").Payoffs(1, -2, 0, 0)).Fit(b.Context(), data))(b)
+				orFail(Gibbs(Utility().Outcome("y", "1", "0").Payoffs(1, -2, 0, 0)).NoHoldout().Fit(b.Context(), data))(b)
 			}
 		})
 	}
@@ -60,7 +60,7 @@ func logisticRows(tb testing.TB, n int) *table.Table {
 func BenchmarkManyCoefficients(b *testing.B) {
 	data := datasets.GermanCredit()
 	model := Gibbs(Utility().Outcome("class", "good", "bad").Payoffs(0, -5, -1, 0)).
-		Prior(Prior().Logistic().Normal(0.2).WidenConstant(5)).Ladder(Ladder().Paper()).Lambda(1600).Preparation(0)
+		Prior(Prior().Logistic().Normal(0.2).WidenConstant(5)).Ladder(Ladder().Paper()).Lambda(1600).Preparation(0).NoHoldout()
 	for _, effort := range []sampler.Effort{sampler.Paper, sampler.Balanced, sampler.Careful} {
 		b.Run(effort.String(), func(b *testing.B) {
 			var logZ []float64

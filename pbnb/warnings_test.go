@@ -17,7 +17,7 @@ func TestFitPassesOnDoubtsAboutTheData(t *testing.T) {
 		`"yes" is rare: 5 of 240`:       {ML(insuring), strings.Replace(file, "yes\n", "no\n", strings.Count(file, "yes\n")-5)},
 		`it chooses "refuse" in every`:  {ML(stingy), file},
 		`holds; did you mean "city"?`:   {ML(insuring.Pays("insure", "no", `zone == "City" ? 100 : premium`)), file},
-		`"copy" gives the outcome away`: {ML(insuring), strings.NewReplacer("claim\n", "claim,copy\n", "no\n", "no,0\n", "yes\n", "yes,1\n").Replace(file)},
+		`"copy" may be known only after`: {ML(insuring), strings.NewReplacer("claim\n", "claim,copy\n", "no\n", "no,0\n", "yes\n", "yes,1\n").Replace(file)},
 	} {
 		fit, err := c.learner.Fit(t.Context(), parsedTable(t, c.file))
 		if err != nil {

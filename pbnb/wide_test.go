@@ -100,7 +100,7 @@ func TestManyWeakColumnsArePooled(t *testing.T) {
 		return orFail(data.With(table.Numbers("y", y)))(t)
 	}
 	data, fresh := draw(5, 1000), draw(6, 2000)
-	fit := fitLearner(t, Gibbs(guessing), data)
+	fit := fitLearner(t, Gibbs(guessing).NoHoldout(), data)
 	rule, _ := reloaded(t, fit)
 	// No column tells much alone: the best rule on any twenty errs 0.4 of the time.
 	if got := errorOn(t, rule, fresh); !(got <= 0.35) || screenedOut(fit) == "" {
@@ -114,7 +114,7 @@ func TestManyWeakColumnsArePooled(t *testing.T) {
 
 func TestScreeningKeepsToWhatWasStated(t *testing.T) {
 	data := sparse.rows(t, 7, 300, 150)
-	quick := Gibbs(guessing).Particles(8).Ladder(Ladder().Linear(2, 10))
+	quick := Gibbs(guessing).Particles(8).Ladder(Ladder().Linear(2, 10)).NoHoldout()
 	if fit := fitLearner(t, quick.Prior(Prior().Informed()), data); screenedOut(fit) != "" || fit.Posterior.Classes[0].Coefficients != 151 {
 		t.Errorf("a prior that is not Screened lost %q", screenedOut(fit))
 	}
@@ -160,7 +160,7 @@ func TestScreeningTakesAnyTable(t *testing.T) {
 		for j, column := range columns[:c.width] {
 			columns[j] = c.column(column.Name(), orFail(orFail(table.New(column))(t).Eval(column.Name()))(t))
 		}
-		for _, learner := range []Learner{Gibbs(guessing).Particles(8), Recursive(guessing).Preparation(0.6)} {
+		for _, learner := range []Learner{Gibbs(guessing).Particles(8).NoHoldout(), Recursive(guessing).Preparation(0.6)} {
 			data := orFail(table.New(columns...))(t)
 			fit := fitLearner(t, learner, data)
 			rule, _ := reloaded(t, fit)
@@ -176,7 +176,7 @@ func BenchmarkFitByColumns(b *testing.B) {
 	for _, learner := range []struct {
 		name string
 		Learner
-	}{{"default", Gibbs(guessing)}, {"Recursive", Recursive(guessing)}} {
+	}{{"default", Gibbs(guessing).NoHoldout()}, {"Recursive", Recursive(guessing)}} {
 		for _, width := range []int{20, 100, 200, 1000, 2000, 5000} {
 			b.Run(fmt.Sprint(learner.name, "/columns=", width), func(b *testing.B) {
 				data := sparse.rows(b, 1, 2000, width)

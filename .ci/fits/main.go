@@ -56,13 +56,16 @@ func examples(rows int, seed uint64) []example {
 		wide = must(wide.With(table.Numbers(fmt.Sprint("x", j), noise)))
 	}
 
-	u := pbnb.Utility().Outcome("Status", "good", "bad").Actions("grant", "refuse").
-		Pays("grant", "good", "0.01 * Time * Amount").Pays("grant", "bad", "-0.75 * Amount").MaxRegret(4500)
+	uncapped := pbnb.Utility().Outcome("Status", "good", "bad").Actions("grant", "refuse").
+		Pays("grant", "good", "0.01 * Time * Amount").Pays("grant", "bad", "-0.75 * Amount")
+	u := uncapped.MaxRegret(4500)
 	trial := pbnb.Utility().Treatment("long", "1", 0.6).Reward("repaid", 0, 1)
 	half, line := pbnb.Random(0.5), pbnb.Prior().Degrees(1)
-	gibbs := func(u pbnb.UtilityBuilder) pbnb.GibbsBuilder { return pbnb.Gibbs(u).Particles(70).Seed(seed) }
+	gibbs := func(u pbnb.UtilityBuilder) pbnb.GibbsBuilder { return pbnb.Gibbs(u).Particles(70).Seed(seed).NoHoldout() }
 	return []example{
+		{"Gibbs, defaults", pbnb.Gibbs(uncapped).Particles(70).Seed(seed), loans},
 		{"Gibbs", gibbs(u), loans},
+		{"Gibbs, ceilings", gibbs(uncapped).Prior(line.Informed()), loans},
 		{"Gibbs, holdout", gibbs(u).Prior(line.Informed()).Holdout(half), loans},
 		{"Gibbs, boosted", gibbs(u).Prior(pbnb.Prior().Boosted()), loans},
 		{"Gibbs, other priors", gibbs(u).Prior(line.Laplace(1), line.Uniform(2), pbnb.Prior().Stumps(2), pbnb.Prior().Bumps(3)), loans},
@@ -70,6 +73,7 @@ func examples(rows int, seed uint64) []example {
 		{"Gibbs, weights", gibbs(u).Prior(line.Informed()).Holdout(half), weighted},
 		{"Gibbs, cautious", gibbs(u.Cautious("refuse")).Prior(line.Informed()).Holdout(half), loans},
 		{"Gibbs, trial", gibbs(trial).Prior(line).Predictors("Seniority", "Income").Holdout(half), treated},
+		{"ML, clusters", pbnb.ML(uncapped).Holdout(half).Seed(seed), must(loans.Sampled(table.Sampling{Clusters: "Amount"}))},
 		{"ML", pbnb.ML(u).Degree(2).Holdout(half).Seed(seed), loans},
 		{"ML, budget", pbnb.ML(u.Budget(0.3)).Holdout(half).Seed(seed), loans},
 		{"MU", pbnb.MU(u).Seed(seed), few},

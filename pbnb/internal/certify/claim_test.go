@@ -90,11 +90,26 @@ var (
 )
 
 func TestClaimsWorkedByHand(t *testing.T) {
-	rival := Rival{Name: "the clerk", Shares: []float64{0.2, 0, 0.7, 1, 1}}
+	rival := Rival{Name: "the clerk", Votes: rule.Votes{Shares: []float64{0.2, 0, 0.7, 1, 1}}}
 	checkClaims(t, fiveLoans(t, loans, table.Sampling{}, 1, Decisions{}, rival).Claims,
 		wanted{bound.VoteGain, "the clerk", true, []Series{{Values: []float64{9, -4, -1, 4, 0}, Floor: byCeiling}}},
 		wanted{bound.VoteGain, BetterConstant, true, []Series{overLending, overRefusing}},
 		wanted{bound.VoteRegret, "", false, []Series{lessRegret}},
+		wanted{bound.VoteGain, "always lend", false, []Series{overLending}},
+		wanted{bound.VoteGain, "always refuse", false, []Series{overRefusing}},
+	)
+}
+
+func TestAnUndecidedCaseCountsZeroInEveryClaim(t *testing.T) {
+	// The rule leaves the second loan undecided, and the clerk the first.
+	d := Decisions{Votes: rule.Votes{Undecided: []bool{false, true, false, false, false}}}
+	rival := Rival{Name: "the clerk"}
+	rival.Shares, rival.Undecided = []float64{0.2, 0, 0.7, 1, 1}, []bool{true, false, false, false, false}
+	overRefusing := Series{Values: []float64{9, 0, 0, 0, 6}, Floor: Floor{Loss: 4}}
+	checkClaims(t, fiveLoans(t, loans, table.Sampling{}, 1, d, rival).Claims,
+		wanted{bound.VoteGain, "the clerk", true, []Series{{Values: []float64{0, 0, -1, 4, 0}, Floor: byCeiling}}},
+		wanted{bound.VoteGain, BetterConstant, true, []Series{overLending, overRefusing}},
+		wanted{bound.VoteRegret, "", false, []Series{{Values: []float64{0, 0, -1, 0, 0}, Floor: byCeiling}}},
 		wanted{bound.VoteGain, "always lend", false, []Series{overLending}},
 		wanted{bound.VoteGain, "always refuse", false, []Series{overRefusing}},
 	)
@@ -266,7 +281,7 @@ func TestPlainMethodsMatchTheirFormulas(t *testing.T) {
 }
 
 func TestACaveatReachesOnlyTheClaimsThatRestOnIt(t *testing.T) {
-	rival := Rival{Name: "the clerk", Shares: make([]float64, 5), Caveats: []string{"rival"}}
+	rival := Rival{Name: "the clerk", Votes: rule.Votes{Shares: make([]float64, 5)}, Caveats: []string{"rival"}}
 	g := fiveLoans(t, loans, table.Sampling{}, 1, Decisions{}, rival)
 	g.Caveats, g.CeilingCaveats = []string{"all"}, []string{"ceiling"}
 	want := []string{"all ceiling rival", "all ceiling", "all ceiling", "all ceiling", "all"}

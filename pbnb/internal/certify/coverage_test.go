@@ -14,6 +14,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -26,7 +27,7 @@ import (
 type world []string
 
 const (
-	worldRows, worldPeriods = 120, 20
+	worldRows, worldPeriods = 120, 60
 	worldBudget, worldCost  = 0.5, 0.05
 	worldDelta              = 0.05
 )
@@ -47,14 +48,14 @@ func (w world) chance(u, hidden, period, treated float64) float64 {
 func (w world) size(hidden float64) int {
 	switch {
 	case w.has("periods"):
-		return worldRows / worldPeriods
+		return 7 - 6*int(hidden) // Acting does worst in the busiest.
 	case w.has("clusters"):
 		return 1 + 3*int(hidden)
 	}
 	return 1
 }
 
-// meanChance returns the population's chance of y = 1 at u, over all the periods.
+// meanChance returns the chance of y = 1 for the population's rows at u, over all the periods.
 func (w world) meanChance(u, treated float64) float64 {
 	hidden := float64(w.size(1)) / float64(w.size(0)+w.size(1))
 	return w.chance(u, hidden, arith.Indicator(w.timed())*(worldPeriods-1)/2, treated)
@@ -91,11 +92,15 @@ func (w world) missed(c bound.Certificate, threshold float64) bool {
 func (w world) draw(t *testing.T, rng *rand.Rand) *table.Table {
 	var rows [][]float64
 	var counts [2]int
-	clusters := 60 * (1 + int(arith.Indicator(w.has("weights"))))
-	for cluster := 0; w.has("clusters") && cluster < clusters || !w.has("clusters") && len(rows) < worldRows; cluster++ {
+	clusters := worldPeriods * (1 + int(arith.Indicator(w.has("weights"))))
+	grouped := w.has("clusters") || w.has("periods")
+	for cluster := 0; grouped && cluster < clusters || !grouped && len(rows) < worldRows; cluster++ {
 		hidden := float64(rng.IntN(2))
 		for range w.size(hidden) {
 			u, period := rng.Float64(), arith.Indicator(w.timed())*float64(len(rows)*worldPeriods/worldRows)
+			if w.has("periods") {
+period = float64(cluster)
+}
 			propensity := 0.3 + 0.4*hidden
 			treated := arith.Indicator(rng.Float64() < propensity)
 			y, weight := arith.Indicator(rng.Float64() < w.chance(u, hidden, period, treated)), 1.0
@@ -126,7 +131,7 @@ func (w world) sampling() (s table.Sampling) {
 		s.Time = "period"
 	}
 	if w.has("periods") {
-		s.Clusters = "period"
+		s.Clusters, s.MaxCluster = "period", 7
 	}
 	return s
 }
@@ -158,10 +163,10 @@ func (w world) failures(t *testing.T, stated world, confidence float64, runs int
 	for run := range runs {
 		data := orFail(w.draw(t, rand.New(rand.NewPCG(uint64(run), 25))).Sampled(stated.sampling()))(t)
 		rewards := orFail(w.spec().Read(data))(t)
-		conditions := Conditions{Confidence: confidence, Seed: uint64(run), MaxRegret: orFail(rewards.Ceiling(data))(t).Value}
+		conditions := Conditions{Confidence: confidence, Seed: uint64(run), MaxRegret: orFail(rewards.Ceiling())(t).Value}
 		u := orFail(data.Column("u"))(t)
 		for _, threshold := range w.thresholds() {
-			d := Decisions{Shares: make([]float64, data.Len()), Candidates: len(w.thresholds())}
+			d := Decisions{Votes: rule.Votes{Shares: make([]float64, data.Len())}, Candidates: len(w.thresholds())}
 			for i := range d.Shares {
 				d.Shares[i] = arith.Indicator(u.Float(i) > threshold)
 			}
@@ -241,5 +246,19 @@ func TestCoverageCatchesFalseClaims(t *testing.T) {
 		if !tooOften(slices.Max(slices.Collect(maps.Values(failures))), c.runs) {
 			t.Errorf("%s: too few failures to show anything", name)
 		}
+	}
+}
+
+// A limit on the mean of the periods' means would be far above the gain per row.
+func TestCoverageCatchesPeriodsThatCountOnce(t *testing.T) {
+	const runs = 100
+	w, failures := world{"periods"}, 0
+	for run := range runs {
+		data := orFail(w.draw(t, rand.New(rand.NewPCG(uint64(run), 25))).Summarise([]string{"period"}, "gain = mean((u > 0.4) * (2 * y - 1))"))(t)
+		means := slices.Collect(slices.Chunk(orFail(data.RowMajor("gain"))(t), 1))
+		failures += int(arith.Indicator(runningLimits(means, 1, worldDelta)[worldPeriods-1] > w.gain(0.4)))
+	}
+	if !tooOften(failures, runs) {
+		t.Errorf("%d failures in %d runs are too few to show anything", failures, runs)
 	}
 }

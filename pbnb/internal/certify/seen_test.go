@@ -79,7 +79,7 @@ func TestRowsThatAgreeByChanceAreNotTelling(t *testing.T) {
 	}
 }
 
-func TestSeenRowsAreFlaggedOrLeftOutWhateverTheirOutcome(t *testing.T) {
+func TestSeenRowsAreLeftOutWhateverTheirOutcome(t *testing.T) {
 	// The first twenty were fitted, and the very first has had its outcome corrected since.
 	data := loansNumbered(t, fromTo(60, 160))
 	column, status := orFail(data.Column("status"))(t), make([]string, data.Len())
@@ -90,32 +90,24 @@ func TestSeenRowsAreFlaggedOrLeftOutWhateverTheirOutcome(t *testing.T) {
 	data = orFail(data.With(table.Categories("status", status)))(t)
 	r, rewards := lender(t, rule.Record{Payoffs: loans}, data), orFail(loans.Read(data))(t)
 	source := Source{Rule: r, History: []History{firstHundred(t)}, Table: data}
-	for skip, want := range map[bool][]int{false: fromTo(0, 100), true: fromTo(20, 100)} {
-		rows, caveats, warnings, err := Screen(data, rewards, []Source{source}, []string{"the rule"}, skip)
-		if err != nil || !slices.Equal(rows, want) {
-			t.Errorf("skipping %t: got the rows %v and the error %v", skip, rows, err)
-		}
-		if mentions(caveats[0], "19 of the 100") == skip || mentions(warnings, "19 of the 100") != skip {
-			t.Errorf("skipping %t: got the caveats %q and the warnings %q", skip, caveats, warnings)
+	for _, novelty := range []Novelty{{}, {Unseen: true}, {SkipSeen: true}} {
+		got := orFail(novelty.Screen(rewards, []Source{source}, []string{"the rule"}))(t)
+		if !slices.Equal(got.Rows, fromTo(20, 100)) || got.Caveats[0] != nil || !mentions(got.Warnings, "19 of the 100") {
+			t.Errorf("%+v: got %+v", novelty, got)
 		}
 	}
 }
 
-func TestNewRowsOfAFittedClusterAreCounted(t *testing.T) {
+func TestNewRowsOfAFittedClusterAreFound(t *testing.T) {
 	history := History{Data: loansNumbered(t, []int{0, 1, 10, 20}), Held: []int{3}}
 	fresh := loansNumbered(t, []int{2, 3, 11, 21, 30})
-	for _, c := range []struct {
-		stated table.Sampling
-		but    []int
-		want   int
-	}{
-		{table.Sampling{Clusters: "branch"}, nil, 3},
-		{table.Sampling{Clusters: "branch"}, []int{1}, 2},
-		{table.Sampling{Clusters: "branch", Time: "branch"}, nil, 0},
-		{table.Sampling{}, nil, 0},
+	for stated, want := range map[table.Sampling][]int{
+		{Clusters: "branch"}:                 {0, 1, 2},
+		{Clusters: "branch", Time: "branch"}: nil,
+		{}:                                   nil,
 	} {
-		if got := history.SharedClusters(orFail(fresh.Sampled(c.stated))(t), c.but); got != c.want {
-			t.Errorf("%s, but for the rows %v: got %d, want %d", c.stated, c.but, got, c.want)
+		if got := history.SharedClusters(fresh, stated); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", stated, got, want)
 		}
 	}
 }
@@ -145,8 +137,8 @@ func TestASavedRuleKnowsItsRowsInAnyOrder(t *testing.T) {
 	r := lender(t, rule.Record{Payoffs: loans}, data)
 	r.Rows = Fingerprints(r, data, fromTo(0, 80))
 	shuffled := loansNumbered(t, sampling.Stream(1, "order").Perm(80))
-	if doubts := (Source{Rule: r}).Doubts("the rule", shuffled, loans); !mentions(doubts.Caveats, "very table") {
-		t.Errorf("on its own rows it has the caveats %q", doubts.Caveats)
+	if caveats := (Source{Rule: r}).Doubts(shuffled, loans).Caveats("the rule"); !mentions(caveats, "very table") {
+		t.Errorf("on its own rows it has the caveats %q", caveats)
 	}
 	if FittedTo(r, loansNumbered(t, fromTo(1, 81))) {
 		t.Error("it takes other rows for its own")

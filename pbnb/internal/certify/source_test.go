@@ -30,7 +30,8 @@ func TestAColumnIsReadAsDecisionsOrProbabilities(t *testing.T) {
 	for _, s := range []Source{
 		{Column: "named"}, {Column: "predicted"}, {Column: "sign"}, {Column: "word"}, {Column: "chance", Chances: true},
 	} {
-		got := orFail(s.Shares(t.Context(), data, rewards, []int{1, 0, 2}))(t)
+		s.Table = data
+got := orFail(s.Votes(t.Context(), rewards, []int{1, 0, 2}))(t).Shares
 		if !slices.Equal(got, []float64{0, 1, 0}) {
 			t.Errorf("%s: got %v", s.Name(true), got)
 		}
@@ -41,7 +42,8 @@ func TestAColumnIsReadAsDecisionsOrProbabilities(t *testing.T) {
 		"ProbabilitiesIn":       {Column: "chance"},
 		"not a percentage":      {Column: "score", Chances: true},
 	} {
-		_, err := s.Shares(t.Context(), data, rewards, sampling.All(3))
+		s.Table = data
+_, err := s.Votes(t.Context(), rewards, sampling.All(3))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got the error %v, want one with %q", s.Name(true), err, want)
 		}
@@ -58,16 +60,16 @@ func TestDecisionsThatCouldMeanEitherActionAreRefused(t *testing.T) {
 
 func TestARulesActionsAreMatchedByName(t *testing.T) {
 	data := parsed(t, table.Sampling{}, "interest,status\n9,good\n2,bad\n")
-	source := Source{Rule: lender(t, rule.Record{Payoffs: loans}, data)}
-	sharesUnder := func(actions [2]string) ([]float64, error) {
-		return source.Shares(t.Context(), data, payoff.Rewards{Spec: payoff.Spec{Actions: actions}}, []int{0, 1})
+	source := Source{Rule: lender(t, rule.Record{Payoffs: loans}, data), Table: data}
+	votesUnder := func(actions [2]string) (rule.Votes, error) {
+		return source.Votes(t.Context(), payoff.Rewards{Spec: payoff.Spec{Actions: actions}}, []int{0, 1})
 	}
 	for actions, want := range map[[2]string][]float64{{"lend", "refuse"}: {1, 0}, {"Refuse", "Lend"}: {0, 1}} {
-		if got := orFail(sharesUnder(actions))(t); !slices.Equal(got, want) {
+		if got := orFail(votesUnder(actions))(t).Shares; !slices.Equal(got, want) {
 			t.Errorf("under the actions %q the shares are %v, want %v", actions, got, want)
 		}
 	}
-	if _, err := sharesUnder([2]string{"lend", "wait"}); err == nil {
+	if _, err := votesUnder([2]string{"lend", "wait"}); err == nil {
 		t.Error("an action that the rule lacks was accepted")
 	}
 }

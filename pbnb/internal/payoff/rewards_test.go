@@ -121,31 +121,30 @@ func TestReadRefusesBadRows(t *testing.T) {
 	}
 }
 
-func TestCeilingIsTrustedOnlyIfKnownBeforehand(t *testing.T) {
+func TestCeilingIsTrustedOnlyIfConstantOrDeclared(t *testing.T) {
 	constant := [2][2]string{{"2", "-7"}, {"", "1"}}
 	for _, c := range []struct {
 		name           string
 		pays           [2][2]string
 		declared, want float64
-		caveat, copied bool
+		caveat bool
 	}{
-		{"constant payoffs", constant, 0, 8, false, false},
-		{"not declared", lending.Pays, 0, 19, true, false},
-		{"declared", lending.Pays, 50, 50, false, false},
-		{"too low under the other outcome", lending.Pays, 10, 10, true, false},
-		{"read off the rows", lending.Pays, 19, 19, false, true},
-		{"capped by the formula", [2][2]string{{"1", "-min(amount, 35)"}}, 35, 35, false, false},
+		{"constant payoffs", constant, 0, 8, false},
+		{"not declared", lending.Pays, 0, 19, true},
+		{"declared", lending.Pays, 50, 50, false},
+		{"too low under the other outcome", lending.Pays, 10, 10, true},
+		{"reached by a row", lending.Pays, 19, 19, false},
 	} {
 		spec, data := lending, parse(t, fourLoans)
 		spec.Pays, spec.MaxRegret = c.pays, c.declared
-		got := orFail(orFail(spec.Read(data))(t).Ceiling(data))(t)
-		if !near(got.Value, c.want) || (got.Caveats != nil) != c.caveat || (got.Copied != nil) != c.copied {
+		got := orFail(orFail(spec.Read(data))(t).Ceiling())(t)
+		if !near(got.Value, c.want) || (got.Caveats != nil) != c.caveat {
 			t.Errorf("%s: got %+v, want %+v", c.name, got, c)
 		}
 	}
 	spec, data := lending, parse(t, fourLoans)
 	spec.MaxRegret = 8.5
-	if _, err := orFail(spec.Read(data))(t).Ceiling(data); err == nil {
+	if _, err := orFail(spec.Read(data))(t).Ceiling(); err == nil {
 		t.Error("a regret of 9 was accepted under a ceiling of 8.5")
 	}
 }
@@ -209,5 +208,16 @@ func TestImpossibleCasesKeepTheirRealPayoffs(t *testing.T) {
 	want := []Row{{{10, -50}, {-1, -1}}, known[1], known[2]}
 	if got := orFail(lending.Suppose(altered, known))(t); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestNoActionEarnsAnythingOnARowThatIsLeftOut(t *testing.T) {
+	r := orFail(lending.Read(parse(t, fourLoans)))(t)
+	got := r.Without([]bool{false, true, false, false})
+	if !slices.EqualFunc(got.Earned[0], []float64{1, 0, 4, 3}, near) || !slices.Equal(got.Earned[1], []float64{-1, 0, -1, -1}) {
+		t.Errorf("the actions earn %v", got.Earned)
+	}
+	if r.Earned[0][1] != -10 {
+		t.Errorf("leaving a row out changed the whole to %v", r.Earned)
 	}
 }

@@ -23,7 +23,7 @@ const twoCustomers = "arm,chance,spent\n" +
 func TestTrialRewardsAreUnbiasedAndBoundedForAnyGuess(t *testing.T) {
 	data := parse(t, twoCustomers)
 	rewards := orFail(offer.Read(data))(t)
-	ceiling := orFail(rewards.Ceiling(data))(t)
+	ceiling := orFail(rewards.Ceiling())(t)
 	if !near(ceiling.Value, 10/0.25+0.5) {
 		t.Errorf("the ceiling is %g", ceiling.Value)
 	}
@@ -88,7 +88,7 @@ func TestAVaryingPropensityNeedsADeclaredCeiling(t *testing.T) {
 	ceiling := func(propensity string, declared float64) (Ceiling, error) {
 		spec := offer
 		spec.Trial.Propensity, spec.MaxRegret = propensity, declared
-		return orFail(spec.Read(data))(t).Ceiling(data)
+		return orFail(spec.Read(data))(t).Ceiling()
 	}
 	if got := orFail(ceiling("0.8", 0))(t); !near(got.Value, 50.5) || got.Caveats != nil {
 		t.Errorf("fixed: got %+v", got)

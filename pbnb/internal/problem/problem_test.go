@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -85,7 +87,8 @@ func taskOf(t *testing.T, data *table.Table, spec payoff.Spec, divided bool, pre
 		Rewards:    rewards,
 		Plan:       orFail(scheme.Plan(rewards.Design, data.Len(), preparation, 1))(t),
 		Policy:     rule.NewPolicy(spec, false),
-		Conditions: certify.Conditions{Confidence: 0.95, Seed: 1, MaxRegret: orFail(rewards.Ceiling(data))(t).Value},
+		Conditions: certify.Conditions{Confidence: 0.95, Seed: 1, MaxRegret: orFail(rewards.Ceiling())(t).Value},
+		Stated: data.Sampling(),
 		Unprepared: "No rows prepare.",
 	}
 }
@@ -213,7 +216,7 @@ func TestPredictorsLeaveOutWhatNewCasesLack(t *testing.T) {
 		{offer, unnamed, nil, []string{"x", "amount"}},
 		{lending, setting.Some([]string{"firm", "X", "x"}), nil, []string{"firm", "x"}},
 	} {
-		if got := orFail(Predictors(data, c.spec, c.named, c.exclude))(t); !slices.Equal(got, c.want) {
+		if got := orFail(Predictors(data, c.spec, c.named, c.exclude))(t).Columns; !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
@@ -221,5 +224,19 @@ func TestPredictorsLeaveOutWhatNewCasesLack(t *testing.T) {
 		if _, err := Predictors(data, offer, setting.Some([]string{name}), nil); err == nil {
 			t.Errorf("%q was accepted as a predictor", name)
 		}
+	}
+}
+
+func TestALabelIsAPredictorOnlyIfItIsNamed(t *testing.T) {
+	lines := make([]float64, 600)
+	floats.Span(lines, 1, 600)
+	data := orFail(orFail(customers(t, table.Sampling{}, nil).Select("x", "y"))(t).With(table.Numbers("line", lines)))(t)
+	got := orFail(Predictors(data, lending, setting.Optional[[]string]{}, nil))(t)
+	if !slices.Equal(got.Columns, []string{"x"}) || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], `"line"`) {
+		t.Errorf("by default: got %+v", got)
+	}
+	got = orFail(Predictors(data, lending, setting.Some([]string{"line"}), nil))(t)
+	if !reflect.DeepEqual(got, Choice{Columns: []string{"line"}}) {
+		t.Errorf("if it is named: got %+v", got)
 	}
 }

@@ -29,6 +29,9 @@ func loaded(t *testing.T, version int, fields string) Record {
 
 const budgeted = `"payoffs":{"budget":0.1},"forecasts":true,`
 
+// varying has payoffs that read a column, so that a rule for them may have ceilings.
+const varying = `"payoffs":{"pays":[["gain","-1"],["",""]]},`
+
 func TestEveryFormatGivesTheSamePolicy(t *testing.T) {
 	for _, c := range []struct {
 		version int
@@ -41,6 +44,7 @@ func TestEveryFormatGivesTheSamePolicy(t *testing.T) {
 		{3, `"policy":{"blind":true}`, Policy{Blind: true}},
 		{2, `"guard":{"stay":1,"floor":7}`, Policy{Guard: &Guard{1, 7}}},
 		{3, `"policy":{"guard":{"stay":1,"floor":7}}`, Policy{Guard: &Guard{1, 7}}},
+		{3, varying + `"policy":{"ceilings":[3,40]}`, Policy{Ceilings: &Ceilings{3, 40}}},
 		{2, budgeted + `"threshold":0`, Policy{Prices: []Price{{0, acting}}}},
 		{2, budgeted + `"threshold":2.5`, Policy{Prices: []Price{{2.5, acting}}}},
 		{
@@ -98,6 +102,12 @@ func TestAFileWhosePartsDoNotFitIsRefused(t *testing.T) {
 		{3, budgeted + `"threshold":1`, "prices"},
 		{3, budgeted + `"policy":{"prices":[{"multiplier":1,"usage":[[0,0],[1,1]]}]}`, "prices"},
 		{3, `"payoffs":{"trial":{"reward":"spent"}}`, "trial"},
+		{3, varying + `"policy":{"ceilings":[0,4]}`, "ceilings"},
+		{3, varying + `"policy":{"ceilings":[4,-1]}`, "ceilings"},
+		{3, varying + `"policy":{"ceilings":[4]}`, "ceilings"},
+		{3, varying + `"policy":{"blind":true,"ceilings":[3,4]}`, "ceilings"},
+		{3, `"payoffs":{"pays":[["2","-1"],["",""]]},"policy":{"ceilings":[3,4]}`, "ceilings"},
+		{3, `"cluster_cap":-1`, "cap on clusters"},
 		{3, `"certificates":[{"confidence":1}]`, "confidence"},
 	} {
 		record := loaded(t, c.version, c.fields)
@@ -128,7 +138,7 @@ func TestARuleReadsThePayoffsUnlessItIsBlind(t *testing.T) {
 	} {
 		record.Policy.Blind = c.blind
 		r := New(record)
-		shares := orFail(r.Shares(t.Context(), cases))(t)
+		shares := orFail(r.Votes(t.Context(), cases))(t).Shares
 		if !slices.Equal(r.Columns(), c.columns) || !slices.Equal(shares, c.shares) {
 			t.Errorf("got the columns %q and the shares %v, want %+v", r.Columns(), shares, c)
 		}
@@ -143,7 +153,7 @@ func TestAUsersVoterSeesOnlyThePredictorsAndIsNotSaved(t *testing.T) {
 		return make([]float64, cases.Len()), nil
 	})
 	r := orFail(Trained(Record{Policy: Policy{Blind: true}}, voter, orFail(data.Select("x"))(t), []int{0, 1}))(t)
-	orFail(r.Shares(t.Context(), data))(t)
+	orFail(r.Votes(t.Context(), data))(t)
 	if !slices.Equal(shown, []string{"x"}) {
 		t.Errorf("the voter was shown %q", shown)
 	}

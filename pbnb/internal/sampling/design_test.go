@@ -64,7 +64,7 @@ func TestEveryTupleStandsForThePopulation(t *testing.T) {
 func TestPeriodsComeInTheOrderOfTime(t *testing.T) {
 	for stated, want := range map[table.Sampling][][]float64{
 		{Time: "day"}:                  {{-4, 7}, {1}, {10, 2}},
-		{Time: "day", Clusters: "day"}: {{1.5}, {1}, {6}},
+		{Time: "day", Clusters: "day", MaxCluster: 4}: {{0.75}, {0.25}, {3}},
 	} {
 		if d := fiveRows(t, stated); !d.Timed() || !reflect.DeepEqual(d.InOrder(fiveValues), want) {
 			t.Errorf("%s: got %v, want %v", stated, d.InOrder(fiveValues), want)
@@ -79,13 +79,44 @@ func TestADesignSaysWhenNoTheoremCoversIt(t *testing.T) {
 		{Weights: "weight", MaxWeight: 3}:                  true, // It was read off the rows.
 		{Clusters: "firm", MaxCluster: 3}:                  false,
 		{Clusters: "firm"}:                                 true,
-		{Clusters: "day", Time: "day"}:                     false,
+		{Clusters: "day", Time: "day", MaxCluster: 3}: false,
+{Clusters: "day", Time: "day"}: true,
 		{Clusters: "firm", MaxCluster: 3, Time: "day"}:     true,
 		{Clusters: "firm", MaxCluster: 3, Prevalence: 0.1}: true,
 		{Weights: "weight", MaxWeight: 4, Time: "day"}:     true,
 	} {
-		if got := fiveRows(t, stated).Caveats; (got != nil) != doubtful {
+		d := fiveRows(t, stated)
+if got := slices.Concat(d.Caveats, d.Unbounded); (got != nil) != doubtful {
 			t.Errorf("%#v has the caveats %q", stated, got)
+		}
+	}
+}
+
+func TestAMeanOverPeriodsBecomesOnePerRow(t *testing.T) {
+	for _, stated := range []table.Sampling{{Time: "day"}, {Time: "day", Clusters: "day", MaxCluster: 7}} {
+		d := fiveRows(t, stated)
+		steps := slices.Concat(d.InOrder(fiveValues)...)
+		if got := d.PerRow(floats.Sum(steps)/float64(len(steps)), len(steps), 5); !(math.Abs(got-3.2) <= 1e-12) {
+			t.Errorf("%s: the mean per row is %g, want 3.2", stated, got)
+		}
+	}
+}
+
+func TestStepsByValueIgnoreTheOrderOfTheRows(t *testing.T) {
+	for _, stated := range []table.Sampling{
+		{}, {Prevalence: 0.1}, {Clusters: "person"}, {Weights: "month"}, {Weights: "month", Clusters: "person"},
+	} {
+		d, values, rng := panel(t, 1, stated), make([]float64, 240), Stream(1, "values")
+		for i := range values {
+			values[i] = float64(rng.IntN(3)) / 10 // Many tie, and their sums depend on their order.
+		}
+		steps := func(order []int) [2][]float64 {
+			sorted, values := d.Rows(order).ByValue(Pick(values, order))
+			totals, sizes := sorted.Steps(values, Stream(1, "steps"))
+			return [2][]float64{totals, sizes}
+		}
+		if !reflect.DeepEqual(steps(rng.Perm(240)), steps(All(240))) {
+			t.Errorf("%s: a shuffle changes the steps", stated)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func designOf(t *testing.T, stated table.Sampling, first []bool, columns ...*tab
 	if data, err = data.Sampled(stated); err != nil {
 		t.Fatal(err)
 	}
-	d, err := ReadDesign(data, first)
+	d, err := ReadDesign(data, first, Groups{})
 	if err != nil {
 		t.Fatal(err)
 	}

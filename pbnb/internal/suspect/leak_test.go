@@ -25,22 +25,22 @@ func TestLeaksAreGraded(t *testing.T) {
 	for _, c := range []struct {
 		name            string
 		paid, defaulted func() float64
-		warning         string
-		follows, gives  bool
+		evidence string
+asStake bool
 	}{
-		{"every default written off", zero, sometimes(1, 9000), "gives the outcome away", true, true},
-		{"60% written off", zero, sometimes(0.6, 9000), "may give", true, true},
-		{"30% written off", zero, sometimes(0.3, 9000), "may give", true, true},
-		{"with slips", sometimes(0.003, 9000), sometimes(0.6, 9000), "may give", true, true},
-		{"blank when paid", blank, func() float64 { return []float64{blank(), random.Float64()}[random.IntN(2)] }, "may give", true, true},
-		{"blank or 0 when paid", func() float64 { return []float64{blank(), 0}[random.IntN(2)] }, sometimes(0.4, 9000), "may give", true, true},
-		{"8% written off", zero, sometimes(0.08, 9000), "", true, false},
-		{"near copy", sometimes(0.025, 1), sometimes(0.95, 1), "nearly gives", true, false},
-		{"necessary condition", sometimes(0.6, 1), sometimes(1, 1), "may give", true, false},
-		{"rare flag", zero, sometimes(0.005, 1), "", false, false},
-		{"rare flag of the common outcome", sometimes(0.01, 1), zero, "", false, false},
-		{"strong predictor", sometimes(0.05, 9000), sometimes(0.6, 9000), "", false, false},
-		{"constant", zero, zero, "", false, false},
+		{"every default written off", zero, sometimes(1, 9000), "predicts 2000 of 2000", true},
+		{"60% written off", zero, sometimes(0.6, 9000), "hardly ever varies", true},
+		{"30% written off", zero, sometimes(0.3, 9000), "hardly ever varies", true},
+		{"with slips", sometimes(0.003, 9000), sometimes(0.6, 9000), "hardly ever varies", true},
+		{"blank when paid", blank, func() float64 { return []float64{blank(), random.Float64()}[random.IntN(2)] }, "hardly ever varies", true},
+		{"blank or 0 when paid", func() float64 { return []float64{blank(), 0}[random.IntN(2)] }, sometimes(0.4, 9000), "hardly ever varies", true},
+		{"8% written off", zero, sometimes(0.08, 9000), "", true},
+		{"near copy", sometimes(0.025, 1), sometimes(0.95, 1), "by itself it predicts", true},
+		{"necessary condition", sometimes(0.6, 1), sometimes(1, 1), "", true},
+		{"rare flag", zero, sometimes(0.005, 1), "", false},
+		{"rare flag of the common outcome", sometimes(0.01, 1), zero, "", false},
+		{"strong predictor", sometimes(0.05, 9000), sometimes(0.6, 9000), "", false},
+		{"constant", zero, zero, "", false},
 	} {
 		values, paid, defaulted := make([]float64, n), make([]bool, n), make([]bool, n)
 		for i := range values {
@@ -51,27 +51,29 @@ func TestLeaksAreGraded(t *testing.T) {
 		}
 		column, rows := table.Numbers("x", values), firstRows(n)
 		for _, first := range [][]bool{paid, defaulted} {
-			if got := strings.Join(Column(column, rows, first), " "); (got == "") != (c.warning == "") || !strings.Contains(got, c.warning) {
-				t.Errorf("%s: got %q, want %q", c.name, got, c.warning)
+			if got := GivesAway(column, rows, first, false); (got == "") != (c.evidence == "") || !strings.Contains(got, c.evidence) {
+				t.Errorf("%s: got %q, want %q", c.name, got, c.evidence)
 			}
-			if follows, gives := FollowsOutcome(column, rows, first, false), GivesAway(column, rows, first); follows != c.follows || gives != c.gives {
-				t.Errorf("%s: FollowsOutcome is %t and GivesAway %t", c.name, follows, gives)
+			if got := GivesAway(column, rows, first, true); (got != "") != c.asStake {
+				t.Errorf("%s: as a stake, got %q", c.name, got)
 			}
-			if FollowsOutcome(column, nil, first, false) || GivesAway(column, nil, first) {
+			if GivesAway(column, nil, first, true)+GivesAway(column, nil, first, false) != "" {
 				t.Errorf("%s: a finding from no rows", c.name)
 			}
 		}
 	}
 }
 
-func TestAPerfectPredictorOfFewRowsIsNoProof(t *testing.T) {
-	for n, want := range map[int]bool{22: false, 44: true} {
+func TestAPerfectPredictorIsDoubtedOnFewRowsToo(t *testing.T) {
+	for n, want := range map[int]bool{12: false, 22: true, 44: true} {
 		values, first := make([]float64, n), make([]bool, n)
 		for i := range values {
 			values[i], first[i] = float64(i), 2*i < n
 		}
-		if c := table.Numbers("x", values); GivesAway(c, firstRows(n), first) != want || FollowsOutcome(c, firstRows(n), first, false) != want {
-			t.Errorf("on %d rows, want %t", n, want)
+		for _, stake := range []bool{false, true} {
+			if got := GivesAway(table.Numbers("x", values), firstRows(n), first, stake); (got != "") != want {
+				t.Errorf("on %d rows: got %q, want a finding: %t", n, got, want)
+			}
 		}
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,6 +33,23 @@ func dice(random *rand.Rand) func(sides int) float64 {
 	return func(sides int) float64 { return float64(random.IntN(sides)) }
 }
 
+// unitOf names the unit that is found among all columns but the outcome, or returns "".
+func unitOf(data *table.Table, outcome string, random *rand.Rand) string {
+	columns := slices.DeleteFunc(data.Columns(), func(c *table.Column) bool { return c.Name() == outcome })
+	if unit := Units(columns, random); unit != nil {
+		return unit.Name()
+	}
+	return ""
+}
+
+// alarms tells of any copies or units in a table.
+func alarms(data *table.Table, outcome string, random *rand.Rand) string {
+	if copies := Copies(data); copies.Count > 0 {
+		return copies.String()
+	}
+	return unitOf(data, outcome, random)
+}
+
 func TestCopiesAreCounted(t *testing.T) {
 	const n = 600
 	random := rand.New(rand.NewPCG(7, 1))
@@ -50,7 +67,7 @@ func TestCopiesAreCounted(t *testing.T) {
 			visits[rows[i]]++
 			return []float64{float64(i), visits[rows[i]]}
 		}).Columns()
-		counts := fmt.Sprintf("%d of the %d rows are copies of earlier rows", c.copies, len(rows))
+		counts := fmt.Sprintf("%d of %d rows are copies of earlier rows", c.copies, len(rows))
 		for _, k := range []struct {
 			data *table.Table
 			want string
@@ -60,7 +77,7 @@ func TestCopiesAreCounted(t *testing.T) {
 			{must(copied.With(added[0])), counts + ` apart from "line",`},
 			{must(copied.With(added...)), counts + ` apart from "line", "visit"`},
 		} {
-			if got := Copies(k.data); !strings.HasPrefix(got, k.want) {
+			if got := Copies(k.data).String(); !strings.HasPrefix(got, k.want) {
 				t.Errorf("columns %v: got %q, want %q", k.data.Names(), got, k.want)
 			}
 		}
@@ -99,13 +116,13 @@ func TestIndependentRowsRaiseNoAlarm(t *testing.T) {
 	} {
 		for _, n := range []int{100, 1000, 5000} {
 			data := simulate(n, names, row)
-			if got := Copies(data) + Units(data, "y", random); got != "" {
+			if got := alarms(data, "y", random); got != "" {
 				t.Errorf("%s: %s", names, got)
 			}
 		}
 	}
 	for outcome, data := range map[string]*table.Table{"Status": datasets.Loans(), "class": datasets.GermanCredit()} {
-		if got := Copies(data) + Units(data, outcome, random); got != "" {
+		if got := alarms(data, outcome, random); got != "" {
 			t.Error(got)
 		}
 	}
@@ -130,35 +147,89 @@ func TestUnitsNamesTheIdentifier(t *testing.T) {
 	roll := dice(random)
 	for range 10 {
 		data := panel(300, random)
-		rows := map[float64]int{}
-		for i := range data.Len() {
-			rows[must(data.Column("customer")).Float(i)]++
-		}
-		var units, covered int
-		for _, count := range rows {
-			if count > 1 {
-				units, covered = units+1, covered+count
-			}
-		}
-		want := regexp.MustCompile(fmt.Sprintf(`^Column "customer" .* %d of its values cover %d of the %d rows.*Clusters`, units, covered, data.Len()))
 		noise := simulate(data.Len(), "a b c d e f", func(int) []float64 {
 			return []float64{random.Float64(), random.Float64(), random.Float64(), roll(2), roll(9), roll(80)}
 		})
 		for _, data := range []*table.Table{
 			data, must(data.AsCategory("customer", "region")), must(data.With(noise.Columns()...)), must(data.Select("customer", "region", "home")),
 		} {
-			if got := Units(data, "y", random); !want.MatchString(got) {
-				t.Errorf("got %q, want %s", got, want)
+			if got := unitOf(data, "y", random); got != "customer" {
+				t.Errorf("among %q: got %q", data.Names(), got)
 			}
 		}
 	}
 }
 
-func TestUnitsIgnoresTheOutcome(t *testing.T) {
+func TestAUnitNeedsAStableColumn(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 4))
 	data := must(panel(300, random).Select("customer", "wealth"))
-	if Units(data, "wealth", random) != "" || Units(data, "", random) == "" {
-		t.Error("want an alarm only if the one stable column is not the outcome")
+	if unitOf(data, "wealth", random) != "" || unitOf(data, "", random) == "" {
+		t.Error("want an alarm only if the one stable column is given")
+	}
+}
+
+func TestUnitsMustCoverATwentiethOfTheRows(t *testing.T) {
+	const n = 4000
+	random := rand.New(rand.NewPCG(7, 7))
+	for pairs, found := range map[int]bool{99: false, 100: true} {
+		people := simulate(n-pairs, "customer wealth age", func(i int) []float64 {
+			return []float64{float64(i), random.NormFloat64(), float64(random.IntN(60))}
+		})
+		data := must(people.Rows(append(firstRows(n-pairs), random.Perm(n - pairs)[:pairs]...)))
+		// With the name of an ID, nothing else need stay the same.
+		named := must(must(data.Select("customer")).Rename("customer", "customer_id"))
+		for _, data := range []*table.Table{data, named} {
+			if got := unitOf(data, "", random); strings.HasPrefix(got, "customer") != found || !found && got != "" {
+				t.Errorf("%d pairs among %q: got %q", pairs, data.Names(), got)
+			}
+		}
+	}
+}
+
+func TestCopiesAreFoundAmongCategoriesAlone(t *testing.T) {
+	const n = 600
+	random := rand.New(rand.NewPCG(7, 8))
+	honest := simulate(n, "a b c d e f g h i j y", func(i int) (row []float64) {
+		for range 10 {
+			row = append(row, float64(random.IntN(4)))
+		}
+		return append(row, float64(min(i%10, 1)))
+	})
+	honest = must(honest.AsCategory(honest.Names()...))
+	if got := Copies(honest); got.Count > 0 {
+		t.Fatalf("honest rows: %s", got)
+	}
+	// Every tenth row has the rarer outcome.
+	for _, c := range []struct {
+		rare, common int
+		oversampled  bool
+	}{{400, 0, true}, {360, 40, true}, {359, 41, false}, {40, 360, false}, {0, 400, false}} {
+		rows := firstRows(n)
+		for k := range c.rare + c.common {
+			rows = append(rows, 10*random.IntN(n/10)+min(max(k+1-c.rare, 0), 1))
+		}
+		data := must(honest.Rows(rows))
+		got := Copies(data)
+		if got.Count != 400 || !slices.Equal(got.Leaders, rows) || got.Oversampled(must(data.Column("y"))) != c.oversampled {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}
+
+func TestAColumnFollowsTimeIfEachPeriodHasOneValue(t *testing.T) {
+	data := simulate(200, "day rate season customer line", func(i int) []float64 {
+		day := float64(i / 5)
+		return []float64{day, math.Sin(day), math.Floor(day / 10), float64(i % 40), float64(i)}
+	})
+	day, line := must(data.Column("day")), must(data.Column("line"))
+	for name, want := range map[string]bool{"rate": true, "season": true, "customer": false} {
+		c := must(data.Column(name))
+		if FollowsTime(c, day) != want {
+			t.Errorf("%s follows the days: want %t", name, want)
+		}
+		if FollowsTime(c, line) {
+			t.Errorf("%s follows times that never repeat", name)
+		}
 	}
 }
 
@@ -166,7 +237,7 @@ func TestTablesWithNextToNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 5))
 	blank := simulate(200, "a b c d e", func(int) []float64 { return []float64{math.NaN(), math.NaN(), 1, 1, 1} })
 	for _, data := range []*table.Table{nil, {}, blank, must(blank.Rows([]int{0}))} {
-		if got := Copies(data) + Units(data, "a", random); got != "" {
+		if got := alarms(data, "a", random); got != "" {
 			t.Error(got)
 		}
 	}
@@ -189,7 +260,7 @@ func BenchmarkRows(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("Units", size), func(b *testing.B) {
 			for b.Loop() {
-				Units(data, "", random)
+				Units(data.Columns(), random)
 			}
 		})
 	}

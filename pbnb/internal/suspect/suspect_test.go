@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,15 @@ func firstRows(n int) []int {
 		rows[i] = i
 	}
 	return rows
+}
+
+// findings returns all that a fit would say of a column that nobody has named.
+func findings(c *table.Column, first []bool) []string {
+	if why := Label(c); why != "" {
+		return []string{why}
+	}
+	all := append(Column(c, firstRows(c.Len()), first), Doubt(c), GivesAway(c, firstRows(c.Len()), first, false))
+	return slices.DeleteFunc(all, func(finding string) bool { return finding == "" })
 }
 
 func TestFindings(t *testing.T) {
@@ -51,9 +61,9 @@ func TestFindings(t *testing.T) {
 		{"dates", texts(func(i int) string { return fmt.Sprintf("2024-01-%02d", 1+i%28) })},
 		{"dates", numbers("x", func(i int) float64 { return float64(20240101 + i%28) })},
 		{"dates", numbers("issue_date", func(i int) float64 { return float64(45000 + i%28) })},
-		{"away", numbers("x", func(i int) float64 { return either(first[i] && i > 10, 5, 0) + random.Float64() })},
-		{"away", numbers("x", func(i int) float64 { return either(first[i], math.NaN(), random.Float64()) })},
-		{"away", texts(func(i int) string { return fmt.Sprint(first[i], i%3) })},
+		{"by itself it predicts", numbers("x", func(i int) float64 { return either(first[i] && i > 10, 5, 0) + random.Float64() })},
+		{"by itself it predicts", numbers("x", func(i int) float64 { return either(first[i], math.NaN(), random.Float64()) })},
+		{"by itself it predicts", texts(func(i int) string { return fmt.Sprint(first[i], i%3) })},
 		{"is 999 in 360", numbers("x", func(i int) float64 { return either(i%10 > 0, 999, float64(i%21)) })},
 		{"is -9 in 40", numbers("x", func(i int) float64 { return either(i%10 == 0, -9, 1e4*random.Float64()) })},
 		{"has 80 levels", texts(func(i int) string { return fmt.Sprint("L", i%80) })},
@@ -66,8 +76,8 @@ func TestFindings(t *testing.T) {
 		{"", numbers("delay", func(i int) float64 { return float64(i%5 - 1) })},
 		{"", numbers("score", func(i int) float64 { return either(first[i], 2, 0) + random.NormFloat64() })},
 	} {
-		got := Column(c.column, firstRows(n), first)
-		if c.want == "" && got != nil || c.want != "" && (len(got) != 1 || !strings.Contains(got[0], c.want)) {
+		got := findings(c.column, first)
+		if c.want == "" && len(got) > 0 || c.want != "" && (len(got) != 1 || !strings.Contains(got[0], c.want)) {
 			t.Errorf("case %d: got %q, want %q", k, got, c.want)
 		}
 	}
@@ -84,11 +94,11 @@ func TestSoundRealColumnsRaiseNoAlarm(t *testing.T) {
 			first[i] = v == 1
 		}
 		for _, c := range data.Columns() {
-			if got := Column(c, firstRows(data.Len()), first); (got != nil) != (c.Name() == outcome) {
+			if got := findings(c, first); (len(got) > 0) != (c.Name() == outcome) {
 				t.Errorf("column %s: got %q", c.Name(), got)
 			}
-			if got := FollowsOutcome(c, firstRows(data.Len()), first, false); got != (c.Name() == outcome) {
-				t.Errorf("column %s: FollowsOutcome is %t", c.Name(), got)
+			if got := GivesAway(c, firstRows(data.Len()), first, true); (got != "") != (c.Name() == outcome) {
+				t.Errorf("column %s: as a stake, got %q", c.Name(), got)
 			}
 		}
 	}
