@@ -136,7 +136,7 @@ func TestCertifyNoticesFittedRows(t *testing.T) {
 	}{
 		{"new rows", pbnb.Certify(fit), fresh, ""},
 		{"new rows that often repeat", pbnb.Certify(fit), surely(fresh.Drop("id")), "often do so by chance"},
-{"those, if they are unseen", pbnb.Certify(fit).Unseen(), surely(fresh.Drop("id")), ""},
+		{"those, if they are unseen", pbnb.Certify(fit).Unseen(), surely(fresh.Drop("id")), ""},
 		{"the same table", pbnb.Certify(fit), trained, "600 of the 600 rows"},
 		{"a part of it", pbnb.Certify(fit.Rule), some, "200 of the 200 rows"},
 		{"a rung", pbnb.Certify(surely(fit.AtRung(0))), some, "200 of"},
@@ -163,7 +163,7 @@ func TestCertifyNoticesFittedRows(t *testing.T) {
 		want[i].Sample = "new rows unlike the fitted ones"
 	}
 	if !reflect.DeepEqual(skipping.Certificates(), want) || len(skipping.Warnings) != 1 ||
-!strings.Contains(skipping.Warnings[0], "the first is row 301") {
+		!strings.Contains(skipping.Warnings[0], "the first is row 301") {
 		t.Errorf("without the fitted row: %s\n%q\nwant %s", skipping, skipping.Warnings, want)
 	}
 	if c := certifyOn(pbnb.Certify(other).Against(fit), some).Certificates()[1]; !c.Rigorous() {
@@ -176,7 +176,7 @@ func TestCertifyNoticesFittedRowsAfterARecoding(t *testing.T) {
 	fit := censusFit(censusModel(ordinaryStakes.utility()).Predictors("a", "id"))
 	recoded := surely(surely(trained.Drop("b")).With(table.Numbers("b", make([]float64, 600))))
 	if c := certifyOn(pbnb.Certify(fit), recoded).Certificates()[0]; c.Rigorous() {
-		t.Errorf("%s", c)
+		t.Errorf("every row was fitted, and yet: %s", c)
 	}
 }
 

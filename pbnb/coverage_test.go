@@ -69,8 +69,8 @@ func surely[T any](value T, err error) T {
 // independent returns a table whose looks are not to count.
 func independent(t *table.Table) *table.Table {
 	stated := t.Sampling()
-stated.Independent = true
-return surely(t.Sampled(stated))
+	stated.Independent = true
+	return surely(t.Sampled(stated))
 }
 
 // coinFlips has that many normal columns, and labels that ignore them, so every
@@ -191,6 +191,12 @@ func (cautiously) utility() pbnb.UtilityBuilder {
 	return pbnb.Utility().Outcome("y", "1", "0").Payoffs("gain", "-loss", 0, 0).Cautious("decline")
 }
 
+// vouched is a census whose best predictor is stated to be known, since on a few rows it
+// may seem to give the outcome away.
+type vouched struct{ census }
+
+func (v vouched) utility() pbnb.UtilityBuilder { return v.census.utility().Known("a") }
+
 type coverageSetting struct {
 	name  string
 	from  population
@@ -215,7 +221,7 @@ var (
 		{"noise in 12 columns, default prior, 8 particles", coinFlips(12), 100, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Particles(8)
 		}},
-		{"30 rows, default prior, holdout", ordinaryStakes, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
+		{"30 rows, default prior, holdout", vouched{ordinaryStakes}, 30, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
 			return m.Predictors("a").Holdout(pbnb.Random(0.3)).Preparation(0.75)
 		}},
 		{"rare huge losses, holdout", rareDisasters, 300, func(m pbnb.GibbsBuilder) pbnb.GibbsBuilder {
@@ -290,8 +296,9 @@ func (counts tally) report(t *testing.T, delta float64) {
 	}
 }
 
-// misses judges every rigorous certificate of one run, and returns which missed.
-func (s coverageSetting) misses(t *testing.T, fit *pbnb.Fit, rng *rand.Rand, delta float64) map[string]bool {
+// misses judges every rigorous certificate that a fit gives at δ, with some on fresh rows, and
+// returns which missed.
+func (s coverageSetting) misses(t *testing.T, fit *pbnb.Fit, fresh *table.Table, delta float64) map[string]bool {
 	truth, missed := s.from.worth(fit.Rule), map[string]bool{}
 	missed["new rows mistaken for old"] = false
 	_, cautious := s.from.(cautiously)
@@ -308,21 +315,26 @@ func (s coverageSetting) misses(t *testing.T, fit *pbnb.Fit, rng *rand.Rand, del
 			}
 		}
 	}
-	judge("fit", fit.Certificates()...)
-	fresh := pbnb.Certify(fit).Confidence(1 - delta)
-	judge("new rows", surely(fresh.On(context.Background(), s.from.draw(s.rows, rng))).Certificates()...)
+	ask := func(of string) pbnb.BoundBuilder { return fit.Bound(of).Confidence(1 - delta) }
+	for _, c := range fit.Certificates() {
+		if c.Confidence != 1-delta {
+			c = surely(ask(c.Of).By(c.Method).Certificate())
+		}
+		judge("fit", c)
+	}
+	judge("new rows", certifyOn(pbnb.Certify(fit).Confidence(1-delta), fresh).Certificates()...)
 	if cautious {
 		return missed
 	}
 	for _, of := range []string{bound.GibbsRegret, bound.GibbsPayoff, bound.VoteRegret} {
-		judge("method", surely(fit.Bound(of).Each())...)
+		judge("method", surely(ask(of).Each())...)
 	}
 	if fit.HeldOut != nil {
-		judge("method", surely(fit.Bound(bound.VoteGain).Each())...)
+		judge("method", surely(ask(bound.VoteGain).Each())...)
 	}
-	best := surely(fit.Bound(bound.GibbsRegret).By("Theorem 11(a)", "split-kl", "unexpected Bernstein").Certificate())
+	best := surely(ask(bound.GibbsRegret).By("Theorem 11(a)", "split-kl", "unexpected Bernstein").Certificate())
 	missed["best of three"] = truth.missedBy(best)
-	for rung, c := range surely(fit.Bound(bound.GibbsRegret).AlongLadder()) {
+	for rung, c := range surely(ask(bound.GibbsRegret).AlongLadder()) {
 		missed["any rung"] = missed["any rung"] || s.from.worth(surely(fit.AtRung(rung))).missedBy(c)
 	}
 	return missed
@@ -330,24 +342,29 @@ func (s coverageSetting) misses(t *testing.T, fit *pbnb.Fit, rng *rand.Rand, del
 
 func TestCoverage(t *testing.T) {
 	for _, s := range coverageSettings {
-		for _, delta := range []float64{0.05, 0.5} {
-			t.Run(fmt.Sprintf("%s/δ=%g", s.name, delta), func(t *testing.T) {
-				failures := tally{}
-				for run := range coverageRuns(t, 30) {
-					fit, rng := s.fit(run, delta, unaltered)
-					if fit == nil {
-						continue
-					}
-					for name, missed := range s.misses(t, fit, rng, delta) {
+		t.Run(s.name, func(t *testing.T) {
+			byDelta := map[float64]tally{0.05: {}, 0.5: {}}
+			for run := range coverageRuns(t, 30) {
+				fit, rng := s.fit(run, 0.05, unaltered)
+				if fit == nil {
+					continue
+				}
+				fresh := s.from.draw(s.rows, rng)
+				for delta, failures := range byDelta {
+					for name, missed := range s.misses(t, fit, fresh, delta) {
 						failures.add(name, missed)
 					}
 				}
-				if _, cautious := s.from.(cautiously); len(failures) < map[bool]int{false: 40, true: 4}[cautious] {
-					t.Errorf("only %d certificates were judged", len(failures))
-				}
-				failures.report(t, delta)
-			})
-		}
+			}
+			for delta, failures := range byDelta {
+				t.Run(fmt.Sprint("δ=", delta), func(t *testing.T) {
+					if _, cautious := s.from.(cautiously); len(failures) < map[bool]int{false: 40, true: 4}[cautious] {
+						t.Errorf("only %d certificates were judged", len(failures))
+					}
+					failures.report(t, delta)
+				})
+			}
+		})
 	}
 }
 

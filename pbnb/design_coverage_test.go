@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +32,8 @@ var worldGrid = func() (x []float64) {
 	return x
 }()
 
-func (w world) has(setting string) bool { return slices.Contains(strings.Fields(string(w)), setting) }
+// has relies on no setting's name being part of another's.
+func (w world) has(setting string) bool { return strings.Contains(string(w), setting) }
 
 // size returns the number of rows that share a hidden effect.
 func (w world) size(hidden float64) int {
@@ -63,8 +63,8 @@ func (w world) mean(periods []float64, f func(kind int, chance func(treated floa
 	var sum, total float64
 	for _, period := range periods {
 		for _, hidden := range []float64{-1, 1} {
+			size := float64(w.size(hidden))
 			for kind, x := range worldGrid {
-				size := float64(w.size(hidden))
 				sum, total = sum+size*f(kind, func(treated float64) float64 { return w.chance(x, hidden, period, treated) }), total+size
 			}
 		}
@@ -74,11 +74,12 @@ func (w world) mean(periods []float64, f func(kind int, chance func(treated floa
 
 func (w world) draw(rng *rand.Rand) (*table.Table, table.Sampling) {
 	const rows = 600
-	values, counts := map[string][]float64{}, map[float64]int{}
-	for cluster := 0; w.has("clusters") && cluster < 100+500*oneIf(w.has("weights")) || !w.has("clusters") && len(values["y"]) < rows; cluster++ {
+	var drawn [][]float64
+	counts := map[float64]int{}
+	for cluster := 0; w.has("clusters") && cluster < 100+500*oneIf(w.has("weights")) || !w.has("clusters") && len(drawn) < rows; cluster++ {
 		hidden := float64(2*rng.IntN(2) - 1)
 		for range w.size(hidden) {
-			x, period := worldGrid[rng.IntN(len(worldGrid))], float64(oneIf(w.timed())*len(values["y"])*worldPeriods/rows)
+			x, period := worldGrid[rng.IntN(len(worldGrid))], float64(oneIf(w.timed())*len(drawn)*worldPeriods/rows)
 			propensity := 0.5 + 0.25*hidden
 			treated := float64(oneIf(rng.Float64() < propensity))
 			y, weight := float64(oneIf(rng.Float64() < w.chance(x, hidden, period, treated))), 1.0
@@ -89,18 +90,10 @@ func (w world) draw(rng *rand.Rand) (*table.Table, table.Sampling) {
 				continue
 			}
 			counts[y]++
-			for name, v := range map[string]float64{"x": x, "y": y, "w": weight, "unit": float64(cluster), "period": period, "e": propensity, "treated": treated, "id": rng.Float64()} {
-				values[name] = append(values[name], v)
-			}
+			drawn = append(drawn, []float64{x, y, weight, float64(cluster), period, propensity, treated, rng.Float64()})
 		}
 	}
-	var (
-		columns []*table.Column
-		s       table.Sampling
-	)
-	for _, name := range strings.Fields("x y w unit period e treated id") {
-		columns = append(columns, table.Numbers(name, values[name]))
-	}
+	var s table.Sampling
 	if w.has("weights") {
 		s.Weights, s.MaxWeight = "w", 3
 	}
@@ -116,7 +109,7 @@ func (w world) draw(rng *rand.Rand) (*table.Table, table.Sampling) {
 	if w.has("periods") {
 		s.Clusters, s.MaxCluster = "period", 15
 	}
-	return must(table.New(columns...)), s
+	return must(table.FromRows(drawn, "x", "y", "w", "unit", "period", "e", "treated", "id")), s
 }
 
 func (w world) utility(propensity any) pbnb.UtilityBuilder {
@@ -159,15 +152,16 @@ func (w world) missed(fit *pbnb.Fit, data *table.Table, c bound.Certificate) boo
 			return (acts(kind) - baseline) * (2*chance(0) - 1)
 		})
 	}
-	truth := min(gainOver(0), gainOver(1))
-	if baseline, ok := map[string]float64{"always act": 1, "always decline": 0, "act at random in 25%": worldBudget}[c.Baseline]; ok {
+	var truth float64
+	switch baseline, named := map[string]float64{"always act": 1, "always decline": 0, "act at random in 25%": worldBudget}[c.Baseline]; {
+	case named:
 		truth = gainOver(baseline)
-	}
-	switch c.Of {
-	case bound.ActionRate:
+	case c.Of == bound.ActionRate:
 		truth = w.mean(periods, func(kind int, _ func(float64) float64) float64 { return acts(kind) })
-	case bound.VoteRegret:
+	case c.Of == bound.VoteRegret:
 		truth = w.mean(periods, func(_ int, chance func(float64) float64) float64 { return chance(0) }) - gainOver(0)
+	default:
+		truth = min(gainOver(0), gainOver(1))
 	}
 	return c.Lower != nil && !(truth >= *c.Lower-1e-12) || c.Upper != nil && !(truth <= *c.Upper+1e-12)
 }

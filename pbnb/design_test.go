@@ -103,7 +103,7 @@ func TestEstimatesWeighRowsAsCopiesWould(t *testing.T) {
 func TestSplitsFollowClustersAndTime(t *testing.T) {
 	data := panel(300, 1)
 	customer, month := columnOf(data, "customer"), columnOf(data, "month")
-	for _, s := range []table.Sampling{{Clusters: "customer", MaxCluster: 8}, {Time: "month"}, {Clusters: "customer", MaxCluster: 8, Time: "month"}} {
+	for _, s := range []table.Sampling{{Clusters: "customer", MaxCluster: 8}, {Time: "month", Independent: true}, {Clusters: "customer", MaxCluster: 8, Time: "month"}} {
 		check := func(what string, train, test func(row int) bool) (tested int) {
 			trained, held, last, first := map[float64]bool{}, map[float64]bool{}, 0.0, math.Inf(1)
 			for i := range data.Len() {
@@ -147,10 +147,11 @@ func TestUnprovedDesignsSayWhy(t *testing.T) {
 		sampling table.Sampling
 		utility  pbnb.UtilityBuilder
 	}{
-		`Weights "w" and Time "month"`:          {data, table.Sampling{Weights: "w", MaxWeight: 2, Time: "month"}, winOrLose},
+		`Weights "w" and Time "month"`:          {data, table.Sampling{Weights: "w", MaxWeight: 2, Time: "month", Independent: true}, winOrLose},
 		`Prevalence 0.3 and Clusters`:           {data, table.Sampling{Prevalence: 0.3, Clusters: "customer", MaxCluster: 8}, winOrLose},
-		`Prevalence 0.3 and Time`:               {data, table.Sampling{Prevalence: 0.3, Time: "month"}, winOrLose},
-		`a Budget and Time`:                     {data, table.Sampling{Time: "month"}, winOrLose.Budget(0.3)},
+		`Prevalence 0.3 and Time`:               {data, table.Sampling{Prevalence: 0.3, Time: "month", Independent: true}, winOrLose},
+		`Clusters "customer" and Time "month"`:  {data, table.Sampling{Time: "month"}, winOrLose}, // The customers are found.
+		`a Budget and Time`:                     {data, table.Sampling{Time: "month", Independent: true}, winOrLose.Budget(0.3)},
 		"Declare it with MaxWeight":             {data, table.Sampling{Weights: "w"}, winOrLose},
 		"Declare it with MaxCluster":            {data, table.Sampling{Clusters: "month", Time: "month"}, winOrLose},
 		"seems read off the data":               {heaviest, table.Sampling{Weights: "w", MaxWeight: largest}, winOrLose},
@@ -294,13 +295,14 @@ func TestRowsOfOneClusterAreNoCopies(t *testing.T) {
 	}
 }
 
-func TestNewRowsOfOldClustersAreNoticed(t *testing.T) {
+func TestNewRowsOfOldClustersAreLeftOut(t *testing.T) {
 	s := table.Sampling{Clusters: "customer", MaxCluster: 8}
 	fit, other := fitTo(t, pbnb.ML(winOrLose), must(panel(100, 4).Sampled(s))), must(panel(100, 5).Sampled(s))
 	for _, offset := range []string{"50", "100"} {
-		c := must(pbnb.Certify(fit).On(t.Context(), must(other.Derive("customer", "customer + "+offset)))).Headlines()[0]
-		if c.Rigorous() != (offset == "100") {
-			t.Errorf("customers from %s: %s", offset, c)
+		rows := must(other.Derive("customer", "customer + "+offset))
+		want := must(rows.Filter("customer >= 100")).Len()
+		if c := must(pbnb.Certify(fit).On(t.Context(), rows)).Headlines()[0]; !c.Rigorous() || c.Rows != want {
+			t.Errorf("customers from %s: want the %d rows of new ones: %s", offset, want, c)
 		}
 	}
 	if c := must(pbnb.Certify(fit).On(t.Context(), panel(10, 6))).Headlines()[0]; c.Rigorous() {

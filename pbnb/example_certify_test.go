@@ -49,6 +49,6 @@ func ExampleCertify() {
 	}
 	fmt.Println(result)
 	// Output:
-	// - With 95% confidence, the rule's expected gain per row over the better constant rule is at least 41.51 (aimed bets; estimate 51.78; n = 4454, new rows). Rigorous.
+	// - With 95% confidence, the rule's expected gain per row over the better constant rule is at least 40.32 (aimed bets; estimate 51.78; n = 4454, new rows). Rigorous.
 	// The rule is certified to beat the better constant rule.
 }

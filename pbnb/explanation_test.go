@@ -134,7 +134,7 @@ func TestAColumnMattersThroughThePayoffsToo(t *testing.T) {
 // PB-NP's vote is normal, so its band has a closed form in the spread of one coefficient.
 func TestTheBandHoldsNineTenthsOfTheVoters(t *testing.T) {
 	data := shaped(600, 3)
-	for _, l := range []pbnb.Learner{pbnb.PBNP(shapedPayoffs).Predictors("line").Degree(1).Lambda(30), pbnb.Gibbs(shapedPayoffs).Predictors("line").Prior(pbnb.Prior().Degrees(1))} {
+	for _, l := range []pbnb.Learner{pbnb.PBNP(shapedPayoffs).Predictors("line").Degree(1).Lambda(30), pbnb.Gibbs(shapedPayoffs).Predictors("line").Prior(pbnb.Prior().Degrees(1)).NoHoldout()} {
 		fit := fitTo(t, l, data)
 		var slope section.Coefficient
 		if fit.Linear != nil {

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -21,6 +22,9 @@ import (
 
 var addRules = flag.Bool("add-rules", false, "save the kinds of rule that testdata lacks")
 
+// surveyed, on the renewals, gives a rule with ceilings, known and suspect columns, and capped clusters.
+var surveyed = ML(insuring.Known("age")).Ridge(1).Holdout(Random(0.5))
+
 // The files in testdata/format1, format2 and format3 stand for rules that users have saved.
 // They are never rewritten: each must keep opening whole, and deciding as it did on
 // rows.csv, or on its own .csv file, whose decisions its .sha256 file digests.
@@ -28,11 +32,12 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 	// A kind with a learner can be added, in the newest format.
 	kinds := map[string]Learner{
 		"format3/cautious": Gibbs(insuring.Cautious("refuse")).Particles(4).Lambda(20).Holdout(Random(0.5)),
-		"format3/caveats":  ML(insuring.MaxRegret(largestPolicyRegret(t))).Holdout(Last(0.3)),
+		"format3/caveats":  ML(insuring.MaxRegret(700)).Holdout(Last(0.3)),
+		"format3/surveyed": surveyed,
 		"format3/recipe":   ML(lendingAmounts),
 		"format3/budget":   Gibbs(insuring.Budget(0.4)).Particles(4).Holdout(Random(0.5)),
 		"format3/trial":    ML(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(-10)).Holdout(Random(0.5)),
-		"format3/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20),
+		"format3/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20).NoHoldout(),
 	}
 	for _, name := range strings.Fields("blind cloud constant full gaussian guided linear mu occam ordered pb-gp recursive trees") {
 		kinds["format1/"+name] = nil
@@ -63,9 +68,12 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		path := filepath.Join("testdata", name+".rule")
 		if _, err := os.Stat(path); *addRules && learner != nil && errors.Is(err, fs.ErrNotExist) {
 			var fit *Fit
-			if name == "format3/recipe" {
+			switch name {
+			case "format3/recipe":
 				fit = fitRawForm(t, learner, path+".csv")
-			} else {
+			case "format3/surveyed":
+				fit = fitRenewals(t, learner, path+".csv")
+			default:
 				fit = fitPolicies(t, learner)
 			}
 			if err := errors.Join(fit.Save(path), os.WriteFile(path+".sha256", []byte(digest(fit.Rule, path)), 0o600)); err != nil {
@@ -74,7 +82,8 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		}
 		rule, err := Load(path)
 		if err != nil {
-			t.Fatal(err)
+			t.Errorf("%s: %v; a new kind is saved by -add-rules", name, err)
+			continue
 		}
 		if want, _ := os.ReadFile(path + ".sha256"); digest(rule, path) != string(want) {
 			t.Errorf("%s no longer decides as it did", name)
@@ -133,10 +142,64 @@ func fitRawForm(t *testing.T, learner Learner, path string) *Fit {
 	return orFail(learner.Fit(t.Context(), form.prepared(t, sampling.All(len(form.lines)))))(t)
 }
 
-// largestPolicyRegret is what a user would copy from the table of fitPolicies.
-func largestPolicyRegret(t *testing.T) float64 {
+// renewals returns a file in which each customer has three policies, and paid tells of a claim.
+func renewals() string {
+	text := "customer_id,paid,age,zone,premium,claim\n"
+	for i, line := range strings.Fields(policies(240))[1:] {
+		text += fmt.Sprintf("c%d,%t,%s\n", i/3, strings.HasSuffix(line, "yes"), line)
+	}
+	return text
+}
+
+// fitRenewals fits those, and writes some rows of which the last has too much at stake.
+func fitRenewals(t *testing.T, learner Learner, path string) *Fit {
 	t.Helper()
-	return fitPolicies(t, Constant(insuring)).Data.MaxRegret
+	rows := strings.Join(strings.Fields(renewals())[:12], "\n") + "\nc99,false,70,01,40,no\n"
+	if err := os.WriteFile(path, []byte(rows), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return orFail(learner.Fit(t.Context(), parsedTable(t, renewals())))(t)
+}
+
+func TestASurveyedRuleHasEveryNewFieldOfFormat3(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "rows.csv")
+	rule, _ := reloaded(t, fitRenewals(t, surveyed, path))
+	saved := string(orFail(json.Marshal(&rule.core.Record))(t))
+	for _, field := range []string{`"ceilings":[`, `"known":["age"]`, `"suspects":["paid"]`, `"cluster_cap":3`, `"scope":"`} {
+		if !strings.Contains(saved, field) {
+			t.Errorf("it lacks %s", field)
+		}
+	}
+	if decisions := orFail(rule.Decide(orFail(table.Read(path))(t)))(t); decisions[len(decisions)-1].Action != Undecided {
+		t.Errorf("its last case gets %+v", decisions[len(decisions)-1])
+	}
+}
+
+func TestRulesOfFormats1And2DecideEveryCase(t *testing.T) {
+	paths := orFail(filepath.Glob("testdata/format[12]/*.rule"))(t)
+	if len(paths) != 20 {
+		t.Fatalf("found %d rules, want 20", len(paths))
+	}
+	for _, path := range paths {
+		rule, stake := orFail(Load(path))(t), "premium"
+		rows := orFail(table.Read("testdata/format1/rows.csv"))(t)
+		if own, err := table.Read(path+".csv", table.Like(rule.Recipe())); err == nil {
+			rows, stake = orFail(rule.Recipe().Apply(own))(t), "amount"
+		}
+		if ceilings := rule.Ceilings(); !math.IsInf(min(ceilings[0], ceilings[1]), 1) {
+			t.Errorf("%s has the ceilings %v", path, ceilings)
+		}
+		for _, huge := range []float64{1e12, -1e12} {
+			if stake == "amount" && huge < 0 {
+				continue // That would swap the actions' payoffs.
+			}
+			rows := orFail(rows.With(table.Numbers(stake, slices.Repeat([]float64{huge}, rows.Len()))))(t)
+			decisions := slices.Concat(orFail(rule.Decide(rows))(t), orFail(rule.Draw(rows, 1))(t))
+			if slices.ContainsFunc(decisions, func(d Decision) bool { return d.Sign == 0 }) {
+				t.Errorf("%s leaves a case undecided at a %s of %g", path, stake, huge)
+			}
+		}
+	}
 }
 
 func TestSavedRulesKeepTheirCaveats(t *testing.T) {

@@ -67,6 +67,7 @@ func exactRGEU(n, degree, replication int) float64 {
 	for i := range decisions {
 		passed, _ := slices.BinarySearch(rule.cuts, fresh.Float(i))
 		decisions[i].Sign = rule.first * (1 - 2*(passed%2))
+		decisions[i].VoteShare = float64(1+decisions[i].Sign) / 2
 	}
 	return must(test.rgeu(decisions))
 }

@@ -45,10 +45,18 @@ func (w world) chance(u, hidden, period, treated float64) float64 {
 	return 0.05 + 0.45*u + 0.5*hidden - drift
 }
 
+// odds returns how many clusters have the hidden effect for each that lacks it.
+func (w world) odds() int {
+	if w.has("periods") {
+		return 5
+	}
+	return 1
+}
+
 func (w world) size(hidden float64) int {
 	switch {
 	case w.has("periods"):
-		return 7 - 6*int(hidden) // Acting does worst in the busiest.
+		return 12 - 10*int(hidden) // Acting does worst in the busiest.
 	case w.has("clusters"):
 		return 1 + 3*int(hidden)
 	}
@@ -57,7 +65,7 @@ func (w world) size(hidden float64) int {
 
 // meanChance returns the chance of y = 1 for the population's rows at u, over all the periods.
 func (w world) meanChance(u, treated float64) float64 {
-	hidden := float64(w.size(1)) / float64(w.size(0)+w.size(1))
+	hidden := float64(w.odds()*w.size(1)) / float64(w.size(0)+w.odds()*w.size(1))
 	return w.chance(u, hidden, arith.Indicator(w.timed())*(worldPeriods-1)/2, treated)
 }
 
@@ -95,12 +103,12 @@ func (w world) draw(t *testing.T, rng *rand.Rand) *table.Table {
 	clusters := worldPeriods * (1 + int(arith.Indicator(w.has("weights"))))
 	grouped := w.has("clusters") || w.has("periods")
 	for cluster := 0; grouped && cluster < clusters || !grouped && len(rows) < worldRows; cluster++ {
-		hidden := float64(rng.IntN(2))
+		hidden := float64(min(rng.IntN(1+w.odds()), 1))
 		for range w.size(hidden) {
 			u, period := rng.Float64(), arith.Indicator(w.timed())*float64(len(rows)*worldPeriods/worldRows)
 			if w.has("periods") {
-period = float64(cluster)
-}
+				period = float64(cluster)
+			}
 			propensity := 0.3 + 0.4*hidden
 			treated := arith.Indicator(rng.Float64() < propensity)
 			y, weight := arith.Indicator(rng.Float64() < w.chance(u, hidden, period, treated)), 1.0
@@ -131,7 +139,7 @@ func (w world) sampling() (s table.Sampling) {
 		s.Time = "period"
 	}
 	if w.has("periods") {
-		s.Clusters, s.MaxCluster = "period", 7
+		s.Clusters, s.MaxCluster = "period", 12
 	}
 	return s
 }
