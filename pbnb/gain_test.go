@@ -136,9 +136,9 @@ func TestOnlyABlindRuleNeedsAMaxRegret(t *testing.T) {
 func TestTheSummarySaysItOnce(t *testing.T) {
 	data := applicants(3000, 46)
 	for want, l := range map[string]pbnb.Learner{
-		"vote_gain": quickGibbs(lending).TightestLambda().Holdout(half), // Its PAC-Bayesian gain is positive too.
-		"gibbs_gain":           quickGibbs(lending).NoHoldout(),
-		"vote_regret":          pbnb.Forest(lending).Trees(5),
+		"vote_gain":   quickGibbs(lending).TightestLambda().Holdout(half), // Its PAC-Bayesian gain is positive too.
+		"gibbs_gain":  quickGibbs(lending).NoHoldout(),
+		"vote_regret": pbnb.Forest(lending).Trees(5),
 	} {
 		fit := fitTo(t, l, data)
 		var got []string

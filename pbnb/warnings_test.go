@@ -12,11 +12,11 @@ func TestFitPassesOnDoubtsAboutTheData(t *testing.T) {
 		learner Learner
 		file    string
 	}{
-		`MarkMissing("age", "999")`:     {ML(insuring), file},
-		`"approx" in row 1 (line 2)`:    {ML(insuring), strings.Replace(file, "999", "approx", 1)},
-		`"yes" is rare: 5 of 240`:       {ML(insuring), strings.Replace(file, "yes\n", "no\n", strings.Count(file, "yes\n")-5)},
-		`it chooses "refuse" in every`:  {ML(stingy), file},
-		`holds; did you mean "city"?`:   {ML(insuring.Pays("insure", "no", `zone == "City" ? 100 : premium`)), file},
+		`MarkMissing("age", "999")`:      {ML(insuring), file},
+		`"approx" in row 1 (line 2)`:     {ML(insuring), strings.Replace(file, "999", "approx", 1)},
+		`"yes" is rare: 5 of 240`:        {ML(insuring), strings.Replace(file, "yes\n", "no\n", strings.Count(file, "yes\n")-5)},
+		`it chooses "refuse" in every`:   {ML(stingy), file},
+		`holds; did you mean "city"?`:    {ML(insuring.Pays("insure", "no", `zone == "City" ? 100 : premium`)), file},
 		`"copy" may be known only after`: {ML(insuring), strings.NewReplacer("claim\n", "claim,copy\n", "no\n", "no,0\n", "yes\n", "yes,1\n").Replace(file)},
 	} {
 		fit, err := c.learner.Fit(t.Context(), parsedTable(t, c.file))

@@ -61,7 +61,9 @@ func examples(rows int, seed uint64) []example {
 	u := uncapped.MaxRegret(4500)
 	trial := pbnb.Utility().Treatment("long", "1", 0.6).Reward("repaid", 0, 1)
 	half, line := pbnb.Random(0.5), pbnb.Prior().Degrees(1)
-	gibbs := func(u pbnb.UtilityBuilder) pbnb.GibbsBuilder { return pbnb.Gibbs(u).Particles(70).Seed(seed).NoHoldout() }
+	gibbs := func(u pbnb.UtilityBuilder) pbnb.GibbsBuilder {
+		return pbnb.Gibbs(u).Particles(70).Seed(seed).NoHoldout()
+	}
 	return []example{
 		{"Gibbs, defaults", pbnb.Gibbs(uncapped).Particles(70).Seed(seed), loans},
 		{"Gibbs", gibbs(u), loans},

@@ -31,7 +31,7 @@ func TestAColumnIsReadAsDecisionsOrProbabilities(t *testing.T) {
 		{Column: "named"}, {Column: "predicted"}, {Column: "sign"}, {Column: "word"}, {Column: "chance", Chances: true},
 	} {
 		s.Table = data
-got := orFail(s.Votes(t.Context(), rewards, []int{1, 0, 2}))(t).Shares
+		got := orFail(s.Votes(t.Context(), rewards, []int{1, 0, 2}))(t).Shares
 		if !slices.Equal(got, []float64{0, 1, 0}) {
 			t.Errorf("%s: got %v", s.Name(true), got)
 		}
@@ -43,7 +43,7 @@ got := orFail(s.Votes(t.Context(), rewards, []int{1, 0, 2}))(t).Shares
 		"not a percentage":      {Column: "score", Chances: true},
 	} {
 		s.Table = data
-_, err := s.Votes(t.Context(), rewards, sampling.All(3))
+		_, err := s.Votes(t.Context(), rewards, sampling.All(3))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got the error %v, want one with %q", s.Name(true), err, want)
 		}

@@ -127,7 +127,7 @@ func TestCeilingIsTrustedOnlyIfConstantOrDeclared(t *testing.T) {
 		name           string
 		pays           [2][2]string
 		declared, want float64
-		caveat bool
+		caveat         bool
 	}{
 		{"constant payoffs", constant, 0, 8, false},
 		{"not declared", lending.Pays, 0, 19, true},

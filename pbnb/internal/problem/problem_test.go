@@ -88,7 +88,7 @@ func taskOf(t *testing.T, data *table.Table, spec payoff.Spec, divided bool, pre
 		Plan:       orFail(scheme.Plan(rewards.Design, data.Len(), preparation, 1))(t),
 		Policy:     rule.NewPolicy(spec, false),
 		Conditions: certify.Conditions{Confidence: 0.95, Seed: 1, MaxRegret: orFail(rewards.Ceiling())(t).Value},
-		Stated: data.Sampling(),
+		Stated:     data.Sampling(),
 		Unprepared: "No rows prepare.",
 	}
 }

@@ -63,7 +63,7 @@ func TestEveryTupleStandsForThePopulation(t *testing.T) {
 
 func TestPeriodsComeInTheOrderOfTime(t *testing.T) {
 	for stated, want := range map[table.Sampling][][]float64{
-		{Time: "day"}:                  {{-4, 7}, {1}, {10, 2}},
+		{Time: "day"}: {{-4, 7}, {1}, {10, 2}},
 		{Time: "day", Clusters: "day", MaxCluster: 4}: {{0.75}, {0.25}, {3}},
 	} {
 		if d := fiveRows(t, stated); !d.Timed() || !reflect.DeepEqual(d.InOrder(fiveValues), want) {
@@ -79,14 +79,14 @@ func TestADesignSaysWhenNoTheoremCoversIt(t *testing.T) {
 		{Weights: "weight", MaxWeight: 3}:                  true, // It was read off the rows.
 		{Clusters: "firm", MaxCluster: 3}:                  false,
 		{Clusters: "firm"}:                                 true,
-		{Clusters: "day", Time: "day", MaxCluster: 3}: false,
-{Clusters: "day", Time: "day"}: true,
+		{Clusters: "day", Time: "day", MaxCluster: 3}:      false,
+		{Clusters: "day", Time: "day"}:                     true,
 		{Clusters: "firm", MaxCluster: 3, Time: "day"}:     true,
 		{Clusters: "firm", MaxCluster: 3, Prevalence: 0.1}: true,
 		{Weights: "weight", MaxWeight: 4, Time: "day"}:     true,
 	} {
 		d := fiveRows(t, stated)
-if got := slices.Concat(d.Caveats, d.Unbounded); (got != nil) != doubtful {
+		if got := slices.Concat(d.Caveats, d.Unbounded); (got != nil) != doubtful {
 			t.Errorf("%#v has the caveats %q", stated, got)
 		}
 	}

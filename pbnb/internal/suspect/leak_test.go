@@ -25,8 +25,8 @@ func TestLeaksAreGraded(t *testing.T) {
 	for _, c := range []struct {
 		name            string
 		paid, defaulted func() float64
-		evidence string
-asStake bool
+		evidence        string
+		asStake         bool
 	}{
 		{"every default written off", zero, sometimes(1, 9000), "predicts 2000 of 2000", true},
 		{"60% written off", zero, sometimes(0.6, 9000), "hardly ever varies", true},
