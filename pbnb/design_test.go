@@ -60,7 +60,7 @@ func TestEveryLearnerLearnsThePopulation(t *testing.T) {
 	// Over half the sample is good, and a twentieth of the population.
 	data, u := must(applicants(600, 2).Sampled(table.Sampling{Prevalence: 0.05})), verdicts.ZeroOne()
 	for _, learner := range []pbnb.Learner{
-		pbnb.Gibbs(u).Predictors("job").Particles(32), pbnb.ML(u).Predictors("job"), pbnb.Forest(u).Predictors("job").Trees(8),
+		pbnb.Gibbs(u).Predictors("job").Particles(32).NoHoldout(), pbnb.ML(u).Predictors("job"), pbnb.Forest(u).Predictors("job").Trees(8),
 		pbnb.PBNP(u).Predictors("job").Lambda(100).Starts(2), pbnb.MU(u).Predictors("job"), pbnb.OccamTree(u).Predictors("job"),
 		pbnb.Recursive(u).Predictors("job"), pbnb.Constant(u), pbnb.Custom("rate", u, weightedRate{}).Predictors("job"),
 	} {
@@ -94,7 +94,7 @@ func TestEstimatesWeighRowsAsCopiesWould(t *testing.T) {
 			group.Payoff.Mean, group.ActionRate.Share, entry.Payoff.Mean, entry.ActionRate, sweep.Points[1].Fixed.Mean,
 		}
 	}
-	want := figures(must(must(weighted.Rows(rows)).Sampled(table.Sampling{})))
+	want := figures(must(must(weighted.Rows(rows)).Sampled(table.Sampling{Independent: true})))
 	for k, got := range figures(weighted) {
 		wantNear(t, "figure "+string(rune('a'+k)), got, want[k], []float64{1e-9, 0.03}[oneIf(k == 1)]) // The curves' middles differ by half a step.
 	}
@@ -103,7 +103,7 @@ func TestEstimatesWeighRowsAsCopiesWould(t *testing.T) {
 func TestSplitsFollowClustersAndTime(t *testing.T) {
 	data := panel(300, 1)
 	customer, month := columnOf(data, "customer"), columnOf(data, "month")
-	for _, s := range []table.Sampling{{Clusters: "customer", MaxCluster: 8}, {Time: "month"}, {Clusters: "customer", MaxCluster: 8, Time: "month"}} {
+	for _, s := range []table.Sampling{{Clusters: "customer", MaxCluster: 8}, {Time: "month", Independent: true}, {Clusters: "customer", MaxCluster: 8, Time: "month"}} {
 		check := func(what string, train, test func(row int) bool) (tested int) {
 			trained, held, last, first := map[float64]bool{}, map[float64]bool{}, 0.0, math.Inf(1)
 			for i := range data.Len() {
@@ -147,12 +147,13 @@ func TestUnprovedDesignsSayWhy(t *testing.T) {
 		sampling table.Sampling
 		utility  pbnb.UtilityBuilder
 	}{
-		`Weights "w" and Time "month"`:          {data, table.Sampling{Weights: "w", MaxWeight: 2, Time: "month"}, winOrLose},
+		`Weights "w" and Time "month"`:          {data, table.Sampling{Weights: "w", MaxWeight: 2, Time: "month", Independent: true}, winOrLose},
 		`Prevalence 0.3 and Clusters`:           {data, table.Sampling{Prevalence: 0.3, Clusters: "customer", MaxCluster: 8}, winOrLose},
-		`Prevalence 0.3 and Time`:               {data, table.Sampling{Prevalence: 0.3, Time: "month"}, winOrLose},
-		`a Budget and Time`:                     {data, table.Sampling{Time: "month"}, winOrLose.Budget(0.3)},
+		`Prevalence 0.3 and Time`:               {data, table.Sampling{Prevalence: 0.3, Time: "month", Independent: true}, winOrLose},
+		`Clusters "customer" and Time "month"`:  {data, table.Sampling{Time: "month"}, winOrLose}, // The customers are found.
+		`a Budget and Time`:                     {data, table.Sampling{Time: "month", Independent: true}, winOrLose.Budget(0.3)},
 		"Declare it with MaxWeight":             {data, table.Sampling{Weights: "w"}, winOrLose},
-		"Declare it with MaxCluster":            {data, table.Sampling{Clusters: "customer"}, winOrLose},
+		"Declare it with MaxCluster":            {data, table.Sampling{Clusters: "month", Time: "month"}, winOrLose},
 		"seems read off the data":               {heaviest, table.Sampling{Weights: "w", MaxWeight: largest}, winOrLose},
 		"far from what the propensity":          {must(offers(500, 1).Rename("x1", "x")), table.Sampling{}, offering.Treatment("offer", "1", 0.2)},
 		"The propensity or the cost varies, so": {must(offers(500, 1).Rename("x1", "x")), table.Sampling{}, offering.Cost("0.1 * x2")},
@@ -278,8 +279,8 @@ func TestDesignsSurviveSavingAndTheCache(t *testing.T) {
 	if plain.Sampling() == fit.Sampling() || !reflect.DeepEqual(must(again.Bound(bound.VoteGain).Certificate()), fit.Headlines()[0]) {
 		t.Error("the cache confuses the designs, or loses one")
 	}
-	if result := must(pbnb.Certify(rule).On(t.Context(), offers(100, 6))); !strings.Contains(strings.Join(result.Warnings, ""), `had Weights "w"`) {
-		t.Errorf("new rows without a design get the warnings %q", result.Warnings)
+	if result := must(pbnb.Certify(rule).On(t.Context(), offers(100, 6))); !strings.Contains(strings.Join(result.Notes, ""), `weighted by "w"`) {
+		t.Errorf("new rows without a design get the notes %q", result.Notes)
 	}
 }
 
@@ -294,13 +295,14 @@ func TestRowsOfOneClusterAreNoCopies(t *testing.T) {
 	}
 }
 
-func TestNewRowsOfOldClustersAreNoticed(t *testing.T) {
+func TestNewRowsOfOldClustersAreLeftOut(t *testing.T) {
 	s := table.Sampling{Clusters: "customer", MaxCluster: 8}
 	fit, other := fitTo(t, pbnb.ML(winOrLose), must(panel(100, 4).Sampled(s))), must(panel(100, 5).Sampled(s))
 	for _, offset := range []string{"50", "100"} {
-		c := must(pbnb.Certify(fit).On(t.Context(), must(other.Derive("customer", "customer + "+offset)))).Headlines()[0]
-		if c.Rigorous() != (offset == "100") {
-			t.Errorf("customers from %s: %s", offset, c)
+		rows := must(other.Derive("customer", "customer + "+offset))
+		want := must(rows.Filter("customer >= 100")).Len()
+		if c := must(pbnb.Certify(fit).On(t.Context(), rows)).Headlines()[0]; !c.Rigorous() || c.Rows != want {
+			t.Errorf("customers from %s: want the %d rows of new ones: %s", offset, want, c)
 		}
 	}
 	if c := must(pbnb.Certify(fit).On(t.Context(), panel(10, 6))).Headlines()[0]; c.Rigorous() {
