@@ -172,7 +172,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		screened.Warnings, rewards.Caveats)
 	decisions := certify.Decisions{
 		Policy: subject.Policy(rewards.Spec), Scope: certify.Undecided(subject.Rule.Stored()), Candidates: 1,
-		Digest: certify.Digest(subject.Table, slices.Concat(subject.Columns(), rewards.Spec.Scored()), rows),
+		Content: certify.ContentOf(subject.Table, slices.Concat(subject.Columns(), rewards.Spec.Scored()), rows),
 	}
 	c.ceilings = decisions.Policy.Ceilings
 	var rivals []certify.Rival

@@ -70,7 +70,7 @@ func TestCertifyBoundsTheGainOverAColumn(t *testing.T) {
 		table.Numbers("old", slices.Repeat([]float64{1, 1, 1, 0, 0}, repeats)),
 	)))
 	payoff := pbnb.Utility().Outcome("loan", "good", "bad").Actions("grant", "refuse").Payoffs(1, -5, 0, 0)
-	got := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Against(pbnb.DecisionsIn("old")).Utility(payoff).Unseen().Confidence(0.9).By(bound.MethodBetting), rows)
+	got := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Against(pbnb.DecisionsIn("old")).Utility(payoff).Unseen().Known("new").Confidence(0.9).By(bound.MethodBetting), rows)
 	c := got.Certificates()[0]
 	agree(t, "the estimate", c.Estimate, 1)
 	agree(t, "the limit", *c.Lower, surely(bound.BettingLower(slices.Repeat([]float64{0, -1, 5, 0, 1}, repeats), -5, 5, 0.1)))

@@ -410,35 +410,37 @@ func TestCoverageCatchesFaults(t *testing.T) {
 }
 
 // Aimed bets use nearly all of δ, so here the study is sharp. It must pass a sorted
-// table, which Certify shuffles, and catch the best of ten shuffles. Each spelling of the
+// table, which Certify shuffles, and catch the best of five shuffles. Each spelling of the
 // decisions makes another table, and so another shuffle.
 func TestCoverageOfAimedBets(t *testing.T) {
 	const delta, n = 0.05, 100
 	runs, failures := max(coverageRuns(t, 600), 600), map[string]int{}
-	// Deciding 1 for 0 gains 1 or loses 1, by the toss of a coin.
+	// Acting gains 1 or loses 1, by the toss of a coin.
 	certify := pbnb.Certify(pbnb.DecisionsIn("d")).Utility(coinFlips(0).utility())
-	spellings := strings.Fields("1 yes Yes YES true True TRUE act Act ACT")
-	fails := func(y []float64, act string) bool {
-		rows := surely(table.New(table.Numbers("y", y), table.Categories("d", slices.Repeat([]string{act}, n))))
-		return *surely(certify.On(context.Background(), rows)).Certificates()[3].Lower > 0
-	}
-	byWins := map[int][2]bool{} // Whether the sorted table fails as first spelt, and as spelt in any way.
+	spellings := [][2]string{{"1", "0"}, {"1", "-1"}, {"yes", "no"}, {"true", "false"}, {"act", "decline"}}
 	for run := range runs {
 		rng := rand.New(rand.NewPCG(uint64(run), 5))
-		y := surely(coinFlips(0).draw(n, rng).RowMajor("y"))
-		asDrawn, wins := fails(y, "1"), int(floats.Sum(y))
-		if _, known := byWins[wins]; !known {
-			slices.Sort(y)
-			byWins[wins] = [2]bool{fails(y, "1"), slices.ContainsFunc(spellings, func(act string) bool { return fails(y, act) })}
+		y, declined := surely(coinFlips(0).draw(n, rng).RowMajor("y")), make([]int, n)
+		for i := range declined {
+			declined[i] = oneIf(rng.Float64() < 0.2)
 		}
-		failures["as drawn"] += oneIf(asDrawn)
-		failures["sorted"] += oneIf(byWins[wins][0])
-		some := byWins[wins][1]
-		failures["best of ten shuffles"] += oneIf(some)
+		fails := func(spelling [2]string, order []int) bool {
+			d := make([]string, n)
+			for i := range d {
+				d[i] = spelling[declined[i]]
+			}
+			rows := surely(surely(table.New(table.Numbers("y", y), table.Categories("d", d))).Rows(order))
+			return *surely(certify.On(context.Background(), rows)).Certificates()[3].Lower > 0
+		}
+		order := make([]int, n)
+		floats.Argsort(floats.ScaleTo(make([]float64, n), -1, y), order) // The wins come first.
+		sorted := fails(spellings[0], order)
+		failures["sorted"] += oneIf(sorted)
+		failures["best of five shuffles"] += oneIf(sorted || slices.ContainsFunc(spellings[1:], func(s [2]string) bool { return fails(s, order) }))
 	}
 	for name, count := range failures {
 		t.Logf("%s: %d of %d", name, count, runs)
-		if legal := name == "as drawn" || name == "sorted"; tooOften(count, runs, delta) == legal {
+		if tooOften(count, runs, delta) == (name == "sorted") {
 			t.Errorf("%s: aimed bets fail in %d of %d runs", name, count, runs)
 		}
 	}

@@ -97,7 +97,7 @@ func (s *setup) choosePolicy(
 		}
 		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, certify.Decisions{
 			Votes: e.held, Scope: certify.Undecided(&r.Record), Policy: policy, Candidates: len(candidates),
-			Digest:  certify.Digest(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
+			Content: certify.ContentOf(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
 			Guesses: certify.Guesses(fitted, e.fitted, 0.001),
 		})
 		if e.guarantee.Feasible() {

@@ -110,9 +110,12 @@ func (r *Rule) decisions(votes rule.Votes, acts func(share float64) bool) []Deci
 	return decisions
 }
 
-// Leaning returns 1 or −1 for the action that the vote favours, even if the case is undecided.
+// Leaning returns the Sign, or for an undecided case that of the action which the vote favours.
 func (d Decision) Leaning() int {
-	if rule.Majority(d.VoteShare) {
+	switch {
+	case d.Sign != 0:
+		return d.Sign
+	case rule.Majority(d.VoteShare):
 		return 1
 	}
 	return -1

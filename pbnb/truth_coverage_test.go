@@ -374,3 +374,24 @@ func TestDiscreteTablesUnderOneSeed(t *testing.T) {
 		}
 	}
 }
+
+// TestTwoKindsOfRowUnderOneSeed sums the exact chance of a false limit, for a column that always
+// acts on a fair coin. Only the number of wins can then vary.
+func TestTwoKindsOfRowUnderOneSeed(t *testing.T) {
+	question := pbnb.Certify(pbnb.DecisionsIn("act")).Utility(winOrLose).Unseen()
+	for _, n := range []int{60, 150, 270} {
+		wrong, coin := 0.0, distuv.Binomial{N: float64(n), P: 0.5}
+		most := n/2 + 2*int(math.Sqrt(float64(n))) // Any more wins count as a failure.
+		for wins := n / 2; wins <= most; wins++ {
+			data := must(table.New(column("act", n, func(int) float64 { return 1 }),
+				column("y", n, func(i int) float64 { return float64(oneIf(i < wins)) })))
+			all := certifyOn(question, data).Certificates()
+			if overDeclining := all[len(all)-1]; *overDeclining.Lower > 0 {
+				wrong += coin.Prob(float64(wins))
+			}
+		}
+		if wrong += coin.Survival(float64(most)); wrong > 0.05 {
+			t.Errorf("%d rows: false with a chance of %.3g", n, wrong)
+		}
+	}
+}

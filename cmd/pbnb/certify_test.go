@@ -75,7 +75,7 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 		t.Fatal(log)
 	}
 	certify := func(flags ...string) (result certifyJSON) {
-		status, out, log := invokeOn(t, strings.Replace(campaign(2), "act\n", "act\n,,,,,,,\n", 1), append([]string{"certify", rule, "-", "--unseen", "--json"}, flags...)...)
+		status, out, log := invokeOn(t, strings.Replace(campaign(2), "act\n", "act\n,,,,,,,\n", 1), append([]string{"certify", rule, "-", "--unseen", "--independent", "--json"}, flags...)...)
 		if err := json.Unmarshal([]byte(out), &result); status != 0 || err != nil {
 			t.Fatalf("%q: status %d, %v: %s", flags, status, err, log)
 		}
@@ -99,7 +99,7 @@ func TestCertifyAndMonitorASavedRule(t *testing.T) {
 	if m := certify("--time", "day", "--alarm-below", "0.6").Monitor; m.Alarm == nil {
 		t.Errorf("no alarm, although the gain is 0.25: %+v", m)
 	}
-	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-"); !strings.Contains(out, "the very table") || !strings.Contains(out, "one look") {
+	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-", "--independent"); !strings.Contains(out, "the very table") || !strings.Contains(out, "one look") {
 		t.Errorf("on its own rows: %s", out)
 	}
 	if _, out, _ := invokeOn(t, campaign(1), "certify", rule, "-", "--filter", "x > 0.2"); !strings.Contains(out, "equal one of those behind the rule, which flatters it") {

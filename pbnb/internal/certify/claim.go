@@ -55,9 +55,8 @@ const BetterConstant = "the better constant rule"
 // Decisions is what a rule or a column did on the rows to certify on.
 type Decisions struct {
 	rule.Votes
-	Scope string // When they leave a case undecided, from [Undecided].
-	// Digest stands for the content of the rows. See [Guarantee.Digest].
-	Digest string
+	Scope   string  // When they leave a case undecided, from [Undecided].
+	Content Content // Of the rows.
 	// Policy is what is known of how they were made under the rewards' own payoffs. If
 	// nothing is, it is blind.
 	Policy rule.Policy
@@ -100,7 +99,7 @@ func (c Conditions) Evaluate(sample string, rewards payoff.Rewards, d Decisions,
 		claims[k].Caveats = slices.Concat(rewards.Design.Unbounded, claims[k].Caveats)
 	}
 	return Guarantee{
-		Conditions: c, Claims: claims, Sample: rewards.Design.Describe(sample), Design: rewards.Design, Digest: d.Digest,
+		Conditions: c, Claims: claims, Sample: rewards.Design.Describe(sample), Design: rewards.Design, Content: d.Content,
 	}
 }
 

@@ -19,20 +19,21 @@ import (
 type Leak struct {
 	Column   string
 	Evidence string
-	Stake    bool // Whether a payoff reads it.
+	Stake    bool // Whether decisions read it through a payoff.
 }
 
 // Leaks looks for them among some columns, in the given rows alone. It passes over those
 // that the rewards' spec states to be known.
 func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoffs []string) (leaks []Leak) {
 	aboveMean := aboveMean(rewards, rows)
+	stakes, _ := rewards.Spec.Columns() // They have been evaluated.
 	for _, name := range columns {
 		c, err := t.Column(name)
 		if err != nil || setting.Among(rewards.Spec.Known, name) {
 			continue
 		}
 		stake := setting.Among(inPayoffs, name)
-		evidence := suspect.GivesAway(c, rows, rewards.First, stake)
+		evidence := suspect.GivesAway(c, rows, rewards.First, stake || setting.Among(stakes, name))
 		if rewards.Spec.Tainted(t, name) {
 			evidence = "it shares a source with the treatment or the reward"
 		} else if evidence == "" && aboveMean != nil && suspect.GivesAway(c, rows, aboveMean, false) != "" {

@@ -36,9 +36,9 @@ type Guarantee struct {
 	Claims []Claim
 	Sample string // Which rows they are, in words.
 	Design sampling.Design
-	// Digest stands for their content. Bets follow one shuffle of the sorted rows, from this
+	// Content stands for them. Bets follow one shuffle of the sorted rows, from this
 	// and the seed. The seed alone would lay one pattern on everyone's table of few values.
-	Digest string
+	Content Content
 	// GainMethod names the method for their gains, if it is not the default.
 	GainMethod string
 

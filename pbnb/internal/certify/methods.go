@@ -176,7 +176,7 @@ func (g *Guarantee) counted(values []float64) []float64 {
 
 // steps returns those of some values, in the one order in which they are bet on.
 func (g *Guarantee) steps(d sampling.Design, sorted []float64) (totals, sizes []float64) {
-	return d.Steps(g.counted(sorted), sampling.Stream(g.Seed, "bets "+g.Digest))
+	return d.Steps(g.counted(sorted), sampling.Stream(g.Seed, "bets "+g.Content.Digest))
 }
 
 // limit returns the mean of a series under the design, and a lower limit on it.
@@ -195,6 +195,13 @@ func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err err
 	d, sorted := g.Design.ByValue(s.Values)
 	totals, sizes := g.steps(d, sorted)
 	limit, err = aimedLimit(totals, sizes, floor, s.Guess.Mean, cmp.Or(s.Guess.Variance, floor*floor/16), delta)
+	if err == nil && g.Content.FewKinds && d.Plain() {
+		// One seed then gives too few shuffles for their luck to average out. The lower of two
+		// limits holds whenever either does, and this one involves no shuffle.
+		var orderless float64
+		orderless, err = bound.BettingLower(g.inRange(s.Values), -g.MaxRegret, g.MaxRegret, delta)
+		limit = max(min(limit, orderless), -floor)
+	}
 	return arith.Mean(sorted, d.Weights), limit, err
 }
 

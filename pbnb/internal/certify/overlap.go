@@ -66,10 +66,10 @@ type Overlap struct {
 // the doubt.
 func (h History) Overlap(t *table.Table, essential []string, outcome string) Overlap {
 	o := h.overlapIn(t, t.Names(), outcome, 0)
-	if !o.Telling {
-		if narrow := h.overlapIn(t, essential, outcome, 3); narrow.Telling {
-			return narrow
-		}
+	narrow := h.overlapIn(t, essential, outcome, 3)
+	// If the first look was telling, rows that are often alike by chance must not undo it.
+	if narrow.Telling && (!o.Telling || !narrow.Common && len(narrow.Rows) > len(o.Rows)) {
+		return narrow
 	}
 	return o
 }
@@ -153,9 +153,27 @@ func chanceOfMatch(used map[uint64]int, fresh []uint64, n, twins float64) float6
 	return min(max(twins/n, n*pairs/max(unmatched, 1)/float64(len(fresh))), 1)
 }
 
-// Digest stands for the content of some rows in some columns, in whatever order they come.
-func Digest(t *table.Table, columns []string, rows []int) string {
-	return fingerprints(t, columns, rows)[0]
+// Content stands for what some rows hold, in whatever order they come.
+type Content struct {
+	Digest string
+	// FewKinds is true if the rows are so alike that few tables of their size could occur.
+	FewKinds bool
+}
+
+// fewKinds is the most kinds of row that count as few.
+const fewKinds = 3
+
+// ContentOf returns that of some rows in some columns.
+func ContentOf(t *table.Table, columns []string, rows []int) Content {
+	digests, kinds := sampling.Pick(rowDigests(t, columns), rows), map[uint64]bool{}
+	var sum uint64
+	for _, digest := range digests {
+		sum += digest
+		if len(kinds) <= fewKinds {
+			kinds[digest] = true
+		}
+	}
+	return Content{fmt.Sprintf("%016x", sum), len(kinds) <= fewKinds}
 }
 
 // fingerprints digests each set of rows of a table, over the given columns, whatever

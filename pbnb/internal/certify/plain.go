@@ -14,26 +14,29 @@ import (
 func (g *Guarantee) byBettingBound(c Claim) method {
 	var each []method
 	for _, s := range c.Series {
-		values := func() []float64 {
-			values := g.counted(s.Values)
-			for i, v := range values {
-				values[i] = max(v, -g.MaxRegret) // It may have been rounded down.
-			}
-			slices.Sort(values)
-			return values
-		}
 		each = append(each, method{
 			name: bound.MethodBetting, needsCeiling: true,
 			certify: func(delta float64) (bound.Certificate, error) {
-				limit, err := bound.BettingLower(values(), -g.MaxRegret, g.MaxRegret, delta)
+				limit, err := bound.BettingLower(g.inRange(s.Values), -g.MaxRegret, g.MaxRegret, delta)
 				return bound.Certificate{Estimate: arith.Mean(s.Values, nil), Lower: &limit}, err
 			},
 			rowsNeeded: func(target, delta float64) (int, error) {
-				return bound.BettingRowsNeeded(values(), -g.MaxRegret, g.MaxRegret, target, delta)
+				return bound.BettingRowsNeeded(g.inRange(s.Values), -g.MaxRegret, g.MaxRegret, target, delta)
 			},
 		})
 	}
 	return leastOf(each, false)
+}
+
+// inRange returns some gains as they are counted, sorted, and with no loss that was rounded
+// to beyond the largest regret.
+func (g *Guarantee) inRange(gains []float64) []float64 {
+	gains = g.counted(gains)
+	for i, gain := range gains {
+		gains[i] = max(gain, -g.MaxRegret)
+	}
+	slices.Sort(gains)
+	return gains
 }
 
 // regretMethods lists the ways to certify a regret.

@@ -216,12 +216,12 @@ func TestPredictorsLeaveOutWhatNewCasesLack(t *testing.T) {
 		{offer, unnamed, nil, []string{"x", "amount"}},
 		{lending, setting.Some([]string{"firm", "X", "x"}), nil, []string{"firm", "x"}},
 	} {
-		if got := orFail(Predictors(data, c.spec, c.named, c.exclude))(t).Columns; !slices.Equal(got, c.want) {
+		if got := orFail(Predictors(certify.Survey{Table: data, Stated: data.Sampling()}, c.spec, c.named, c.exclude))(t).Columns; !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
 	for _, name := range []string{"y", "arm", "weight", "absent"} {
-		if _, err := Predictors(data, offer, setting.Some([]string{name}), nil); err == nil {
+		if _, err := Predictors(certify.Survey{Table: data, Stated: data.Sampling()}, offer, setting.Some([]string{name}), nil); err == nil {
 			t.Errorf("%q was accepted as a predictor", name)
 		}
 	}
@@ -231,11 +231,11 @@ func TestALabelIsAPredictorOnlyIfItIsNamed(t *testing.T) {
 	lines := make([]float64, 600)
 	floats.Span(lines, 1, 600)
 	data := orFail(orFail(customers(t, table.Sampling{}, nil).Select("x", "y"))(t).With(table.Numbers("line", lines)))(t)
-	got := orFail(Predictors(data, lending, setting.Optional[[]string]{}, nil))(t)
+	got := orFail(Predictors(certify.Survey{Table: data, Stated: data.Sampling()}, lending, setting.Optional[[]string]{}, nil))(t)
 	if !slices.Equal(got.Columns, []string{"x"}) || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], `"line"`) {
 		t.Errorf("by default: got %+v", got)
 	}
-	got = orFail(Predictors(data, lending, setting.Some([]string{"line"}), nil))(t)
+	got = orFail(Predictors(certify.Survey{Table: data, Stated: data.Sampling()}, lending, setting.Some([]string{"line"}), nil))(t)
 	if !reflect.DeepEqual(got, Choice{Columns: []string{"line"}}) {
 		t.Errorf("if it is named: got %+v", got)
 	}

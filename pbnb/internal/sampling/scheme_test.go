@@ -68,18 +68,18 @@ func TestTheUsualShareFallsWithTheNumberOfUnits(t *testing.T) {
 	for rows, share := range map[int]float64{
 		2: 0.5, 999: 0.5, 1000: 0.4, 2499: 0.4, 2500: 0.3, 19_999: 0.3, 20_000: 0.2, 99_999: 0.2, 100_000: 0.1,
 	} {
-		if got := usual.Settled(Design{}, rows); got != (Scheme{Random, share}) {
+		if got := usual.Settled(Design{}, rows, 0); got != (Scheme{Random, share}) {
 			t.Errorf("%d rows: got %s, want the share %g", rows, got, share)
 		}
 	}
-	if got := usual.Settled(clustersOf(slices.Repeat([]int{10}, 300)...), 3000); got != (Scheme{Random, 0.5}) {
+	if got := usual.Settled(clustersOf(slices.Repeat([]int{10}, 300)...), 3000, 0); got != (Scheme{Random, 0.5}) {
 		t.Errorf("3000 rows in 300 clusters: got %s, want half", got)
 	}
-	if usual.Settled(Design{}, 1).Kind != None || usual.Settled(clustersOf(50), 50).Kind != None {
+	if usual.Settled(Design{}, 1, 0).Kind != None || usual.Settled(clustersOf(50), 50, 0).Kind != None {
 		t.Error("one unit is to be divided")
 	}
 	for _, stated := range []Scheme{{}, {Last, 0.25}} {
-		if got := stated.Settled(Design{}, 500); got != stated {
+		if got := stated.Settled(Design{}, 500, 0); got != stated {
 			t.Errorf("%s became %s", stated, got)
 		}
 	}

@@ -33,9 +33,10 @@ func Copies(t *table.Table) (found Repeats) {
 			for i, h := range r.scratch.keys {
 				r.sums[i] += h
 			}
-			r.add(field{[]*table.Column{c}, j, r.scratch.count})
+			r.columns = append(r.columns, field{[]placed{{c, j}}, r.scratch.count})
 		} else {
 			found.Ignored = append(found.Ignored, c.Name())
+			r.measured = r.measured || c.Kind() == table.Number && !shape{c}.numbers(whole)
 		}
 	}
 	found.Count = r.copies()
@@ -95,39 +96,54 @@ func (r Repeats) Oversampled(outcome *table.Column) bool {
 		ofRare >= oversampledOdds*ofCommon && ofRare-ofCommon > 4*noise
 }
 
-// A field is one variable: a column, or neighbours that say much the same, as the indicators
-// of one category do. A row cannot differ from another in just one of those.
+// A field is one variable: a column, or several that say much the same, as the indicators of
+// one category do. A row cannot differ from another in just one of those.
 type field struct {
-	columns []*table.Column
-	first   int // The place of the first in the table.
+	columns []placed
 	values  int
 }
 
+// placed is a column and its position in the table.
+type placed struct {
+	*table.Column
+	j int
+}
+
 func (f field) hash(i int) (sum uint64) {
-	for k, c := range f.columns {
-		sum += hash(c, f.first+k, i)
+	for _, c := range f.columns {
+		sum += hash(c.Column, c.j, i)
 	}
 	return sum
 }
 
-// mostJoined is the most values that a field of several columns may take.
-const mostJoined = 64
+// A column is tried with so many fields before it, if each takes at most so many values.
+const mostTried, mostJoined = 16, 64
 
-// add takes the next column. It joins the field before it if they take fewer values together
-// than the sum of their own, where unrelated columns would take the product.
-func (r *records) add(next field) {
-	if k := len(r.columns) - 1; k >= 0 {
-		last := r.columns[k]
-		if last.first+len(last.columns) == next.first && max(last.values, next.values) <= mostJoined {
-			both := field{columns: slices.Concat(last.columns, next.columns), first: last.first}
-			both.values = r.scratch.by(both.hash).count
-			if both.values < last.values+next.values {
-				r.columns[k] = both
-				return
-			}
+// variables joins the columns that take fewer values together than the sum of their own,
+// where unrelated ones would take the product.
+func (r *records) variables() (fields []field) {
+	joins := func(k int, next field) bool {
+		if max(fields[k].values, next.values) > mostJoined {
+			return false
+		}
+		both := field{columns: slices.Concat(fields[k].columns, next.columns)}
+		both.values = r.scratch.by(both.hash).count
+		if both.values >= fields[k].values+next.values {
+			return false
+		}
+		fields[k] = both
+		return true
+	}
+	for _, next := range r.columns {
+		joined := false
+		for k := len(fields) - 1; k >= max(len(fields)-mostTried, 0) && !joined; k-- {
+			joined = joins(k, next)
+		}
+		if !joined {
+			fields = append(fields, next)
 		}
 	}
-	r.columns = append(r.columns, next)
+	return fields
 }
 
 // records holds the sum of each row's hashes, from which a column is easily taken out.
@@ -135,6 +151,8 @@ type records struct {
 	columns []field
 	sums    []uint64
 	scratch *classes
+	// measured is true if a column that was ignored holds fractions, and so is no row number.
+	measured bool
 }
 
 // without classes the rows that agree in every column but f.
@@ -174,18 +192,23 @@ func (r *records) copies() int {
 	n := len(r.sums)
 	same := r.whole()
 	repeats := n - same.count
-	if repeats < r.fewest() || len(r.columns) == 0 {
+	if repeats < r.fewest() || same.count == 1 {
 		return 0
 	}
 	original := make([]bool, n)
 	for i, leader := range same.leader {
 		original[i] = int(leader) == i
 	}
-	for _, f := range r.columns {
-		e := r.honestRepeats(f, original)
+	anyFine := false
+	for _, f := range r.variables() {
+		e, fine := r.honestRepeats(f, original)
 		if d := float64(repeats); d <= e || float64(d*arith.Log(d/e))-d+e <= arith.Log(1000) {
 			return 0
 		}
+		anyFine = anyFine || fine
+	}
+	if r.measured && !anyFine { // The rows differ in all that was measured finely.
+		return 0
 	}
 	return repeats
 }
@@ -204,7 +227,7 @@ func (r *records) copies() int {
 // accident, about as many just fail to, so it counts the rows that differ from
 // some other in this column alone. That spares a table whose fine columns are
 // functions of each other, such as an age and a year of birth.
-func (r *records) honestRepeats(f field, original []bool) (expected float64) {
+func (r *records) honestRepeats(f field, original []bool) (expected float64, fine bool) {
 	seen := make([]int32, len(original))
 	var pairs, rows float64
 	values := slices.Clone(r.scratch.by(f.hash).leader)
@@ -218,7 +241,7 @@ func (r *records) honestRepeats(f field, original []bool) (expected float64) {
 		}
 	}
 	c := (2*pairs + rows) / (rows * rows) // The sum of the squared shares.
-	fine := c <= 0.05
+	fine = c <= 0.05
 
 	var heaps [3]int32
 	for k := range heaps {
@@ -243,5 +266,5 @@ func (r *records) honestRepeats(f field, original []bool) (expected float64) {
 			expected++
 		}
 	}
-	return expected
+	return expected, fine
 }

@@ -1,7 +1,6 @@
 package suspect
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -80,10 +79,8 @@ func SortsByDate(c *table.Column) bool {
 		}
 	}
 	if !readable {
-		clear(times)
-		for i := range s.rows {
-			times[c.Code(i)] = cmp.Or(times[c.Code(i)], float64(i+1))
-		}
+		along, against := s.changes(func(i int) float64 { return float64(c.Code(i)) })
+		return along+against < len(times)
 	}
 	return s.nearlySorted(func(i int) float64 { return times[c.Code(i)] })
 }

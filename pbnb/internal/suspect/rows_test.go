@@ -36,7 +36,7 @@ func dice(random *rand.Rand) func(sides int) float64 {
 // unitOf names the unit that is found among all columns but the outcome, or returns "".
 func unitOf(data *table.Table, outcome string, random *rand.Rand) string {
 	columns := slices.DeleteFunc(data.Columns(), func(c *table.Column) bool { return c.Name() == outcome })
-	if unit := Units(columns, random); unit != nil {
+	if unit, _ := Units(columns, random); unit != nil {
 		return unit.Name()
 	}
 	return ""
@@ -203,7 +203,7 @@ func TestCopiesAreFoundAmongCategoriesAlone(t *testing.T) {
 	for _, c := range []struct {
 		rare, common int
 		oversampled  bool
-	}{{400, 0, true}, {360, 40, true}, {359, 41, false}, {40, 360, false}, {0, 400, false}} {
+	}{{400, 0, true}, {360, 40, true}, {200, 200, true}, {40, 360, false}, {0, 400, false}} {
 		rows := firstRows(n)
 		for k := range c.rare + c.common {
 			rows = append(rows, 10*random.IntN(n/10)+min(max(k+1-c.rare, 0), 1))
