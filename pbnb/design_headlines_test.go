@@ -65,7 +65,7 @@ func panel(customers int, seed uint64) *table.Table {
 func TestHeadlinesOfDesigns(t *testing.T) {
 	from, err := strconv.ParseUint(os.Getenv("PBNB_HEADLINES"), 10, 64)
 	if err != nil {
-		t.Skip("set PBNB_HEADLINES=0 to measure the manual's certified gains")
+		t.Skip("set PBNB_HEADLINES=1000 to measure the manual's certified gains")
 	}
 	read := func(t *testing.T, name string) *table.Table {
 		if os.Getenv("PBNB_SUITE") == "" {

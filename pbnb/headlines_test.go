@@ -18,9 +18,10 @@ import (
 func TestHeadlines(t *testing.T) {
 	from, err := strconv.ParseUint(os.Getenv("PBNB_HEADLINES"), 10, 64)
 	if err != nil {
-		t.Skip("set PBNB_HEADLINES=0 to measure the manual's certified gains")
+		t.Skip("set PBNB_HEADLINES=1000 to measure the manual's certified gains")
 	}
-	half, loans, german := pbnb.Random(0.5), datasets.Loans(), datasets.GermanCredit()
+	loans, german := datasets.Loans(), datasets.GermanCredit()
+	lend := pbnb.Utility().Outcome("Status", "good", "bad").Payoffs("0.01 * Time * Amount", "-0.75 * Amount", 0, 0)
 	class := pbnb.Utility().Outcome("class", "good", "bad").Actions("grant", "refuse")
 	flat, byTerm := class.Payoffs("0.35 * credit_amount", "-0.75 * credit_amount", 0, 0), class.Payoffs("0.01 * duration * credit_amount", "-0.75 * credit_amount", 0, 0)
 	for _, c := range []struct {
@@ -31,14 +32,15 @@ func TestHeadlines(t *testing.T) {
 		mean      float64 // What the limits must reach, if anything.
 		positives int
 	}{
-		{"Loans, half held out", pbnb.Gibbs(cappedLoans).Holdout(half), loans, bound.VoteGain, 85, 20},
-		{"Loans, tightest", pbnb.Gibbs(cappedLoans).TightestLambda(), loans, bound.GibbsGain, 72, 20},
-		{"Loans, no holdout", pbnb.Gibbs(cappedLoans).NoHoldout(), loans, bound.GibbsGain, 40, 20},
-		{"German, flat, cautious", pbnb.Gibbs(flat.Cautious("refuse")).Holdout(half), german, bound.VoteGain, 0, 17},
-		{"German, by term, cautious", pbnb.Gibbs(byTerm.Cautious("refuse")).Holdout(half), german, bound.VoteGain, 0, 0},
-		{"German, 5 to 1, cautious", pbnb.Gibbs(class.Payoffs(0, -5, -1, 0).Cautious("refuse")).Holdout(half), german, bound.VoteGain, 0, 0},
+		{"Loans", pbnb.Gibbs(lend), loans, bound.VoteGain, 80, 20},
+		{"Loans, half held out", pbnb.Gibbs(lend).Holdout(pbnb.Random(0.5)), loans, bound.VoteGain, 85, 20},
+		{"Loans, tightest", pbnb.Gibbs(lend).TightestLambda(), loans, bound.GibbsGain, 72, 20},
+		{"Loans, no holdout", pbnb.Gibbs(lend).NoHoldout(), loans, bound.GibbsGain, 40, 20},
+		{"German, flat, cautious", pbnb.Gibbs(flat.Cautious("refuse")), german, bound.VoteGain, 0, 17},
+		{"German, by term, cautious", pbnb.Gibbs(byTerm.Cautious("refuse")), german, bound.VoteGain, 0, 0},
+		{"German, 5 to 1, cautious", pbnb.Gibbs(class.Payoffs(0, -5, -1, 0).Cautious("refuse")), german, bound.VoteGain, 0, 0},
 		{"German, flat, cautious, tightest", pbnb.Gibbs(flat.Cautious("refuse")).TightestLambda(), german, bound.GibbsGain, 0, 0},
-		{"German, flat, plain", pbnb.Gibbs(flat.MaxRegret(15000)).Holdout(half), german, bound.VoteGain, 0, 0},
+		{"German, flat, plain", pbnb.Gibbs(flat), german, bound.VoteGain, 0, 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var limits, estimates, betting []float64
