@@ -23,7 +23,8 @@ func earnings(u pbnb.UtilityBuilder, data *table.Table) func(row, sign int) floa
 			pays[a][y] = must(data.Eval(terms.Pays[a][y]))
 		}
 	}
-	return func(row, sign int) float64 { return pays[(1-sign)/2][1-oneIf(good[row])][row] }
+	// An undecided case is scored as if it got the second action.
+	return func(row, sign int) float64 { return pays[oneIf(sign <= 0)][1-oneIf(good[row])][row] }
 }
 
 // creditPayoff returns the default's mean payoff, with no holdout, over fixed folds: in
