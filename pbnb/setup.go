@@ -142,7 +142,7 @@ func (c common) read(t *table.Table) (task problem.Task, notes []string, err err
 	}
 	task.Rewards.Caveats = slices.Concat(task.Rewards.Caveats, chosen.Caveats)
 	task.Predictors, err = t.Select(chosen.Columns...)
-	return task, slices.Concat(chosen.Notes, survey.Notes), err
+	return task, slices.Concat(survey.Notes, chosen.Notes), err
 }
 
 // describeData refuses a table that leaves nothing to learn.
