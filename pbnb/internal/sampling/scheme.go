@@ -58,7 +58,7 @@ type usualShare struct {
 	share float64
 }
 
-var usualShares = []usualShare{{500, 0.5}, {1000, 0.4}, {10_000, 0.3}, {100_000, 0.2}, {math.MaxInt, 0.1}}
+var usualShares = []usualShare{{500, 0.5}, {1250, 0.4}, {10_000, 0.3}, {100_000, 0.2}, {math.MaxInt, 0.1}}
 
 // Err checks the share.
 func (s Scheme) Err() error {
