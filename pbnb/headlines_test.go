@@ -34,8 +34,8 @@ func TestHeadlines(t *testing.T) {
 	}{
 		{"Loans", pbnb.Gibbs(lend), loans, bound.VoteGain, 80, 20},
 		{"Loans, half held out", pbnb.Gibbs(lend).Holdout(pbnb.Random(0.5)), loans, bound.VoteGain, 85, 20},
-		{"Loans, tightest", pbnb.Gibbs(lend).TightestLambda(), loans, bound.GibbsGain, 72, 20},
-		{"Loans, no holdout", pbnb.Gibbs(lend).NoHoldout(), loans, bound.GibbsGain, 40, 20},
+		{"Loans, tightest", pbnb.Gibbs(cappedLoans).TightestLambda(), loans, bound.GibbsGain, 72, 20},
+		{"Loans, no holdout", pbnb.Gibbs(cappedLoans).NoHoldout(), loans, bound.GibbsGain, 40, 20},
 		{"German, flat, cautious", pbnb.Gibbs(flat.Cautious("refuse")), german, bound.VoteGain, 0, 17},
 		{"German, by term, cautious", pbnb.Gibbs(byTerm.Cautious("refuse")), german, bound.VoteGain, 0, 0},
 		{"German, 5 to 1, cautious", pbnb.Gibbs(class.Payoffs(0, -5, -1, 0).Cautious("refuse")), german, bound.VoteGain, 0, 0},

@@ -83,7 +83,7 @@ func BenchmarkDecide(b *testing.B) {
 	})
 	b.Run("boosted", func(b *testing.B) {
 		data := curved.rows(b, 1, 10_000, 5)
-		rule, size := reloaded(b, orFail(Gibbs(guessing).Fit(b.Context(), data))(b))
+		rule, size := reloaded(b, orFail(Gibbs(guessing).NoHoldout().Fit(b.Context(), data))(b))
 		run(b, rule, size, data)
 	})
 }
