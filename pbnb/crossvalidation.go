@@ -125,13 +125,16 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 func surveyWithout(t *table.Table, spec payoff.Spec, hidden []string) (certify.Survey, error) {
 	stated := t.Sampling()
 	needed := append(spec.Scored(), stated.Weights, stated.Clusters, stated.Time)
-	shown, err := t.Drop(slices.DeleteFunc(slices.Clone(hidden), func(name string) bool {
-		return setting.Among(needed, name)
-	})...)
+	shown, err := hide(t, hidden, needed)
 	if err != nil {
 		return certify.Survey{}, err
 	}
 	return certify.Surveyed(shown, spec, nil)
+}
+
+// hide drops the hidden columns that are not needed.
+func hide(t *table.Table, hidden, needed []string) (*table.Table, error) {
+	return t.Drop(slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return setting.Among(needed, name) })...)
 }
 
 func (r tested) clusters() int { return r.estimate(make([]float64, len(r.rows))).Clusters }
@@ -196,9 +199,7 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 		spec.Column, r.data.Sampling().Clusters,
 		r.data.Sampling().Time,
 	})
-	return r.data.Drop(slices.DeleteFunc(slices.Clone(r.hidden), func(hidden string) bool {
-		return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, hidden) })
-	})...)
+	return hide(r.data, r.hidden, named)
 }
 
 // test fits a learner to each fold's training rows, which are all that it is

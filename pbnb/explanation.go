@@ -10,6 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/explain"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -88,10 +89,15 @@ func (r *Rule) Explain(t *table.Table) (*Explanation, error) {
 }
 
 func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error) {
-	if _, _, err := r.inner().Bind(t); err != nil {
+	_, _, err := r.inner().Bind(t)
+	var votes rule.Votes
+	if err == nil && r.core.Policy.Ceilings != nil { // Every row is decided only to find the undecided ones.
+		votes, err = r.core.Votes(ctx, t)
+	}
+	if err != nil {
 		return nil, err
 	}
-	test, caveats, err := r.unseen(t)
+	test, caveats, err := r.unseen(t, votes)
 	seen := errors.Is(err, errAllSeen) && t.Len() > 0
 	if seen {
 		test.rows, err = sampling.All(t.Len()), nil

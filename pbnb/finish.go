@@ -86,6 +86,13 @@ func (s *setup) choosePolicy(
 	if err != nil {
 		return e, err
 	}
+	var decisions certify.Decisions // What all the candidates share.
+	if held != nil {
+		decisions = certify.Decisions{
+			Scope: certify.Undecided(&r.Record), Candidates: len(candidates),
+			Content: certify.ContentOf(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
+		}
+	}
 	for _, policy := range candidates {
 		e = evaluated{policy: policy, guarantee: certify.Guarantee{Conditions: s.Conditions}}
 		e.fitted, err = s.problem.Shares(ctx, r.Score, policy, evidence)
@@ -95,11 +102,9 @@ func (s *setup) choosePolicy(
 		if e.held, err = policy.Votes(ctx, r.Score, held.cases); err != nil {
 			return e, err
 		}
-		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, certify.Decisions{
-			Votes: e.held, Scope: certify.Undecided(&r.Record), Policy: policy, Candidates: len(candidates),
-			Content: certify.ContentOf(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
-			Guesses: certify.Guesses(fitted, e.fitted, 0.001),
-		})
+		decisions.Votes, decisions.Policy = e.held, policy
+		decisions.Guesses = certify.Guesses(fitted, e.fitted, 0.001)
+		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, decisions)
 		if e.guarantee.Feasible() {
 			break
 		}

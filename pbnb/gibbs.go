@@ -30,7 +30,7 @@ func Gibbs(utility UtilityBuilder) GibbsBuilder {
 }
 
 // Predictors names the columns that the model may learn from. The default is every
-// column but the outcome, and any that holds IDs, dates or a running number. One that is
+// column but the outcome and those of IDs, dates or running numbers. One that is
 // named is kept, whatever it holds. A column that the payoffs read affects
 // decisions through c(x) even if it is no predictor; see [GibbsBuilder.Blind].
 func (b GibbsBuilder) Predictors(columns ...string) GibbsBuilder {

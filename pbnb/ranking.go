@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -56,7 +57,11 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
-	test, caveats, err := r.unseen(t)
+	votes, err := r.core.Votes(context.Background(), t)
+	if err != nil {
+		return nil, fmt.Errorf("Ranking: %w", err)
+	}
+	test, caveats, err := r.unseen(t, votes)
 	if errors.Is(err, errAllSeen) {
 		err = fmt.Errorf("%w: fit it with a Holdout, or pass new rows", err)
 	}

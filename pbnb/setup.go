@@ -162,9 +162,7 @@ func describeData(t *table.Table, task problem.Task) (Data, error) {
 func (s *setup) checkConditions(task problem.Task, ceiling payoff.Ceiling) certify.Conditions {
 	t, rewards := s.table, task.Rewards
 	inPayoffs := task.Policy.Columns(rewards.Spec)
-	read := slices.Concat(task.Predictors.Names(), slices.DeleteFunc(slices.Clone(inPayoffs), func(name string) bool {
-		return setting.Among(task.Predictors.Names(), name)
-	}))
+	read := task.Policy.Reads(rewards.Spec, task.Predictors.Names())
 	s.record.Caveats = s.settings.holdout.scheme.Caveats(rewards.Design.Stated)
 	caveats := slices.Concat(s.record.Caveats, rewards.Caveats)
 	for _, leak := range certify.Leaks(t, rewards, task.Plan.Fitted, read, inPayoffs) {

@@ -80,7 +80,11 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 	if f == nil {
 		return nil, rule.ErrNoRule
 	}
-	r, _, err := f.unseen(t)
+	votes, err := f.inner().Votes(context.Background(), t)
+	if err != nil {
+		return nil, err
+	}
+	r, _, err := f.unseen(t, votes)
 	if errors.Is(err, errAllSeen) {
 		err = fmt.Errorf("Subgroups: %w: fit it with a Holdout, pass new rows, or use a Comparison's Subgroups", err)
 	}
@@ -92,13 +96,9 @@ func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
 
 var errAllSeen = errors.New("there are no rows that the rule has not seen")
 
-// unseen returns the rows that the rule is not found to have seen, with its votes. They are
+// unseen returns the rows that the rule is not found to have seen, given its votes. They are
 // sampled as for [Certify]. The caveats say if it has seen some, and cannot tell which.
-func (r *Rule) unseen(t *table.Table) (test tested, caveats []string, err error) {
-	votes, err := r.inner().Votes(context.Background(), t)
-	if err != nil {
-		return test, nil, err
-	}
+func (r *Rule) unseen(t *table.Table, votes rule.Votes) (test tested, caveats []string, err error) {
 	spec := r.core.Payoffs
 	if t, err = r.core.Prepare(t, spec.Scored()...); err != nil {
 		return test, nil, err

@@ -2,10 +2,10 @@ package explain
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -45,9 +45,7 @@ func asked(cutoffs []float64) []float64 {
 
 // paysBy reports whether a column reaches the rule's decisions through the payoffs.
 func (r Rule) paysBy(column *table.Column) bool {
-	return slices.ContainsFunc(r.Policy.Columns(r.Payoffs), func(name string) bool {
-		return strings.EqualFold(name, column.Name())
-	})
+	return setting.Among(r.Policy.Columns(r.Payoffs), column.Name())
 }
 
 // take returns some rows of some columns.

@@ -89,9 +89,10 @@ func New(t Task) (*Problem, error) {
 		return nil, err
 	}
 	p := &Problem{task: t, cases: cases, rows: t.rows(cases)}
-	p.ceiling = t.Rewards.CeilingFor(t.Plan.Fitted, t.Conditions.MaxRegret)
 	if t.Policy.Ceilings != nil {
 		p.ceiling = t.Policy.Ceilings.Largest()
+	} else {
+		p.ceiling = t.Rewards.CeilingFor(t.Plan.Fitted, t.Conditions.MaxRegret)
 	}
 	p.maxStake = t.Policy.LargestStake(p.ceiling)
 	for _, row := range p.rows {

@@ -60,6 +60,17 @@ func (p Policy) Columns(spec payoff.Spec) []string {
 	return names
 }
 
+// Reads lists a score's predictors, and then any other column that the policy reads.
+func (p Policy) Reads(spec payoff.Spec, predictors []string) []string {
+	names := slices.Clone(predictors)
+	for _, name := range p.Columns(spec) {
+		if !setting.Among(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Payoffs evaluates the payoffs of a table's rows, unless the policy has no use for them.
 func (p Policy) Payoffs(spec payoff.Spec, t *table.Table) ([]payoff.Row, error) {
 	if p.Blind {

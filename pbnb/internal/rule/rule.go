@@ -16,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -94,16 +93,7 @@ func (r *Record) Predictors() []string {
 	return names
 }
 
-// reads lists the predictors, and then any other column that the policy reads.
-func (r *Record) reads() []string {
-	names := r.Predictors()
-	for _, name := range r.Policy.Columns(r.Payoffs) {
-		if !slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) }) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+func (r *Record) reads() []string { return r.Policy.Reads(r.Payoffs, r.Predictors()) }
 
 // Cases returns a table's rows as the rule's policy sees them.
 func (r *Rule) Cases(t *table.Table) (Cases, error) {

@@ -76,9 +76,6 @@ func (s Scheme) Units(d Design, rows int) (Units, error) {
 	return u, nil
 }
 
-// Ordered reports whether later rows must never train for earlier ones.
-func (u Units) Ordered() bool { return u.kind == ordered }
-
 // Rows returns the units of some of the rows, which are numbered afresh, for a learner
 // to divide. It must use them all, so a group that spans several times takes its first.
 func (u Units) Rows(rows []int) Units {

@@ -22,8 +22,8 @@ const (
 
 // Units returns a column that seems to identify units, such as customers, that have several
 // rows each, or else nil. Of IDs that nest, as orders do in customers, it is the widest. It
-// also returns any other ID that cuts across it, and is no less likely to matter. It is given the columns that may, and to compare rows by. Those
-// must not include the outcome.
+// also returns any other ID that cuts across it, and is no less likely to matter. The given
+// columns are both tried and used to compare rows, so they must not include the outcome.
 //
 // A column's repeated values must cover 5% of the rows. One that is named like an ID, and has
 // many values, then needs no more. Any other is tried if at least 30 of its values repeat,
