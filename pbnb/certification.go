@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -31,20 +35,26 @@ type Certification struct {
 	certificates []bound.Certificate
 	guarantee    certify.Guarantee // It has a claim for each of those.
 	spec         payoff.Spec
-	ceilings     *rule.Ceilings
+	ceilings     rule.Ceilings
+	provenance   learn.Provenance
+	unmet        []string // Why the rows do not show each constraint that they do not.
+
+	// These rows of the table were certified. The rewards and the votes are theirs.
+	table   *table.Table
+	rows    []int
+	rewards payoff.Rewards
+	votes   rule.Votes
+	allSeen bool
 }
 
-// Baseline is a rule or column over which a gain was certified.
-type Baseline struct {
-	Name  string
-	Score Score
-}
+var errNoCertification = errors.New("there is no certification here: get one from Certify, and check the error")
 
-// Certificates returns the gain over each baseline, the gain over the better
-// constant rule, the regret, and the gain over each constant rule, in that order
-// and in payoff units per row. Each holds by itself. Under cautious payoffs, the
-// gain over their action takes the place of that over the better constant rule. Under
-// a budget the gain over never acting does, and the action rate follows it.
+// Certificates returns the gain over each baseline, the gain to quote, each constraint, the
+// regret, and the gain over each of [Scores.Rivals], in that order. Gains and regrets are in
+// payoff units per row. Each holds by itself.
+//
+// The gain to quote is over the incumbent, or else over the action that a cautious rule keeps to,
+// or else over the best of the constant rules that keep to the constraints.
 func (c *Certification) Certificates() []bound.Certificate {
 	if c == nil {
 		return nil
@@ -62,7 +72,10 @@ func (c *Certification) Utility() UtilityBuilder {
 
 // Ceilings returns the most that each action could cost, under the payoffs by which the decisions
 // were judged. They are infinite unless the subject is a rule that keeps to them.
-func (c *Certification) Ceilings() [2]float64 { return cmp.Or(c, &Certification{}).ceilings.Amounts() }
+func (c *Certification) Ceilings() []float64 {
+	c = cmp.Or(c, &Certification{})
+	return c.ceilings.Amounts(c.spec)
+}
 
 // Sampling returns how the certified rows were collected: as stated, inherited or found.
 func (c *Certification) Sampling() table.Sampling {
@@ -78,21 +91,36 @@ func (c *Certification) Sampling() table.Sampling {
 // [bound.ErrOutOfReach] if the estimate itself falls short.
 func (c *Certification) RowsNeeded(gain float64) (int, error) {
 	if c == nil || c.certificates == nil {
-		return 0, errors.New("there is no certification here: get one from Certify, and check the error")
+		return 0, errNoCertification
 	}
 	return c.guarantee.RowsToBeat(gain)
 }
 
 // Verdict says in a sentence whether the first certificate shows a gain, and if
-// not, whether more rows would. Under a Time it also says whether the alarm has rung.
+// not, whether more rows would. It then says whether the rows show any constraints
+// to be kept to, and under a Time whether the alarm has rung.
 func (c *Certification) Verdict() string {
 	if c == nil || c.certificates == nil {
 		return "No certification."
 	}
+	said := slices.Concat([]string{c.verdict()}, c.constraintVerdicts())
 	if c.Monitor != nil {
-		return c.verdict() + " " + c.Monitor.String()
+		said = append(said, c.Monitor.String())
 	}
-	return c.verdict()
+	return strings.Join(said, " ")
+}
+
+func (c *Certification) constraintVerdicts() []string {
+	if c.spec.Constraints == nil || c.unmet != nil {
+		return c.unmet
+	}
+	titles := strings.Join(constraintTitles(c.spec), " and ")
+	for k, claim := range c.guarantee.Claims {
+		if claim.Rate != nil && !c.certificates[k].Rigorous() {
+			return []string{fmt.Sprintf("It appears to keep to %s, but that is only indicative.", titles)}
+		}
+	}
+	return []string{fmt.Sprintf("It is certified to keep to %s.", titles)}
 }
 
 func (c *Certification) verdict() string {
@@ -102,15 +130,13 @@ func (c *Certification) verdict() string {
 		return fmt.Sprintf("The certificate does not show that %s beats %s.%s",
 			cmp.Or(c.Name, "the rule"), gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)))
 	case gain.Rigorous():
-		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline, c.spec))
+		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline))
 	default:
 		return fmt.Sprintf("%s appears to beat %s, but that certificate is only indicative.", name, gain.Baseline)
 	}
 }
 
-// Headlines returns what to quote: the gain over each baseline, and then over the
-// better constant rule, or the action that a cautious rule keeps to. Under a budget
-// the action rate comes last.
+// Headlines returns the gain over each baseline, the gain to quote, and each constraint.
 func (c *Certification) Headlines() []bound.Certificate {
 	if c == nil || c.certificates == nil {
 		return nil
@@ -130,7 +156,7 @@ func (c *Certification) String() string {
 	if c == nil {
 		return c.Verdict()
 	}
-	return inLines(c.Notes) + c.Scores.undecided() + stated(c.Headlines()) + c.Verdict()
+	return inLines(c.Notes) + c.Scores.remarks() + c.Scores.disagreements() + stated(c.Headlines()) + c.Verdict()
 }
 
 // forecast returns a function that words the result of a RowsNeeded, as a
@@ -143,10 +169,6 @@ func forecast(sample string) func(rows int, err error) string {
 		case err != nil:
 			return ""
 		}
-		unit := 1
-		for rows > 100*unit {
-			unit *= 10
-		}
-		return fmt.Sprintf(" If the estimate held, about %d %s would.", (rows+unit-1)/unit*unit, sample)
+		return fmt.Sprintf(" If the estimate held, about %d %s would.", setting.Roughly(rows), sample)
 	}
 }

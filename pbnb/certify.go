@@ -35,6 +35,9 @@ type CertifyBuilder struct {
 // decisions ([DecisionsIn]) or probabilities ([ProbabilitiesIn]). Its gain over
 // the constant rules is bounded by aimed bets, and its regret by the betting bound.
 //
+// Any constraint of the payoffs is certified apart from the gain, which holds whether or not the
+// rows show that it is kept to.
+//
 // The rule must be settled before its results on these rows are seen. To try
 // several rules and keep the best, divide 1 − confidence by their number. Do not look again
 // as rows are added. To do that, give the table a Time, which yields a [Monitor].
@@ -145,6 +148,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if err != nil {
 		return nil, err
 	}
+	spec, dropped := b.withoutLostIncumbent(spec, t, sources)
 	in, err := b.read(t, spec, sources)
 	if err != nil {
 		return nil, err
@@ -167,7 +171,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	}
 	conditions.Caveats = slices.Concat(conditions.Caveats, screened.Caveats[0])
 
-	c := &Certification{Name: subject.Label, Notes: in.notes, spec: rewards.Spec}
+	c := &Certification{Name: subject.Label, Notes: slices.Concat(in.notes, dropped), spec: rewards.Spec}
 	c.Warnings = setting.Union(in.table.Warnings(), in.waiting, subject.Rule.Stored().FarValues(in.table),
 		screened.Warnings, rewards.Caveats)
 	decisions := certify.Decisions{
@@ -199,10 +203,43 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if c.certificates, err = c.guarantee.Certificates(); err != nil {
 		return nil, err
 	}
+	if c.unmet, err = c.guarantee.Unmet(rewards.Spec); err != nil {
+		return nil, err
+	}
+	c.table, c.rows, c.rewards, c.votes, c.allSeen = in.table, rows, fresh, decisions.Votes, screened.AllSeen
+	c.provenance = subject.Rule.Stored().Provenance
 	if err := b.monitor(c, in.table, rows, subject.Rule.Stored()); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+// withoutLostIncumbent drops the incumbent of a rule's own payoffs if the table does not hold it,
+// as when the rule has replaced it. The note says so.
+func (b CertifyBuilder) withoutLostIncumbent(spec payoff.Spec, t *table.Table, sources []certify.Source) (payoff.Spec, []string) {
+	if b.utility.Set || t == nil {
+		return spec, nil
+	}
+	for _, name := range spec.IncumbentColumns() {
+		made, err := firstRule(sources).Recipe.Apply(t, name)
+		if err == nil {
+			_, err = made.Column(name)
+		}
+		if err != nil {
+			spec.Incumbent = ""
+			return spec, []string{fmt.Sprintf("The incumbent needs column %q, which these rows do not give, "+
+				"so the gain is over %s.", name, spec.QuotedName())}
+		}
+	}
+	return spec, nil
+}
+
+// firstRule returns that of the first source that has one, or nil.
+func firstRule(sources []certify.Source) (first *rule.Rule) {
+	for _, s := range sources {
+		first = cmp.Or(first, s.Rule)
+	}
+	return first
 }
 
 // arrivals is a table as the sources read it, without the rows that cannot be certified yet.
@@ -229,11 +266,7 @@ func (b CertifyBuilder) read(t *table.Table, spec payoff.Spec, sources []certify
 	if t.Len() == 0 {
 		return in, errors.New("Certify: the table has no rows: check the file, and any filter")
 	}
-	var first *rule.Rule
-	for _, s := range sources {
-		first = cmp.Or(first, s.Rule)
-	}
-	survey, err := certify.NewSurvey(t, first)
+	survey, err := certify.NewSurvey(t, firstRule(sources))
 	if err == nil {
 		survey, err = survey.WithTime(spec)
 	}

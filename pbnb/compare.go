@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -31,7 +32,7 @@ type CompareBuilder struct {
 
 // Compare starts a comparison on a table, scored by these payoffs. A learner may
 // be fitted for other payoffs, such as the error rate, on the same outcome. The
-// two constant rules always take part. Folds, fits and scores all follow the table's
+// constant rules and any incumbent always take part. Folds, fits and scores all follow the table's
 // [table.Sampling]. A learner holds out no rows unless it is told to, and is scored on every
 // case, whatever its ceilings.
 func Compare(utility UtilityBuilder, t *table.Table) CompareBuilder {
@@ -149,18 +150,16 @@ func (b CompareBuilder) hidden() (names []string) {
 
 // read returns the decisions of another tool, averaged over its columns.
 func (r tested) read(name string, columns []certify.Source) (testResult, error) {
-	result := testResult{Acts: make([]float64, r.data.Len())}
+	result := r.newResult()
 	var names []string
 	for _, s := range columns {
-		shares, err := s.Read(r.data, r.rewards, r.rows)
+		votes, err := s.Read(r.data, r.rewards, r.rows)
 		names = append(names, s.Name(false))
 		if err != nil {
 			return result, fmt.Errorf("Column(%q, …): %s: %w", name, s.Name(false), err)
 		}
 		result.Warnings = setting.Union(append(result.Warnings, s.Leaks(r.data, r.rewards)...))
-		for j, i := range r.rows {
-			result.Acts[i] += shares[j] / float64(len(columns))
-		}
+		result.add(votes.Choices, r.rows, len(columns))
 	}
 	result.Settings = strings.Join(names, ", ") + ", taken to be out of sample"
 	return result, nil
@@ -168,7 +167,7 @@ func (r tested) read(name string, columns []certify.Source) (testResult, error) 
 
 // Comparison holds the results of learners on test rows that they never saw.
 type Comparison struct {
-	// Entries lists the learners in the order given, then the constant rules.
+	// Entries lists the learners in the order given, then the rules of [Scores.Rivals].
 	Entries    []Entry
 	Rows       int      // How many rows were tested.
 	Notes      []string // What the folds took from the table's looks, as in [Fit].
@@ -176,7 +175,7 @@ type Comparison struct {
 	Provenance learn.Provenance
 
 	tested *tested
-	acts   [][]float64 // By entry, then by row.
+	acts   []payoff.Acts // By entry.
 }
 
 // Entry is one learner's result. Standard errors are clustered by group or time
@@ -214,7 +213,7 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 		if err != nil {
 			return nil, err
 		}
-		c.add(name, s.Acts)
+		c.add(name, s.acts())
 		c.Provenance.Settings = append(c.Provenance.Settings, learn.Setting{Name: name, Value: s.Settings})
 		c.Warnings = append(c.Warnings, s.warningsOf(name)...)
 	}
@@ -223,16 +222,16 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 	}
 	for _, baseline := range r.rewards.Spec.Baselines() {
 		if !slices.Contains(b.names, baseline.Name) {
-			c.add(baseline.Name, r.acts(baseline))
+			c.add(baseline.Name, r.rewards.ActsOf(baseline))
 		}
 	}
 	return c, nil
 }
 
-func (c *Comparison) add(name string, acts []float64) {
+func (c *Comparison) add(name string, acts payoff.Acts) {
 	c.acts = append(c.acts, acts)
 	e := Entry{Name: name, Payoff: c.tested.estimate(c.tested.earnings(acts)), Gain: c.gain(len(c.acts)-1, 0)}
-	e.ActionRate = c.tested.estimate(sampling.Pick(acts, c.tested.rows)).Mean
+	e.ActionRate = c.tested.estimate(sampling.Pick(acts[0], c.tested.rows)).Mean
 	c.Entries = append(c.Entries, e)
 }
 

@@ -67,12 +67,36 @@ type crossValidation struct {
 
 // testResult is what one learner did on the test folds.
 type testResult struct {
-	// Acts is, for each row, the share of the repeats in which it got the first
-	// action while it was a test row.
-	Acts store.Floats
+	// Acts is, by action and then by row, the mean over the repeats of the chance that the row got
+	// the action while it was a test row.
+	Acts []store.Floats
 	// Settings and Warnings are those of the fit on the first fold.
 	Settings string
 	Warnings []string
+}
+
+// newResult returns one in which no row has been decided yet.
+func (r tested) newResult() (s testResult) {
+	for _, chances := range payoff.NoActs(len(r.rewards.Earned), r.data.Len()) {
+		s.Acts = append(s.Acts, chances)
+	}
+	return s
+}
+
+// add counts the choices on some rows, as one of so many repeats.
+func (s testResult) add(choices payoff.Acts, rows []int, repeats int) {
+	for action, chances := range choices {
+		for j, i := range rows {
+			s.Acts[action][i] += chances[j] / float64(repeats)
+		}
+	}
+}
+
+func (s testResult) acts() (acts payoff.Acts) {
+	for _, chances := range s.Acts {
+		acts = append(acts, chances)
+	}
+	return acts
 }
 
 func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...string) (*crossValidation, error) {
@@ -194,9 +218,8 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 		c.utility = utilityOf(r.rewards.Spec)
 	}
 	spec, _ := c.utility.spec() // Its mistakes have been reported.
-	named, _ := spec.Columns()
-	named = slices.Concat(named, c.predictors.Value, c.exclude, []string{
-		spec.Column, r.data.Sampling().Clusters,
+	named := slices.Concat(spec.Scored(), c.predictors.Value, c.exclude, []string{
+		spec.DrawBy, r.data.Sampling().Clusters,
 		r.data.Sampling().Time,
 	})
 	return hide(r.data, r.hidden, named)
@@ -211,37 +234,32 @@ func (r *crossValidation) test(
 	var entry store.CacheEntry
 	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
 		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.rewards.Spec.Column,
-			r.rewards.Spec.Outcomes, r.data.Fingerprint())
+			r.rewards.Spec.Outcomes, r.rewards.Spec.Names()[2:], r.data.Fingerprint())
 	}
 	var s testResult
-	if entry.Get(&s) && len(s.Acts) == r.data.Len() {
+	if entry.Get(&s) && len(s.Acts) == len(r.rewards.Earned) && len(s.Acts[0]) == r.data.Len() {
 		return s, nil
 	}
 	data, err := r.tableFor(l)
 	if err != nil {
 		return s, err
 	}
-	s = testResult{Acts: make([]float64, data.Len())}
+	s = r.newResult()
 	for j, f := range r.folds {
 		part := job.Options{Progress: func(p job.Progress) {
 			o.Report(fmt.Sprintf("%s, fold %d of %d", name, j+1, len(r.folds)), (float64(j)+p.Fraction)/float64(len(r.folds)))
 		}}
-		decisions, fit, err := r.testFold(ctx, l, data, f, part)
+		choices, fit, err := r.testFold(ctx, l, data, f, part)
 		if ctx.Err() != nil {
 			return s, ctx.Err()
 		}
 		if err != nil {
 			return s, fmt.Errorf("%s, on fold %d of %d (whose rows are numbered afresh): %w", name, j+1, len(r.folds), err)
 		}
-		for k, i := range f.Test {
-			s.Acts[i] += arith.Indicator(decisions[k].Leaning() > 0)
-		}
+		s.add(choices, f.Test, r.repeats.Or(1))
 		if j == 0 {
 			s.Settings, s.Warnings = settingsLine(fit.Provenance()), fit.Warnings
 		}
-	}
-	for i := range s.Acts {
-		s.Acts[i] /= float64(r.repeats.Or(1))
 	}
 	entry.Put(&s)
 	return s, nil
@@ -249,7 +267,7 @@ func (r *crossValidation) test(
 
 func (r *crossValidation) testFold(
 	ctx context.Context, l Learner, data *table.Table, f learn.Fold, o job.Options,
-) ([]Decision, *Fit, error) {
+) (payoff.Acts, *Fit, error) {
 	train, err := data.Rows(f.Train)
 	if err != nil {
 		return nil, nil, err
@@ -270,34 +288,33 @@ func (r *crossValidation) testFold(
 		return nil, nil, fmt.Errorf("its first outcome is %s = %q, but it is scored on %s = %q: "+
 			"give both the same Outcome", its.Column, its.Outcomes[0], r.rewards.Spec.Column, r.rewards.Spec.Outcomes[0])
 	}
-	decisions, err := fit.Decide(test)
-	return decisions, fit, err
+	votes, err := fit.core.Votes(ctx, test)
+	if err == nil {
+		votes, err = votes.As(fit.core.Payoffs, r.rewards.Spec, false)
+	}
+	return votes.Choices, fit, err
 }
 
-// earnings returns what each tested row earns if it gets the first action with
-// the given frequency.
-func (r tested) earnings(acts []float64) []float64 {
+// earnings returns what each tested row earns by some acts.
+func (r tested) earnings(acts payoff.Acts) []float64 {
 	earned := make([]float64, len(r.rows))
 	for j, i := range r.rows {
-		earned[j] = r.rewards.Earns(i, acts[i])
+		earned[j] = r.rewards.Earns(i, acts)
 	}
 	return earned
 }
 
-// acts returns how often a baseline takes the first action on each row.
-func (r tested) acts(baseline payoff.Baseline) []float64 {
-	return slices.Repeat([]float64{baseline.Share}, r.data.Len())
-}
-
-// breaches warns of each constraint that the named rule plainly breaks.
-func (r tested) breaches(name string, acts []float64) (warnings []string) {
-	for _, c := range r.rewards.Spec.Constraints() {
-		used := make([]float64, len(r.rows))
-		for j, i := range r.rows {
-			used[j] = c.Usage.Earns(acts[i], r.rewards.First[i])
+// breaches warns of each constraint that the named rule breaks by more than one that aims at it
+// would by chance. That one meets it on fewer rows than these, and so errs by more.
+func (r tested) breaches(name string, acts payoff.Acts) (warnings []string) {
+	const standardErrors = 5
+	rewards := r.rewards.Rows(r.rows)
+	for k, c := range rewards.Spec.Constraints {
+		value, se := rewards.Rate(k, acts.Rows(r.rows)).Estimate(rewards.Design)
+		if c.Room(value) < -standardErrors*se {
+			warnings = append(warnings, fmt.Sprintf("%s breaks %s: %s is %.3g%%. Give its own payoffs that constraint too.",
+				name, rewards.Spec.Call(c), rewards.Spec.Subject(c), 100*value))
 		}
-		usage := r.estimate(used)
-		warnings = append(warnings, c.Breach(name, usage.Mean, usage.Clusters)...)
 	}
 	return warnings
 }

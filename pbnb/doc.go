@@ -46,7 +46,7 @@
 //   - To see why it decides as it does, see [Rule.Explain] and [Rule.Reasons].
 //   - For other guarantees, see [Fit.Bound], and [Certify] for new rows or another
 //     tool's decisions.
-//   - To judge rules, see [Compare], [Sensitivity], [Fit.Subgroups] and [Rule.Ranking].
+//   - To judge rules, see [Compare], [Sensitivity], [Rule.Subgroups] and [Rule.Ranking].
 //
 // Rows are numbered from 1 in messages, and the header is not counted.
 //

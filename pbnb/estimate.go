@@ -11,10 +11,11 @@ import (
 // certificate: it rests on the normal approximation, and takes the fitted rules
 // as given, leaving out how they would vary with other training rows.
 type Estimate struct {
-	Mean, SE float64
+	Mean float64 `json:"mean"`
+	SE   float64 `json:"se"`
 	// Clusters counts the independent rows, groups or times behind SE. With only
 	// one the standard error is unknown, and SE is 0.
-	Clusters int
+	Clusters int `json:"clusters"`
 }
 
 // Interval returns an approximate 95% interval, from Student's t with

@@ -34,9 +34,9 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Policy, fit.guarantee = e.policy, e.guarantee
-	fit.Fitted = scores(fitted, r.Policy.Ceilings.Votes(e.fitted, fitted.Payoffs))
-	if fit.guarantee.Training, err = s.problem.Training(result, e.fitted); err != nil {
+	r.Policy, fit.guarantee, fit.Prices = e.Policy, e.guarantee, e.prices
+	fit.Fitted = scores(fitted, e.fitted)
+	if fit.guarantee.Training, err = s.problem.Training(result, e.fitted.Shares); err != nil {
 		return nil, err
 	}
 	if held != nil {
@@ -44,13 +44,13 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 			return nil, err
 		}
 	}
-	if fit.Warnings, err = s.warn(ctx, result, fitted, e.fitted); err != nil {
+	if fit.Warnings, err = s.warn(ctx, result, fitted, e); err != nil {
 		return nil, err
 	}
 
-	r.Rows = slices.Compact(certify.Fingerprints(r, s.table, sampling.All(s.table.Len()), s.Plan.Fitted))
+	r.Rows = slices.Compact(certify.Fingerprints(r, s.table, sampling.All(s.table.Len()), s.Plan.Seen()))
 	r.Ranges = rule.RangesOf(s.table, r.Columns(), s.Plan.Fitted)
-	r.UsualCutoff = r.Policy.UsualCutoff(fitted.Payoffs, fitted.Len())
+	r.UsualCutoff = r.Policy.UsualCutoff(fitted.Facts, fitted.Len())
 	r.Certificates, err = fit.guarantee.Certificates()
 	return fit, cmp.Or(err, ctx.Err())
 }
@@ -69,56 +69,13 @@ func (s *setup) trained(result learn.Result) (*rule.Rule, error) {
 	return rule.Trained(record, result.Voter, s.Predictors, s.Plan.Fitted)
 }
 
-// evaluated is a policy, with the shares that it gives and what the holdout claims of it.
-type evaluated struct {
-	policy    rule.Policy
-	fitted    []float64
-	held      rule.Votes
-	guarantee certify.Guarantee
-}
-
-// choosePolicy returns the first candidate whose constraints the holdout certifies, or else
-// the last, which is the safest.
-func (s *setup) choosePolicy(
-	ctx context.Context, r *rule.Rule, evidence *learn.Evidence, fitted payoff.Rewards, held *holdout,
-) (e evaluated, err error) {
-	candidates, err := s.problem.Candidates(ctx, r)
-	if err != nil {
-		return e, err
-	}
-	var decisions certify.Decisions // What all the candidates share.
-	if held != nil {
-		decisions = certify.Decisions{
-			Scope: certify.Undecided(&r.Record), Candidates: len(candidates),
-			Content: certify.ContentOf(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
-		}
-	}
-	for _, policy := range candidates {
-		e = evaluated{policy: policy, guarantee: certify.Guarantee{Conditions: s.Conditions}}
-		e.fitted, err = s.problem.Shares(ctx, r.Score, policy, evidence)
-		if err != nil || held == nil {
-			return e, err
-		}
-		if e.held, err = policy.Votes(ctx, r.Score, held.cases); err != nil {
-			return e, err
-		}
-		decisions.Votes, decisions.Policy = e.held, policy
-		decisions.Guesses = certify.Guesses(fitted, e.fitted, 0.001)
-		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, decisions)
-		if e.guarantee.Feasible() {
-			break
-		}
-	}
-	return e, nil
-}
-
-// warn gathers a fit's warnings, given its shares on the fitted rows.
-func (s *setup) warn(ctx context.Context, result learn.Result, fitted payoff.Rewards, shares []float64) ([]string, error) {
-	warnings := slices.Concat(s.warnings, result.Warnings, problem.MisspeltLabels(s.Rewards.Spec, s.table))
+// warn gathers a fit's warnings, given its policy.
+func (s *setup) warn(ctx context.Context, result learn.Result, fitted payoff.Rewards, e evaluated) ([]string, error) {
+	warnings := slices.Concat(s.warnings, e.caveats, result.Warnings, problem.MisspeltLabels(s.Rewards.Spec, s.table))
 	if s.settings.constant {
 		return warnings, nil
 	}
-	more, err := s.problem.Warnings(ctx, fitted, shares)
+	more, err := s.problem.Warnings(ctx, fitted, e.fitted)
 	return append(warnings, more...), err
 }
 
@@ -131,6 +88,9 @@ func (s *setup) roles() []Role {
 		for _, j := range s.Plan.Preparation {
 			roles[s.Plan.Fitted[j]] = Preparation
 		}
+	}
+	for _, i := range s.Plan.Calibration {
+		roles[i] = Calibration
 	}
 	for _, i := range s.Plan.Held {
 		roles[i] = Holdout

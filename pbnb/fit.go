@@ -43,6 +43,8 @@ type Fit struct {
 	Fitted Scores
 	// HeldOut scores it on the holdout, if there is one.
 	HeldOut *Scores
+	// Prices says what each constraint costs.
+	Prices []Price
 
 	// Posterior describes a Gibbs posterior.
 	Posterior *section.Posterior
@@ -108,9 +110,10 @@ const (
 	Preparation             // The encoding and the prior were learnt from these.
 	Holdout                 // The rule never saw these.
 	Unused                  // A split by both clusters and time leaves these out.
+	Calibration             // These set the prices of the constraints. The score never saw them.
 )
 
-// String returns "training", "preparation", "holdout" or "unused".
+// String returns "training", "preparation", "holdout", "unused" or "calibration".
 func (r Role) String() string {
 	switch r {
 	case Preparation:
@@ -119,6 +122,8 @@ func (r Role) String() string {
 		return "holdout"
 	case Unused:
 		return "unused"
+	case Calibration:
+		return "calibration"
 	}
 	return "training"
 }
@@ -130,7 +135,7 @@ type Data struct {
 	// NoChoice counts the rows where one action is at least as good whatever
 	// happens.
 	NoChoice int
-	// MaxRegret is the largest regret that the certificates allow for: the greater of the
+	// MaxRegret is the largest regret that the certificates allow for: the greatest of the
 	// rule's ceilings, if it has any.
 	MaxRegret float64
 	Columns   []Column

@@ -34,11 +34,16 @@ func (f *Fit) Explain(t *table.Table) (*Explanation, error) { return f.rule().Ex
 // Reasons explains the decision for each row. See [Rule.Reasons].
 func (f *Fit) Reasons(t *table.Table) ([]Reasons, error) { return f.rule().Reasons(t) }
 
+// Subgroups breaks the rule's results down by a column. See [Rule.Subgroups].
+func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
+	return f.rule().Subgroups(t, column)
+}
+
 // MostAtRisk returns the most that a cautious rule risks. See [Rule.MostAtRisk].
 func (f *Fit) MostAtRisk() float64 { return f.rule().MostAtRisk() }
 
 // Ceilings returns the most that each action may cost. See [Rule.Ceilings].
-func (f *Fit) Ceilings() [2]float64 { return f.rule().Ceilings() }
+func (f *Fit) Ceilings() []float64 { return f.rule().Ceilings() }
 
 // Sampling returns how the rows were collected. See [Rule.Sampling].
 func (f *Fit) Sampling() table.Sampling { return f.rule().Sampling() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -41,13 +42,13 @@ func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	chances, err := rule.Policy{}.Cases(t, payoffs, t.Len()).Forecast(context.Background(), forecaster)
+	chances, err := rule.Policy{}.Cases(t, payoff.Facts{Payoffs: payoffs}, t.Len()).Forecast(context.Background(), forecaster)
 	if err != nil {
 		return nil, err
 	}
 	forecasts := make([]Forecast, len(chances))
 	for i, p := range chances {
-		forecasts[i] = Forecast{p, payoffs[i].ExpectedAdvantage(p)}
+		forecasts[i] = Forecast{p, payoffs[i].Expected(0, p)}
 	}
 	return forecasts, nil
 }

@@ -21,9 +21,9 @@ type BoundBuilder struct {
 }
 
 // Bound starts a question about one quantity: [bound.VoteGain], [bound.GibbsGain],
-// [bound.GibbsPayoff], [bound.VoteRegret], [bound.GibbsRegret] or [bound.ActionRate]. A gain is over
-// the better constant rule, or over the action that a cautious rule keeps to. Under
-// a budget it is over never acting. For any other baseline see [Certify].
+// [bound.GibbsPayoff], [bound.VoteRegret], [bound.GibbsRegret], or that of a constraint, such
+// as [bound.ActionRate]. A gain is over the baseline of the fit's headline.
+// For any other baseline see [Certify].
 func (f *Fit) Bound(of string) BoundBuilder { return BoundBuilder{f, certify.Question{Of: of}} }
 
 // By names the method, by a constant such as [bound.MethodTheorem9] or as any

@@ -34,11 +34,11 @@ func (h *holdout) Regret(voter learn.Voter) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	votes, err := r.Policy.Votes(h.ctx, r.Score, h.cases)
+	votes, err := r.Policy.Poll(h.ctx, r.Score.Voter, h.cases)
 	if err != nil {
 		return 0, err
 	}
-	return scores(h.rewards, votes).Vote.Regret, nil
+	return h.rewards.Without(votes.Undecided).Means(votes.Acts()).Regret, nil
 }
 
 // test adds to a fit what its votes on the holdout show, besides its claims.
@@ -58,11 +58,11 @@ func (h *holdout) test(fit *Fit, result learn.Result, votes rule.Votes) error {
 	if err != nil {
 		return err
 	}
-	again, err := fit.core.Policy.Shares(h.ctx, fit.core.Score, h.cases)
+	again, err := fit.core.Policy.Votes(h.ctx, fit.core.Score, h.cases)
 	if err != nil {
 		return err
 	}
-	if !slices.Equal(again, votes.Shares) {
+	if !slices.Equal(again.Shares, votes.Shares) {
 		return errors.New("the trainer's Tested changed its Voter, which the holdout had certified: give each voter its own settings")
 	}
 	return fit.adopt(sections)

@@ -49,6 +49,8 @@ func (c common) err() error {
 	p.Add(setting.Confidence(c.confidence.Or(defaultConfidence)))
 	p.Check(!c.blind || !c.utility.cautious.Set, "Cautious(%q): a cautious rule must read each case's payoffs, "+
 		"and a Blind one may not: drop one of the two", c.utility.cautious.Value)
+	p.Check(!c.blind || c.utility.also == nil, "Also: a third action is weighed by each case's payoffs and probability, "+
+		"which a Blind or Constant rule has not: drop one of the two")
 	share := c.preparation.Value
 	p.Check(share >= 0 && share < 1, "Preparation(%g): want a share from 0 up to but not including 1, such as 0.3", share)
 	return p.Err()
@@ -110,7 +112,7 @@ func (c common) settings(task problem.Task, sampling table.Sampling) []learn.Set
 		s = append(s, learn.Setting{Name: "blind", Value: "decides from the predictors alone"})
 	}
 	if c := task.Policy.Ceilings; c != nil {
-		s = append(s, learn.Setting{Name: "undecided if", Value: c.Describe(task.Rewards.Spec.Actions)})
+		s = append(s, learn.Setting{Name: "undecided if", Value: c.Describe(task.Rewards.Spec.Names())})
 	}
 	if most, limited := task.Policy.MostAtRisk(); limited {
 		s = append(s, learn.Setting{Name: "most at risk on a row", Value: setting.Amount(most)})

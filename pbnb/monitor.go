@@ -80,7 +80,7 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, su
 	m := &Monitor{Baseline: first.Baseline, Caveats: setting.Union(first.Caveats, g.CeilingCaveats)}
 	// The rule's own gain is about the same payoffs and baseline, unless others were given.
 	own, certified := certify.First(subject.Certificates, bound.VoteGain)
-	if certified && own.Lower != nil && !b.utility.Set && len(b.baselines) == 0 {
+	if certified && own.Lower != nil && !b.utility.Set && len(b.baselines) == 0 && c.spec.Incumbent == subject.Payoffs.Incumbent {
 		m.Level = max(*own.Lower, 0)
 	}
 	m.Level = b.level.Or(m.Level)

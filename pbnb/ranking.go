@@ -32,7 +32,7 @@ type Ranking struct {
 	// Curve scores giving the first action to the rows of highest expected gain, at
 	// up to 201 evenly spaced action rates from 0 to 1. A rate that splits a row or a
 	// tie gets the mean over splitting it at random. Picking the peak flatters it, so
-	// judge a rate that was chosen here on other rows.
+	// judge a rate that was chosen here on other rows. The other rows get the second action.
 	Curve []Score
 	// Scores holds the rule's own point, Vote. Acting at random earns the straight
 	// line from Always[1] to Always[0], which are also the ends of the curve.
@@ -50,7 +50,7 @@ type CalibrationBin struct {
 }
 
 // Ranking judges the rule's forecasts (see [Rule.Forecast]) on the rows that
-// [Fit.Subgroups] would use. Pass the table of a fit with a holdout, or new rows.
+// it has not seen. Pass the table of a fit with a holdout, or new rows.
 // A rule from [Load] cannot tell which rows it has seen, so give it only new ones.
 func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 	forecasts, err := r.Forecast(t)
@@ -106,9 +106,10 @@ func (r tested) weight(rows []int) (total float64) {
 func (r tested) profitCurve(forecasts []Forecast) []Score {
 	n, steps := r.weight(r.rows), min(len(r.rows), mostCurveSteps)
 	var at Score // Of acting on the ties so far.
+	never := r.rewards.Always(1)
 	for _, i := range r.rows {
-		at.Payoff += r.rewards.Design.Weight(i) * r.rewards.Earns(i, 0) / n
-		at.Regret += r.rewards.Design.Weight(i) * r.rewards.Regret(i, 0) / n
+		at.Payoff += r.rewards.Design.Weight(i) * r.rewards.Earns(i, never) / n
+		at.Regret += r.rewards.Design.Weight(i) * r.rewards.Regret(i, never) / n
 	}
 	curve := []Score{at}
 	for _, tie := range sampling.Ties(r.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }) {

@@ -9,9 +9,6 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/explain"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/rule"
-	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -34,9 +31,10 @@ type Reasons struct {
 	// Columns says what each predictor adds by differing from that case, the largest first.
 	Columns []Contribution
 	// Cutoff is the chance of the first outcome above which the rule acts on this case,
-	// with any caution or budget. It is 0 or 1 if those or the payoffs settle the decision,
+	// with any caution or constraint. It is 0 or 1 if those or the payoffs settle the decision,
 	// and CutoffScore, which is what it adds, is then 0. A blind rule's cutoff is on the
-	// scale of its own odds, and is one half unless it has a budget.
+	// scale of its own odds, and is one half unless it has a constraint. With more than two actions
+	// it is the edge of the chances at which the case gets its own: the upper one, if that is below 1.
 	Cutoff, CutoffScore float64
 
 	// Principal names what speaks for the decision that was taken, the strongest first, as
@@ -72,37 +70,30 @@ func (c Contribution) String() string {
 // Reasons explains the decision for each row, in order. It takes the tables that
 // [Rule.Decide] takes, and a row's reasons do not depend on the other rows.
 func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
-	decisions, err := r.Decide(t)
-	if err != nil {
-		return nil, err
-	}
 	t, encoded, err := r.inner().Bind(t)
 	if err != nil {
 		return nil, err
 	}
-	policy := r.core.Policy
-	payoffs, err := policy.Payoffs(r.core.Payoffs, t)
+	g, err := groundsOf(r.core, t)
+	if err != nil {
+		return nil, err
+	}
+	decisions, err := r.decided(t, g.votes)
 	if err != nil {
 		return nil, err
 	}
 	explained, columns := explain.New(r.core), encoded.WithTypical()
-	cutoffs := policy.Cutoffs(payoffs, t.Len())
-	parts, err := explained.Reasons(context.Background(), columns, cutoffs, r.core.UsualCutoff)
+	parts, err := explained.Reasons(context.Background(), columns, g.cutoffs, r.core.UsualCutoff)
 	if err != nil {
 		return nil, fmt.Errorf("Reasons: %w", err)
 	}
-	cases := policy.Cases(t, payoffs, t.Len())
-	pricedOut, err := policy.PricedOut(context.Background(), r.core.Score, cases)
-	if err != nil {
-		return nil, err
-	}
 
-	source, utility := cutoffSource(r.core), r.Utility()
+	utility := r.Utility()
 	reasons := make([]Reasons, len(parts))
 	for i, p := range parts {
 		x := Reasons{
 			Decision: decisions[i], Score: p.Score, Scale: string(explained.Scale), Typical: p.Typical,
-			Cutoff: cutoffs[i], CutoffScore: p.Cutoff, Utility: utility,
+			Cutoff: g.cutoffs[i], CutoffScore: p.Cutoff, Utility: utility,
 		}
 		for k, c := range columns {
 			x.Columns = append(x.Columns, Contribution{c.Name(), briefly(c, i), briefly(c, t.Len()), p.Columns[k]})
@@ -110,42 +101,10 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 		slices.SortStableFunc(x.Columns, func(a, b Contribution) int {
 			return cmp.Compare(math.Abs(b.Score), math.Abs(a.Score))
 		})
-		switch {
-		case x.Decision.Sign == 0:
-			x.Principal = []string{tooMuchAtStake(r.core, payoffs[i], x.Decision)}
-		case rule.Open(x.Cutoff) && pricedOut[i]:
-			x.Principal = append([]string{"the budget goes to cases that gain more"}, x.principal(p.Unusual, source)...)
-		case rule.Open(x.Cutoff):
-			x.Principal = x.principal(p.Unusual, source)
-		case payoffs != nil && !payoffs[i].Choice():
-			x.Principal = []string{"the payoffs leave no choice" + source}
-		case !cases.Asked(i):
-			x.Principal = []string{"too much is at risk for a cautious rule" + source}
-		default:
-			x.Principal = []string{"too little could be gained under the budget"}
-		}
+		x.Principal = g.principal(i, x, p.Unusual)
 		reasons[i] = x
 	}
 	return reasons, nil
-}
-
-// tooMuchAtStake says why a case with these payoffs was left undecided.
-func tooMuchAtStake(r *rule.Rule, row payoff.Row, d Decision) string {
-	action := (1 - d.Leaning()) / 2
-	return fmt.Sprintf("%s could cost %s, above the ceiling of %s", r.Payoffs.Actions[action],
-		setting.Amount(row.Cost(action)), setting.Amount(r.Policy.Ceilings[action]))
-}
-
-// cutoffSource names what a rule's cutoff comes from, if it varies from case to case.
-func cutoffSource(r *rule.Rule) string {
-	sources := r.Policy.Columns(r.Payoffs)
-	if sources == nil {
-		return ""
-	}
-	for _, c := range r.Payoffs.Constraints() {
-		sources = append(sources, "the "+strings.ToLower(c.Name))
-	}
-	return " (from " + strings.Join(sources, " and ") + ")"
 }
 
 // briefly spells a value, to seven digits if it is a long fraction.
@@ -154,23 +113,4 @@ func briefly(c *table.Column, row int) string {
 		return fmt.Sprintf("%.7g", v)
 	}
 	return c.Text(row)
-}
-
-// principal ranks the cutoff, which is that much more favourable than usual, among the
-// columns. The source names the columns that it comes from, if any.
-func (x Reasons) principal(unusual float64, source string) (names []string) {
-	side := float64(x.Decision.Sign)
-	place := 0
-	for _, c := range x.Columns {
-		if side*c.Score > 0 {
-			names = append(names, c.String())
-			if side*c.Score >= side*unusual {
-				place++
-			}
-		}
-	}
-	if source != "" && side*unusual > 1e-9 { // Rounding can move a constant cutoff.
-		names = slices.Insert(names, place, fmt.Sprintf("the cutoff of %.3g%%%s", 100*x.Cutoff, source))
-	}
-	return names
 }

@@ -34,11 +34,12 @@ func newRule(r rule.Record) *Rule { return &Rule{core: rule.New(r)} }
 
 // Decision is what a rule does with one row.
 type Decision struct {
-	Sign   int    // 1 for the first action, −1 for the second, and 0 if the case is undecided.
+	Sign   int    // 1 for the first action, −1 for the second, and 0 for any other or if the case is undecided.
 	Action string // The action's name, or [Undecided].
 	// VoteShare is the weight of the voters that favour the first action. It
 	// says how far they agree. It is not the probability of an outcome, nor a
-	// score by which to rank cases: for those, see [Rule.Forecast].
+	// score by which to rank cases: for those, see [Rule.Forecast]. Under a constraint or with
+	// more than two actions there is no vote, and it is the chance of the first action.
 	VoteShare float64
 }
 
@@ -62,10 +63,12 @@ type Unfamiliar struct {
 // columns that [Rule.Columns] lists, or the raw ones from which [Rule.Recipe] makes
 // them, in any order, and no outcome. [Rule.Doubts] says what looks amiss in it.
 //
-// A tie goes to the second action. Where the payoffs make one action at least as
+// A tie goes to the action of [UtilityBuilder.Ties]. Where the payoffs make one action at least as
 // good whatever happens, a rule that is not blind takes it. A cautious rule keeps
-// to its action wherever leaving it could lose too much. Under a budget, the first
-// action goes to the rows whose expected gain exceeds a fixed threshold.
+// to its action wherever leaving it could lose too much.
+//
+// Under a constraint or with more than two actions, a case gets the action with the greatest
+// expected payoff, less fixed prices. For cases that tie under those, see [UtilityBuilder.DrawBy].
 //
 // A case is [Undecided] if the action that the vote chose could cost more than its ceiling.
 func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
@@ -73,47 +76,58 @@ func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.decisions(votes, rule.Majority), nil
+	return r.decided(t, votes)
+}
+
+// decided returns the decisions that some votes on a table come to.
+func (r *Rule) decided(t *table.Table, votes rule.Votes) ([]Decision, error) {
+	keys, err := r.core.Keys(t)
+	if err != nil {
+		return nil, err
+	}
+	return r.decisions(votes, votes.Taken(keys, r.core.Provenance.Seed)), nil
 }
 
 // Draw returns the randomised (Gibbs) decision for each row: that of one voter,
 // drawn by weight afresh for every row. This is the rule whose regret the
 // PAC-Bayesian certificates bound. One seed gives the same draws for the same
-// table, so use a new seed for each new batch of rows. A case is [Undecided] if either
+// table, so use a new seed for each new batch of rows. A case is [Undecided] if any
 // action could cost more than its ceiling.
 func (r *Rule) Draw(t *table.Table, seed uint64) ([]Decision, error) {
 	cases, err := r.inner().Cases(t)
 	if err != nil {
 		return nil, err
 	}
-	shares, err := r.core.Policy.Shares(context.Background(), r.core.Score, cases)
+	votes, err := r.core.Policy.Votes(context.Background(), r.core.Score, cases)
 	if err != nil {
 		return nil, err
 	}
-	rng, votes := sampling.Stream(seed, "draw"), rule.Votes{Shares: shares, Undecided: r.core.Policy.Ceilings.Outside(cases.Payoffs)}
-	return r.decisions(votes, func(share float64) bool { return rng.Float64() < share }), nil
+	votes.Undecided = r.core.Policy.Ceilings.Outside(cases.Payoffs)
+	rng, acts, taken := sampling.Stream(seed, "draw"), votes.Randomised(), make([]int, cases.Len())
+	for i := range taken {
+		taken[i] = rule.Pick(acts, i, rng.Float64())
+	}
+	return r.decisions(votes, taken), nil
 }
 
-func (r *Rule) decisions(votes rule.Votes, acts func(share float64) bool) []Decision {
-	actions := r.core.Payoffs.Actions
-	decisions := make([]Decision, len(votes.Shares))
-	for i, share := range votes.Shares {
-		switch first := acts(share); {
-		case !votes.Decided(i):
-			decisions[i] = Decision{Action: Undecided, VoteShare: share}
-		case first:
-			decisions[i] = Decision{Sign: 1, Action: actions[0], VoteShare: share}
-		default:
-			decisions[i] = Decision{Sign: -1, Action: actions[1], VoteShare: share}
+func (r *Rule) decisions(votes rule.Votes, taken []int) []Decision {
+	names := r.core.Payoffs.Names()
+	signs := append([]int{1, -1}, make([]int, len(names)-2)...)
+	decisions := make([]Decision, len(taken))
+	for i, action := range taken {
+		decisions[i] = Decision{Action: Undecided, VoteShare: votes.Shares[i]}
+		if votes.Decided(i) {
+			decisions[i].Sign, decisions[i].Action = signs[action], names[action]
 		}
 	}
 	return decisions
 }
 
-// Leaning returns the Sign, or for an undecided case that of the action which the vote favours.
+// Leaning returns the Sign, or for an undecided case 1 if the vote favours the first action,
+// and else −1.
 func (d Decision) Leaning() int {
 	switch {
-	case d.Sign != 0:
+	case d.Sign != 0 || d.Action != Undecided:
 		return d.Sign
 	case rule.Majority(d.VoteShare):
 		return 1
@@ -139,7 +153,7 @@ func (r *Rule) Unfamiliar(t *table.Table) ([]Unfamiliar, error) {
 
 // Doubts says in sentences why the rule's decisions on a table may not be what was
 // meant: what the reader doubted, values far from the fitted ones, as after a change
-// of units, and what became of missing values and unseen levels. Decide goes ahead
+// of units, and what became of missing values, unseen levels and ties. Decide goes ahead
 // in spite of all of these.
 func (r *Rule) Doubts(t *table.Table) ([]string, error) {
 	t, encoded, err := r.inner().Bind(t)
@@ -159,12 +173,13 @@ func (r *Rule) Doubts(t *table.Table) ([]string, error) {
 				source.Name, unseen, t.Len(), forUnseen))
 		}
 	}
-	return doubts, nil
+	more, err := r.core.PolicyDoubts(context.Background(), t)
+	return append(doubts, more...), err
 }
 
-// Columns lists every column that the rule's decisions read: its predictors
-// and, unless it is blind, the columns of its payoffs.
-func (r *Rule) Columns() []string { return r.inner().Columns() }
+// Columns lists every column that the rule's decisions read: its predictors, the columns
+// of its payoffs unless it is blind, the groups of its gaps, and any key by which it draws.
+func (r *Rule) Columns() []string { return r.inner().Needs() }
 
 // Certificates returns the guarantees that were computed with the fit, in
 // payoff units per row. The first of each quantity is its headline, by a method
@@ -173,11 +188,11 @@ func (r *Rule) Certificates() []bound.Certificate {
 	return certify.Clone(r.inner().Stored().Certificates)
 }
 
-// Headlines returns what to quote: the gain on held-out rows, and then the action
-// rate under a budget. With no holdout it is the PAC-Bayesian gain, or else the learner's own first bound.
+// Headlines returns what to quote: the gain on held-out rows, and then each
+// constraint. With no holdout it is the PAC-Bayesian gain, or else the learner's own first bound.
 // It is empty if nothing is certified.
 func (r *Rule) Headlines() []bound.Certificate {
-	return certify.Headlines(r.Certificates(), r.inner().Stored().Payoffs)
+	return certify.Headlines(r.Certificates())
 }
 
 // Recipe returns how the rule's columns were read and derived. The rule follows it
@@ -197,11 +212,14 @@ func (r *Rule) MostAtRisk() float64 {
 	return most
 }
 
-// Ceilings returns the most that each action may cost on one case, against the other. They are
+// Ceilings returns the most that each action may cost on one case, in the order of [Terms]. They are
 // the declared [UtilityBuilder.MaxRegret], or else a little above the most in the rows that the
 // rule learnt from. They are infinite for a rule that decides every case: one that is blind or
 // cautious, has constant payoffs, or was saved in format 1 or 2.
-func (r *Rule) Ceilings() [2]float64 { return r.inner().Stored().Policy.Ceilings.Amounts() }
+func (r *Rule) Ceilings() []float64 {
+	stored := r.inner().Stored()
+	return stored.Policy.Ceilings.Amounts(stored.Payoffs)
+}
 
 // Sampling returns how the rows that it was fitted to were collected, as stated or as found.
 func (r *Rule) Sampling() table.Sampling { return r.inner().Stored().Sampling }

@@ -2,12 +2,14 @@ package pbnb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -104,8 +106,7 @@ func (b SensitivityBuilder) grid() []float64 {
 type Sweep struct {
 	Name       string
 	Assumed    float64
-	Actions    [2]string
-	Rivals     [2]string    // The names of the two rules in each point's Always.
+	Rivals     []string     // The names of the rules in each point's Always.
 	Points     []SweepPoint // By rising value.
 	Rows       int          // How many rows were tested.
 	Notes      []string     // What the folds took from the table's looks, as in [Fit].
@@ -116,7 +117,7 @@ type Sweep struct {
 // SweepPoint gives the payoffs per row if one value is the true one.
 type SweepPoint struct {
 	Value  float64
-	Always [2]Estimate // Of always taking the first action, or under a budget at random, and the second.
+	Always []Estimate // Of the rules in [Scores.Rivals].
 	// Fixed is for the rule that was made for the assumed value. Its decisions
 	// are the same at every point.
 	Fixed Estimate
@@ -151,11 +152,11 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 		return nil, err
 	}
 	sweep := &Sweep{
-		Name: b.name, Assumed: b.assumed.Value, Actions: r.rewards.Spec.Actions, Rows: len(r.rows),
+		Name: b.name, Assumed: b.assumed.Value, Rows: len(r.rows),
 		Notes: r.notes, Provenance: r.provenance("Sensitivity"),
 	}
-	for a, baseline := range r.rewards.Spec.Baselines() {
-		sweep.Rivals[a] = baseline.Name
+	for _, baseline := range r.rewards.Spec.Baselines() {
+		sweep.Rivals = append(sweep.Rivals, baseline.Name)
 	}
 	sweep.Warnings = append(r.warnings(), fixed.warningsOf("The rule")...)
 	sweep.Provenance.Settings = append(sweep.Provenance.Settings, learn.Setting{Name: "learner", Value: fixed.Settings})
@@ -169,7 +170,7 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 			}
 		}
 		settings, _ := settingsOf(b.model(value))
-		point, err := r.sweepPoint(value, settings.utility, fixed.Acts, refitted.Acts)
+		point, err := r.sweepPoint(value, settings.utility, fixed.acts(), refitted.acts())
 		if err != nil {
 			return nil, fmt.Errorf("%s = %g: %w", b.name, value, err)
 		}
@@ -179,10 +180,14 @@ func (b SensitivityBuilder) Run(ctx context.Context, options ...job.Options) (*S
 }
 
 // sweepPoint scores decisions under one value's payoffs. refitted may be nil.
-func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitted []float64) (SweepPoint, error) {
+func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitted payoff.Acts) (SweepPoint, error) {
 	spec, err := utility.spec()
 	if err != nil {
 		return SweepPoint{}, err
+	}
+	if assumed := r.rewards.Spec; !slices.Equal(spec.Names(), assumed.Names()) || len(spec.Baselines()) != len(assumed.Baselines()) {
+		return SweepPoint{}, errors.New("the payoffs have other actions than at the assumed value, or only one has an incumbent: " +
+			"vary a number, and nothing else")
 	}
 	if r.rewards, err = spec.Read(r.data); err != nil {
 		return SweepPoint{}, err
@@ -190,8 +195,8 @@ func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitte
 	r.rewards = r.rewards.Centred(sampling.All(r.data.Len()))
 	asAssumed := r.earnings(fixed)
 	p := SweepPoint{Value: value, Fixed: r.estimate(asAssumed)}
-	for a, baseline := range spec.Baselines() {
-		p.Always[a] = r.estimate(r.earnings(r.acts(baseline)))
+	for _, baseline := range r.rewards.Spec.Baselines() {
+		p.Always = append(p.Always, r.estimate(r.earnings(r.rewards.ActsOf(baseline))))
 	}
 	if refitted != nil {
 		earned := r.earnings(refitted)

@@ -10,7 +10,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
@@ -89,13 +88,15 @@ func (c common) settled(d sampling.Design, rows int) common {
 // set on the sizes of clusters and of stakes.
 func (c common) plan(task problem.Task) (_ problem.Task, err error) {
 	design := task.Rewards.Design
-	task.Plan, err = c.holdout.scheme.Plan(design, task.Rewards.Len(), c.preparation.Value, c.seed)
+	needs := sampling.Needs{Preparation: c.preparation.Value, Calibration: task.Rewards.Spec.Constraints != nil}
+	task.Plan, err = c.holdout.scheme.Plan(design, task.Rewards.Len(), needs, c.seed)
 	if err != nil {
 		return task, err
 	}
-	task.Rewards.Design = design.WithCap(design.Rows(task.Plan.Fitted).Cap())
+	task.Rewards.Design = design.WithCap(design.Rows(task.Plan.Seen()).Cap())
+	task.Rewards.Spec = task.Rewards.Learnt(task.Plan.Seen())
 	task.Policy.Ceilings = task.Ceilings()
-	return task, nil
+	return task, task.CheckGroups()
 }
 
 // read returns a task that has its rewards, its predictors and its first policy. The notes
@@ -111,7 +112,7 @@ func (c common) read(t *table.Table) (task problem.Task, notes []string, err err
 	if err != nil {
 		return task, nil, err
 	}
-	spec.Edition = formula.Stated // Payoffs taken from an old rule are checked like any others.
+	spec = spec.Restated() // Payoffs taken from an old rule are checked like any others.
 	survey, err := certify.Surveyed(t, spec, nil)
 	if err != nil {
 		return task, nil, err
@@ -132,6 +133,7 @@ func (c common) read(t *table.Table) (task problem.Task, notes []string, err err
 		err = task.Rewards.Unknown
 	}
 	p.Add(err)
+	p.Add(spec.CheckKey(t))
 	chosen, err := problem.Predictors(survey, task.Rewards.Spec, c.predictors, c.exclude)
 	p.Add(err)
 	if p != nil {
@@ -197,6 +199,6 @@ func (s *setup) noteOrigin(learner string) {
 		Fingerprint: s.table.Fingerprint(), Version: Version(), Arithmetic: arith.Edition,
 	}
 	if times := s.Rewards.Design.Times; times != nil {
-		r.Until = new(slices.Max(sampling.Pick(times, s.Plan.Fitted)))
+		r.Until = new(slices.Max(sampling.Pick(times, s.Plan.Seen())))
 	}
 }

@@ -2,16 +2,18 @@ package pbnb
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -22,13 +24,17 @@ const (
 	maxSubgroups     = 1000
 )
 
-// Breakdown holds a rule's held-out results in each subgroup of the rows. Its
-// intervals are approximate, at 95% each, and are no certificates.
+// Breakdown holds a rule's held-out results in each subgroup of the rows. Its payoffs' errors
+// and its rates' intervals are approximate. Its gaps and ratios are certified.
 type Breakdown struct {
-	Column     string // The column that defines the subgroups.
-	Groups     []Subgroup
+	Column string // The column that defines the subgroups.
+	Groups []Subgroup
+	// Reference is the level with the most rows, against which the others' gaps and ratios are taken.
+	Reference  string
 	Utility    UtilityBuilder
 	Provenance learn.Provenance
+
+	certificates []bound.Certificate
 }
 
 // Subgroup is a rule's result on the rows that share a level.
@@ -40,10 +46,17 @@ type Subgroup struct {
 	Payoff    Estimate // Per row. Its SE is 0 if the subgroup is one row or cluster.
 	// ActionRate is the share of the rows that got the first action.
 	ActionRate Rate
-	// MissRate is the share of the rows with the first outcome that got the second
+	// MissRate is the share of the rows with the first outcome that got another
 	// action, and FalseAlarmRate that of the others that got the first. A trial has neither.
 	MissRate, FalseAlarmRate Rate
+	// Gap is its action rate less the reference's, and Ratio its rate over that. All the groups'
+	// limits hold together, with the confidence and the caveats of the certificates. Both are nil for
+	// the reference and for the rows whose level is missing, and a ratio to a rate of 0 is too.
+	Gap, Ratio *Limits
 }
+
+// Limits is an estimate with its certified limits. The upper one of a ratio may be infinite.
+type Limits struct{ Estimate, Lower, Upper float64 }
 
 // Rate is a share of some rows, with Wilson's interval, which takes the rows as
 // independent. Under a table's weights or clusters they count for fewer, by Kish's
@@ -72,70 +85,58 @@ func (r tested) rate(rows []int, value func(row int) float64) Rate {
 	return Rate{Rows: len(rows), Share: p, Lower: max(min(centre-half, p), 0), Upper: min(max(centre+half, p), 1)}
 }
 
-// Subgroups breaks the rule's results on its holdout down by a column, which
-// need not be a predictor. Pass the table that the rule was fitted to, with any
-// columns added since, or new rows. Rows that the rule is found to have seen are
-// left out. The table's Clusters or Time cluster the payoffs' standard errors.
-func (f *Fit) Subgroups(t *table.Table, column string) (*Breakdown, error) {
-	if f == nil {
+// Subgroups breaks the rule's results down by a column, which need not be a predictor, and
+// certifies how far its rate of the first action differs between the groups. Pass the table of a
+// fit with a holdout, with any columns added since, or new rows. It uses the rows that [Certify]
+// would. For a loaded rule or another tool's decisions, see [Certification.Subgroups].
+func (r *Rule) Subgroups(t *table.Table, column string) (*Breakdown, error) {
+	if r.inner() == nil {
 		return nil, rule.ErrNoRule
 	}
-	votes, err := f.inner().Votes(context.Background(), t)
+	c, err := Certify(r).On(context.Background(), t)
+	if err != nil {
+		return nil, fmt.Errorf("Subgroups: %w", err)
+	}
+	if c.allSeen {
+		return nil, fmt.Errorf("Subgroups: %w: fit it with a Holdout, pass new rows, or use a Comparison's Subgroups", errAllSeen)
+	}
+	return c.Subgroups(column)
+}
+
+// Subgroups breaks the certified rows down by a column, as [Rule.Subgroups] does.
+func (c *Certification) Subgroups(column string) (*Breakdown, error) {
+	if c == nil || c.certificates == nil {
+		return nil, errNoCertification
+	}
+	data, err := c.table.Rows(c.rows)
 	if err != nil {
 		return nil, err
 	}
-	r, _, err := f.unseen(t, votes)
-	if errors.Is(err, errAllSeen) {
-		err = fmt.Errorf("Subgroups: %w: fit it with a Holdout, pass new rows, or use a Comparison's Subgroups", err)
+	r := tested{
+		data: data, rewards: c.rewards.Without(c.votes.Undecided), rows: sampling.All(len(c.rows)), votes: c.votes,
+		unit: c.rewards.Design.Unit,
 	}
-	if err != nil {
-		return nil, err
-	}
-	return r.breakDown(column, r.votes.Acts(), f.Provenance())
+	return r.breakDown(column, c.guarantee, c.provenance)
 }
 
-var errAllSeen = errors.New("there are no rows that the rule has not seen")
-
-// unseen returns the rows that the rule is not found to have seen, given its votes. They are
-// sampled as for [Certify]. The caveats say if it has seen some, and cannot tell which.
-func (r *Rule) unseen(t *table.Table, votes rule.Votes) (test tested, caveats []string, err error) {
-	spec := r.core.Payoffs
-	if t, err = r.core.Prepare(t, spec.Scored()...); err != nil {
-		return test, nil, err
-	}
-	if t.Len() == 0 {
-		return test, nil, errAllSeen
-	}
-	survey, err := certify.Surveyed(t, spec, r.core)
-	if err != nil {
-		return test, nil, err
-	}
-	rewards, err := survey.Read(spec)
-	if err != nil {
-		return test, nil, err
-	}
-	test = tested{data: survey.Table, rewards: rewards.Without(votes.Undecided), votes: votes, unit: rewards.Design.Unit}
-	d := r.source().Doubts(t, spec)
-	test.rows = slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool {
-		_, found := slices.BinarySearch(d.Seen, i)
-		return found
-	})
-	if len(test.rows) == 0 {
-		return test, nil, errAllSeen
-	}
-	return test, d.Caveats("the rule"), test.rewards.Design.Rows(test.rows).Usable("rows that the rule has not seen")
-}
-
-// Subgroups breaks one entry's results on the test folds down by a column.
+// Subgroups breaks one entry's results on the test folds down by a column. Its
+// certificates are indicative, since the folds' rules learnt from each other's test rows.
 func (c *Comparison) Subgroups(name, column string) (*Breakdown, error) {
 	entry, err := c.find(name)
 	if err != nil {
 		return nil, err
 	}
-	return c.tested.breakDown(column, c.acts[entry], c.Provenance)
+	r := *c.tested
+	r.votes = rule.Votes{Shares: c.acts[entry][0], Choices: c.acts[entry], Drawn: true}
+	g := certify.Guarantee{Sample: "test rows", Design: r.rewards.Design.Rows(r.rows)}
+	g.Conditions = certify.Conditions{Confidence: defaultConfidence, Seed: c.Provenance.Seed, Caveats: []string{
+		"The folds' rules learnt from each other's test rows. Use the Subgroups of a fit with a Holdout.",
+	}}
+	return r.breakDown(column, g, c.Provenance)
 }
 
-func (r tested) breakDown(name string, acts []float64, provenance learn.Provenance) (*Breakdown, error) {
+// breakDown divides the rows by a column. The guarantee holds the conditions of any claim on them.
+func (r tested) breakDown(name string, g certify.Guarantee, provenance learn.Provenance) (*Breakdown, error) {
 	column, err := r.data.Column(name)
 	if err != nil {
 		return nil, fmt.Errorf("Subgroups: %w", err)
@@ -154,6 +155,7 @@ func (r tested) breakDown(name string, acts []float64, provenance learn.Provenan
 		members[k] = append(members[k], i)
 	}
 	b := &Breakdown{Column: name, Utility: utilityOf(r.rewards.Spec), Provenance: provenance}
+	acts := r.votes.Acts()
 	for k, level := range append(levels, "(missing)") {
 		if members[k] != nil {
 			part := r
@@ -161,10 +163,14 @@ func (r tested) breakDown(name string, acts []float64, provenance learn.Provenan
 			b.Groups = append(b.Groups, part.subgroup(level, acts))
 		}
 	}
-	return b, nil
+	if byQuartile(column) {
+		g.Caveats = setting.Appended(g.Caveats, "The groups were cut at the quartiles of these rows. Derive a column with fixed cuts.")
+	}
+	present := slices.DeleteFunc(members[:len(levels)], func(rows []int) bool { return rows == nil })
+	return b, r.compareGroups(b, g, present)
 }
 
-func (r tested) subgroup(level string, acts []float64) Subgroup {
+func (r tested) subgroup(level string, acts payoff.Acts) Subgroup {
 	g := Subgroup{Level: level, Rows: len(r.rows), Payoff: r.estimate(r.earnings(acts))}
 	byOutcome := map[bool][]int{}
 	for _, i := range r.rows {
@@ -173,21 +179,25 @@ func (r tested) subgroup(level string, acts []float64) Subgroup {
 			g.Undecided++
 		}
 	}
-	acted := func(i int) float64 { return acts[i] }
+	acted := func(i int) float64 { return acts[0][i] }
 	g.Positives = len(byOutcome[true])
 	g.ActionRate = r.rate(r.rows, acted)
 	if !r.rewards.Spec.HasRegret() {
 		clear(byOutcome)
 	}
-	g.MissRate = r.rate(byOutcome[true], func(i int) float64 { return arith.Indicator(r.votes.Decided(i)) - acts[i] })
+	g.MissRate = r.rate(byOutcome[true], func(i int) float64 { return arith.Indicator(r.votes.Decided(i)) - acts[0][i] })
 	g.FalseAlarmRate = r.rate(byOutcome[false], acted)
 	return g
+}
+
+func byQuartile(c *table.Column) bool {
+	return c.Kind() == table.Number && len(c.Levels()) > mostNumberGroups
 }
 
 // subgroupLevels names the subgroups, and places a row that is not missing.
 func subgroupLevels(c *table.Column, rows []int) (levels []string, levelOf func(row int) int) {
 	levels = c.Levels()
-	if c.Kind() != table.Number || len(levels) <= mostNumberGroups {
+	if !byQuartile(c) {
 		return levels, c.Code
 	}
 	var cuts []float64

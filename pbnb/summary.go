@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
@@ -19,8 +20,8 @@ func (f *Fit) String() string {
 	}
 	spec := f.core.Payoffs
 	var s strings.Builder
-	fmt.Fprintf(&s, "%s: a rule that chooses between %s and %s, from %d rows. %s is %s in %d of them.\n",
-		f.core.Provenance.Learner, spec.Actions[0], spec.Actions[1], f.Data.Rows, spec.Column, spec.Outcomes[0],
+	fmt.Fprintf(&s, "%s: a rule that chooses between %s, from %d rows. %s is %s in %d of them.\n",
+		f.core.Provenance.Learner, inWords(spec.Names()), f.Data.Rows, spec.Column, spec.Outcomes[0],
 		f.Data.Positives)
 	if sampling := f.core.Sampling; sampling.Prevalence > 0 {
 		fmt.Fprintf(&s, "The figures are for a population in which it is %s in %.4g%%.\n",
@@ -39,7 +40,7 @@ func (f *Fit) String() string {
 		fmt.Fprintf(&s, "It is cautious: it keeps to %s wherever the other action could lose more than %s.\n",
 			spec.Cautious, setting.Amount(most))
 	}
-	fmt.Fprintf(&s, "Its decisions read %s.\n\n", listOrNone(f.Columns()))
+	fmt.Fprintf(&s, "%s\n", f.reading())
 
 	if f.Tree != nil {
 		fmt.Fprintln(&s, f.Tree.Root.Outline(spec.Actions[0], spec.Actions[1]))
@@ -67,23 +68,76 @@ func (f *Fit) String() string {
 	if f.HeldOut == nil && scores.Gibbs != scores.Vote {
 		line("the randomised rule", scores.Gibbs)
 	}
-	for _, baseline := range spec.Baselines() {
-		line(baseline.Name, scores.AtRandom(baseline.Share))
+	for _, rival := range scores.Rivals {
+		line(rival.Name, rival.Score)
 	}
 	_ = w.Flush() // A strings.Builder never fails.
-	s.WriteString(scores.undecided())
+	s.WriteString(scores.rates(spec.Names()) + scores.remarks() + scores.disagreements())
+	for _, price := range f.Prices {
+		fmt.Fprintf(&s, "Without %s it would earn %s more per row (standard error %s).\n",
+			price.Constraint, setting.Amount(price.Cost.Mean), setting.Amount(price.Cost.SE))
+	}
 
 	fmt.Fprintf(&s, "\n%s\n%s", f.Verdict(), strings.TrimSpace(f.guarantees()))
 	return s.String()
 }
 
-// undecided returns a line that counts the undecided rows, if there are any.
-func (s Scores) undecided() string {
-	if s.Undecided == 0 {
+// reading says in lines what a rule's decisions read.
+func (r *Rule) reading() string {
+	lines := []string{fmt.Sprintf("Its decisions read %s.", listOrNone(r.Columns()))}
+	for _, column := range r.core.Payoffs.GroupColumns() {
+		lines = append(lines, fmt.Sprintf("To limit the gap by %s it reads each case's group, and may set each group its own bar.", column))
+	}
+	return inLines(lines)
+}
+
+// rates returns a line with the share of each action, if there are over two.
+func (s Scores) rates(actions []string) string {
+	if len(actions) <= 2 {
 		return ""
 	}
-	return fmt.Sprintf("The rule leaves %d of the %d rows undecided, since too much is at stake. Every rule earns 0 on those.\n",
-		s.Undecided, s.Rows)
+	var shares []string
+	for action, name := range actions {
+		shares = append(shares, fmt.Sprintf("%s in %.3g%%", name, 100*s.Rates[action]))
+	}
+	return "The rule takes " + inWords(shares) + ".\n"
+}
+
+// remarks returns lines that count the undecided rows and the drawn ones, if there are any.
+func (s Scores) remarks() string {
+	var lines []string
+	if s.Undecided > 0 {
+		lines = append(lines, fmt.Sprintf("The rule leaves %d of the %d rows undecided, since too much is at stake. "+
+			"Every rule earns 0 on those.", s.Undecided, s.Rows))
+	}
+	if s.Drawn > 0 {
+		lines = append(lines, fmt.Sprintf("In %d of the %d rows the action is drawn, since they tie under a constraint. "+
+			"Each counts by its chances.", s.Drawn, s.Rows))
+	}
+	return inLines(lines)
+}
+
+// disagreements lays out where the rule departs from the incumbent, if it does.
+func (s Scores) disagreements() string {
+	if s.Disagreements == nil {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString("\nWhere the rule and the incumbent disagree:\n")
+	w := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
+	fmt.Fprint(w, "  rule\tincumbent\tcases\trule earns\tincumbent earns\tadds per row\n")
+	for _, d := range s.Disagreements {
+		fmt.Fprintf(w, "  %s\t%s\t%.1f%%\t%s\t%s\t%s\n", d.Rule, d.Incumbent, 100*d.Share,
+			setting.Amount(d.RulePayoff), setting.Amount(d.IncumbentPayoff), setting.Amount(d.Gain))
+	}
+	_ = w.Flush() // A strings.Builder never fails.
+	return b.String() + "\n"
+}
+
+// inWords joins two or more items, as in "a, b and c".
+func inWords(items []string) string {
+	last := len(items) - 1
+	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
 // inLines gives each sentence a line.
@@ -99,9 +153,8 @@ func (r *Rule) String() string {
 	if r.inner() == nil {
 		return "No rule."
 	}
-	actions := r.core.Payoffs.Actions
-	return fmt.Sprintf("%s: a rule that chooses between %s and %s.\nIts decisions read %s.\n\n%s",
-		r.core.Provenance.Learner, actions[0], actions[1], listOrNone(r.Columns()), strings.TrimSpace(r.guarantees()))
+	return fmt.Sprintf("%s: a rule that chooses between %s.\n%s\n%s",
+		r.core.Provenance.Learner, inWords(r.core.Payoffs.Names()), r.reading(), strings.TrimSpace(r.guarantees()))
 }
 
 // guarantees states the headlines.
@@ -135,7 +188,7 @@ func stated(certificates []bound.Certificate) string {
 }
 
 // Verdict says in a sentence whether the certificates show that the rule beats
-// always taking the same action.
+// the incumbent, or else always taking the same action, and keeps to any constraints.
 func (f *Fit) Verdict() string {
 	if f.rule().inner() == nil {
 		return "No fit."
@@ -152,16 +205,22 @@ func (f *Fit) Verdict() string {
 	if gain.Of == bound.GibbsGain && f.Tree == nil { // A tree is its own only voter.
 		subject, more = "randomised rule", " "+advice
 	}
-	if len(f.core.Payoffs.Quoted()) == 1 {
+	switch spec := f.core.Payoffs; {
+	case len(spec.Quoted()) == 1 && spec.Incumbent == "":
 		gain.Baseline = "\"" + gain.Baseline + "\""
 		rivals = gain.Baseline
+	case len(spec.Quoted()) != 2 || spec.Also != nil:
+		rivals = gain.Baseline
+	}
+	if f.unmet() {
+		return "Nothing is certified, since the held-out rows do not show that the rule keeps to its constraints."
 	}
 	switch {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s",
 			subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), more)
 	case gain.Rigorous():
-		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals, f.core.Payoffs), more)
+		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals)+keeps(f.core.Payoffs), more)
 	}
 	return fmt.Sprintf("The %s appears to beat %s, but that certificate is only indicative.", subject, rivals)
 }
@@ -172,14 +231,29 @@ func isGain(c bound.Certificate) bool {
 }
 
 // beats words what a rigorous, positive gain shows.
-func beats(gain bound.Certificate, rivals string, spec payoff.Spec) string {
-	switch {
-	case gain.Method == bound.MethodLogWealth:
+func beats(gain bound.Certificate, rivals string) string {
+	if gain.Method == bound.MethodLogWealth {
 		return "to have beaten " + rivals + " so far"
-	case spec.Budget > 0:
-		return "to beat " + rivals + ", and to keep to its budget"
 	}
 	return "to beat " + rivals
+}
+
+// keeps words the constraints that are certified together with a gain.
+func keeps(spec payoff.Spec) string {
+	if spec.Constraints == nil {
+		return ""
+	}
+	return ", and to keep to " + strings.Join(constraintTitles(spec), " and ")
+}
+
+// unmet reports whether the limit of some constraint's certificate lies beyond the stated one.
+func (f *Fit) unmet() bool {
+	for k, c := range f.core.Payoffs.Constraints {
+		if f.HeldOut != nil && !certify.Shows(f.Headlines()[1+k], c) {
+			return true
+		}
+	}
+	return false
 }
 
 func listOrNone(names []string) string {

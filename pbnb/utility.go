@@ -23,19 +23,23 @@ import (
 // [UtilityBuilder.Cutoff] or [UtilityBuilder.ZeroOne]. For a randomised trial, see
 // [UtilityBuilder.Treatment].
 type UtilityBuilder struct {
-	column    string
-	outcomes  [2]string
-	actions   [2]string
-	named     []namedPayoff
-	whole     [2][2]string // All four payoffs, by action and outcome.
-	wholeBy   []string     // The calls that set whole.
-	maxRegret float64
-	known     []string
-	budget    float64
-	trial     payoff.Trial
-	cautious  setting.Optional[string]
-	edition   formula.Edition // That of a rule's own formulas, until one is restated.
-	mistakes  []string
+	column      string
+	outcomes    [2]string
+	actions     [2]string
+	named       []namedPayoff
+	whole       [2][2]string // All four payoffs, by action and outcome.
+	wholeBy     []string     // The calls that set whole.
+	maxRegret   float64
+	known       []string
+	also        []payoff.Action
+	ties        setting.Optional[string]
+	incumbent   string
+	constraints []namedConstraint
+	drawBy      string
+	trial       payoff.Trial
+	cautious    setting.Optional[string]
+	edition     formula.Edition // That of a rule's own formulas, until one is restated.
+	mistakes    []string
 }
 
 type namedPayoff struct{ action, outcome, formula string }
@@ -51,7 +55,7 @@ func (b UtilityBuilder) Outcome(column, first, second string) UtilityBuilder {
 	return b
 }
 
-// Actions names the two actions. The first is the right one for the first
+// Actions names the two main actions. The first is the right one for the first
 // outcome. The default is "act" and "decline".
 func (b UtilityBuilder) Actions(first, second string) UtilityBuilder {
 	b.actions = [2]string{first, second}
@@ -104,7 +108,7 @@ func (b UtilityBuilder) ZeroOne() UtilityBuilder {
 }
 
 // MaxRegret declares the largest regret that a case may have, such as from a lending cap. It
-// sets both of a rule's [Rule.Ceilings], which are otherwise learnt, and a fitted row above it
+// sets each of a rule's [Rule.Ceilings], which are otherwise learnt, and a fitted row above it
 // is an error.
 //
 // Decisions that keep to no ceilings need it, if the payoffs read columns: those of a blind
@@ -186,7 +190,9 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 		Pays:      b.whole,
 		MaxRegret: b.maxRegret,
 		Known:     b.known,
-		Budget:    b.budget,
+		Also:      slices.Clone(b.also),
+		Incumbent: b.incumbent,
+		DrawBy:    b.drawBy,
 		Trial:     b.trial,
 		Edition:   b.edition,
 	}
@@ -211,26 +217,26 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	p.Check(len(ways) > 0 || trial, "Utility(): state the payoffs with Pays, Payoffs, Cutoff or ZeroOne")
 	p.Check(len(ways) < 2, "Utility(): %s each state the payoffs, so keep one of them", strings.Join(ways, " and "))
 	for _, n := range b.named {
-		a, y := payoff.LabelIndex(s.Actions, n.action), payoff.LabelIndex(s.Outcomes, n.outcome)
-		p.Check(a >= 0, "Pays(%q, %q, …): the action comes first, and the actions are %q and %q (set them with Actions); %s",
-			n.action, n.outcome, s.Actions[0], s.Actions[1], setting.Hint(n.action, s.Actions[:]))
+		a, y := payoff.LabelIndex(s.Names(), n.action), payoff.LabelIndex(s.Outcomes[:], n.outcome)
+		p.Check(a >= 0, "Pays(%q, %q, …): the action comes first, and the actions are %s (set them with Actions); %s",
+			n.action, n.outcome, setting.List(s.Names()), setting.Hint(n.action, s.Names()))
 		p.Check(y >= 0 || !hasOutcome,
 			"Pays(%q, %q, …): the outcome comes second, and the outcomes are %q and %q (set them with Outcome); %s",
 			n.action, n.outcome, s.Outcomes[0], s.Outcomes[1], setting.Hint(n.outcome, s.Outcomes[:]))
-		if a >= 0 && y >= 0 {
+		switch {
+		case a < 0 || y < 0:
+		case a < len(s.Pays):
 			s.Pays[a][y] = n.formula
+		default:
+			s.Also[a-len(s.Pays)].Pays[y] = n.formula
 		}
 	}
-	if a := payoff.LabelIndex(s.Actions, b.cautious.Value); a >= 0 {
-		s.Cautious = s.Actions[a]
-	}
-	p.Check(!b.cautious.Set || s.Cautious != "", "Cautious(%q): want the action to keep to, %q or %q",
-		b.cautious.Value, s.Actions[0], s.Actions[1])
-	p.Check(s.Budget == 0 || s.Cautious != s.Actions[0],
-		"Cautious(%q): under a Budget the rule cannot keep to that action: make it cautious about leaving %q",
-		s.Cautious, s.Actions[1])
-	_, err := s.Columns()
-	p.Add(err)
+	var errCautious, errTies, errConstraints error
+	s.Cautious, errCautious = actionNamed(s, "Cautious", "the action to keep to", b.cautious)
+	s.Ties, errTies = actionNamed(s, "Ties", "the action that a tie takes", b.ties)
+	s.Constraints, errConstraints = b.resolveConstraints(s.Names())
+	_, errColumns := s.Columns()
+	p.Add(errors.Join(checkActions(s), errCautious, errTies, errConstraints, s.CheckConstraints(), errColumns))
 	return s, p.Err()
 }
 
@@ -249,11 +255,11 @@ func (b UtilityBuilder) String() string {
 			fmt.Sprintf("to %s costs %s", s.Actions[0], cmp.Or(t.Cost, "0")),
 		}
 	}
-	for a := 0; a < 2 && !s.IsTrial(); a++ {
-		action := s.Actions[a]
+	for a := 0; a < len(s.Names()) && !s.IsTrial(); a++ {
+		action := s.Names()[a]
 		for y, outcome := range s.Outcomes {
 			lines = append(lines, fmt.Sprintf("%s when %s is %s pays %s", action, s.Column,
-				cmp.Or(outcome, "not "+s.Outcomes[0]), cmp.Or(s.Pays[a][y], "0")))
+				cmp.Or(outcome, "not "+s.Outcomes[0]), cmp.Or(s.Formulas()[a][y], "0")))
 		}
 	}
 	if s.MaxRegret > 0 {
@@ -265,8 +271,17 @@ func (b UtilityBuilder) String() string {
 	if s.Cautious != "" {
 		lines = append(lines, "cautious about doing other than "+s.Cautious)
 	}
-	if s.Budget > 0 {
-		lines = append(lines, fmt.Sprintf("%s in at most %.4g%% of cases", s.Actions[0], 100*s.Budget))
+	if s.Ties != "" {
+		lines = append(lines, "a tie takes "+s.Ties)
+	}
+	for _, c := range s.Constraints {
+		lines = append(lines, s.Words(c))
+	}
+	if s.DrawBy != "" {
+		lines = append(lines, "cases that tie under a constraint are drawn by "+s.DrawBy)
+	}
+	if s.Incumbent != "" {
+		lines = append(lines, incumbentWords(s))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -275,8 +290,12 @@ func (b UtilityBuilder) String() string {
 func utilityOf(s payoff.Spec) UtilityBuilder {
 	b := UtilityBuilder{
 		column: s.Column, outcomes: s.Outcomes, actions: s.Actions, maxRegret: s.MaxRegret,
-		known: s.Known, budget: s.Budget, trial: s.Trial, edition: s.Edition,
+		known: s.Known, trial: s.Trial, edition: s.Edition, also: s.Also, incumbent: s.Incumbent, drawBy: s.DrawBy,
 	}
+	for _, c := range s.Constraints {
+		b.constraints = append(b.constraints, namedConstraint{Constraint: c})
+	}
+	b.ties = setting.Optional[string]{Value: s.Ties, Set: s.Ties != ""}
 	b.cautious = setting.Optional[string]{Value: s.Cautious, Set: s.Cautious != ""}
 	if s.IsTrial() {
 		return b

@@ -310,7 +310,7 @@ func (v view) notes(vote chart.Heat, drawn int) []string {
 	if v.terms.Trial {
 		notes[0] = "A vote share says how far the voters agree. It is not the size of the treatment's effect."
 	}
-	if v.terms.Budget > 0 {
+	if v.terms.Constraints != nil {
 		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, " +
 			"so every share is 0 or 1."
 	}

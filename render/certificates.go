@@ -210,7 +210,7 @@ func assumedOfPayoffs(result bound.Certified) string {
 
 // A ceilinged result knows the most that each action may cost.
 type ceilinged interface {
-	Ceilings() [2]float64
+	Ceilings() []float64
 	Utility() pbnb.UtilityBuilder
 }
 

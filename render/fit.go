@@ -59,7 +59,7 @@ func (o origin) table() Table {
 // actionsOf returns the names of a rule's two actions.
 func actionsOf(rule *pbnb.Rule) [2]string {
 	terms, _ := rule.Utility().Terms() // A rule's payoffs were checked when it was made.
-	return terms.Actions
+	return [2]string(terms.Actions)
 }
 
 // judged returns the scores by which to judge a fit, and which rows they are of.
@@ -98,10 +98,7 @@ func earningsOfFit(fit *pbnb.Fit, randomised bool) Table {
 
 // rivals scores the rules that read nothing.
 func rivals(terms pbnb.Terms, scores pbnb.Scores) (all []pbnb.Baseline) {
-	for _, rival := range terms.Rivals {
-		all = append(all, pbnb.Baseline{Name: rival.Name, Score: scores.AtRandom(rival.Share)})
-	}
-	return all
+	return scores.Rivals
 }
 
 // earnings sets some rules beside their rivals.

@@ -84,9 +84,8 @@ func payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 		t.notes = append(t.notes, "A cautious rule asks for better odds than the cutoff's before it chooses not to "+
 			terms.Cautious+".")
 	}
-	if terms.Budget > 0 {
-		t.notes = append(t.notes, fmt.Sprintf("The budget is to %s in at most %s of cases, "+
-			"so the rule takes those that it expects to gain most.", terms.Actions[0], chart.Percent(terms.Budget)))
+	for _, c := range terms.Constraints {
+		t.notes = append(t.notes, fmt.Sprintf("The rule must keep to %s of %s.", c.Name, chart.Percent(c.Limit)))
 	}
 	return t
 }

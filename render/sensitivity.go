@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -111,5 +110,5 @@ func sensitivityCard(s *pbnb.Sweep) Card {
 }
 
 func rivalName(s *pbnb.Sweep, action int) string {
-	return cmp.Or(s.Rivals[action], "always "+s.Actions[action])
+	return s.Rivals[action]
 }

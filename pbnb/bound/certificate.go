@@ -20,9 +20,14 @@ const (
 	VoteGain    = "vote_gain"    // What that rule earns above a baseline.
 )
 
-// ActionRate is the share of the cases to which the rule gives the first action. It is
-// certified under a budget.
-const ActionRate = "action_rate"
+// The shares that a constraint may limit, and that compare groups.
+const (
+	ActionRate = "action_rate" // Of all cases, those that get an action.
+	Precision  = "precision"   // Of the cases that get the first action, those with the first outcome.
+	Recall     = "recall"      // Of the cases with the first outcome, those that get the first action.
+	RateGap    = "rate_gap"    // The greatest rate of the first action in any group, less the least.
+	RateRatio  = "rate_ratio"  // The least such rate, over the greatest.
+)
 
 // A Certificate is a confidence limit on a quantity, with all that a reader
 // needs in order to quote it. Each holds by itself: k certificates at
@@ -37,6 +42,8 @@ type Certificate struct {
 	Estimate   float64  `json:"estimate"`           // The quantity's mean over those rows.
 	Lower      *float64 `json:"lower,omitempty"`    // Nil where there is no lower limit.
 	Upper      *float64 `json:"upper,omitempty"`    // Nil where there is no upper limit.
+	// Subject names the quantity in words, where Of does not say enough, such as which action a rate is of.
+	Subject string `json:"subject,omitempty"`
 	// Scope says in sentences which cases the quantity counts, unless that is all alike.
 	Scope string `json:"scope,omitempty"`
 	// Caveats lists each condition that does not hold, with its remedy.
@@ -126,6 +133,9 @@ func (c Certificate) sentence() string {
 }
 
 func (c Certificate) subject() string {
+	if c.Subject != "" {
+		return c.Subject
+	}
 	switch c.Of {
 	case GibbsRegret:
 		return "the randomised rule's expected regret per row"

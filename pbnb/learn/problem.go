@@ -46,7 +46,7 @@ type Problem interface {
 	// GainLimit returns the limit that PAC-Bayes on the gain would certify for a
 	// posterior with these shares on all the rows, and this divergence. It holds for
 	// all posteriors at once, so a trainer may maximise it. It is an error unless the
-	// rows are a plain sample, with no budget.
+	// rows are a plain sample, with no constraint and no third action.
 	GainLimit(shares []float64, kl float64) (float64, error)
 
 	sealed()
@@ -68,7 +68,7 @@ func (c Cases) Len() int { return len(c.Cutoffs) }
 type Row struct {
 	// Advantage is what the first action earned over the second. For a cautious rule,
 	// it and the cutoffs are on a scale that makes large losses count for more. It is
-	// 0 if either action could cost more than the rule's ceilings allow.
+	// 0 if any action could cost more than the rule's ceilings allow.
 	Advantage float64
 	// First is what to predict: whether the row had the first outcome or, for a
 	// blind rule, whether the first action earned more.

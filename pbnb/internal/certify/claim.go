@@ -11,11 +11,12 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
 )
 
 // Claim states that the mean of some quantity over the population lies beyond a limit.
-// A gain, a regret and an action rate are all claims. It is plain data.
+// A gain, a regret and a constraint are all claims. It is plain data.
 type Claim struct {
 	Of       string // The quantity, such as [bound.VoteGain].
 	Baseline string // What a gain is measured against.
@@ -25,14 +26,23 @@ type Claim struct {
 	// AtMost is true for an upper limit. The series then holds the quantity's negative, so
 	// that every method is about a lower limit.
 	AtMost bool
-	// Constraint, if it is set, fixes the limit beforehand.
-	Constraint *payoff.Constraint
+	// Rate, for a constraint, takes the place of the series. Drawn is true if its values could
+	// have been other than 0 and 1.
+	Rate  *payoff.Rate
+	Drawn bool
 	// SharedBy is the number of claims that have an equal share of δ with this one, itself
 	// included. They are those of the rules among which the same rows chose.
-	SharedBy int
-	Headline bool     // Whether it is among those to quote.
-	Scope    string   // Which cases it counts, as in [bound.Certificate].
-	Caveats  []string // The conditions that fail for this claim alone.
+	SharedBy       int
+	Headline       bool     // Whether it is among those to quote.
+	Subject, Scope string   // As in [bound.Certificate].
+	Caveats        []string // The conditions that fail for this claim alone.
+}
+
+func (c Claim) rows() int {
+	if c.Rate != nil {
+		return len(c.Rate.Values)
+	}
+	return len(c.Series[0].Values)
 }
 
 // Series is one value for each row, with what is known of it beforehand.
@@ -48,9 +58,6 @@ type Floor struct {
 	// NeedsCeiling is true if that rests on the largest regret, and so has its caveats.
 	NeedsCeiling bool
 }
-
-// BetterConstant is the baseline of a gain over both constant rules.
-const BetterConstant = "the better constant rule"
 
 // Decisions is what a rule or a column did on the rows to certify on.
 type Decisions struct {
@@ -86,8 +93,8 @@ func (c Conditions) Evaluate(sample string, rewards payoff.Rewards, d Decisions,
 	}
 	quoted, others := gainClaims(rewards.Spec, e.gainOverBaseline)
 	claims = append(claims, quoted)
-	for _, constraint := range rewards.Spec.Constraints() {
-		claims = append(claims, e.usage(constraint))
+	for k := range rewards.Spec.Constraints {
+		claims = append(claims, e.constraint(k))
 	}
 	if rewards.Spec.HasRegret() {
 		claims = append(claims, e.regret())
@@ -95,7 +102,10 @@ func (c Conditions) Evaluate(sample string, rewards payoff.Rewards, d Decisions,
 	claims = append(claims, others...)
 	for k := range claims {
 		claims[k].SharedBy = max(d.Candidates, 1)
-		claims[k].Scope = sentences(d.Scope, claims[k].Scope, rewards.Design.Scope())
+		claims[k].Scope = sentences(claims[k].Scope, rewards.Design.Scope())
+		if claims[k].Rate == nil { // An undecided case does not get an action, so a rate needs no word of it.
+			claims[k].Scope = sentences(d.Scope, claims[k].Scope)
+		}
 		claims[k].Caveats = slices.Concat(rewards.Design.Unbounded, claims[k].Caveats)
 	}
 	return Guarantee{
@@ -109,7 +119,7 @@ func Undecided(r *rule.Record) string {
 		return ""
 	}
 	return fmt.Sprintf("It counts 0 for a case that is left undecided because %s.",
-		r.Policy.Ceilings.Describe(r.Payoffs.Actions))
+		r.Policy.Ceilings.Describe(r.Payoffs.Names()))
 }
 
 // sentences joins those that are not empty.
@@ -120,7 +130,7 @@ func sentences(all ...string) string {
 // gainClaims returns the claim on the gain over the best of the quoted baselines, and one
 // for each baseline that it does not name.
 func gainClaims(spec payoff.Spec, over func(baseline int) Series) (quoted Claim, others []Claim) {
-	quoted = Claim{Of: bound.VoteGain, Baseline: quotedBaseline(spec), Headline: true}
+	quoted = Claim{Of: bound.VoteGain, Baseline: spec.QuotedName(), Headline: true}
 	for k, baseline := range spec.Baselines() {
 		series := over(k)
 		if slices.Contains(spec.Quoted(), k) {
@@ -133,35 +143,17 @@ func gainClaims(spec payoff.Spec, over func(baseline int) Series) (quoted Claim,
 	return quoted, others
 }
 
-// quotedBaseline names what the gain is quoted over.
-func quotedBaseline(spec payoff.Spec) string {
-	if quoted := spec.Quoted(); len(quoted) == 1 {
-		return spec.Baselines()[quoted[0]].Name
-	}
-	return BetterConstant
-}
-
 // evaluation holds what the claims are made from.
 type evaluation struct {
 	Conditions
 	rewards   payoff.Rewards
 	decisions Decisions
-	acts      []float64 // 1 for the first action, and 0 for the second.
-}
-
-// gains returns what some actions earn on each row, over a rival that takes the first
-// action there with the given chance.
-func gains(rewards payoff.Rewards, acts []float64, rival func(row int) float64) []float64 {
-	values := make([]float64, len(acts))
-	for i, act := range acts {
-		values[i] = (act - rival(i)) * rewards.Advantage(i)
-	}
-	return values
+	acts      payoff.Acts
 }
 
 func (e evaluation) gainOverRival(rival Rival) Claim {
-	theirs := rival.Acts()
-	values := gains(e.rewards.Without(rival.Undecided), e.acts, func(i int) float64 { return theirs[i] })
+	both := e.rewards.Without(rival.Undecided)
+	values := both.Gains(e.acts, rival.Acts())
 	c := Claim{
 		Of: bound.VoteGain, Baseline: rival.Name, Headline: true, Caveats: rival.Caveats,
 		Series: []Series{{Values: values, Floor: e.ceiling()}},
@@ -173,37 +165,47 @@ func (e evaluation) gainOverRival(rival Rival) Claim {
 }
 
 func (e evaluation) gainOverBaseline(k int) Series {
-	share := e.rewards.Spec.Baselines()[k].Share
-	s := Series{Values: gains(e.rewards, e.acts, func(int) float64 { return share })}
+	baseline := e.rewards.Spec.Baselines()[k]
+	s := Series{
+		Values: e.rewards.Gains(e.acts, e.rewards.ActsOf(baseline)),
+		Floor:  e.floorUnder(e.decisions.Policy, e.rewards.Spec, e.rewards.Design, baseline),
+	}
 	if e.decisions.Guesses != nil {
 		s.Guess = e.decisions.Guesses[k]
-	}
-	// The baseline is a mixture of the constant rules. A row loses to one part of it at
-	// most, but a tuple of a case-control sample may lose to both.
-	for action, weight := range []float64{share, 1 - share} {
-		if weight == 0 {
-			continue
-		}
-		part := e.floorAgainst(action)
-		s.Floor.NeedsCeiling = s.Floor.NeedsCeiling || part.NeedsCeiling
-		if e.rewards.Design.CaseControl() {
-			s.Floor.Loss += float64(weight * part.Loss)
-		} else {
-			s.Floor.Loss = max(s.Floor.Loss, weight*part.Loss)
-		}
 	}
 	return s
 }
 
-// floorAgainst returns the floor of a step's gain over always taking one action.
-func (e evaluation) floorAgainst(action int) Floor {
-	own := e.decisions.Policy.Floor(e.rewards.Spec, action)
-	floor := e.floor(own)
-	if d := e.rewards.Design; d.CaseControl() && own.OneSided {
-		// Only one outcome's part of a tuple can then lose.
-		floor.Loss *= math.Abs(float64(action) - d.Stated.Prevalence)
+// floorUnder returns the floor of a step's gain over a baseline.
+//
+// On any case the baseline is a mixture of the constant rules. Of two actions, a row loses to one
+// part of it at most. With more, or in a tuple of a case-control sample, it may lose to all.
+func (c Conditions) floorUnder(policy rule.Policy, spec payoff.Spec, d sampling.Design, baseline payoff.Baseline) (f Floor) {
+	var whole, greatest, sum float64
+	for action := range spec.Names() {
+		weight := 1.0 // The incumbent may take any action for sure.
+		if baseline.Chances != nil {
+			weight = baseline.Chances[action]
+		}
+		if weight == 0 {
+			continue
+		}
+		own := policy.Floor(spec, action)
+		part := c.floor(own)
+		f.NeedsCeiling, whole = f.NeedsCeiling || part.NeedsCeiling, max(whole, part.Loss)
+		if d.CaseControl() && own.OneSided { // Only one outcome's part of a tuple can then lose.
+			part.Loss *= math.Abs(float64(action) - d.Stated.Prevalence)
+		}
+		greatest, sum = max(greatest, weight*part.Loss), sum+float64(weight*part.Loss)
 	}
-	return floor
+	f.Loss = greatest
+	if d.CaseControl() || spec.Also != nil {
+		f.Loss = min(sum, whole)
+	}
+	if f.Loss == 0 { // The baseline is the worst whatever happens, and a bet needs a positive floor.
+		f.Loss = c.MaxRegret
+	}
+	return f
 }
 
 // floor returns a policy's own floor, or the largest regret if it has none.
@@ -216,22 +218,10 @@ func (c Conditions) floor(own rule.Floor) Floor {
 
 func (c Conditions) ceiling() Floor { return Floor{Loss: c.MaxRegret, NeedsCeiling: true} }
 
-// usage claims that the decisions keep to a constraint.
-func (e evaluation) usage(c payoff.Constraint) Claim {
-	used := make([]float64, len(e.acts))
-	for i, act := range e.acts {
-		used[i] = c.Usage.Earns(act, e.rewards.First[i])
-	}
-	return Claim{
-		Of: c.Of, AtMost: true, Constraint: &c, Headline: true,
-		Series: []Series{{Values: negated(used), Floor: Floor{Loss: c.MostUsed()}}},
-	}
-}
-
 func (e evaluation) regret() Claim {
-	regrets := make([]float64, len(e.acts))
-	for i, act := range e.acts {
-		regrets[i] = min(e.rewards.Regret(i, act), e.MaxRegret) // It may have been rounded up.
+	regrets := make([]float64, e.rewards.Len())
+	for i := range regrets {
+		regrets[i] = min(e.rewards.Regret(i, e.acts), e.MaxRegret) // It may have been rounded up.
 	}
 	return Claim{Of: bound.VoteRegret, AtMost: true, Series: []Series{{Values: negated(regrets), Floor: e.ceiling()}}}
 }

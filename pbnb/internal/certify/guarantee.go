@@ -41,6 +41,8 @@ type Guarantee struct {
 	Content Content
 	// GainMethod names the method for their gains, if it is not the default.
 	GainMethod string
+	// Together is true if the gain and the constraints are one statement, as they are in a fit.
+	Together bool
 
 	Training
 }
@@ -63,6 +65,7 @@ type method struct {
 	name         string // What By calls it.
 	printed      string // What its certificate calls it, if that differs.
 	needsCeiling bool   // Whether it rests on MaxRegret.
+	scoped       bool   // Whether its certificates bring their own scope. Else it is that of the training rows.
 	sharedBy     int    // As in its claim. It may be 0 for 1.
 	certify      func(delta float64) (bound.Certificate, error)
 	rowsNeeded   func(target, delta float64) (int, error)
@@ -164,7 +167,9 @@ func (g *Guarantee) best(methods []method, confidence, delta float64) (bound.Cer
 	}
 	best.Caveats = setting.Union(g.Caveats, best.Caveats)
 	best.Method = nameOfBest(best.Method, names)
-	best.Scope = cmp.Or(best.Scope, g.Scope) // A claim has a scope if the training rows have.
+	if !methods[0].scoped {
+		best.Scope = cmp.Or(best.Scope, g.Scope)
+	}
 	return withinEstimate(best), nil
 }
 

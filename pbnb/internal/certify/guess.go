@@ -7,7 +7,6 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
@@ -15,10 +14,10 @@ import (
 // be aimed. The zero value is none.
 type Guess struct{ Mean, Variance float64 } // The variance is that of a step.
 
-// Guesses returns one for the gain over each of the payoffs' baselines, from how the
-// majority of some shares fared. A rule that never left the baseline here may yet do so,
+// Guesses returns one for the gain over each of the payoffs' baselines, from how
+// some acts fared. A rule that never left the baseline here may yet do so,
 // so the variance is at least some part of the mean squared stake.
-func Guesses(rewards payoff.Rewards, shares []float64, least float64) []Guess {
+func Guesses(rewards payoff.Rewards, acts payoff.Acts, least float64) []Guess {
 	steps := func(values []float64) (totals, sizes []float64) {
 		if rewards.Design.Timed() {
 			return slices.Concat(rewards.Design.InOrder(values)...), nil
@@ -26,11 +25,10 @@ func Guesses(rewards payoff.Rewards, shares []float64, least float64) []Guess {
 		return rewards.Design.Steps(values, sampling.Stream(0, "guess"))
 	}
 	stakes, _ := steps(floats.SubTo(make([]float64, rewards.Len()), rewards.Earned[0], rewards.Earned[1]))
-	acts := rule.Votes{Shares: shares}.Acts()
 	var guesses []Guess
 	for _, baseline := range rewards.Spec.Baselines() {
 		var g Guess
-		totals, sizes := steps(gains(rewards, acts, func(int) float64 { return baseline.Share }))
+		totals, sizes := steps(rewards.Gains(acts, rewards.ActsOf(baseline)))
 		if sizes != nil {
 			g.Mean = arith.Sum(totals) / arith.Sum(sizes)
 			arith.AddScaled(totals, -g.Mean, sizes)

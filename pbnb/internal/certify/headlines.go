@@ -1,20 +1,20 @@
 package certify
 
 import (
+	"slices"
+
 	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 )
 
 // Headlines picks what to quote among the certificates of a fit: the gain on held-out rows
 // with each constraint, or else the PAC-Bayesian gain.
-func Headlines(all []bound.Certificate, spec payoff.Spec) []bound.Certificate {
+func Headlines(all []bound.Certificate) []bound.Certificate {
 	var headlines []bound.Certificate
-	quantities := []string{bound.VoteGain}
-	for _, c := range spec.Constraints() {
-		quantities = append(quantities, c.Of)
+	if c, ok := First(all, bound.VoteGain); ok {
+		headlines = append(headlines, c)
 	}
-	for _, of := range quantities {
-		if c, ok := First(all, of); ok {
+	for _, c := range all {
+		if slices.Contains(shares, c.Of) {
 			headlines = append(headlines, c)
 		}
 	}

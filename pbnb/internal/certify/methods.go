@@ -3,8 +3,8 @@ package certify
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -12,9 +12,12 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
-// methods lists the ways to certify a claim, the default first. Bets serve any claim under
+// methods lists the ways to certify a claim, the default first. Bets serve any gain or regret under
 // any design. A plain random sample allows others, for some quantities.
 func (g *Guarantee) methods(c Claim) []method {
+	if c.Rate != nil {
+		return []method{g.completed(c, g.byRates(c))}
+	}
 	bets := g.byBets(c)
 	all := []method{bets}
 	if g.Design.Plain() {
@@ -23,8 +26,6 @@ func (g *Guarantee) methods(c Claim) []method {
 			all = []method{bets, g.byBettingBound(c)}
 		case bound.VoteRegret:
 			all = g.regretMethods(c)
-		case bound.ActionRate:
-			all = []method{g.byClopperPearson(c)}
 		}
 	}
 	for k, m := range all {
@@ -43,48 +44,18 @@ func (g *Guarantee) method(c Claim) method {
 // its caveats.
 func (g *Guarantee) completed(claim Claim, m method) method {
 	bare := m
-	m.sharedBy = claim.SharedBy
+	m.sharedBy, m.scoped = claim.SharedBy, true
 	m.certify = func(delta float64) (bound.Certificate, error) {
 		c, err := bare.certify(delta)
 		if err != nil {
 			return c, err
 		}
 		c.Of, c.Baseline, c.Method = claim.Of, claim.Baseline, m.name
-		c.Rows, c.Sample = len(claim.Series[0].Values), g.Sample
-		c.Scope, c.Caveats = claim.Scope, claim.Caveats
-		if claim.Constraint != nil {
-			// It is the stated limit that holds together with a gain, and no tighter one.
-			c.Upper = new(max(*c.Upper, claim.Constraint.Limit))
-		}
-		if claim.Of == bound.VoteGain {
-			c.Caveats = slices.Concat(c.Caveats, g.unmet(delta))
-		}
+		c.Rows, c.Sample = claim.rows(), g.Sample
+		c.Subject, c.Scope, c.Caveats = claim.Subject, claim.Scope, claim.Caveats
 		return c, nil
 	}
 	return m
-}
-
-// unmet returns a caveat for each constraint that the rows do not certify.
-func (g *Guarantee) unmet(delta float64) (caveats []string) {
-	for _, claim := range g.Claims {
-		if claim.Constraint == nil {
-			continue
-		}
-		if c, err := g.method(claim).certify(delta); err != nil || !(*c.Upper <= claim.Constraint.Limit) {
-			caveats = append(caveats, fmt.Sprintf("The rows do not show that the rule keeps to its %s of %g. "+
-				"That takes more rows, or a rule that acts less often.", claim.Constraint.Name, claim.Constraint.Limit))
-		}
-	}
-	return caveats
-}
-
-// Feasible reports whether the rows certify every constraint.
-//
-// Of J candidates, deploy the first that is. One that breaks a constraint passes with
-// probability at most δ/J, and any other has a false limit on its gain with at most that.
-// So the constraints and the gain hold together.
-func (g *Guarantee) Feasible() bool {
-	return g.unmet((1-g.Confidence)/float64(g.Claims[0].SharedBy)) == nil
 }
 
 // leastOf joins lower limits on several means into one on the least of them. That limit
@@ -176,8 +147,10 @@ func (g *Guarantee) counted(values []float64) []float64 {
 
 // steps returns those of some values, in the one order in which they are bet on.
 func (g *Guarantee) steps(d sampling.Design, sorted []float64) (totals, sizes []float64) {
-	return d.Steps(g.counted(sorted), sampling.Stream(g.Seed, "bets "+g.Content.Digest))
+	return d.Steps(g.counted(sorted), g.shuffler())
 }
+
+func (g *Guarantee) shuffler() *rand.Rand { return sampling.Stream(g.Seed, "bets "+g.Content.Digest) }
 
 // limit returns the mean of a series under the design, and a lower limit on it.
 func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err error) {

@@ -18,7 +18,7 @@ type Look struct {
 func (g *Guarantee) Watch(level float64) []Look {
 	ceiling := max(g.MaxRegret, 2*level) // Any ceiling above the level will do.
 	series := g.Claims[0].Series
-	delta := (1 - g.Confidence) / float64(len(series))
+	delta := (1 - g.Confidence) / float64(len(series)*max(g.Claims[0].SharedBy, 1))
 	periods := g.Design.Periods()
 	looks := make([]Look, len(periods))
 	for j, s := range series {

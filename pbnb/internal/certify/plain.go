@@ -1,7 +1,6 @@
 package certify
 
 import (
-	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -70,20 +69,12 @@ func (g *Guarantee) regretMethods(c Claim) []method {
 	return []method{betting, by(bound.MethodKL, bound.KLBound), by(bound.MethodHoeffding, bound.Hoeffding)}
 }
 
-// byClopperPearson is the exact limit on a rate. Its forecast of rows is that of the bets.
-func (g *Guarantee) byClopperPearson(c Claim) method {
-	return method{
-		name: bound.MethodClopperPearson,
-		certify: func(delta float64) (bound.Certificate, error) {
-			n, count := float64(len(c.Series[0].Values)), math.Abs(arith.Sum(c.Series[0].Values))
-			upper := 1.0
-			if count < n {
-				upper = min(invertBinomial(count, n, delta)+1e-12, 1)
-			}
-			return bound.Certificate{Estimate: count / n, Upper: &upper}, nil
-		},
-		rowsNeeded: g.byBets(c).rowsNeeded,
+// clopperPearson returns the exact lower limit on a rate, from so many successes in n trials.
+func clopperPearson(successes, n, delta float64) float64 {
+	if successes == 0 {
+		return 0
 	}
+	return max(1-invertBinomial(n-successes, n, delta)-1e-12, 0)
 }
 
 // invertBinomial returns the rate at which k or fewer successes in n trials have

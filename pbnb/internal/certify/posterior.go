@@ -23,7 +23,7 @@ type Posterior struct {
 	Spec   payoff.Spec
 	Policy rule.Policy
 	Shares store.Floats   // Each row's weight on the first action.
-	Earned []store.Floats // By action, and then by row.
+	Earned []store.Floats // By baseline, and then by row. The first two are the actions.
 
 	KL      float64  // From the prior.
 	Caveats []string // Why the prior or the divergence may not be legal.
@@ -39,6 +39,13 @@ func NewPosterior(certified, prepared payoff.Rewards, policy rule.Policy, shares
 	for action, earned := range certified.Earned {
 		p.Earned = append(p.Earned, earned)
 		p.Centre = max(p.Centre, arith.Mean(prepared.Earned[action], nil))
+	}
+	if certified.Incumbent != nil {
+		earned := make([]float64, certified.Len())
+		for j, action := range certified.Incumbent {
+			earned[j] = certified.Earned[action][j]
+		}
+		p.Earned = append(p.Earned, earned)
 	}
 	return p
 }

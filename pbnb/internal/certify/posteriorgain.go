@@ -7,6 +7,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 )
 
 // GainLimit returns the limit of the posterior's quoted gain.
@@ -16,14 +17,14 @@ func (g *Guarantee) GainLimit() (float64, error) {
 }
 
 // posteriorGain certifies the randomised rule's gain on the training rows. No constraint
-// is covered there, so each baseline is a constant rule.
+// and no third action is covered there, so each baseline is a constant rule or the incumbent.
 func (g *Guarantee) posteriorGain() method {
 	p := g.Posterior
 	var each []method
-	for _, action := range p.Spec.Quoted() {
-		floor := g.floor(p.Policy.Floor(p.Spec, action))
-		earned := p.Earned[action]
-		m := p.bets(bound.Certificate{Of: bound.GibbsGain, Baseline: quotedBaseline(p.Spec)}, floor.Loss, 0,
+	for _, k := range p.Spec.Quoted() {
+		floor := g.floorUnder(p.Policy, p.Spec, sampling.Design{}, p.Spec.Baselines()[k])
+		earned := p.Earned[k]
+		m := p.bets(bound.Certificate{Of: bound.GibbsGain, Baseline: p.Spec.QuotedName()}, floor.Loss, 0,
 			func(j int) float64 { return earned[j] })
 		m.needsCeiling = floor.NeedsCeiling
 		each = append(each, m)
@@ -38,16 +39,14 @@ func (g *Guarantee) Refuted(held payoff.Rewards, shares []float64) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	var earned, squares float64
-	for i, share := range shares {
-		earned += held.Earns(i, share)
+	acts, gain, squares := payoff.Between(shares, 2), math.Inf(1), 0.0
+	for i := range shares {
 		squares += float64(held.Advantage(i) * held.Advantage(i))
 	}
-	baseline := math.Inf(-1)
-	for _, action := range held.Spec.Quoted() {
-		baseline = max(baseline, arith.Sum(held.Earned[action]))
+	for _, k := range held.Spec.Quoted() {
+		gain = min(gain, arith.Sum(held.Gains(acts, held.ActsOf(held.Spec.Baselines()[k]))))
 	}
-	if limit*float64(len(shares)) <= earned-baseline+float64(3*math.Sqrt(squares)) {
+	if limit*float64(len(shares)) <= gain+float64(3*math.Sqrt(squares)) {
 		return nil, nil
 	}
 	return []string{"The held-out rows contradict the limit from the training rows. " +

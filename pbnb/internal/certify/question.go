@@ -10,15 +10,17 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
-var quantities = []string{
-	bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain,
-	bound.ActionRate,
-}
+var (
+	// shares lists the quantities that a constraint may limit.
+	shares     = []string{bound.ActionRate, bound.Precision, bound.Recall, bound.RateGap}
+	quantities = append([]string{bound.GibbsRegret, bound.GibbsPayoff, bound.GibbsGain, bound.VoteRegret, bound.VoteGain}, shares...)
+)
 
 // Question asks a guarantee for certificates of one quantity.
 type Question struct {
@@ -62,8 +64,8 @@ func (g *Guarantee) Ask(q Question, r *rule.Record) (Answer, error) {
 // whyNot says why no method serves a quantity.
 func (g *Guarantee) whyNot(of string, r *rule.Record) string {
 	switch {
-	case of == bound.ActionRate:
-		return "that is certified under a Budget, with a Holdout"
+	case slices.Contains(shares, of):
+		return fmt.Sprintf("that is certified under a %s, with a Holdout", payoff.Constraint{Of: of}.Method())
 	case !r.Payoffs.HasRegret() && of != bound.VoteGain && of != bound.GibbsGain:
 		return "of a Treatment only the gain is certified, since nobody sees which action was right"
 	case of == bound.VoteGain || of == bound.VoteRegret:

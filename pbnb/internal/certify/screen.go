@@ -21,6 +21,7 @@ type Novelty struct {
 // Screened holds the rows to certify on.
 type Screened struct {
 	Rows     []int
+	AllSeen  bool       // Whether those are all the rows only because none is new.
 	Caveats  [][]string // By source.
 	Warnings []string   // They count the rows that were left out.
 }
@@ -60,6 +61,7 @@ func (n Novelty) Screen(rewards payoff.Rewards, sources []Source, names []string
 		}
 	}
 	nothingNew := !slices.Contains(skipped, false)
+	out.AllSeen = nothingNew
 	if nothingNew && n.SkipSeen {
 		return out, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
 	}

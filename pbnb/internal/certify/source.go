@@ -1,15 +1,14 @@
 package certify
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
-	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -51,31 +50,16 @@ func Names(sources []Source) []string {
 	return names
 }
 
-// Votes returns what the source does on some rows of its table, with each share on the
-// rewards' first action.
+// Votes returns what the source does on some rows of its table, in terms of the rewards' actions.
 func (s Source) Votes(ctx context.Context, rewards payoff.Rewards, rows []int) (rule.Votes, error) {
 	if s.Rule == nil {
-		shares, err := s.Read(s.Table, rewards, rows)
-		return rule.Votes{Shares: shares}, err
-	}
-	spec := rewards.Spec
-	own := s.Rule.Payoffs.Actions
-	first, second := payoff.LabelIndex(spec.Actions, own[0]), payoff.LabelIndex(spec.Actions, own[1])
-	if first+second != 1 {
-		return rule.Votes{}, fmt.Errorf("its actions are %q and %q, and those of the payoffs %q and %q: "+
-			"name them alike with Actions", own[0], own[1], spec.Actions[0], spec.Actions[1])
+		return s.Read(s.Table, rewards, rows)
 	}
 	votes, err := s.Rule.Votes(ctx, s.Table)
 	if err != nil {
 		return votes, err
 	}
-	for i, share := range votes.Shares {
-		if first == 1 {
-			// A tie goes to the rule's own second action, so 1 − share will not do.
-			votes.Shares[i] = arith.Indicator(!rule.Majority(share))
-		}
-	}
-	return votes.Rows(rows), nil
+	return votes.Rows(rows).As(s.Rule.Payoffs, rewards.Spec, true)
 }
 
 // Columns lists those that the source's decisions read.
@@ -86,79 +70,44 @@ func (s Source) Columns() []string {
 	return s.Rule.Columns()
 }
 
-// Read returns 1 for each of the rows to which the column gives the first action,
-// and else 0.
-func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) ([]float64, error) {
+// Read returns what the source's column does on some of the rows.
+func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) (rule.Votes, error) {
+	spec := rewards.Spec
 	column, err := t.Column(s.Column)
 	if err != nil {
-		return nil, err
+		return rule.Votes{}, err
 	}
-	if column.Name() == rewards.Spec.Column {
-		return nil, errors.New("that is the outcome, which is unknown when the decision is made: " +
-			"name the column that holds the decisions")
+	if !s.Chances {
+		taken, err := spec.Decisions(column, rows)
+		return rule.VotesFor(taken, len(spec.Names())), err
 	}
-	if j := slices.IndexFunc(rows, column.IsMissing); j >= 0 {
-		return nil, fmt.Errorf("row %d has no decision (%d rows have none): "+
-			"fill them in, since leaving out the hard cases would flatter the rule", rows[j]+1, column.Missing())
+	if err := cmp.Or(spec.CheckDecisions(column, rows), rewards.Unknown); err != nil {
+		return rule.Votes{}, err
 	}
-	var meanings []int
-	if s.Chances {
-		err = rewards.Unknown
-	} else {
-		meanings, err = decisionMeanings(column.Levels(), rewards.Spec)
-	}
-	if err != nil {
-		return nil, err
-	}
-	shares := make([]float64, len(rows))
+	chances := make([]float64, len(rows))
 	for j, i := range rows {
-		switch chance := column.Float(i); {
-		case !s.Chances:
-			shares[j] = arith.Indicator(meanings[column.Code(i)] == 0)
-		case chance >= 0 && chance <= 1:
-			cutoff := rewards.Payoffs[i].Cutoff()
-			shares[j] = arith.Indicator(chance > cutoff || cutoff == 0)
-		default:
-			return nil, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, "+
-				"and not a percentage or log odds", i+1, column.Text(i), rewards.Spec.Outcomes[0])
+		chances[j] = column.Float(i)
+		if !(chances[j] >= 0 && chances[j] <= 1) {
+			return rule.Votes{}, fmt.Errorf("row %d holds %.40q: want the probability of %q, from 0 to 1, "+
+				"and not a percentage or log odds", i+1, column.Text(i), spec.Outcomes[0])
 		}
 	}
-	return shares, nil
-}
-
-// decisionMeanings returns the action, 0 or 1, for which each level stands.
-func decisionMeanings(levels []string, spec payoff.Spec) ([]int, error) {
-	var found []int
-	for v, vocabulary := range [][2]string{
-		spec.Actions, spec.Outcomes, {"1", "-1"}, {"1", "0"}, {"true", "false"},
-		{"yes", "no"},
-	} {
-		meanings := make([]int, len(levels))
-		for l, level := range levels {
-			meanings[l] = payoff.LabelIndex(vocabulary, level)
-		}
-		switch {
-		case slices.Contains(meanings, -1):
-			continue
-		case v == 0:
-			return meanings, nil
-		case found != nil && !slices.Equal(found, meanings):
-			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as "+
-				"decisions: write %q and %q in it", setting.List(levels), spec.Actions[0], spec.Actions[1])
-		}
-		found = meanings
+	policy := rule.NewPolicy(spec, false)
+	cases := policy.Cases(nil, rewards.Facts.Rows(rows), len(rows))
+	if cases.Actions() > 2 {
+		return policy.Choose(cases, chances), nil
 	}
-	if found == nil {
-		return nil, fmt.Errorf("it holds %s: want %q and %q, or 1 and -1; read probabilities with ProbabilitiesIn, "+
-			"or turn a score into decisions with the table's Derive", setting.List(levels), spec.Actions[0], spec.Actions[1])
+	for j, chance := range chances {
+		chances[j] = arith.Indicator(chance > cases.Cutoffs[j])
 	}
-	return found, nil
+	return policy.Majority(cases, chances)
 }
 
 // Policy returns what is known of how the source decides under some payoffs. What a rule
 // does to limit its losses counts only under the payoffs that it reads.
 func (s Source) Policy(spec payoff.Spec) rule.Policy {
-	if s.Rule != nil && s.Rule.Payoffs.Pays == spec.Pays && s.Rule.Payoffs.Actions == spec.Actions {
+	if s.Rule != nil && slices.Equal(s.Rule.Payoffs.Formulas(), spec.Formulas()) &&
+		slices.Equal(s.Rule.Payoffs.Names(), spec.Names()) {
 		return s.Rule.Policy
 	}
 	return rule.Policy{Blind: true}

@@ -31,7 +31,7 @@ type Curve func(context.Context, *table.Column) ([]Point, []float64, error)
 func (r Rule) Curves(columns []*table.Column, rewards payoff.Rewards) (Curve, error) {
 	rows := r.background(rewards, min(max(10_000/max(len(columns), 1), 8), 64)) // A wide rule is slow to ask.
 	cases, err := take(rows, columns...)
-	b := background{Rule: r, rows: len(rows), cases: cases, payoffs: sampling.Pick(rewards.Payoffs, rows)}
+	b := background{Rule: r, rows: len(rows), cases: cases, facts: rewards.Facts.Rows(rows)}
 	if r.voters != nil {
 		b.drawn = r.voters()
 	}
@@ -47,7 +47,7 @@ func (r Rule) Curves(columns []*table.Column, rewards payoff.Rewards) (Curve, er
 func (r Rule) background(rewards payoff.Rewards, n int) []int {
 	rng := sampling.Stream(0, "background")
 	order := rng.Perm(rewards.Len()) // A table may be sorted, or repeat in cycles.
-	cutoffs, weights := r.Policy.Cutoffs(rewards.Payoffs, len(order)), make([]float64, len(order))
+	cutoffs, weights := r.Policy.Cutoffs(rewards.Facts, len(order)), make([]float64, len(order))
 	for j, i := range order {
 		weights[j] = rewards.Design.Weight(i)
 		if !rule.Open(cutoffs[i]) {
@@ -59,22 +59,22 @@ func (r Rule) background(rewards payoff.Rewards, n int) []int {
 
 type background struct {
 	Rule
-	rows    int
-	cases   *table.Table
-	payoffs []payoff.Row
-	drawn   []voter // The last is the rule's own score.
+	rows  int
+	cases *table.Table
+	facts payoff.Facts
+	drawn []voter // The last is the rule's own score.
 }
 
 func (b background) curve(ctx context.Context, column *table.Column, values []value) ([]Point, error) {
 	n := b.rows
-	own, cutoffs := len(b.drawn)-1, b.Policy.Cutoffs(b.payoffs, n)
+	own, cutoffs := len(b.drawn)-1, b.Policy.Cutoffs(b.facts, n)
 	points := make([]Point, len(values))
 	scores := make([][]float64, len(values))
 	centres := make([]float64, len(b.drawn))
 	shown := totalShare(values)
 	for g, v := range values {
 		points[g] = Point{Level: column.Text(v.row), Number: column.Float(v.row), Share: v.share}
-		altered, payoffs, err := b.alter(b.cases, b.payoffs, column, slices.Repeat([]int{v.row}, n))
+		altered, facts, err := b.alter(b.cases, b.facts, column, slices.Repeat([]int{v.row}, n))
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +86,7 @@ func (b background) curve(ctx context.Context, column *table.Column, values []va
 			scores[g] = append(scores[g], dot(voter.theta, features[voter.from:]))
 			centres[k] += float64(v.share / shown * scores[g][k])
 		}
-		switch moved := b.Policy.Cutoffs(payoffs, n); {
+		switch moved := b.Policy.Cutoffs(facts, n); {
 		case slices.Equal(moved, cutoffs):
 		case slices.ContainsFunc(moved, func(c float64) bool { return !rule.Open(c) }):
 			points[g].CutoffScore = math.NaN()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -44,21 +43,21 @@ func (r Rule) Losses(ctx context.Context, columns []*table.Column, rewards payof
 		donors = append(donors, sampling.Pick(l.Rows, Draw(weights, n, rng))...)
 	}
 	rows = slices.Repeat(l.Rows, shuffles)
-	vote := func(cases *table.Table, payoffs []payoff.Row) ([]float64, error) {
-		return r.Policy.Shares(ctx, r.Score, r.Policy.Cases(cases, payoffs, len(rows)))
+	vote := func(cases *table.Table, facts payoff.Facts) (rule.Votes, error) {
+		return r.Policy.Votes(ctx, r.Score, r.Policy.Cases(cases, facts, len(rows)))
 	}
 	cases, err := take(rows, columns...)
 	if err != nil {
 		return l, err
 	}
-	payoffs := sampling.Pick(rewards.Payoffs, rows)
-	whole, err := vote(cases, payoffs)
+	real := rewards.Rows(rows)
+	whole, err := vote(cases, real.Facts)
 	if err != nil {
 		return l, err
 	}
-	l.Columns = sampling.Pick(columns, shortlist(columns, l.Rows, whole[:n], max(mostCells/width/most, fewestColumns)))
+	l.Columns = sampling.Pick(columns, shortlist(columns, l.Rows, whole.Shares[:n], max(mostCells/width/most, fewestColumns)))
 	for _, column := range l.Columns {
-		altered, supposed, err := r.alter(cases, payoffs, column, donors)
+		altered, supposed, err := r.alter(cases, real.Facts, column, donors)
 		if err != nil {
 			return l, err
 		}
@@ -67,9 +66,8 @@ func (r Rule) Losses(ctx context.Context, columns []*table.Column, rewards payof
 			return l, madeUp(column, err)
 		}
 		losses := make([]float64, n)
-		for j, i := range rows {
-			changed := arith.Indicator(rule.Majority(whole[j])) - arith.Indicator(rule.Majority(without[j]))
-			losses[j%n] += changed * rewards.Advantage(i) / float64(shuffles)
+		for j, loss := range real.Gains(whole.Choices, without.Choices) {
+			losses[j%n] += loss / float64(shuffles)
 		}
 		l.ByColumn = append(l.ByColumn, losses)
 	}

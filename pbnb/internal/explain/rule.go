@@ -58,16 +58,19 @@ func take(rows []int, columns ...*table.Column) (*table.Table, error) {
 }
 
 // alter returns cases whose values in one column are those of other rows, and their
-// payoffs, given the real ones.
+// facts, given the real ones.
 func (r Rule) alter(
-	cases *table.Table, payoffs []payoff.Row, column *table.Column, donors []int,
-) (*table.Table, []payoff.Row, error) {
+	cases *table.Table, facts payoff.Facts, column *table.Column, donors []int,
+) (*table.Table, payoff.Facts, error) {
 	values, err := take(donors, column)
 	if err == nil {
 		cases, err = cases.With(values.Columns()...)
 	}
 	if err == nil && r.paysBy(column) {
-		payoffs, err = r.Payoffs.Suppose(cases, payoffs)
+		facts.Payoffs, err = r.Payoffs.Suppose(cases, facts.Payoffs)
 	}
-	return cases, payoffs, err
+	if err == nil && setting.Among(r.Payoffs.GroupColumns(), column.Name()) {
+		facts.Groups, _, err = r.Payoffs.ReadGroups(cases)
+	}
+	return cases, facts, err
 }

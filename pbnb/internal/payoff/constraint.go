@@ -2,48 +2,174 @@ package payoff
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
-// Constraint limits the mean, over the population, of something that decisions use up.
-// A policy keeps to it by charging a price for that use, and a certificate claims the limit.
+// Constraint limits a [Rate] over the population. A policy keeps to it by charging a price,
+// and a certificate claims the limit.
 type Constraint struct {
-	Name  string // The call that states it.
-	Of    string // The quantity of its certificate.
-	Usage Row    // What each action uses under each outcome.
-	Limit float64
+	Of    string  `json:"of"` // [bound.ActionRate], [bound.Precision], [bound.Recall] or [bound.RateGap].
+	Limit float64 `json:"limit"`
+	// Action is the one that a budget is on. The others are about the first.
+	Action int `json:"action,omitempty"`
+	// Column holds the groups of a gap, and Groups their values.
+	Column string   `json:"column,omitempty"`
+	Groups []string `json:"groups,omitempty"`
+	// Slack is true of a least precision that always acting kept to, in the rows that a rule
+	// learnt from.
+	Slack bool `json:"slack,omitempty"`
 }
 
-// Constraints lists those that the spec states.
-func (s Spec) Constraints() []Constraint {
-	var all []Constraint
-	if s.Budget > 0 {
-		all = append(all, Constraint{Name: "Budget", Of: bound.ActionRate, Usage: Row{{1, 1}, {0, 0}}, Limit: s.Budget})
+// AtMost reports whether the limit is an upper one.
+func (c Constraint) AtMost() bool { return c.Of == bound.ActionRate || c.Of == bound.RateGap }
+
+// Room returns how far a value lies within the limit. It is negative beyond it.
+func (c Constraint) Room(value float64) float64 {
+	if c.AtMost() {
+		return c.Limit - value
 	}
-	return all
+	return value - c.Limit
 }
 
-// MostUsed returns the most that one decision can use.
-func (c Constraint) MostUsed() float64 {
-	return max(slices.Max(c.Usage[0][:]), slices.Max(c.Usage[1][:]))
-}
-
-// Variance returns the largest variance that the usage can have if its mean is the limit.
-func (c Constraint) Variance() float64 {
-	least := min(slices.Min(c.Usage[0][:]), slices.Min(c.Usage[1][:]))
-	return (c.Limit - least) * (c.MostUsed() - c.Limit)
-}
-
-// Breach returns a warning if the mean use by the named rule, on so many independent
-// rows, is over the limit by more than a rule that aims at it would miss by chance.
-func (c Constraint) Breach(name string, used float64, rows int) []string {
-	if !(used > c.Limit+float64(3*math.Sqrt(c.Variance()/float64(rows)))) {
-		return nil
+// Use returns what a unit of the constraint's price is charged on its action, under each
+// outcome. A gap charges that in one group, and pays it in another.
+func (c Constraint) Use() [2]float64 {
+	switch c.Of {
+	case bound.Precision:
+		return [2]float64{c.Limit - 1, c.Limit}
+	case bound.Recall:
+		return [2]float64{-1, 0}
 	}
-	return []string{fmt.Sprintf("%s acts on %.3g%% of the rows, which is over the %s of %.4g%%. "+
-		"Give its own payoffs that budget too.",
-		name, 100*used, c.Name, 100*c.Limit)}
+	return [2]float64{1, 1}
+}
+
+// bars reports whether always taking an action breaks the constraint.
+func (c Constraint) bars(action int) bool {
+	switch c.Of {
+	case bound.ActionRate:
+		return action == c.Action
+	case bound.Precision:
+		return action == 0 && !c.Slack
+	case bound.Recall:
+		return action != 0
+	}
+	return false
+}
+
+func (s Spec) budgetOn(action int) (share float64, ok bool) {
+	for _, c := range s.Constraints {
+		if c.Of == bound.ActionRate && c.Action == action {
+			return c.Limit, true
+		}
+	}
+	return 0, false
+}
+
+// Method returns the name of the builder's method that states the constraint.
+func (c Constraint) Method() string {
+	return map[string]string{
+		bound.ActionRate: "Budget", bound.Precision: "MinPrecision", bound.Recall: "MinRecall", bound.RateGap: "MaxGap",
+	}[c.Of]
+}
+
+// Call returns the call that states a constraint.
+func (s Spec) Call(c Constraint) string {
+	switch {
+	case c.Of == bound.RateGap:
+		return fmt.Sprintf("MaxGap(%q, %g)", c.Column, c.Limit)
+	case c.Action != 0:
+		return fmt.Sprintf("BudgetOn(%q, %g)", s.Names()[c.Action], c.Limit)
+	}
+	return fmt.Sprintf("%s(%g)", c.Method(), c.Limit)
+}
+
+// Title names a constraint in a sentence.
+func (s Spec) Title(c Constraint) string {
+	switch c.Of {
+	case bound.Precision:
+		return "the least precision"
+	case bound.Recall:
+		return "the least recall"
+	case bound.RateGap:
+		return "the largest gap by " + c.Column
+	}
+	return "the budget on " + s.Names()[c.Action]
+}
+
+// Subject says in words what a constraint limits.
+func (s Spec) Subject(c Constraint) string {
+	action, outcome := s.Names()[c.Action], s.Column+" is "+s.Outcomes[0]
+	switch c.Of {
+	case bound.Precision:
+		return fmt.Sprintf("the precision (of the cases that get %s, the share where %s)", action, outcome)
+	case bound.Recall:
+		return fmt.Sprintf("the recall (of the cases where %s, the share that get %s)", outcome, action)
+	case bound.RateGap:
+		return fmt.Sprintf("the largest gap between groups of %s in the share that get %s", c.Column, action)
+	}
+	return "the share of cases that get " + action
+}
+
+// Words states a constraint.
+func (s Spec) Words(c Constraint) string {
+	side := "least"
+	if c.AtMost() {
+		side = "most"
+	}
+	return fmt.Sprintf("%s is at %s %.4g%%", s.Subject(c), side, 100*c.Limit)
+}
+
+// CheckConstraints returns what is wrong with them, whatever the data.
+func (s Spec) CheckConstraints() error {
+	var p setting.Mistakes
+	budgets := 0
+	for _, c := range s.Constraints {
+		if c.Method() == "" || c.Action < 0 || c.Action >= len(s.Names()) || c.Action != 0 && c.Of != bound.ActionRate {
+			return fmt.Errorf("there is no constraint on %.40q of action %d", c.Of, c.Action)
+		}
+		call := s.Call(c)
+		if c.Of == bound.ActionRate {
+			budgets++
+			p.Check(c.Limit > 0 && c.Limit <= 1,
+				"%s: want the largest share of cases to get that action, above 0 and at most 1, such as 0.1 for 10%%", call)
+			p.Check(s.Cautious != s.Names()[c.Action], "Cautious(%q): under a Budget the rule cannot keep to that action: "+
+				"make it cautious about leaving %q", s.Cautious, s.Names()[s.fallback()])
+			continue
+		}
+		p.Check(c.Limit > 0 && c.Limit < 1, "%s: want a share between 0 and 1, such as 0.1 for 10%% or 0.9 for 90%%; "+
+			"no sample can show 0 or 1 itself", call)
+		if c.Of == bound.RateGap {
+			p.Check(c.Column != "" && !setting.Among(s.Afterwards(), c.Column),
+				"%s: want a column of groups that is known when a case is decided", call)
+		} else {
+			p.Check(!s.IsTrial(), "%s: in a trial nobody sees which action was right: use a Budget or a MaxGap", call)
+		}
+	}
+	p.Check(budgets < len(s.Names()), "Budget: every action has one, and each case must get an action: leave one of them free")
+	return p.Err()
+}
+
+// Learnt returns the spec with what its constraints take from the rows that a rule learns from.
+func (r Rewards) Learnt(rows []int) Spec {
+	s := r.Spec
+	s.Constraints = slices.Clone(s.Constraints)
+	for k, c := range s.Constraints {
+		if c.Of == bound.Precision {
+			s.Constraints[k].Slack = arith.Mean(indicators(sampling.Pick(r.First, rows)), r.Design.Rows(rows).Weights) >= c.Limit
+		}
+	}
+	return s
+}
+
+func indicators(is []bool) []float64 {
+	values := make([]float64, len(is))
+	for i := range is {
+		values[i] = arith.Indicator(is[i])
+	}
+	return values
 }

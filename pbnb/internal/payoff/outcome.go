@@ -22,9 +22,9 @@ func SameLabel(a, b string) bool {
 	return errX == nil && errY == nil && x == y
 }
 
-// LabelIndex returns which of two labels a name is, or −1.
-func LabelIndex(labels [2]string, name string) int {
-	return slices.IndexFunc(labels[:], func(label string) bool { return SameLabel(label, name) })
+// LabelIndex returns which of some labels a name is, or −1.
+func LabelIndex(labels []string, name string) int {
+	return slices.IndexFunc(labels, func(label string) bool { return SameLabel(label, name) })
 }
 
 // Observe reports for each row whether it has the first outcome. The returned

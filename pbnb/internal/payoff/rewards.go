@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -19,9 +20,10 @@ type Rewards struct {
 	Design sampling.Design
 	// First tells whether a row had the first outcome, or in a trial the first arm.
 	First []bool
-	// Payoffs holds what each action would earn under each outcome, which is what a
-	// policy may know beforehand. It is nil where the rewards are estimates.
-	Payoffs []Row
+	// Facts is what a policy may know beforehand. It has no payoffs where the rewards are estimates.
+	Facts
+	// Incumbent holds the action that the incumbent takes on each row, if there is one.
+	Incumbent []int
 	// Unknown is why the payoffs of some row cannot be had before its outcome, as
 	// when an amount written off is blank for a good loan. That is no bar to
 	// scoring, or to a blind rule.
@@ -49,10 +51,11 @@ func (s Spec) ReadGrouped(t *table.Table, g sampling.Groups) (Rewards, error) {
 		return r, err
 	}
 	r.Caveats = slices.Clip(r.Design.Caveats)
-	if r.Design.Timed() {
-		for _, c := range s.Constraints() {
-			r.Caveats = append(r.Caveats, sampling.Unproved("a "+c.Name+" and "+r.Design.Stated.String()))
-		}
+	if r.Groups, r.Spec, err = r.Spec.ReadGroups(t); err != nil {
+		return r, err
+	}
+	if r, err = r.readIncumbent(t); err != nil {
+		return r, err
 	}
 	if s.IsTrial() {
 		r, err = r.readTrial(t)
@@ -63,7 +66,7 @@ func (s Spec) ReadGrouped(t *table.Table, g sampling.Groups) (Rewards, error) {
 	return r, err
 }
 
-// readPayoffs makes the rewards of the four payoff formulas.
+// readPayoffs makes the rewards of the payoff formulas.
 func (s Spec) readPayoffs(t *table.Table) (r Rewards, err error) {
 	r.First, r.Spec, err = s.Observe(t)
 	r.Payoffs, r.Unknown = r.Spec.evaluate(t, nil, fillInOrFilter)
@@ -76,7 +79,7 @@ func (s Spec) readPayoffs(t *table.Table) (r Rewards, err error) {
 		}
 		r.Unknown = fmt.Errorf("%w. %s", r.Unknown, Realised)
 	}
-	r.Earned = make([][]float64, len(s.Actions))
+	r.Earned = make([][]float64, len(s.Names()))
 	for action := range r.Earned {
 		r.Earned[action] = make([]float64, len(r.First))
 		for i, first := range r.First {
@@ -91,13 +94,11 @@ func (r Rewards) Len() int { return len(r.First) }
 
 // Rows returns the rewards of some of the rows, which are numbered afresh.
 func (r Rewards) Rows(rows []int) Rewards {
-	r.Earned = slices.Clone(r.Earned)
-	for action, earned := range r.Earned {
-		r.Earned[action] = sampling.Pick(earned, rows)
-	}
+	r.Earned = pickEach(r.Earned, rows)
 	r.Design = r.Design.Rows(rows)
 	r.First = sampling.Pick(r.First, rows)
-	r.Payoffs = sampling.Pick(r.Payoffs, rows)
+	r.Facts = r.Facts.Rows(rows)
+	r.Incumbent = sampling.Pick(r.Incumbent, rows)
 	r.trial = r.trial.rows(rows)
 	return r
 }
@@ -105,18 +106,7 @@ func (r Rewards) Rows(rows []int) Rewards {
 // Without returns the rewards with nothing earned by any action on the marked rows. They
 // stay among the rows, so every gain and regret counts them as 0. Nil marks none.
 func (r Rewards) Without(marked []bool) Rewards {
-	if !slices.Contains(marked, true) {
-		return r
-	}
-	r.Earned = slices.Clone(r.Earned)
-	for action, earned := range r.Earned {
-		r.Earned[action] = slices.Clone(earned)
-		for i := range earned {
-			if marked[i] {
-				r.Earned[action][i] = 0
-			}
-		}
-	}
+	r.Earned = zeroed(r.Earned, marked)
 	return r
 }
 
@@ -130,36 +120,57 @@ func (r Rewards) Scored(rows []int) Rewards {
 // Advantage returns what the first action earned over the second on row i.
 func (r *Rewards) Advantage(i int) float64 { return r.Earned[0][i] - r.Earned[1][i] }
 
-// Earns returns the mean reward on row i of taking the first action with the given chance.
-func (r *Rewards) Earns(i int, share float64) float64 {
-	return float64(share*r.Earned[0][i]) + float64((1-share)*r.Earned[1][i])
+// Earns returns the mean reward of some acts on row i.
+func (r *Rewards) Earns(i int, acts Acts) (reward float64) {
+	for action, chances := range acts {
+		reward += float64(chances[i] * r.Earned[action][i])
+	}
+	return reward
+}
+
+// Gains returns what some acts earn over a rival's on each row. A row that either leaves
+// undecided must earn nothing.
+func (r *Rewards) Gains(acts, rival Acts) []float64 {
+	gains := make([]float64, r.Len())
+	for action, earned := range r.Earned {
+		for i := range gains {
+			gains[i] += float64((acts[action][i] - rival[action][i]) * (earned[i] - r.Earned[1][i]))
+		}
+	}
+	return gains
 }
 
 // HasRegret reports whether rows show which action was right. Estimated rewards are right
 // only on average, so the greater of a row's two says nothing.
 func (s *Spec) HasRegret() bool { return s.Trial.Reward == "" }
 
-// Regret returns how much less that earns than the better action, or 0 if nobody can tell.
-func (r *Rewards) Regret(i int, share float64) float64 {
+// Regret returns how much less some acts earn on row i than the best action, or 0 if nobody can tell.
+func (r *Rewards) Regret(i int, acts Acts) (regret float64) {
 	if !r.Spec.HasRegret() {
 		return 0
 	}
-	advantage := r.Advantage(i)
-	return float64(share*max(-advantage, 0)) + float64((1-share)*max(advantage, 0))
+	best := r.Earned[0][i]
+	for _, earned := range r.Earned {
+		best = max(best, earned[i])
+	}
+	for action, chances := range acts {
+		regret += float64(chances[i] * (best - r.Earned[action][i]))
+	}
+	return regret
 }
 
 // Means holds what some decisions did per row of the population.
 type Means struct{ Payoff, Regret, ActionRate float64 }
 
-// Means scores decisions that take the first action on each row with the given chance.
-func (r Rewards) Means(share func(i int) float64) Means {
+// Means scores some acts.
+func (r Rewards) Means(acts Acts) Means {
 	var sums Means
 	total := 0.0
 	for i := range r.Len() {
-		weight, chance := r.Design.Weight(i), share(i)
-		sums.Payoff += float64(weight * r.Earns(i, chance))
-		sums.Regret += float64(weight * r.Regret(i, chance))
-		sums.ActionRate += float64(weight * chance)
+		weight := r.Design.Weight(i)
+		sums.Payoff += float64(weight * r.Earns(i, acts))
+		sums.Regret += float64(weight * r.Regret(i, acts))
+		sums.ActionRate += float64(weight * acts[0][i])
 		total += weight
 	}
 	return Means{sums.Payoff / total, sums.Regret / total, sums.ActionRate / total}
@@ -172,27 +183,33 @@ func (r Rewards) Unproved() string {
 	if !r.Design.Plain() {
 		settings = append(settings, r.Design.Stated.String())
 	}
-	for _, c := range r.Spec.Constraints() {
-		settings = append(settings, "a "+c.Name)
+	for _, c := range r.Spec.Constraints {
+		settings = append(settings, "a "+c.Method())
 	}
-	return strings.Join(settings, " and ")
+	if r.Spec.Also != nil {
+		settings = append(settings, "more than two actions")
+	}
+	return strings.Join(setting.Union(settings), " and ")
 }
 
 // NoChoice counts the rows in which one action is at least as good whatever
 // happens. It is an error if that is every row, unless the payoffs are realised
 // ones and the rule is blind. Those make each action better somewhere.
 func (r Rewards) NoChoice(blind bool) (int, error) {
-	count := 0
+	count, closed := 0, 0 // The second counts those in which the main two leave no choice.
 	var firstWins, secondWins bool
 	for _, row := range r.Payoffs {
-		if !row.Choice() {
+		if row.Settled() {
 			count++
+		}
+		if !row.Choice() {
+			closed++
 			firstWins = firstWins || row.Dominant()
 			secondWins = secondWins || row.Miss() < 0 || row.FalseAlarm() > 0
 		}
 	}
 	switch {
-	case count < r.Len():
+	case closed < r.Len():
 		return count, nil
 	case firstWins && secondWins && blind:
 		return 0, nil

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -31,30 +32,81 @@ type Spec struct {
 	Actions  [2]string `json:"actions"`
 	// Pays holds a formula for each action and outcome. An empty one is 0.
 	Pays [2][2]string `json:"pays"`
+	// Also holds any further actions.
+	Also []Action `json:"also,omitempty"`
+	// Ties names the action that is taken where the best ones are equally good. It is empty for the second.
+	Ties string `json:"ties,omitempty"`
+	// Incumbent is the rule in use today: a column of decisions, or a condition for the first action.
+	Incumbent string `json:"incumbent,omitempty"`
 	// MaxRegret is the declared largest regret, or 0 if none was declared.
 	MaxRegret float64 `json:"max_regret,omitempty"`
 	// Cautious names the action that a cautious rule stays with, if it is one.
-	Cautious string `json:"cautious,omitempty"`
-	// Budget is the largest share of cases that may get the first action, or 0 for no limit.
-	Budget float64 `json:"budget,omitempty"`
-	Trial  Trial   `json:"trial,omitzero"`
+	Cautious    string       `json:"cautious,omitempty"`
+	Constraints []Constraint `json:"constraints,omitempty"`
+	// DrawBy names the column by whose value a case's action is drawn, where that is left to chance.
+	DrawBy string `json:"draw_by,omitempty"`
+	Trial  Trial  `json:"trial,omitzero"`
 	// Known lists columns that the user states to be known when a case is decided.
 	Known []string `json:"known,omitempty"`
 	// Edition says how the formulas are read. Read accepts those just stated.
 	Edition formula.Edition `json:"formula_edition,omitzero"`
 }
 
-// UnmarshalJSON gives the first edition to formulas that were saved without one.
-func (s *Spec) UnmarshalJSON(data []byte) error {
-	type plain Spec
-	s.Edition = formula.First
-	return json.Unmarshal(data, (*plain)(s))
+// Action is one beyond the main two, with its payoff under each outcome.
+type Action struct {
+	Name string    `json:"name"`
+	Pays [2]string `json:"pays"`
 }
 
-// describe names one of the four payoffs in an error.
+// UnmarshalJSON gives the first edition to formulas that were saved without one, and makes a
+// constraint of format 2's budget.
+func (s *Spec) UnmarshalJSON(data []byte) error {
+	type plain Spec
+	stored := struct {
+		*plain
+		Budget float64 `json:"budget"`
+	}{plain: (*plain)(s)}
+	s.Edition = formula.First
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	if stored.Budget != 0 {
+		s.Constraints = append(s.Constraints, Constraint{Of: bound.ActionRate, Limit: stored.Budget})
+	}
+	return nil
+}
+
+// Restated returns the spec as if it had just been stated, without what an earlier fit added.
+func (s Spec) Restated() Spec {
+	s.Edition, s.Constraints = formula.Stated, slices.Clone(s.Constraints)
+	for k := range s.Constraints {
+		s.Constraints[k].Groups, s.Constraints[k].Slack = nil, false
+	}
+	return s
+}
+
+// Names lists every action, the main two first.
+func (s Spec) Names() []string {
+	names := []string{s.Actions[0], s.Actions[1]}
+	for _, a := range s.Also {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// Formulas returns the payoffs of every action, by action and then by outcome.
+func (s Spec) Formulas() [][2]string {
+	pays := [][2]string{s.Pays[0], s.Pays[1]}
+	for _, a := range s.Also {
+		pays = append(pays, a.Pays)
+	}
+	return pays
+}
+
+// describe names one of the payoffs in an error.
 func (s Spec) describe(action, outcome int) string {
 	return fmt.Sprintf("the payoff of %q when %s is %q (%.200s)",
-		s.Actions[action], s.Column, s.Outcomes[outcome], s.Pays[action][outcome])
+		s.Names()[action], s.Column, s.Outcomes[outcome], s.Formulas()[action][outcome])
 }
 
 // Columns lists the columns that the payoffs read, and checks their syntax.
@@ -80,7 +132,7 @@ func (s Spec) Columns() ([]string, error) {
 			}
 		}
 	}
-	for a, pays := range s.Pays {
+	for a, pays := range s.Formulas() {
 		for y, src := range pays {
 			read(s.describe(a, y), src)
 		}
@@ -91,14 +143,17 @@ func (s Spec) Columns() ([]string, error) {
 	return all, errors.Join(errs...)
 }
 
-// Scored lists what is read to judge decisions: the payoffs' columns and the outcome.
+// Scored lists what is read to judge decisions: the columns of the payoffs, the outcome, the
+// groups and the incumbent.
 func (s Spec) Scored() []string {
 	names, _ := s.Columns() // They were checked when the payoffs were stated.
-	return append(names, s.Column)
+	return slices.Concat(names, []string{s.Column}, s.GroupColumns(), s.IncumbentColumns())
 }
 
-// Constant returns one of the four payoffs, if it is a plain number.
-func (s Spec) Constant(action, outcome int) (float64, bool) { return literal(s.Pays[action][outcome]) }
+// Constant returns one of the payoffs, if it is a plain number.
+func (s Spec) Constant(action, outcome int) (float64, bool) {
+	return literal(s.Formulas()[action][outcome])
+}
 
 // literal reads a formula that is a plain, finite number.
 func literal(src string) (float64, bool) {
@@ -116,9 +171,9 @@ func (s Spec) Evaluate(t *table.Table) ([]Row, error) { return s.evaluate(t, nil
 // evaluate leaves at 0 the payoffs of an outcome that a row did not have, where one
 // of them is no number. With no outcomes it needs them all.
 func (s Spec) evaluate(t *table.Table, first []bool, mend remedy) ([]Row, error) {
-	rows := make([]Row, t.Len())
+	rows := newRows(t.Len(), len(s.Names()))
 	var errs []error
-	for a := range 2 {
+	for a := range s.Names() {
 		for y := range 2 {
 			if err := s.fill(rows, t, a, y, first, mend); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", s.describe(a, y), err))
@@ -129,8 +184,10 @@ func (s Spec) evaluate(t *table.Table, first []bool, mend remedy) ([]Row, error)
 		return nil, errors.Join(errs...)
 	}
 	for i := range first {
-		if y := index(!first[i]); math.IsNaN(rows[i][0][y] + rows[i][1][y]) {
-			rows[i][0][y], rows[i][1][y] = 0, 0
+		if math.IsNaN(rows[i].Stake(!first[i])) {
+			for a := range rows[i] {
+				rows[i][a][index(!first[i])] = 0
+			}
 		}
 	}
 	if err := s.checkOrder(rows); err != nil {
@@ -140,7 +197,7 @@ func (s Spec) evaluate(t *table.Table, first []bool, mend remedy) ([]Row, error)
 }
 
 func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool, mend remedy) error {
-	src := s.Pays[a][y]
+	src := s.Formulas()[a][y]
 	values, err := s.column(t, src)
 	if err != nil {
 		return err
@@ -158,7 +215,7 @@ func (s Spec) fill(rows []Row, t *table.Table, a, y int, first []bool, mend reme
 	return nil
 }
 
-// column returns one of the four payoffs for every row.
+// column returns one of the payoffs for every row.
 func (s Spec) column(t *table.Table, src string) ([]float64, error) {
 	if v, ok := literal(src); ok {
 		return slices.Repeat([]float64{v}, t.Len()), nil

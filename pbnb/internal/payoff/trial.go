@@ -39,7 +39,7 @@ func (s Spec) Afterwards() []string {
 
 // DesignColumns names what tells how the rows were drawn, and so is no predictor by default.
 func (s Spec) DesignColumns(stated table.Sampling) []string {
-	return []string{stated.Weights, stated.Clusters, stated.Time, s.Trial.Propensity}
+	return []string{stated.Weights, stated.Clusters, stated.Time, s.Trial.Propensity, s.DrawBy}
 }
 
 // Tainted reports whether a column of a trial's table shares a source with the

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -17,9 +18,9 @@ import (
 )
 
 // Warnings returns what looks doubtful in the predictors, and in a rule that has these
-// shares on the fitted rows, whose rewards are given. No certificate depends on any of it.
+// votes on the fitted rows, whose rewards are given. No certificate depends on any of it.
 // It leaves the holdout's outcomes alone, since the user may act on it.
-func (p *Problem) Warnings(ctx context.Context, fitted payoff.Rewards, shares []float64) (warnings []string, err error) {
+func (p *Problem) Warnings(ctx context.Context, fitted payoff.Rewards, votes rule.Votes) (warnings []string, err error) {
 	t := p.task
 	for _, c := range t.Predictors.Columns() {
 		if err := ctx.Err(); err != nil { // Each column is sorted, which takes a while.
@@ -27,26 +28,28 @@ func (p *Problem) Warnings(ctx context.Context, fitted payoff.Rewards, shares []
 		}
 		warnings = append(warnings, suspect.Column(c, t.Plan.Fitted, t.Rewards.First)...)
 	}
-	return slices.Concat(warnings, rareOutcome(fitted), p.constantRule(shares), worseThanConstant(fitted, shares)), nil
+	return slices.Concat(warnings, rareOutcome(fitted), p.unusedActions(votes), worseThanQuoted(fitted, votes)), nil
 }
 
-func worseThanConstant(fitted payoff.Rewards, shares []float64) []string {
+func worseThanQuoted(fitted payoff.Rewards, votes rule.Votes) []string {
 	name, best := "", payoff.Means{Payoff: math.Inf(-1)}
 	for _, k := range fitted.Spec.Quoted() {
 		baseline := fitted.Spec.Baselines()[k]
-		if means := fitted.Means(func(int) float64 { return baseline.Share }); means.Payoff > best.Payoff {
+		if means := fitted.Means(fitted.ActsOf(baseline)); means.Payoff > best.Payoff {
 			name, best = baseline.Name, means
 		}
 	}
-	own := fitted.Means(func(i int) float64 { return arith.Indicator(rule.Majority(shares[i])) })
+	own := fitted.Means(votes.Choices)
 	if best.Payoff-own.Payoff <= 1e-9*(math.Abs(best.Payoff)+best.Regret) {
 		return nil
 	}
-	return []string{fmt.Sprintf("The rule earns less than \"%s\" even on the rows that it was fitted to: "+
-		"%s against %s per row. "+
-		"Check that the payoffs hold no sampling weights and nothing known only afterwards, "+
-		"or add predictors that tell the outcomes apart.",
-		name, setting.Amount(own.Payoff), setting.Amount(best.Payoff))}
+	advice := "Check that the payoffs hold no sampling weights and nothing known only afterwards, " +
+		"or add predictors that tell the outcomes apart."
+	if fitted.Spec.Constraints != nil {
+		advice = "That may be the price of its constraints."
+	}
+	return []string{fmt.Sprintf("The rule earns less than \"%s\" even on the rows that it was fitted to: %s against %s per row. %s",
+		name, setting.Amount(own.Payoff), setting.Amount(best.Payoff), advice)}
 }
 
 func rareOutcome(fitted payoff.Rewards) []string {
@@ -69,27 +72,63 @@ func rareOutcome(fitted payoff.Rewards) []string {
 		fitted.Spec.Outcomes[rare], counts[rare], fitted.Len())}
 }
 
-func (p *Problem) constantRule(shares []float64) []string {
-	var taken [2]bool
-	for j, row := range p.rows {
-		if row.Asked {
-			taken[int(arith.Indicator(!rule.Majority(shares[j])))] = true
+// unusedActions warns of a rule that takes only one action, and of an action that it never takes.
+func (p *Problem) unusedActions(votes rule.Votes) (warnings []string) {
+	names := p.task.Rewards.Spec.Names()
+	taken := make([]bool, len(names))
+	for action, chances := range votes.Choices {
+		for j, chance := range chances {
+			taken[action] = taken[action] || chance > 0 && (p.rows[j].Asked || len(names) > 2)
 		}
 	}
-	if taken[0] == taken[1] {
-		return nil
+	if first := slices.Index(taken, true); first >= 0 && !slices.Contains(taken[first+1:], true) {
+		warnings = append(warnings, fmt.Sprintf("The rule always does the same thing: "+
+			"it chooses %q in every fitted row that leaves a choice. That may be right, "+
+			"if no predictor moves the odds enough to pay. Check the signs and sizes of the payoffs, or add predictors or rows.",
+			names[first]))
 	}
-	return []string{fmt.Sprintf("The rule always does the same thing: "+
-		"it chooses %q in every fitted row that leaves a choice. That may be right, "+
-		"if no predictor moves the odds enough to pay. Check the signs and sizes of the payoffs, or add predictors or rows.",
-		p.task.Rewards.Spec.Actions[int(arith.Indicator(taken[1]))])}
+	for action := range names {
+		if len(names) > 2 && !taken[action] {
+			warnings = append(warnings, p.whyUnused(action))
+		}
+	}
+	return warnings
 }
 
-// MisspeltLabels finds a misspelt text in a payoff, which would never match.
+func (p *Problem) whyUnused(action int) string {
+	spec, rows := p.task.Rewards.Spec, p.task.Rewards.Payoffs
+	name, from, to := spec.Names()[action], 1.0, 0.0
+	for _, i := range p.task.Plan.Fitted {
+		if low, high := rows[i].Region(action); low < high {
+			from, to = min(from, low), max(to, high)
+		}
+	}
+	if from < to {
+		return fmt.Sprintf("The rule takes %q in no fitted row. It can pay best only where the chance that %s is %s lies between "+
+			"%.3g and %.3g, and the score or a constraint kept it from every such row. Check its payoffs, or leave it out.",
+			name, spec.Column, spec.Outcomes[0], from, to)
+	}
+	i := p.task.Plan.Fitted[0]
+	var pays []string
+	for other, row := range rows[i] {
+		pays = append(pays, fmt.Sprintf("%q pays %g or %g", spec.Names()[other], row[0], row[1]))
+	}
+	return fmt.Sprintf("The action %q never pays: in every fitted row, and whatever the chance of the outcome, another earns as much. "+
+		"In row %d, %s. Check the order and the signs of its payoffs, or leave it out.", name, i+1, strings.Join(pays, ", "))
+}
+
+// MisspeltLabels finds a misspelt text in a payoff or the incumbent, which would never match.
 func MisspeltLabels(spec payoff.Spec, t *table.Table) (warnings []string) {
 	var said []formula.Label
-	pays := spec.Pays
-	for _, src := range slices.Concat(pays[0][:], pays[1][:]) {
+	formulas := []string{spec.Incumbent}
+	for _, pays := range spec.Formulas() {
+		formulas = append(formulas, pays[:]...)
+	}
+	for k, src := range formulas {
+		whose := "A payoff"
+		if k == 0 {
+			whose = "The incumbent"
+		}
 		f, err := formula.Parse(src)
 		if err != nil {
 			continue // It is empty, or a plain number.
@@ -101,8 +140,8 @@ func MisspeltLabels(spec payoff.Spec, t *table.Table) (warnings []string) {
 			}
 			said = append(said, label)
 			if !slices.ContainsFunc(sampling.All(c.Len()), func(i int) bool { return c.Spelling(i) == label.Text }) {
-				warnings = append(warnings, fmt.Sprintf("A payoff compares column %q with %q, which no row holds; %s",
-					c.Name(), label.Text, setting.Hint(label.Text, c.Levels())))
+				warnings = append(warnings, fmt.Sprintf("%s compares column %q with %q, which no row holds; %s",
+					whose, c.Name(), label.Text, setting.Hint(label.Text, c.Levels())))
 			}
 		}
 	}

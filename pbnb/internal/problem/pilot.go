@@ -9,6 +9,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/optimise"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -93,8 +94,8 @@ func (p pilot) regress(ctx context.Context, target []float64, usable func(row in
 	return predictions, nil
 }
 
-// decide returns the shares of a logit of the outcome, on the preparation rows.
-func (p pilot) decide(ctx context.Context) ([]float64, error) {
+// decide returns what a logit of the outcome does on the preparation rows.
+func (p pilot) decide(ctx context.Context) (payoff.Acts, error) {
 	view, err := rule.NewView(p.encoder, p.cases.Cases)
 	if err != nil {
 		return nil, err
@@ -108,6 +109,6 @@ func (p pilot) decide(ctx context.Context) ([]float64, error) {
 	}
 	class := rule.Class{Basis: p.basis, Offset: rule.LogitOffset}
 	logit := &rule.Model{Encoder: *p.encoder, Form: rule.Form{Cloud: rule.Single(class, fit.Mean)}}
-	shares, err := p.Policy.Shares(ctx, rule.Score{Voter: logit}, p.cases)
-	return sampling.Pick(shares, p.Plan.Preparation), err
+	votes, err := p.Policy.Poll(ctx, logit, p.cases)
+	return votes.Choices.Rows(p.Plan.Preparation), err
 }

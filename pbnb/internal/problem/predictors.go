@@ -49,7 +49,7 @@ func Predictors(survey certify.Survey, spec payoff.Spec, named setting.Optional[
 		return func(name string) bool { return found[name] }
 	}
 	afterwards, weighs := among(spec.Afterwards()...), among(stated.Weights)
-	designs := among(spec.DesignColumns(stated)...)
+	designs, decides := among(spec.DesignColumns(stated)...), among(spec.IncumbentColumn())
 	var chosen Choice
 	taken := map[string]bool{} // Chosen already, or excluded.
 	for _, name := range exclude {
@@ -66,6 +66,9 @@ func Predictors(survey certify.Survey, spec payoff.Spec, named setting.Optional[
 		case afterwards(name) || taken[name]:
 		case named.Set:
 			chosen.Columns = append(chosen.Columns, name)
+		case decides(name):
+			chosen.Notes = append(chosen.Notes, fmt.Sprintf("Column %q holds the incumbent's decisions, so it is no predictor. "+
+				"To keep it, name it among the Predictors or in pbnb fit --predictors, or state the incumbent as a condition.", name))
 		case !designs(name) && !spec.Tainted(t, name):
 			column, _ := t.Column(name) // It is one of the table's own.
 			chosen.consider(column, slices.Contains(survey.Names, name))

@@ -40,7 +40,7 @@ func (t Task) Cases(rows []int) (rule.Cases, error) {
 			return rule.Cases{}, err
 		}
 	}
-	return t.Policy.Cases(predictors, sampling.Pick(t.Rewards.Payoffs, rows), len(rows)), nil
+	return t.Policy.Cases(predictors, t.Rewards.Facts.Rows(rows), len(rows)), nil
 }
 
 // rows returns what became known of the fitted rows, whose cases are given.

@@ -18,16 +18,16 @@ import (
 
 // This file turns what a trainer reports of its own rows into what they certify.
 
-// Shares returns a policy's shares on the fitted rows. The score's voter is not asked if
+// Votes returns a policy's votes on the fitted rows. The score's voter is not asked if
 // the trainer's evidence holds its votes.
-func (p *Problem) Shares(ctx context.Context, score rule.Score, policy rule.Policy, e *learn.Evidence) ([]float64, error) {
+func (p *Problem) Votes(ctx context.Context, score rule.Score, policy rule.Policy, e *learn.Evidence) (rule.Votes, error) {
 	if e != nil && e.Shares != nil {
 		if err := p.checkShares(ctx, score.Voter, e.Shares); err != nil {
-			return nil, err
+			return rule.Votes{}, err
 		}
 		score.Voter = knownShares(e.Shares)
 	}
-	return policy.Shares(ctx, score, p.cases)
+	return policy.Votes(ctx, score, p.cases)
 }
 
 // checkedRows is on how many rows a voter is asked whether the shares are its own.
@@ -109,7 +109,7 @@ func (p *Problem) Scope() string {
 	if c == nil {
 		return ""
 	}
-	return "It counts 0 for a case in which " + c.Describe(p.task.Rewards.Spec.Actions) + "."
+	return "It counts 0 for a case in which " + c.Describe(p.task.Rewards.Spec.Names()) + "."
 }
 
 // Training returns what the fitted rows certify of a result, given the rule's shares there.
@@ -152,7 +152,7 @@ func (p *Problem) posterior(shares []float64, e learn.Evidence) (*certify.Poster
 	ladder := *e.Ladder
 	ladder.Rungs = slices.Clone(ladder.Rungs)
 	posterior.Ladder = &ladder
-	return posterior, checkLadder(ladder, certified.Means(func(j int) float64 { return posterior.Shares[j] }).Regret)
+	return posterior, checkLadder(ladder, certified.Means(payoff.Between(posterior.Shares, 2)).Regret)
 }
 
 // checkLadder holds a trainer's ladder to the regret that its voter has on the certified rows.

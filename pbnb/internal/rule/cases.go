@@ -14,7 +14,18 @@ import (
 // payoffs by which it decides.
 type Cases struct {
 	learn.Cases
-	Payoffs []payoff.Row // Nil for a blind policy.
+	payoff.Facts // The payoffs are nil for a blind policy, and a cautious one's are guarded.
+
+	stated  []payoff.Row // The payoffs before any guard.
+	tieActs bool         // Whether a tie goes to the first action.
+}
+
+// Actions returns the number of actions.
+func (c Cases) Actions() int {
+	if len(c.Payoffs) == 0 {
+		return 2
+	}
+	return len(c.Payoffs[0])
 }
 
 // Asked reports whether row i is left to the score. It is not if the payoffs make one
@@ -30,7 +41,7 @@ func (c Cases) Settle(shares []float64) ([]float64, error) {
 	shares = slices.Clone(shares)
 	for i, share := range shares {
 		if !c.Asked(i) {
-			shares[i] = arith.Indicator(c.Payoffs[i].Dominant())
+			shares[i] = arith.Indicator(c.Payoffs[i].Dominant() || c.tieActs && c.Payoffs[i].Indifferent())
 		} else if !isShare(share) {
 			return nil, fmt.Errorf("the voter returned a share of %g: want from 0 to 1", share)
 		}
@@ -55,21 +66,11 @@ func (c Cases) Forecast(ctx context.Context, f learn.Forecaster) ([]float64, err
 
 // evenStakes stands for the payoffs that a blind policy may not see. Its score has
 // weighed the rows by their stakes already.
-var evenStakes = payoff.Row{{1, -1}}
+var evenStakes = payoff.Row{{1, -1}, {0, 0}}
 
 func (c Cases) payoffs(i int) payoff.Row {
 	if c.Payoffs == nil {
 		return evenStakes
 	}
 	return c.Payoffs[i]
-}
-
-// ExpectedGains returns what the first action is expected to earn over the second on each
-// row. A blind policy knows that only as a share of the stake.
-func (c Cases) ExpectedGains(ctx context.Context, f learn.Forecaster) ([]float64, error) {
-	gains, err := c.Forecast(ctx, f)
-	for i, chance := range gains {
-		gains[i] = c.payoffs(i).ExpectedAdvantage(chance)
-	}
-	return gains, err
 }

@@ -69,6 +69,7 @@ func (r *Record) Check() error {
 	var p setting.Mistakes
 	p.Add(r.Encoder.Check())
 	p.Add(r.Form.Check(r.Encoder.Width()))
+	p.Add(r.Payoffs.CheckConstraints())
 	p.Add(r.Policy.check(r.Payoffs, r.Forecasts))
 	p.Check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
 	p.Check(r.ClusterCap >= 0, "its cap on clusters is negative")

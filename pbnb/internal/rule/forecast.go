@@ -11,7 +11,7 @@ func (f voterFunc) Shares(dst []float64, rows Batch) { f(dst, rows) }
 
 // Forecaster returns a voter whose shares are chances of the first outcome: the
 // mean leaf of some trees, or else the logistic of the voters' mean score. Only the
-// trainer knows whether they deserve the name. A budget decides by them, so they have
+// trainer knows whether they deserve the name. A constraint decides by them, so they have
 // the same bits on every processor.
 func (f Form) Forecaster() BatchVoter {
 	switch {

@@ -26,7 +26,15 @@ type Guard struct {
 func NewGuard(stay int, bet float64) *Guard { return &Guard{stay, mostLost / bet} }
 
 // valid reports whether a guard that came from a file can be used. Nil can.
-func (g *Guard) valid() bool { return g == nil || (g.Stay == 0 || g.Stay == 1) && g.Floor > 0 }
+func (g *Guard) valid(actions int) bool {
+	return g == nil || g.Stay >= 0 && g.Stay < actions && g.Floor > 0
+}
+
+// bars reports whether leaving for an action could lose more than the floor.
+func (g *Guard) bars(row payoff.Row, action int) bool {
+	first, second := row.Over(action, g.Stay)
+	return min(first, second) < -g.Floor
+}
 
 // apply returns the payoffs by which a cautious rule learns and decides: the
 // log-wealth of leaving, divided by κ. Where leaving could lose more than the
@@ -36,12 +44,16 @@ func (g *Guard) apply(rows []payoff.Row) []payoff.Row {
 		return rows
 	}
 	guarded := make([]payoff.Row, len(rows))
-	leave, unit := 1-g.Stay, g.Floor/mostLost
+	unit := g.Floor / mostLost
 	for i, r := range rows {
-		first, second := r.Leaving(g.Stay)
-		guarded[i][leave] = [2]float64{-g.Floor, -g.Floor}
-		if min(first, second) >= -g.Floor {
-			guarded[i][leave] = [2]float64{unit * formula.Log1p(first/unit), unit * formula.Log1p(second/unit)}
+		guarded[i] = make(payoff.Row, len(r))
+		for action := range r {
+			switch first, second := r.Over(action, g.Stay); {
+			case g.bars(r, action):
+				guarded[i][action] = [2]float64{-g.Floor, -g.Floor}
+			case action != g.Stay:
+				guarded[i][action] = [2]float64{unit * formula.Log1p(first/unit), unit * formula.Log1p(second/unit)}
+			}
 		}
 	}
 	return guarded

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
@@ -52,7 +51,7 @@ func (f *anyFormat) hasForecasts() bool {
 func (f *anyFormat) fromFormat2() {
 	f.Policy = Policy{Blind: f.Blind, Guard: f.Guard}
 	if f.Threshold != nil {
-		f.Policy.Prices = []Price{{Multiplier: *f.Threshold, Usage: payoff.Row{{1, 1}, {0, 0}}}}
+		f.Policy.Prices = []Price{{Amounts: [2]float64{*f.Threshold, *f.Threshold}}}
 	}
 	f.Forecasts = f.Forecasts || f.hasForecasts()
 	for _, j := range f.Encoder.Of(encode.Missing) {

@@ -2,10 +2,8 @@ package rule
 
 import (
 	"context"
-	"math"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -20,38 +18,37 @@ type Policy struct {
 	// Guard, if there is one, makes large losses count for more.
 	Guard *Guard `json:"guard,omitempty"`
 	// Ceilings, if there are any, leaves undecided the cases on which too much is at stake.
-	Ceilings *Ceilings `json:"ceilings,omitempty"`
-	// Prices has one entry for each constraint. With any, the first action must be expected
-	// to gain more than it is charged, so the score needs probabilities.
+	Ceilings Ceilings `json:"ceilings,omitempty"`
+	// Tie is the action that is taken where the best are equally good. It is nil for the second.
+	Tie *int `json:"tie,omitempty"`
+	// Prices keeps to the constraints. With any, the score needs probabilities.
 	Prices []Price `json:"prices,omitempty"`
-}
-
-// Price is what a policy charges for using up a constraint: its Lagrange multiplier.
-type Price struct {
-	Multiplier float64    `json:"multiplier"`
-	Usage      payoff.Row `json:"usage"`
-}
-
-// Margins holds, for each candidate that a fit tries on its holdout, how many standard
-// errors it stays within its constraints on the fitted rows.
-var Margins = [...]float64{1.5, 2.5, 4}
-
-// Candidates returns the number of policies among which a holdout chose this one.
-func (p Policy) Candidates() int {
-	if len(p.Prices) == 0 {
-		return 1
-	}
-	return len(Margins)
+	// Band is how near in worth actions must be to share a case by chance. It is 0 unless so
+	// many cases had one score that no price alone could fill a constraint.
+	Band float64 `json:"band,omitempty"`
 }
 
 // NewPolicy returns the policy with which a fit starts, before any guard or price. A trial
 // has no payoffs that are known beforehand, so its policy is blind.
-func NewPolicy(spec payoff.Spec, blind bool) Policy { return Policy{Blind: blind || spec.IsTrial()} }
+func NewPolicy(spec payoff.Spec, blind bool) Policy {
+	p := Policy{Blind: blind || spec.IsTrial()}
+	if tie := slices.Index(spec.Names(), spec.Ties); tie >= 0 {
+		p.Tie = &tie
+	}
+	return p
+}
+
+func (p Policy) tie() int {
+	if p.Tie == nil {
+		return 1
+	}
+	return *p.Tie
+}
 
 // Majority reports whether a share carries the vote. A tie does not.
 func Majority(share float64) bool { return share > 0.5 }
 
-// Columns lists the columns that the policy reads.
+// Columns lists the columns that the policy reads through the payoffs.
 func (p Policy) Columns(spec payoff.Spec) []string {
 	if p.Blind {
 		return nil
@@ -63,7 +60,7 @@ func (p Policy) Columns(spec payoff.Spec) []string {
 // Reads lists a score's predictors, and then any other column that the policy reads.
 func (p Policy) Reads(spec payoff.Spec, predictors []string) []string {
 	names := slices.Clone(predictors)
-	for _, name := range p.Columns(spec) {
+	for _, name := range slices.Concat(p.Columns(spec), spec.GroupColumns()) {
 		if !setting.Among(names, name) {
 			names = append(names, name)
 		}
@@ -71,19 +68,21 @@ func (p Policy) Reads(spec payoff.Spec, predictors []string) []string {
 	return names
 }
 
-// Payoffs evaluates the payoffs of a table's rows, unless the policy has no use for them.
-func (p Policy) Payoffs(spec payoff.Spec, t *table.Table) ([]payoff.Row, error) {
-	if p.Blind {
-		return nil, nil
+// Facts reads a table's groups, and its payoffs unless the policy has no use for them.
+func (p Policy) Facts(spec payoff.Spec, t *table.Table) (facts payoff.Facts, err error) {
+	if facts.Groups, _, err = spec.ReadGroups(t); err != nil || p.Blind {
+		return facts, err
 	}
-	return spec.Evaluate(t)
+	facts.Payoffs, err = spec.Evaluate(t)
+	return facts, err
 }
 
-// Cases selects the policy's inputs from the predictors and the payoffs of n rows.
-func (p Policy) Cases(predictors *table.Table, payoffs []payoff.Row, n int) Cases {
+// Cases selects the policy's inputs from the predictors and the facts of n rows.
+func (p Policy) Cases(predictors *table.Table, facts payoff.Facts, n int) Cases {
 	c := Cases{Cases: learn.Cases{Predictors: predictors, Cutoffs: slices.Repeat([]float64{0.5}, n)}}
+	c.Groups, c.tieActs = facts.Groups, p.tie() == 0
 	if !p.Blind {
-		c.Payoffs = p.Guard.apply(payoffs)
+		c.Payoffs, c.stated = p.Guard.apply(facts.Payoffs), facts.Payoffs
 	}
 	for i, row := range c.Payoffs {
 		if row.Choice() {
@@ -93,67 +92,60 @@ func (p Policy) Cases(predictors *table.Table, payoffs []payoff.Row, n int) Case
 	return c
 }
 
-// Shares returns each case's weight on the first action. Under prices that is 0 or 1.
-func (p Policy) Shares(ctx context.Context, score Score, c Cases) ([]float64, error) {
-	if len(p.Prices) == 0 {
-		shares, err := score.Voter.Vote(ctx, c.Cases)
-		if err != nil {
-			return nil, err
-		}
-		return c.Settle(shares)
+// NeedsForecasts reports whether a policy for these payoffs decides by probabilities, and not
+// by a vote between two actions.
+func NeedsForecasts(spec payoff.Spec) bool { return len(spec.Constraints) > 0 || len(spec.Also) > 0 }
+
+// Votes returns what the policy makes of some cases.
+func (p Policy) Votes(ctx context.Context, score Score, c Cases) (Votes, error) {
+	if len(p.Prices) == 0 && c.Actions() == 2 {
+		return p.Poll(ctx, score.Voter, c)
 	}
 	chances, err := c.Forecast(ctx, score.Forecaster)
 	if err != nil {
-		return nil, err
+		return Votes{}, err
 	}
-	shares := make([]float64, len(chances))
-	for i, chance := range chances {
-		shares[i] = arith.Indicator(c.payoffs(i).ExpectedAdvantage(chance) > p.charge(chance))
-	}
-	return shares, nil
+	return p.Choose(c, chances), nil
 }
 
-// Votes returns the shares, and which cases are left undecided.
-func (p Policy) Votes(ctx context.Context, score Score, c Cases) (Votes, error) {
-	shares, err := p.Shares(ctx, score, c)
-	return p.Ceilings.Votes(shares, c.Payoffs), err
+// Poll gives each case the one of the main two actions that most voters favour, whatever the prices.
+func (p Policy) Poll(ctx context.Context, voter learn.Voter, c Cases) (Votes, error) {
+	shares, err := voter.Vote(ctx, c.Cases)
+	if err != nil {
+		return Votes{}, err
+	}
+	return p.Majority(c, shares)
 }
 
-// PricedOut reports for each case whether the first action is expected to gain, and yet
-// is not taken because of its price.
-func (p Policy) PricedOut(ctx context.Context, score Score, c Cases) ([]bool, error) {
-	out := make([]bool, c.Len())
-	if len(p.Prices) == 0 {
-		return out, nil
+// Majority is [Policy.Poll] for a voter's shares.
+func (p Policy) Majority(c Cases, shares []float64) (Votes, error) {
+	shares, err := c.Settle(shares)
+	if err != nil {
+		return Votes{}, err
 	}
-	chances, err := c.Forecast(ctx, score.Forecaster)
-	for i, chance := range chances {
-		gain := c.payoffs(i).ExpectedAdvantage(chance)
-		out[i] = gain > 0 && gain <= p.charge(chance)
-	}
-	return out, err
-}
-
-// charge returns how much more the first action is expected to be charged than the second.
-func (p Policy) charge(chance float64) (total float64) {
-	for _, price := range p.Prices {
-		// In this form, a use that is the same under both outcomes is not rounded.
-		first, second := price.Usage.Advantage(true), price.Usage.Advantage(false)
-		total += float64(price.Multiplier * (second + float64(chance*(first-second))))
-	}
-	return total
-}
-
-// Cutoffs returns the chance of the first outcome above which the policy acts on each of
-// n cases. It is 0 or 1 where there is no choice.
-func (p Policy) Cutoffs(payoffs []payoff.Row, n int) []float64 {
-	c, cutoffs := p.Cases(nil, payoffs, n), make([]float64, n)
-	for i := range cutoffs {
-		row := c.payoffs(i)
-		for _, price := range p.Prices {
-			row = row.Less(price.Multiplier, price.Usage)
+	taken := make([]int, len(shares))
+	for i, share := range shares {
+		if !(Majority(share) || c.tieActs && share == 0.5) {
+			taken[i] = 1
 		}
+	}
+	choices := payoff.Taking(taken, c.Actions())
+	return Votes{Shares: shares, Choices: choices, Undecided: p.Ceilings.undecided(choices, c.Payoffs)}, nil
+}
+
+// Cutoffs returns the chance of the first outcome above which the policy takes the first action,
+// on each of n cases. It is 0 or 1 where it always or never does.
+func (p Policy) Cutoffs(facts payoff.Facts, n int) []float64 {
+	c, cutoffs := p.Cases(nil, facts, n), make([]float64, n)
+	for i := range cutoffs {
+		row := p.Priced(c, i)
 		cutoffs[i] = row.Cutoff()
+		if c.tieActs && row.Indifferent() {
+			cutoffs[i] = 0
+		}
+		if len(row) > 2 {
+			cutoffs[i], _ = row.Region(0)
+		}
 	}
 	return cutoffs
 }
@@ -162,8 +154,8 @@ func (p Policy) Cutoffs(payoffs []payoff.Row, n int) []float64 {
 func Open(cutoff float64) bool { return cutoff > 0 && cutoff < 1 }
 
 // UsualCutoff returns the median of those cutoffs that leave a choice, or 0 if none does.
-func (p Policy) UsualCutoff(payoffs []payoff.Row, n int) float64 {
-	cutoffs := slices.DeleteFunc(p.Cutoffs(payoffs, n), func(c float64) bool { return !Open(c) })
+func (p Policy) UsualCutoff(facts payoff.Facts, n int) float64 {
+	cutoffs := slices.DeleteFunc(p.Cutoffs(facts, n), func(c float64) bool { return !Open(c) })
 	if len(cutoffs) == 0 {
 		return 0
 	}
@@ -201,60 +193,17 @@ func (p Policy) ScaleCaveats(spec payoff.Spec) []string {
 	return nil
 }
 
-// Floor limits what a policy can lose on one case, against always taking one action.
-type Floor struct {
-	// Loss is the limit. It is infinite if only the largest regret bounds it.
-	Loss float64
-	// OneSided is true if it can lose only under the outcome for which that action is meant.
-	OneSided bool
-}
-
-// Floor returns the limit against an action, which holds for every case that could occur.
-func (p Policy) Floor(spec payoff.Spec, action int) Floor {
-	// lost is what the other action loses under an outcome, if that is the same in every row.
-	lost := func(outcome int) (float64, bool) {
-		staying, ok := spec.Constant(action, outcome)
-		leaving, okToo := spec.Constant(1-action, outcome)
-		return staying - leaving, ok && okToo
-	}
-	// Under the outcome for which the other action is meant, it can lose only in a row
-	// that leaves no choice.
-	f := Floor{Loss: math.Inf(1), OneSided: p.takesIfDominant(action)}
-	if loss, known := lost(action); known && loss > 0 {
-		if other, known := lost(1 - action); known {
-			f = Floor{Loss: max(loss, other), OneSided: f.OneSided || other <= 0}
-		} else if f.OneSided {
-			f.Loss = loss
-		}
-	}
-	if p.Guard != nil && p.Guard.Stay == action && p.takesIfDominant(action) {
-		f.Loss = min(f.Loss, p.Guard.Floor)
-	}
-	if p.Ceilings != nil {
-		f.Loss = min(f.Loss, p.Ceilings[1-action])
-	}
-	return f
-}
-
-// takesIfDominant reports whether the policy takes an action wherever that is at least as
-// good whatever happens. It may not if it is blind, or charges that action more.
-func (p Policy) takesIfDominant(action int) bool {
-	return !p.Blind && !slices.ContainsFunc(p.Prices, func(price Price) bool {
-		first, second := price.Usage.Leaving(action)
-		return min(first, second) < 0
-	})
-}
-
 // check verifies a policy that came from a file.
 func (p Policy) check(spec payoff.Spec, forecasts bool) error {
 	var m setting.Mistakes
-	m.Check(p.Guard.valid() && (p.Guard == nil || !p.Blind), "its guard has no action or no floor, or the rule is blind")
-	m.Check(p.Ceilings.valid() && (p.Ceilings == nil || p.MayHaveCeilings(spec)),
+	actions := len(spec.Names())
+	m.Check(p.Guard.valid(actions) && (p.Guard == nil || !p.Blind), "its guard has no action or no floor, or the rule is blind")
+	m.Check(p.Ceilings.valid(actions) && (p.Ceilings == nil || p.MayHaveCeilings(spec)),
 		"its ceilings are not positive, or it is a rule that has none")
-	fits := slices.EqualFunc(p.Prices, spec.Constraints(), func(price Price, c payoff.Constraint) bool {
-		return forecasts && price.Multiplier >= 0 && price.Usage == c.Usage
-	})
-	m.Check(fits, "its budget does not fit its prices or its form")
+	m.Check(p.tie() >= 0 && p.tie() < actions, "a tie goes to no action")
+	m.Check(p.pricesFit(spec.Constraints), "its constraints do not fit its prices")
+	m.Check(forecasts || !NeedsForecasts(spec), "its prices or its further actions need probabilities, and its form has none")
+	m.Check(!p.Blind || actions == 2, "it is blind, and has over two actions")
 	m.Check(p.Blind || !spec.IsTrial(), "it is from a trial, and not blind")
 	return m.Err()
 }

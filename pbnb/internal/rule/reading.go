@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 func (r *Rule) KeepRecipe(t *table.Table) (err error) {
 	s := t.Sampling()
 	design := slices.DeleteFunc([]string{s.Weights, s.Time}, func(name string) bool { return name == "" })
-	r.Recipe, err = t.Recipe(slices.Concat(r.Columns(), r.Payoffs.Scored(), design)...)
+	r.Recipe, err = t.Recipe(slices.Concat(r.Needs(), r.Payoffs.Scored(), design)...)
 	return err
 }
 
@@ -74,4 +75,40 @@ func (r *Rule) Fallbacks(k int) (missing, unseen string) {
 		return learnt, unseen
 	}
 	return unseen, unseen
+}
+
+// PolicyDoubts says where the rule's constraints may not hold on a prepared table: in a group that
+// it has no price for, and among ties that are too few to take turns.
+func (r *Rule) PolicyDoubts(ctx context.Context, t *table.Table) (doubts []string, err error) {
+	_, found, err := r.Payoffs.ReadGroups(t)
+	if err != nil {
+		return nil, err
+	}
+	for k, c := range found.Constraints {
+		if known := len(r.Payoffs.Constraints[k].Groups); len(c.Groups) > known {
+			doubts = append(doubts, fmt.Sprintf("Column %q has groups that the rule did not learn from, such as %.40q. "+
+				"It sets no bar for those, and its certificate of the gap does not cover them.", c.Column, c.Groups[known]))
+		}
+	}
+	if r.Policy.Band == 0 {
+		return doubts, nil
+	}
+	votes, err := r.Votes(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := r.Keys(t)
+	keyless := 0
+	for i := range votes.Shares {
+		if votes.Choices.Mixed(i) && (keys == nil || keys.IsMissing(i)) {
+			keyless++
+		}
+	}
+	const enough = 100 // So many take turns to within half a percent.
+	if keyless > 0 && keyless < enough {
+		doubts = append(doubts, fmt.Sprintf("%d of the %d rows tie under a constraint, and take turns for their actions. "+
+			"So few cannot get their exact shares, and the error is the same in every such batch. "+
+			"Decide more cases at once, or fit with a key in DrawBy or pbnb fit --draw-by.", keyless, t.Len()))
+	}
+	return doubts, err
 }

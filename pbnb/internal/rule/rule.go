@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -84,6 +85,22 @@ func (r *Rule) Columns() []string {
 	return slices.Clone(r.columns)
 }
 
+// Needs lists the columns that deciding takes: those, and the key by which ties are drawn.
+func (r *Rule) Needs() []string {
+	if key := r.Stored().key(); key != "" && !setting.Among(r.columns, key) {
+		return append(r.Columns(), key)
+	}
+	return r.Columns()
+}
+
+// key names the column by which ties are drawn, if the rule has any use for one.
+func (r *Record) key() string {
+	if r.Policy.Band == 0 {
+		return ""
+	}
+	return r.Payoffs.DrawBy
+}
+
 // Predictors lists the columns that the score reads.
 func (r *Record) Predictors() []string {
 	var names []string
@@ -104,12 +121,12 @@ func (r *Rule) Cases(t *table.Table) (Cases, error) {
 	if err != nil {
 		return Cases{}, err
 	}
-	payoffs, err := r.Policy.Payoffs(r.Payoffs, t)
+	facts, err := r.Policy.Facts(r.Payoffs, t)
 	if err != nil {
 		_, unbound := r.Encoder.Bind(t) // A missing predictor is reported before a missing payoff.
 		return Cases{}, cmp.Or(unbound, err)
 	}
-	return r.Policy.Cases(t, payoffs, t.Len()), nil
+	return r.Policy.Cases(t, facts, t.Len()), nil
 }
 
 // Votes returns what the rule makes of every row.
@@ -119,4 +136,17 @@ func (r *Rule) Votes(ctx context.Context, t *table.Table) (Votes, error) {
 		return Votes{}, err
 	}
 	return r.Policy.Votes(ctx, r.Score, cases)
+}
+
+// Keys returns the column of a table by which ties are drawn, or nil if the rule reads none.
+func (r *Rule) Keys(t *table.Table) (*table.Column, error) {
+	key := r.key()
+	if key == "" {
+		return nil, nil
+	}
+	t, err := r.Prepare(t, key)
+	if err != nil {
+		return nil, err
+	}
+	return t.Column(key)
 }

@@ -22,6 +22,8 @@ type Design struct {
 	Weights         store.Floats   // Under a prevalence, those that restore it.
 	Clusters, Times store.Floats
 	First           []bool // The outcomes, under a prevalence.
+	// Base tells how far each row of a case-control sample counts. See [Design.Within].
+	Base store.Floats
 	// No row could weigh more than LargestWeight, and no step have more rows than LargestCluster.
 	LargestWeight, LargestCluster float64
 	// Capped is true if that holds only because larger clusters are [Design.Thinned].
@@ -169,7 +171,33 @@ func (d Design) Rows(rows []int) Design {
 		d.First = Pick(d.First, rows)
 		d.Weights = restoring(d.Stated.Prevalence, d.First)
 	}
+	if d.Base != nil {
+		d.Base = Pick(d.Base, rows)
+		floats.Mul(d.Weights, d.Base)
+	}
 	return d
+}
+
+// Within returns the design of a part of the population, and its rows. The base tells how far
+// each row is in that part, from 0 to 1.
+//
+// Given which steps hold any of the part, those are still independent, so the other rows go. A
+// case-control sample keeps them, since its tuples need both outcomes in their fixed counts.
+func (d Design) Within(base []float64) (Design, []int) {
+	rows := All(len(base))
+	if d.CaseControl() {
+		d.Base = base
+		return d.Rows(rows), rows
+	}
+	rows = slices.DeleteFunc(rows, func(i int) bool { return base[i] == 0 })
+	weights := make([]float64, len(rows))
+	for j, i := range rows {
+		weights[j] = d.Weight(i) * base[i]
+	}
+	d.First = nil // The weights are to stay those of the whole table.
+	d = d.Rows(rows)
+	d.Weights = weights
+	return d, rows
 }
 
 // Usable says if the design's rows, which are described, cannot stand for the population.

@@ -12,7 +12,7 @@ import (
 // Independent rows are stratified by the given outcomes.
 func (s Scheme) Folds(u Units, rng *rand.Rand, first []bool) []learn.Fold {
 	if s.Kind == Last {
-		train, test := s.holdout(u, 0, nil)
+		train, test := s.holdout(u, Stream(0, "holdout"), nil)
 		return []learn.Fold{{Train: train, Test: test}}
 	}
 	folds := u.Folds(rng, int(min(max(math.Round(1/s.Share), 2), float64(len(u.keys)))), first)

@@ -47,7 +47,7 @@ func (s Scheme) Settled(d Design, rows int, seed uint64) Scheme {
 	units := len(d.Sizes(rows))
 	step := slices.IndexFunc(usualShares, func(step usualShare) bool { return units < step.below })
 	s = Scheme{Random, usualShares[step].share}
-	if _, err := s.Plan(d, rows, 0, seed); err != nil {
+	if _, err := s.Plan(d, rows, Needs{}, seed); err != nil {
 		return Scheme{}
 	}
 	return s

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
@@ -18,7 +20,7 @@ import (
 // ByValue returns the design and the values with the rows in an order that their content
 // fixes, so that nothing computed from them depends on the order in which they came.
 func (d Design) ByValue(values []float64) (Design, []float64) {
-	if d.Plain() {
+	if d.Plain() && d.Weights == nil {
 		return d, slices.Sorted(slices.Values(values))
 	}
 	outcome := func(i int) float64 { return arith.Indicator(d.First != nil && d.First[i]) }
@@ -33,8 +35,11 @@ func (d Design) ByValue(values []float64) (Design, []float64) {
 // one shuffle.
 func (d Design) Steps(values []float64, rng *rand.Rand) (totals, sizes []float64) {
 	switch {
+	case d.CaseControl() && d.Base != nil:
+		order := rng.Perm(len(values))
+		return d.tuples(floats.MulTo(make([]float64, len(values)), values, d.Base), order), d.tuples(d.Base, order)
 	case d.CaseControl():
-		return d.tuples(values, rng), nil
+		return d.tuples(values, rng.Perm(len(values))), nil
 	case d.Weights == nil && d.Clusters == nil:
 		return Pick(values, rng.Perm(len(values))), nil
 	}
@@ -54,20 +59,25 @@ func (d Design) Steps(values []float64, rng *rand.Rand) (totals, sizes []float64
 // Largest returns N_max: no step could have a greater total weight.
 func (d Design) Largest() float64 { return d.LargestWeight * d.LargestCluster }
 
-// tuples deals each outcome's rows in turn into as many tuples as the rarer has rows.
+// tuples deals each outcome's rows, in the given order, into as many tuples as the rarer has rows.
 // Given the outcomes, their weighted means are independent, with the population's mean.
-func (d Design) tuples(values []float64, rng *rand.Rand) []float64 {
+func (d Design) tuples(values []float64, order []int) []float64 {
 	classes := map[bool][]float64{}
-	for _, i := range rng.Perm(len(values)) {
+	for _, i := range order {
 		classes[d.First[i]] = append(classes[d.First[i]], values[i])
 	}
-	count := min(len(classes[true]), len(classes[false]))
+	return Deal([2][]float64{classes[true], classes[false]}, [2]float64{d.Stated.Prevalence, 1 - d.Stated.Prevalence})
+}
+
+// Deal deals the values of each class in turn into as many tuples as the smaller has. A tuple
+// is the sum of its means in the two classes, each times a factor.
+func Deal(classes [2][]float64, factors [2]float64) []float64 {
+	count := min(len(classes[0]), len(classes[1]))
 	tuples := make([]float64, count)
-	for k, share := range []float64{d.Stated.Prevalence, 1 - d.Stated.Prevalence} {
-		class := classes[k == 0]
+	for k, class := range classes {
 		for j, v := range class {
 			dealt := (len(class) - j%count + count - 1) / count
-			tuples[j%count] += share * v / float64(dealt)
+			tuples[j%count] += factors[k] * v / float64(dealt)
 		}
 	}
 	return tuples

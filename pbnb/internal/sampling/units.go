@@ -157,8 +157,8 @@ func (u Units) cut(rng *rand.Rand, count float64) (first, second []int) {
 
 // holdout returns the rows that may be fitted, and those that are held out. Unless
 // strata is nil, independent rows are divided within each of its two values.
-func (s Scheme) holdout(u Units, seed uint64, strata []bool) (fitted, held []int) {
-	n, rng := len(u.keys), Stream(seed, "holdout")
+func (s Scheme) holdout(u Units, rng *rand.Rand, strata []bool) (fitted, held []int) {
+	n := len(u.keys)
 	switch {
 	case s.Kind == None:
 		return All(n), nil

@@ -12,3 +12,12 @@ func Amount(x float64) string {
 	}
 	return strconv.FormatFloat(x+0, 'g', 4, 64) // Adding 0 turns −0 into 0.
 }
+
+// Roughly rounds a count up to two significant digits.
+func Roughly(count int) int {
+	unit := 1
+	for count > 100*unit {
+		unit *= 10
+	}
+	return (count + unit - 1) / unit * unit
+}

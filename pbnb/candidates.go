@@ -1,0 +1,89 @@
+package pbnb
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/certify"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/learn"
+)
+
+// evaluated is a policy, with the votes that it gives and what the holdout claims of it.
+type evaluated struct {
+	problem.Candidate
+	fitted, held rule.Votes
+	guarantee    certify.Guarantee
+	caveats      []string // Why the holdout does not certify its constraints.
+	prices       []Price
+}
+
+// choosePolicy returns the first candidate whose constraints the holdout certifies, or else
+// the last, which is the safest.
+func (s *setup) choosePolicy(
+	ctx context.Context, r *rule.Rule, evidence *learn.Evidence, fitted payoff.Rewards, held *holdout,
+) (e evaluated, err error) {
+	candidates := []problem.Candidate{{Policy: s.Policy}}
+	calibration, err := s.problem.Calibration(ctx, r)
+	if err == nil && calibration != nil {
+		candidates, err = calibration.Candidates(ctx)
+	}
+	if err != nil {
+		return e, err
+	}
+	var decisions certify.Decisions // What all the candidates share.
+	if held != nil {
+		decisions = certify.Decisions{
+			Scope: certify.Undecided(&r.Record), Candidates: len(candidates),
+			Content: certify.ContentOf(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
+		}
+	}
+	var unmet []string
+	for _, candidate := range candidates {
+		e = evaluated{Candidate: candidate, guarantee: certify.Guarantee{Conditions: s.Conditions}}
+		if e.fitted, err = s.problem.Votes(ctx, r.Score, e.Policy, evidence); err != nil {
+			return e, err
+		}
+		if held == nil {
+			break
+		}
+		if e.held, err = e.Votes(ctx, r.Score, held.cases); err != nil {
+			return e, err
+		}
+		decisions.Votes, decisions.Policy = e.held, e.Policy
+		decisions.Guesses = certify.Guesses(fitted, e.fitted.Choices, 0.001)
+		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, decisions)
+		if unmet, err = e.guarantee.Unmet(r.Payoffs); err != nil {
+			return e, err
+		}
+		if unmet == nil {
+			break
+		}
+	}
+	e.caveats = e.guarantee.Join(unmet)
+	if calibration != nil {
+		e.prices, err = e.price(ctx, r.Score, calibration, held)
+	}
+	return e, err
+}
+
+// price measures what each constraint costs.
+func (e evaluated) price(ctx context.Context, score rule.Score, c *problem.Calibration, held *holdout) (prices []Price, err error) {
+	for k, constraint := range c.Rewards.Spec.Constraints {
+		free := c.Without(ctx, e.Candidate, k)
+		rewards, with, without := c.Rewards, c.Votes(e.Policy), c.Votes(free)
+		if held != nil {
+			rewards, with = held.rewards, e.held
+			if without, err = free.Votes(ctx, score, held.cases); err != nil {
+				return nil, err
+			}
+		}
+		rewards = rewards.Without(with.Undecided).Without(without.Undecided)
+		test := tested{rewards: rewards, rows: sampling.All(rewards.Len()), unit: rewards.Design.Unit}
+		prices = append(prices, Price{rewards.Spec.Title(constraint), test.estimate(rewards.Gains(without.Acts(), with.Acts()))})
+	}
+	return prices, nil
+}

@@ -1,0 +1,186 @@
+package problem
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/rule"
+)
+
+// This file finds the prices at which a policy just keeps to its constraints.
+//
+// Each inequality has a multiplier, which is set in turn to the least that leaves the wanted room.
+// Where many cases share a score, the room jumps as a price passes it, and that search would stall.
+// So it starts with a wide band, in which actions share a case by chance and the room moves smoothly.
+// It narrows the band step by step, and stops as soon as no band at all will do.
+
+const (
+	// The band starts at a quarter of the typical stake, and is quartered so many times.
+	narrowings = 11
+	mostRounds = 30
+	// No multiplier exceeds this many typical stakes.
+	dearest = 1e12
+)
+
+// A search is the state of that.
+type search struct {
+	*Calibration
+	margins     []float64   // The room wanted in each inequality. It is −Inf for one that is dropped.
+	multipliers []float64   // By inequality.
+	weights     [][]float64 // By constraint, each group's share of the population.
+	stake       float64     // A typical one.
+}
+
+// search returns the policy that leaves some room in each inequality, if one is found.
+func (c *Calibration) search(ctx context.Context, margins []float64) (found Candidate, ok bool) {
+	s := search{Calibration: c, margins: margins, multipliers: make([]float64, len(margins)), stake: c.typicalStake()}
+	for k := range c.Rewards.Spec.Constraints {
+		var weights []float64
+		for _, part := range c.Rewards.Rate(k, c.Rewards.Always(0)).Parts(c.Rewards.Design) {
+			weights = append(weights, part.Weight)
+		}
+		s.weights = append(s.weights, weights)
+	}
+	band := s.stake / 4
+	for range narrowings + 1 {
+		if s.firstUnfilled(s.excesses(0), 0, -0.5, 2) < 0 {
+			return Candidate{s.policyAt(0), margins}, true
+		}
+		if !s.fill(ctx, band) {
+			break
+		}
+		found, ok = Candidate{s.policyAt(band), margins}, true
+		band /= 4
+	}
+	return found, ok
+}
+
+func (c *Calibration) typicalStake() float64 {
+	if c.cases.Payoffs == nil {
+		return 1
+	}
+	sum := 0.0
+	for _, row := range c.cases.Payoffs {
+		sum += row.Worst()
+	}
+	return cmp.Or(sum/float64(c.cases.Len()), 1)
+}
+
+// policyAt returns the policy of the present multipliers. A gap's pairs add up to a price for
+// each group.
+func (s *search) policyAt(band float64) rule.Policy {
+	policy := s.policy
+	policy.Band = band
+	for k, constraint := range s.Rewards.Spec.Constraints {
+		net := make([]float64, len(s.weights[k]))
+		for j, b := range s.bounds {
+			switch {
+			case b.constraint != k:
+			case len(b.groups) == 1:
+				net[0] = s.multipliers[j]
+			default:
+				high, low := b.groups[0], b.groups[1]
+				net[high] += s.multipliers[j] / s.weights[k][high]
+				net[low] -= s.multipliers[j] / s.weights[k][low]
+			}
+		}
+		use := constraint.Use()
+		for group, multiplier := range net {
+			amounts := [2]float64{float64(multiplier*use[0]) + 0, float64(multiplier*use[1]) + 0} // Adding 0 turns −0 into 0.
+			policy.Prices = append(policy.Prices, rule.Price{Constraint: k, Action: constraint.Action, Amounts: amounts, Group: group})
+		}
+	}
+	return policy
+}
+
+// excesses returns how much more room than is wanted each inequality has, in units of what one
+// row can change.
+func (s *search) excesses(band float64) []float64 {
+	acts, constraints := s.Votes(s.policyAt(band)).Acts(), s.Rewards.Spec.Constraints
+	parts := make([][]payoff.Part, len(constraints))
+	for k := range parts {
+		parts[k] = s.Rewards.Rate(k, acts).Parts(s.Rewards.Design)
+	}
+	excesses := make([]float64, len(s.bounds))
+	for j, b := range s.bounds {
+		part := parts[b.constraint][b.groups[0]]
+		for _, group := range b.groups[1:] {
+			other := parts[b.constraint][group]
+			part.Mean, part.Grain = part.Mean-other.Mean, max(part.Grain, other.Grain)
+		}
+		// A rule that acts on nobody has no precision, which counts as 0.
+		excesses[j] = (constraints[b.constraint].Room(part.Mean) - s.margins[j]) / cmp.Or(part.Grain, 1e-9)
+	}
+	return excesses
+}
+
+// firstUnfilled returns the first inequality from a given one on that has too little room, or
+// that has too much and a price. It is −1 if there is none.
+func (s *search) firstUnfilled(excesses []float64, from int, least, most float64) int {
+	for j := from; j < len(excesses); j++ {
+		if excesses[j] < least || excesses[j] > most && s.multipliers[j] > 0 {
+			return j
+		}
+	}
+	return -1
+}
+
+// fill sets the multipliers in turn until every inequality is filled, and reports whether they were.
+func (s *search) fill(ctx context.Context, band float64) bool {
+	excesses := s.excesses(band)
+	for range mostRounds {
+		j := s.firstUnfilled(excesses, 0, -0.25, 1.25)
+		if j < 0 {
+			return true
+		}
+		for ; j >= 0; j = s.firstUnfilled(excesses, j+1, -0.25, 1.25) {
+			if excesses = s.adjust(j, band, excesses); excesses == nil || ctx.Err() != nil {
+				return false
+			}
+		}
+	}
+	return slices.Min(excesses) >= -0.25
+}
+
+// adjust moves one multiplier to where its inequality has from 0 to 1 row's room to spare, or
+// to 0. It returns the excesses there, given the present ones, or nil if no price is high enough.
+func (s *search) adjust(j int, band float64, excesses []float64) []float64 {
+	at := func(multiplier float64) float64 {
+		s.multipliers[j] = multiplier
+		excesses = s.excesses(band)
+		return excesses[j]
+	}
+	filled := func() bool { return excesses[j] >= 0 && (excesses[j] <= 1 || s.multipliers[j] == 0) }
+
+	// The low multiplier leaves too little room, and the high one enough.
+	low, high := s.multipliers[j], s.multipliers[j]
+	if excesses[j] < 0 {
+		for step := band / 4; excesses[j] < 0; step *= 4 {
+			if step > dearest*s.stake {
+				return nil
+			}
+			low, high = high, high+step
+			at(high)
+		}
+	} else {
+		for step := band / 4; excesses[j] >= 0 && !filled(); step *= 4 {
+			low, high = max(low-step, 0), low
+			at(low)
+		}
+	}
+	for !filled() {
+		middle := float64(low/2) + float64(high/2)
+		if high-low < 1e-9*band || middle <= low || middle >= high { // The room jumps here.
+			at(high)
+			break
+		}
+		if at(middle) < 0 {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return excesses
+}
