@@ -11,8 +11,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// OccamTreeBuilder states one small decision tree, whose depth is chosen by
-// Occam's razor. Everything but the payoffs has a default.
+// OccamTreeBuilder states one small decision tree, whose size is chosen by
+// Occam's razor or limited by MaxLeaves. Everything but the payoffs has a default.
 type OccamTreeBuilder struct {
 	common
 	trainer trainers.Occam
@@ -21,6 +21,8 @@ type OccamTreeBuilder struct {
 const (
 	defaultThresholds = 9
 	maxThresholds     = 1000
+	// occamTreeName is the learner's name in saved rules, by which [Rule.Conditions] knows them.
+	occamTreeName = "Occam tree"
 )
 
 // OccamTree starts a decision tree for these payoffs. Each leaf names an action,
@@ -102,6 +104,15 @@ func (b OccamTreeBuilder) MaxDepth(depth int) OccamTreeBuilder {
 	return b
 }
 
+// MaxLeaves asks for the tree of least regret among those with at most that many
+// leaves, from 1 to 32. The bound then certifies the tree and does not choose it,
+// so a test need not pay for itself. [Rule.Conditions] writes the tree out. By
+// default the bound chooses the size.
+func (b OccamTreeBuilder) MaxLeaves(leaves int) OccamTreeBuilder {
+	b.trainer.MaxLeaves = setting.Some(leaves)
+	return b
+}
+
 // Err returns every problem with the settings that can be found without data.
 func (b OccamTreeBuilder) Err() error {
 	var p setting.Mistakes
@@ -116,5 +127,5 @@ func (b OccamTreeBuilder) Err() error {
 // Fit chooses the tree and certifies it. It stops early, with the context's
 // error, when the context ends.
 func (b OccamTreeBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Options) (*Fit, error) {
-	return b.fit(ctx, "Occam tree", b, b.trainer, t, options)
+	return b.fit(ctx, occamTreeName, b, b.trainer, t, options)
 }

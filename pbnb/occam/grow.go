@@ -13,6 +13,10 @@ type tally [2]float64
 
 func (t tally) cost() float64 { return min(t[0], t[1]) }
 
+func (t tally) plus(u tally) tally { return tally{t[0] + u[0], t[1] + u[1]} }
+
+func (t tally) minus(u tally) tally { return tally{t[0] - u[0], t[1] - u[1]} }
+
 func (t tally) gini() float64 {
 	if t[0] == 0 || t[1] == 0 {
 		return 0
@@ -88,14 +92,7 @@ func (g *grower) grow(rows []int, level, depth int) (*Node, float64) {
 		if g.ctx.Err() != nil {
 			break
 		}
-		var fail, pass []int
-		for _, r := range rows {
-			if t.passes(g.x[r]) {
-				pass = append(pass, r)
-			} else {
-				fail = append(fail, r)
-			}
-		}
+		fail, pass := t.split(g.x, rows)
 		no, noCost := g.grow(fail, level+1, depth-1)
 		yes, yesCost := g.grow(pass, level+1, depth-1)
 		// Rounding must not pass off a test that changes nothing as a gain.
@@ -130,11 +127,11 @@ func (g *grower) bestTest(rows []int, score func(tally) float64) Test {
 			below[f.bins[r]][g.class[r]] += g.weights[r]
 		}
 		for k := range f.tests {
-			below[k+1] = tally{below[k+1][0] + below[k][0], below[k+1][1] + below[k][1]}
+			below[k+1] = below[k+1].plus(below[k])
 		}
 		total := below[len(f.tests)]
 		for k, t := range f.tests {
-			if s := score(below[k]) + score(tally{total[0] - below[k][0], total[1] - below[k][1]}); s < least {
+			if s := score(below[k]) + score(total.minus(below[k])); s < least {
 				best, least = t, s
 			}
 		}

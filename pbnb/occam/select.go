@@ -63,8 +63,10 @@ type Selection struct {
 	Counts string `json:",omitempty"`
 	// Bounds holds each one's bound. They hold all together, and are not
 	// clipped at the largest loss as the certificate is.
-	Bounds      []float64
-	Best        int // The index of the least bound, the first on a tie.
+	Bounds []float64
+	Best   int // The index of the least bound, the first on a tie.
+	// ByLoss is true if Best is that of the least loss instead, as under [TreeBuilder.MaxLeaves].
+	ByLoss      bool `json:",omitempty"`
 	Certificate bound.Certificate
 }
 

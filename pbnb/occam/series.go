@@ -42,3 +42,21 @@ func (s Series) treeComplexity(depth, choices int) float64 {
 	leaves := math.Ldexp(1, depth)
 	return s.Complexity(depth) + float64(leaves*math.Ln2) + float64((leaves-1)*arith.Log(float64(choices)))
 }
+
+// leafComplexity returns ln(1/π(h)) for a binary tree with k leaves, when each of
+// its tests is one of the given number of choices:
+//
+//	ln(1/π(k−1)) + ln Catalan(k−1) + k·ln 2 + (k−1)·ln choices.
+//
+// The terms name the number of tests, the shape, the label of each leaf, and the
+// test at each node. None depends on the largest size that was allowed.
+func (s Series) leafComplexity(leaves, choices int) float64 {
+	tests := leaves - 1
+	shapes := 1.0
+	for m := range tests {
+		shapes = shapes * float64(4*m+2) / float64(m+2)
+	}
+	labels := float64(float64(leaves) * math.Ln2)
+	questions := float64(float64(tests) * arith.Log(float64(choices)))
+	return float64(s.Complexity(tests)) + arith.Log(shapes) + labels + questions
+}

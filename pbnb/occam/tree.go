@@ -26,13 +26,26 @@ type Test struct {
 
 func (t Test) passes(row []float64) bool { return row[t.Feature] > t.Threshold }
 
+// split divides some rows of x by the test, and keeps their order.
+func (t Test) split(x [][]float64, rows []int) (fail, pass []int) {
+	for _, r := range rows {
+		if t.passes(x[r]) {
+			pass = append(pass, r)
+		} else {
+			fail = append(fail, r)
+		}
+	}
+	return fail, pass
+}
+
 // A TreeBuilder describes a decision tree. Start from [Tree].
 type TreeBuilder struct {
-	razor    RazorBuilder
-	tests    []Test
-	inOrder  bool
-	prior    Series
-	maxDepth int
+	razor     RazorBuilder
+	tests     []Test
+	inOrder   bool
+	prior     Series
+	maxDepth  int
+	maxLeaves setting.Optional[int]
 }
 
 // deepest is a depth at which a description outweighs any sample.
@@ -65,6 +78,14 @@ func (b TreeBuilder) MaxDepth(depth int) TreeBuilder {
 	return b
 }
 
+// MaxLeaves asks for the tree of least loss among those with at most that many
+// leaves, from 1 to 32. The bound then certifies the tree and does not choose it.
+// The depth prior weighs the number of tests in the tree, in place of its depth.
+func (b TreeBuilder) MaxLeaves(leaves int) TreeBuilder {
+	b.maxLeaves = setting.Some(leaves)
+	return b
+}
+
 // Razor sets the inequality, the confidence and the largest loss. The default
 // is [Razor]().
 func (b TreeBuilder) Razor(r RazorBuilder) TreeBuilder {
@@ -78,6 +99,10 @@ func (b TreeBuilder) Err() error {
 	m.Add(b.razor.Err())
 	m.Check(!math.IsNaN(b.prior.Complexity(0)), "DepthPrior(%q): want occam.Geometric or occam.Quadratic", b.prior)
 	m.Check(b.maxDepth >= 0, "MaxDepth(%d): want 0 or more", b.maxDepth)
+	if leaves := b.maxLeaves.Value; b.maxLeaves.Set {
+		m.Check(leaves >= 1 && leaves <= mostLeaves, "MaxLeaves(%d): want from 1 to %d, such as 4", leaves, mostLeaves)
+		m.Check(!b.inOrder, "MaxLeaves(%d): a tree that is InOrder cannot choose its shape: use MaxDepth", leaves)
+	}
 	for i, t := range b.tests {
 		m.Check(t.Feature >= 0 && !math.IsNaN(t.Threshold) && !math.IsInf(t.Threshold, 0),
 			"Tree: test %d compares feature %d with %g: want an index from 0 and a finite threshold",
@@ -138,7 +163,8 @@ func (n *Node) Outline(ifTrue, ifFalse string) string {
 }
 
 // A TreeSelection is a selection whose candidate d is the best tree found of
-// depth d. So Best is the chosen depth.
+// depth d. So Best is the chosen depth. Under MaxLeaves, it is the best found
+// with at most d+1 leaves, and Best is the number of tests in the chosen tree.
 type TreeSelection struct {
 	*Selection
 	Root *Node // The chosen tree.
@@ -152,12 +178,12 @@ func (s *TreeSelection) Certificates() []bound.Certificate {
 	return s.Selection.Certificates()
 }
 
-// Fit searches for the tree of least bound. x holds a slice of features for
-// each row. A mistake on row r costs lossWeights[r], which may not exceed the
-// razor's MaxLoss; nil means 1.
+// Fit searches for the tree of least bound or, under MaxLeaves, of least loss.
+// x holds a slice of features for each row. A mistake on row r costs
+// lossWeights[r], which may not exceed the razor's MaxLoss; nil means 1.
 //
 // The bound holds for every tree at once, so it does not matter that the search
-// is greedy above the last two levels.
+// may miss the best one.
 func (b TreeBuilder) Fit(
 	ctx context.Context, x [][]float64, labels []bool, lossWeights []float64, options ...job.Options,
 ) (*TreeSelection, error) {
@@ -171,12 +197,15 @@ func (b TreeBuilder) Fit(
 	if err := b.checkData(x, labels, lossWeights); err != nil {
 		return nil, fmt.Errorf("Fit: %w", err)
 	}
+	g := newGrower(ctx, b, x, labels, lossWeights)
+	if b.maxLeaves.Set {
+		return g.fitLeaves(job.Merge(options...))
+	}
 	choices := len(b.tests)
 	if b.inOrder || choices == 0 {
 		choices = 1
 	}
 	s := selector{RazorBuilder: b.razor, rows: len(x)}
-	g := newGrower(ctx, b, x, labels, lossWeights)
 	// A path need never ask a test twice, and past that size no tree can win.
 	limit := min(b.maxDepth, len(b.tests), deepest)
 	reach := min(limit, bits.Len(uint(len(x)))-1) + 1

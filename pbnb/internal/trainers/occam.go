@@ -21,6 +21,7 @@ type Occam struct {
 	Thresholds int
 	DepthPrior occam.Series
 	MaxDepth   setting.Optional[int]
+	MaxLeaves  setting.Optional[int]
 }
 
 // Over returns the builder of a tree over the given tests.
@@ -28,6 +29,9 @@ func (b Occam) Over(tests []occam.Test) occam.TreeBuilder {
 	t := occam.Tree(tests...).DepthPrior(b.DepthPrior)
 	if b.MaxDepth.Set {
 		t = t.MaxDepth(b.MaxDepth.Value)
+	}
+	if b.MaxLeaves.Set {
+		t = t.MaxLeaves(b.MaxLeaves.Value)
 	}
 	return t
 }
@@ -51,10 +55,14 @@ func (b Occam) Train(ctx context.Context, p learn.Problem, o job.Options) (r lea
 	}
 	r.Note("candidate tests", len(tests))
 	r.Note("depth prior", b.DepthPrior)
-	r.Note("depth", chosen.Best)
+	if b.MaxLeaves.Set {
+		r.Note("most leaves", b.MaxLeaves.Value)
+		r.Note("leaves", chosen.Best+1)
+	} else {
+		r.Note("depth", chosen.Best)
+	}
 	if chosen.Best == 0 {
-		r.Warnings = []string{"No test lowered the regret enough to pay for choosing it, so the tree is a single leaf. " +
-			"More rows, fewer Predictors or a smaller MaxRegret would let it grow."}
+		r.Warnings = b.singleLeaf()
 	}
 	chosen.Certificate.Sample, chosen.Certificate.Caveats = "training rows", p.Caveats()
 	chosen.Certificate.Scope = p.Scope()
@@ -68,6 +76,19 @@ func (b Occam) Train(ctx context.Context, p learn.Problem, o job.Options) (r lea
 	flatten(&flat, chosen.Root)
 	r.Voter = &rule.Model{Encoder: used, Form: rule.Form{TreeVote: rule.NewTreeVote([]trees.Tree{flat}, []float64{1})}}
 	return r, nil
+}
+
+// singleLeaf returns the warning about a tree that tests nothing, unless it was asked for.
+func (b Occam) singleLeaf() []string {
+	switch {
+	case !b.MaxLeaves.Set:
+		return []string{"No test lowered the regret enough to pay for choosing it, so the tree is a single leaf. " +
+			"More rows, fewer Predictors or a smaller MaxRegret would let it grow."}
+	case b.MaxLeaves.Value > 1 && b.MaxDepth.Or(1) > 0:
+		return []string{"No tree of that size was found to earn more than a constant rule, so the tree is a single leaf. " +
+			"A larger MaxLeaves, more Thresholds or other Predictors may let it grow."}
+	}
+	return nil
 }
 
 // candidateTests lists each indicator, and each number at its quantiles among
