@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/occam"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
@@ -24,13 +25,18 @@ func Occam(selections ...*occam.Selection) Figure {
 			"pass what occam.Razor() selected, or the Selection of a tree")}
 	}
 	c := chart.Chart{
-		Title: "Occam's razor",
-		Caption: "A more complex rule may fit the rows better, but its bound stands further above its loss. " +
-			"The least bound wins.",
+		Title:   "Occam's razor",
+		Caption: "A more complex rule may fit the rows better, but its bound stands further above its loss.",
+	}
+	if !slices.ContainsFunc(selections, func(s *occam.Selection) bool { return s.ByLoss }) {
+		c.Caption += " The least bound wins."
 	}
 	for _, s := range selections {
 		c.Panels = append(c.Panels, razorPanel(s))
 		choice := fmt.Sprintf("The razor chooses %s. %s", s.Candidates[s.Best].Name, s.Certificate)
+		if s.ByLoss {
+			choice = fmt.Sprintf("The least loss within the limit is with %s. %s", s.Candidates[s.Best].Name, s.Certificate)
+		}
 		if len(selections) > 1 && s.Name != "" {
 			choice = "[" + s.Name + "] " + choice
 		}
@@ -86,12 +92,29 @@ func razorPanel(s *occam.Selection) chart.Panel {
 	return p
 }
 
+// Conditions shows the rule of a [pbnb.OccamTree] as conditions that a person can apply.
+func Conditions(rule *pbnb.Rule) Card {
+	conditions := rule.Conditions()
+	if conditions == nil {
+		return Card{err: errors.New("Conditions: only an Occam tree can be written out: pass a rule from pbnb.OccamTree")}
+	}
+	c := Card{title: "The rule, to apply by hand", from: originOfRule(rule), bare: true}
+	c.add(list(conditions.Lines))
+	for _, sentence := range conditions.Notes {
+		c.add(footnote(sentence))
+	}
+	return c
+}
+
 // treeCard shows a tree's questions, with the given words for its two labels.
 func treeCard(s *occam.TreeSelection, ifTrue, ifFalse string) Card {
 	if s.Selection == nil || s.Root == nil {
 		return Card{err: errors.New("Describe: the tree is empty: check the error that Fit returned")}
 	}
 	c := Card{title: fmt.Sprint("The tree, of depth ", s.Best)}
+	if s.ByLoss && s.Best >= 0 && s.Best < len(s.Candidates) {
+		c.title = "The tree, of " + s.Candidates[s.Best].Name
+	}
 	c.add(paragraph(strings.TrimSpace(s.Root.Outline(ifTrue, ifFalse))))
 	return c
 }
