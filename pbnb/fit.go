@@ -61,7 +61,7 @@ type Fit struct {
 	// Forest sets a forest's equal, first-order and tandem weights side by side,
 	// before any pruning. Its test losses are regrets on the holdout.
 	Forest *ensemble.Comparison
-	// Tree holds an Occam tree, and the bound at each depth that was tried. A
+	// Tree holds an Occam tree, and the bound at each depth or size that was tried. A
 	// leaf's label is true for the first action.
 	Tree *occam.TreeSelection
 

@@ -42,9 +42,6 @@ func (f *Fit) String() string {
 	}
 	fmt.Fprintf(&s, "%s\n", f.reading())
 
-	if f.Tree != nil {
-		fmt.Fprintln(&s, f.Tree.Root.Outline(spec.Actions[0], spec.Actions[1]))
-	}
 	scores := f.Fitted
 	if f.HeldOut != nil {
 		scores = *f.HeldOut
@@ -82,11 +79,14 @@ func (f *Fit) String() string {
 	return s.String()
 }
 
-// reading says in lines what a rule's decisions read.
+// reading says in lines what a rule's decisions read, and gives its conditions if it has any.
 func (r *Rule) reading() string {
 	lines := []string{fmt.Sprintf("Its decisions read %s.", listOrNone(r.Columns()))}
 	for _, column := range r.core.Payoffs.GroupColumns() {
 		lines = append(lines, fmt.Sprintf("To limit the gap by %s it reads each case's group, and may set each group its own bar.", column))
+	}
+	if conditions := r.Conditions(); conditions != nil {
+		lines = append(lines, "", conditions.String())
 	}
 	return inLines(lines)
 }

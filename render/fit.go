@@ -163,8 +163,8 @@ func fitSummary(fit *pbnb.Fit) Card {
 	c.add(paragraph(about + " " + reads(fit.Rule)))
 	c.note(fit.Notes)
 	c.add(earningsOfFit(fit, fit.HeldOut == nil)) // With a holdout, only the rule that decides is certified.
-	if fit.Tree != nil {
-		c.add(treeCard(fit.Tree, terms.Actions[0], terms.Actions[1]))
+	if fit.Conditions() != nil {
+		c.add(Conditions(fit.Rule))
 	}
 	c.addGuarantees(fit)
 	c.warn(fit.Warnings)
@@ -177,6 +177,9 @@ func ruleCard(rule *pbnb.Rule) Card {
 	}
 	c := Card{title: ruleTitle(rule), from: originOfRule(rule)}
 	c.add(paragraph(reads(rule)))
+	if rule.Conditions() != nil {
+		c.add(Conditions(rule))
+	}
 	c.addGuarantees(rule)
 	c.add(fold{"Settings", c.from[0].table()})
 	return c

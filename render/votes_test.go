@@ -42,7 +42,7 @@ func TestVoteAndRazorFiguresStateTheirFindings(t *testing.T) {
 		"0.613":                 Describe(fourVoters("", 0.2)),
 		"chooses &lt;short&gt;": Describe(threeCandidates()),
 		"Of 7 voters":           Weights(fit(pbnb.Forest(payoff).Trees(7))),
-		"yes: refuse":           Describe(fit(pbnb.OccamTree(payoff).Predictors("Records"))),
+		"if Records = yes":      Describe(fit(pbnb.OccamTree(payoff).Predictors("Records"))),
 	} {
 		if item.Err() != nil || !strings.Contains(item.HTML(), want) {
 			t.Errorf("%q is missing from %v", want, item)

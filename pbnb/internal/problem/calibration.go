@@ -134,7 +134,7 @@ func (c *Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
 	safest, ok := within(widest)
 	if !ok {
 		safest, shrunk = exact, 0
-		for step := 0.5; step > 0.02; step /= 2 {
+		for step := 0.5; step > 0.1; step /= 2 {
 			if wider, ok := within(widest * (shrunk + step)); ok {
 				safest, shrunk = wider, shrunk+step
 			}
@@ -154,7 +154,7 @@ func (c *Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
 const unpairedWidth = 1.12
 
 // standardErrors returns, for each inequality, that of the difference between its room here
-// and on the holdout.
+// and on the holdout. It is less if the widest margin would leave next to no room for any rule.
 func (c *Calibration) standardErrors(policy rule.Policy) []float64 {
 	acts, design := c.Votes(policy).Acts(), c.Rewards.Design
 	errors := make([]float64, len(c.bounds))
@@ -169,12 +169,13 @@ func (c *Calibration) standardErrors(policy rule.Policy) []float64 {
 			// A limit cannot come closer than its reach, however little the rows vary.
 			part, values := rate.Within(design, group)
 			reach := 3 * worst * part.Largest() / (arith.Sum(part.Sizes(len(values))) * c.held)
-			each = append(each, min(max(reach, rate.SE(design, group)*math.Sqrt(1+1/c.held)), 1))
+			each = append(each, max(reach, rate.SE(design, group)*math.Sqrt(1+1/c.held)))
 		}
 		errors[j] = arith.Norm(each)
 		if len(each) > 1 && !certify.Paired(design, len(rate.Groups)) {
 			errors[j] = unpairedWidth * arith.Sum(each)
 		}
+		errors[j] = min(errors[j], 0.9*(1-worst)/slices.Max(rule.Margins[:]))
 	}
 	return errors
 }
@@ -219,8 +220,8 @@ func (c *Calibration) whyAlone(constraint payoff.Constraint) string {
 	spec := c.Rewards.Spec
 	switch {
 	case constraint.Of == bound.Precision:
-		return fmt.Sprintf("The likeliest of them has a chance of %.3g that %s is %s. "+
-			"Lower the precision, or add predictors or rows", slices.Max(c.chances), spec.Column, spec.Outcomes[0])
+		return fmt.Sprintf("It would have to act on %g of them at least, and the likeliest has a chance of %.3g that %s is %s. "+
+			"Lower the precision, or add predictors or rows", fewestForPrecision(constraint.Limit), slices.Max(c.chances), spec.Column, spec.Outcomes[0])
 	case c.policy.Guard != nil:
 		return "A cautious rule may not take the risks that it needs. Loosen the constraint, or drop Cautious"
 	}

@@ -3,8 +3,10 @@ package problem
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 )
@@ -17,11 +19,15 @@ import (
 // It narrows the band step by step, and stops as soon as no band at all will do.
 
 const (
-	// The band starts at a quarter of the typical stake, and is quartered so many times.
-	narrowings = 11
+	// The band starts at the typical stake, and is quartered so many times.
+	narrowings = 12
 	mostRounds = 30
 	// No multiplier exceeds this many typical stakes.
 	dearest = 1e12
+	// A precision's multiplier reaches so many typical stakes before it does much to raise its own aim.
+	aimingHigher = 100
+	// tooFew is the excess of a precision that rests on too few rows to tell anything.
+	tooFew = math.MaxFloat64
 )
 
 // A search is the state of that.
@@ -34,7 +40,7 @@ type search struct {
 }
 
 // search returns the policy that leaves some room in each inequality, if one is found.
-func (c *Calibration) search(ctx context.Context, margins []float64) (found Candidate, ok bool) {
+func (c *Calibration) search(ctx context.Context, margins []float64) (Candidate, bool) {
 	s := search{Calibration: c, margins: margins, multipliers: make([]float64, len(margins)), stake: c.typicalStake()}
 	for k := range c.Rewards.Spec.Constraints {
 		var weights []float64
@@ -43,18 +49,34 @@ func (c *Calibration) search(ctx context.Context, margins []float64) (found Cand
 		}
 		s.weights = append(s.weights, weights)
 	}
-	band := s.stake / 4
-	for range narrowings + 1 {
-		if s.firstUnfilled(s.excesses(0), 0, -0.5, 2) < 0 {
-			return Candidate{s.policyAt(0), margins}, true
+	band, wider := s.stake, slices.Clone(s.multipliers)
+	for step := range narrowings {
+		if excesses := s.excesses(0); s.firstUnfilled(excesses, 0, -0.5, 2) < 0 {
+			return Candidate{s.policyAt(0), margins}, s.kept(excesses)
+		}
+		band /= 4
+		for j, multiplier := range s.multipliers {
+			// Near a tie the multipliers are linear in the band, so the last two foretell the next.
+			if step > 1 {
+				s.multipliers[j] = max(multiplier+float64((multiplier-wider[j])/4), 0)
+			}
+			wider[j] = multiplier
 		}
 		if !s.fill(ctx, band) {
-			break
+			return Candidate{}, false
 		}
-		found, ok = Candidate{s.policyAt(band), margins}, true
-		band /= 4
 	}
-	return found, ok
+	return Candidate{s.policyAt(band), margins}, s.kept(s.excesses(band))
+}
+
+// kept reports whether every inequality that is not dropped has its room, to within half a row.
+func (s *search) kept(excesses []float64) bool {
+	for j, excess := range excesses {
+		if excess < -0.5 || excess == tooFew && !math.IsInf(s.margins[j], -1) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *Calibration) typicalStake() float64 {
@@ -89,6 +111,11 @@ func (s *search) policyAt(band float64) rule.Policy {
 		use := constraint.Use()
 		for group, multiplier := range net {
 			amounts := [2]float64{float64(multiplier*use[0]) + 0, float64(multiplier*use[1]) + 0} // Adding 0 turns −0 into 0.
+			if constraint.Of == bound.Precision {
+				// That alone could never refuse a case whose probability is above the limit, though
+				// the score may be too sure. So a high price is that of a higher precision.
+				amounts[1] += multiplier * multiplier / (aimingHigher * s.stake)
+			}
 			policy.Prices = append(policy.Prices, rule.Price{Constraint: k, Action: constraint.Action, Amounts: amounts, Group: group})
 		}
 	}
@@ -110,11 +137,18 @@ func (s *search) excesses(band float64) []float64 {
 			other := parts[b.constraint][group]
 			part.Mean, part.Grain = part.Mean-other.Mean, max(part.Grain, other.Grain)
 		}
-		// A rule that acts on nobody has no precision, which counts as 0.
-		excesses[j] = (constraints[b.constraint].Room(part.Mean) - s.margins[j]) / cmp.Or(part.Grain, 1e-9)
+		c := constraints[b.constraint]
+		excesses[j] = (c.Room(part.Mean) - s.margins[j]) / part.Grain
+		if c.Of == bound.Precision && float64(part.Rows) < fewestForPrecision(c.Limit) {
+			excesses[j] = tooFew
+		}
 	}
 	return excesses
 }
+
+// fewestForPrecision returns on how many rows a rule must act for its precision to count. Among
+// the few best cases, any precision may turn up by luck.
+func fewestForPrecision(limit float64) float64 { return max(10, math.Round(1/(1-limit))) }
 
 // firstUnfilled returns the first inequality from a given one on that has too little room, or
 // that has too much and a price. It is −1 if there is none.
@@ -127,7 +161,8 @@ func (s *search) firstUnfilled(excesses []float64, from int, least, most float64
 	return -1
 }
 
-// fill sets the multipliers in turn until every inequality is filled, and reports whether they were.
+// fill sets the multipliers in turn until every inequality is filled, or the rounds run out. It
+// reports whether they came near enough for a narrower band to be worth trying.
 func (s *search) fill(ctx context.Context, band float64) bool {
 	excesses := s.excesses(band)
 	for range mostRounds {
@@ -141,7 +176,7 @@ func (s *search) fill(ctx context.Context, band float64) bool {
 			}
 		}
 	}
-	return slices.Min(excesses) >= -0.25
+	return slices.Min(excesses) >= -2
 }
 
 // adjust moves one multiplier to where its inequality has from 0 to 1 row's room to spare, or
@@ -173,7 +208,9 @@ func (s *search) adjust(j int, band float64, excesses []float64) []float64 {
 	for !filled() {
 		middle := float64(low/2) + float64(high/2)
 		if high-low < 1e-9*band || middle <= low || middle >= high { // The room jumps here.
-			at(high)
+			if at(high) == tooFew {
+				return nil
+			}
 			break
 		}
 		if at(middle) < 0 {
