@@ -73,7 +73,10 @@ func (s *setup) choosePolicy(
 // price measures what each constraint costs.
 func (e evaluated) price(ctx context.Context, score rule.Score, c *problem.Calibration, held *holdout) (prices []Price, err error) {
 	for k, constraint := range c.Rewards.Spec.Constraints {
-		free := c.Without(ctx, e.Candidate, k)
+		free, found := c.Without(ctx, e.Candidate, k)
+		if !found {
+			continue
+		}
 		rewards, with, without := c.Rewards, c.Votes(e.Policy), c.Votes(free)
 		if held != nil {
 			rewards, with = held.rewards, e.held

@@ -117,7 +117,7 @@ func (c *Calibration) Votes(policy rule.Policy) rule.Votes { return policy.Choos
 // Candidates returns the policies that a rule may have, the boldest first. With a holdout, each
 // stays one of the [rule.Margins] within every constraint. Without one, a policy is right at them.
 func (c *Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
-	exact, ok := c.search(ctx, make([]float64, len(c.bounds)))
+	exact, ok := c.search(ctx, make([]float64, len(c.bounds)), patientRounds)
 	if !ok {
 		return nil, cmp.Or(ctx.Err(), c.impossible(ctx))
 	}
@@ -126,7 +126,7 @@ func (c *Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
 	}
 	errors := c.standardErrors(exact.Policy)
 	within := func(count float64) (Candidate, bool) {
-		return c.search(ctx, floats.ScaleTo(make([]float64, len(errors)), count, errors))
+		return c.search(ctx, floats.ScaleTo(make([]float64, len(errors)), count, errors), usualRounds)
 	}
 
 	// If the widest margin cannot be met, all shrink alike until it can.
@@ -191,13 +191,10 @@ func (c *Calibration) only(margins []float64, keep func(constraint int) bool) []
 	return margins
 }
 
-// Without returns the policy that a candidate would have been, but for one constraint.
-func (c *Calibration) Without(ctx context.Context, candidate Candidate, constraint int) rule.Policy {
-	free, ok := c.search(ctx, c.only(candidate.margins, func(k int) bool { return k != constraint }))
-	if !ok { // The candidate itself keeps to the others.
-		return candidate.Policy
-	}
-	return free.Policy
+// Without returns the policy that a candidate would have been but for one constraint, if it is found.
+func (c *Calibration) Without(ctx context.Context, candidate Candidate, constraint int) (rule.Policy, bool) {
+	free, ok := c.search(ctx, c.only(candidate.margins, func(k int) bool { return k != constraint }), patientRounds)
+	return free.Policy, ok
 }
 
 // impossible names a constraint that no prices meet, or else all that cannot be met together.
@@ -206,7 +203,7 @@ func (c *Calibration) impossible(ctx context.Context) error {
 	var calls []string
 	for k, constraint := range spec.Constraints {
 		calls = append(calls, spec.Call(constraint))
-		if _, ok := c.search(ctx, c.only(make([]float64, len(c.bounds)), func(other int) bool { return other == k })); !ok {
+		if _, ok := c.search(ctx, c.only(make([]float64, len(c.bounds)), func(other int) bool { return other == k }), patientRounds); !ok {
 			return fmt.Errorf("%s: no rule from this score keeps to that, on the %d rows that were set aside to meet it. %s",
 				calls[k], c.Rewards.Len(), c.whyAlone(constraint))
 		}

@@ -21,7 +21,9 @@ import (
 const (
 	// The band starts at the typical stake, and is quartered so many times.
 	narrowings = 12
-	mostRounds = 30
+	// A search makes so many rounds of the multipliers in each band. One that has no other to fall
+	// back on is patient, since constraints that pull against each other settle slowly.
+	usualRounds, patientRounds = 30, 500
 	// No multiplier exceeds this many typical stakes.
 	dearest = 1e12
 	// A precision's multiplier reaches so many typical stakes before it does much to raise its own aim.
@@ -40,7 +42,7 @@ type search struct {
 }
 
 // search returns the policy that leaves some room in each inequality, if one is found.
-func (c *Calibration) search(ctx context.Context, margins []float64) (Candidate, bool) {
+func (c *Calibration) search(ctx context.Context, margins []float64, rounds int) (Candidate, bool) {
 	s := search{Calibration: c, margins: margins, multipliers: make([]float64, len(margins)), stake: c.typicalStake()}
 	for k := range c.Rewards.Spec.Constraints {
 		var weights []float64
@@ -62,7 +64,7 @@ func (c *Calibration) search(ctx context.Context, margins []float64) (Candidate,
 			}
 			wider[j] = multiplier
 		}
-		if !s.fill(ctx, band) {
+		if !s.fill(ctx, band, rounds) {
 			return Candidate{}, false
 		}
 	}
@@ -163,9 +165,9 @@ func (s *search) firstUnfilled(excesses []float64, from int, least, most float64
 
 // fill sets the multipliers in turn until every inequality is filled, or the rounds run out. It
 // reports whether they came near enough for a narrower band to be worth trying.
-func (s *search) fill(ctx context.Context, band float64) bool {
+func (s *search) fill(ctx context.Context, band float64, rounds int) bool {
 	excesses := s.excesses(band)
-	for range mostRounds {
+	for range rounds {
 		j := s.firstUnfilled(excesses, 0, -0.25, 1.25)
 		if j < 0 {
 			return true
