@@ -57,7 +57,7 @@ func TestCertifyOnTheHoldoutRepeatsTheFit(t *testing.T) {
 			t.Errorf("got %s\nwant %s", c, want)
 		}
 	}
-	if got.Scores != *fit.HeldOut || got.Warnings != nil {
+	if !reflect.DeepEqual(got.Scores, *fit.HeldOut) || got.Warnings != nil {
 		t.Errorf("scores %+v and warnings %q, want %+v and none", got.Scores, got.Warnings, *fit.HeldOut)
 	}
 }

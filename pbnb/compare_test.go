@@ -205,7 +205,7 @@ func TestSubgroupsByAColumnAddedLaterLeaveOutTheFittedRows(t *testing.T) {
 			t.Errorf("%d columns: the subgroup has %d rows, and the holdout %d", len(data.Names()), g.Rows, fit.HeldOut.Rows)
 		}
 		wantNear(t, "payoff", g.Payoff.Mean, fit.HeldOut.Vote.Payoff, 1e-12)
-		if got := must(pbnb.Certify(fit).On(t.Context(), wider)); got.Scores != *fit.HeldOut {
+		if got := must(pbnb.Certify(fit).On(t.Context(), wider)); !reflect.DeepEqual(got.Scores, *fit.HeldOut) {
 			t.Errorf("%d columns: Certify scores %+v, and the holdout %+v", len(data.Names()), got.Scores, *fit.HeldOut)
 		}
 	}
@@ -252,8 +252,8 @@ func TestSensitivityAgreesWithComparisons(t *testing.T) {
 	sweep, fixedOnly := must(b.Run(t.Context())), must(b.HeldFixed().Run(t.Context()))
 	for j, cost := range []float64{0.25, 1, 6} {
 		c := must(pbnb.Compare(losing(cost), data).Learner("fixed", logitFor(losing(1))).Learner("refitted", logitFor(losing(cost))).Seed(3).Run(t.Context()))
-		want := pbnb.SweepPoint{Value: cost, Always: [2]pbnb.Estimate{c.Entries[2].Payoff, c.Entries[3].Payoff}, Fixed: c.Entries[0].Payoff}
-		if fixedOnly.Points[j] != want {
+		want := pbnb.SweepPoint{Value: cost, Always: []pbnb.Estimate{c.Entries[2].Payoff, c.Entries[3].Payoff}, Fixed: c.Entries[0].Payoff}
+		if !reflect.DeepEqual(fixedOnly.Points[j], want) {
 			t.Errorf("held fixed: %+v, want %+v", fixedOnly.Points[j], want)
 		}
 		if want.Refitted, want.Gain = &c.Entries[1].Payoff, &c.Entries[1].Gain; !reflect.DeepEqual(sweep.Points[j], want) {

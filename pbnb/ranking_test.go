@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -102,7 +103,7 @@ func TestRankingUsesTheRowsThatTheRuleHasNotSeen(t *testing.T) {
 	data := applicants(400, 5)
 	fit := fitTo(t, pbnb.ML(lending).Predictors("score", "job").Holdout(pbnb.Random(0.3)), data)
 	r := must(fit.Ranking(data))
-	if r.Scores != *fit.HeldOut || r.Warnings != nil {
+	if !reflect.DeepEqual(r.Scores, *fit.HeldOut) || r.Warnings != nil {
 		t.Errorf("the scores are %+v with warnings %q, and the holdout's are %+v", r.Scores, r.Warnings, *fit.HeldOut)
 	}
 	wantNear(t, "the curve's end", r.Curve[len(r.Curve)-1].Payoff, fit.HeldOut.Always[0].Payoff, 1e-12)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -157,7 +158,7 @@ func TestRawRowsAreCertifiedLikePreparedOnes(t *testing.T) {
 	baseline := orFail(ML(lendingAmounts).Predictors("months", "zip").Fit(t.Context(), inMonths))(t)
 
 	got := orFail(Certify(rule).Against(baseline).On(t.Context(), raw(rows[50:])))(t)
-	if want := orFail(Certify(rule).On(t.Context(), form.prepared(t, rows[50:])))(t); got.Scores != want.Scores {
+	if want := orFail(Certify(rule).On(t.Context(), form.prepared(t, rows[50:])))(t); !reflect.DeepEqual(got.Scores, want.Scores) {
 		t.Errorf("raw rows score %v, and prepared ones %v", got.Scores, want.Scores)
 	}
 	if want := orFail(Certify(baseline).On(t.Context(), raw(rows[50:])))(t); got.Baselines[0].Score != want.Scores.Vote {

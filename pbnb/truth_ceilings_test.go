@@ -46,16 +46,16 @@ func TestCeilingsBindTheChosenAction(t *testing.T) {
 		[3]float64{3, 6000, 1}, [3]float64{-3, 12000, 1}, [3]float64{3, 1e6, 1})
 	for name, c := range map[string]struct {
 		u        pbnb.UtilityBuilder
-		ceilings [2]float64
+		ceilings []float64
 		decided  []int
 	}{
-		"learnt":   {smallLoans, [2]float64{4800, 2400}, []int{1, 0, -1, 0, 0, 0, 0}},
-		"declared": {smallLoans.MaxRegret(6000), [2]float64{6000, 6000}, []int{1, 1, -1, -1, 1, -1, 0}},
+		"learnt":   {smallLoans, []float64{4800, 2400}, []int{1, 0, -1, 0, 0, 0, 0}},
+		"declared": {smallLoans.MaxRegret(6000), []float64{6000, 6000}, []int{1, 1, -1, -1, 1, -1, 0}},
 	} {
 		fit := fitTo(t, pbnb.Gibbs(c.u).Exclude("amount").Particles(16), data)
 		for _, rule := range []*pbnb.Rule{fit.Rule, saved(t, fit)} {
 			decisions, headlines := must(rule.Decide(cases)), rule.Headlines()
-			if rule.Ceilings() != c.ceilings || !slices.Equal(signs(decisions), c.decided) {
+			if !slices.Equal(rule.Ceilings(), c.ceilings) || !slices.Equal(signs(decisions), c.decided) {
 				t.Errorf("%s: the ceilings %v decide %v", name, rule.Ceilings(), signs(decisions))
 			}
 			if last := decisions[6]; last.Action != pbnb.Undecided || last.Leaning() != 1 {
@@ -109,7 +109,7 @@ func TestCeilingsNeverReadTheCertifiedRows(t *testing.T) {
 		row, amounts := slices.Index(fitTo(t, c.model, data).Roles, c.certified), must(data.Eval("amount"))
 		amounts[row] = 1e6
 		fit := fitTo(t, c.model, must(data.With(table.Numbers("amount", amounts))))
-		if fit.Ceilings() != [2]float64{4800, 2400} || !fit.Headlines()[0].Rigorous() {
+		if !slices.Equal(fit.Ceilings(), []float64{4800, 2400}) || !fit.Headlines()[0].Rigorous() {
 			t.Errorf("%s: the ceilings are %v, for %s", name, fit.Ceilings(), fit.Headlines())
 		}
 		if fit.Fitted.Undecided != oneIf(fit.HeldOut == nil) || fit.HeldOut != nil && fit.HeldOut.Undecided != 1 {
