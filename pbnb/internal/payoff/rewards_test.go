@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -33,6 +34,12 @@ var lending = Spec{
 	Pays: [2][2]string{{"0.1 * amount", "-0.5 * amount"}, {"-1", "-1"}},
 }
 
+// referring may also refer a loan, which earns a little less on a good one and loses far less on a bad one.
+var referring = Spec{
+	Column: lending.Column, Outcomes: lending.Outcomes, Actions: lending.Actions, Pays: lending.Pays,
+	Also: []Action{{Name: "refer", Pays: [2]string{"0.1 * amount - 1.5", "-2"}}},
+}
+
 const fourLoans = "amount,status,weight\n10,good,1\n20,bad,3\n40,good,2\n30,good,2\n"
 
 func TestRowReducesToTwoRegrets(t *testing.T) {
@@ -56,13 +63,16 @@ func TestRowReducesToTwoRegrets(t *testing.T) {
 
 func TestTheActionsBreakEvenAtTheCutoff(t *testing.T) {
 	row := Row{{7, -4}, {2, 5}}
-	if got := row.ExpectedAdvantage(row.Cutoff()); !near(got, 0) {
+	if got := row.Expected(0, row.Cutoff()); !near(got, 0) {
 		t.Errorf("the first action gains %g at the cutoff", got)
 	}
-	if got := row.Less(2, Row{{1, 3}, {0, 0.5}}); got != (Row{{5, -10}, {2, 4}}) {
+	if got := row.Less(0, [2]float64{2, 6}).Less(1, [2]float64{0, 1}); !slices.Equal(got, Row{{5, -10}, {2, 4}}) {
 		t.Errorf("after its charges the row is %v", got)
 	}
-	for _, lopsided := range []Row{{{1e-30, -1}}, {{1e100, -1e-300}}} {
+	if !slices.Equal(row, Row{{7, -4}, {2, 5}}) {
+		t.Errorf("charging changed the row itself to %v", row)
+	}
+	for _, lopsided := range []Row{{{1e-30, -1}, {}}, {{1e100, -1e-300}, {}}} {
 		if c := lopsided.Cutoff(); !(c > 0 && c < 1) {
 			t.Errorf("%v leaves a choice, and has the cutoff %g", lopsided, c)
 		}
@@ -76,8 +86,7 @@ func TestRewardsWorkedByHand(t *testing.T) {
 	if !slices.EqualFunc(r.Earned[0], lend, near) || !slices.Equal(r.Earned[1], refuse) {
 		t.Fatalf("the actions earn %v", r.Earned)
 	}
-	shares := []float64{1, 0.25, 0, 0.5}
-	got := r.Means(func(i int) float64 { return shares[i] })
+	got := r.Means(Between([]float64{1, 0.25, 0, 0.5}, 2))
 	want := Means{
 		Payoff:     (1*1 + 3*-3.25 + 2*-1 + 2*1) / 8,
 		Regret:     (1*0 + 3*2.25 + 2*5 + 2*2) / 8,
@@ -88,11 +97,46 @@ func TestRewardsWorkedByHand(t *testing.T) {
 	}
 
 	some := r.Rows([]int{3, 1})
-	if !near(some.Advantage(0), 4) || some.First[1] || some.Design.Weight(1) != 3 || some.Payoffs[1] != r.Payoffs[1] {
+	if !near(some.Advantage(0), 4) || some.First[1] || some.Design.Weight(1) != 3 ||
+		!slices.Equal(some.Payoffs[1], r.Payoffs[1]) {
 		t.Errorf("rows 4 and 2 are %+v", some)
 	}
 	if len(r.Earned[0]) != 4 {
 		t.Errorf("taking some rows changed the whole to %v", r.Earned)
+	}
+}
+
+func TestGainsAndRegretsOfThreeActionsWorkedByHand(t *testing.T) {
+	// Lending earns 1, −10, 4 and 3, refusing −1, and referring −0.5, −2, 2.5 and 1.5.
+	r := orFail(referring.Read(parse(t, fourLoans)))(t)
+	acts := Acts{{1, 0, 0, 0.25}, {0, 0, 1, 0.25}, {0, 1, 0, 0.5}}
+	for _, c := range []struct {
+		rival Acts
+		want  []float64
+	}{
+		{r.Always(0), []float64{0, 8, -5, -1.75}},
+		{r.Always(1), []float64{2, -1, 0, 2.25}},
+		{r.Always(2), []float64{1.5, 0, -3.5, -0.25}},
+		{Taking([]int{2, 0, 1, 1}, 3), []float64{1.5, 8, 0, 2.25}},
+	} {
+		if got := r.Gains(acts, c.rival); !slices.EqualFunc(got, c.want, near) {
+			t.Errorf("over %v the gains are %v, want %v", c.rival, got, c.want)
+		}
+	}
+	for i, want := range []float64{0, 1, 5, 1.75} {
+		if got := r.Regret(i, acts); !near(got, want) {
+			t.Errorf("row %d has the regret %g, want %g", i+1, got, want)
+		}
+	}
+
+	r.Earned[2][2] = 7 // Referring is now the best there.
+	if got := r.Regret(2, acts); !near(got, 8) {
+		t.Errorf("refusing has the regret %g, want 8", got)
+	}
+	undecided := []bool{false, true, false, false}
+	decided := r.Without(undecided)
+	if got := decided.Gains(acts.Without(undecided), r.Always(0))[1]; got != 0 {
+		t.Errorf("an undecided row gains %g", got)
 	}
 }
 
@@ -173,40 +217,33 @@ func TestBaselinesFollowTheBudgetAndTheCaution(t *testing.T) {
 		{0.2, "", 0.2, []int{1}},
 	} {
 		spec := lending
-		spec.Budget, spec.Cautious = c.budget, c.cautious
+		spec.Cautious = c.cautious
+		if c.budget > 0 {
+			spec.Constraints = []Constraint{{Of: bound.ActionRate, Limit: c.budget}}
+		}
 		all := spec.Baselines()
-		if all[0].Share != c.firstShare || all[1].Share != 0 || !slices.Equal(spec.Quoted(), c.quoted) {
+		if !slices.EqualFunc(all[0].Chances, []float64{c.firstShare, 1 - c.firstShare}, near) ||
+			!slices.Equal(all[1].Chances, []float64{0, 1}) || !slices.Equal(spec.Quoted(), c.quoted) {
 			t.Errorf("%+v: the baselines are %v, and %v are quoted", c, all, spec.Quoted())
 		}
 	}
 }
 
-func TestABudgetIsAConstraintOnABernoulliMean(t *testing.T) {
-	spec := lending
-	spec.Budget = 0.2
-	budget := spec.Constraints()[0]
-	if !near(budget.Variance(), 0.2*0.8) {
-		t.Errorf("the variance is %g", budget.Variance())
-	}
-	// On 400 rows, three standard errors are 0.06.
-	if budget.Breach("It", 0.259, 400) != nil || budget.Breach("It", 0.261, 400) == nil {
-		t.Error("want a breach from a rate of 0.26 on")
-	}
-	data := parse(t, fourLoans)
-	if orFail(spec.Read(data))(t).Unproved() == "" || orFail(lending.Read(data))(t).Unproved() != "" {
-		t.Error("want PAC-Bayesian bounds without a budget, and none with one")
-	}
-	timed := orFail(data.Sampled(table.Sampling{Time: "amount"}))(t)
-	if orFail(spec.Read(timed))(t).Caveats == nil || orFail(lending.Read(timed))(t).Caveats != nil {
-		t.Error("want a caveat in the order of time if there is a budget, and only then")
+func TestNoPACBayesianBoundHoldsUnderABudgetOrAThirdAction(t *testing.T) {
+	budgeted, data := lending, parse(t, fourLoans)
+	budgeted.Constraints = []Constraint{{Of: bound.ActionRate, Limit: 0.2}}
+	for want, spec := range map[string]Spec{"": lending, "a Budget": budgeted, "more than two actions": referring} {
+		if got := orFail(spec.Read(data))(t).Unproved(); got != want {
+			t.Errorf("the unproved settings are %q, want %q", got, want)
+		}
 	}
 }
 
 func TestImpossibleCasesKeepTheirRealPayoffs(t *testing.T) {
-	known := []Row{{{1, -1}}, {{2, -2}}, {{3, -3}}}
+	known := []Row{{{1, -1}, {}}, {{2, -2}, {}}, {{3, -3}, {}}}
 	altered := orFail(table.New(table.Numbers("amount", []float64{100, math.NaN(), -100})))(t)
 	want := []Row{{{10, -50}, {-1, -1}}, known[1], known[2]}
-	if got := orFail(lending.Suppose(altered, known))(t); !slices.Equal(got, want) {
+	if got := orFail(lending.Suppose(altered, known))(t); !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

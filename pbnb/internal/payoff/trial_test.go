@@ -40,8 +40,8 @@ func TestTrialRewardsAreUnbiasedAndBoundedForAnyGuess(t *testing.T) {
 		refined := orFail(rewards.Refined([]int{0, 1}, wild))(t)
 		for customer, want := range [][2]float64{{6 - 0.5, 1}, {-1 - 0.5, 3}} {
 			own := refined.Rows([]int{4 * customer, 4*customer + 1, 4*customer + 2, 4*customer + 3})
-			for action, share := range []float64{1, 0} {
-				got := own.Means(func(int) float64 { return share })
+			for action := range 2 {
+				got := own.Means(own.Always(action))
 				if !near(got.Payoff, want[action]) || got.Regret != 0 {
 					t.Fatalf("customer %d, action %d: got %+v, want the payoff %g",
 						customer, action, got, want[action])

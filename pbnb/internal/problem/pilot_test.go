@@ -76,37 +76,36 @@ func TestAGuardLetsTheTypicalRowThrough(t *testing.T) {
 }
 
 func TestCandidatesStayTheirMarginsWithinTheBudget(t *testing.T) {
-	// Both halves have 300 rows, and the margins are in errors of the difference of their rates.
-	standardError := math.Sqrt(0.2 * 0.8 * 2 / 300)
+	// The margins are in errors of the difference between the rates of 90 calibration rows and
+	// of 300 held-out ones.
+	const rows = 90
+	standardError := math.Sqrt(0.2 * 0.8 * (1.0/rows + 1.0/300))
 	for divided, want := range map[bool][]float64{
 		false: {0.2},
 		true:  {0.2 - 1.5*standardError, 0.2 - 2.5*standardError, 0.2 - 4*standardError},
 	} {
 		p := problemOf(t, taskOf(t, customers(t, table.Sampling{}, nil), budgeted(lending), divided, "x"))
+		calibration := orFail(p.Calibration(t.Context(), knowing))(t)
 		var rates []float64
-		for _, policy := range orFail(p.Candidates(t.Context(), knowing))(t) {
-			rates = append(rates, arith.Mean(orFail(p.Shares(t.Context(), knowing.Score, policy, nil))(t), nil))
+		for _, policy := range policiesOf(t, p) {
+			rates = append(rates, arith.Mean(calibration.Votes(policy).Acts()[0], nil))
 		}
-		justWithin := func(rate, want float64) bool { return rate <= want+1e-9 && rate > want-1/float64(p.Len()) }
-		if !slices.EqualFunc(rates, want, justWithin) {
-			t.Errorf("the candidates act at the rates %v, want %v", rates, want)
+		// Whole rows fill a budget: up to half of one too many, or two too few.
+		filled := func(rate, want float64) bool { return rate <= want+0.5/rows && rate >= want-2.0/rows }
+		if calibration.Rewards.Len() != rows || !slices.EqualFunc(rates, want, filled) {
+			t.Errorf("on %d rows the candidates act at the rates %v, want %v", calibration.Rewards.Len(), rates, want)
 		}
-		if _, err := p.Candidates(t.Context(), &rule.Rule{}); err == nil {
+		if _, err := p.Calibration(t.Context(), &rule.Rule{}); err == nil {
 			t.Error("a rule with no probabilities was given a price")
 		}
 	}
 }
 
-func TestAPriceLiesBetweenTheLastRowTakenAndTheNext(t *testing.T) {
-	gains, weighted := []float64{3, 9, -2, 5}, sampling.Design{Weights: []float64{1, 4, 4, 1}}
-	for limit, want := range map[float64]float64{0.3: 9, 0.4: 7, 0.5: 4, 1: 0} {
-		got := multipliers(gains, weighted, payoff.Constraint{Limit: limit}, 0)
-		if !slices.Equal(got, []float64{want}) {
-			t.Errorf("a budget of %g has the prices %v, want %g", limit, got, want)
-		}
-	}
-	slack := payoff.Constraint{Limit: 0.75}
-	if got := multipliers([]float64{3, -1, -2, -5}, sampling.Design{}, slack, 0); got[0] != 0 {
-		t.Errorf("a budget that is not used up has the price %g", got[0])
+func TestABudgetThatIsNotUsedUpHasNoPrice(t *testing.T) {
+	spec := budgeted(lending)
+	spec.Constraints[0].Limit = 0.95
+	policies := policiesOf(t, problemOf(t, taskOf(t, customers(t, table.Sampling{}, nil), spec, true, "x")))
+	if len(policies) != 1 || !slices.Equal(policies[0].Prices, []rule.Price{{}}) || policies[0].Band != 0 {
+		t.Errorf("the candidates are %+v", policies)
 	}
 }

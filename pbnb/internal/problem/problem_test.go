@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -49,7 +50,7 @@ func cautious(spec payoff.Spec) payoff.Spec {
 }
 
 func budgeted(spec payoff.Spec) payoff.Spec {
-	spec.Budget = 0.2
+	spec.Constraints = []payoff.Constraint{{Of: bound.ActionRate, Limit: 0.2}}
 	return spec
 }
 
@@ -77,15 +78,15 @@ func customers(t *testing.T, stated table.Sampling, redrawn []int) *table.Table 
 // and half of the others prepare.
 func taskOf(t *testing.T, data *table.Table, spec payoff.Spec, divided bool, predictors ...string) Task {
 	t.Helper()
-	scheme, preparation := sampling.Scheme{}, 0.0
+	scheme, needs := sampling.Scheme{}, sampling.Needs{Calibration: spec.Constraints != nil}
 	if divided {
-		scheme, preparation = sampling.Scheme{Kind: sampling.Random, Share: 0.5}, 0.5
+		scheme, needs.Preparation = sampling.Scheme{Kind: sampling.Random, Share: 0.5}, 0.5
 	}
 	rewards := orFail(spec.Read(data))(t)
 	return Task{
 		Predictors: orFail(data.Select(predictors...))(t),
 		Rewards:    rewards,
-		Plan:       orFail(scheme.Plan(rewards.Design, data.Len(), preparation, 1))(t),
+		Plan:       orFail(scheme.Plan(rewards.Design, data.Len(), needs, 1))(t),
 		Policy:     rule.NewPolicy(spec, false),
 		Conditions: certify.Conditions{Confidence: 0.95, Seed: 1, MaxRegret: orFail(rewards.Ceiling())(t).Value},
 		Stated:     data.Sampling(),
@@ -102,6 +103,19 @@ func problemOf(t *testing.T, task Task) *Problem {
 var knowing = &rule.Rule{Score: rule.Score{
 	Forecaster: learn.ProbabilityFunc(func(c learn.Case) float64 { return formula.Logistic(3 * c.Float("x")) }),
 }}
+
+// policiesOf returns those that the knowing rule may have.
+func policiesOf(t *testing.T, p *Problem) (policies []rule.Policy) {
+	t.Helper()
+	calibration := orFail(p.Calibration(t.Context(), knowing))(t)
+	if calibration == nil {
+		return []rule.Policy{p.task.Policy}
+	}
+	for _, candidate := range orFail(calibration.Candidates(t.Context()))(t) {
+		policies = append(policies, candidate.Policy)
+	}
+	return policies
+}
 
 // exposed returns all that a trainer can learn from a problem, and the policies that follow.
 func exposed(t *testing.T, p *Problem) map[string]any {
@@ -121,7 +135,7 @@ func exposed(t *testing.T, p *Problem) map[string]any {
 		"folds":       p.Folds(3),
 		"max regret":  p.MaxRegret(),
 		"gain limit":  []any{limit, err == nil},
-		"policies":    orFail(p.Candidates(t.Context(), knowing))(t),
+		"policies":    policiesOf(t, p),
 		"payoffs":     p.task.Rewards.Spec,
 	}
 }

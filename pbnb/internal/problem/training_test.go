@@ -130,6 +130,10 @@ func TestAMalformedResultIsRefused(t *testing.T) {
 
 func TestWarningsNoticeAUselessRule(t *testing.T) {
 	p := problemOf(t, taskOf(t, customers(t, table.Sampling{}, nil), lending, false, "x"))
+	warnings := func(shares []float64) []string {
+		votes := orFail(p.task.Policy.Majority(p.cases, shares))(t)
+		return orFail(p.Warnings(t.Context(), p.task.Rewards.Rows(p.task.Plan.Fitted), votes))(t)
+	}
 	contrary := foreseeing(p)
 	for i := range contrary {
 		contrary[i] = 1 - contrary[i]
@@ -138,11 +142,11 @@ func TestWarningsNoticeAUselessRule(t *testing.T) {
 		"always does the same": make([]float64, p.Len()),
 		"earns less than":      contrary,
 	} {
-		if got := orFail(p.Warnings(t.Context(), p.task.Rewards.Rows(p.task.Plan.Fitted), shares))(t); len(got) != 1 || !strings.Contains(got[0], want) {
+		if got := warnings(shares); len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("got %q, want one warning with %q", got, want)
 		}
 	}
-	if got := orFail(p.Warnings(t.Context(), p.task.Rewards.Rows(p.task.Plan.Fitted), foreseeing(p)))(t); len(got) > 0 {
+	if got := warnings(foreseeing(p)); len(got) > 0 {
 		t.Errorf("a good rule has the warnings %q", got)
 	}
 }

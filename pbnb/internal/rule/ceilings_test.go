@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestCeilingsLieAFifthAboveTheLargestCosts(t *testing.T) {
 		"an action that never costs": {0, []payoff.Row{risking(-4, 50)}, Ceilings{60, 60}},
 		"nothing at stake":           {0, []payoff.Row{risking(0, 0)}, Ceilings{1.2, 1.2}},
 	} {
-		if got := *NewCeilings(c.declared, c.rows); got != c.want {
+		if got := NewCeilings(payoff.Spec{MaxRegret: c.declared}, c.rows); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
@@ -41,26 +42,26 @@ func TestCeilingsLieAFifthAboveTheLargestCosts(t *testing.T) {
 func TestACeilingBindsOnlyTheChosenAction(t *testing.T) {
 	rows := []payoff.Row{risking(10, 3), risking(11, 3), risking(11, 3), risking(10, 4), risking(10, 4), risking(10, 4)}
 	shares := []float64{1, 0.6, 0.4, 0.6, 0.4, 0.5} // A tie goes to the second action.
-	ceilings := &Ceilings{10, 3}
-	votes := ceilings.Votes(shares, rows)
+	ceilings := Ceilings{10, 3}
+	votesOf := func(p Policy) Votes { return orFail(p.Majority(casesOf(p, rows), shares))(t) }
+	votes := votesOf(Policy{Ceilings: ceilings})
 	if want := []bool{false, true, false, false, true, true}; !slices.Equal(votes.Undecided, want) {
 		t.Errorf("undecided: got %v, want %v", votes.Undecided, want)
 	}
-	if got, want := votes.Acts(), []float64{1, 0, 0, 1, 0, 0}; !slices.Equal(got, want) {
+	if got, want := votes.Acts(), (payoff.Acts{{1, 0, 0, 1, 0, 0}, {0, 0, 1, 0, 0, 0}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("acts: got %v, want %v", got, want)
 	}
 	if got, want := ceilings.Outside(rows), []bool{false, true, true, true, true, true}; !slices.Equal(got, want) {
 		t.Errorf("outside: got %v, want %v", got, want)
 	}
-	var none *Ceilings
-	if got, want := none.Votes(shares, rows).Acts(), []float64{1, 1, 0, 1, 0, 0}; !slices.Equal(got, want) {
+	if got, want := votesOf(Policy{}).Acts()[0], []float64{1, 1, 0, 1, 0, 0}; !slices.Equal(got, want) {
 		t.Errorf("acts with no ceilings: got %v, want %v", got, want)
 	}
 }
 
 func TestARuleLosesToAConstantOneAtMostTheOtherActionsCeiling(t *testing.T) {
 	spec := payoff.Spec{Column: "y", Pays: [2][2]string{{"gain", "-loss"}}}
-	policy := Policy{Ceilings: &Ceilings{10, 3}}
+	policy := Policy{Ceilings: Ceilings{10, 3}}
 	for action, want := range []float64{3, 10} {
 		if got := policy.Floor(spec, action).Loss; got != want {
 			t.Errorf("against always action %d: got %g, want %g", action, got, want)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/store"
@@ -27,7 +28,20 @@ func loaded(t *testing.T, version int, fields string) Record {
 	return orFail(Load(path))(t)
 }
 
-const budgeted = `"payoffs":{"budget":0.1},"forecasts":true,`
+const budgeted = `"payoffs":{"actions":["a","b"],"budget":0.1},"forecasts":true,`
+
+// constraining returns the fields of a rule with probabilities and one constraint.
+func constraining(constraint string) string {
+	return `"payoffs":{"outcome_column":"y","actions":["a","b"],"constraints":[{` + constraint + `}]},"forecasts":true,`
+}
+
+var (
+	constrained = constraining(`"of":"` + bound.ActionRate + `","limit":0.1`)
+	gapped      = constraining(`"of":"` + bound.RateGap + `","limit":0.1,"column":"sex","groups":["f","m"]`)
+)
+
+// referring has a third action, and payoffs that read a column.
+const referring = `"payoffs":{"pays":[["gain","-9"],["",""]],"also":[{"name":"refer","pays":["1","-1"]}]},"forecasts":true,`
 
 // varying has payoffs that read a column, so that a rule for them may have ceilings.
 const varying = `"payoffs":{"pays":[["gain","-1"],["",""]]},`
@@ -44,13 +58,18 @@ func TestEveryFormatGivesTheSamePolicy(t *testing.T) {
 		{3, `"policy":{"blind":true}`, Policy{Blind: true}},
 		{2, `"guard":{"stay":1,"floor":7}`, Policy{Guard: &Guard{1, 7}}},
 		{3, `"policy":{"guard":{"stay":1,"floor":7}}`, Policy{Guard: &Guard{1, 7}}},
-		{3, varying + `"policy":{"ceilings":[3,40]}`, Policy{Ceilings: &Ceilings{3, 40}}},
-		{2, budgeted + `"threshold":0`, Policy{Prices: []Price{{0, acting}}}},
-		{2, budgeted + `"threshold":2.5`, Policy{Prices: []Price{{2.5, acting}}}},
+		{3, varying + `"policy":{"ceilings":[3,40]}`, Policy{Ceilings: Ceilings{3, 40}}},
+		{2, budgeted + `"threshold":0`, Policy{Prices: charging(0)}},
+		{2, budgeted + `"threshold":2.5`, Policy{Prices: charging(2.5)}},
 		{
-			3, budgeted + `"policy":{"prices":[{"multiplier":2.5,"usage":[[1,1],[0,0]]}]}`,
-			Policy{Prices: []Price{{2.5, acting}}},
+			3, constrained + `"policy":{"prices":[{"amounts":[2.5,2.5]}]}`,
+			Policy{Prices: charging(2.5)},
 		},
+		{
+			3, gapped + `"policy":{"tie":0,"band":0.5,"prices":[{"amounts":[2,2]},{"group":1,"amounts":[-1,-1]}]}`,
+			Policy{Tie: new(0), Band: 0.5, Prices: []Price{{Amounts: [2]float64{2, 2}}, {Group: 1, Amounts: [2]float64{-1, -1}}}},
+		},
+		{3, referring + `"policy":{"tie":2,"ceilings":[3,4,5]}`, Policy{Tie: new(2), Ceilings: Ceilings{3, 4, 5}}},
 	} {
 		record := loaded(t, c.version, c.fields)
 		if err := record.Check(); err != nil || !reflect.DeepEqual(record.Policy, c.want) {
@@ -86,6 +105,7 @@ func TestFormat1TellsOfProbabilitiesAndOrderByItsSettings(t *testing.T) {
 }
 
 func TestAFileWhosePartsDoNotFitIsRefused(t *testing.T) {
+	const priced = `"policy":{"prices":[{"amounts":[1,1]}]}`
 	const missingFromNoColumn = `"encoder":{"variables":[{"source":3,"kind":"missing","mean":0.9,"scale":1}]}`
 	for _, c := range []struct {
 		version      int
@@ -100,7 +120,34 @@ func TestAFileWhosePartsDoNotFitIsRefused(t *testing.T) {
 		{2, budgeted + `"threshold":-1`, "prices"},
 		{2, `"payoffs":{"budget":0.1},"threshold":1`, "prices"},
 		{3, budgeted + `"threshold":1`, "prices"},
-		{3, budgeted + `"policy":{"prices":[{"multiplier":1,"usage":[[0,0],[1,1]]}]}`, "prices"},
+		{3, constrained + `"policy":{}`, "prices"},
+		{3, `"forecasts":true,` + priced, "prices"},
+		{3, constrained + `"policy":{"prices":[{"action":1}]}`, "prices"},
+		{3, constrained + `"policy":{"prices":[{"action":-1}]}`, "prices"},
+		{3, constrained + `"policy":{"prices":[{},{"constraint":1}]}`, "prices"},
+		{3, constrained + `"policy":{"prices":[{},{"constraint":-1}]}`, "prices"},
+		{3, constrained + `"policy":{"prices":[{"group":1}]}`, "prices"},
+		{3, constrained + `"policy":{"prices":[{"amounts":[-1,-1]}]}`, "prices"},
+		{3, constrained + `"policy":{"prices":[{}],"band":-1}`, "prices"},
+		{3, gapped + `"policy":{"prices":[{"group":2}]}`, "prices"},
+		{3, gapped + `"policy":{"prices":[{"group":-1}]}`, "prices"},
+		{3, constraining(`"of":"luck","limit":0.1`) + priced, "no constraint"},
+		{3, constraining(`"of":"`+bound.ActionRate+`","limit":0.1,"action":2`) + `"policy":{"prices":[{"action":2}]}`, "no constraint"},
+		{3, constraining(`"of":"`+bound.ActionRate+`","limit":0.1,"action":-1`) + priced, "no constraint"},
+		{3, constraining(`"of":"`+bound.Recall+`","limit":0.1,"action":1`) + priced, "no constraint"},
+		{3, constraining(`"of":"`+bound.ActionRate+`","limit":1.5`) + priced, "Budget(1.5)"},
+		{3, constraining(`"of":"`+bound.Precision+`"`) + priced, "MinPrecision(0)"},
+		{3, constraining(`"of":"`+bound.RateGap+`","limit":0.1`) + priced, "column of groups"},
+		{3, constraining(`"of":"`+bound.RateGap+`","limit":0.1,"column":"y","groups":["0","1"]`) + priced, "column of groups"},
+		{3, `"policy":{"tie":2}`, "tie"},
+		{3, `"policy":{"tie":-1}`, "tie"},
+		{3, referring + `"policy":{"tie":3}`, "tie"},
+		{3, referring + `"policy":{"blind":true}`, "over two actions"},
+		{3, referring + `"policy":{"guard":{"stay":3,"floor":7}}`, "guard"},
+		{3, referring + `"policy":{"ceilings":[3,4]}`, "ceilings"},
+		{3, `"payoffs":{"also":[{"name":"refer"}]}`, "probabilities"},
+		{3, varying + `"policy":{"ceilings":[]}`, "ceilings"},
+		{3, varying + `"policy":{"ceilings":[3,4,5]}`, "ceilings"},
 		{3, `"payoffs":{"trial":{"reward":"spent"}}`, "trial"},
 		{3, varying + `"policy":{"ceilings":[0,4]}`, "ceilings"},
 		{3, varying + `"policy":{"ceilings":[4,-1]}`, "ceilings"},

@@ -42,7 +42,7 @@ func designOf(t *testing.T, stated table.Sampling, first []bool, columns ...*tab
 
 func planOf(t *testing.T, s Scheme, d Design, preparation float64, seed uint64) Plan {
 	t.Helper()
-	p, err := s.Plan(d, 240, preparation, seed)
+	p, err := s.Plan(d, 240, Needs{Preparation: preparation}, seed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,18 +70,67 @@ func TestAPlanPartitionsTheRows(t *testing.T) {
 			if !(math.Abs(held-0.3) <= 0.1 && math.Abs(prepared-0.25) <= 0.1) {
 				t.Errorf("%s: %g are held out, and %g prepare", stated, held, prepared)
 			}
-			parts := [][]int{Pick(p.Fitted, p.Preparation), Pick(p.Fitted, p.Certified), p.Held}
-			for k, part := range parts {
-				later := slices.Concat(parts[k+1:]...)
-				if !slices.IsSorted(part) || overlap(Pick(d.Clusters, part), Pick(d.Clusters, later)) {
-					t.Errorf("%s: part %d is out of order, or shares a cluster", stated, k)
-				}
-				own, next := Pick(d.Times, part), Pick(d.Times, later)
-				if len(next) > 0 && !(slices.Max(own) < slices.Min(next)) {
-					t.Errorf("%s: part %d is not before the next", stated, k)
-				}
-			}
+			checkApart(t, d, [][]int{Pick(p.Fitted, p.Preparation), Pick(p.Fitted, p.Certified), p.Held})
 		}
+	}
+}
+
+// checkApart wants each part in order, of clusters of its own, and earlier than the next.
+func checkApart(t *testing.T, d Design, parts [][]int) {
+	t.Helper()
+	for k, part := range parts {
+		later := slices.Concat(parts[k+1:]...)
+		if !slices.IsSorted(part) || overlap(Pick(d.Clusters, part), Pick(d.Clusters, later)) {
+			t.Errorf("%s: part %d is out of order, or shares a cluster", d.Stated, k)
+		}
+		own, next := Pick(d.Times, part), Pick(d.Times, later)
+		if len(next) > 0 && !(slices.Max(own) < slices.Min(next)) {
+			t.Errorf("%s: part %d is not before the next", d.Stated, k)
+		}
+	}
+}
+
+func TestCalibrationRowsAreApartFromTheFittedAndTheHeldOut(t *testing.T) {
+	for _, stated := range []table.Sampling{
+		{}, {Prevalence: 0.1}, {Clusters: "person"}, {Time: "month"}, {Time: "month", Clusters: "month"},
+	} {
+		for seed := range uint64(10) {
+			d, scheme := panel(t, seed, stated), []Scheme{{Random, 0.3}, {}}[seed%2]
+			p, err := scheme.Plan(d, 240, Needs{Preparation: 0.25, Calibration: true}, seed)
+			if err != nil {
+				t.Fatal(err)
+			}
+			parts := [][]int{Pick(p.Fitted, p.Preparation), Pick(p.Fitted, p.Certified), p.Calibration, p.Held}
+			if !slices.Equal(Sorted(slices.Concat(parts...)), All(240)) {
+				t.Fatalf("%s: the parts are %v", stated, parts)
+			}
+			if share := float64(len(p.Calibration)) / 240; !(math.Abs(share-0.15) <= 0.07) {
+				t.Errorf("%s: %g calibrate", stated, share)
+			}
+			if plain := planOf(t, scheme, d, 0, seed); !slices.Equal(p.Held, plain.Held) || !slices.Equal(p.Seen(), plain.Fitted) {
+				t.Errorf("%s: calibrating changes the holdout", stated)
+			}
+			checkApart(t, d, parts)
+		}
+	}
+}
+
+func TestCalibrationTakesAFixedNumberOfRows(t *testing.T) {
+	calibrating := func(d Design, rows int) ([]int, error) {
+		p, err := Scheme{}.Plan(d, rows, Needs{Calibration: true}, 1)
+		return p.Calibration, err
+	}
+	d := panel(t, 1, table.Sampling{Prevalence: 0.1})
+	rows, err := calibrating(d, 240)
+	first := slices.DeleteFunc(Pick(d.First, rows), func(is bool) bool { return !is })
+	if err != nil || len(rows) != 36 || len(first) != 9 {
+		t.Errorf("%d rows calibrate, and %d have the first outcome, want 36 and 9; the error is %v", len(rows), len(first), err)
+	}
+	if rows, err = calibrating(Design{}, 210_000); err != nil || len(rows) != 30_000 {
+		t.Errorf("%d of 210,000 rows calibrate, want 30,000; the error is %v", len(rows), err)
+	}
+	if _, err = calibrating(Design{Clusters: []float64{7, 7, 7}}, 3); err == nil {
+		t.Error("a single cluster was divided")
 	}
 }
 
@@ -116,7 +165,7 @@ func TestWithNothingSetAsideEveryRowDoesEverything(t *testing.T) {
 	if got := planOf(t, Scheme{Last, 0.25}, Design{}, 0, 1).Held; !slices.Equal(got, all[180:]) {
 		t.Errorf("the last quarter is %v", got)
 	}
-	if _, err := (Scheme{Random, 0.5}).Plan(Design{Clusters: []float64{7, 7, 7}}, 3, 0, 1); err == nil {
+	if _, err := (Scheme{Random, 0.5}).Plan(Design{Clusters: []float64{7, 7, 7}}, 3, Needs{}, 1); err == nil {
 		t.Error("a single cluster was divided")
 	}
 }

@@ -48,7 +48,7 @@ func TestEveryDivisionKeepsUnitsWholeAndTimeInOrder(t *testing.T) {
 				t.Errorf("%s, %s: the units %v against %v", kind, what, a, b)
 			}
 		}
-		fitted, held := Scheme{Random, 0.3}.holdout(all, 1, nil)
+		fitted, held := Scheme{Random, 0.3}.holdout(all, Stream(1, "holdout"), nil)
 		check("holdout", all, fitted, held)
 		inner := all.Rows(fitted)
 		preparation, certified := inner.cut(Stream(1, "preparation"), 40)
