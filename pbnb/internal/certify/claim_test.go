@@ -42,9 +42,21 @@ var (
 	loanConditions = Conditions{Confidence: 0.9, MaxRegret: 10}
 )
 
+const betterConstant = "the better constant rule"
+
+// voting returns the votes of a rule that follows the majority of these shares.
+func voting(t *testing.T, shares ...float64) rule.Votes {
+	t.Helper()
+	blind := rule.Policy{Blind: true}
+	return orFail(blind.Majority(blind.Cases(nil, payoff.Facts{}, len(shares)), shares))(t)
+}
+
+// loansWithin returns the loans under a budget, or under none if that is 0.
 func loansWithin(budget float64) payoff.Spec {
 	spec := loans
-	spec.Budget = budget
+	if budget > 0 {
+		spec.Constraints = []payoff.Constraint{{Of: bound.ActionRate, Limit: budget}}
+	}
 	return spec
 }
 
@@ -56,7 +68,8 @@ func fiveLoans(
 	t.Helper()
 	const rows = "9,good,1,1\n2,bad,2,1\n1,good,3,1\n3,bad,4,5\n6,good,5,2\n"
 	data := parsed(t, stated, "interest,status,month,weight\n"+strings.Repeat(rows, copies))
-	d.Shares = slices.Repeat([]float64{1, 0.6, 0.5, 0, 0.9}, copies)
+	votes := voting(t, slices.Repeat([]float64{1, 0.6, 0.5, 0, 0.9}, copies)...)
+	d.Shares, d.Choices = votes.Shares, votes.Choices
 	return new(loanConditions.Evaluate("new rows", orFail(spec.Read(data))(t), d, rivals...))
 }
 
@@ -76,7 +89,7 @@ func checkClaims(t *testing.T, got []Claim, want ...wanted) {
 	for k, c := range got {
 		w := want[k]
 		if c.Of != w.of || c.Baseline != w.baseline || c.Headline != w.headline ||
-			c.AtMost != (c.Of != bound.VoteGain) || !slices.EqualFunc(c.Series, w.series, same) {
+			c.AtMost != (c.Of == bound.VoteRegret) || !slices.EqualFunc(c.Series, w.series, same) {
 			t.Errorf("claim %d is %+v, want %+v", k, c, w)
 		}
 	}
@@ -90,10 +103,10 @@ var (
 )
 
 func TestClaimsWorkedByHand(t *testing.T) {
-	rival := Rival{Name: "the clerk", Votes: rule.Votes{Shares: []float64{0.2, 0, 0.7, 1, 1}}}
+	rival := Rival{Name: "the clerk", Votes: voting(t, 0.2, 0, 0.7, 1, 1)}
 	checkClaims(t, fiveLoans(t, loans, table.Sampling{}, 1, Decisions{}, rival).Claims,
 		wanted{bound.VoteGain, "the clerk", true, []Series{{Values: []float64{9, -4, -1, 4, 0}, Floor: byCeiling}}},
-		wanted{bound.VoteGain, BetterConstant, true, []Series{overLending, overRefusing}},
+		wanted{bound.VoteGain, betterConstant, true, []Series{overLending, overRefusing}},
 		wanted{bound.VoteRegret, "", false, []Series{lessRegret}},
 		wanted{bound.VoteGain, "always lend", false, []Series{overLending}},
 		wanted{bound.VoteGain, "always refuse", false, []Series{overRefusing}},
@@ -103,12 +116,12 @@ func TestClaimsWorkedByHand(t *testing.T) {
 func TestAnUndecidedCaseCountsZeroInEveryClaim(t *testing.T) {
 	// The rule leaves the second loan undecided, and the clerk the first.
 	d := Decisions{Votes: rule.Votes{Undecided: []bool{false, true, false, false, false}}}
-	rival := Rival{Name: "the clerk"}
-	rival.Shares, rival.Undecided = []float64{0.2, 0, 0.7, 1, 1}, []bool{true, false, false, false, false}
+	rival := Rival{Name: "the clerk", Votes: voting(t, 0.2, 0, 0.7, 1, 1)}
+	rival.Undecided = []bool{true, false, false, false, false}
 	overRefusing := Series{Values: []float64{9, 0, 0, 0, 6}, Floor: Floor{Loss: 4}}
 	checkClaims(t, fiveLoans(t, loans, table.Sampling{}, 1, d, rival).Claims,
 		wanted{bound.VoteGain, "the clerk", true, []Series{{Values: []float64{0, 0, -1, 4, 0}, Floor: byCeiling}}},
-		wanted{bound.VoteGain, BetterConstant, true, []Series{overLending, overRefusing}},
+		wanted{bound.VoteGain, betterConstant, true, []Series{overLending, overRefusing}},
 		wanted{bound.VoteRegret, "", false, []Series{{Values: []float64{0, 0, -1, 0, 0}, Floor: byCeiling}}},
 		wanted{bound.VoteGain, "always lend", false, []Series{overLending}},
 		wanted{bound.VoteGain, "always refuse", false, []Series{overRefusing}},
@@ -117,12 +130,31 @@ func TestAnUndecidedCaseCountsZeroInEveryClaim(t *testing.T) {
 
 func TestClaimsUnderABudgetWorkedByHand(t *testing.T) {
 	atRandom := Series{Values: []float64{6.75, -3, -0.25, 1, 4.5}, Floor: Floor{Loss: 0.75 * 4, NeedsCeiling: true}}
-	checkClaims(t, fiveLoans(t, loansWithin(0.25), table.Sampling{}, 1, Decisions{}).Claims,
+	claims := fiveLoans(t, loansWithin(0.25), table.Sampling{}, 1, Decisions{}).Claims
+	checkClaims(t, claims,
 		wanted{bound.VoteGain, "always refuse", true, []Series{overRefusing}},
-		wanted{bound.ActionRate, "", true, []Series{{Values: []float64{-1, -1, 0, 0, -1}, Floor: Floor{Loss: 1}}}},
+		wanted{bound.ActionRate, "", true, nil},
 		wanted{bound.VoteRegret, "", false, []Series{lessRegret}},
 		wanted{bound.VoteGain, "lend at random in 25%", false, []Series{atRandom}},
 	)
+	if rate := claims[1].Rate; !slices.Equal(rate.Values, []float64{1, 1, 0, 0, 1}) || !rate.AtMost() || rate.Limit != 0.25 {
+		t.Errorf("the budget is on the rate %+v", rate)
+	}
+}
+
+func TestABudgetInTheOrderOfTimeHasACaveat(t *testing.T) {
+	timed := table.Sampling{Time: "month"}
+	for _, c := range []struct {
+		budget float64
+		stated table.Sampling
+		caveat bool
+	}{{0.9, timed, true}, {0, timed, false}, {0.9, table.Sampling{}, false}} {
+		g := fiveLoans(t, loansWithin(c.budget), c.stated, 40, Decisions{})
+		g.Join(nil)
+		if gain := orFail(g.Certificates())(t)[0]; gain.Rigorous() == c.caveat {
+			t.Errorf("%+v: the gain has the caveats %q", c, gain.Caveats)
+		}
+	}
 }
 
 func TestATrialClaimsNoRegret(t *testing.T) {
@@ -137,7 +169,7 @@ func TestATrialClaimsNoRegret(t *testing.T) {
 
 func TestFloorsFollowThePolicyAndTheDesign(t *testing.T) {
 	caseControl := table.Sampling{Prevalence: 0.8}
-	priced := rule.Policy{Prices: []rule.Price{{Multiplier: 1, Usage: payoff.Row{{1, 1}}}}}
+	priced := rule.Policy{Prices: []rule.Price{{Amounts: [2]float64{1, 1}}}}
 	for _, c := range []struct {
 		name   string
 		budget float64
@@ -242,12 +274,19 @@ func TestAGainHoldsOnlyTogetherWithItsBudget(t *testing.T) {
 	exact := distuv.Beta{Alpha: 121, Beta: 80}.Quantile(1 - 0.1/3)
 	for _, budget := range []float64{exact - 1e-6, exact + 1e-6, 0.9} {
 		g := fiveLoans(t, loansWithin(budget), table.Sampling{}, 40, Decisions{Candidates: 3})
-		certificates, met := orFail(g.Certificates())(t), budget > exact
-		gain, rate := certificates[0], certificates[1]
-		if g.Feasible() != met || gain.Rigorous() != met {
-			t.Errorf("a budget of %g: feasible %t, with the caveats %q", budget, g.Feasible(), gain.Caveats)
+		apart := orFail(g.Certificates())(t)
+		if gain, rate := apart[0], apart[1]; !gain.Rigorous() || !rate.Rigorous() || !agree(*rate.Upper, exact) {
+			t.Errorf("a budget of %g, apart from the gain: %s\n%s", budget, gain, rate)
 		}
-		if !agree(rate.Estimate, 0.6) || !agree(*rate.Upper, max(exact, budget)) || !rate.Rigorous() {
+
+		unmet, met := orFail(g.Unmet(loansWithin(budget)))(t), budget > exact
+		g.Join(unmet)
+		together := orFail(g.Certificates())(t)
+		gain, rate := together[0], together[1]
+		if (unmet == nil) != met || gain.Rigorous() != met || rate.Rigorous() != met {
+			t.Errorf("a budget of %g: %q is unmet, and the gain has the caveats %q", budget, unmet, gain.Caveats)
+		}
+		if !agree(rate.Estimate, 0.6) || !agree(*rate.Upper, max(exact, budget)) {
 			t.Errorf("a budget of %g: the rate is %g, and at most %g", budget, rate.Estimate, *rate.Upper)
 		}
 	}
@@ -281,7 +320,7 @@ func TestPlainMethodsMatchTheirFormulas(t *testing.T) {
 }
 
 func TestACaveatReachesOnlyTheClaimsThatRestOnIt(t *testing.T) {
-	rival := Rival{Name: "the clerk", Votes: rule.Votes{Shares: make([]float64, 5)}, Caveats: []string{"rival"}}
+	rival := Rival{Name: "the clerk", Votes: voting(t, 0, 0, 0, 0, 0), Caveats: []string{"rival"}}
 	g := fiveLoans(t, loans, table.Sampling{}, 1, Decisions{}, rival)
 	g.Caveats, g.CeilingCaveats = []string{"all"}, []string{"ceiling"}
 	want := []string{"all ceiling rival", "all ceiling", "all ceiling", "all ceiling", "all"}

@@ -87,7 +87,7 @@ func (w world) truth(c bound.Certificate, threshold float64) float64 {
 		return w.meanChance(0.5, 0) - w.gain(threshold)
 	}
 	return w.gain(threshold) - map[string]float64{
-		"always act": w.gain(0), "always decline": 0, BetterConstant: max(w.gain(0), 0), "act at random in 50%": worldBudget * w.gain(0),
+		"always act": w.gain(0), "always decline": 0, betterConstant: max(w.gain(0), 0), "act at random in 50%": worldBudget * w.gain(0),
 	}[c.Baseline]
 }
 
@@ -151,7 +151,7 @@ func (w world) spec() payoff.Spec {
 		s.Trial = payoff.Trial{Reward: "y", Range: [2]float64{0, 1}, Propensity: "e", Cost: "0.05", Typical: [2]float64{0.5, 0.5}}
 	}
 	if w.has("budget") {
-		s.Budget = worldBudget
+		s.Constraints = []payoff.Constraint{{Of: bound.ActionRate, Limit: worldBudget}}
 	}
 	return s
 }
@@ -174,12 +174,13 @@ func (w world) failures(t *testing.T, stated world, confidence float64, runs int
 		conditions := Conditions{Confidence: confidence, Seed: uint64(run), MaxRegret: orFail(rewards.Ceiling())(t).Value}
 		u := orFail(data.Column("u"))(t)
 		for _, threshold := range w.thresholds() {
-			d := Decisions{Votes: rule.Votes{Shares: make([]float64, data.Len())}, Candidates: len(w.thresholds())}
-			for i := range d.Shares {
-				d.Shares[i] = arith.Indicator(u.Float(i) > threshold)
+			taken := make([]int, data.Len())
+			for i := range taken {
+				taken[i] = int(arith.Indicator(u.Float(i) <= threshold))
 			}
+			d := Decisions{Votes: rule.VotesFor(taken, 2), Candidates: len(w.thresholds())}
 			g := conditions.Evaluate("rows", rewards, d)
-			if !g.Feasible() {
+			if g.Join(orFail(g.Unmet(rewards.Spec))(t)) != nil {
 				continue
 			}
 			certificates := orFail(g.Certificates())(t)

@@ -53,7 +53,7 @@ func TestAColumnIsReadAsDecisionsOrProbabilities(t *testing.T) {
 func TestDecisionsThatCouldMeanEitherActionAreRefused(t *testing.T) {
 	spec := loans
 	spec.Outcomes = [2]string{"0", "1"} // A 1 predicts a default, or else says to lend.
-	if got, err := decisionMeanings([]string{"0", "1"}, spec); err == nil {
+	if got, err := spec.Decisions(table.Numbers("said", []float64{0, 1}), []int{0, 1}); err == nil {
 		t.Errorf("they were read as the actions %v", got)
 	}
 }
