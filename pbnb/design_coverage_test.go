@@ -139,7 +139,7 @@ func (w world) missed(fit *pbnb.Fit, data *table.Table, c bound.Certificate) boo
 	}
 	decisions := must(fit.Decide(must(table.New(table.Numbers("x", worldGrid)))))
 	acts := func(kind int) float64 {
-		if c.Of == bound.GibbsGain {
+		if c.Of == bound.GibbsGain || w.has("budget") { // A certificate is about the chances, and not the draws.
 			return decisions[kind].VoteShare
 		}
 		return float64(decisions[kind].Sign+1) / 2
@@ -218,7 +218,7 @@ func TestCoverageCatchesIgnoredDesigns(t *testing.T) {
 			data, _ := w.draw(rand.New(rand.NewPCG(uint64(run), 16)))
 			learner := pbnb.ML(w.utility(0.5)).Predictors("x").Seed(uint64(run))
 			claim := bound.Certificate{Of: bound.ActionRate, Upper: new(worldBudget)}
-			if w != "budget" { // With no holdout, a budget is only met on the fitted rows.
+			if w != "budget" { // With no holdout, a budget is only met on the calibration rows.
 				learner = learner.Holdout(map[bool]pbnb.Split{false: pbnb.Random(0.5), true: pbnb.Last(0.5)}[w.timed()])
 			}
 			fit := must(learner.Fit(context.Background(), independent(data)))

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/job"
@@ -214,20 +216,32 @@ func TestBadDesignsAreRefused(t *testing.T) {
 func TestABudgetGoesToTheBestCases(t *testing.T) {
 	data, fresh, u := applicants(3000, 5), applicants(5000, 6), lending.Budget(0.2)
 	worth := must(fresh.Eval("3 * chance - amount * (1 - chance)"))
-	best := 0.0
-	for _, w := range slices.Sorted(slices.Values(worth))[4000:] {
-		best += w
-	}
+	ranked := slices.Sorted(slices.Values(worth))
+	best := func(rate float64) float64 { return floats.Sum(ranked[5000-int(5000*rate):]) }
 	own := learn.ProbabilityFunc(func(c learn.Case) float64 { return c.Float("chance") })
-	for _, learner := range []pbnb.Learner{quickGibbs(u).Holdout(halved), pbnb.ML(u).Predictors("score", "job").Holdout(halved), pbnb.Custom("known", u, own).Predictors("chance").Holdout(halved)} {
+	// How much of the budget a rule uses depends on its 450 calibration rows, so each has a seed of its own.
+	var shares []float64
+	for _, learner := range []pbnb.Learner{
+		quickGibbs(u).Holdout(halved).Seed(0),
+		pbnb.ML(u).Predictors("score", "job").Holdout(halved).Seed(1),
+		pbnb.Custom("known", u, own).Predictors("chance").Holdout(halved).Seed(2),
+	} {
 		fit := fitTo(t, learner, data)
 		var acted, earned float64
 		for i, d := range must(fit.Decide(fresh)) {
 			acted, earned = acted+d.VoteShare/5000, earned+d.VoteShare*worth[i]
 		}
-		if rate := fit.Headlines()[1]; !(acted <= 0.2) || !(earned >= 0.75*best) || rate.Of != bound.ActionRate || *rate.Upper != 0.2 || !strings.Contains(fit.Verdict(), "keep to its budget") {
-			t.Errorf("%T acts on %.3f, and earns %.2f of the best:\n%s", learner, acted, earned/best, fit)
+		if !(acted <= 0.2) || !(earned >= 0.97*best(acted)) {
+			t.Errorf("%T acts on %.3f, and earns %.3f of the best at that rate", learner, acted, earned/best(acted))
 		}
+		rate := fit.Headlines()[1]
+		if rate.Of != bound.ActionRate || *rate.Upper != 0.2 || !strings.Contains(fit.Verdict(), "keep to the budget on grant") {
+			t.Errorf("its budget is not certified:\n%s", fit)
+		}
+		shares = append(shares, earned/best(0.2))
+	}
+	if !(floats.Sum(shares)/3 >= 0.75) {
+		t.Errorf("they earn %.3f of what the whole budget could", shares)
 	}
 	result := must(pbnb.Compare(u, data).Learner("within", pbnb.ML(u).Predictors("score")).Learner("beyond", pbnb.ML(lending).Predictors("score")).Run(t.Context()))
 	if rival := result.Entries[2]; rival.Name != "grant at random in 20%" || !(math.Abs(rival.ActionRate-0.2) <= 1e-9) || len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0], "beyond") {
@@ -235,9 +249,10 @@ func TestABudgetGoesToTheBestCases(t *testing.T) {
 	}
 	// The reference is scipy.stats.beta.isf(0.05, 31, 70).
 	rows := must(must(data.Filter("id < 100")).Derive("d", "id < 30"))
-	over := must(pbnb.Certify(pbnb.DecisionsIn("d")).Utility(u).On(t.Context(), rows)).Headlines()
-	if wantNear(t, "the limit on 30 in 100", *over[1].Upper, 0.38422061, 1e-6); over[0].Rigorous() {
-		t.Errorf("over the budget, and yet: %s", over[0])
+	over := must(pbnb.Certify(pbnb.DecisionsIn("d")).Unseen().Utility(u).On(t.Context(), rows))
+	wantNear(t, "the limit on 30 in 100", *over.Headlines()[1].Upper, 0.38422061, 1e-6)
+	if !over.Headlines()[0].Rigorous() || !strings.Contains(over.Verdict(), "do not show that the rule keeps to Budget(0.2)") {
+		t.Errorf("want the broken budget reported apart from the gain:\n%s", over)
 	}
 }
 

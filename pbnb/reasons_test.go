@@ -148,10 +148,17 @@ func TestAValueThatMostRowsLackIsNoReason(t *testing.T) {
 
 func TestTheBudgetIsTheFirstReasonWhereItReversesTheDecision(t *testing.T) {
 	data := applicants(1000, 9)
-	free := must(fitTo(t, logitFor(lending), data).Decide(data))
-	for i, r := range must(fitTo(t, logitFor(lending.Budget(0.2)), data).Reasons(data)) {
-		if named := len(r.Principal) > 0 && strings.HasPrefix(r.Principal[0], "the budget"); named != (free[i].Sign != r.Decision.Sign) {
-			t.Fatalf("row %d gets %q for %q, and with no budget %q", i, r.Decision.Action, r.Principal, free[i].Action)
+	fit := fitTo(t, logitFor(lending.Budget(0.2)), data)
+	forecasts, cutoffs, reversed := must(fit.Forecast(data)), must(lending.Cutoffs(data)), 0
+	for i, r := range must(fit.Reasons(data)) {
+		pays := forecasts[i].Probability > cutoffs[i] // The same score would grant with no budget.
+		named := len(r.Principal) > 0 && strings.HasPrefix(r.Principal[0], "the budget")
+		if named != (pays != (r.Decision.Sign == 1)) {
+			t.Fatalf("row %d gets %q for %q, and granting pays: %t", i, r.Decision.Action, r.Principal, pays)
 		}
+		reversed += oneIf(named)
+	}
+	if reversed == 0 {
+		t.Error("the budget reverses no decision")
 	}
 }

@@ -169,7 +169,7 @@ func TestRawRowsAreCertifiedLikePreparedOnes(t *testing.T) {
 			t.Errorf("its own raw rows have the caveats %q, without %q", caveats, want)
 		}
 	}
-	if a, b := orFail(fit.Subgroups(raw(rows), "early"))(t), orFail(fit.Subgroups(form.prepared(t, rows), "early"))(t); !slices.Equal(a.Groups, b.Groups) {
+	if a, b := orFail(fit.Subgroups(raw(rows), "early"))(t), orFail(fit.Subgroups(form.prepared(t, rows), "early"))(t); !reflect.DeepEqual(a.Groups, b.Groups) {
 		t.Errorf("raw rows give the subgroups %v, and prepared ones %v", a.Groups, b.Groups)
 	}
 	sighted := orFail(ML(lendingAmounts).Fit(t.Context(), form.prepared(t, rows[:50])))(t)

@@ -36,7 +36,8 @@ func problemOf(t *testing.T, data *table.Table, spec payoff.Spec, preparation fl
 	task.Conditions.Confidence = 0.95
 	task.Rewards, errs[0] = spec.Read(data)
 	task.Predictors, errs[1] = data.Drop(spec.Column)
-	task.Plan, errs[2] = sampling.Scheme{}.Plan(task.Rewards.Design, data.Len(), preparation, task.Conditions.Seed)
+	needs := sampling.Needs{Preparation: preparation}
+	task.Plan, errs[2] = sampling.Scheme{}.Plan(task.Rewards.Design, data.Len(), needs, task.Conditions.Seed)
 	p, errs[3] = problem.New(task)
 	if err := errors.Join(errs[:]...); err != nil {
 		t.Fatal(err)

@@ -39,7 +39,7 @@ func offers(t *testing.T, redraw func(row int) bool) learn.Problem {
 	return orFail(problem.New(problem.Task{
 		Predictors: orFail(data.Drop("taken"))(t),
 		Rewards:    orFail(spec.Read(data))(t),
-		Plan:       orFail(sampling.Scheme{}.Plan(sampling.Design{}, len(rows), 0.15, 3))(t),
+		Plan:       orFail(sampling.Scheme{}.Plan(sampling.Design{}, len(rows), sampling.Needs{Preparation: 0.15}, 3))(t),
 		Conditions: certify.Conditions{Seed: 3, MaxRegret: 40, Confidence: 0.95},
 	}))(t)
 }
