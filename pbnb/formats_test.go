@@ -12,10 +12,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -24,6 +26,17 @@ var addRules = flag.Bool("add-rules", false, "save the kinds of rule that testda
 
 // surveyed, on the renewals, gives a rule with ceilings, known and suspect columns, and capped clusters.
 var surveyed = ML(insuring.Known("age")).Ridge(1).Holdout(Random(0.5))
+
+// Between them, these have every field of further actions, an incumbent and constraints. The last
+// has so few scores that its budget is filled by chance.
+var (
+	referring = ML(insuring.Also("refer", "premium - 120", -150).BudgetOn("refer", 0.3).Ties("refer").
+			Against(`zone != "city"`)).Holdout(Random(0.3))
+	accurate = ML(insuring.MinPrecision(0.8).MinRecall(0.3)).Holdout(Random(0.3))
+	even     = ML(insuring.MaxGap("zone", 0.2).MinPrecision(0.3)).Holdout(Random(0.3))
+	drawing  = ML(Utility().Outcome("claim", "no", "yes").Payoffs(3, -1, 0, 0).Budget(0.25).DrawBy("policy_id")).
+			Predictors("zone").Holdout(Random(0.3))
+)
 
 // The files in testdata/format1, format2 and format3 stand for rules that users have saved.
 // They are never rewritten: each must keep opening whole, and deciding as it did on
@@ -36,6 +49,10 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		"format3/surveyed": surveyed,
 		"format3/recipe":   ML(lendingAmounts),
 		"format3/budget":   Gibbs(insuring.Budget(0.4)).Particles(4).Holdout(Random(0.5)),
+		"format3/referral": referring,
+		"format3/accurate": accurate,
+		"format3/gap":      even,
+		"format3/drawn":    drawing,
 		"format3/trial":    ML(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(-10)).Holdout(Random(0.5)),
 		"format3/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20).NoHoldout(),
 	}
@@ -73,6 +90,8 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 				fit = fitRawForm(t, learner, path+".csv")
 			case "format3/surveyed":
 				fit = fitRenewals(t, learner, path+".csv")
+			case "format3/drawn":
+				fit = fitNumbered(t, learner, path+".csv")
 			default:
 				fit = fitPolicies(t, learner)
 			}
@@ -114,7 +133,10 @@ func inNewestFormat(name string, content map[string]any) map[string]any {
 		delete(content, key)
 	}
 	if threshold, ok := content["threshold"]; ok {
-		policy["prices"] = []any{map[string]any{"multiplier": threshold, "usage": []any{[]any{1.0, 1.0}, []any{0.0, 0.0}}}}
+		policy["prices"] = []any{map[string]any{"constraint": 0.0, "action": 0.0, "amounts": []any{threshold, threshold}}}
+		payoffs := content["payoffs"].(map[string]any)
+		payoffs["constraints"] = []any{map[string]any{"of": bound.ActionRate, "limit": payoffs["budget"]}}
+		delete(payoffs, "budget")
 		delete(content, "threshold")
 	}
 	if len(policy) > 0 {
@@ -159,6 +181,59 @@ func fitRenewals(t *testing.T, learner Learner, path string) *Fit {
 		t.Fatal(err)
 	}
 	return orFail(learner.Fit(t.Context(), parsedTable(t, renewals())))(t)
+}
+
+// fitNumbered fits policies that each have a key, and writes some of their rows.
+func fitNumbered(t *testing.T, learner Learner, path string) *Fit {
+	t.Helper()
+	lines := strings.Fields(policies(600))
+	lines[0] += ",policy_id\n"
+	for i := 1; i < len(lines); i++ {
+		lines[i] += fmt.Sprintf(",p%d\n", i)
+	}
+	if err := os.WriteFile(path, []byte(strings.Join(lines[:61], "")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return orFail(learner.Fit(t.Context(), parsedTable(t, strings.Join(lines, ""))))(t)
+}
+
+// constrainedRules lists some fixtures, with the fields that each is there to hold.
+var constrainedRules = map[string][]string{
+	"referral": {`"also":[`, `"ties":"refer"`, `"tie":2`, `"incumbent":`, `"limit":0.3,"action":2`, `"action":2,"amounts":[`},
+	"accurate": {`"of":"` + bound.Precision + `","limit"`, `"of":"` + bound.Recall + `","limit"`, `"constraint":1`},
+	"gap":      {`"column":"zone"`, `"groups":[`, `"group":2`, `"slack":true`},
+	"drawn":    {`"band":`, `"draw_by":"policy_id"`},
+}
+
+// fixtureContent returns that of a rule of format 3.
+func fixtureContent(t testing.TB, name string) []byte {
+	t.Helper()
+	rule := orFail(Load(filepath.Join("testdata", "format3", name+".rule")))(t)
+	return orFail(json.Marshal(&rule.core.Record))(t)
+}
+
+func TestTheFixturesHoldEveryFieldOfActionsAndConstraints(t *testing.T) {
+	for name, fields := range constrainedRules {
+		content := string(fixtureContent(t, name))
+		for _, field := range fields {
+			if !strings.Contains(content, field) {
+				t.Errorf("%s lacks %s", name, field)
+			}
+		}
+		if !regexp.MustCompile(`"amounts":\[-?(0\.|[1-9])`).MatchString(content) {
+			t.Errorf("%s charges nothing, so its decisions show nothing of its prices", name)
+		}
+	}
+	rule := orFail(Load("testdata/format3/drawn.rule"))(t)
+	drawn := map[int]bool{}
+	for _, d := range orFail(rule.Decide(orFail(table.Read("testdata/format3/drawn.rule.csv"))(t)))(t) {
+		if d.VoteShare > 0 && d.VoteShare < 1 {
+			drawn[d.Sign] = true
+		}
+	}
+	if len(drawn) != 2 {
+		t.Errorf("the cases that are left to chance get %v, want both actions", drawn)
+	}
 }
 
 func TestASurveyedRuleHasEveryNewFieldOfFormat3(t *testing.T) {

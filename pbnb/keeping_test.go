@@ -213,8 +213,12 @@ func useLoaded(t *testing.T, content []byte, rows *table.Table) (opened bool) {
 	}
 	_, _ = loaded.Forecast(rows) // It may refuse, and must not panic.
 	_, _ = Certify(loaded).On(t.Context(), rows)
+	policy := loaded.core.Policy
 	for _, d := range decisions {
-		if !(d.VoteShare >= 0 && d.VoteShare <= 1) || (d.Sign == 1) != (d.VoteShare > 0.5) {
+		// Only a ceiling, a draw or a tie can keep a case from following its majority.
+		excused := d.Action == Undecided && policy.Ceilings != nil || policy.Band > 0 && d.VoteShare > 0 && d.VoteShare < 1 ||
+			policy.Tie != nil && d.VoteShare == 0.5
+		if !(d.VoteShare >= 0 && d.VoteShare <= 1) || !excused && (d.Sign == 1) != (d.VoteShare > 0.5) {
 			t.Fatalf("decision %+v from %s", d, content)
 		}
 	}
@@ -240,6 +244,30 @@ func TestNoIndexOrSizeIsTrusted(t *testing.T) {
 	}
 }
 
+// The same, for the statement and the policy of rules with further actions and constraints.
+func TestNoPriceOrConstraintIsTrusted(t *testing.T) {
+	rows := parsedTable(t, "age,zone,premium,claim,policy_id\n30,01,250,no,p1\n60,02,400,yes,p2\n45,city,300,no,p3\n")
+	for name := range constrainedRules {
+		content, refused := fixtureContent(t, name), 0
+		if _, err := orFail(loadContent(content))(t).Decide(rows); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		from, to := strings.Index(string(content), `"payoffs":`), strings.Index(string(content), `"certificates":`)
+		for _, part := range []string{`-?\d[\d.e-]*`, `\[[^\[\]]*\]`} {
+			for _, at := range regexp.MustCompile(`[:,\[](`+part+`)`).FindAllSubmatchIndex(content[from:to], -1) {
+				for _, absurd := range []string{"-2", "0", "7", "1e308", "null", "[]", "[null]"} {
+					if !useLoaded(t, slices.Concat(content[:from+at[2]], []byte(absurd), content[from+at[3]:]), rows) {
+						refused++
+					}
+				}
+			}
+		}
+		if refused == 0 {
+			t.Errorf("%s: no change was refused", name)
+		}
+	}
+}
+
 func TestSmallFileCannotAskForMuchMemory(t *testing.T) {
 	wide := `{"basis":[` + strings.Repeat("[],", 5000) + `[]]},`
 	content := strings.Replace(string(savedContent(t, "linear")), `"classes":[`, `"classes":[`+strings.Repeat(wide, 41), 1)
@@ -254,6 +282,9 @@ func FuzzLoad(f *testing.F) {
 	}
 	for _, name := range []string{"boosted", "budget", "trial"} {
 		f.Add(orFail(json.Marshal(&orFail(Load(filepath.Join("testdata", "format2", name+".rule")))(f).core.Record))(f))
+	}
+	for name := range constrainedRules {
+		f.Add(fixtureContent(f, name))
 	}
 	// A rule of few weights, so that most changes fall on its recipe and ranges.
 	form := drawForm(rand.New(rand.NewPCG(2, 18)))
