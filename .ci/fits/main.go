@@ -59,6 +59,8 @@ func examples(rows int, seed uint64) []example {
 	uncapped := pbnb.Utility().Outcome("Status", "good", "bad").Actions("grant", "refuse").
 		Pays("grant", "good", "0.01 * Time * Amount").Pays("grant", "bad", "-0.75 * Amount")
 	u := uncapped.MaxRegret(4500)
+	referring := uncapped.Also("refer", "0.009 * Time * Amount - 30", "-0.15 * Amount - 30").
+		BudgetOn("refer", 0.3).MaxGap("Records", 0.3)
 	trial := pbnb.Utility().Treatment("long", "1", 0.6).Reward("repaid", 0, 1)
 	half, line := pbnb.Random(0.5), pbnb.Prior().Degrees(1)
 	gibbs := func(u pbnb.UtilityBuilder) pbnb.GibbsBuilder {
@@ -78,6 +80,7 @@ func examples(rows int, seed uint64) []example {
 		{"ML, clusters", pbnb.ML(uncapped).Holdout(half).Seed(seed), must(loans.Sampled(table.Sampling{Clusters: "Amount"}))},
 		{"ML", pbnb.ML(u).Degree(2).Holdout(half).Seed(seed), loans},
 		{"ML, budget", pbnb.ML(u.Budget(0.3)).Holdout(half).Seed(seed), loans},
+		{"ML, referral", pbnb.ML(referring).Holdout(pbnb.Random(0.3)).Seed(seed), loans},
 		{"MU", pbnb.MU(u).Seed(seed), few},
 		{"MUSMD", pbnb.MUSMD(u).Seed(seed), few},
 		{"PBGP", pbnb.PBGP(u).Seed(seed), few},
