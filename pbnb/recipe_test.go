@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -157,7 +158,7 @@ func TestRawRowsAreCertifiedLikePreparedOnes(t *testing.T) {
 	baseline := orFail(ML(lendingAmounts).Predictors("months", "zip").Fit(t.Context(), inMonths))(t)
 
 	got := orFail(Certify(rule).Against(baseline).On(t.Context(), raw(rows[50:])))(t)
-	if want := orFail(Certify(rule).On(t.Context(), form.prepared(t, rows[50:])))(t); got.Scores != want.Scores {
+	if want := orFail(Certify(rule).On(t.Context(), form.prepared(t, rows[50:])))(t); !reflect.DeepEqual(got.Scores, want.Scores) {
 		t.Errorf("raw rows score %v, and prepared ones %v", got.Scores, want.Scores)
 	}
 	if want := orFail(Certify(baseline).On(t.Context(), raw(rows[50:])))(t); got.Baselines[0].Score != want.Scores.Vote {
@@ -168,7 +169,7 @@ func TestRawRowsAreCertifiedLikePreparedOnes(t *testing.T) {
 			t.Errorf("its own raw rows have the caveats %q, without %q", caveats, want)
 		}
 	}
-	if a, b := orFail(fit.Subgroups(raw(rows), "early"))(t), orFail(fit.Subgroups(form.prepared(t, rows), "early"))(t); !slices.Equal(a.Groups, b.Groups) {
+	if a, b := orFail(fit.Subgroups(raw(rows), "early"))(t), orFail(fit.Subgroups(form.prepared(t, rows), "early"))(t); !reflect.DeepEqual(a.Groups, b.Groups) {
 		t.Errorf("raw rows give the subgroups %v, and prepared ones %v", a.Groups, b.Groups)
 	}
 	sighted := orFail(ML(lendingAmounts).Fit(t.Context(), form.prepared(t, rows[:50])))(t)
