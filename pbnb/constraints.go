@@ -1,6 +1,8 @@
 package pbnb
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -99,4 +101,17 @@ type Price struct {
 	// Cost is how much more the rule would earn per row without it, while keeping to any others. It
 	// is measured on the holdout or, with none, on the rows that set the prices.
 	Cost Estimate `json:"cost"`
+}
+
+// String says it in a sentence. Chance, or a score that errs, can make a cost negative.
+func (p Price) String() string {
+	if p.Cost.Mean == 0 && p.Cost.SE == 0 {
+		return fmt.Sprintf("Without %s it would earn the same.", p.Constraint)
+	}
+	side := "more"
+	if p.Cost.Mean < 0 {
+		side = "less"
+	}
+	return fmt.Sprintf("Without %s it would earn %s %s per row (standard error %s).",
+		p.Constraint, setting.Amount(math.Abs(p.Cost.Mean)), side, setting.Amount(p.Cost.SE))
 }

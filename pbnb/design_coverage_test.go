@@ -72,11 +72,14 @@ func (w world) mean(periods []float64, f func(kind int, chance func(treated floa
 	return sum / total
 }
 
-func (w world) draw(rng *rand.Rand) (*table.Table, table.Sampling) {
-	const rows = 600
+func (w world) draw(rng *rand.Rand) (*table.Table, table.Sampling) { return w.drawTimes(1, rng) }
+
+// drawTimes returns a sample of so many times the usual size.
+func (w world) drawTimes(times int, rng *rand.Rand) (*table.Table, table.Sampling) {
+	rows := 600 * times
 	var drawn [][]float64
 	counts := map[float64]int{}
-	for cluster := 0; w.has("clusters") && cluster < 100+500*oneIf(w.has("weights")) || !w.has("clusters") && len(drawn) < rows; cluster++ {
+	for cluster := 0; w.has("clusters") && cluster < times*(100+500*oneIf(w.has("weights"))) || !w.has("clusters") && len(drawn) < rows; cluster++ {
 		hidden := float64(2*rng.IntN(2) - 1)
 		for range w.size(hidden) {
 			x, period := worldGrid[rng.IntN(len(worldGrid))], float64(oneIf(w.timed())*len(drawn)*worldPeriods/rows)
@@ -86,7 +89,7 @@ func (w world) draw(rng *rand.Rand) (*table.Table, table.Sampling) {
 			if w.has("weights") {
 				weight = 3 - 2*y
 			}
-			if rng.Float64()*weight >= 1 || w.has("prevalence") && counts[y] == 150+300*int(y) {
+			if rng.Float64()*weight >= 1 || w.has("prevalence") && counts[y] == times*(150+300*int(y)) {
 				continue
 			}
 			counts[y]++

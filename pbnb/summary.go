@@ -71,8 +71,7 @@ func (f *Fit) String() string {
 	_ = w.Flush() // A strings.Builder never fails.
 	s.WriteString(scores.rates(spec.Names()) + scores.remarks() + scores.disagreements())
 	for _, price := range f.Prices {
-		fmt.Fprintf(&s, "Without %s it would earn %s more per row (standard error %s).\n",
-			price.Constraint, setting.Amount(price.Cost.Mean), setting.Amount(price.Cost.SE))
+		fmt.Fprintln(&s, price)
 	}
 
 	fmt.Fprintf(&s, "\n%s\n%s", f.Verdict(), strings.TrimSpace(f.guarantees()))
