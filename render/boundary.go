@@ -48,10 +48,15 @@ type overlay struct {
 // the boundary and the data, or along one column with the cutoff c(x). If it reads others,
 // the figure shows the share of the real rows near each point that get the first action,
 // and is blank where there are none. [BoundaryFigure.Holding] gives a slice instead. For a
-// Gibbs posterior, a slider moves along the ladder.
+// Gibbs posterior's vote, a slider moves along the ladder.
+//
+// Under a constraint there is no vote, and the figure shows the chance of the first action,
+// which is 0 or 1 but for cases that tie. With over two actions, each has a region in a colour
+// of its own. Over real rows that is where it is the commonest, and those that get a further
+// action are ringed.
 //
 // Where the rule leaves cases undecided a slice is grey, and real rows are marked and count
-// for neither action.
+// for no action.
 func Boundary(fit *pbnb.Fit, columns ...string) BoundaryFigure {
 	return boundary{fit: fit, columns: slices.Clone(columns)}.figure()
 }
@@ -128,7 +133,7 @@ func voteShares(rule *pbnb.Rule) surface {
 		shares := make([]float64, len(decisions))
 		for i, d := range decisions {
 			shares[i] = d.VoteShare
-			if d.Sign == 0 {
+			if d.Action == pbnb.Undecided {
 				shares[i] = math.NaN()
 			}
 		}
@@ -210,8 +215,8 @@ func (b boundary) slice(terms pbnb.Terms) (slice, error) {
 func (b boundary) needs(terms pbnb.Terms) []string {
 	names := b.fit.Columns()
 	var formulas []string
-	if len(b.columns) == 1 { // A blind rule ignores its payoffs, but c(x) is drawn.
-		formulas = slices.Concat(terms.Pays[0][:], terms.Pays[1][:])
+	if len(b.columns) == 1 && terms.ByCutoff { // A blind rule ignores its payoffs, but c(x) is drawn.
+		formulas = payoffFormulas(terms)
 	}
 	for _, o := range b.overlays {
 		names = append(names, o.reads...)
@@ -251,6 +256,9 @@ func (b boundary) draw() (chart.Chart, error) {
 	v := view{boundary: b, slice: s, terms: terms}
 	if v.nearby, err = newNearby(b.data(), s.dimensions); err != nil {
 		return chart.Chart{}, err
+	}
+	if len(terms.Actions) > 2 {
+		return v.regionChart()
 	}
 	return v.chart()
 }

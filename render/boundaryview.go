@@ -37,10 +37,26 @@ func (v view) over(shares surface) (chart.Heat, error) {
 	return v.slice.over(shares)
 }
 
+// own returns the shares of the fitted rule, under which a real row counts by its chance of
+// the first action.
+func (v view) own() (chart.Heat, error) {
+	if !v.real() {
+		return v.slice.over(voteShares(v.fit.Rule))
+	}
+	chances, err := v.chances(v.nearby.cases)
+	if err != nil {
+		return chart.Heat{}, err
+	}
+	return v.nearby.mean(chances[0]), nil
+}
+
 // share names what the figure shows.
 func (v view) share() string {
 	if v.real() {
 		return "share of nearby rows"
+	}
+	if !byVote(v.terms) {
+		return "chance"
 	}
 	return "vote share"
 }
@@ -54,10 +70,16 @@ func extent(shares []float64) (low, high float64) {
 	return slices.Min(shares), slices.Max(shares)
 }
 
+// graded reports whether a share is neither all nor nothing.
+func graded(share float64) bool { return share > 0 && share < 1 }
+
 // oneSided says so if a rule's shares have no boundary.
 func (v view) oneSided(rule string, shares []float64) []string {
 	low, high := extent(shares)
 	action := v.terms.Actions[0]
+	if high <= 0.5 && len(v.terms.Actions) > 2 { // The shares do not say which of the others it takes.
+		return []string{fmt.Sprintf("There is no boundary in view: %s has no region of “%s”.", rule, action)}
+	}
 	if high <= 0.5 {
 		action = v.terms.Actions[1]
 	} else if !(low > 0.5) {
@@ -69,6 +91,9 @@ func (v view) oneSided(rule string, shares []float64) []string {
 				rule, action),
 		}
 	}
+	if !byVote(v.terms) && slices.ContainsFunc(shares, graded) {
+		return []string{fmt.Sprintf("There is no boundary in view: %s is likelier to say “%s” throughout.", rule, action)}
+	}
 	where := "throughout"
 	if slices.ContainsFunc(shares, math.IsNaN) {
 		where = "wherever it decides"
@@ -76,33 +101,65 @@ func (v view) oneSided(rule string, shares []float64) []string {
 	return []string{fmt.Sprintf("There is no boundary in view: %s says “%s” %s.", rule, action, where)}
 }
 
-func (v view) chart() (chart.Chart, error) {
-	vote, err := v.over(voteShares(v.fit.Rule))
-	if err != nil {
-		return chart.Chart{}, err
-	}
+// panel returns the axes, but for the upright one of a figure along one column.
+func (v view) panel() chart.Panel {
 	p := chart.Panel{Wide: true, X: v.slice.dimensions[0].axis()}
-	if p.Slider, err = v.slider(vote); err != nil {
-		return chart.Chart{}, err
+	if v.plane() {
+		p.Y = v.slice.dimensions[1].axis()
+		p.Height = 400
+		if n := float64(len(p.Y.Categories)); n > 0 {
+			p.Height = max(min(80*n+40, 400), 18*n)
+		}
 	}
-	var drawn int
-	if p.Marks, drawn, err = v.points(); err != nil {
-		return chart.Chart{}, err
-	}
-	marks, said, err := v.undecided(vote)
-	if err != nil {
-		return chart.Chart{}, err
-	}
-	p.Marks = append(p.Marks, marks...)
-	c := chart.Chart{Title: "Decision boundary", Notes: append(said, v.notes(vote, drawn)...)}
+	return p
+}
+
+// stripsAxis is an axis of shares, with room for a strip of points above and below.
+func stripsAxis(title string) chart.Axis {
+	return chart.Axis{Title: title, Percent: true, Min: -0.16, Max: 1.16}
+}
+
+// overlayMarks draws the other boundaries, with a note for each that is out of view.
+func (v view) overlayMarks() (marks []chart.Mark, notes []string, err error) {
+	colors := [...]chart.Color{chart.Green, chart.Purple, chart.Amber}
+	further := len(v.terms.Actions) - 2 // Their regions take the first colours.
 	for i, o := range v.overlays {
 		other, err := v.over(o.shares)
 		if err != nil {
-			return chart.Chart{}, fmt.Errorf("%s: %w", o.call, err)
+			return nil, nil, fmt.Errorf("%s: %w", o.call, err)
 		}
-		c.Notes = append(c.Notes, v.oneSided(o.subject, other.Z)...)
-		p.Marks = append(p.Marks, v.overlayMark(o.name, other,
-			[...]chart.Color{chart.Green, chart.Purple, chart.Amber}[i%3]))
+		notes = append(notes, v.oneSided(o.subject, other.Z)...)
+		marks = append(marks, v.overlayMark(o.name, other, colors[(further+i)%len(colors)]))
+	}
+	return marks, notes, nil
+}
+
+// chart draws the boundary between two actions.
+func (v view) chart() (chart.Chart, error) {
+	vote, err := v.own()
+	if err != nil {
+		return chart.Chart{}, err
+	}
+	p := v.panel()
+	if p.Slider, err = v.slider(vote); err != nil {
+		return chart.Chart{}, err
+	}
+	points, shown, err := v.points()
+	if err != nil {
+		return chart.Chart{}, err
+	}
+	left, said, err := v.undecided(slices.ContainsFunc(vote.Z, math.IsNaN))
+	if err != nil {
+		return chart.Chart{}, err
+	}
+	others, more, err := v.overlayMarks()
+	if err != nil {
+		return chart.Chart{}, err
+	}
+	p.Marks = slices.Concat(points, left, others)
+	c := chart.Chart{
+		Title: "Decision boundary",
+		Notes: slices.Concat(said, v.notes(v.oneSided("the rule", vote.Z), shown), more),
 	}
 	actions := v.terms.Actions
 	c.Alt = fmt.Sprintf("Where the rule says %s or %s over %s, with the data.",
@@ -112,24 +169,23 @@ func (v view) chart() (chart.Chart, error) {
 			v.share(), actions[0], chart.Percent(low), chart.Percent(high))
 	}
 	if v.plane() {
-		p.Y = v.slice.dimensions[1].axis()
-		p.Height = 400
-		if n := float64(len(p.Y.Categories)); n > 0 {
-			p.Height = max(min(80*n+40, 400), 18*n)
-		}
 		c.Caption = fmt.Sprintf("The shading runs from “%s” to “%s”, as in the key.", actions[1], actions[0])
 		c.Panels = []chart.Panel{p}
 		if v.real() {
 			c.Caption += " It shows what the rule does with the real rows near each point, " +
 				"and is blank where there are none. On the boundary they are evenly split."
-		} else if !vote.Sharp {
+		} else if !vote.Sharp && byVote(v.terms) {
 			c.Caption += " On the boundary the vote is tied."
 		}
 		return c, nil
 	}
-	p.Y = chart.Axis{Title: "vote share for " + actions[0], Percent: true, Min: -0.16, Max: 1.16}
-	p.Marks = append(p.Marks, chart.Rule{Name: "majority", At: 0.5, Color: chart.Grey})
-	c.Caption = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”.", actions[0])
+	p.Y = stripsAxis("chance of " + actions[0])
+	c.Caption = fmt.Sprintf("The chance that the rule says “%s”.", actions[0])
+	if byVote(v.terms) {
+		p.Y.Title = "vote share for " + actions[0]
+		p.Marks = append(p.Marks, chart.Rule{Name: "majority", At: 0.5, Color: chart.Grey})
+		c.Caption = fmt.Sprintf("Above a vote share of 50%% the rule says “%s”.", actions[0])
+	}
 	if v.real() {
 		p.Y.Title = "share given " + actions[0]
 		c.Caption = fmt.Sprintf("The share of the real rows near each value to which the rule says “%s”.", actions[0])
@@ -146,9 +202,9 @@ func (v view) chart() (chart.Chart, error) {
 }
 
 // undecided returns a note if the rule leaves any case in view undecided, and marks those
-// that are real rows.
-func (v view) undecided(vote chart.Heat) (marks []chart.Mark, notes []string, err error) {
-	if !v.real() && slices.ContainsFunc(vote.Z, math.IsNaN) {
+// that are real rows. For a slice, it is told whether there are any.
+func (v view) undecided(inSlice bool) (marks []chart.Mark, notes []string, err error) {
+	if !v.real() && inSlice {
 		return nil, []string{"Some of the cases in view are undecided, as the key shows. " + ceilingsOf(v.fit)}, nil
 	}
 	if !v.real() || !keepsToCeilings(v.fit) || len(v.nearby.rows) == 0 {
@@ -160,7 +216,7 @@ func (v view) undecided(vote chart.Heat) (marks []chart.Mark, notes []string, er
 	}
 	points := chart.Points{Name: pbnb.Undecided, Color: chart.Ink, Shape: chart.Triangle, Size: 9}
 	for j, row := range v.nearby.rows {
-		if decisions[j].Sign != 0 {
+		if decisions[j].Action != pbnb.Undecided {
 			continue
 		}
 		y := 0.5
@@ -193,7 +249,7 @@ func (v view) voteMark(h chart.Heat) chart.Mark {
 	h.Name = v.share()
 	h.Contour = "boundary"
 	h.Above, h.Below = v.terms.Actions[0], v.terms.Actions[1]
-	if v.real() {
+	if v.real() || !byVote(v.terms) && v.draws() {
 		h.Above, h.Below = "mostly "+h.Above, "mostly "+h.Below
 	}
 	h.Low = "all " + v.terms.Actions[1]
@@ -223,10 +279,11 @@ func (v view) overlayMark(name string, h chart.Heat, color chart.Color) chart.Ma
 	return v.curve(name, h.X, h.Z, color, true)
 }
 
-// slider has a frame for some of the rungs, and ends with the rule itself.
+// slider has a frame for some of the rungs, and ends with the rule itself. Under a constraint it
+// has no others, since the prices were set for that rule alone.
 func (v view) slider(vote chart.Heat) (*chart.Slider, error) {
 	s := &chart.Slider{Title: "Trust in the data, λ"}
-	if posterior := v.fit.Posterior; posterior != nil && len(posterior.Rungs) > 1 {
+	if posterior := v.fit.Posterior; posterior != nil && len(posterior.Rungs) > 1 && byVote(v.terms) {
 		for _, t := range spreadRungs(posterior.Rungs) {
 			rule, err := v.fit.AtRung(t)
 			if err != nil {
@@ -260,37 +317,48 @@ func spreadRungs(rungs []section.Rung) []int {
 	return append(picked, last)
 }
 
+// places returns where the rows that are shown lie, in the order of the nearby ones. Along one
+// column, their heights run from −1 to 1 across a strip.
+func (v view) places() (xs, ys []float64) {
+	rng := rand.New(rand.NewPCG(0, 0))
+	for _, row := range v.nearby.rows[:min(len(v.nearby.rows), shownPoints)] {
+		x := v.slice.dimensions[0].position(row, 2*rng.Float64()-1)
+		y := 2*rng.Float64() - 1
+		if v.plane() {
+			y = v.slice.dimensions[1].position(row, y)
+		}
+		xs, ys = append(xs, x), append(ys, y)
+	}
+	return xs, ys
+}
+
 // points returns the rows of each outcome, and how many there are of both. Along
-// one column they lie in two strips, above and below the vote shares.
+// one column they lie in two strips, above and below the shares.
 func (v view) points() ([]chart.Mark, int, error) {
 	first, err := v.fit.Utility().Positives(v.data())
 	if err != nil {
 		return nil, 0, err
 	}
 	sets := [2]chart.Points{{Color: chart.Blue}, {Color: chart.Orange, Shape: chart.Cross}}
-	rng := rand.New(rand.NewPCG(0, 0))
-	drawn := min(len(v.nearby.rows), shownPoints)
-	for _, row := range v.nearby.rows[:drawn] {
-		set, y := &sets[1], -0.09
-		if first[row] {
-			set, y = &sets[0], 1.09
+	xs, ys := v.places()
+	for j, y := range ys {
+		set, strip := &sets[1], -0.09
+		if first[v.nearby.rows[j]] {
+			set, strip = &sets[0], 1.09
 		}
-		x := v.slice.dimensions[0].position(row, 2*rng.Float64()-1)
-		jitter := 2*rng.Float64() - 1
-		y += 0.04 * jitter
-		if v.plane() {
-			y = v.slice.dimensions[1].position(row, jitter)
+		if !v.plane() {
+			y = strip + 0.04*y
 		}
-		set.X = append(set.X, x)
+		set.X = append(set.X, xs[j])
 		set.Y = append(set.Y, y)
 	}
 	for k := range sets {
 		sets[k].Name = v.terms.Column + " = " + v.terms.Outcomes[k]
-		if drawn > 100 {
+		if len(xs) > 100 {
 			sets[k].Size = 4 + 0.6*float64(k)
 		}
 	}
-	return []chart.Mark{sets[0], sets[1]}, drawn, nil
+	return []chart.Mark{sets[0], sets[1]}, len(xs), nil
 }
 
 func (v view) cutoffPanel() (chart.Panel, error) {
@@ -300,51 +368,4 @@ func (v view) cutoffPanel() (chart.Panel, error) {
 		Y:     chart.Axis{Title: "cutoff c(x)", Percent: true, Include: []float64{0, 1}},
 		Marks: []chart.Mark{v.curve("", h.X, h.Z, chart.Ink, false)},
 	}, err
-}
-
-func (v view) notes(vote chart.Heat, drawn int) []string {
-	notes := []string{
-		fmt.Sprintf("A vote share says how far the voters agree. It is not the probability that %s is %s, "+
-			"nor a score to rank cases by.", v.terms.Column, v.terms.Outcomes[0]),
-	}
-	if v.terms.Trial {
-		notes[0] = "A vote share says how far the voters agree. It is not the size of the treatment's effect."
-	}
-	if v.terms.Constraints != nil {
-		notes[0] = "Under its budget the rule acts where its expected gain exceeds a threshold, " +
-			"so every share is 0 or 1."
-	}
-	if v.real() {
-		notes[0] = "The decisions also depend on " + some(v.slice.heldNames(), 12) +
-			", so rows at one point can get different decisions."
-	}
-	if sampling := v.fit.Sampling(); v.real() && (sampling.Weights != "" || sampling.Prevalence > 0) {
-		notes = append(notes, "The shares are those of the table's rows as they were sampled, with no weights.")
-	}
-	notes = append(notes, v.oneSided("the rule", vote.Z)...)
-	for i, name := range v.columns {
-		if n := v.slice.dimensions[i].hidden; n > 0 {
-			notes = append(notes, fmt.Sprintf("%s has %s than the axis has room for; the commonest are shown.",
-				name, count(n, "more level")))
-		}
-		if !slices.Contains(v.fit.Columns(), name) {
-			notes = append(notes, "The rule does not read "+name+".")
-		}
-	}
-	points := "The points are all " + count(drawn, "row") + "."
-	if rows := v.fit.Data.Rows; len(v.nearby.rows) > drawn {
-		points = fmt.Sprintf("The points are a sample of %s of the %s.", countCell(drawn).text, count(rows, "row"))
-	} else if drawn < rows {
-		points = fmt.Sprintf("The points are %s of the %s; the others are missing or off the axes.",
-			countCell(drawn).text, count(rows, "row"))
-	}
-	if len(v.slice.held) == 0 || v.real() {
-		return append(notes, points)
-	}
-	values := make([]string, len(v.slice.held))
-	for i, h := range v.slice.held {
-		values[i] = h.String()
-	}
-	return append(notes, "Held fixed: "+some(values, 25)+".",
-		points+" They keep their own values in the other columns, so their own decisions may differ.")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -12,11 +13,12 @@ import (
 
 // Bounds draws what to quote of a fit, a rule or a certification: its headlines. Of any
 // other result it draws every certificate. Rigorous ones are solid and indicative ones
-// dashed. Its notes say whether the rule is certified to beat the better constant rule.
+// dashed. Each constraint has a panel of its own, with its limit. The notes say whether the rule
+// is certified to beat the incumbent or else the best constant rule, and to keep to each constraint.
 func Bounds(result bound.Certified) Figure { return boundsFigure("Bounds", result, false) }
 
 // AllBounds is [Bounds] with every certificate, in a panel for each quantity. For
-// a fit it adds the two constant rules, and for a Gibbs posterior more of the
+// a fit it adds the rule's rivals, and for a Gibbs posterior more of the
 // theorems of Pellatt and Sun, the band along λ and what the limit is made of. If
 // the fit left its PAC-Bayesian bounds to be asked for, it asks, and they are indicative.
 func AllBounds(result bound.Certified) Figure { return boundsFigure("AllBounds", result, true) }
@@ -48,6 +50,9 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 		Alt:     "Certificates as intervals. " + unscoped(all[0]).String(),
 		Notes:   smallPrint(result, all),
 	}
+	if holdsTogether(result) {
+		c.Notes = append([]string{jointLimit}, c.Notes...)
+	}
 	var others []bound.Certificate
 	if every {
 		others = otherMethods(fit, all)
@@ -56,6 +61,9 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 	for _, group := range byPanel(all) {
 		p := certificatePanel(group, fit, oneLevel)
 		p.Notes = verdicts(headlines(group), fit)
+		if constraint, ok := constraintOf(group[0], termsOf(result)); ok {
+			p = withConstraint(p, group[0], constraint)
+		}
 		if others != nil && panelOf(group[0]) == bound.VoteRegret {
 			p.Notes = append(p.Notes, "Methods are shown for comparison. "+
 				"The least of their limits is not a certificate: quote the first for each rule.")
@@ -64,7 +72,7 @@ func boundsFigure(call string, result bound.Certified, every bool) Figure {
 	}
 	if fit != nil && every {
 		if fit.HeldOut != nil && slices.ContainsFunc(all, randomised) {
-			c.Caption += " The constant rules' lines are means on the held-out rows, " +
+			c.Caption += " The rivals' lines are means on the held-out rows, " +
 				"and the randomised rule's dots on the training rows."
 		}
 		c.Panels = slices.Concat(c.Panels, bandPanel(fit), marginPanel(fit))
@@ -136,7 +144,7 @@ func bandPanel(fit *pbnb.Fit) []chart.Panel {
 		Title: "The randomised rule along λ",
 		X:     lambdaAxis,
 		Y:     chart.Axis{Title: "regret per row", Include: []float64{0}},
-		Marks: append([]chart.Mark{band, observed}, constantRules(fit, false, func(s pbnb.Score) float64 {
+		Marks: append([]chart.Mark{band, observed}, rivalLines(fit, false, func(s pbnb.Score) float64 {
 			return s.Regret
 		})...),
 	}}
@@ -164,7 +172,7 @@ func marginPanel(fit *pbnb.Fit) []chart.Panel {
 	}}
 }
 
-// panelOf names the panel of a certificate. Both regrets share one, as do both gains.
+// panelOf names the kind of panel of a certificate. Both regrets share one, as do both gains.
 func panelOf(c bound.Certificate) string {
 	switch c.Of {
 	case bound.GibbsRegret:
@@ -179,7 +187,10 @@ func panelOf(c bound.Certificate) string {
 func byPanel(all []bound.Certificate) [][]bound.Certificate {
 	var groups [][]bound.Certificate
 	for _, c := range all {
-		i := slices.IndexFunc(groups, func(g []bound.Certificate) bool { return panelOf(g[0]) == panelOf(c) })
+		i := slices.IndexFunc(groups, func(g []bound.Certificate) bool {
+			// Two budgets, or two gaps, have different limits.
+			return panelOf(g[0]) == panelOf(c) && (!isShare(c) || g[0].Subject == c.Subject)
+		})
 		if i < 0 {
 			i = len(groups)
 			if panelOf(c) == bound.VoteGain {
@@ -208,15 +219,16 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 	case bound.VoteRegret:
 		p.Title = "Regret (lower is better)"
 		p.X.Title = "regret per row"
-		p.Marks = constantRules(fit, true, func(s pbnb.Score) float64 { return s.Regret })
+		p.Marks = rivalLines(fit, true, func(s pbnb.Score) float64 { return s.Regret })
 	case bound.GibbsPayoff:
 		p.Title = "The randomised rule's payoff (higher is better)"
 		p.X.Title = "payoff per row"
-		p.Marks = constantRules(fit, true, func(s pbnb.Score) float64 { return s.Payoff })
-	case bound.ActionRate:
-		p.Title = "Action rate"
+		p.Marks = rivalLines(fit, true, func(s pbnb.Score) float64 { return s.Payoff })
+	case bound.ActionRate, bound.RateGap:
 		p.X.Title = quantity(group[0])
 		p.X.Percent = true
+	case bound.Precision, bound.Recall: // They lie far from 0, which would squeeze them into a corner.
+		p.X = chart.Axis{Title: quantity(group[0]), Percent: true, Include: []float64{1}}
 	default:
 		p.X.Title = quantity(group[0])
 	}
@@ -248,6 +260,15 @@ func certificatePanel(group []bound.Certificate, fit *pbnb.Fit, oneLevel bool) c
 	return p
 }
 
+// withConstraint adds to the panel of a share the limit that it must keep to.
+func withConstraint(p chart.Panel, certificate bound.Certificate, c pbnb.Constraint) chart.Panel {
+	p.Title = "T" + strings.TrimPrefix(c.Name, "t")
+	limit := chart.Rule{Name: "must be " + statedLimit(c), At: c.Limit, Vertical: true, Color: chart.Orange}
+	p.Marks = append([]chart.Mark{limit}, p.Marks...)
+	p.Notes = []string{constraintVerdict(certificate, c)}
+	return p
+}
+
 func oneBaseline(group []bound.Certificate) bool {
 	return !slices.ContainsFunc(group, func(c bound.Certificate) bool { return c.Baseline != group[0].Baseline })
 }
@@ -259,6 +280,8 @@ func rowName(c bound.Certificate, group []bound.Certificate) string {
 	gain := panelOf(c) == bound.VoteGain
 	if randomised(c) {
 		name = "randomised"
+	} else if isShare(c) && len(group) == 1 {
+		return name
 	} else if c.Of != bound.VoteRegret && !gain {
 		return c.Method
 	}
@@ -287,22 +310,20 @@ func orNaN(p *float64) float64 {
 	return *p
 }
 
-// constantRules returns a reference line for each constant rule of a fit.
-func constantRules(fit *pbnb.Fit, vertical bool, measure func(pbnb.Score) float64) []chart.Mark {
+// rivalLines returns a reference line for each constant rule of a fit, and for any incumbent.
+func rivalLines(fit *pbnb.Fit, vertical bool, measure func(pbnb.Score) float64) []chart.Mark {
 	if fit == nil {
 		return nil
 	}
 	scores, _ := judged(fit)
+	actions := len(termsOf(fit).Actions)
 	var marks []chart.Mark
-	terms, _ := fit.Utility().Terms() // They were checked when the rule was made.
-	for a, rival := range rivals(terms, scores) {
-		marks = append(marks, chart.Rule{
-			Name:     rival.Name,
-			At:       measure(rival.Score),
-			Vertical: vertical,
-			Color:    [2]chart.Color{chart.Green, chart.Orange}[a],
-			Solid:    a == 0,
-		})
+	for k, rival := range scores.Rivals {
+		line := chart.Rule{Name: rival.Name, At: measure(rival.Score), Vertical: vertical, Color: rivalColor(k), Solid: k == 0}
+		if k == actions { // The incumbent.
+			line.Color, line.Solid = chart.Ink, false
+		}
+		marks = append(marks, line)
 	}
 	return marks
 }

@@ -78,7 +78,11 @@ func quantity(c bound.Certificate) string {
 	case bound.VoteGain:
 		return "gain over " + cmp.Or(c.Baseline, "the baseline")
 	case bound.ActionRate:
-		return "share of cases acted on"
+		return cmp.Or(strings.TrimPrefix(c.Subject, "the "), "share of cases acted on")
+	case bound.RateGap, bound.RateRatio:
+		if c.Subject != "" {
+			return strings.TrimPrefix(c.Subject, "the ")
+		}
 	case bound.GibbsGain:
 		return "gain of the randomised rule over " + cmp.Or(c.Baseline, "the baseline")
 	}
@@ -103,12 +107,39 @@ func limitCell(limit *float64, outwards func(float64) float64) cell {
 	return roundedCell(chart.Number(v), *limit, outwards)
 }
 
+// isShare reports whether a certificate is about a share of cases, and so not about money.
+func isShare(c bound.Certificate) bool {
+	return slices.Contains([]string{bound.ActionRate, bound.Precision, bound.Recall, bound.RateGap}, c.Of)
+}
+
+// shareLimitCell is [limitCell] in percent.
+func shareLimitCell(limit *float64, outwards func(float64) float64) cell {
+	if limit == nil {
+		return numberCell(math.NaN())
+	}
+	// In floating point 100 × 0.07 is above 7, and would be rounded up to 7.01.
+	percent := math.Round(*limit*1e14) / 1e12
+	c := limitCell(&percent, outwards)
+	share := exactCell(c.text+"%", *limit)
+	if c.fixed != nil {
+		share.fixed = func(decimals int) string { return c.fixed(decimals) + "%" }
+	}
+	return share
+}
+
+// certificateCells returns what was observed and the two limits, each in the quantity's own unit.
+func certificateCells(c bound.Certificate) (observed, lower, upper cell) {
+	if isShare(c) {
+		return percentCell(c.Estimate), shareLimitCell(c.Lower, math.Floor), shareLimitCell(c.Upper, math.Ceil)
+	}
+	return numberCell(c.Estimate), limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil)
+}
+
 // limits words a certificate's limits.
 func limits(c bound.Certificate) string {
-	low, high := limitCell(c.Lower, math.Floor).text, limitCell(c.Upper, math.Ceil).text
+	_, lower, upper := certificateCells(c)
+	low, high := lower.text, upper.text
 	switch {
-	case c.Of == bound.ActionRate && c.Upper != nil:
-		return "at most " + limitCell(new(100**c.Upper), math.Ceil).text + "%"
 	case c.Lower != nil && c.Upper != nil && *c.Lower > *c.Upper:
 		return "empty"
 	case c.Lower != nil && c.Upper != nil:
@@ -184,7 +215,11 @@ func assumptions(result bound.Certified) string {
 		s = fmt.Sprintf("Each certificate holds by itself, and assumes that the rows were drawn, with %s, "+
 			"from the population on which the rule will be used", stated.Sampling())
 	}
-	return s + assumedOfPayoffs(result) + "."
+	s += assumedOfPayoffs(result) + "."
+	if holdsTogether(result) {
+		s += " The gain to quote and the constraints also hold all together."
+	}
+	return s
 }
 
 // assumedOfPayoffs continues the sentence of [assumptions], if there is more to say.
@@ -219,13 +254,15 @@ func keepsToCeilings(rule ceilinged) bool { return !math.IsInf(rule.Ceilings()[0
 // ceilingsOf says which cases are undecided by a rule that keeps to ceilings.
 func ceilingsOf(rule ceilinged) string {
 	terms, _ := rule.Utility().Terms() // A rule's payoffs were checked when it was made.
-	ceilings := rule.Ceilings()
-	return fmt.Sprintf("The rule's ceilings are %s for “%s” and %s for “%s”. Beyond them it leaves a case undecided.",
-		limitCell(&ceilings[0], math.Ceil).text, terms.Actions[0], limitCell(&ceilings[1], math.Ceil).text, terms.Actions[1])
+	var each []string
+	for a, ceiling := range rule.Ceilings() {
+		each = append(each, fmt.Sprintf("%s for “%s”", limitCell(&ceiling, math.Ceil).text, terms.Actions[a]))
+	}
+	return "The rule's ceilings are " + inWords(each, "and") + ". Beyond them it leaves a case undecided."
 }
 
 // verdicts says whether a gain is certified, and which limits on regret fail to
-// beat the better constant rule.
+// beat the rival over which the gain is quoted.
 func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 	var said []string
 	for _, c := range top {
@@ -253,21 +290,27 @@ func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 				subject, cmp.Or(c.Baseline, "the baseline"), limits(c)))
 		case fit != nil && fit.Rule != nil && c.Upper != nil &&
 			(c.Of == bound.GibbsRegret || c.Of == bound.VoteRegret && fit.HeldOut == nil):
-			scores, which := judged(fit)
-			better := 0
-			if scores.Always[1].Regret < scores.Always[0].Regret {
-				better = 1
-			}
-			if constant := scores.Always[better].Regret; *c.Upper >= constant {
-				said = append(said,
-					fmt.Sprintf("The limit on the %s, %s, does not beat the constant rule “always %s”, "+
-						"whose regret on the %s rows is %s.",
-						quantity(c), limitCell(c.Upper, math.Ceil).text, actionsOf(fit.Rule)[better], which,
-						chart.Number(constant)))
-			}
+			said = append(said, regretVerdict(c, fit)...)
 		}
 	}
 	return said
+}
+
+// regretVerdict says so if a limit on regret is no lower than the regret of the best quoted rival.
+func regretVerdict(c bound.Certificate, fit *pbnb.Fit) []string {
+	scores, which := judged(fit)
+	terms := termsOf(fit)
+	best := scores.Rivals[slices.MinFunc(terms.Quoted, func(a, b int) int {
+		return cmp.Compare(scores.Rivals[a].Score.Regret, scores.Rivals[b].Score.Regret)
+	})]
+	if *c.Upper < best.Score.Regret {
+		return nil
+	}
+	if terms.Incumbent == "" {
+		best.Name = "the constant rule “" + best.Name + "”"
+	}
+	return []string{fmt.Sprintf("The limit on the %s, %s, does not beat %s, whose regret on the %s rows is %s.",
+		quantity(c), limitCell(c.Upper, math.Ceil).text, best.Name, which, chart.Number(best.Score.Regret))}
 }
 
 // Certificates returns a table of the certificates of a fit, a rule or any other
@@ -284,10 +327,10 @@ func Certificates(result bound.Certified) Table {
 		from:   originOfResult(result),
 	}
 	for _, c := range all {
+		observed, lower, upper := certificateCells(c)
 		t.rows = append(t.rows, []cell{
-			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), numberCell(c.Estimate),
-			limitCell(c.Lower, math.Floor), limitCell(c.Upper, math.Ceil), exactCell(confidence(c), c.Confidence),
-			textCell(standing(c.Rigorous())),
+			textCell(quantity(c)), textCell(c.Method), countCell(c.Rows), observed, lower, upper,
+			exactCell(confidence(c), c.Confidence), textCell(standing(c.Rigorous())),
 		})
 	}
 	if slices.ContainsFunc(all, func(c bound.Certificate) bool { return c.Sample != all[0].Sample }) {

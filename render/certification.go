@@ -18,6 +18,7 @@ func certificationCard(result *pbnb.Certification) Card {
 	c := Card{title: "Certified on " + count(result.Scores.Rows, "row")}
 	c.note(result.Notes)
 	c.add(earnings(terms, result.Sampling(), result.Scores, rules))
+	c.addComparisons(result)
 	c.addGuarantees(result)
 	if result.Monitor != nil {
 		c.add(Monitor(result))

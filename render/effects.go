@@ -97,12 +97,14 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 		low, high := reach(e, true)
 		scale.Include = append(scale.Include, low, high)
 	}
+	sides := fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”", terms.Actions[0], terms.Actions[1])
+	if len(terms.Actions) > 2 {
+		sides = fmt.Sprintf("Values above 0 raise the chance that %s and those below lower it", firstOutcome(terms))
+	}
 	c := chart.Chart{
-		Title: "How each column moves the rule",
-		Caption: fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”, "+
-			"on average over the other columns. Ticks and percentages show where the data lie.",
-			terms.Actions[0], terms.Actions[1]),
-		Alt: fmt.Sprintf("How the rule's %s changes with %s.", x.Scale, some(columnsOf(effects), 12)),
+		Title:   "How each column moves the rule",
+		Caption: sides + ", on average over the other columns. Ticks and percentages show where the data lie.",
+		Alt:     fmt.Sprintf("How the rule's %s changes with %s.", x.Scale, some(columnsOf(effects), 12)),
 	}
 	var banded, paid bool
 	for _, e := range effects {
@@ -120,7 +122,10 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 			"It is no confidence interval, and takes any boosted trees as given."
 	}
 	c.Notes = []string{note}
-	if paid {
+	if paid && groupColumns(terms) != nil {
+		c.Notes = append(c.Notes, "A column that the payoffs read, or that holds the groups of a gap, also moves the cutoff, "+
+			"which is the chance above which the rule says “"+terms.Actions[0]+"”.")
+	} else if paid {
 		c.Notes = append(c.Notes, "A column that the payoffs read also moves the cutoff, "+
 			"which is the chance above which it pays to "+terms.Actions[0]+".")
 	}

@@ -15,11 +15,29 @@ var glossary = []struct {
 	{regexp.MustCompile(`\b[Rr]egrets?\b`), regretMeaning},
 	{
 		regexp.MustCompile(`\b[Uu]ndecided\b`),
-		"An undecided case gets neither action, since too much is at stake: someone else must decide it.",
+		"An undecided case gets no action, since too much is at stake: someone else must decide it.",
 	},
 	{
 		regexp.MustCompile(`\b[Cc]eilings?\b`),
-		"A ceiling is the most that an action may cost on one case, against the other action.",
+		"A ceiling is the most that an action may cost on one case, against the best other action.",
+	},
+	{regexp.MustCompile(`\b[Tt]he incumbent\b`), "The incumbent is the rule that is in use today."},
+	{
+		regexp.MustCompile(`\b(least|the) precision\b`),
+		"Precision is the share of the cases given the first action for which it was right.",
+	},
+	{
+		regexp.MustCompile(`\b(least|the) recall\b`),
+		"Recall is the share of the cases for which the first action was right that were given it.",
+	},
+	{
+		regexp.MustCompile(`\b(largest|the) gap\b`),
+		"A gap is the difference between two groups in the share of their cases that get the first action.",
+	},
+	{
+		regexp.MustCompile(`\bcalibration rows?\b`),
+		"Calibration rows are set aside to find the prices at which a rule keeps to its constraints. " +
+			"Its score does not learn from them.",
 	},
 	{
 		regexp.MustCompile(`\b[Rr]ungs?\b`),

@@ -16,7 +16,7 @@ func linearCoefficients(fit *pbnb.Fit) Table {
 		title: "Coefficients: " + fit.Linear.Class, header: []string{"feature", "coefficient"}, from: originOf(fit),
 		notes: []string{
 			fmt.Sprintf("A coefficient is per standard deviation, and a positive one leans towards %s.",
-				actionsOf(fit.Rule)[0]),
+				termsOf(fit).Actions[0]),
 		},
 	}
 	spread := slices.ContainsFunc(fit.Linear.Coefficients, func(c section.Coefficient) bool {

@@ -58,24 +58,32 @@ func newNearby(data *table.Table, dimensions []dimension) (n nearby, err error) 
 }
 
 // over returns, at each node of a grid, the share of the rows near it to which a surface
-// gives the first action, among those that it decides. Rows count by a normal kernel, and
-// only in their own category.
+// gives the first action, among those that it decides.
+func (n nearby) over(shares surface) (chart.Heat, error) {
+	if len(n.rows) == 0 {
+		return n.mean(nil), nil
+	}
+	acts, err := shares(n.cases)
+	if err != nil {
+		return chart.Heat{}, err
+	}
+	for j, share := range acts {
+		acts[j] = math.Ceil(min(max(share, 0), 1) - 0.5)
+	}
+	return n.mean(acts), nil
+}
+
+// mean returns, at each node of a grid, the mean of a value from 0 to 1 over the rows near it,
+// but for those where it is NaN. Rows count by a normal kernel, and only in their own category.
 // Where they are few, a kernel three times as wide weighs in, or else each lone row would
 // paint an island.
-func (n nearby) over(shares surface) (chart.Heat, error) {
+func (n nearby) mean(acts []float64) chart.Heat {
 	x := n.dimensions[0]
 	y := dimension{levels: []int{0}}
 	h := chart.Heat{X: x.nodes(120), Y: []float64{0}}
 	if len(n.dimensions) == 2 {
 		y = n.dimensions[1]
 		h.X, h.Y = x.nodes(84), y.nodes(54)
-	}
-	var acts []float64
-	if len(n.rows) > 0 {
-		var err error
-		if acts, err = shares(n.cases); err != nil {
-			return h, err
-		}
 	}
 	all, acted := make([]float64, len(h.X)*len(h.Y)), make([]float64, len(h.X)*len(h.Y))
 	for j, row := range n.rows {
@@ -93,9 +101,7 @@ func (n nearby) over(shares surface) (chart.Heat, error) {
 			node := (k+corner/2)*len(h.X) + i + corner%2
 			if weight > 0 {
 				all[node] += weight
-				if acts[j] > 0.5 {
-					acted[node] += weight
-				}
+				acted[node] += weight * acts[j]
 			}
 		}
 	}
@@ -111,7 +117,7 @@ func (n nearby) over(shares surface) (chart.Heat, error) {
 			h.Z[node] = math.NaN()
 		}
 	}
-	return h, nil
+	return h
 }
 
 // between returns the last of some evenly spaced nodes at or below a position, and how far

@@ -12,8 +12,8 @@ import (
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
-// Payoffs returns the two-by-two table of a utility, and says what it implies on
-// the data: the range of each payoff, and of the cutoff c(x). A transposed
+// Payoffs returns what each action of a utility pays under each outcome, and says what that
+// implies on the data: the range of each payoff, and of the cutoff c(x). A transposed
 // matrix or a lost minus sign shows here at once. The data may be nil.
 func Payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 	t := payoffs(utility, data)
@@ -75,19 +75,49 @@ func payoffs(utility pbnb.UtilityBuilder, data *table.Table) Table {
 		}
 		t.rows = append(t.rows, row)
 	}
-	t.caption = fmt.Sprintf("It is right to %s if %s is %s, and to %s if it is %s. ",
-		terms.Actions[0], terms.Column, outcomes[0], terms.Actions[1], outcomes[1])
-	t.caption += fmt.Sprintf("To %s pays more when the chance that %s is %s exceeds ",
-		terms.Actions[0], terms.Column, outcomes[0])
-	t.explainCutoffs(cutoffs)
+	if len(terms.Actions) > 2 {
+		t.explainFirstAction(terms, cutoffs)
+	} else {
+		t.caption = fmt.Sprintf("It is right to %s if %s, and to %s if it is %s. ",
+			terms.Actions[0], firstOutcome(terms), terms.Actions[1], outcomes[1])
+		t.caption += fmt.Sprintf("To %s pays more when the chance that %s exceeds ", terms.Actions[0], firstOutcome(terms))
+		t.explainCutoffs(cutoffs, "one action is at least as good whatever happens")
+	}
 	if terms.Cautious != "" {
 		t.notes = append(t.notes, "A cautious rule asks for better odds than the cutoff's before it chooses not to "+
 			terms.Cautious+".")
 	}
-	for _, c := range terms.Constraints {
-		t.notes = append(t.notes, fmt.Sprintf("The rule must keep to %s of %s.", c.Name, chart.Percent(c.Limit)))
-	}
+	t.notes = append(t.notes, policyNotes(terms)...)
 	return t
+}
+
+// policyNotes words what a utility states beside its payoffs.
+func policyNotes(terms pbnb.Terms) (notes []string) {
+	if terms.Ties != "" {
+		notes = append(notes, "Where the best actions are equally good, the rule says “"+terms.Ties+"”.")
+	}
+	if terms.Incumbent != "" {
+		notes = append(notes, "The gain to quote is over the incumbent, which is given by "+terms.Incumbent+".")
+	}
+	for _, c := range terms.Constraints {
+		notes = append(notes, fmt.Sprintf("The rule must keep to %s: %s is %s.", c.Name, c.Subject, statedLimit(c)))
+	}
+	if terms.Constraints != nil {
+		notes = append(notes, "The prices of its constraints move a rule's own cutoffs away from those of the payoffs.")
+	}
+	return notes
+}
+
+// explainFirstAction gives the caption for over two actions, whose cutoffs are those of the first.
+func (t *Table) explainFirstAction(terms pbnb.Terms, cutoffs []float64) {
+	t.caption = "A case gets the action with the greatest expected payoff. "
+	settled := "the chance does not change whether it pays best to " + terms.Actions[0]
+	if len(cutoffs) > 0 && !slices.ContainsFunc(cutoffs, graded) {
+		t.caption += "In every row " + settled + "."
+		return
+	}
+	t.caption += fmt.Sprintf("To %s pays best when the chance that %s exceeds ", terms.Actions[0], firstOutcome(terms))
+	t.explainCutoffs(cutoffs, settled)
 }
 
 // withValues adds to a formula what it comes to, if it can be worked out.
@@ -104,7 +134,7 @@ func withValues(formula string, cases *table.Table) string {
 
 // isConstant reports whether the payoffs can be worked out on a row of nothing.
 func isConstant(terms pbnb.Terms, nothing *table.Table) bool {
-	return !slices.ContainsFunc(slices.Concat(terms.Pays[0][:], terms.Pays[1][:]), func(formula string) bool {
+	return !slices.ContainsFunc(payoffFormulas(terms), func(formula string) bool {
 		_, err := nothing.Eval(formula)
 		return err != nil
 	})
@@ -113,8 +143,8 @@ func isConstant(terms pbnb.Terms, nothing *table.Table) bool {
 // noChoice reports whether a row with this cutoff has one action that is never worse.
 func noChoice(cutoff float64) bool { return cutoff == 0 || cutoff == 1 }
 
-// explainCutoffs ends the caption.
-func (t *Table) explainCutoffs(cutoffs []float64) {
+// explainCutoffs ends the caption. It is told what to say of the rows whose cutoff is 0 or 1.
+func (t *Table) explainCutoffs(cutoffs []float64, settled string) {
 	open := slices.DeleteFunc(slices.Sorted(slices.Values(cutoffs)), noChoice)
 	switch n := len(open); {
 	case len(cutoffs) == 0:
@@ -130,21 +160,22 @@ func (t *Table) explainCutoffs(cutoffs []float64) {
 			span(open[0], open[n-1], chart.Percent), count(len(cutoffs), "row"), chart.Percent(open[n/2]))
 	}
 	if forced := len(cutoffs) - len(open); forced > 0 && len(open) > 0 {
-		t.notes = append(t.notes, "In "+count(forced, "row")+" one action is at least as good whatever happens.")
+		t.notes = append(t.notes, "In "+count(forced, "row")+" "+settled+".")
 	}
 }
 
 func payoffsOfFit(fit *pbnb.Fit) Table {
-	terms, _ := fit.Utility().Terms()
+	terms := termsOf(fit)
 	if !terms.HasRegret { // There are no payoffs by outcome.
 		return Payoffs(fit.Utility(), nil)
 	}
 	// Realised payoffs may have no cutoffs.
 	cutoffs, _ := fit.Utility().Cutoffs(fit.Sample)
-	if fit.Data.NoChoice == 0 && len(slices.DeleteFunc(cutoffs, noChoice)) == 0 { // Only a blind fit takes those.
+	realised := len(terms.Actions) == 2 && fit.Data.NoChoice == 0 && len(slices.DeleteFunc(cutoffs, noChoice)) == 0
+	if realised { // Only a blind fit takes those.
 		t := Payoffs(fit.Utility(), nil)
 		t.caption = "These are the amounts that were realised. The rule decides without them."
-		t.notes = nil
+		t.notes = policyNotes(terms)
 		return t
 	}
 	t := payoffs(fit.Utility(), fit.Sample)

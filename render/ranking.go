@@ -3,8 +3,10 @@ package render
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -23,7 +25,7 @@ func Calibration(r *pbnb.Ranking) Figure {
 		return Figure{err: err}
 	}
 	ends := []float64{0, 1}
-	event := terms.Column + " is " + terms.Outcomes[0]
+	event := firstOutcome(terms)
 	observed := chart.Intervals{Name: "observed", Color: chart.Blue}
 	for _, b := range r.Bins {
 		observed.Rows = append(observed.Rows, chart.Interval{
@@ -57,7 +59,7 @@ func Calibration(r *pbnb.Ranking) Figure {
 }
 
 // ProfitCurve draws the payoff per held-out row as the first action goes to more of
-// the rows, in order of expected gain, beside acting at random and the rule itself.
+// the rows, in order of expected gain, beside acting at random, the rule itself and any incumbent.
 func ProfitCurve(r *pbnb.Ranking) Figure {
 	terms, err := rankingTerms("ProfitCurve", r)
 	if err != nil {
@@ -80,11 +82,11 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 			"The rule gives it to %s, and earns %s.",
 			chart.Number(none), chart.Number(all), terms.Actions[0], chart.Percent(own.ActionRate),
 			chart.Number(own.Payoff)),
-		Notes: append(undecided(r.Scores), r.Warnings...),
+		Notes: slices.Concat(curveNotes(terms), undecided(r.Scores), drawn(r.Scores), r.Warnings),
 		Panels: []chart.Panel{{
 			X: chart.Axis{Title: "share of rows that get “" + terms.Actions[0] + "”", Percent: true},
 			Y: chart.Axis{Title: "payoff per row"},
-			Marks: []chart.Mark{
+			Marks: append([]chart.Mark{
 				ranked,
 				chart.Line{
 					Name:   "at random",
@@ -93,17 +95,38 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 					Color:  chart.Grey,
 					Dashed: true,
 				},
-				chart.Points{
-					Name:  "the rule",
-					X:     []float64{own.ActionRate},
-					Y:     []float64{own.Payoff},
-					Color: chart.Ink,
-					Shape: chart.Diamond,
-					Size:  11,
-				},
-			},
+			}, ruleMarks(terms, r.Scores)...),
 		}},
 	}}
+}
+
+// ruleMarks places the rule and any incumbent on a profit curve, with any budget on the first action.
+func ruleMarks(terms pbnb.Terms, scores pbnb.Scores) (marks []chart.Mark) {
+	point := func(name string, s pbnb.Score, color chart.Color, shape chart.Shape) chart.Mark {
+		return chart.Points{Name: name, X: []float64{s.ActionRate}, Y: []float64{s.Payoff}, Color: color, Shape: shape, Size: 11}
+	}
+	for _, c := range terms.Constraints {
+		if c.Of == bound.ActionRate && c.Action == terms.Actions[0] {
+			marks = append(marks, chart.Rule{Name: c.Name, At: c.Limit, Vertical: true, Color: chart.Orange})
+		}
+	}
+	marks = append(marks, point("the rule", scores.Vote, chart.Ink, chart.Diamond))
+	if incumbent, ok := incumbentOf(terms, scores); ok {
+		marks = append(marks, point(incumbent.Name, incumbent.Score, chart.Purple, chart.Triangle))
+	}
+	return marks
+}
+
+// curveNotes says why a rule may lie off its profit curve.
+func curveNotes(terms pbnb.Terms) (notes []string) {
+	if len(terms.Actions) > 2 {
+		notes = append(notes, fmt.Sprintf("On the curve all other rows get “%s”. The rule can also %s, so it may lie above the curve.",
+			terms.Actions[1], inWords(terms.Actions[2:], "or")))
+	}
+	if slices.ContainsFunc(terms.Constraints, func(c pbnb.Constraint) bool { return c.Of != bound.ActionRate }) {
+		notes = append(notes, "The curve does not keep to the rule's constraints.")
+	}
+	return notes
 }
 
 func rankingCard(r *pbnb.Ranking) Card {

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
-const shownReasons = 10
+const shownReasons, shownPrincipal = 10, 3
 
 // reasonWords describes a decision, and how to read its reasons.
 func reasonWords(call string, r pbnb.Reasons) (terms pbnb.Terms, title string, notes []string, err error) {
@@ -18,28 +19,71 @@ func reasonWords(call string, r pbnb.Reasons) (terms pbnb.Terms, title string, n
 		return terms, "", nil, errors.New(call + ": there are no reasons: " +
 			"pass one of those that a rule's Reasons returned")
 	}
-	if r.Decision.Sign == 0 {
-		notes = []string{fmt.Sprintf("The vote leans to “%s”, but the case is undecided: %s.",
-			terms.Actions[(1-r.Decision.Leaning())/2], strings.Join(r.Principal, "; "))}
-	}
-	notes = append(notes, "The typical case has the median of each number and the commonest level of each category. "+
-		"Reasons describe the rule, and say nothing of causes.")
-	if r.CutoffScore != 0 {
-		notes = append(notes, "The cutoff is the chance above which the rule says “"+terms.Actions[0]+
-			"”. It follows from the payoffs, and any budget or caution.")
-	}
-	switch {
-	case r.Cutoff == 0 || r.Cutoff == 1:
-		notes = append(notes, "The score did not decide this case: "+strings.Join(r.Principal, "; ")+".")
-	case (r.Score > 0) != (r.Decision.Leaning() > 0):
-		notes = append(notes,
-			fmt.Sprintf("This is a close call. The score is the voters' mean, and their majority goes the other way: "+
-				"%s vote to %s.", chart.Percent(r.Decision.VoteShare), terms.Actions[0]))
-	}
+	notes = []string{"The typical case has the median of each number and the commonest level of each category. " +
+		"Reasons describe the rule, and say nothing of causes."}
+	notes = slices.Concat(decisionNote(r, terms), notes, cutoffNote(r, terms), scoreNote(r, terms))
 	return terms, "Why “" + r.Decision.Action + "”", notes, nil
 }
 
+// decisionNote gives the principal reasons wherever they may be more than the score's parts: for a
+// case that is undecided, or that a price, a draw or a further action may have decided.
+func decisionNote(r pbnb.Reasons, terms pbnb.Terms) []string {
+	undecided := r.Decision.Action == pbnb.Undecided
+	switch {
+	case undecided && byVote(terms):
+		return []string{fmt.Sprintf("The vote leans to “%s”, but the case is undecided: %s.",
+			terms.Actions[(1-r.Decision.Leaning())/2], strings.Join(r.Principal, "; "))}
+	case undecided:
+		return []string{"The case is undecided: " + strings.Join(r.Principal, "; ") + "."}
+	case byVote(terms) || noChoice(r.Cutoff) || len(r.Principal) == 0:
+		return nil
+	}
+	return []string{"The principal reasons: " + strings.Join(r.Principal[:min(len(r.Principal), shownPrincipal)], "; ") + "."}
+}
+
+// cutoffNote says what the cutoff is, if it adds to the score.
+func cutoffNote(r pbnb.Reasons, terms pbnb.Terms) []string {
+	const source = " It follows from the payoffs, and any constraint or caution."
+	switch {
+	case r.CutoffScore == 0:
+		return nil
+	case len(terms.Actions) > 2:
+		return []string{fmt.Sprintf("The cutoff is the chance that %s at which this case would get another action.",
+			firstOutcome(terms)) + source}
+	}
+	return []string{"The cutoff is the chance above which the rule says “" + terms.Actions[0] + "”." + source}
+}
+
+// scoreNote says so if the decision does not follow from the score's sign.
+func scoreNote(r pbnb.Reasons, terms pbnb.Terms) []string {
+	against := (r.Score > 0) != (r.Decision.Leaning() > 0)
+	switch {
+	case noChoice(r.Cutoff):
+		return []string{"The score did not decide this case: " + strings.Join(r.Principal, "; ") + "."}
+	case against && byVote(terms):
+		return []string{fmt.Sprintf("This is a close call. The score is the voters' mean, and their majority goes the other way: "+
+			"%s vote to %s.", chart.Percent(r.Decision.VoteShare), terms.Actions[0])}
+	case against && len(terms.Actions) == 2 && !graded(r.Decision.VoteShare):
+		return []string{"This is a close call. The score is the voters' mean, and their mean probability, " +
+			"by which the rule decides, falls on the other side of the cutoff."}
+	}
+	return nil
+}
+
+// reasonSides names the parts that raise a score, and those that lower it. With over two actions
+// a side stands for no one action, since a case may lie between two others.
+func reasonSides(terms pbnb.Terms) (up, down string) {
+	if len(terms.Actions) > 2 {
+		return "raises the score", "lowers the score"
+	}
+	return "for " + terms.Actions[0], "for " + terms.Actions[1]
+}
+
 func reasonCaption(terms pbnb.Terms) string {
+	if len(terms.Actions) > 2 {
+		return fmt.Sprintf("The parts add up to the score, which is above 0 if the chance that %s is above the cutoff.",
+			firstOutcome(terms))
+	}
 	return fmt.Sprintf("The parts add up to the score. Above 0 it speaks for “%s”, and below for “%s”.",
 		terms.Actions[0], terms.Actions[1])
 }
@@ -59,8 +103,8 @@ func Reasons(r pbnb.Reasons) Figure {
 		return Figure{err: err}
 	}
 	totals := chart.Steps{Color: chart.Grey}
-	up := chart.Steps{Name: "for " + terms.Actions[0], Color: chart.Blue}
-	down := chart.Steps{Name: "for " + terms.Actions[1], Color: chart.Orange}
+	up, down := chart.Steps{Color: chart.Blue}, chart.Steps{Color: chart.Orange}
+	up.Name, down.Name = reasonSides(terms)
 	names := []string{"a typical case"}
 	at := r.Typical
 	totals.Rows = []chart.Step{{To: at, Label: chart.Number(at)}}
@@ -102,7 +146,7 @@ func Reasons(r pbnb.Reasons) Figure {
 	}
 	alt := fmt.Sprintf("The decision is “%s”, with a score of %s.", r.Decision.Action, chart.Number(r.Score))
 	if len(r.Principal) > 0 {
-		alt += " The principal reasons are: " + strings.Join(r.Principal[:min(len(r.Principal), 3)], "; ") + "."
+		alt += " The principal reasons are: " + strings.Join(r.Principal[:min(len(r.Principal), shownPrincipal)], "; ") + "."
 	}
 	return Figure{chart: chart.Chart{
 		Title:   title,

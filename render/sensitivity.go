@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/render/internal/chart"
@@ -26,14 +27,17 @@ func SensitivityTable(s *pbnb.Sweep) Table {
 		caption: fmt.Sprintf("Payoff per row on %s if each value is the true one. The fixed rule was made for %g.",
 			count(s.Rows, "test row"), s.Assumed),
 		notes:  []string{estimateNote},
-		header: []string{s.Name, rivalName(s, 0), rivalName(s, 1), "held fixed", "s.e."},
+		header: slices.Concat([]string{s.Name}, s.Rivals, []string{"held fixed", "s.e."}),
 		from:   originFrom(s.Provenance),
 	}
 	if s.Points[0].Refitted != nil {
 		t.header = append(t.header, "refitted", "s.e.", "gain from refitting", "paired s.e.")
 	}
 	for _, p := range s.Points {
-		row := []cell{numberCell(p.Value), numberCell(p.Always[0].Mean), numberCell(p.Always[1].Mean)}
+		row := []cell{numberCell(p.Value)}
+		for _, rival := range p.Always {
+			row = append(row, numberCell(rival.Mean))
+		}
 		for _, e := range []*pbnb.Estimate{&p.Fixed, p.Refitted, p.Gain} {
 			if e != nil {
 				row = append(row, numberCell(e.Mean), numberCell(e.SE))
@@ -85,8 +89,9 @@ func Sensitivity(s *pbnb.Sweep) Figure {
 			Marks: []chart.Mark{band, gain, assumed, chart.Rule{Color: chart.Ink, Solid: true}},
 		})
 	}
-	for a, color := range []chart.Color{chart.Orange, chart.Purple} {
-		line, _ := curve(rivalName(s, a), color, func(p pbnb.SweepPoint) *pbnb.Estimate { return &p.Always[a] })
+	colors := []chart.Color{chart.Orange, chart.Purple, chart.Amber, chart.Ink, chart.Sky} // Blue and green are the rule's.
+	for k, name := range s.Rivals {
+		line, _ := curve(name, colors[k%len(colors)], func(p pbnb.SweepPoint) *pbnb.Estimate { return &p.Always[k] })
 		line.Dashed, line.Markers = true, false
 		payoffs.Marks = append(payoffs.Marks, line)
 	}
@@ -107,8 +112,4 @@ func sensitivityCard(s *pbnb.Sweep) Card {
 	card.note(s.Notes)
 	card.warn(s.Warnings)
 	return card
-}
-
-func rivalName(s *pbnb.Sweep, action int) string {
-	return s.Rivals[action]
 }

@@ -247,8 +247,7 @@ func (s slice) over(shares surface) (chart.Heat, error) {
 		return s.onGrid(shares, 200, 1)
 	}
 	h, err := s.onGrid(shares, 56, 36)
-	graded := slices.ContainsFunc(h.Z, func(z float64) bool { return z > 0 && z < 1 })
-	if err != nil || graded || !slices.Contains(h.Z, 0) || !slices.Contains(h.Z, 1) {
+	if err != nil || slices.ContainsFunc(h.Z, graded) || !slices.Contains(h.Z, 0) || !slices.Contains(h.Z, 1) {
 		return h, err
 	}
 	// One voter gives only 0 and 1, between which a contour would be a staircase.
@@ -256,14 +255,20 @@ func (s slice) over(shares surface) (chart.Heat, error) {
 	if h, err = s.onGrid(shares, 1+closer*120, 1+closer*72); err != nil {
 		return h, err
 	}
+	h = s.smoothed(h)
+	h.Sharp = true
+	return h, nil
+}
+
+// smoothed turns a close look at a plane into a picture, along each axis of numbers.
+func (s slice) smoothed(h chart.Heat) chart.Heat {
 	if s.dimensions[0].levels == nil {
 		h.Z, h.X = smooth(h.Z, 1, len(h.X)), smooth(h.X, 1, len(h.X))
 	}
 	if s.dimensions[1].levels == nil {
 		h.Z, h.Y = smooth(h.Z, len(h.X), len(h.Y)), smooth(h.Y, 1, len(h.Y))
 	}
-	h.Sharp = true
-	return h, nil
+	return h
 }
 
 // closer is how many nodes of a close look make one of the picture.

@@ -18,6 +18,9 @@ import (
 // shownRows is how many rows of a table a page or a terminal shows. Files get all.
 const shownRows = 200
 
+// roomyColumns is how many columns fit a page without being set closer.
+const roomyColumns = 11
+
 // A Table is a grid of results with a title, a caption and notes. It is an
 // immutable value. Data to learn from are a table.Table; see [Rows].
 type Table struct {
@@ -180,11 +183,15 @@ func (t Table) allNotes() []string {
 
 func (t Table) grid() string {
 	const rule = "1px solid rgba(128,128,128,0.7)"
+	padding := "padding:3px 10px"
+	if len(t.header) > roomyColumns {
+		padding = "padding:3px 4px;font-size:12px"
+	}
 	styles := make([]string, len(t.header))
 	for j := range styles {
-		styles[j] = "padding:3px 10px;vertical-align:top;max-width:none;text-align:left"
+		styles[j] = padding + ";vertical-align:top;max-width:none;text-align:left"
 		if t.numeric(j) {
-			styles[j] = "padding:3px 10px;vertical-align:top;text-align:right"
+			styles[j] = padding + ";vertical-align:top;text-align:right"
 		}
 	}
 	var b strings.Builder

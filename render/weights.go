@@ -254,7 +254,7 @@ func Coefficients(fit *pbnb.Fit) Table {
 		title: "Coefficients", header: []string{"class", "feature", "median", "5%", "95%"}, from: originOf(fit),
 		notes: []string{
 			fmt.Sprintf("Per standard deviation; positive leans towards %s. "+
-				"The points show where the voters lie, and are not confidence limits.", actionsOf(fit.Rule)[0]),
+				"The points show where the voters lie, and are not confidence limits.", termsOf(fit).Actions[0]),
 		},
 	}
 	for _, k := range byWeight(fit.Posterior.Classes) {

@@ -63,7 +63,8 @@ type Axis struct {
 	Min, Max   float64
 }
 
-// A Mark is a [Line], [Band], [Points], [Bars], [Steps], [Intervals], [Rule], [Rug], [Heat] or [Gaps].
+// A Mark is a [Line], [Band], [Points], [Bars], [Steps], [Intervals], [Rule], [Rug], [Heat], [Gaps]
+// or [Regions].
 type Mark interface {
 	// extend makes room for the mark on both axes.
 	extend(x, y *scale)

@@ -63,6 +63,11 @@ func (g greyStyles) apply(m Mark, layers []layer) {
 		switch m := m.(type) {
 		case Rug:
 			continue
+		case Regions: // Each part is darker than the one before.
+			if i < len(m.Parts) {
+				l.color, l.opacity = Ink, 0.04+0.5*float64(i)/float64(max(len(m.Parts)-1, 4))
+			}
+			continue
 		case Bars:
 			if l.kind != areas {
 				continue

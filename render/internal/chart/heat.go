@@ -40,18 +40,12 @@ func (m Gaps) layers(x, y *scale) []layer {
 	if f == nil {
 		return nil
 	}
-	// The live chart fills each polygon by itself. To keep holes open, the loops make one,
-	// joined by seams of no width.
-	var outline []point
-	for _, loop := range f.blanks() {
-		outline = append(outline, loop...)
-		outline = append(outline, outline[0])
-	}
+	outline := joined(f.blanks())
 	if outline == nil {
 		return nil
 	}
 	// In print this is darker than any share.
-	return []layer{{kind: areas, name: m.Name, color: Ink, opacity: 0.5, paths: [][]point{outline}}}
+	return []layer{{kind: areas, name: m.Name, color: Ink, opacity: 0.5, paths: outline}}
 }
 
 // field places the shares on two scales. It returns nil if none can be placed.

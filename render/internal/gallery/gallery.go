@@ -71,7 +71,7 @@ var Ordinary = sync.OnceValue(func() []any {
 		ranking, render.Calibration(ranking), render.ProfitCurve(ranking), render.Sampler(standard),
 		render.Coefficients(standard),
 		render.Weights(standard), render.Coefficients(logit),
-	}, slices.Concat(explained(standard, datasets.Loans(), 2), otherLearners(), designs())...)
+	}, slices.Concat(explained(standard, datasets.Loans(), 2), otherLearners(), designs(), policies())...)
 })
 
 // simulated has an outcome y that follows the first of its columns.
@@ -172,5 +172,5 @@ var Hostile = sync.OnceValue(func() []any {
 		render.Payoffs(utility, data), render.Earnings(f), render.Coefficients(f), render.Certificates(f),
 		render.Weights(f), render.Bounds(f), render.AllBounds(f),
 		render.Boundary(f, Script, Template).Against(Script, f.Rule), render.Boundary(f, Markup),
-	}, explained(f, data, 0)...)
+	}, slices.Concat(explained(f, data, 0), hostilePolicy())...)
 })
