@@ -55,7 +55,7 @@ func TestFitFollowsTheFlagsOnDesign(t *testing.T) {
 	for flags, want := range map[string]string{
 		outcome + " --prevalence 0":     "want a positive number",
 		outcome + " --max-weight 3":     "no column of Weights",
-		outcome + " --budget 10":        "Budget(10)",
+		outcome + " --budget 10":        "for 10%, write 0.1",
 		outcome + " --reward bought":    "one kind or the other",
 		"--treatment arm=offer":         "four flags",
 		trial + " --reward-range 1":     "two numbers",

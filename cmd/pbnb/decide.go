@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -96,7 +97,7 @@ func printCSV(out io.Writer, fields []field, rows int) error {
 func countUndecided(rule *pbnb.Rule, decisions []pbnb.Decision) []string {
 	var rows []int
 	for i, d := range decisions {
-		if d.Sign == 0 {
+		if d.Action == pbnb.Undecided {
 			rows = append(rows, i+1)
 		}
 	}
@@ -104,11 +105,14 @@ func countUndecided(rule *pbnb.Rule, decisions []pbnb.Decision) []string {
 		return nil
 	}
 	terms, _ := rule.Utility().Terms() // The rule was checked when it was loaded.
-	ceilings := rule.Ceilings()
+	var risks []string
+	for a, ceiling := range rule.Ceilings() {
+		risks = append(risks, fmt.Sprintf("over %.12g to %s", ceiling, terms.Actions[a]))
+	}
 	return []string{fmt.Sprintf("%d of the %d rows are undecided, the first being row %d. "+
-		"The rule does not risk over %.12g to %s, or over %.12g to %s. Decide those cases in another way, "+
+		"The rule does not risk %s. Decide those cases in another way, "+
 		"or fit again with a higher pbnb fit --max-regret.",
-		len(rows), len(decisions), rows[0], ceilings[0], terms.Actions[0], ceilings[1], terms.Actions[1])}
+		len(rows), len(decisions), rows[0], strings.Join(risks, ", or "))}
 }
 
 // fields returns the columns to print.
@@ -154,7 +158,8 @@ func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table, decisions []pbn
 }
 
 // principalReasons returns that many reasons for each row, of which the last may be empty.
-// It asks for a few rows at a time, since a row's reasons hold all its columns.
+// It asks for a few rows at a time, since a row's reasons hold all its columns. Tied cases
+// take turns within a batch, so the decisions that come with these are not the ones to print.
 func principalReasons(rule *pbnb.Rule, data *table.Table, count int) (all [][]string, err error) {
 	const batch = 2048
 	for from := 0; from < data.Len(); from += batch {

@@ -24,7 +24,7 @@ type fitFlags struct {
 	predictors, exclude names
 	known               names
 	cautious            string
-	budget              *float64
+	policy              policyFlags
 	trial               trialFlags
 	blind               bool
 	holdout             *float64
@@ -42,7 +42,7 @@ func defineFit(flags *flag.FlagSet) action {
 	flags.StringVar(&f.fn, "fn", "", "`payoff` of not acting when the outcome is VALUE")
 	flags.StringVar(&f.tn, "tn", "", "`payoff` of not acting when the outcome is not VALUE")
 	optionalNumber(flags, &f.maxRegret, "max-regret", "the largest regret `B` that a case may have; above it a case is left undecided (default: a little above the most in the fitted rows)")
-	optionalNumber(flags, &f.budget, "budget", "act on at most this `share` of the cases, such as 0.1")
+	f.policy.define(flags)
 	f.trial.define(flags)
 	flags.StringVar(&f.cautious, "cautious", "", "keep to this `action` unless leaving it is worth the risk; the gain over it is then certified from fewer rows")
 	flags.Var(&f.actions, "actions", "`names` for acting and for not acting (default act,decline)")
@@ -96,9 +96,7 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 	if f.maxRegret != nil {
 		payoff = payoff.MaxRegret(*f.maxRegret)
 	}
-	if f.budget != nil {
-		payoff = payoff.Budget(*f.budget)
-	}
+	payoff = f.policy.apply(payoff)
 	if f.cautious != "" {
 		payoff = payoff.Cautious(f.cautious)
 	}

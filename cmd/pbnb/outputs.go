@@ -75,6 +75,7 @@ type fitJSON struct {
 	Reads        []string            `json:"reads"`
 	Fitted       pbnb.Scores         `json:"fitted"`
 	HeldOut      *pbnb.Scores        `json:"held_out,omitempty"`
+	Prices       []pbnb.Price        `json:"prices"`
 	Importance   []importanceJSON    `json:"importance,omitzero"`
 	Certificates []bound.Certificate `json:"certificates"`
 	Verdict      string              `json:"verdict"`
@@ -105,9 +106,10 @@ func describeFit(fit *pbnb.Fit) (fitJSON, error) {
 		Certificates: append([]bound.Certificate{}, fit.Certificates()...),
 		Reads:        append([]string{}, fit.Columns()...), Warnings: append([]string{}, fit.Warnings...),
 		Notes: append([]string{}, fit.Notes...), Sampling: fit.Sampling(),
+		Prices: append([]pbnb.Price{}, fit.Prices...),
 	}
 	if ceilings := fit.Ceilings(); !math.IsInf(ceilings[0], 1) {
-		j.Ceilings = ceilings[:]
+		j.Ceilings = ceilings
 	}
 	for _, c := range fit.Data.Columns {
 		j.Columns = append(j.Columns, columnJSON{c.Name, c.Kind.String(), c.Missing})
