@@ -136,7 +136,7 @@ func movesCutoff(e pbnb.Effect) bool {
 	return slices.ContainsFunc(e.Points, func(p pbnb.EffectPoint) bool { return math.Abs(p.CutoffScore) > 1e-9 })
 }
 
-const withCutoff = "with the payoffs' cutoff"
+const withCutoff = "with the cutoff"
 
 // effectPanel draws a curve, or an interval for each of a few values.
 func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {

@@ -68,8 +68,9 @@ func (t Table) pieces() []display.Piece {
 	t = t.abridged()
 	above := heading(t.title)
 	below := foot(t.caption, t.allNotes())
+	typed := t.eachBlock(Table.typed, "\n\n")
 	return []display.Piece{
-		{HTML: above + t.grid() + below, Plain: above + "<pre><code>" + escape(t.typed()) + "</code></pre>" + below},
+		{HTML: above + t.grids() + below, Plain: above + "<pre><code>" + escape(typed) + "</code></pre>" + below},
 	}
 }
 

@@ -59,7 +59,7 @@ func Calibration(r *pbnb.Ranking) Figure {
 }
 
 // ProfitCurve draws the payoff per held-out row as the first action goes to more of
-// the rows, in order of expected gain, beside acting at random, the rule itself and any incumbent.
+// the rows, in order of expected gain, beside acting at random and the rule itself.
 func ProfitCurve(r *pbnb.Ranking) Figure {
 	terms, err := rankingTerms("ProfitCurve", r)
 	if err != nil {
@@ -95,26 +95,26 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 					Color:  chart.Grey,
 					Dashed: true,
 				},
-			}, ruleMarks(terms, r.Scores)...),
+			}, ruleMarks(terms, own)...),
 		}},
 	}}
 }
 
-// ruleMarks places the rule and any incumbent on a profit curve, with any budget on the first action.
-func ruleMarks(terms pbnb.Terms, scores pbnb.Scores) (marks []chart.Mark) {
-	point := func(name string, s pbnb.Score, color chart.Color, shape chart.Shape) chart.Mark {
-		return chart.Points{Name: name, X: []float64{s.ActionRate}, Y: []float64{s.Payoff}, Color: color, Shape: shape, Size: 11}
-	}
+// ruleMarks places the rule on a profit curve, with any budget on the first action.
+func ruleMarks(terms pbnb.Terms, own pbnb.Score) (marks []chart.Mark) {
 	for _, c := range terms.Constraints {
 		if c.Of == bound.ActionRate && c.Action == terms.Actions[0] {
 			marks = append(marks, chart.Rule{Name: c.Name, At: c.Limit, Vertical: true, Color: chart.Orange})
 		}
 	}
-	marks = append(marks, point("the rule", scores.Vote, chart.Ink, chart.Diamond))
-	if incumbent, ok := incumbentOf(terms, scores); ok {
-		marks = append(marks, point(incumbent.Name, incumbent.Score, chart.Purple, chart.Triangle))
-	}
-	return marks
+	return append(marks, chart.Points{
+		Name:  "the rule",
+		X:     []float64{own.ActionRate},
+		Y:     []float64{own.Payoff},
+		Color: chart.Ink,
+		Shape: chart.Diamond,
+		Size:  11,
+	})
 }
 
 // curveNotes says why a rule may lie off its profit curve.

@@ -32,6 +32,9 @@ func SensitivityTable(s *pbnb.Sweep) Table {
 	}
 	if s.Points[0].Refitted != nil {
 		t.header = append(t.header, "refitted", "s.e.", "gain from refitting", "paired s.e.")
+		if len(s.Rivals) > 2 {
+			t.breakAt = 1 + len(s.Rivals)
+		}
 	}
 	for _, p := range s.Points {
 		row := []cell{numberCell(p.Value)}

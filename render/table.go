@@ -18,9 +18,6 @@ import (
 // shownRows is how many rows of a table a page or a terminal shows. Files get all.
 const shownRows = 200
 
-// roomyColumns is how many columns fit a page without being set closer.
-const roomyColumns = 11
-
 // A Table is a grid of results with a title, a caption and notes. It is an
 // immutable value. Data to learn from are a table.Table; see [Rows].
 type Table struct {
@@ -29,6 +26,8 @@ type Table struct {
 	notes   []string
 	header  []string
 	rows    [][]cell // A short row ends in empty cells.
+	// breakAt, unless it is 0, is the column from which a page sets the rest below the others.
+	breakAt int
 	from    []origin
 	err     error
 }
@@ -172,7 +171,7 @@ func (t Table) HTML() string {
 		return errorHTML(err)
 	}
 	t = t.abridged()
-	return framed(t.title, t.grid(), t.caption, t.allNotes())
+	return framed(t.title, t.grids(), t.caption, t.allNotes())
 }
 
 // allNotes returns the table's notes, and the meanings of the terms that it uses.
@@ -181,17 +180,42 @@ func (t Table) allNotes() []string {
 	return slices.Concat(t.notes, explained(slices.Concat(texts, t.notes, []string{t.title, t.caption})...))
 }
 
+// blocks returns the table's columns as a page sets them. Each block starts with the first.
+func (t Table) blocks() []Table {
+	if t.breakAt == 0 {
+		return []Table{t}
+	}
+	var blocks []Table
+	whole := t.mapped(func(_ int, c cell) cell { return c }) // No row of this is short.
+	for _, ends := range [][2]int{{1, t.breakAt}, {t.breakAt, len(t.header)}} {
+		block := Table{header: slices.Concat(t.header[:1], t.header[ends[0]:ends[1]])}
+		for _, row := range whole.rows {
+			block.rows = append(block.rows, slices.Concat(row[:1], row[ends[0]:ends[1]]))
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+// eachBlock writes the blocks with a function, and joins them.
+func (t Table) eachBlock(write func(Table) string, between string) string {
+	var written []string
+	for _, block := range t.blocks() {
+		written = append(written, write(block))
+	}
+	return strings.Join(written, between)
+}
+
+// grids returns the table's blocks as HTML.
+func (t Table) grids() string { return t.eachBlock(Table.grid, `<div style="height:10px"></div>`) }
+
 func (t Table) grid() string {
 	const rule = "1px solid rgba(128,128,128,0.7)"
-	padding := "padding:3px 10px"
-	if len(t.header) > roomyColumns {
-		padding = "padding:3px 4px;font-size:12px"
-	}
 	styles := make([]string, len(t.header))
 	for j := range styles {
-		styles[j] = padding + ";vertical-align:top;max-width:none;text-align:left"
+		styles[j] = "padding:3px 10px;vertical-align:top;max-width:none;text-align:left"
 		if t.numeric(j) {
-			styles[j] = padding + ";vertical-align:top;text-align:right"
+			styles[j] = "padding:3px 10px;vertical-align:top;text-align:right"
 		}
 	}
 	var b strings.Builder
@@ -206,7 +230,7 @@ func (t Table) grid() string {
 		}
 		for j, text := range row {
 			style := styles[j]
-			if i > 0 && len(text) <= 12 { // A range such as 49–60% must not break at its dash.
+			if i > 0 && utf8.RuneCountInString(text) <= 12 { // A range such as 49–60% must not break at its dash.
 				style += ";white-space:nowrap"
 			} else if len(text) > 40 { // One long name must not starve the other columns.
 				style += ";min-width:12em;overflow-wrap:anywhere"

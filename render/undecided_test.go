@@ -61,7 +61,7 @@ func TestResultsCountWhatIsUndecidedAndGiveTheirScopeOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, text := range []string{latex.String(), Certificates(fit).String(), Bounds(fit).String(), AllBounds(fit).Caption()} {
-		wantTimes(t, text, map[string]int{scope: 1, "An undecided case gets neither action": 1, "no regret exceeds": 0})
+		wantTimes(t, text, map[string]int{scope: 1, "An undecided case gets no action": 1, "no regret exceeds": 0})
 	}
 	wantTimes(t, latex.String(), map[string]int{"\n\\now": 0})
 	wantTimes(t, Describe(fit).HTML(), map[string]int{"<b>go": 0, `class="pbnb-note"`: len(fit.Notes)})

@@ -65,7 +65,7 @@ func (g greyStyles) apply(m Mark, layers []layer) {
 			continue
 		case Regions: // Each part is darker than the one before.
 			if i < len(m.Parts) {
-				l.color, l.opacity = Ink, 0.04+0.5*float64(i)/float64(max(len(m.Parts)-1, 4))
+				l.color, l.opacity = Ink, 0.08+0.5*float64(i)/float64(max(len(m.Parts)-1, 4))
 			}
 			continue
 		case Bars:
