@@ -201,6 +201,7 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 		parts = append(parts, Warning(err.Error()))
 	} else {
 		ranked = columnsOf(x.Effects)
+		x.Utility = fit.Utility() // Its own has no incumbent, so the page would list it as another fit.
 	}
 	unasked(Importance(x))
 	unasked(weightsOf(fit, x))

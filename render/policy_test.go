@@ -72,6 +72,10 @@ func TestDisagreementsAddUpToTheHeadline(t *testing.T) {
 		t.Errorf("the earnings are %q", earned)
 	}
 	says(t, render.Describe(fit), "A rule to grant, refuse or refer", "calibration rows", "“refer” to ")
+	var page strings.Builder
+	if err := render.FitReport(fit).Write(&page); err != nil || strings.Count(page.String(), "data fingerprint") != 1 {
+		t.Errorf("the report does not list the fit just once: %v", err)
+	}
 }
 
 func TestConstraintsGiveEachItsOwnCertificateAndPrice(t *testing.T) {

@@ -222,7 +222,7 @@ func (v view) absent(r chart.Regions) (notes []string) {
 		switch {
 		case slices.Contains(ahead, a):
 		case v.real():
-			notes = append(notes, "“"+action+"” is the commonest action nowhere in view.")
+			notes = append(notes, "Nowhere in view is “"+action+"” the commonest action.")
 		default:
 			notes = append(notes, "No case in view is sure to get “"+action+"”.")
 		}

@@ -75,7 +75,7 @@ func TestACautiousFitNeedsNoMaxRegret(t *testing.T) {
 	if gain := result.Certificates[0]; gain.Baseline != "always decline" || !gain.Rigorous() || *gain.Lower <= 0 {
 		t.Error(gain)
 	}
-	if status, _, log := invoke(t, append(args, "refuse")...); status == 0 || !strings.Contains(log, `"act" or "decline"`) {
+	if status, _, log := invoke(t, append(args, "refuse")...); status == 0 || !strings.Contains(log, `one of "act", "decline"`) {
 		t.Errorf("an unknown action gave status %d and %s", status, log)
 	}
 }
