@@ -105,7 +105,7 @@ func TestTheGainOverTheIncumbentIsTheSumOfTheDisagreements(t *testing.T) {
 		t.Errorf("the alarm guards %g over %s", m.Level, m.Baseline)
 	}
 
-	posterior := fitTo(t, quickGibbs(threeToOne.Against("x1 > 0.5")).NoHoldout(), data).Headlines()[0]
+	posterior := fitTo(t, quickGibbs(threeToOne.Against("x1 > 0.5")).Predictors("x1", "x2", "s", "x3", "x4").NoHoldout(), data).Headlines()[0]
 	if posterior.Of != bound.GibbsGain || posterior.Baseline != "the incumbent" || math.Abs(posterior.Estimate-want) > 0.08 {
 		t.Errorf("with no holdout: %s", posterior)
 	}

@@ -148,7 +148,10 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if err != nil {
 		return nil, err
 	}
-	spec, dropped := b.withoutLostIncumbent(spec, t, sources)
+	var dropped []string
+	if !b.utility.Set {
+		spec, dropped = firstRule(sources).PayoffsFor(t, spec)
+	}
 	in, err := b.read(t, spec, sources)
 	if err != nil {
 		return nil, err
@@ -212,26 +215,6 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, err
 	}
 	return c, nil
-}
-
-// withoutLostIncumbent drops the incumbent of a rule's own payoffs if the table does not hold it,
-// as when the rule has replaced it. The note says so.
-func (b CertifyBuilder) withoutLostIncumbent(spec payoff.Spec, t *table.Table, sources []certify.Source) (payoff.Spec, []string) {
-	if b.utility.Set || t == nil {
-		return spec, nil
-	}
-	for _, name := range spec.IncumbentColumns() {
-		made, err := firstRule(sources).Recipe.Apply(t, name)
-		if err == nil {
-			_, err = made.Column(name)
-		}
-		if err != nil {
-			spec.Incumbent = ""
-			return spec, []string{fmt.Sprintf("The incumbent needs column %q, which these rows do not give, "+
-				"so the gain is over %s.", name, spec.QuotedName())}
-		}
-	}
-	return spec, nil
 }
 
 // firstRule returns that of the first source that has one, or nil.

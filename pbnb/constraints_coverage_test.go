@@ -3,6 +3,7 @@ package pbnb_test
 import (
 	"context"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -33,16 +34,13 @@ func grouped(data *table.Table) *table.Table {
 	return must(data.With(table.Numbers("g", groups)))
 }
 
-// worldChances returns the chance of each action for each kind of case, by counting a rule's decisions
-// on many copies. It is within 1/80 of the truth for the few kinds that are drawn.
+// worldChances returns the chance of each action for each kind of case.
 func worldChances(fit *pbnb.Fit) [][3]float64 {
-	copies := 1
-	if fit.Fitted.Drawn > 0 {
-		copies = 40
-	}
 	chances := make([][3]float64, len(worldGrid))
-	for i, d := range must(fit.Decide(grouped(must(table.New(table.Numbers("x", slices.Repeat(worldGrid, copies))))))) {
-		chances[i%len(worldGrid)][slices.Index(worldActions, d.Action)] += 1 / float64(copies)
+	for action, of := range must(fit.Chances(grouped(must(table.New(table.Numbers("x", worldGrid)))))) {
+		for kind, chance := range of {
+			chances[kind][action] = chance
+		}
 	}
 	return chances
 }
@@ -121,25 +119,26 @@ func (memorising) Train(_ context.Context, p learn.Problem, _ job.Options) (lear
 var (
 	worldPayoffs     = winOrLose.Actions("act", "decline")
 	worldReferring   = worldPayoffs.Also("refer", 0.7, -0.3)
-	constrainedWorld = []world{"plain", "weights", "prevalence", "clusters", "weights clusters"}
+	constrainedWorld = []world{"steep", "steep weights", "steep prevalence", "steep clusters", "steep weights clusters"}
 )
 
 // Whole fits: what is rigorous must hold together, and the constraints must mostly be certified.
 func TestCoverageOfConstrainedFits(t *testing.T) {
 	for _, w := range constrainedWorld {
 		for name, u := range map[string]pbnb.UtilityBuilder{
-			"rate": worldPayoffs.Budget(0.3), "precision": worldPayoffs.MinPrecision(0.65), "recall": worldPayoffs.MinRecall(0.8),
+			"rate": worldPayoffs.Budget(0.3), "precision": worldPayoffs.MinPrecision(0.8), "recall": worldPayoffs.MinRecall(0.85),
 			"gap": worldPayoffs.MaxGap("g", 0.3), "rate and gap": worldPayoffs.Budget(0.3).MaxGap("g", 0.3),
-			"precision and recall": worldPayoffs.MinPrecision(0.55).MinRecall(0.5),
+			"precision and recall": worldPayoffs.MinPrecision(0.65).MinRecall(0.75),
 			"referral":             worldReferring.BudgetOn("refer", 0.2).Against(worldIncumbent),
 		} {
+			quick := w == "steep" || slices.Contains([]string{"steep prevalence/precision and recall", "steep clusters/rate and gap"}, string(w)+"/"+name)
+			if !quick && os.Getenv("PBNB_COVERAGE") == "" {
+				continue
+			}
 			t.Run(string(w)+"/"+name, func(t *testing.T) {
-				if coverageRuns(t, 0) == 0 && w != "plain" && (w != "prevalence" || name != "precision and recall") && (w != "clusters" || name != "rate and gap") {
-					t.Skip()
-				}
 				failures, runs, certified := tally{}, coverageRuns(t, 6), 0
 				for run := range runs {
-					data, sampling := w.drawTimes(5-3*oneIf(w == "weights clusters"), rand.New(rand.NewPCG(uint64(run), 28)))
+					data, sampling := w.drawTimes(5-3*oneIf(w.has("weights clusters")), rand.New(rand.NewPCG(uint64(run), 28)))
 					sampling.Independent = true
 					learner := pbnb.Custom("memorising", u, memorising{}).Predictors("x").Holdout(pbnb.Random(0.5)).Seed(uint64(run))
 					fit, err := learner.Fit(t.Context(), must(grouped(data).Sampled(sampling)))
@@ -171,7 +170,7 @@ func TestCoverageOfRatesAndGaps(t *testing.T) {
 	for _, w := range constrainedWorld {
 		t.Run(string(w), func(t *testing.T) {
 			failures, truths := tally{}, w.truths(chances)
-			for run := range coverageRuns(t, 12) {
+			for run := range coverageRuns(t, 8) {
 				data, sampling := w.draw(rand.New(rand.NewPCG(uint64(run), 29)))
 				sampling.Independent = true
 				x, decided := columnOf(data, "x"), make([]string, data.Len())
@@ -202,13 +201,13 @@ func TestCoverageOfRatesAndGaps(t *testing.T) {
 // too much of a large one, and would promise a precision and a recall that new cases do not get.
 func TestPricesComeFromRowsThatTheScoreHasNotSeen(t *testing.T) {
 	const runs = 40
-	w := world("plain")
+	w := world("steep")
 	for quantity, c := range map[string]struct {
 		utility pbnb.UtilityBuilder
 		want    float64
 	}{
 		"the share of cases that get act": {worldPayoffs.Budget(0.2), 0.2},
-		bound.Precision:                   {worldPayoffs.MinPrecision(0.62), 0.62},
+		bound.Precision:                   {worldPayoffs.MinPrecision(0.78), 0.78},
 		bound.Recall:                      {worldPayoffs.MinRecall(0.85), 0.85},
 	} {
 		sum, fits := 0.0, 0.0

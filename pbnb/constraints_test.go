@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/pbnb/pbnb/pbnb"
@@ -92,6 +93,8 @@ func TestTiedCasesShareWhatIsLeftOfABudget(t *testing.T) {
 		if !slices.Equal(all, must(must(pbnb.Load(path)).Decide(cases))) {
 			t.Errorf("by %q the saved rule draws otherwise", key)
 		}
+		acted := len(slices.DeleteFunc(slices.Clone(all), func(d pbnb.Decision) bool { return d.Sign < 0 }))
+		wantNear(t, "the count acted on", float64(acted), floats.Sum(must(fit.Chances(cases))[0]), map[string]float64{"": 0.5, "id": 80}[key])
 		few := must(cases.Rows([]int{101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112}))
 		doubted := strings.Contains(fmt.Sprint(must(fit.Doubts(few))), "take turns")
 		if doubted != (key == "") || key != "" && !slices.Equal(must(fit.Decide(few)), all[101:113]) {

@@ -52,7 +52,8 @@ func (w world) chance(x, hidden, period, treated float64) float64 {
 	if w.has("treatment") {
 		return 0.55 + 0.15*hidden - 0.1*drift + (treated-0.5)*(0.4*x+0.2*hidden)
 	}
-	return 1 / (1 + math.Exp(drift-2*x-3*hidden))
+	slope := 2 + 4*float64(oneIf(w.has("steep")))
+	return 1 / (1 + math.Exp(drift-slope*x-3*hidden))
 }
 
 func (w world) timed() bool { return w.has("time") || w.has("periods") }

@@ -158,8 +158,7 @@ var errAllSeen = errors.New("there are no rows that the rule has not seen")
 // unseen returns the rows that the rule is not found to have seen, given its votes. They are
 // sampled as for [Certify]. The caveats say if it has seen some, and cannot tell which.
 func (r *Rule) unseen(t *table.Table, votes rule.Votes) (test tested, caveats []string, err error) {
-	spec := r.core.Payoffs
-	spec.Incumbent = "" // New rows need not hold it.
+	spec, _ := r.core.PayoffsFor(t, r.core.Payoffs)
 	if t, err = r.core.Prepare(t, spec.Scored()...); err != nil {
 		return test, nil, err
 	}

@@ -19,6 +19,9 @@ func (f *Fit) rule() *Rule {
 // Decide returns the majority vote for each row. See [Rule.Decide].
 func (f *Fit) Decide(t *table.Table) ([]Decision, error) { return f.rule().Decide(t) }
 
+// Chances returns the chance of each action on each row. See [Rule.Chances].
+func (f *Fit) Chances(t *table.Table) ([][]float64, error) { return f.rule().Chances(t) }
+
 // Draw returns the randomised decision for each row. See [Rule.Draw].
 func (f *Fit) Draw(t *table.Table, seed uint64) ([]Decision, error) { return f.rule().Draw(t, seed) }
 

@@ -88,6 +88,17 @@ func (r *Rule) decided(t *table.Table, votes rule.Votes) ([]Decision, error) {
 	return r.decisions(votes, votes.Taken(keys, r.core.Provenance.Seed)), nil
 }
 
+// Chances returns the chance that [Rule.Decide] gives each action to each row, by action in the
+// order of [Terms] and then by row. It is 0 or 1 but for cases that tie under a constraint, and
+// it is 0 for every action of a case that is [Undecided]. Certificates count a case by these.
+func (r *Rule) Chances(t *table.Table) ([][]float64, error) {
+	votes, err := r.inner().Votes(context.Background(), t)
+	if err != nil {
+		return nil, err
+	}
+	return votes.Acts(), nil
+}
+
 // Draw returns the randomised (Gibbs) decision for each row: that of one voter,
 // drawn by weight afresh for every row. This is the rule whose regret the
 // PAC-Bayesian certificates bound. One seed gives the same draws for the same

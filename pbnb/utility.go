@@ -211,7 +211,7 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	p.Check(!hasOutcome || !payoff.SameLabel(b.outcomes[0], b.outcomes[1]),
 		"Outcome(%q, %q, %q): want two different values", b.column, b.outcomes[0], b.outcomes[1])
 	ways := b.wholeBy
-	if b.named != nil {
+	if slices.ContainsFunc(b.named, func(n namedPayoff) bool { return payoff.LabelIndex(s.Names(), n.action) < len(s.Pays) }) {
 		ways = setting.Appended(ways, "Pays")
 	}
 	p.Check(len(ways) > 0 || trial, "Utility(): state the payoffs with Pays, Payoffs, Cutoff or ZeroOne")

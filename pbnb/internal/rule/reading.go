@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -33,6 +34,23 @@ func (r *Rule) Prepare(t *table.Table, others ...string) (*table.Table, error) {
 		return nil, fmt.Errorf("the rule cannot read the table: %w", err)
 	}
 	return t, nil
+}
+
+// PayoffsFor returns the rule's own payoffs, which are given, without their incumbent if a table does
+// not hold it, as when the rule has replaced it. The note then says so.
+func (r *Rule) PayoffsFor(t *table.Table, spec payoff.Spec) (_ payoff.Spec, notes []string) {
+	for _, name := range spec.IncumbentColumns() {
+		made, err := r.Recipe.Apply(t, name)
+		if err == nil {
+			_, err = made.Column(name)
+		}
+		if err != nil {
+			spec.Incumbent = ""
+			return spec, []string{fmt.Sprintf("The incumbent needs column %q, which these rows do not give, "+
+				"so the gain is over %s.", name, spec.QuotedName())}
+		}
+	}
+	return spec, nil
 }
 
 // Bind returns the table as the rule's recipe makes it, and its predictors.
