@@ -45,9 +45,6 @@ func (v view) nearbyRegions(r chart.Regions) (chart.Regions, error) {
 // sliceRegions gives each node of a slice to one part, and rounds off the steps between them.
 func (v view) sliceRegions(r chart.Regions) (chart.Regions, error) {
 	across, up := 1+closer*60, 1+closer*40
-	if v.draws() { // Each node is then decided many times.
-		across, up = 1+closer*24, 1+closer*16
-	}
 	if !v.plane() {
 		across = 400
 	}
