@@ -1,11 +1,15 @@
 package pbnb_test
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
@@ -219,5 +223,31 @@ func TestPricesComeFromRowsThatTheScoreHasNotSeen(t *testing.T) {
 			}
 		}
 		wantNear(t, quantity, sum/fits, c.want, 0.025)
+	}
+}
+
+// flattering is a trainer that knows the true chances, and leans towards the outcome on its own rows.
+type flattering struct{}
+
+func (flattering) Train(_ context.Context, p learn.Problem, _ job.Options) (learn.Result, error) {
+	chances, seen := columnOf(p.Cases().Predictors, "chance"), map[float64]float64{}
+	for i := range p.Len() {
+		seen[chances.Float(i)] = 0.7*chances.Float(i) + 0.3*float64(oneIf(p.Row(i).First))
+	}
+	return learn.Result{Voter: learn.ProbabilityFunc(func(c learn.Case) float64 {
+		return cmp.Or(seen[c.Float("chance")], c.Float("chance"))
+	})}, nil
+}
+
+func TestABudgetIsSpentOnNewCasesAsItWasStated(t *testing.T) {
+	const runs, rows = 10, 4000
+	cases := withChances(10_000, 99)
+	for _, budget := range []float64{0.1, 0.7} {
+		u, rate := pbnb.Utility().Outcome("y", "1", "0").Payoffs(99, -1, 0, 0).Budget(budget), 0.0
+		for run := range uint64(runs) {
+			fit := fitTo(t, pbnb.Custom("flattering", u, flattering{}).Predictors("chance").Seed(run), independent(withChances(rows, run)))
+			rate += stat.Mean(must(fit.Chances(cases))[0], nil) / runs
+		}
+		wantNear(t, "the share acted on", rate, budget, 3*math.Sqrt(budget*(1-budget)*(1/(0.15*rows*runs)+1e-4)))
 	}
 }
