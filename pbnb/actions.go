@@ -30,8 +30,8 @@ func (b UtilityBuilder) Also(action string, ifFirst, ifSecond any) UtilityBuilde
 	return b
 }
 
-// Ties names the action that is taken where the best ones are equally good, as for an account
-// with no balance, or where the vote is split evenly. The default is the second.
+// Ties names the action that is taken where the best ones pay the same whatever happens, as for an
+// account with no balance, or where the vote is split evenly. The default is the second.
 func (b UtilityBuilder) Ties(action string) UtilityBuilder {
 	b.ties = setting.Some(action)
 	return b

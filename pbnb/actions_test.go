@@ -110,3 +110,15 @@ func TestTheGainOverTheIncumbentIsTheSumOfTheDisagreements(t *testing.T) {
 		t.Errorf("with no holdout: %s", posterior)
 	}
 }
+
+func TestAnIncumbentThatKnowsTheOutcomeIsDoubted(t *testing.T) {
+	data := must(withChances(1000, 18).Derive("worst", "1 - y"))
+	fit := fitTo(t, oracle(threeToOne.Against("worst")), data)
+	later := must(pbnb.Certify(fit).On(t.Context(), must(withChances(1000, 19).Derive("worst", "1 - y"))))
+	for _, gain := range []bound.Certificate{fit.Headlines()[0], later.Headlines()[0]} {
+		wantWords(t, "the caveats", gain.Caveats, `The incumbent reads column "worst"`)
+	}
+	if gain := fitTo(t, oracle(threeToOne.Against("worst").Known("worst")), data).Headlines()[0]; !gain.Rigorous() {
+		t.Error(gain)
+	}
+}

@@ -53,7 +53,7 @@ func (s *setup) choosePolicy(
 		if e.held, err = e.Votes(ctx, r.Score, held.cases); err != nil {
 			return e, err
 		}
-		decisions.Votes, decisions.Policy = e.held, e.Policy
+		decisions.Votes, decisions.Policy, decisions.Turns = e.held, e.Policy, certify.Turns(e.Policy, r.Payoffs)
 		decisions.Guesses = certify.Guesses(fitted, e.fitted.Choices, 0.001)
 		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, decisions)
 		if unmet, err = e.guarantee.Unmet(r.Payoffs); err != nil {

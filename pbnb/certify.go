@@ -172,13 +172,14 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if err := fresh.Design.Usable("new rows"); err != nil {
 		return nil, err
 	}
-	conditions.Caveats = slices.Concat(conditions.Caveats, screened.Caveats[0])
+	conditions.Caveats = slices.Concat(conditions.Caveats, screened.Caveats[0], certify.IncumbentLeaks(in.table, rewards, rows))
 
 	c := &Certification{Name: subject.Label, Notes: slices.Concat(in.notes, dropped), spec: rewards.Spec}
 	c.Warnings = setting.Union(in.table.Warnings(), in.waiting, subject.Rule.Stored().FarValues(in.table),
 		screened.Warnings, rewards.Caveats)
+	own := subject.Rule.Stored()
 	decisions := certify.Decisions{
-		Policy: subject.Policy(rewards.Spec), Scope: certify.Undecided(subject.Rule.Stored()), Candidates: 1,
+		Policy: subject.Policy(rewards.Spec), Scope: certify.Undecided(own), Turns: certify.Turns(own.Policy, own.Payoffs), Candidates: 1,
 		Content: certify.ContentOf(subject.Table, slices.Concat(subject.Columns(), rewards.Spec.Scored()), rows),
 	}
 	c.ceilings = decisions.Policy.Ceilings
@@ -210,8 +211,8 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, err
 	}
 	c.table, c.rows, c.rewards, c.votes, c.allSeen = in.table, rows, fresh, decisions.Votes, screened.AllSeen
-	c.provenance = subject.Rule.Stored().Provenance
-	if err := b.monitor(c, in.table, rows, subject.Rule.Stored()); err != nil {
+	c.provenance = own.Provenance
+	if err := b.monitor(c, in.table, rows, own); err != nil {
 		return nil, err
 	}
 	return c, nil

@@ -323,7 +323,8 @@ func payoffNotes(spec payoff.Spec, policy rule.Policy) []string {
 	var lines []string
 	if !isPositive(costs[0]) || !isPositive(costs[1]) {
 		lines = append(lines,
-			fmt.Sprintf("If either cost is 0 or less, ignore the conditions and take the cheaper action, or %s on a tie.", second))
+			fmt.Sprintf("If either cost is 0 or less, ignore the conditions and take the cheaper action, or %s on a tie.",
+				cmp.Or(spec.Ties, second)))
 	}
 	if guard := policy.Guard; guard != nil {
 		lines = append(lines, fmt.Sprintf("If the cost of %s is over %s, always %s.",

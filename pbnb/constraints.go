@@ -22,8 +22,8 @@ type namedConstraint struct {
 //
 // It is one of four kinds of constraint, of which any number may hold at once. Each needs a
 // learner with probabilities (see [Rule.Forecast]), though that may be blind. Some rows are
-// set aside to find the prices at which the rule keeps to them, and a holdout then certifies
-// them together with the gain. [Fit.Prices] says what each costs. A later call replaces an
+// set aside to find the prices at which the rule keeps to them, and a holdout, which [Gibbs] has
+// by default, certifies them together with the gain. [Fit.Prices] says what each costs. A later call replaces an
 // earlier one about the same thing.
 func (b UtilityBuilder) Budget(share float64) UtilityBuilder {
 	return b.constrained("", payoff.Constraint{Of: bound.ActionRate, Limit: share})

@@ -100,6 +100,12 @@ func TestTiedCasesShareWhatIsLeftOfABudget(t *testing.T) {
 		if doubted != (key == "") || key != "" && !slices.Equal(must(fit.Decide(few)), all[101:113]) {
 			t.Errorf("by %q a small batch is doubted: %t, or is drawn otherwise", key, doubted)
 		}
+		if inBatches := strings.Contains(fit.Headlines()[1].Scope, "in large batches"); inBatches != (key == "") {
+			t.Errorf("by %q: %s", key, fit.Headlines()[1])
+		}
+		if key != "" {
+			wantWords(t, "the doubt", must(fit.Doubts(must(cases.With(table.Numbers("id", make([]float64, cases.Len())))))), "only 1 different values")
+		}
 		tied := slices.IndexFunc(all, func(d pbnb.Decision) bool { return d.VoteShare > 0 })
 		wantWords(t, "a tied case's reason", must(fit.Reasons(must(cases.Rows([]int{tied}))))[0], "it was drawn")
 	}
@@ -227,5 +233,27 @@ func TestSubgroupsCertifyTheGapsOfAnyRule(t *testing.T) {
 	wantNear(t, "the gap", gap.Estimate, 0.7, 1e-12)
 	wantNear(t, "its lower limit", few.Gap.Lower, beta(40, 11, 0.0125)-beta(11, 90, 1-0.0125), 1e-9)
 	wantNear(t, "the ratio's", *ratio.Lower, beta(10, 91, 0.025)/beta(41, 10, 0.975), 1e-9)
-	wantWords(t, "the table", b, "gap to many", "0.700 (", "8.000 (", "is in no group")
+	wantWords(t, "the table", b, "gap to many", "0.700 (", "8.000 (", `the groups "few", "many", and no other case`)
+}
+
+func TestAConstraintThatSomeRuleMeetsIsNotCalledImpossible(t *testing.T) {
+	data, cases := withChances(3000, 16), withChances(10_000, 17)
+	truth := must(cases.Eval("chance"))
+	for name, c := range map[string]struct {
+		utility pbnb.UtilityBuilder
+		score   func(chance float64) float64
+		// The true share must come near the limit: that of the outcome among those acted on, or the converse.
+		precision, recall float64
+	}{
+		"a score that rules cases out": {threeToOne.MinRecall(0.95), func(p float64) float64 { return p * float64(oneIf(p > 0.3)) }, 0, 0.95},
+		"a score that is too sure":     {threeToOne.MinPrecision(0.75), func(p float64) float64 { return 0.8 + 0.2*p }, 0.75, 0},
+		"a rule that seldom acts":      {threeToOne.Payoffs(1, -30, 0, 0).MinPrecision(0.01), func(p float64) float64 { return p }, 0.9, 0},
+	} {
+		score := learn.ProbabilityFunc(func(row learn.Case) float64 { return c.score(row.Float("chance")) })
+		acts := must(fitTo(t, pbnb.Custom(name, c.utility, score).Predictors("chance"), data).Chances(cases))[0]
+		hits := floats.Dot(acts, truth)
+		if precision, recall := hits/floats.Sum(acts), hits/floats.Sum(truth); !(precision > c.precision-0.08 && recall > c.recall-0.04) {
+			t.Errorf("%s has a precision of %g and a recall of %g", name, precision, recall)
+		}
+	}
 }

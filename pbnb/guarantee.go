@@ -22,7 +22,8 @@ type BoundBuilder struct {
 
 // Bound starts a question about one quantity: [bound.VoteGain], [bound.GibbsGain],
 // [bound.GibbsPayoff], [bound.VoteRegret], [bound.GibbsRegret], or that of a constraint, such
-// as [bound.ActionRate]. A gain is over the baseline of the fit's headline.
+// as [bound.ActionRate], which is about the first of that kind.
+// A gain is over the baseline of the fit's headline.
 // For any other baseline see [Certify].
 func (f *Fit) Bound(of string) BoundBuilder { return BoundBuilder{f, certify.Question{Of: of}} }
 

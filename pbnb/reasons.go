@@ -68,7 +68,8 @@ func (c Contribution) String() string {
 }
 
 // Reasons explains the decision for each row, in order. It takes the tables that
-// [Rule.Decide] takes, and a row's reasons do not depend on the other rows.
+// [Rule.Decide] takes, and a row's reasons do not depend on the other rows. Its decision
+// does, if it ties under a constraint and has no key: see [UtilityBuilder.DrawBy].
 func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 	t, encoded, err := r.inner().Bind(t)
 	if err != nil {

@@ -166,7 +166,7 @@ func (s *setup) checkConditions(task problem.Task, ceiling payoff.Ceiling) certi
 	inPayoffs := task.Policy.Columns(rewards.Spec)
 	read := task.Policy.Reads(rewards.Spec, task.Predictors.Names())
 	s.record.Caveats = s.settings.holdout.scheme.Caveats(rewards.Design.Stated)
-	caveats := slices.Concat(s.record.Caveats, rewards.Caveats)
+	caveats := slices.Concat(s.record.Caveats, rewards.Caveats, certify.IncumbentLeaks(t, rewards, task.Plan.Fitted))
 	for _, leak := range certify.Leaks(t, rewards, task.Plan.Fitted, read, inPayoffs) {
 		s.record.Suspects = append(s.record.Suspects, leak.Column)
 		caveats = append(caveats, leak.Caveat())

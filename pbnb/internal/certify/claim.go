@@ -63,6 +63,7 @@ type Floor struct {
 type Decisions struct {
 	rule.Votes
 	Scope   string  // When they leave a case undecided, from [Undecided].
+	Turns   string  // That some take turns for their actions, from [Turns].
 	Content Content // Of the rows.
 	// Policy is what is known of how they were made under the rewards' own payoffs. If
 	// nothing is, it is blind.
@@ -102,7 +103,7 @@ func (c Conditions) Evaluate(sample string, rewards payoff.Rewards, d Decisions,
 	claims = append(claims, others...)
 	for k := range claims {
 		claims[k].SharedBy = max(d.Candidates, 1)
-		claims[k].Scope = sentences(claims[k].Scope, rewards.Design.Scope())
+		claims[k].Scope = sentences(claims[k].Scope, d.Turns, rewards.Design.Scope())
 		if claims[k].Rate == nil { // An undecided case does not get an action, so a rate needs no word of it.
 			claims[k].Scope = sentences(d.Scope, claims[k].Scope)
 		}
@@ -120,6 +121,15 @@ func Undecided(r *rule.Record) string {
 	}
 	return fmt.Sprintf("It counts 0 for a case that is left undecided because %s.",
 		r.Policy.Ceilings.Describe(r.Payoffs.Names()))
+}
+
+// Turns words the scope of the claims about a policy, if cases that tie under it take turns.
+func Turns(policy rule.Policy, spec payoff.Spec) string {
+	if policy.Band == 0 || spec.DrawBy != "" {
+		return ""
+	}
+	return "It is about cases that are decided in large batches, since those that tie take turns. " +
+		"To decide a few at a time, name a key with DrawBy or pbnb fit --draw-by."
 }
 
 // sentences joins those that are not empty.

@@ -46,6 +46,16 @@ func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoff
 	return leaks
 }
 
+// IncumbentLeaks returns a caveat for each column of the incumbent that seems to be known only
+// afterwards, in the given rows. It could then be made as bad as one likes.
+func IncumbentLeaks(t *table.Table, rewards payoff.Rewards, rows []int) (caveats []string) {
+	for _, l := range Leaks(t, rewards, rows, rewards.Spec.IncumbentColumns(), nil) {
+		caveats = append(caveats, fmt.Sprintf("The incumbent reads column %q, which may be known only after the outcome, since %s. "+
+			"If it is known when a case is decided, say so with Known or --known.", l.Column, l.Evidence))
+	}
+	return caveats
+}
+
 // aboveMean marks the rows of a trial whose reward is above its mean in the given ones.
 func aboveMean(rewards payoff.Rewards, rows []int) (above []bool) {
 	seen := rewards.Seen()

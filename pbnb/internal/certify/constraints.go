@@ -1,7 +1,6 @@
 package certify
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,8 +21,8 @@ func (e evaluation) constraint(k int) Claim {
 	if design.Timed() {
 		c.Caveats = []string{sampling.Unproved("a " + rate.Method() + " and " + design.Stated.String())}
 	}
-	if slices.Contains(rate.Places, payoff.NoGroup) {
-		c.Scope = fmt.Sprintf("A case whose %s is missing is in no group.", rate.Column)
+	if rate.Groups != nil { // A population may have groups too rare to have been met.
+		c.Scope = fmt.Sprintf("It covers the groups %s, and no other case.", setting.List(rate.Groups))
 	}
 	for group, part := range rate.Parts(design) {
 		if part.Rows == 0 {
@@ -131,13 +130,15 @@ func (g *Guarantee) whyUnmet(spec payoff.Spec, claim Claim, c bound.Certificate)
 		fewest = fmt.Sprintf(" The smallest group, %.40q, has %d of the rows: merging small groups helps too.",
 			rate.Groups[smallest], parts[smallest].Rows)
 	}
-	rows, err := m.rowsNeeded(rate.Limit, m.share(1-g.Confidence, 1))
-	if errors.Is(err, bound.ErrOutOfReach) {
+	if rate.Room(c.Estimate) <= 0 {
 		return fmt.Sprintf("%s, since the estimate, %.4g, does not. Loosen the constraint, or fit the rule to more rows "+
 			"like these.%s", said, c.Estimate, fewest)
 	}
-	return fmt.Sprintf("%s, since they are too few. If the estimate of %.4g held, about %d would. "+
-		"Use more rows, or loosen the constraint.%s", said, c.Estimate, setting.Roughly(rows), fewest)
+	needed := ""
+	if rows, err := m.rowsNeeded(rate.Limit, m.share(1-g.Confidence, 1)); err == nil {
+		needed = fmt.Sprintf(" If the estimate of %.4g held, about %d would.", c.Estimate, setting.Roughly(rows))
+	}
+	return fmt.Sprintf("%s, since they are too few.%s Use more rows, or loosen the constraint.%s", said, needed, fewest)
 }
 
 // Join makes one statement of the gain and the constraints, so that whatever fails for a

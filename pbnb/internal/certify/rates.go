@@ -30,8 +30,11 @@ func (g *Guarantee) rates(rate payoff.Rate, drawn bool) rates {
 // the rows of a plain sample are independent. Under any other design, two groups' rates need not be.
 func Paired(d sampling.Design, groups int) bool { return d.Plain() && groups <= payoff.MostGroups }
 
+// paired is [Paired], unless the rows are of so few kinds that one seed gives too few shuffles.
+func (r rates) paired() bool { return Paired(r.Design, len(r.parts)) && !r.Content.FewKinds }
+
 func (r rates) methodFor(of string) string {
-	if r.exact && (of != bound.RateGap || !Paired(r.Design, len(r.parts))) {
+	if r.exact && (of != bound.RateGap || !r.paired()) {
 		return bound.MethodClopperPearson
 	}
 	return bound.MethodAimedBets
@@ -122,7 +125,7 @@ func (r rates) largestGap(delta float64) (gap float64, err error) {
 	if len(r.present()) < 2 {
 		return 1, nil
 	}
-	if !Paired(r.Design, len(r.parts)) {
+	if !r.paired() {
 		limits, err := r.intervals(delta / 2)
 		if err == nil {
 			r.eachPair(func(high, low int) { gap = max(gap, limits[high].Upper-limits[low].Lower) })

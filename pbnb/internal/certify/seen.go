@@ -45,9 +45,12 @@ func (d Doubts) Caveats(name string) []string {
 }
 
 // Candidates returns the number of rules among which its table's rows chose the source:
-// several if they include the holdout that chose its policy.
+// several if they may include the holdout that chose its policy.
 func (s Source) Candidates(spec payoff.Spec) int {
 	tried := s.Rule.Stored().Policy.Candidates()
+	if s.History == nil && s.Precedes(s.Table) { // Its holdout came after the rows that it learnt from, too.
+		return tried
+	}
 	for _, h := range s.History {
 		whole := History{Data: h.Data}
 		if tried > 1 && len(h.Held) > 0 && whole.Overlap(s.Table, append(s.Rule.Columns(), spec.Column), spec.Column).Telling {

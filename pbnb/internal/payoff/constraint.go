@@ -43,7 +43,7 @@ func (c Constraint) Use() [2]float64 {
 	case bound.Precision:
 		return [2]float64{c.Limit - 1, c.Limit}
 	case bound.Recall:
-		return [2]float64{-1, 0}
+		return [2]float64{-1, -1e-6} // So a high enough price reaches even the cases that a score rules out.
 	}
 	return [2]float64{1, 1}
 }
@@ -132,6 +132,7 @@ func (s Spec) CheckConstraints() error {
 		if c.Method() == "" || c.Action < 0 || c.Action >= len(s.Names()) || c.Action != 0 && c.Of != bound.ActionRate {
 			return fmt.Errorf("there is no constraint on %.40q of action %d", c.Of, c.Action)
 		}
+		p.Check(c.Of == bound.RateGap || c.Column == "" && c.Groups == nil, "only a gap has groups")
 		call := s.Call(c)
 		if c.Of == bound.ActionRate {
 			budgets++

@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -31,6 +30,9 @@ type Calibration struct {
 	bounds  []inequality
 	// held is the number of held-out rows for each of these.
 	held float64
+	// A precision's price never refuses a case whose probability is above the limit, though the
+	// score may be too sure. If aimsHigher is true, a high price is that of a higher precision.
+	aimsHigher bool
 }
 
 // An inequality is one side of a constraint, which has a multiplier of its own. A gap has one
@@ -43,7 +45,8 @@ type inequality struct {
 // Candidate is a policy that a rule may have.
 type Candidate struct {
 	rule.Policy
-	margins []float64 // The room that it leaves in each inequality, on the calibration rows.
+	margins    []float64 // The room that it leaves in each inequality, on the calibration rows.
+	aimsHigher bool
 }
 
 // Calibration asks a score about the calibration rows. It is nil without a constraint.
@@ -112,17 +115,34 @@ func (t Task) CheckGroups() error {
 }
 
 // Votes returns what a policy makes of the calibration rows.
-func (c *Calibration) Votes(policy rule.Policy) rule.Votes { return policy.Choose(c.cases, c.chances) }
+func (c Calibration) Votes(policy rule.Policy) rule.Votes { return policy.Choose(c.cases, c.chances) }
 
 // Candidates returns the policies that a rule may have, the boldest first. With a holdout, each
 // stays one of the [rule.Margins] within every constraint. Without one, a policy is right at them.
-func (c *Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
+func (c Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
+	all, widest := c.candidates(ctx)
+	precise := slices.ContainsFunc(c.Rewards.Spec.Constraints, func(k payoff.Constraint) bool { return k.Of == bound.Precision })
+	if precise && widest < rule.Margins[0] {
+		c.aimsHigher = true
+		if others, wider := c.candidates(ctx); wider > widest {
+			all = others
+		}
+	}
+	if all == nil && ctx.Err() == nil {
+		return nil, c.impossible(ctx)
+	}
+	return all, ctx.Err()
+}
+
+// candidates also returns the widest margin that they reach. That is −∞ if there are none, and +∞
+// if none is needed.
+func (c Calibration) candidates(ctx context.Context) (all []Candidate, reached float64) {
 	exact, ok := c.search(ctx, make([]float64, len(c.bounds)), patientRounds)
 	if !ok {
-		return nil, cmp.Or(ctx.Err(), c.impossible(ctx))
+		return nil, math.Inf(-1)
 	}
 	if c.held == 0 {
-		return []Candidate{exact}, nil
+		return []Candidate{exact}, math.Inf(1)
 	}
 	errors := c.standardErrors(exact.Policy)
 	within := func(count float64) (Candidate, bool) {
@@ -140,14 +160,13 @@ func (c *Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
 			}
 		}
 	}
-	var all []Candidate
 	for _, margin := range rule.Margins[:len(rule.Margins)-1] {
 		if candidate, ok := within(margin * shrunk); ok {
 			all = append(all, candidate)
 		}
 	}
 	same := func(a, b Candidate) bool { return reflect.DeepEqual(a.Policy, b.Policy) }
-	return slices.CompactFunc(append(all, safest), same), ctx.Err()
+	return slices.CompactFunc(append(all, safest), same), widest * shrunk
 }
 
 // unpairedWidth is how much wider limits are at δ/2, as those of two groups apart must be.
@@ -155,7 +174,7 @@ const unpairedWidth = 1.12
 
 // standardErrors returns, for each inequality, that of the difference between its room here
 // and on the holdout. It is less if the widest margin would leave next to no room for any rule.
-func (c *Calibration) standardErrors(policy rule.Policy) []float64 {
+func (c Calibration) standardErrors(policy rule.Policy) []float64 {
 	acts, design := c.Votes(policy).Acts(), c.Rewards.Design
 	errors := make([]float64, len(c.bounds))
 	for j, b := range c.bounds {
@@ -181,7 +200,7 @@ func (c *Calibration) standardErrors(policy rule.Policy) []float64 {
 }
 
 // only returns the margins with every inequality dropped but those of some constraints.
-func (c *Calibration) only(margins []float64, keep func(constraint int) bool) []float64 {
+func (c Calibration) only(margins []float64, keep func(constraint int) bool) []float64 {
 	margins = slices.Clone(margins)
 	for j, b := range c.bounds {
 		if !keep(b.constraint) {
@@ -192,13 +211,14 @@ func (c *Calibration) only(margins []float64, keep func(constraint int) bool) []
 }
 
 // Without returns the policy that a candidate would have been but for one constraint, if it is found.
-func (c *Calibration) Without(ctx context.Context, candidate Candidate, constraint int) (rule.Policy, bool) {
+func (c Calibration) Without(ctx context.Context, candidate Candidate, constraint int) (rule.Policy, bool) {
+	c.aimsHigher = candidate.aimsHigher
 	free, ok := c.search(ctx, c.only(candidate.margins, func(k int) bool { return k != constraint }), patientRounds)
 	return free.Policy, ok
 }
 
 // impossible names a constraint that no prices meet, or else all that cannot be met together.
-func (c *Calibration) impossible(ctx context.Context) error {
+func (c Calibration) impossible(ctx context.Context) error {
 	spec := c.Rewards.Spec
 	var calls []string
 	for k, constraint := range spec.Constraints {
@@ -213,7 +233,7 @@ func (c *Calibration) impossible(ctx context.Context) error {
 		strings.Join(calls, " and "), c.Rewards.Len())
 }
 
-func (c *Calibration) whyAlone(constraint payoff.Constraint) string {
+func (c Calibration) whyAlone(constraint payoff.Constraint) string {
 	spec := c.Rewards.Spec
 	switch {
 	case constraint.Of == bound.Precision:
@@ -222,5 +242,5 @@ func (c *Calibration) whyAlone(constraint payoff.Constraint) string {
 	case c.policy.Guard != nil:
 		return "A cautious rule may not take the risks that it needs. Loosen the constraint, or drop Cautious"
 	}
-	return "Too many of them are ruled out by the score, or left undecided. Loosen the constraint, or add rows"
+	return "Too many of them are left undecided, or its groups are too small. Loosen the constraint, or add rows"
 }

@@ -34,7 +34,7 @@ const (
 
 // A search is the state of that.
 type search struct {
-	*Calibration
+	Calibration
 	margins     []float64   // The room wanted in each inequality. It is −Inf for one that is dropped.
 	multipliers []float64   // By inequality.
 	weights     [][]float64 // By constraint, each group's share of the population.
@@ -42,7 +42,7 @@ type search struct {
 }
 
 // search returns the policy that leaves some room in each inequality, if one is found.
-func (c *Calibration) search(ctx context.Context, margins []float64, rounds int) (Candidate, bool) {
+func (c Calibration) search(ctx context.Context, margins []float64, rounds int) (Candidate, bool) {
 	s := search{Calibration: c, margins: margins, multipliers: make([]float64, len(margins)), stake: c.typicalStake()}
 	for k := range c.Rewards.Spec.Constraints {
 		var weights []float64
@@ -54,7 +54,7 @@ func (c *Calibration) search(ctx context.Context, margins []float64, rounds int)
 	band, wider := s.stake, slices.Clone(s.multipliers)
 	for step := range narrowings {
 		if excesses := s.excesses(0); s.firstUnfilled(excesses, 0, -0.5, 2) < 0 {
-			return Candidate{s.policyAt(0), margins}, s.kept(excesses)
+			return Candidate{s.policyAt(0), margins, c.aimsHigher}, kept(excesses)
 		}
 		band /= 4
 		for j, multiplier := range s.multipliers {
@@ -68,20 +68,15 @@ func (c *Calibration) search(ctx context.Context, margins []float64, rounds int)
 			return Candidate{}, false
 		}
 	}
-	return Candidate{s.policyAt(band), margins}, s.kept(s.excesses(band))
+	return Candidate{s.policyAt(band), margins, c.aimsHigher}, kept(s.excesses(band))
 }
 
-// kept reports whether every inequality that is not dropped has its room, to within half a row.
-func (s *search) kept(excesses []float64) bool {
-	for j, excess := range excesses {
-		if excess < -0.5 || excess == tooFew && !math.IsInf(s.margins[j], -1) {
-			return false
-		}
-	}
-	return true
+// kept reports whether every inequality has its room, to within half a row.
+func kept(excesses []float64) bool {
+	return slices.Min(excesses) >= -0.5 && !slices.Contains(excesses, tooFew)
 }
 
-func (c *Calibration) typicalStake() float64 {
+func (c Calibration) typicalStake() float64 {
 	if c.cases.Payoffs == nil {
 		return 1
 	}
@@ -113,10 +108,8 @@ func (s *search) policyAt(band float64) rule.Policy {
 		use := constraint.Use()
 		for group, multiplier := range net {
 			amounts := [2]float64{float64(multiplier*use[0]) + 0, float64(multiplier*use[1]) + 0} // Adding 0 turns −0 into 0.
-			if constraint.Of == bound.Precision {
-				// That alone could never refuse a case whose probability is above the limit, though
-				// the score may be too sure. So a high price is that of a higher precision.
-				amounts[1] += multiplier * multiplier / (aimingHigher * s.stake)
+			if constraint.Of == bound.Precision && s.aimsHigher {
+				amounts[1] += float64(multiplier * (multiplier / (aimingHigher * s.stake)))
 			}
 			policy.Prices = append(policy.Prices, rule.Price{Constraint: k, Action: constraint.Action, Amounts: amounts, Group: group})
 		}
@@ -141,14 +134,18 @@ func (s *search) excesses(band float64) []float64 {
 		}
 		c := constraints[b.constraint]
 		excesses[j] = (c.Room(part.Mean) - s.margins[j]) / part.Grain
-		if c.Of == bound.Precision && float64(part.Rows) < fewestForPrecision(c.Limit) {
+		switch free := s.multipliers[j] == 0; {
+		case c.Of != bound.Precision || float64(part.Rows) >= fewestForPrecision(c.Limit):
+		case free && (part.Rows == 0 || excesses[j] >= 0): // No luck has been sought.
+			excesses[j] = math.Inf(1)
+		default:
 			excesses[j] = tooFew
 		}
 	}
 	return excesses
 }
 
-// fewestForPrecision returns on how many rows a rule must act for its precision to count. Among
+// fewestForPrecision returns on how many rows a priced rule must act for its precision to count. Among
 // the few best cases, any precision may turn up by luck.
 func fewestForPrecision(limit float64) float64 { return max(10, math.Round(1/(1-limit))) }
 

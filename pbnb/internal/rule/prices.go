@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 )
 
@@ -149,7 +150,7 @@ func (p Policy) pricesFit(constraints []payoff.Constraint) bool {
 		if price.Action != c.Action || price.Group < 0 || price.Group >= max(len(c.Groups), 1) {
 			return false
 		}
-		if c.Column == "" && price.Amounts[1] < 0 { // Only a gap pays for an action under the second outcome.
+		if c.Of == bound.RateGap && len(c.Groups) < 2 || c.Of == bound.ActionRate && price.Amounts[1] < 0 {
 			return false
 		}
 		priced[price.Constraint] = true

@@ -96,9 +96,9 @@ func (r *Rule) Fallbacks(k int) (missing, unseen string) {
 }
 
 // PolicyDoubts says where the rule's constraints may not hold on a prepared table: in a group that
-// it has no price for, and among ties that are too few to take turns.
+// it has no price for, and among ties that share a key or are too few to take turns.
 func (r *Rule) PolicyDoubts(ctx context.Context, t *table.Table) (doubts []string, err error) {
-	_, found, err := r.Payoffs.ReadGroups(t)
+	places, found, err := r.Payoffs.ReadGroups(t)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +106,9 @@ func (r *Rule) PolicyDoubts(ctx context.Context, t *table.Table) (doubts []strin
 		if known := len(r.Payoffs.Constraints[k].Groups); len(c.Groups) > known {
 			doubts = append(doubts, fmt.Sprintf("Column %q has groups that the rule did not learn from, such as %.40q. "+
 				"It sets no bar for those, and its certificate of the gap does not cover them.", c.Column, c.Groups[known]))
+		}
+		if c.Column != "" && slices.Contains(places[k], payoff.NoGroup) {
+			doubts = append(doubts, fmt.Sprintf("Where column %q is missing, a case is in no group, and gets no group's bar.", c.Column))
 		}
 	}
 	if r.Policy.Band == 0 {
@@ -116,11 +119,19 @@ func (r *Rule) PolicyDoubts(ctx context.Context, t *table.Table) (doubts []strin
 		return nil, err
 	}
 	keys, err := r.Keys(t)
-	keyless := 0
+	keyless, keyed, distinct := 0, 0, map[string]bool{}
 	for i := range votes.Shares {
-		if votes.Choices.Mixed(i) && (keys == nil || keys.IsMissing(i)) {
+		switch {
+		case !votes.Choices.Mixed(i):
+		case keys == nil || keys.IsMissing(i):
 			keyless++
+		default:
+			keyed, distinct[keys.Text(i)] = keyed+1, true
 		}
+	}
+	if len(distinct) < keyed {
+		doubts = append(doubts, fmt.Sprintf("The %d rows that tie under a constraint have only %d different values of %q. "+
+			"Cases that share one share their draw, so the constraint may not hold: give each case its own.", keyed, len(distinct), keys.Name()))
 	}
 	const enough = 100 // So many take turns to within half a percent.
 	if keyless > 0 && keyless < enough {
