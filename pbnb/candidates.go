@@ -21,6 +21,10 @@ type evaluated struct {
 	prices       []Price
 }
 
+// refitting is the way out of a constraint that a holdout does not certify.
+const refitting = "Fit to more rows, loosen the constraint, or merge any small groups. " +
+	"Trying until one fit passes uses the holdout up, so certify that rule on new rows."
+
 // choosePolicy returns the first candidate whose constraints the holdout certifies, or else
 // the last, which is the safest.
 func (s *setup) choosePolicy(
@@ -56,7 +60,7 @@ func (s *setup) choosePolicy(
 		decisions.Votes, decisions.Policy, decisions.Turns = e.held, e.Policy, certify.Turns(e.Policy, r.Payoffs)
 		decisions.Guesses = certify.Guesses(fitted, e.fitted.Choices, 0.001)
 		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, decisions)
-		if unmet, err = e.guarantee.Unmet(r.Payoffs); err != nil {
+		if unmet, err = e.guarantee.Unmet(r.Payoffs, refitting); err != nil {
 			return e, err
 		}
 		if unmet == nil {

@@ -114,7 +114,7 @@ func (c *Certification) constraintVerdicts() []string {
 	if c.spec.Constraints == nil || c.unmet != nil {
 		return c.unmet
 	}
-	titles := strings.Join(constraintTitles(c.spec), " and ")
+	titles := inWords(constraintTitles(c.spec))
 	for k, claim := range c.guarantee.Claims {
 		if claim.Rate != nil && !c.certificates[k].Rigorous() {
 			return []string{fmt.Sprintf("It appears to keep to %s, but that is only indicative.", titles)}

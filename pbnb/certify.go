@@ -207,7 +207,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if c.certificates, err = c.guarantee.Certificates(); err != nil {
 		return nil, err
 	}
-	if c.unmet, err = c.guarantee.Unmet(rewards.Spec); err != nil {
+	if c.unmet, err = c.guarantee.Unmet(rewards.Spec, "If more rows do not show it, fit again to rows like these."); err != nil {
 		return nil, err
 	}
 	c.table, c.rows, c.rewards, c.votes, c.allSeen = in.table, rows, fresh, decisions.Votes, screened.AllSeen

@@ -182,7 +182,7 @@ func TestOccamTreeIsSmallCertifiedAndReadable(t *testing.T) {
 	if c.Of != bound.VoteRegret || !c.Rigorous() || c.Rows != 4800 || !(regret < *c.Upper && *c.Upper < 1.6*regret) {
 		t.Errorf("%v, want it a little above the regret on fresh rows, %.4f", c, regret)
 	}
-	if !strings.Contains(fit.String(), "size > 0.") || slices.Contains(fit.Columns(), "noise") {
+	if !strings.Contains(fit.String(), "leave if size ≤ 0.5") || slices.Contains(fit.Columns(), "noise") {
 		t.Errorf("want a tree on size that does not read noise, got\n%v", fit)
 	}
 }

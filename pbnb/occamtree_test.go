@@ -196,6 +196,7 @@ func TestOccamConditionsGiveTheRulesDecisions(t *testing.T) {
 	learners := []pbnb.OccamTreeBuilder{
 		pbnb.OccamTree(base.Payoffs(2, -3, 0, 0)),
 		pbnb.OccamTree(varying),
+		pbnb.OccamTree(varying.Ties(must(base.Payoffs(1, -1, 0, 0).Terms()).Actions[0])),
 		pbnb.OccamTree(varying).Blind(),
 		pbnb.OccamTree(varying.Cautious("hold")),
 		pbnb.OccamTree(base.Payoffs("2 * value - 1", "1 - value", "value / 4", "0.5")),

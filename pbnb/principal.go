@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -75,7 +74,7 @@ func (g grounds) principal(i int, x Reasons, unusual float64) []string {
 	case g.cases.Payoffs != nil && g.cases.Payoffs[i].Settled():
 		return []string{"too much is at risk for a cautious rule" + g.source}
 	default:
-		return []string{"too little could be gained under " + strings.Join(constraintTitles(g.Payoffs), " and ")}
+		return []string{"too little could be gained under " + inWords(constraintTitles(g.Payoffs))}
 	}
 	side := float64(x.Decision.Sign)
 	if action > 1 {
@@ -118,7 +117,7 @@ func (g grounds) drawn(i int) string {
 			chances = append(chances, fmt.Sprintf("%.3g%% get %s", 100*chance, name))
 		}
 	}
-	return "it was drawn among cases that tie under a constraint, of which " + strings.Join(chances, " and ")
+	return "it was drawn among cases that tie under a constraint, of which " + inWords(chances)
 }
 
 // tooMuchAtStake says why case i was left undecided.
@@ -137,7 +136,7 @@ func cutoffSource(r *rule.Rule) string {
 	if sources == nil && r.Payoffs.GroupColumns() == nil {
 		return ""
 	}
-	return " (from " + strings.Join(append(sources, constraintTitles(r.Payoffs)...), " and ") + ")"
+	return " (from " + inWords(append(sources, constraintTitles(r.Payoffs)...)) + ")"
 }
 
 func constraintTitles(spec payoff.Spec) (titles []string) {

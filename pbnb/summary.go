@@ -70,6 +70,9 @@ func (f *Fit) String() string {
 	}
 	_ = w.Flush() // A strings.Builder never fails.
 	s.WriteString(scores.rates(spec.Names()) + scores.remarks() + scores.disagreements())
+	if f.Prices != nil {
+		s.WriteString("\n")
+	}
 	for _, price := range f.Prices {
 		fmt.Fprintln(&s, price)
 	}
@@ -130,12 +133,15 @@ func (s Scores) disagreements() string {
 			setting.Amount(d.RulePayoff), setting.Amount(d.IncumbentPayoff), setting.Amount(d.Gain))
 	}
 	_ = w.Flush() // A strings.Builder never fails.
-	return b.String() + "\n"
+	return b.String()
 }
 
-// inWords joins two or more items, as in "a, b and c".
+// inWords joins some items, as in "a, b and c".
 func inWords(items []string) string {
 	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
 	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
@@ -242,7 +248,7 @@ func keeps(spec payoff.Spec) string {
 	if spec.Constraints == nil {
 		return ""
 	}
-	return ", and to keep to " + strings.Join(constraintTitles(spec), " and ")
+	return ", and to keep to " + inWords(constraintTitles(spec))
 }
 
 // unmet reports whether the limit of some constraint's certificate lies beyond the stated one.

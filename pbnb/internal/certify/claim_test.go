@@ -279,7 +279,7 @@ func TestAGainHoldsOnlyTogetherWithItsBudget(t *testing.T) {
 			t.Errorf("a budget of %g, apart from the gain: %s\n%s", budget, gain, rate)
 		}
 
-		unmet, met := orFail(g.Unmet(loansWithin(budget)))(t), budget > exact
+		unmet, met := orFail(g.Unmet(loansWithin(budget), ""))(t), budget > exact
 		g.Join(unmet)
 		together := orFail(g.Certificates())(t)
 		gain, rate := together[0], together[1]

@@ -83,12 +83,13 @@ func (g *Guarantee) byRates(c Claim) method {
 	}
 }
 
-// Unmet says why the rows do not certify each constraint that they do not, with the way out.
+// Unmet says why the rows do not certify each constraint that they do not. The remedy ends each
+// message, and is the way out.
 //
 // Of J candidates, deploy the first that has none unmet. One that breaks a constraint passes
 // with probability at most δ/J, and any other has a false limit on its gain with at most that.
 // So the constraints and the gain hold together.
-func (g *Guarantee) Unmet(spec payoff.Spec) (unmet []string, err error) {
+func (g *Guarantee) Unmet(spec payoff.Spec, remedy string) (unmet []string, err error) {
 	for _, claim := range g.Claims {
 		if claim.Rate == nil {
 			continue
@@ -98,7 +99,7 @@ func (g *Guarantee) Unmet(spec payoff.Spec) (unmet []string, err error) {
 			return nil, err
 		}
 		if !Shows(c, claim.Rate.Constraint) {
-			unmet = append(unmet, g.whyUnmet(spec, claim, c))
+			unmet = append(unmet, sentences(g.whyUnmet(spec, claim, c), remedy))
 		}
 	}
 	return unmet, nil
@@ -123,22 +124,21 @@ func (g *Guarantee) whyUnmet(spec payoff.Spec, claim Claim, c bound.Certificate)
 		}
 	}
 	if parts[smallest].Rows == 0 {
-		return fmt.Sprintf("%s, since they hold no %s. Use more rows.", said, Lacking(spec, *rate, smallest))
+		return fmt.Sprintf("%s, since they hold no %s.", said, Lacking(spec, *rate, smallest))
 	}
 	fewest := ""
 	if rate.Places != nil {
-		fewest = fmt.Sprintf(" The smallest group, %.40q, has %d of the rows: merging small groups helps too.",
+		fewest = fmt.Sprintf(" The smallest group, %.40q, has %d of the rows.",
 			rate.Groups[smallest], parts[smallest].Rows)
 	}
 	if rate.Room(c.Estimate) <= 0 {
-		return fmt.Sprintf("%s, since the estimate, %.4g, does not. Loosen the constraint, or fit the rule to more rows "+
-			"like these.%s", said, c.Estimate, fewest)
+		return fmt.Sprintf("%s, since the estimate, %.4g, does not.%s", said, c.Estimate, fewest)
 	}
 	needed := ""
 	if rows, err := m.rowsNeeded(rate.Limit, m.share(1-g.Confidence, 1)); err == nil {
 		needed = fmt.Sprintf(" If the estimate of %.4g held, about %d would.", c.Estimate, setting.Roughly(rows))
 	}
-	return fmt.Sprintf("%s, since they are too few.%s Use more rows, or loosen the constraint.%s", said, needed, fewest)
+	return fmt.Sprintf("%s, since they are too few.%s%s", said, needed, fewest)
 }
 
 // Join makes one statement of the gain and the constraints, so that whatever fails for a

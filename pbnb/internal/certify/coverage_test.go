@@ -180,7 +180,7 @@ func (w world) failures(t *testing.T, stated world, confidence float64, runs int
 			}
 			d := Decisions{Votes: rule.VotesFor(taken, 2), Candidates: len(w.thresholds())}
 			g := conditions.Evaluate("rows", rewards, d)
-			if g.Join(orFail(g.Unmet(rewards.Spec))(t)) != nil {
+			if g.Join(orFail(g.Unmet(rewards.Spec, ""))(t)) != nil {
 				continue
 			}
 			certificates := orFail(g.Certificates())(t)

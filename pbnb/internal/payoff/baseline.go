@@ -27,6 +27,9 @@ func (s Spec) Baselines() []Baseline {
 		b.Chances[action] = 1
 		if budget, ok := s.budgetOn(action); ok {
 			b.Name = fmt.Sprintf("%s at random in %.4g%%", name, 100*budget)
+			if len(names) > 2 {
+				b.Name += ", else " + names[s.fallback()]
+			}
 			b.Chances[action] = budget
 			b.Chances[s.fallback()] += 1 - budget
 		}

@@ -125,7 +125,9 @@ func (c Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
 	if precise && widest < rule.Margins[0] {
 		c.aimsHigher = true
 		if others, wider := c.candidates(ctx); wider > widest {
-			all = others
+			// The safest so far is still worth a try, since those that aim higher may act far less.
+			all = slices.Concat(all[max(len(all)-1, 0):], others)
+			all = all[:min(len(all), len(rule.Margins))]
 		}
 	}
 	if all == nil && ctx.Err() == nil {

@@ -79,7 +79,8 @@ func TestCandidatesStayTheirMarginsWithinTheBudget(t *testing.T) {
 	// The margins are in errors of the difference between the rates of 90 calibration rows and
 	// of 300 held-out ones.
 	const rows = 90
-	standardError := math.Sqrt(0.2 * 0.8 * (1.0/rows + 1.0/300))
+	// They shrink so that the widest leaves a tenth of the budget.
+	standardError := min(math.Sqrt(0.2*0.8*(1.0/rows+1.0/300)), 0.9*0.2/4)
 	for divided, want := range map[bool][]float64{
 		false: {0.2},
 		true:  {0.2 - 1.5*standardError, 0.2 - 2.5*standardError, 0.2 - 4*standardError},
