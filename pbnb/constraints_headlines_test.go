@@ -64,7 +64,7 @@ var (
 func TestHeadlinesOfConstraints(t *testing.T) {
 	from, err := strconv.ParseUint(os.Getenv("PBNB_HEADLINES"), 10, 64)
 	if err != nil {
-		t.Skip("set PBNB_HEADLINES=1000 to measure the manual's gains under constraints")
+		t.Skip("set PBNB_HEADLINES=6000 to measure the manual's gains under constraints")
 	}
 	for _, c := range []struct {
 		name    string

@@ -45,15 +45,6 @@ func (v validation) err() error {
 	return p.Err()
 }
 
-// tested is some rows of a table, on which decisions are scored.
-type tested struct {
-	data    *table.Table
-	rewards payoff.Rewards
-	rows    []int
-	votes   rule.Votes            // Those of the one rule that is tested, if there is one.
-	unit    func(row int) float64 // Rows of different units are taken as independent.
-}
-
 // crossValidation is a table divided into folds. Its rows are those that are in
 // some test fold.
 type crossValidation struct {
@@ -160,8 +151,6 @@ func surveyWithout(t *table.Table, spec payoff.Spec, hidden []string) (certify.S
 func hide(t *table.Table, hidden, needed []string) (*table.Table, error) {
 	return t.Drop(slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return setting.Among(needed, name) })...)
 }
-
-func (r tested) clusters() int { return r.estimate(make([]float64, len(r.rows))).Clusters }
 
 // fewClusters is the count below which skewed payoffs or uneven groups can make
 // even Student's intervals too narrow.
@@ -293,37 +282,6 @@ func (r *crossValidation) testFold(
 		votes, err = votes.As(fit.core.Payoffs, r.rewards.Spec, false)
 	}
 	return votes.Choices, fit, err
-}
-
-// earnings returns what each tested row earns by some acts.
-func (r tested) earnings(acts payoff.Acts) []float64 {
-	earned := make([]float64, len(r.rows))
-	for j, i := range r.rows {
-		earned[j] = r.rewards.Earns(i, acts)
-	}
-	return earned
-}
-
-// breaches warns of each constraint that the named rule breaks by more than one that aims at it
-// would by chance. That one meets it on fewer rows than these, and so errs by more.
-func (r tested) breaches(name string, acts payoff.Acts) (warnings []string) {
-	const standardErrors = 5
-	rewards := r.rewards.Rows(r.rows)
-	for k, c := range rewards.Spec.Constraints {
-		value, se := rewards.Rate(k, acts.Rows(r.rows)).Estimate(rewards.Design)
-		if c.Room(value) < -standardErrors*se {
-			warnings = append(warnings, fmt.Sprintf("%s breaks %s: %s is %.3g%%. Give its own payoffs that constraint too.",
-				name, rewards.Spec.Call(c), rewards.Spec.Subject(c), 100*value))
-		}
-	}
-	return warnings
-}
-
-// estimate returns the mean of one value for each tested row.
-func (r tested) estimate(values []float64) Estimate {
-	return clusteredMean(values, func(j int) float64 {
-		return r.rewards.Design.Weight(r.rows[j])
-	}, func(j int) float64 { return r.unit(r.rows[j]) })
 }
 
 // settingsLine spells out a learner and its settings.

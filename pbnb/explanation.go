@@ -152,35 +152,3 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 		return err
 	})
 }
-
-var errAllSeen = errors.New("there are no rows that the rule has not seen")
-
-// unseen returns the rows that the rule is not found to have seen, given its votes. They are
-// sampled as for [Certify]. The caveats say if it has seen some, and cannot tell which.
-func (r *Rule) unseen(t *table.Table, votes rule.Votes) (test tested, caveats []string, err error) {
-	spec, _ := r.core.PayoffsFor(t, r.core.Payoffs)
-	if t, err = r.core.Prepare(t, spec.Scored()...); err != nil {
-		return test, nil, err
-	}
-	if t.Len() == 0 {
-		return test, nil, errAllSeen
-	}
-	survey, err := certify.Surveyed(t, spec, r.core)
-	if err != nil {
-		return test, nil, err
-	}
-	rewards, err := survey.Read(spec)
-	if err != nil {
-		return test, nil, err
-	}
-	test = tested{data: survey.Table, rewards: rewards.Without(votes.Undecided), votes: votes, unit: rewards.Design.Unit}
-	d := r.source().Doubts(t, spec)
-	test.rows = slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool {
-		_, found := slices.BinarySearch(d.Seen, i)
-		return found
-	})
-	if len(test.rows) == 0 {
-		return test, nil, errAllSeen
-	}
-	return test, d.Caveats("the rule"), test.rewards.Design.Rows(test.rows).Usable("rows that the rule has not seen")
-}

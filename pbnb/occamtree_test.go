@@ -195,8 +195,7 @@ func TestOccamConditionsGiveTheRulesDecisions(t *testing.T) {
 	varying := base.Payoffs("value", "-1.5 * value", 0, 0)
 	learners := []pbnb.OccamTreeBuilder{
 		pbnb.OccamTree(base.Payoffs(2, -3, 0, 0)),
-		pbnb.OccamTree(varying),
-		pbnb.OccamTree(varying.Ties(must(base.Payoffs(1, -1, 0, 0).Terms()).Actions[0])),
+		pbnb.OccamTree(varying.Ties("ship")),
 		pbnb.OccamTree(varying).Blind(),
 		pbnb.OccamTree(varying.Cautious("hold")),
 		pbnb.OccamTree(base.Payoffs("2 * value - 1", "1 - value", "value / 4", "0.5")),

@@ -77,7 +77,7 @@ func (c common) setUp(ctx context.Context, name string, t *table.Table) (*setup,
 
 // settled returns the settings with those that were left to the rows.
 func (c common) settled(d sampling.Design, rows int) common {
-	c.holdout.scheme = c.holdout.scheme.Settled(d, rows, c.seed)
+	c.holdout.scheme = c.holdout.scheme.Settled(d, rows, c.utility.constraints != nil, c.seed)
 	if c.priorReadsAll && c.holdout.scheme.Kind != sampling.None {
 		c.preparation.Value = 0
 	}

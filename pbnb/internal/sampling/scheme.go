@@ -40,13 +40,19 @@ func (s Scheme) String() string {
 // units. A certificate's margin shrinks with the root of the held-out units, and a rule
 // gains less and less from more rows, so the share falls from a half to a tenth. If the rows
 // are too few to be divided, nothing is held out.
-func (s Scheme) Settled(d Design, rows int, seed uint64) Scheme {
+//
+// A rule can come only as near to a constraint as its holdout can vouch for. That costs it real
+// gain, and not just a lower limit, so long tables then hold out more.
+func (s Scheme) Settled(d Design, rows int, constrained bool, seed uint64) Scheme {
 	if s.Kind != Usual {
 		return s
 	}
 	units := len(d.Sizes(rows))
 	step := slices.IndexFunc(usualShares, func(step usualShare) bool { return units < step.below })
 	s = Scheme{Random, usualShares[step].share}
+	if constrained {
+		s.Share = usualShares[step].constrained
+	}
 	if _, err := s.Plan(d, rows, Needs{}, seed); err != nil {
 		return Scheme{}
 	}
@@ -54,11 +60,11 @@ func (s Scheme) Settled(d Design, rows int, seed uint64) Scheme {
 }
 
 type usualShare struct {
-	below int // Units.
-	share float64
+	below              int // Units.
+	share, constrained float64
 }
 
-var usualShares = []usualShare{{500, 0.5}, {1250, 0.4}, {10_000, 0.3}, {100_000, 0.2}, {math.MaxInt, 0.1}}
+var usualShares = []usualShare{{500, 0.5, 0.5}, {1250, 0.4, 0.4}, {10_000, 0.3, 0.3}, {100_000, 0.2, 0.3}, {math.MaxInt, 0.1, 0.2}}
 
 // Err checks the share.
 func (s Scheme) Err() error {

@@ -68,18 +68,21 @@ func TestTheUsualShareFallsWithTheNumberOfUnits(t *testing.T) {
 	for rows, share := range map[int]float64{
 		2: 0.5, 499: 0.5, 500: 0.4, 1249: 0.4, 1250: 0.3, 9999: 0.3, 10_000: 0.2, 99_999: 0.2, 100_000: 0.1,
 	} {
-		if got := usual.Settled(Design{}, rows, 0); got != (Scheme{Random, share}) {
+		if got := usual.Settled(Design{}, rows, false, 0); got != (Scheme{Random, share}) {
 			t.Errorf("%d rows: got %s, want the share %g", rows, got, share)
 		}
 	}
-	if got := usual.Settled(clustersOf(slices.Repeat([]int{10}, 300)...), 3000, 0); got != (Scheme{Random, 0.5}) {
+	if got := usual.Settled(Design{}, 20_000, true, 0); got != (Scheme{Random, 0.3}) {
+		t.Errorf("under a constraint, 20,000 rows get %v", got)
+	}
+	if got := usual.Settled(clustersOf(slices.Repeat([]int{10}, 300)...), 3000, false, 0); got != (Scheme{Random, 0.5}) {
 		t.Errorf("3000 rows in 300 clusters: got %s, want half", got)
 	}
-	if usual.Settled(Design{}, 1, 0).Kind != None || usual.Settled(clustersOf(50), 50, 0).Kind != None {
+	if usual.Settled(Design{}, 1, false, 0).Kind != None || usual.Settled(clustersOf(50), 50, false, 0).Kind != None {
 		t.Error("one unit is to be divided")
 	}
 	for _, stated := range []Scheme{{}, {Last, 0.25}} {
-		if got := stated.Settled(Design{}, 500, 0); got != stated {
+		if got := stated.Settled(Design{}, 500, false, 0); got != stated {
 			t.Errorf("%s became %s", stated, got)
 		}
 	}
