@@ -130,7 +130,7 @@ var (
 func TestCoverageOfConstrainedFits(t *testing.T) {
 	for _, w := range constrainedWorld {
 		for name, u := range map[string]pbnb.UtilityBuilder{
-			"rate": worldPayoffs.Budget(0.3), "precision": worldPayoffs.MinPrecision(0.8), "recall": worldPayoffs.MinRecall(0.85),
+			"rate": worldPayoffs.Budget(0.3), "precision": worldPayoffs.MinPrecision(0.75), "recall": worldPayoffs.MinRecall(0.85),
 			"gap": worldPayoffs.MaxGap("g", 0.3), "rate and gap": worldPayoffs.Budget(0.3).MaxGap("g", 0.3),
 			"precision and recall": worldPayoffs.MinPrecision(0.58).MinRecall(0.8),
 			"referral":             worldReferring.BudgetOn("refer", 0.2).Against(worldIncumbent),

@@ -122,12 +122,11 @@ func (c Calibration) Votes(policy rule.Policy) rule.Votes { return policy.Choose
 func (c Calibration) Candidates(ctx context.Context) ([]Candidate, error) {
 	all, widest := c.candidates(ctx)
 	precise := slices.ContainsFunc(c.Rewards.Spec.Constraints, func(k payoff.Constraint) bool { return k.Of == bound.Precision })
-	if precise && widest < rule.Margins[0] {
+	if precise && widest < rule.Margins[1] {
 		c.aimsHigher = true
 		if others, wider := c.candidates(ctx); wider > widest {
 			// The safest so far is still worth a try, since those that aim higher may act far less.
-			all = slices.Concat(all[max(len(all)-1, 0):], others)
-			all = all[:min(len(all), len(rule.Margins))]
+			all = slices.Concat(all[max(len(all)-1, 0):], others[max(len(others)+1-len(rule.Margins), 0):])
 		}
 	}
 	if all == nil && ctx.Err() == nil {
