@@ -60,7 +60,7 @@ var (
 )
 
 // TestHeadlinesOfConstraints measures the true gains that the manual quotes, over the twenty seeds from
-// PBNB_HEADLINES on, with the default holdout and with half held out.
+// PBNB_HEADLINES on.
 func TestHeadlinesOfConstraints(t *testing.T) {
 	from, err := strconv.ParseUint(os.Getenv("PBNB_HEADLINES"), 10, 64)
 	if err != nil {
@@ -81,22 +81,18 @@ func TestHeadlinesOfConstraints(t *testing.T) {
 		{"segments", segmented, segments, 4000, 1.15},
 	} {
 		cases, chances := c.draw(200_000, from+1_000_000)
-		for name, learner := range map[string]pbnb.GibbsBuilder{
-			"default": pbnb.Gibbs(c.utility), "half": pbnb.Gibbs(c.utility).Holdout(pbnb.Random(0.5)),
-		} {
-			t.Run(c.name+"/"+name, func(t *testing.T) {
-				var gains []float64
-				certified := 0
-				for seed := from; seed < from+20; seed++ {
-					sample, _ := c.draw(c.rows, seed)
-					fit := fitTo(t, learner.Seed(seed), sample)
-					gains, certified = append(gains, gainOverDeclining(fit, cases, chances)), certified+oneIf(fit.Headlines()[0].Rigorous())
-				}
-				mean, sd := stat.MeanStdDev(gains, nil)
-				if t.Logf("true gain %.4f (sd %.2g), certified in %d of 20", mean, sd, certified); !(mean >= c.want) {
-					t.Errorf("want a gain of %g", c.want)
-				}
-			})
-		}
+		t.Run(c.name, func(t *testing.T) {
+			var gains []float64
+			certified := 0
+			for seed := from; seed < from+20; seed++ {
+				sample, _ := c.draw(c.rows, seed)
+				fit := fitTo(t, pbnb.Gibbs(c.utility).Seed(seed), sample)
+				gains, certified = append(gains, gainOverDeclining(fit, cases, chances)), certified+oneIf(fit.Headlines()[0].Rigorous())
+			}
+			mean, sd := stat.MeanStdDev(gains, nil)
+			if t.Logf("true gain %.4f (sd %.2g), certified in %d of 20", mean, sd, certified); !(mean >= c.want) {
+				t.Errorf("want a gain of %g", c.want)
+			}
+		})
 	}
 }

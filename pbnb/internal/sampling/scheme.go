@@ -42,7 +42,7 @@ func (s Scheme) String() string {
 // are too few to be divided, nothing is held out.
 //
 // A rule can come only as near to a constraint as its holdout can vouch for. That costs it real
-// gain, and not just a lower limit, so long tables then hold out more.
+// gain, and not just a lower limit, so more is then held out.
 func (s Scheme) Settled(d Design, rows int, constrained bool, seed uint64) Scheme {
 	if s.Kind != Usual {
 		return s
@@ -64,7 +64,7 @@ type usualShare struct {
 	share, constrained float64
 }
 
-var usualShares = []usualShare{{500, 0.5, 0.5}, {1250, 0.4, 0.4}, {10_000, 0.3, 0.3}, {100_000, 0.2, 0.3}, {math.MaxInt, 0.1, 0.2}}
+var usualShares = []usualShare{{500, 0.5, 0.5}, {1250, 0.4, 0.5}, {10_000, 0.3, 0.5}, {100_000, 0.2, 0.5}, {math.MaxInt, 0.1, 0.2}}
 
 // Err checks the share.
 func (s Scheme) Err() error {

@@ -72,7 +72,7 @@ func TestTheUsualShareFallsWithTheNumberOfUnits(t *testing.T) {
 			t.Errorf("%d rows: got %s, want the share %g", rows, got, share)
 		}
 	}
-	if got := usual.Settled(Design{}, 20_000, true, 0); got != (Scheme{Random, 0.3}) {
+	if got := usual.Settled(Design{}, 20_000, true, 0); got != (Scheme{Random, 0.5}) {
 		t.Errorf("under a constraint, 20,000 rows get %v", got)
 	}
 	if got := usual.Settled(clustersOf(slices.Repeat([]int{10}, 300)...), 3000, false, 0); got != (Scheme{Random, 0.5}) {
