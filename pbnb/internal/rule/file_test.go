@@ -208,3 +208,10 @@ func TestAUsersVoterSeesOnlyThePredictorsAndIsNotSaved(t *testing.T) {
 		t.Error("Go code was saved")
 	}
 }
+
+func TestAPriceOfAnotherShapeIsRefused(t *testing.T) {
+	var p Policy
+	if err := json.Unmarshal([]byte(`{"prices":[{"multiplier":2.5}]}`), &p); err == nil {
+		t.Errorf("it was read as %v", p.Prices)
+	}
+}

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -19,6 +21,15 @@ type Price struct {
 	Amounts [2]float64 `json:"amounts"`
 	// Group, for a gap, is the place of the one group whose cases are charged.
 	Group int `json:"group,omitempty"`
+}
+
+// UnmarshalJSON refuses a price with a field that it does not know. Read in part, a price could
+// charge nothing, and the rule would break its constraint.
+func (p *Price) UnmarshalJSON(data []byte) error {
+	type plain Price
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode((*plain)(p))
 }
 
 // applies reports whether the price is charged on case i.
