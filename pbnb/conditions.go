@@ -14,7 +14,7 @@ import (
 //
 //	refuse if Records = yes and Seniority ≤ 2
 //	otherwise grant
-//	A missing Seniority counts as 5.
+//	A missing Seniority is compared as 5.
 type Conditions struct {
 	// Lines gives the cases of one action, in no order that matters, and then "otherwise" the
 	// other. A constant rule has one line, with "always".

@@ -55,7 +55,7 @@ type Result struct {
 type Holdout interface {
 	// Len returns the number of rows.
 	Len() int
-	// Regret returns the mean regret of a voter's majority, with no constraint.  In a trial it is 0.
+	// Regret returns the mean regret of a voter's majority, with no constraint. In a trial it is 0.
 	Regret(Voter) (float64, error)
 }
 
