@@ -74,23 +74,27 @@ func (s *setup) choosePolicy(
 	return e, err
 }
 
-// price measures what each constraint costs.
+// price measures what each constraint costs: on the holdout, or else on the calibration rows.
 func (e evaluated) price(ctx context.Context, score rule.Score, c *problem.Calibration, held *holdout) (prices []Price, err error) {
-	for k, constraint := range c.Rewards.Spec.Constraints {
+	rewards, with, votes := c.Rewards, e.held, c.Votes
+	if held == nil {
+		with = votes(e.Policy)
+	} else {
+		chances, err := held.cases.Forecast(ctx, score.Forecaster)
+		if err != nil {
+			return nil, err
+		}
+		rewards, votes = held.rewards, func(p rule.Policy) rule.Votes { return p.Choose(held.cases, chances) }
+	}
+	for k, constraint := range rewards.Spec.Constraints {
 		free, found := c.Without(ctx, e.Candidate, k)
 		if !found {
 			continue
 		}
-		rewards, with, without := c.Rewards, c.Votes(e.Policy), c.Votes(free)
-		if held != nil {
-			rewards, with = held.rewards, e.held
-			if without, err = free.Votes(ctx, score, held.cases); err != nil {
-				return nil, err
-			}
-		}
-		rewards = rewards.Without(with.Undecided).Without(without.Undecided)
-		test := tested{rewards: rewards, rows: sampling.All(rewards.Len()), unit: rewards.Design.Unit}
-		prices = append(prices, Price{rewards.Spec.Title(constraint), test.estimate(rewards.Gains(without.Acts(), with.Acts()))})
+		without := votes(free)
+		both := rewards.Without(with.Undecided).Without(without.Undecided)
+		test := tested{rewards: both, rows: sampling.All(both.Len()), unit: both.Design.Unit}
+		prices = append(prices, Price{both.Spec.Title(constraint), test.estimate(both.Gains(without.Acts(), with.Acts()))})
 	}
 	return prices, nil
 }

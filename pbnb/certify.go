@@ -175,9 +175,9 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	conditions.Caveats = slices.Concat(conditions.Caveats, screened.Caveats[0], certify.IncumbentLeaks(in.table, rewards, rows))
 
 	c := &Certification{Name: subject.Label, Notes: slices.Concat(in.notes, dropped), spec: rewards.Spec}
-	c.Warnings = setting.Union(in.table.Warnings(), in.waiting, subject.Rule.Stored().FarValues(in.table),
-		screened.Warnings, rewards.Caveats)
 	own := subject.Rule.Stored()
+	c.Warnings = setting.Union(in.table.Warnings(), in.waiting, own.FarValues(in.table),
+		screened.Warnings, rewards.Caveats)
 	decisions := certify.Decisions{
 		Policy: subject.Policy(rewards.Spec), Scope: certify.Undecided(own), Turns: certify.Turns(own.Policy, own.Payoffs), Candidates: 1,
 		Content: certify.ContentOf(subject.Table, slices.Concat(subject.Columns(), rewards.Spec.Scored()), rows),

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 )
@@ -168,9 +167,5 @@ func anyOf(levels []string) string {
 			words[k] = "missing"
 		}
 	}
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
+	return joinedBy("or", words)
 }

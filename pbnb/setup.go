@@ -93,8 +93,9 @@ func (c common) plan(task problem.Task) (_ problem.Task, err error) {
 	if err != nil {
 		return task, err
 	}
-	task.Rewards.Design = design.WithCap(design.Rows(task.Plan.Seen()).Cap())
-	task.Rewards.Spec = task.Rewards.Learnt(task.Plan.Seen())
+	seen := task.Plan.Seen()
+	task.Rewards.Design = design.WithCap(design.Rows(seen).Cap())
+	task.Rewards.Spec = task.Rewards.Learnt(seen)
 	task.Policy.Ceilings = task.Ceilings()
 	return task, task.CheckGroups()
 }

@@ -135,12 +135,15 @@ func (s Scores) disagreements() string {
 }
 
 // inWords joins some items, as in "a, b and c".
-func inWords(items []string) string {
+func inWords(items []string) string { return joinedBy("and", items) }
+
+// joinedBy is [inWords] with any conjunction.
+func joinedBy(conjunction string, items []string) string {
 	last := len(items) - 1
 	if last < 1 {
 		return strings.Join(items, "")
 	}
-	return strings.Join(items[:last], ", ") + " and " + items[last]
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }
 
 // inLines gives each sentence a line.

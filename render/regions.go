@@ -17,29 +17,29 @@ import (
 const actionColors = 6
 
 // regions returns the share of each action at each node. A slice has two more parts, for
-// the cases that are drawn and for those that are undecided.
-func (v view) regions() (chart.Regions, error) {
-	var r chart.Regions
+// the cases that are drawn and for those that are undecided. Real rows have rings instead.
+func (v view) regions() (r chart.Regions, rings []chart.Mark, err error) {
 	for a, action := range v.terms.Actions {
 		r.Parts = append(r.Parts, chart.Region{Name: action, Color: chart.Cycle(a % actionColors), Dark: a >= actionColors})
 	}
 	if v.real() {
 		return v.nearbyRegions(r)
 	}
-	return v.sliceRegions(r)
+	r, err = v.sliceRegions(r)
+	return r, nil, err
 }
 
 // nearbyRegions gives each action its share of the real rows near each node.
-func (v view) nearbyRegions(r chart.Regions) (chart.Regions, error) {
+func (v view) nearbyRegions(r chart.Regions) (chart.Regions, []chart.Mark, error) {
 	chances, err := v.chances(v.nearby.cases)
 	if err != nil {
-		return r, err
+		return r, nil, err
 	}
 	for a := range r.Parts {
 		h := v.nearby.mean(chances[a])
 		r.X, r.Y, r.Parts[a].Z = h.X, h.Y, h.Z
 	}
-	return r, nil
+	return r, v.furtherPoints(r, chances), nil
 }
 
 // sliceRegions gives each node of a slice to one part, and rounds off the steps between them.
@@ -111,7 +111,7 @@ func partsOf(chances [][]float64) []float64 {
 
 // regionChart is [view.chart] for over two actions.
 func (v view) regionChart() (chart.Chart, error) {
-	r, err := v.regions()
+	r, further, err := v.regions()
 	if err != nil {
 		return chart.Chart{}, err
 	}
@@ -134,10 +134,6 @@ func (v view) regionChart() (chart.Chart, error) {
 		c.Caption += " The lines or diamonds give the share of each action."
 	}
 	points, shown, err := v.points()
-	if err != nil {
-		return c, err
-	}
-	further, err := v.furtherPoints(r)
 	if err != nil {
 		return c, err
 	}
@@ -176,13 +172,9 @@ func (v view) actionCurves(r chart.Regions) (marks []chart.Mark) {
 
 // furtherPoints rings the real rows that are sure of a further action. A rare one, such as a
 // referral under a budget, may be the commonest nowhere.
-func (v view) furtherPoints(r chart.Regions) (marks []chart.Mark, err error) {
-	if !v.real() || !v.plane() {
-		return nil, nil
-	}
-	chances, err := v.chances(v.nearby.cases)
-	if err != nil {
-		return nil, err
+func (v view) furtherPoints(r chart.Regions, chances [][]float64) (marks []chart.Mark) {
+	if !v.plane() {
+		return nil
 	}
 	xs, ys := v.places()
 	for a := 2; a < len(chances); a++ {
@@ -195,7 +187,7 @@ func (v view) furtherPoints(r chart.Regions) (marks []chart.Mark, err error) {
 		}
 		marks = append(marks, rings)
 	}
-	return marks, nil
+	return marks
 }
 
 // leaders returns the part with the greatest share at each node, or −1 at a blank.

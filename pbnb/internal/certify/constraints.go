@@ -46,7 +46,7 @@ func Lacking(spec payoff.Spec, rate payoff.Rate, group int) string {
 // byRates certifies a constraint's rate, on the side that it limits.
 func (g *Guarantee) byRates(c Claim) method {
 	rates := g.rates(*c.Rate, c.Drawn)
-	estimate, _ := c.Rate.Estimate(g.Design)
+	estimate := c.Rate.Value(rates.parts)
 	limit := func(delta float64) (float64, error) {
 		if c.Of == bound.RateGap {
 			return rates.largestGap(delta)

@@ -60,15 +60,14 @@ func (n Novelty) Screen(rewards payoff.Rewards, sources []Source, names []string
 			skipped[row] = skipped[row] || n.SkipSeen || !s.common
 		}
 	}
-	nothingNew := !slices.Contains(skipped, false)
-	out.AllSeen = nothingNew
-	if nothingNew && n.SkipSeen {
+	out.AllSeen = !slices.Contains(skipped, false)
+	if out.AllSeen && n.SkipSeen {
 		return out, errors.New("SkipSeen(): every row has been seen before: certify on new rows, or fit with a Holdout")
 	}
-	out.Rows = slices.DeleteFunc(sampling.All(len(skipped)), func(row int) bool { return skipped[row] && !nothingNew })
+	out.Rows = slices.DeleteFunc(sampling.All(len(skipped)), func(row int) bool { return skipped[row] && !out.AllSeen })
 	for _, s := range suspicions {
 		found := fmt.Sprintf("%d of the %d rows %s behind %s", s.count, len(skipped), s.found, names[s.source])
-		leftOut := !nothingNew && (n.SkipSeen || !s.common)
+		leftOut := !out.AllSeen && (n.SkipSeen || !s.common)
 		if leftOut {
 			out.Warnings = append(out.Warnings, found+", and were left out.")
 		}

@@ -33,9 +33,6 @@ func Taking(taken []int, actions int) Acts {
 	return acts
 }
 
-// Len returns the number of rows.
-func (a Acts) Len() int { return len(a[0]) }
-
 // Rows returns the acts on some of the rows, which are numbered afresh.
 func (a Acts) Rows(rows []int) Acts { return pickEach(a, rows) }
 

@@ -92,14 +92,23 @@ func Extremes(parts []Part) (high, low int) {
 	return high, low
 }
 
-// Estimate returns the rate, or the largest gap between its groups, with a standard error.
+// Value returns the rate, or the largest gap between its groups, given its parts.
+func (r Rate) Value(parts []Part) float64 {
+	if r.Places == nil {
+		return parts[0].Mean
+	}
+	high, low := Extremes(parts)
+	return parts[high].Mean - parts[low].Mean
+}
+
+// Estimate returns that value with a standard error.
 func (r Rate) Estimate(d sampling.Design) (value, se float64) {
 	parts := r.Parts(d)
-	high, low := Extremes(parts)
 	if r.Places == nil {
-		return parts[0].Mean, r.SE(d, 0)
+		return r.Value(parts), r.SE(d, 0)
 	}
-	return parts[high].Mean - parts[low].Mean, arith.Norm([]float64{r.SE(d, high), r.SE(d, low)})
+	high, low := Extremes(parts)
+	return r.Value(parts), arith.Norm([]float64{r.SE(d, high), r.SE(d, low)})
 }
 
 // Within returns the design of one group's part of the population, and the values of its rows.

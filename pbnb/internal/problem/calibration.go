@@ -28,6 +28,8 @@ type Calibration struct {
 	cases   rule.Cases
 	chances []float64
 	bounds  []inequality
+	weights [][]float64 // By constraint, each group's share of the population.
+	stake   float64     // A typical one.
 	// held is the number of held-out rows for each of these.
 	held float64
 	// A precision's price never refuses a case whose probability is above the limit, though the
@@ -70,7 +72,13 @@ func (p *Problem) Calibration(ctx context.Context, r *rule.Rule) (*Calibration, 
 	}
 	c := &Calibration{Rewards: t.Rewards.Scored(t.Plan.Calibration), policy: t.Policy, cases: cases}
 	c.held = t.Plan.HeldRows(t.Rewards.Design) / float64(cases.Len())
+	c.stake = c.typicalStake()
 	for k, constraint := range spec.Constraints {
+		var weights []float64
+		for _, part := range c.Rewards.Rate(k, c.Rewards.Always(0)).Parts(c.Rewards.Design) {
+			weights = append(weights, part.Weight)
+		}
+		c.weights = append(c.weights, weights)
 		if constraint.Groups == nil {
 			c.bounds = append(c.bounds, inequality{k, []int{0}})
 		}

@@ -35,22 +35,13 @@ const (
 // A search is the state of that.
 type search struct {
 	Calibration
-	margins     []float64   // The room wanted in each inequality. It is −Inf for one that is dropped.
-	multipliers []float64   // By inequality.
-	weights     [][]float64 // By constraint, each group's share of the population.
-	stake       float64     // A typical one.
+	margins     []float64 // The room wanted in each inequality. It is −Inf for one that is dropped.
+	multipliers []float64 // By inequality.
 }
 
 // search returns the policy that leaves some room in each inequality, if one is found.
 func (c Calibration) search(ctx context.Context, margins []float64, rounds int) (Candidate, bool) {
-	s := search{Calibration: c, margins: margins, multipliers: make([]float64, len(margins)), stake: c.typicalStake()}
-	for k := range c.Rewards.Spec.Constraints {
-		var weights []float64
-		for _, part := range c.Rewards.Rate(k, c.Rewards.Always(0)).Parts(c.Rewards.Design) {
-			weights = append(weights, part.Weight)
-		}
-		s.weights = append(s.weights, weights)
-	}
+	s := search{Calibration: c, margins: margins, multipliers: make([]float64, len(margins))}
 	band, wider := s.stake, slices.Clone(s.multipliers)
 	for step := range narrowings {
 		if excesses := s.excesses(0); s.firstUnfilled(excesses, 0, -0.5, 2) < 0 {
