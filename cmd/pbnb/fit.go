@@ -62,7 +62,7 @@ func defineFit(flags *flag.FlagSet) action {
 		if err := f.trial.check(f.outcome + f.tp + f.fp + f.fn + f.tn); err != nil {
 			return err
 		}
-		if f.trial.treatment == "" && !strings.Contains(f.outcome, "=") {
+		if !f.trial.stated() && !strings.Contains(f.outcome, "=") {
 			return usageError("name the outcome's column and the value for which acting is right, as in --outcome Status=good")
 		}
 		if len(f.actions) != 0 && len(f.actions) != 2 {
@@ -83,7 +83,7 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 	column, value := splitOutcome(f.outcome, data.Names())
 	payoff := pbnb.Utility().Outcome(column, value, "")
 	switch {
-	case f.trial.treatment != "":
+	case f.trial.stated():
 		payoff = f.trial.utility(data)
 	case f.tp+f.fp+f.fn+f.tn == "":
 		payoff = payoff.ZeroOne()

@@ -35,6 +35,9 @@ type Sampling struct {
 	// Time names a column of numbers or dates by which the rows came in order. If a
 	// period's rows share a shock, name that column as Clusters too.
 	Time string `json:"time,omitempty"`
+	// Horizon is how many periods after a decision its outcome becomes known. A period is one value
+	// of the Time. With 1 each outcome is known in time for the next period's decisions, and 0 states nothing.
+	Horizon int `json:"horizon,omitempty"`
 
 	// Independent states that the rows depend on each other in no way but those named
 	// here, whatever they look like. No Time or Clusters are then chosen for them.
