@@ -36,7 +36,8 @@ type Sampling struct {
 	// period's rows share a shock, name that column as Clusters too.
 	Time string `json:"time,omitempty"`
 	// Horizon is how many periods after a decision its outcome becomes known. A period is one value
-	// of the Time. With 1 each outcome is known in time for the next period's decisions, and 0 states nothing.
+	// of the Time, which may be stated or found. With 1 each outcome is known in time for the next period's
+	// decisions, and 0 states nothing. Every split leaves a gap of Horizon − 1 periods, and limits are wider.
 	Horizon int `json:"horizon,omitempty"`
 
 	// Independent states that the rows depend on each other in no way but those named
@@ -44,7 +45,7 @@ type Sampling struct {
 	Independent bool `json:"independent,omitempty"`
 }
 
-// Plain reports whether the sampling has no weights, prevalence, clusters or time.
+// Plain reports whether the sampling has no weights, prevalence, clusters, time or horizon.
 func (s Sampling) Plain() bool { return s == Sampling{Independent: s.Independent} }
 
 // digest spells the sampling for a fingerprint. Saved rules hold those, so the spelling
@@ -54,6 +55,9 @@ func (s Sampling) digest() string {
 		s.Weights, s.MaxWeight, s.Prevalence, s.Clusters, s.MaxCluster, s.Time)
 	if s.Independent {
 		text += " independent"
+	}
+	if s.Horizon != 0 {
+		text += fmt.Sprint(" horizon ", s.Horizon)
 	}
 	return text
 }
@@ -68,6 +72,9 @@ func (s Sampling) String() string {
 		if *column != "" {
 			parts = append(parts, fmt.Sprintf("%s %q", [...]string{"Weights", "Clusters", "Time"}[k], *column))
 		}
+	}
+	if s.Horizon != 0 {
+		parts = append(parts, fmt.Sprint("Horizon ", s.Horizon))
 	}
 	if parts == nil {
 		return "a plain random sample"
@@ -99,6 +106,9 @@ func (t *Table) Sampled(s Sampling) (*Table, error) {
 	check(s.MaxWeight == 0 || s.Weights != "", "MaxWeight is given, and no column of Weights")
 	check(s.MaxCluster >= 0, "MaxCluster is %d: want a number of rows", s.MaxCluster)
 	check(s.MaxCluster == 0 || s.Clusters != "", "MaxCluster is given, and no column of Clusters")
+	check(s.Horizon >= 0, "Horizon is %d: want a number of periods, which is 1 if an outcome is known in time for the next", s.Horizon)
+	check(s.Horizon == 0 || s.Time != "" || !s.Independent,
+		"Horizon is %d, and Independent rows have no Time to count it in unless one is stated: name the Time", s.Horizon)
 	check(s.Prevalence >= 0 && s.Prevalence < 1, "Prevalence is %g: want a share between 0 and 1, such as 0.05", s.Prevalence)
 	check(s.Prevalence == 0 || s.Weights == "", "Weights and Prevalence each say what a row stands for, so keep one: Prevalence if the number of rows with each outcome was fixed")
 	if errs != nil {

@@ -265,7 +265,7 @@ func TestCoverageCatchesPeriodsThatCountOnce(t *testing.T) {
 	for run := range runs {
 		data := orFail(w.draw(t, rand.New(rand.NewPCG(uint64(run), 25))).Summarise([]string{"period"}, "gain = mean((u > 0.4) * (2 * y - 1))"))(t)
 		means := slices.Collect(slices.Chunk(orFail(data.RowMajor("gain"))(t), 1))
-		failures += int(arith.Indicator(runningLimits(means, 1, worldDelta)[worldPeriods-1] > w.gain(0.4)))
+		failures += int(arith.Indicator(runningLimits(means, 1, 1, worldDelta)[worldPeriods-1] > w.gain(0.4)))
 	}
 	if !tooOften(failures, runs) {
 		t.Errorf("%d failures in %d runs are too few to show anything", failures, runs)

@@ -159,9 +159,9 @@ func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err err
 		periods := g.Design.InOrder(g.counted(s.Values))
 		steps := slices.Concat(periods...)
 		if s.Guess.Variance > 0 { // Only a fit has one, and it looks once.
-			limit = limitAtOneLook(steps, floor, s.Guess.Variance, delta)
+			limit = limitAtOneLook(steps, g.Design.Horizon(), floor, s.Guess.Variance, delta)
 		} else {
-			limit = runningLimits(periods, floor, delta)[len(periods)-1]
+			limit = runningLimits(periods, g.Design.Horizon(), floor, delta)[len(periods)-1]
 		}
 		return arith.Mean(s.Values, nil), max(g.Design.PerRow(limit, len(steps), len(s.Values)), -floor), nil
 	}

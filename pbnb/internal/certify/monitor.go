@@ -19,14 +19,14 @@ func (g *Guarantee) Watch(level float64) []Look {
 	ceiling := max(g.MaxRegret, 2*level) // Any ceiling above the level will do.
 	series := g.Claims[0].Series
 	delta := (1 - g.Confidence) / float64(len(series)*max(g.Claims[0].SharedBy, 1))
-	periods := g.Design.Periods()
+	periods, horizon := g.Design.Periods(), g.Design.Horizon()
 	looks := make([]Look, len(periods))
 	for j, s := range series {
 		counted := g.counted(s.Values)
 		steps := g.Design.InOrder(counted)
-		limits := runningLimits(steps, s.Floor.Loss, delta)
+		limits := runningLimits(steps, horizon, s.Floor.Loss, delta)
 		floats.AddConst(-level, counted)
-		fall := evidenceOfFall(g.Design.InOrder(counted), 0, ceiling-level)
+		fall := evidenceOfFall(g.Design.InOrder(counted), horizon, 0, ceiling-level)
 		sum, count, rows := 0.0, 0, 0
 		for k, period := range periods {
 			sum += arith.Sum(sampling.Pick(s.Values, period))
@@ -40,6 +40,12 @@ func (g *Guarantee) Watch(level float64) []Look {
 				look.Alarm += looks[k].Alarm
 			}
 			looks[k] = look
+		}
+	}
+	// The teams take turns, so show the richest. Going backwards leaves the earlier ones as they were.
+	for k := len(looks) - 1; k > 0; k-- {
+		for _, earlier := range looks[max(k-horizon+1, 0):k] {
+			looks[k].Alarm = max(looks[k].Alarm, earlier.Alarm)
 		}
 	}
 	return looks

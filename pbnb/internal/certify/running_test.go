@@ -19,7 +19,7 @@ func TestRatioAndOneLookMatchReference(t *testing.T) {
 		t.Errorf("the ratio's limit is %.7f, want 0.2887637: %v", got, err)
 	}
 	// This variance makes the bet 0.1.
-	if got := limitAtOneLook(gains, 5, -math.Log(0.05), 0.05); math.Abs(got-0.2489704) > 1e-7 {
+	if got := limitAtOneLook(gains, 1, 5, -math.Log(0.05), 0.05); math.Abs(got-0.2489704) > 1e-7 {
 		t.Errorf("one look gives %.7f, want 0.2489704", got)
 	}
 }
@@ -41,8 +41,8 @@ func TestCoverageOfLooksAndAlarms(t *testing.T) {
 			once = once || k%4 == 3 && newGame(gains[:25*(k+1)], nil, 1, 0, 1, delta).reaches(0)
 			single = single || stat.Mean(period, nil) < -1.645/5
 		}
-		count("running limits", slices.Max(runningLimits(periods, 1, delta)) > 0)
-		count("the alarm", slices.Max(evidenceOfFall(periods, 0, 1)) >= 1/delta)
+		count("running limits", slices.Max(runningLimits(periods, 1, 1, delta)) > 0)
+		count("the alarm", slices.Max(evidenceOfFall(periods, 1, 0, 1)) >= 1/delta)
 		count("control: aimed bets at ten looks", once)
 		count("control: a test of each period", single)
 	}
@@ -56,12 +56,12 @@ func TestCoverageOfLooksAndAlarms(t *testing.T) {
 func TestRunningLimitsFollowADrift(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 16))
 	periods := [][]float64{lottery{1, 0.1, 1}.draw(2000, random), lottery{1, 0.7, 1}.draw(2000, random)}
-	for k, limit := range runningLimits(periods, 1, 0.05) {
+	for k, limit := range runningLimits(periods, 1, 1, 0.05) {
 		if truth := []float64{0.8, 0.2}[k]; limit > truth || limit < truth-0.12 {
 			t.Errorf("after period %d the limit is %.3f, and the mean so far %g", k, limit, truth)
 		}
 	}
-	if fall := evidenceOfFall(periods, 0, 1); fall[0] > 1 || fall[1] < 1e6 {
+	if fall := evidenceOfFall(periods, 1, 0, 1); fall[0] > 1 || fall[1] < 1e6 {
 		t.Errorf("the evidence of a fall is %g", fall)
 	}
 }

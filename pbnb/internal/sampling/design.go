@@ -145,6 +145,9 @@ func (d Design) Timed() bool {
 // Followable reports whether the rows' running mean through time stands for the population.
 func (d Design) Followable() bool { return d.Times != nil && !d.weighted() }
 
+// Horizon returns how many periods after a decision its outcome is known, which is 1 unless more is stated.
+func (d Design) Horizon() int { return max(d.Stated.Horizon, 1) }
+
 func (d Design) weighted() bool { return d.Stated.Weights != "" || d.Stated.Prevalence > 0 }
 
 // CaseControl reports whether the steps are tuples.
