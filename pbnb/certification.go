@@ -16,7 +16,8 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// Certification is what new rows show about a rule or a column of decisions.
+// Certification is what new rows show about a rule or a column of decisions, or what a
+// [Backtest] shows about a learner.
 type Certification struct {
 	// Name is what was given to [Named], if anything.
 	Name string
@@ -31,6 +32,9 @@ type Certification struct {
 	Baselines []Baseline
 	// Monitor follows the first certificate, if the table has a Time.
 	Monitor *Monitor
+	// Refits and Decisions are the record of a backtest, in the order of time.
+	Refits    []Refit
+	Decisions []TimedDecision
 
 	certificates []bound.Certificate
 	guarantee    certify.Guarantee // It has a claim for each of those.
@@ -47,7 +51,7 @@ type Certification struct {
 	allSeen bool
 }
 
-var errNoCertification = errors.New("there is no certification here: get one from Certify, and check the error")
+var errNoCertification = errors.New("there is no certification here: get one from Certify or Backtest, and check the error")
 
 // Certificates returns the gain over each baseline, the gain to quote, each constraint, the
 // regret, and the gain over each of [Scores.Rivals], in that order. Gains and regrets are in
@@ -71,7 +75,8 @@ func (c *Certification) Utility() UtilityBuilder {
 }
 
 // Ceilings returns the most that each action could cost, under the payoffs by which the decisions
-// were judged. They are infinite unless the subject is a rule that keeps to them.
+// were judged. They are infinite unless the subject is a rule that keeps to them. Those of a
+// backtest are at least as high as any refit's.
 func (c *Certification) Ceilings() []float64 {
 	c = cmp.Or(c, &Certification{})
 	return c.ceilings.Amounts(c.spec)
@@ -83,6 +88,14 @@ func (c *Certification) Sampling() table.Sampling {
 		return table.Sampling{}
 	}
 	return c.guarantee.Design.Stated
+}
+
+// Provenance returns how the rule was made, and is empty for a column. That of a backtest has the
+// settings of its last refit, its schedule, and the fingerprint of the whole table.
+func (c *Certification) Provenance() learn.Provenance {
+	p := cmp.Or(c, &Certification{}).provenance
+	p.Settings = slices.Clone(p.Settings)
+	return p
 }
 
 // RowsNeeded estimates how many new rows would certify a gain of this much per
@@ -156,7 +169,7 @@ func (c *Certification) String() string {
 	if c == nil {
 		return c.Verdict()
 	}
-	return inLines(c.Notes) + c.Scores.remarks() + c.Scores.disagreements() + stated(c.Headlines()) + c.Verdict()
+	return inLines(c.Notes) + c.schedule() + c.Scores.remarks() + c.Scores.disagreements() + stated(c.Headlines()) + c.Verdict()
 }
 
 // forecast returns a function that words the result of a RowsNeeded, as a

@@ -7,7 +7,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb"
 )
 
-// certificationCard shows what new rows say about a rule and its baselines.
+// certificationCard shows what new rows say about a rule and its baselines, or a backtest about a learner.
 func certificationCard(result *pbnb.Certification) Card {
 	terms, err := result.Utility().Terms()
 	if err != nil {
@@ -16,12 +16,24 @@ func certificationCard(result *pbnb.Certification) Card {
 	rules := append([]pbnb.Baseline{{Name: cmp.Or(result.Name, "the rule"), Score: result.Scores.Vote}},
 		result.Baselines...)
 	c := Card{title: "Certified on " + count(result.Scores.Rows, "row")}
+	backtested := len(result.Refits) > 0
+	if backtested {
+		c.title = "Backtest of " + result.Provenance().Learner + " on " + count(result.Scores.Rows, "row")
+		c.from = originOfBacktest(result)
+	}
 	c.note(result.Notes)
 	c.add(earnings(terms, result.Sampling(), result.Scores, rules))
 	c.addComparisons(result)
 	c.addGuarantees(result)
-	if result.Monitor != nil {
+	switch {
+	case result.Monitor == nil:
+	case backtested:
+		c.add(Backtest(result))
+	default:
 		c.add(Monitor(result))
+	}
+	if backtested {
+		c.add(fold{"Every refit", untitled(Refits(result))})
 	}
 	c.warn(result.Warnings)
 	return c

@@ -15,7 +15,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// fitFlags holds the model as the command line states it.
+// fitFlags holds the model and its table, as the command line states them.
 type fitFlags struct {
 	outcome             string
 	tp, fp, fn, tn      string
@@ -29,6 +29,7 @@ type fitFlags struct {
 	blind               bool
 	holdout             *float64
 	seed                uint64
+	in                  inputFlags
 }
 
 func defineFit(flags *flag.FlagSet) action {
@@ -36,6 +37,21 @@ func defineFit(flags *flag.FlagSet) action {
 		f fitFlags
 		o outputs
 	)
+	f.define(flags)
+	optionalNumber(flags, &f.holdout, "holdout", "`share` of the rows to hold out, which certify the rule's gain (default: from 0.5 of few rows to 0.1 of many).\nWith 0, PAC-Bayes certifies the randomised rule")
+	flags.StringVar(&o.save, "save", "", "save the rule to this `file`")
+	o.define(flags, "")
+	return func(ctx context.Context, c console, operands []string) error {
+		data, err := f.read(ctx, c, o, operands[0])
+		if err != nil {
+			return err
+		}
+		return o.deliver(ctx, c, f.model(data), data)
+	}
+}
+
+// define adds the flags of the model and of its table, but for the holdout.
+func (f *fitFlags) define(flags *flag.FlagSet) {
 	flags.StringVar(&f.outcome, "outcome", "", "`COLUMN=VALUE`: the outcome for which acting is right (required, but for a trial)")
 	flags.StringVar(&f.tp, "tp", "", "`payoff` of acting when the outcome is VALUE: a number or a formula of columns.\nA cost is negative, and a payoff left out is 0. With none, each mistake pays -1")
 	flags.StringVar(&f.fp, "fp", "", "`payoff` of acting when the outcome is not VALUE")
@@ -49,34 +65,28 @@ func defineFit(flags *flag.FlagSet) action {
 	flags.Var(&f.predictors, "predictors", "the `columns` to learn from, as A,B (default all but the outcome, IDs, dates and running numbers)")
 	flags.Var(&f.exclude, "exclude", "`columns` not to learn from, as A,B")
 	flags.BoolVar(&f.blind, "blind", false, "decide from the predictors alone, whatever columns the payoffs read")
-	optionalNumber(flags, &f.holdout, "holdout", "`share` of the rows to hold out, which certify the rule's gain (default: from 0.5 of few rows to 0.1 of many).\nWith 0, PAC-Bayes certifies the randomised rule")
 	defineKnown(flags, &f.known)
 	flags.Uint64Var(&f.seed, "seed", 0, "`number` that fixes every random choice")
-	flags.StringVar(&o.save, "save", "", "save the rule to this `file`")
-	o.define(flags, "")
-	var in inputFlags
-	in.define(flags)
-	in.defineChanges(flags)
-	in.defineSampling(flags)
-	return func(ctx context.Context, c console, operands []string) error {
-		if err := f.trial.check(f.outcome + f.tp + f.fp + f.fn + f.tn); err != nil {
-			return err
-		}
-		if !f.trial.stated() && !strings.Contains(f.outcome, "=") {
-			return usageError("name the outcome's column and the value for which acting is right, as in --outcome Status=good")
-		}
-		if len(f.actions) != 0 && len(f.actions) != 2 {
-			return usageError("--actions wants two names, as in --actions grant,refuse")
-		}
-		if err := o.check(c, operands[0]); err != nil {
-			return err
-		}
-		data, err := untilStopped(ctx, func() (*table.Table, error) { return in.read(c.in, operands[0]) })
-		if err != nil {
-			return err
-		}
-		return o.deliver(ctx, c, f.model(data), data)
+	f.in.define(flags)
+	f.in.defineChanges(flags)
+	f.in.defineSampling(flags)
+}
+
+// read checks the flags and the outputs, and then reads the table.
+func (f *fitFlags) read(ctx context.Context, c console, o outputs, path string) (*table.Table, error) {
+	if err := f.trial.check(f.outcome + f.tp + f.fp + f.fn + f.tn); err != nil {
+		return nil, err
 	}
+	if !f.trial.stated() && !strings.Contains(f.outcome, "=") {
+		return nil, usageError("name the outcome's column and the value for which acting is right, as in --outcome Status=good")
+	}
+	if len(f.actions) != 0 && len(f.actions) != 2 {
+		return nil, usageError("--actions wants two names, as in --actions grant,refuse")
+	}
+	if err := o.check(c, path); err != nil {
+		return nil, err
+	}
+	return untilStopped(ctx, func() (*table.Table, error) { return f.in.read(c.in, path) })
 }
 
 func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {

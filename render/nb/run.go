@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -36,9 +35,9 @@ func Fit(learner pbnb.Learner, data *table.Table) *pbnb.Fit {
 	return fit
 }
 
-// Run runs a comparison, a study or any other long job, and returns its result.
-// Like [Fit], it shows progress, obeys the stop button, keeps the result for
-// later cells, and fails the cell on an error.
+// Run runs a comparison, a backtest, a study or any other long job, and returns
+// its result. Like [Fit], it shows progress, obeys the stop button, keeps the
+// result for later cells, and fails the cell on an error.
 func Run[R any](work interface {
 	Run(context.Context, ...job.Options) (R, error)
 }) R {
@@ -55,7 +54,7 @@ func watch[R any](work func(context.Context, ...job.Options) (R, error)) R {
 
 	// The work only notes its progress, so that a slow browser cannot hold it up.
 	var latest atomic.Pointer[job.Progress]
-	options := job.Options{CacheDir: cacheDir(), Progress: func(p job.Progress) { latest.Store(&p) }}
+	options := job.Options{CacheDir: job.UsualCacheDir(), Progress: func(p job.Progress) { latest.Store(&p) }}
 	var result R
 	var err error
 	done := make(chan struct{})
@@ -97,20 +96,4 @@ func stopped(b *bar) {
 	b.end("Ran for")
 	tell("Stopped before the end, so there is no result. Run it again to start afresh.")
 	os.Exit(130) // As a shell reports an interrupt.
-}
-
-// cacheDir returns the folder for results, or "" to keep none.
-func cacheDir() string {
-	switch folder := os.Getenv("PBNB_CACHE"); folder {
-	case "off":
-		return ""
-	case "":
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return ""
-		}
-		return filepath.Join(base, "pbnb")
-	default:
-		return folder
-	}
 }

@@ -71,7 +71,7 @@ var Ordinary = sync.OnceValue(func() []any {
 		ranking, render.Calibration(ranking), render.ProfitCurve(ranking), render.Sampler(standard),
 		render.Coefficients(standard),
 		render.Weights(standard), render.Coefficients(logit),
-	}, slices.Concat(explained(standard, datasets.Loans(), 2), otherLearners(), designs(), policies())...)
+	}, slices.Concat(explained(standard, datasets.Loans(), 2), otherLearners(), designs(), policies(), backtests())...)
 })
 
 // simulated has an outcome y that follows the first of its columns.

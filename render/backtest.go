@@ -1,0 +1,95 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/render/internal/chart"
+)
+
+// Backtest draws the result of a [pbnb.Backtest]: the gain so far with its limit, and a tick at
+// each refit. It is the first panel of [Monitor], and has the second only if the alarm has rung.
+func Backtest(result *pbnb.Certification) Figure {
+	if result == nil || len(result.Refits) == 0 {
+		return Figure{err: errors.New("Backtest: there are no refits to draw: pass the result of pbnb.Backtest")}
+	}
+	if result.Monitor == nil {
+		return Figure{err: fmt.Errorf("Backtest: there is no running limit under %s: draw the result with Bounds", result.Sampling())}
+	}
+	f := Monitor(result)
+	if f.err != nil {
+		return f
+	}
+	f.from = originOfBacktest(result)
+	f.chart.Title = "Backtest"
+	f.chart.Caption += " The ticks at the foot are refits."
+	gain := &f.chart.Panels[0]
+	gain.Height = 260
+	gain.Marks = append(gain.Marks, chart.Rug{X: refitPlaces(result)})
+
+	m := result.Monitor
+	if k := slices.IndexFunc(m.Looks, func(look pbnb.Look) bool { return look.Lower > 0 }); k >= 0 {
+		gain.Marks = append(gain.Marks, chart.Rule{
+			Name: "limit above 0 at " + m.Looks[k].Time, At: float64(m.Looks[k].Rows), Vertical: true, Color: chart.Blue,
+		})
+	}
+	if m.Alarm == nil {
+		f.chart.Panels = f.chart.Panels[:1]
+	}
+	return f
+}
+
+// refitPlaces returns the number of rows that were scored before each refit that has any.
+func refitPlaces(result *pbnb.Certification) (places []float64) {
+	for i, d := range result.Decisions {
+		if d.Scored && (i == 0 || d.Refit != result.Decisions[i-1].Refit) {
+			places = append(places, float64(i))
+		}
+	}
+	return places
+}
+
+// Refits returns a table of a backtest's refits: what each learnt from, what it decided, and what
+// that earned.
+func Refits(result *pbnb.Certification) Table {
+	if result == nil || len(result.Refits) == 0 {
+		return Table{err: errors.New("Refits: there are none to list: pass the result of pbnb.Backtest")}
+	}
+	t := Table{
+		title: "Refits", from: originOfBacktest(result),
+		header: []string{"refit", "learnt from", "rows learnt", "decided", "rows scored", "payoff per row"},
+	}
+	scored, earned := map[int]int{}, map[int]float64{}
+	for _, d := range result.Decisions {
+		if d.Scored {
+			scored[d.Refit]++
+			earned[d.Refit] += d.Payoff
+		}
+	}
+	for k, r := range result.Refits {
+		t.rows = append(t.rows, []cell{
+			countCell(k + 1), spanCell(r.KnownFrom, r.KnownUntil), countCell(r.Rows), spanCell(r.From, r.Until),
+			countCell(scored[k]), numberCell(earned[k] / float64(scored[k])),
+		})
+	}
+	return t
+}
+
+func spanCell(from, until string) cell {
+	if from == until {
+		return textCell(from)
+	}
+	return textCell(from + " to " + until)
+}
+
+func originOfBacktest(result *pbnb.Certification) []origin {
+	p := result.Provenance()
+	p.Learner += " backtest"
+	payoffs := learn.Setting{Name: "payoffs", Value: strings.ReplaceAll(result.Utility().String(), "\n", "; ")}
+	p.Settings = slices.Insert(p.Settings, 0, payoffs)
+	return originFrom(p)
+}
