@@ -163,7 +163,7 @@ func (b CertifyBuilder) onRecord(line timeline, stretches []stretch, record []re
 
 	last := record[len(record)-1]
 	c := &Certification{
-		Notes: setting.Union(line.notes, last.Notes), Warnings: setting.Union(line.table.Warnings(), line.warnings, last.Warnings),
+		Notes: setting.Union(line.notes, last.Notes), Warnings: warningsOfRecord(line, record),
 		spec: rewards.Spec, ceilings: policy.Ceilings, provenance: last.Provenance,
 		table: line.scored, rows: rows, rewards: rewards, votes: joinedVotes(record),
 	}

@@ -19,10 +19,10 @@ import (
 // Refit describes one fit of a [Backtest]. Its times are spelt as in the table, and each range
 // includes both ends.
 type Refit struct {
-	Rows                  int    // How many it was handed.
-	KnownFrom, KnownUntil string // Their times.
-	From, Until           string // The times that it decided.
-	Warnings              []string
+	Rows                  int      // How many it was handed.
+	KnownFrom, KnownUntil string   // Their times.
+	From, Until           string   // The times that it decided.
+	Warnings              []string // Those of the last refit are among the backtest's too.
 }
 
 // TimedDecision is what a [Backtest] did with one row.
@@ -45,6 +45,7 @@ type refitted struct {
 	Votes rule.Votes
 	// Decisions has one for each of those, and then for the waiting rows, if it could decide them.
 	Decisions []Decision
+	Failures  []string // Why it could not.
 
 	Policy      rule.Policy // As far as it counts under those payoffs.
 	Declared    float64     // Its own MaxRegret.
@@ -105,7 +106,7 @@ func refitError(line timeline, s stretch, k int, err error) error {
 		k+1, line.spelt(s.from), counted(len(line.rows(s.learnFrom, s.learnTo)), "row"),
 		line.spelt(s.learnFrom), line.spelt(s.learnTo-1), err)
 	if k == 0 {
-		return fmt.Errorf("%w\nIf those rows are too few, start later with From or --from", err)
+		return fmt.Errorf("%w\nIf those rows are too few, start later with From or pbnb backtest --from", err)
 	}
 	return err
 }
@@ -146,8 +147,8 @@ func refit(ctx context.Context, l Learner, line timeline, s stretch, o job.Optio
 		_, waiting, err := decideRows(ctx, fit.Rule, line, line.rows(waitingFrom, s.to))
 		r.Decisions = append(r.Decisions, waiting...)
 		if err != nil { // They may lack a stake too, and the record does not need them.
-			r.Warnings = setting.Appended(r.Warnings, fmt.Sprintf("The rows from time %s on (which are numbered afresh) "+
-				"could not be decided: %v", line.spelt(waitingFrom), err))
+			r.Failures = []string{fmt.Sprintf("The rows of times %s to %s could not be decided (rows are numbered afresh): %v",
+				line.spelt(waitingFrom), line.spelt(s.to-1), err)}
 		}
 	}
 	return r, nil
@@ -201,6 +202,21 @@ func describeRecord(
 		}
 	}
 	return refits, decisions
+}
+
+// warningsOfRecord returns those of the table, of rows that could not be decided, and of the last refit.
+// The early refits have few rows, and often doubt what the later ones do not.
+func warningsOfRecord(line timeline, record []refitted) []string {
+	warnings := setting.Union(line.table.Warnings(), line.warnings, line.rewards.Caveats)
+	for _, r := range record {
+		warnings = append(warnings, r.Failures...)
+	}
+	for _, w := range record[len(record)-1].Warnings {
+		if !slices.Contains(warnings, w) {
+			warnings = append(warnings, "In the last refit: "+w)
+		}
+	}
+	return warnings
 }
 
 // schedule says in a line what a backtest decided, and is empty for any other certification.

@@ -130,7 +130,7 @@ func (p planner) start() (int, error) {
 		period := p.earliest(func(s stretch) bool { return s.learnTo >= p.window.Value && p.rarer(s) > 0 })
 		if period < 0 {
 			return 0, fmt.Errorf("Window(%d): of the %d periods with outcomes, none comes after a full window that holds both, "+
-				"at a horizon of %d: change the window, or name the first time to decide with From or --from",
+				"at a horizon of %d: change the window, or name the first time to decide with From or pbnb backtest --from",
 				p.window.Value, line.complete, line.horizon)
 		}
 		return period, nil
@@ -141,7 +141,7 @@ func (p planner) start() (int, error) {
 	if period < 0 {
 		return 0, fmt.Errorf("Backtest: by default the first refit waits for %d rows over %d horizons, with %d of each outcome. "+
 			"At a horizon of %d, the %d rows with outcomes in %s leave none to test on after that: "+
-			"use more rows, or name the first time to decide with From or --from",
+			"use more rows, or name the first time to decide with From or pbnb backtest --from",
 			firstRows, firstHorizons, firstOfEach, line.horizon, p.rows[line.complete], counted(line.complete, "period"))
 	}
 	return period, nil

@@ -78,7 +78,7 @@ func readTimeline(t *table.Table, spec payoff.Spec) (line timeline, err error) {
 	if _, err := line.rewards.Spec.Positives(line.rewards.First); err != nil {
 		return line, err
 	}
-	line.horizon, line.notes = max(line.rewards.Design.Stated.Horizon, 1), survey.Notes
+	line.horizon, line.notes = line.rewards.Design.Horizon(), survey.Notes
 	if gap >= 0 {
 		line.noteWaiting(gap)
 	}
