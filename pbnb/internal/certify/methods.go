@@ -161,7 +161,7 @@ func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err err
 		if s.Guess.Variance > 0 { // Only a fit has one, and it looks once.
 			limit = limitAtOneLook(steps, g.Design.Horizon(), floor, s.Guess.Variance, delta)
 		} else {
-			limit = runningLimits(periods, g.Design.Horizon(), floor, delta)[len(periods)-1]
+			limit = lastRunningLimit(periods, g.Design.Horizon(), floor, delta)
 		}
 		return arith.Mean(s.Values, nil), max(g.Design.PerRow(limit, len(steps), len(s.Values)), -floor), nil
 	}

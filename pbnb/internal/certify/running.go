@@ -68,6 +68,19 @@ func runningLimits(periods [][]float64, horizon int, floor, delta float64) []flo
 	return limits
 }
 
+// lastRunningLimit is the last of [runningLimits], without the work of the others.
+func lastRunningLimit(periods [][]float64, horizon int, floor, delta float64) float64 {
+	limit := -floor
+	eachBet(floor, func(bet, share float64) {
+		sum, n := 0.0, 0
+		for _, gains := range periods {
+			sum, n = sum+logWealth(gains, bet, 0), n+len(gains)
+		}
+		limit = max(limit, limitAtCost(sum, costAtAllLooks(horizon, delta*share), n, bet, delta*share))
+	})
+	return limit
+}
+
 // limitAtOneLook is the last limit of [runningLimits], for a number of gains that was fixed beforehand.
 // It is tighter, since it makes one bet, from a guess at their variance.
 func limitAtOneLook(gains []float64, horizon int, floor, variance, delta float64) float64 {
