@@ -82,7 +82,8 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 		in.codes = append(in.codes, value)
 		return nil
 	})
-	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; the rule derives it for new rows too; may be repeated", func(value string) error {
+	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; with --time, it may hold lag(COLUMN, N) "+
+		"and lead(COLUMN, N); the rule derives it for new rows too; may be repeated", func(value string) error {
 		name, formula, _ := strings.Cut(value, "=")
 		name = strings.Trim(name, " `")
 		if name == "" || formula == "" || formula[0] == '=' {
@@ -126,7 +127,7 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 	}
 	for _, d := range in.derived {
 		if err == nil {
-			data, err = data.Derive(d[0], d[1])
+			data, err = in.timed(data).Derive(d[0], d[1])
 		}
 	}
 	if err == nil && in.filter != "" {
@@ -141,4 +142,14 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 		return data.Sampled(in.sampling)
 	}
 	return data, err
+}
+
+// timed states the time and the clusters, by which a formula's lags go, once the table has
+// their columns. An earlier formula may have to make them.
+func (in *inputFlags) timed(data *table.Table) *table.Table {
+	stated, err := data.Sampled(table.Sampling{Time: in.sampling.Time, Clusters: in.sampling.Clusters})
+	if err != nil {
+		return data
+	}
+	return stated
 }

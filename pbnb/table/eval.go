@@ -35,6 +35,11 @@ func (t *Table) bind(formula string) (*expression.Formula, []*Column, error) {
 	if err != nil {
 		return nil, nil, t.withBacktickHint(err, formula)
 	}
+	columns, err := t.columnsOf(f, formula)
+	return f, columns, err
+}
+
+func (t *Table) columnsOf(f *expression.Formula, formula string) ([]*Column, error) {
 	var columns []*Column
 	for _, name := range f.Columns() {
 		c, err := t.Column(name)
@@ -42,11 +47,11 @@ func (t *Table) bind(formula string) (*expression.Formula, []*Column, error) {
 			err = fmt.Errorf("%s has no meaning here: write %s", name, advice)
 		}
 		if err != nil {
-			return nil, nil, t.withBacktickHint(fmt.Errorf("formula %.200q: %w", formula, err), formula)
+			return nil, t.withBacktickHint(fmt.Errorf("formula %.200q: %w", formula, err), formula)
 		}
 		columns = append(columns, c)
 	}
-	return f, columns, nil
+	return columns, nil
 }
 
 const missingAdvice = "missing(x) to test for a missing value"
@@ -65,11 +70,21 @@ func inputs(f *expression.Formula, columns []*Column) []expression.Input {
 
 // compute makes a column from a formula, and remembers how.
 func (t *Table) compute(name, formula string) (*Column, error) {
-	f, columns, err := t.bind(formula)
+	f, err := expression.Stated.ParseShifted(formula)
+	if err != nil {
+		return nil, t.withBacktickHint(err, formula)
+	}
+	columns, err := t.columnsOf(f, formula)
 	if err != nil {
 		return nil, err
 	}
-	return derive(name, formula, f, columns, t.Len())
+	var p *panel
+	if f.Shifted() {
+		if p, err = t.panel(); err != nil {
+			return nil, err
+		}
+	}
+	return derive(name, formula, f, columns, t.Len(), p)
 }
 
 // isOnly reports whether a formula is nothing but the name of a column.
@@ -80,6 +95,9 @@ func isOnly(formula, name string) bool {
 
 // evaluate returns a formula's values, as numbers or as categories.
 func evaluate(name, formula string, f *expression.Formula, columns []*Column, rows int) (*Column, error) {
+	if f.OnlyShifts() {
+		return columns[0].bare(name), nil // With its labels, and not its codes.
+	}
 	in := inputs(f, columns)
 	text, err := f.Texts(in)
 	if err != nil {
@@ -98,19 +116,43 @@ func evaluate(name, formula string, f *expression.Formula, columns []*Column, ro
 	return numberColumn(name, values), nil
 }
 
-// derive is like evaluate, and gives the column its origin.
-func derive(name, formula string, f *expression.Formula, columns []*Column, rows int) (*Column, error) {
-	c, err := evaluate(name, formula, f, columns, rows)
+// bare returns the column's values under another name, with nothing of how they were read.
+func (c *Column) bare(name string) *Column {
+	out := *c
+	out.name, out.origin, out.cells, out.finished = name, nil, spellings{}, false
+	out.notes, out.warnings, out.inherited, out.declared = nil, nil, nil, nil
+	return &out
+}
+
+// derive is like evaluate, and gives the column its origin. The panel is nil unless the formula is shifted.
+func derive(name, formula string, f *expression.Formula, columns []*Column, rows int, p *panel) (*Column, error) {
+	read := columns
+	if p != nil {
+		read = p.shifted(f, columns)
+	}
+	c, err := evaluate(name, formula, f, read, rows)
 	if err != nil {
 		return nil, err
 	}
 	c.origin, c.inherited = c.history(), warningsOf(columns...)
 	c.origin.Formula = formula
-	for _, from := range columns {
-		c.origin.Inputs = append(c.origin.Inputs, use{Name: from.name})
-		c.origin.inputs = append(c.origin.inputs, input{from.history(), from.vocabulary()})
+	for j, later := range f.Shifts() {
+		from, r := columns[j], columns[j].reach()
+		if later != 0 {
+			r = r.shifted(later, p.calendar.length())
+		}
+		c.origin.Reach = c.origin.Reach.with(r)
+		c.origin.reads(from.name, input{origin: from.history(), vocabulary: from.vocabulary(), later: later})
+	}
+	if p != nil {
+		p.mark(c)
 	}
 	return c, nil
+}
+
+// reads adds an input to a new origin.
+func (o *origin) reads(name string, in input) {
+	o.Inputs, o.inputs = append(o.Inputs, use{Name: name}), append(o.inputs, in)
 }
 
 // withBacktickHint spots a name such as capital-gain, which reads as a

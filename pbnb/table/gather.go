@@ -144,7 +144,7 @@ func (g *gatherer) reserve(rows []cells.Row) error {
 
 func (g *gatherer) add(row cells.Row) error {
 	texts := row.Cells
-	n := reach(texts)
+	n := filledWidth(texts)
 	if n == 0 {
 		return nil
 	}
@@ -166,7 +166,7 @@ func (g *gatherer) add(row cells.Row) error {
 		g.columns = append(g.columns, &rawColumn{data: make([]byte, len(g.lines))})
 	}
 	line := int32(row.Line) // Lines are limited.
-	if len(texts) < len(g.columns) && !g.file.workbook && (g.header == nil || len(texts) < reach(g.names)) {
+	if len(texts) < len(g.columns) && !g.file.workbook && (g.header == nil || len(texts) < filledWidth(g.names)) {
 		g.short = append(g.short, line)
 	}
 	for j, c := range g.columns {

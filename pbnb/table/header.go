@@ -47,8 +47,8 @@ func filled(cells []string) int {
 	return n
 }
 
-// reach returns the length of a row without the blank cells at its end.
-func reach(cells []string) int {
+// filledWidth returns the length of a row without the blank cells at its end.
+func filledWidth(cells []string) int {
 	n := len(cells)
 	for n > 0 && cells[n-1] == "" {
 		n--
@@ -147,7 +147,7 @@ func (s *survey) votes(i int) votes {
 func (s *survey) lacksCorner(i int) bool {
 	below := s.rows[i+1:]
 	return len(s.rows[i].Cells) == s.width-1 && len(below) > 0 && len(below[0].Cells) == s.width && s.startsData(below[0]) &&
-		slices.ContainsFunc(below, func(row cells.Row) bool { return reach(row.Cells) == s.width })
+		slices.ContainsFunc(below, func(row cells.Row) bool { return filledWidth(row.Cells) == s.width })
 }
 
 // startsData reports whether a row has at least as many numbers as words in

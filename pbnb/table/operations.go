@@ -129,10 +129,21 @@ func (c *Column) renamed(name string) *Column {
 // infinite that is an error. A formula that gives text makes categories, as in
 // `Home in ["rent", "parents"] ? "tenant" : Home`. For a column that needs Go
 // code, see [Table.With].
+//
+// Here a formula may also read other periods, as in "level / lag(level, 12) - 1" or
+// "lead(level, 6) > level": see [Table.Lag].
 func (t *Table) Derive(name, formula string) (*Table, error) {
-	c, err := t.compute(name, formula)
+	t, err := t.derived(name, formula)
 	if err != nil {
 		return nil, fmt.Errorf("Derive(%q): %w", name, err)
+	}
+	return t, nil
+}
+
+func (t *Table) derived(name, formula string) (*Table, error) {
+	c, err := t.compute(name, formula)
+	if err != nil {
+		return nil, err
 	}
 	c.origin.Identity = t.orEmpty().meanings.next(name, computedBy(formula))
 	return t.put(c)

@@ -12,7 +12,7 @@ import (
 type step struct {
 	Name    string `json:"name"` // In its file, or when it was made.
 	Formula string `json:"formula,omitempty"`
-	Inputs  []use  `json:"inputs,omitempty"` // One for each column of the formula.
+	Inputs  []use  `json:"inputs,omitempty"` // One for each column of the formula, and then any keys of its calendar.
 	reading
 	Then   []change `json:"then,omitempty"`
 	Levels []string `json:"levels,omitempty"` // As vocabulary has them.
@@ -21,6 +21,9 @@ type step struct {
 
 	Identity identity `json:"identity,omitzero"`
 	Closed   bool     `json:"closed,omitempty"` // As in vocabulary.
+	// Calendar is for a formula with lags or leads. Its keys are the time, and any clusters.
+	Calendar *calendar `json:"calendar,omitempty"`
+	Reach    reach     `json:"reach,omitzero"`
 }
 
 // A use is the result of a step, under the name that it had by then.
@@ -77,6 +80,8 @@ type origin struct {
 type input struct {
 	*origin
 	vocabulary
+	later int  // How many periods later it was read.
+	key   bool // Whether it only placed the rows in time.
 }
 
 // A dialect holds what was stated about a file as a whole.
@@ -111,30 +116,6 @@ func newFile(s settings) *file {
 		f.Separator = string(s.separator)
 	}
 	return f
-}
-
-// Sources returns the names, as they were read or given, of the columns from which this
-// one was derived. That is its own first name if it was not derived.
-func (c *Column) Sources() (names []string) {
-	if c == nil {
-		return nil
-	}
-	seen := map[*origin]bool{}
-	var visit func(o *origin)
-	visit = func(o *origin) {
-		if seen[o] {
-			return
-		}
-		seen[o] = true
-		if o.Formula == "" && !slices.Contains(names, o.Name) {
-			names = append(names, o.Name)
-		}
-		for _, in := range o.inputs {
-			visit(in.origin)
-		}
-	}
-	visit(c.history())
-	return names
 }
 
 // history returns the column's origin. For values that came with their type, it
@@ -172,7 +153,7 @@ func (c *Column) detached() *Column { return c.amended(func(o *origin) { o.detac
 
 func (o *origin) detach(name string) {
 	o.Identity = o.identity()
-	o.Name, o.Formula, o.Inputs, o.inputs = name, "", nil, nil
+	o.Name, o.Formula, o.Inputs, o.inputs, o.Calendar = name, "", nil, nil, nil
 }
 
 // after returns c as the result of a change to old.

@@ -148,15 +148,19 @@ func (p *plan) check() error {
 		return !slices.ContainsFunc(uses, func(u use) bool { return u.Name == "" || u.Step < 0 || u.Step >= before })
 	}
 	for i, s := range p.Steps {
-		var names []string
+		keys, shifted := len(s.Inputs), false
 		if s.Formula != "" {
-			f, err := formula.Parse(s.Formula)
+			f, err := formula.Accepted.ParseShifted(s.Formula)
 			if err != nil {
 				return err
 			}
-			names = f.Columns()
+			keys, shifted = keys-len(f.Columns()), f.Shifted()
 		}
-		if s.Name == "" || len(s.Inputs) != len(names) || !sound(s.Inputs, i) {
+		fits := keys == 0 && s.Calendar == nil
+		if shifted {
+			fits = (keys == 1 || keys == 2) && s.Calendar.isUsable()
+		}
+		if s.Name == "" || !fits || !sound(s.Inputs, i) {
 			return fmt.Errorf("step %d has no name, or inputs that do not fit", i)
 		}
 	}

@@ -66,7 +66,7 @@ func differ(a, b marks) bool { return a != 0 && b != 0 && a != b }
 // absorb widens a new origin, so that it also reads and changes a column as the other did.
 func (o *origin) absorb(other *origin) {
 	o.Kind = max(o.Kind, other.Kind) // One was read as numbers, and then declared to be categories.
-	o.Decimal = cmp.Or(o.Decimal, other.Decimal)
+	o.Decimal, o.Reach = cmp.Or(o.Decimal, other.Decimal), o.Reach.with(other.Reach)
 	o.Missing = slices.Concat(o.Missing, lacking(o.Missing, other.Missing))
 	o.Strays, o.Verbatim = o.Strays || other.Strays, o.Verbatim || other.Verbatim
 	o.Strict, o.BothMarks = o.Strict || other.Strict, o.BothMarks || other.BothMarks
@@ -107,6 +107,10 @@ func checkParts(p, q part) error {
 			return fmt.Errorf("was read as dates in table %d, and not in table %d: "+
 				"read that with table.DayFirst, or with table.Missing for the cells that are no dates", one.table+1, other.table+1)
 		}
+	}
+	if p.made.Reach.clashes(q.made.Reach) {
+		return fmt.Errorf("has lags or leads by periods of one length in table %d, and of another in table %d: "+
+			"append first, and then make them", p.table+1, q.table+1)
 	}
 	if unitsClash(p.made, q.made) {
 		return fmt.Errorf("is written in %s in table %d and in %s in table %d: convert it, %s",

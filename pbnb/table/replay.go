@@ -197,11 +197,14 @@ func (p *replay) elsewhere(s *step) *Column {
 
 // accept returns one of the table's columns as the result of the step.
 func (s *step) accept(have *Column) (*Column, error) {
+	if err := s.checkPeriod(have); err != nil {
+		return nil, err
+	}
 	c, err := s.reread(have)
 	if err != nil {
 		return nil, err
 	}
-	c = s.finish(c)
+	c = s.finish(c).reaching(s.Reach)
 	if c == have {
 		return c, s.checkLevels(c)
 	}
@@ -233,6 +236,7 @@ func (p *replay) isFresh(u use) bool {
 		c, err := p.stage(u.Name, &s)
 		switch {
 		case err != nil || c.origin == nil || c.origin.Formula != s.Formula:
+		case s.Calendar != nil: // The rows that it read may have been left out since.
 		case s.Formula == "":
 			fresh = c.cells.kept() && c.origin.Name == s.Name
 		default:
@@ -244,11 +248,7 @@ func (p *replay) isFresh(u use) bool {
 }
 
 func (s *step) derive(columns []*Column, rows int) (*Column, error) {
-	f, err := formula.Parse(s.Formula)
-	if err != nil {
-		return nil, err
-	}
-	c, err := derive(s.Name, s.Formula, f, columns, rows)
+	c, err := s.compute(columns, rows)
 	if err != nil {
 		return nil, fmt.Errorf("column %q: %w", s.Name, err)
 	}
@@ -256,6 +256,31 @@ func (s *step) derive(columns []*Column, rows int) (*Column, error) {
 		c = c.asCategory()
 	}
 	return s.finish(c), nil
+}
+
+// compute evaluates the step's formula on new rows, given one column for each of its inputs.
+func (s *step) compute(inputs []*Column, rows int) (*Column, error) {
+	f, err := formula.Accepted.ParseShifted(s.Formula)
+	if err != nil {
+		return nil, err
+	}
+	if s.Calendar == nil {
+		return derive(s.Name, s.Formula, f, inputs, rows, nil)
+	}
+	columns, keys := inputs[:len(f.Columns())], inputs[len(f.Columns()):]
+	p, err := s.Calendar.panel(keys)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.checkHistory(f, columns); err != nil {
+		return nil, err
+	}
+	c, err := derive(s.Name, s.Formula, f, columns, rows, p)
+	if err != nil {
+		return nil, err
+	}
+	c.inherited = setting.Union(c.inherited, s.Calendar.doubt(p.times))
+	return c, nil
 }
 
 // changed returns the column after those changes that it has not had.

@@ -35,7 +35,7 @@ func (g *gatherer) margin() int {
 
 func (g *gatherer) trackHeading(row cells.Row) {
 	text, j := lead(row.Cells)
-	if !g.allRows && j <= g.margin() && len(g.columns)-j > 1 && reach(row.Cells) == j+1 &&
+	if !g.allRows && j <= g.margin() && len(g.columns)-j > 1 && filledWidth(row.Cells) == j+1 &&
 		!isMissing(text) && !isNoNumber(text) && parseNumeral(text).valid == 0 && !slices.Contains(g.missing, text) {
 		g.lone = append(g.lone, loneText{row.Clone(), len(g.lines)})
 	}

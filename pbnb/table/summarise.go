@@ -121,7 +121,7 @@ func (t *Table) summarise(s summary, g groups) (*Column, error) {
 	}
 	out.name, out.origin, out.cells, out.finished = s.name, nil, spellings{}, false
 	out.warnings, out.inherited = nil, warningsOf(from...)
-	return out, nil
+	return out.reaching(reachOf(from...)), nil
 }
 
 // add returns each group's count, sum or mean of the values that are not missing.

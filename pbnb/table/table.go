@@ -153,7 +153,8 @@ func (t *Table) Rows(indices []int) (*Table, error) {
 }
 
 // Fingerprint returns a SHA-256 digest, in hexadecimal, of the names, kinds,
-// values, declared missing codes and sampling. It does not depend on the file that they came from.
+// values, declared missing codes, reach of lags and leads, and sampling. It does not depend on the
+// file that they came from.
 func (t *Table) Fingerprint() string {
 	t = t.orEmpty()
 	t.hashOnce.Do(func() {
@@ -177,6 +178,9 @@ func (t *Table) Fingerprint() string {
 			word(uint64(len(c.declared)))
 			for _, code := range c.declared {
 				text(code)
+			}
+			if r := c.reach(); r.Period != 0 { // A fit depends on it, so its cache must.
+				text(fmt.Sprint("reach ", r.Ahead, r.Behind))
 			}
 			for _, v := range c.numbers {
 				word(math.Float64bits(v))

@@ -73,6 +73,8 @@ func functionAdvice(name string) string {
 		return "write missing(x)"
 	case "as.Date", "date", "td", "mdy", "pd.Timestamp":
 		return `write a date in quotes, as in opened < "2024-01-31"`
+	case "shift", "L", "dplyr.lag", "diff":
+		return "write lag(x, 1) or lead(x, 1) for another period's value"
 	case "c", "inlist":
 		return `write a list as in Home in ["rent", "other"]`
 	}

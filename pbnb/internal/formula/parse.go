@@ -11,6 +11,7 @@
 package formula
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -55,6 +56,7 @@ type Formula struct {
 	edition Edition
 	root    ast.Node
 	columns []string
+	shifts  []int // For each column, as in Shifts.
 	labels  []Label
 }
 
@@ -80,8 +82,17 @@ func (f *Formula) Columns() []string { return slices.Clone(f.columns) }
 // Parse checks the syntax and limits of an accepted formula.
 func Parse(src string) (*Formula, error) { return Accepted.Parse(src) }
 
-// Parse checks a formula's syntax and limits.
+// Parse checks the syntax and limits of a formula that reads one row at a time.
 func (e Edition) Parse(src string) (*Formula, error) {
+	f, err := e.ParseShifted(src)
+	if err == nil && f.Shifted() {
+		return nil, f.blame(errShiftPlace)
+	}
+	return f, err
+}
+
+// ParseShifted is like Parse, for a caller that supplies lags and leads: see [Formula.Shifts].
+func (e Edition) ParseShifted(src string) (*Formula, error) {
 	if e < Stated || e > Accepted {
 		return nil, fmt.Errorf("formulas of edition %d are unknown to this release: update pbnb", e)
 	}
@@ -136,12 +147,15 @@ func (f *Formula) parse() error {
 
 func (f *Formula) blankInputs() []Input { return slices.Repeat([]Input{{Blank: true}}, len(f.columns)) }
 
-// token matches, in this order: a name in backticks, a quoted text, a number,
+// The two ways to spell a column.
+const quotedName, plainName = "`(?:[^`]|``)*`", `[\pL_][\pL\pM\pN_.]*`
+
+// token matches, in this order: a whole lag or lead, a name in backticks, a quoted text, a number,
 // a word with an opening bracket if one follows, the pairs of signs that would
 // start a comment and so hide the rest of the formula, and the signs that other
 // languages use otherwise.
-var token = regexp.MustCompile("`(?:[^`]|``)*`" + `|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'` +
-	`|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pM\pN_.]*(?:\s*\()?|//|/\*|[=!<>~]=|&&?|\|\|?|%in%|\.+|[` + "`" + `=$%~(]`)
+var token = regexp.MustCompile(shiftPattern + `|` + quotedName + `|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'` +
+	`|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|` + plainName + `(?:\s*\()?|//|/\*|[=!<>~]=|&&?|\|\|?|%in%|\.+|[` + "`" + `=$%~(]`)
 
 // synonyms holds the signs of R, Stata and pandas that mean one of ours.
 var synonyms = map[string]string{"&": "&&", "|": "||", "~": "!", "~=": "!="}
@@ -175,7 +189,11 @@ func (f *Formula) replaceNames(bracket string) (string, error) {
 		case c == '/':
 			problem = fmt.Errorf("%s is not an operator", t)
 		case c == '`':
-			return f.place(strings.ReplaceAll(t[1:len(t)-1], "``", "`"))
+			return f.place(unquote(t), 0)
+		case shiftCall.MatchString(t):
+			placed, err := f.placeShift(t)
+			problem = cmp.Or(problem, err)
+			return placed
 		case c == '.' || c >= '0' && c <= '9':
 			if !strings.ContainsAny(t, ".eE") {
 				return t + ".0 " // An integer would overflow in the parser.
@@ -186,22 +204,28 @@ func (f *Formula) replaceNames(bracket string) (string, error) {
 			if slices.Contains(keywords, name) {
 				return name + " " + bracket
 			}
+			if name == "lag" || name == "lead" {
+				problem = cmp.Or(problem, errShiftUsage)
+			}
 			if _, ok := functions[name]; !ok && problem == nil {
 				problem = fmt.Errorf("there is no function %s; %s", name, functionAdvice(name))
 			}
 		case !slices.Contains(keywords, t):
-			return f.place(t)
+			return f.place(t, 0)
 		}
 		return t
 	})
 	return plain, problem
 }
 
-func (f *Formula) place(name string) string {
-	i := slices.Index(f.columns, name)
-	if i < 0 {
-		i = len(f.columns)
-		f.columns = append(f.columns, name)
+// place returns what stands for a column that is read so many periods later.
+func (f *Formula) place(name string, shift int) string {
+	i := 0
+	for i < len(f.columns) && (f.columns[i] != name || f.shifts[i] != shift) {
+		i++
+	}
+	if i == len(f.columns) {
+		f.columns, f.shifts = append(f.columns, name), append(f.shifts, shift)
 	}
 	return " $" + strconv.Itoa(i) + " "
 }
@@ -224,7 +248,7 @@ func (f *Formula) syntaxError(err error) error {
 	return fmt.Errorf("%.200s (write * between factors, decimals with a point, and `backticks` around a name with spaces or signs)", message)
 }
 
-var bareName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_.]*$`)
+var bareName = regexp.MustCompile(`^` + plainName + `$`)
 
 // Quote returns a column's name as a formula must spell it.
 func Quote(name string) string {
@@ -232,4 +256,12 @@ func Quote(name string) string {
 		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+}
+
+// unquote undoes Quote.
+func unquote(name string) string {
+	if name[0] != '`' {
+		return name
+	}
+	return strings.ReplaceAll(name[1:len(name)-1], "``", "`")
 }

@@ -20,7 +20,7 @@ type Choice struct {
 }
 
 // Predictors chooses them, given those that were named or excluded. A column that is named
-// is kept, whatever it looks like.
+// is kept, whatever it looks like, and refused if it was made from the future.
 func Predictors(survey certify.Survey, spec payoff.Spec, named setting.Optional[[]string], exclude []string) (Choice, error) {
 	t := survey.Table
 	var p setting.Mistakes
@@ -56,7 +56,11 @@ func Predictors(survey certify.Survey, spec payoff.Spec, named setting.Optional[
 		taken[name] = true
 	}
 	for _, name := range named.Or(t.Names()) {
+		column, _ := t.Column(name) // It is one of the table's own.
+		future := suspect.Future(t, column, spec.Afterwards(), spec.Known)
 		if named.Set {
+			p.Check(future == "" || afterwards(name), "Predictors(%q): that column %s; "+
+				"a decision cannot read the future, so leave it out, or take a longer Lag", name, future)
 			p.Check(!afterwards(name), "Predictors(%q): that is the outcome, or a trial's treatment or reward, "+
 				"which is unknown when the decision is made; leave it out", name)
 			p.Check(!weighs(name), "Predictors(%q): that is the table's Weights, "+
@@ -66,11 +70,12 @@ func Predictors(survey certify.Survey, spec payoff.Spec, named setting.Optional[
 		case afterwards(name) || taken[name]:
 		case named.Set:
 			chosen.Columns = append(chosen.Columns, name)
+		case future != "":
+			chosen.Notes = append(chosen.Notes, fmt.Sprintf("Column %q %s, so it is no predictor.", name, future))
 		case decides(name):
 			chosen.Notes = append(chosen.Notes, fmt.Sprintf("Column %q holds the incumbent's decisions, so it is no predictor. "+
 				"To keep it, name it among the Predictors or in pbnb fit --predictors, or state the incumbent as a condition.", name))
 		case !designs(name) && !spec.Tainted(t, name):
-			column, _ := t.Column(name) // It is one of the table's own.
 			chosen.consider(column, slices.Contains(survey.Names, name))
 		}
 		taken[name] = true

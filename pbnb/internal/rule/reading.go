@@ -32,6 +32,12 @@ func (r *Rule) Prepare(t *table.Table, others ...string) (*table.Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the rule cannot read the table: %w", err)
 	}
+	for _, name := range r.Stored().Predictors() {
+		if c, _ := t.Column(name); c.Ahead() > 0 { // One that is not there is reported when it is read.
+			return nil, fmt.Errorf("the rule cannot read the table: its predictor %q is here made from a lead, "+
+				"and a decision cannot read the future: make it as for the fit, or leave that to the rule", name)
+		}
+	}
 	return t, nil
 }
 

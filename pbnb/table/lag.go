@@ -1,0 +1,212 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+)
+
+// Lag returns the table with a column that holds another's value so many periods earlier, as
+// [Table.Derive] does for the formula "lag(column, periods)".
+//
+// It goes by the Time that [Table.Sampled] stated, within any Clusters but the Time itself, whatever
+// the order of the rows. Where the table has no row for that cluster and period, the value is missing.
+// If the times are evenly spaced but for some that are skipped, a skipped one counts as a period.
+// Otherwise the period before is the time before. The column's notes say which.
+//
+// A rule makes its lags again from new rows, which must bring their history.
+func (t *Table) Lag(name, column string, periods int) (*Table, error) {
+	return t.shift("Lag", name, column, periods, -periods)
+}
+
+// Lead is like [Table.Lag], for the value so many periods later. It serves to make an outcome, or
+// a payoff that is known afterwards. No rule may decide by it: see [Column.Ahead].
+func (t *Table) Lead(name, column string, periods int) (*Table, error) {
+	return t.shift("Lead", name, column, periods, periods)
+}
+
+func (t *Table) shift(call, name, column string, periods, later int) (*Table, error) {
+	if periods < 1 || periods > formula.MostPeriods {
+		return nil, fmt.Errorf("%s(%q, %q, %d): want from 1 to %d periods; Lag looks back, and Lead ahead",
+			call, name, column, periods, formula.MostPeriods)
+	}
+	from, err := t.Column(column)
+	if err == nil {
+		t, err = t.derived(name, formula.Shift(from.name, later))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s(%q, %q, %d): %w", call, name, column, periods, err)
+	}
+	return t, nil
+}
+
+// A panel finds each row's neighbours in time.
+type panel struct {
+	calendar *calendar
+	keys     []*Column // The time, and any clusters.
+	times    timeline
+	periods  []int64 // Of the times.
+	rows     map[panelCell]int
+}
+
+type panelCell struct {
+	cluster int
+	period  int64
+}
+
+// panel arranges the table's rows as its sampling states.
+func (t *Table) panel() (*panel, error) {
+	s := t.Sampling()
+	if s.Time == "" {
+		return nil, errors.New(`a lag or a lead needs the table's Time: first state it, and any Clusters, ` +
+			`as in Sampled(table.Sampling{Time: "month"}), or give pbnb fit --time`)
+	}
+	names := []string{s.Time}
+	if s.Clusters != "" && s.Clusters != s.Time {
+		names = append(names, s.Clusters)
+	}
+	keys, err := t.named("a lag or a lead needs the table's Time and Clusters", names)
+	if err != nil {
+		return nil, err
+	}
+	times, err := newTimeline(keys[0], digitsOf(keys[0]))
+	if err != nil {
+		return nil, err
+	}
+	if times.len() < 2 {
+		return nil, fmt.Errorf("a lag or a lead needs two or more periods, and the Time, column %q, has %d: "+
+			"append all the rows first, and filter them afterwards", s.Time, times.len())
+	}
+	return newPanel(newCalendar(times), times, keys)
+}
+
+// panel arranges new rows by the calendar of a fit.
+func (k *calendar) panel(keys []*Column) (*panel, error) {
+	time := keys[0]
+	times, err := newTimeline(time, k.Digits)
+	switch {
+	case time.missing == time.Len():
+	case k.Unit == inNumbers && time.kind == Category:
+		return nil, fmt.Errorf("the Time, column %q, held numbers for the fit: give numbers here too", time.name)
+	case k.Unit != inNumbers && time.kind == Number && k.Digits == "":
+		return nil, fmt.Errorf("the Time, column %q, held dates for the fit: give dates here too, such as 2024-03-31", time.name)
+	case err != nil && time.kind == Number:
+		return nil, fmt.Errorf("the Time, column %q, held dates as %s for the fit: spell them so here too", time.name, k.Digits)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newPanel(k, times, keys)
+}
+
+func newPanel(k *calendar, times timeline, keys []*Column) (*panel, error) {
+	periods, err := k.periods(times)
+	if err != nil {
+		return nil, err
+	}
+	p := &panel{calendar: k, keys: keys, times: times, periods: periods, rows: make(map[panelCell]int, keys[0].Len())}
+	for i := range keys[0].Len() {
+		cell, ok := p.cell(i)
+		if !ok {
+			continue
+		}
+		if first, taken := p.rows[cell]; taken {
+			return nil, p.errTwice(first, i)
+		}
+		p.rows[cell] = i
+	}
+	return p, nil
+}
+
+// cell returns where a row lies, unless it lacks its time or its cluster.
+func (p *panel) cell(row int) (cell panelCell, ok bool) {
+	if slices.ContainsFunc(p.keys, func(c *Column) bool { return c.IsMissing(row) }) {
+		return cell, false
+	}
+	cell.period = p.periods[p.times.places[p.keys[0].Code(row)]]
+	if len(p.keys) > 1 {
+		cell.cluster = p.keys[1].Code(row)
+	}
+	return cell, true
+}
+
+func (p *panel) errTwice(first, second int) error {
+	var shared []string
+	for _, c := range p.keys {
+		shared = append(shared, fmt.Sprintf("%.40q in column %q", c.Text(first), c.name))
+	}
+	remedy := "keep one row for each, with Filter or Summarise"
+	if len(p.keys) == 1 {
+		remedy += ", or state the column that tells the series apart as the Clusters when the lag is first made"
+	}
+	return fmt.Errorf("rows %d and %d both have %s, so a lag or a lead could be of either: %s",
+		first+1, second+1, strings.Join(shared, " and "), remedy)
+}
+
+// shifted returns a formula's columns, each with its rows moved as the formula asks.
+func (p *panel) shifted(f *formula.Formula, columns []*Column) []*Column {
+	columns = slices.Clone(columns)
+	for j, later := range f.Shifts() {
+		if later == 0 {
+			continue
+		}
+		rows := slices.Repeat([]int{-1}, columns[j].Len())
+		for i := range rows {
+			cell, placed := p.cell(i)
+			cell.period += int64(later)
+			if row, ok := p.rows[cell]; ok && placed {
+				rows[i] = row
+			}
+		}
+		columns[j] = columns[j].take(rows)
+	}
+	return columns
+}
+
+// mark records in a new column how its rows were placed.
+func (p *panel) mark(c *Column) {
+	c.origin.Calendar = p.calendar
+	c.origin.Reach.Ahead = max(c.Ahead(), reachOf(p.keys...).Ahead)
+	for _, key := range p.keys {
+		// New rows may well be of other clusters, so the levels are never closed.
+		c.origin.reads(key.name, input{origin: key.history(), vocabulary: vocabulary{levels: key.vocabulary().levels}, key: true})
+	}
+	c.inherited = setting.Union(c.inherited, warningsOf(p.keys...))
+	c.remark(p.note(), "")
+}
+
+// note says what a period is.
+func (p *panel) note() string {
+	k := p.calendar
+	if k.Longest > 0 {
+		return fmt.Sprintf("A period is one value of %q, up to %s after the last.", p.keys[0].name, k.span(k.Longest))
+	}
+	return fmt.Sprintf("A period is %s of %q.", k.span(k.Step), p.keys[0].name)
+}
+
+// checkHistory refuses new rows whose latest period lacks one that a formula's lags read. The
+// first rows of any file lack theirs, but it is for the latest that a file is brought to a rule.
+func (p *panel) checkHistory(f *formula.Formula, columns []*Column) error {
+	if p.times.len() == 0 {
+		if time := p.keys[0]; time.Len() > 0 {
+			return fmt.Errorf("no row has a value in the Time, column %q: fill it in", time.name)
+		}
+		return nil
+	}
+	last := p.times.len() - 1
+	for j, later := range f.Shifts() {
+		for _, back := range []int{-later, columns[j].reach().Behind - later} {
+			if _, found := slices.BinarySearch(p.periods, p.periods[last]-int64(back)); later < 0 && !found {
+				return fmt.Errorf("the latest rows, of %s, need those of %s earlier, and the table has none: "+
+					"give the earlier rows too, with no period left out; a period is %s. If the table holds this column itself, "+
+					"declare it with AsFinished or pbnb decide --finished",
+					p.times.text(last), plural(back, "period"), p.calendar.span(p.calendar.Step))
+			}
+		}
+	}
+	return nil
+}
