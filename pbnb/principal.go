@@ -25,6 +25,8 @@ type grounds struct {
 	free    rule.Votes
 	cutoffs []float64
 	source  string
+
+	withoutHistory []string // As the rule's WithoutHistory gives it.
 }
 
 func groundsOf(r *rule.Rule, t *table.Table) (g grounds, err error) {
@@ -62,6 +64,8 @@ func (g grounds) region(i int) (low, high float64) {
 func (g grounds) principal(i int, x Reasons, unusual float64) []string {
 	action, swaying := g.votes.Choices.Likeliest(i), g.swaying(i)
 	switch {
+	case g.withoutHistory != nil && g.withoutHistory[i] != "":
+		return []string{g.withoutHistory[i] + " lacks its history"}
 	case !g.votes.Decided(i):
 		return []string{g.tooMuchAtStake(i)}
 	case g.votes.Choices.Mixed(i):

@@ -79,6 +79,7 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 	if err != nil {
 		return nil, err
 	}
+	g.votes, g.withoutHistory = r.core.Withhold(g.votes, t), r.core.WithoutHistory(t)
 	decisions, err := r.decided(t, g.votes)
 	if err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ type Decision struct {
 }
 
 // Undecided stands for the action of a case on which more is at stake than the rule's
-// [Rule.Ceilings] allow. Someone else must decide it.
+// [Rule.Ceilings] allow, or whose lags read a period that its table does not hold. Someone else must decide it.
 const Undecided = "undecided"
 
 // Unfamiliar counts the rows of one column for which a rule has to fall back on
@@ -70,7 +70,8 @@ type Unfamiliar struct {
 // Under a constraint or with more than two actions, a case gets the action with the greatest
 // expected payoff, less fixed prices. For cases that tie under those, see [UtilityBuilder.DrawBy].
 //
-// A case is [Undecided] if the action that the vote chose could cost more than its ceiling.
+// A case is [Undecided] if the action that the vote chose could cost more than its ceiling. So is
+// one whose lags read a period that the table does not hold, such as one before its first.
 func (r *Rule) Decide(t *table.Table) ([]Decision, error) {
 	votes, err := r.inner().Votes(context.Background(), t)
 	if err != nil {
@@ -114,6 +115,7 @@ func (r *Rule) Draw(t *table.Table, seed uint64) ([]Decision, error) {
 		return nil, err
 	}
 	votes.Undecided = r.core.Policy.Ceilings.Outside(cases.Payoffs)
+	votes = r.core.Withhold(votes, cases.Predictors)
 	rng, acts, taken := sampling.Stream(seed, "draw"), votes.Randomised(), make([]int, cases.Len())
 	for i := range taken {
 		taken[i] = rule.Pick(acts, i, rng.Float64())
@@ -171,7 +173,7 @@ func (r *Rule) Doubts(t *table.Table) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	doubts := slices.Concat(t.Warnings(), r.core.FarValues(t))
+	doubts := slices.Concat(t.Warnings(), r.core.FarValues(t), r.core.HistoryDoubts(t))
 	for k, source := range r.core.Encoder.Sources {
 		missing, unseen := encoded.Unfamiliar(k)
 		forMissing, forUnseen := r.core.Fallbacks(k)

@@ -64,7 +64,7 @@ func (f *decideFlags) run(c console, rulePath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	c.warn(countUndecided(rule, decisions)...)
+	c.warn(countUndecided(rule, data, decisions)...)
 	fields, err := f.fields(rule, data, decisions)
 	if err != nil {
 		return err
@@ -93,11 +93,15 @@ func printCSV(out io.Writer, fields []field, rows int) error {
 	return w.Error()
 }
 
-// countUndecided returns a warning if any case was left undecided.
-func countUndecided(rule *pbnb.Rule, decisions []pbnb.Decision) []string {
+// countUndecided returns a warning if a ceiling left any case undecided.
+func countUndecided(rule *pbnb.Rule, data *table.Table, decisions []pbnb.Decision) []string {
+	if !slices.ContainsFunc(decisions, func(d pbnb.Decision) bool { return d.Action == pbnb.Undecided }) {
+		return nil
+	}
+	withoutHistory := rowsWithoutHistory(rule, data) // The rule's doubts count those.
 	var rows []int
 	for i, d := range decisions {
-		if d.Action == pbnb.Undecided {
+		if d.Action == pbnb.Undecided && !withoutHistory[i] {
 			rows = append(rows, i+1)
 		}
 	}
@@ -113,6 +117,19 @@ func countUndecided(rule *pbnb.Rule, decisions []pbnb.Decision) []string {
 		"The rule does not risk %s. Decide those cases in another way, "+
 		"or fit again with a higher pbnb fit --max-regret.",
 		len(rows), len(decisions), rows[0], strings.Join(risks, ", or "))}
+}
+
+// rowsWithoutHistory marks the rows whose lags read a period that the table does not hold.
+func rowsWithoutHistory(rule *pbnb.Rule, data *table.Table) []bool {
+	marked := make([]bool, data.Len())
+	made, _ := rule.Recipe().Apply(data, rule.Columns()...) // The rule has decided on them.
+	for _, name := range rule.Columns() {
+		column, _ := made.Column(name)
+		for _, i := range column.WithoutHistory() {
+			marked[i] = true
+		}
+	}
+	return marked
 }
 
 // fields returns the columns to print.
@@ -162,6 +179,11 @@ func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table, decisions []pbn
 // take turns within a batch, so the decisions that come with these are not the ones to print.
 func principalReasons(rule *pbnb.Rule, data *table.Table, count int) (all [][]string, err error) {
 	const batch = 2048
+	if lagged := rule.Recipe().Shifted(rule.Columns()...); lagged != nil { // They read the rows of other batches.
+		if data, err = rule.Recipe().Apply(data, lagged...); err != nil {
+			return nil, err
+		}
+	}
 	for from := 0; from < data.Len(); from += batch {
 		rows := make([]int, min(batch, data.Len()-from))
 		for j := range rows {

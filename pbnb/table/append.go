@@ -144,7 +144,7 @@ func (a *appender) stack(parts []part) (*Column, error) {
 		like.warnings = append(like.warnings, p.warnings...)
 		like.inherited = append(like.inherited, p.inherited...)
 	}
-	like.warnings = setting.Union(like.warnings)
+	like.warnings, like.cutOff = setting.Union(like.warnings), stackCutOff(parts, a.rows)
 	like.inherited = setting.Union(like.inherited, a.absence(parts))
 	for _, p := range filled {
 		like.declared = append(like.declared, lacking(like.declared, p.declared)...)

@@ -37,6 +37,8 @@ var unitLength = map[timeUnit]float64{inNumbers: 1, inDays: 1, inWeekdays: 1.4, 
 const (
 	// slack is the share of a step by which a gap may be off, as between 2024.083 and 2024.167.
 	slack = 0.02
+	// roomForAnother is the length, in steps, beyond which a gap may hide a period.
+	roomForAnother = 1.5
 	// longestHoliday is the most weekdays from one working day to the next.
 	longestHoliday = 7
 	// outOfReach is more periods than any chain of lags spans.
@@ -72,16 +74,34 @@ func newCalendar(times timeline) *calendar {
 	k := &calendar{Digits: times.digits, Unit: times.unit()}
 	gaps := times.gaps(k.Unit)
 	k.Step = median(gaps)
-	if k.Unit == inWeekdays {
-		for _, gap := range gaps {
-			if gap > k.Step && gap <= longestHoliday {
-				k.Longest = max(k.Longest, gap)
-			}
+	longestUpTo := func(limit float64) float64 {
+		return slices.Max(slices.DeleteFunc(slices.Clone(gaps), func(gap float64) bool { return gap > limit }))
+	}
+	switch {
+	case k.Unit == inWeekdays:
+		if longest := longestUpTo(longestHoliday); longest > k.Step {
+			k.Longest = longest
 		}
-	} else if slices.ContainsFunc(gaps, func(gap float64) bool { return k.steps(gap) == 0 }) {
+	case !slices.ContainsFunc(gaps, func(gap float64) bool { return k.steps(gap) == 0 }):
+	case k.isNearlyEven(gaps):
+		k.Longest = longestUpTo(roomForAnother * k.Step)
+	default:
 		k.Longest = slices.Max(gaps)
 	}
 	return k
+}
+
+// isNearlyEven reports whether four gaps in five are about one step, as those of months are in days.
+// A much longer one has then skipped a period.
+func (k *calendar) isNearlyEven(gaps []float64) bool {
+	const wander = 0.15 // A day in a week.
+	near := 0
+	for _, gap := range gaps {
+		if math.Abs(gap-k.Step) <= wander*k.Step {
+			near++
+		}
+	}
+	return 5*near >= 4*len(gaps)
 }
 
 // median returns the lower one of two.
@@ -146,7 +166,7 @@ func (k *calendar) errFrequency(times timeline, evidence string) error {
 // doubt warns of the gaps that an uneven calendar takes for one period, and that may be more.
 func (k *calendar) doubt(times timeline) []string {
 	for i, gap := range times.gaps(k.Unit) {
-		if gap > k.Step*(1+slack) && gap <= k.Longest*(1+slack) {
+		if gap > roomForAnother*k.Step && gap <= k.Longest*(1+slack) {
 			return []string{fmt.Sprintf("The fit's times in column %q were unevenly spaced, so its lags take any gap of up to %s "+
 				"for one period, such as that from %s to %s. Check that the rows leave out no period.",
 				times.column.name, k.span(k.Longest), times.text(i), times.text(i+1))}

@@ -61,7 +61,8 @@ type Column struct {
 
 	origin   *origin // Nil if Go code gave the values.
 	cells    spellings
-	finished bool // Whether AsFinished declared it so.
+	finished bool   // Whether AsFinished declared it so.
+	cutOff   []bool // The rows that WithoutHistory lists. It is nil unless a lag had a part.
 
 	// How it was read. A warning is a sentence without its subject, the column.
 	notes, warnings []string
@@ -299,6 +300,7 @@ func (c *Column) remark(note, warning string) {
 func (c *Column) take(rows []int) *Column {
 	out := c.refill(pick(c.numbers, rows, math.NaN()), labels{c.labels.levels, pick(c.labels.codes, rows, -1)})
 	out.former.codes, out.cells = pick(c.former.codes, rows, -1), c.cells.take(rows, c.numbers, out.numbers)
+	out.cutOff = pick(c.cutOff, rows, false)
 	if c.unfiltered == nil && c.kind == Category {
 		out.unfiltered = c.labels.levels
 	}
@@ -316,7 +318,7 @@ func (c *Column) refill(numbers []float64, l labels) *Column {
 	}
 	out.notes, out.warnings, out.inherited, out.declared = c.notes, c.warnings, c.inherited, c.declared
 	out.valueLabels, out.former, out.unfiltered = c.valueLabels, c.former, c.unfiltered
-	out.origin, out.cells, out.finished = c.origin, c.cells, c.finished
+	out.origin, out.cells, out.finished, out.cutOff = c.origin, c.cells, c.finished, c.cutOff
 	return out
 }
 

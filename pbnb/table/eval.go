@@ -134,7 +134,7 @@ func derive(name, formula string, f *expression.Formula, columns []*Column, rows
 	if err != nil {
 		return nil, err
 	}
-	c.origin, c.inherited = c.history(), warningsOf(columns...)
+	c.origin, c.inherited, c.cutOff = c.history(), warningsOf(columns...), cutOffIn(read)
 	c.origin.Formula = formula
 	for j, later := range f.Shifts() {
 		from, r := columns[j], columns[j].reach()

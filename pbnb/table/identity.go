@@ -137,6 +137,6 @@ func (t *Table) AsFinished(names ...string) (*Table, error) {
 
 func (c *Column) asFinished() *Column {
 	out := *c
-	out.finished = true
+	out.finished, out.cutOff = true, nil
 	return &out
 }

@@ -18,7 +18,7 @@ import (
 // If the times are evenly spaced but for some that are skipped, a skipped one counts as a period.
 // Otherwise the period before is the time before. The column's notes say which.
 //
-// A rule makes its lags again from new rows, which must bring their history.
+// A rule makes its lags again from new rows, which must bring their history: see [Column.WithoutHistory].
 func (t *Table) Lag(name, column string, periods int) (*Table, error) {
 	return t.shift("Lag", name, column, periods, -periods)
 }
@@ -151,20 +151,31 @@ func (p *panel) errTwice(first, second int) error {
 func (p *panel) shifted(f *formula.Formula, columns []*Column) []*Column {
 	columns = slices.Clone(columns)
 	for j, later := range f.Shifts() {
-		if later == 0 {
-			continue
+		if later != 0 {
+			columns[j] = p.move(columns[j], later)
 		}
-		rows := slices.Repeat([]int{-1}, columns[j].Len())
-		for i := range rows {
-			cell, placed := p.cell(i)
-			cell.period += int64(later)
-			if row, ok := p.rows[cell]; ok && placed {
-				rows[i] = row
-			}
-		}
-		columns[j] = columns[j].take(rows)
 	}
 	return columns
+}
+
+// move returns a column's values so many periods later.
+func (p *panel) move(c *Column, later int) *Column {
+	rows, cutOff := slices.Repeat([]int{-1}, c.Len()), make([]bool, c.Len())
+	for i := range rows {
+		cell, placed := p.cell(i)
+		cell.period += int64(later)
+		if row, found := p.rows[cell]; placed && found {
+			rows[i], cutOff[i] = row, c.cutOff != nil && c.cutOff[row]
+		} else {
+			_, held := slices.BinarySearch(p.periods, cell.period)
+			cutOff[i] = !placed || !held
+		}
+	}
+	moved := c.take(rows)
+	if later < 0 { // The newest rows lack their leads, and lack nothing that a decision needs.
+		moved.cutOff = cutOff
+	}
+	return moved
 }
 
 // mark records in a new column how its rows were placed.
@@ -186,27 +197,4 @@ func (p *panel) note() string {
 		return fmt.Sprintf("A period is one value of %q, up to %s after the last.", p.keys[0].name, k.span(k.Longest))
 	}
 	return fmt.Sprintf("A period is %s of %q.", k.span(k.Step), p.keys[0].name)
-}
-
-// checkHistory refuses new rows whose latest period lacks one that a formula's lags read. The
-// first rows of any file lack theirs, but it is for the latest that a file is brought to a rule.
-func (p *panel) checkHistory(f *formula.Formula, columns []*Column) error {
-	if p.times.len() == 0 {
-		if time := p.keys[0]; time.Len() > 0 {
-			return fmt.Errorf("no row has a value in the Time, column %q: fill it in", time.name)
-		}
-		return nil
-	}
-	last := p.times.len() - 1
-	for j, later := range f.Shifts() {
-		for _, back := range []int{-later, columns[j].reach().Behind - later} {
-			if _, found := slices.BinarySearch(p.periods, p.periods[last]-int64(back)); later < 0 && !found {
-				return fmt.Errorf("the latest rows, of %s, need those of %s earlier, and the table has none: "+
-					"give the earlier rows too, with no period left out; a period is %s. If the table holds this column itself, "+
-					"declare it with AsFinished or pbnb decide --finished",
-					p.times.text(last), plural(back, "period"), p.calendar.span(p.calendar.Step))
-			}
-		}
-	}
-	return nil
 }

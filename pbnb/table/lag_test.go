@@ -151,6 +151,8 @@ func TestUnevenTimesGoByTheirValues(t *testing.T) {
 		"2024-01-11 2024-01-12 2024-01-16 2024-01-17 2024-01-18 2024-02-08 2024-02-09": "g=|1|2|3|4||6",
 		// Good Friday moves a week's figure to Thursday.
 		"2024-03-15 2024-03-22 2024-03-28 2024-04-05 2024-04-12": "g=|1|2|3|4",
+		// A spreadsheet's numbers for the first days of months, without May.
+		"45292 45323 45352 45383 45444 45474": "g=|1|2|3||5",
 		// The last working days of months, without May.
 		"2024-01-31 2024-02-29 2024-03-28 2024-04-30 2024-06-28": "g=|1|2|3|",
 	} {
@@ -170,8 +172,8 @@ func TestNewRowsAreHeldToTheFitsPeriod(t *testing.T) {
 		{months, "2021-01 2021-02 2021-04", "g=||2", ""},
 		{months, "2021-01 2021-03", "g=|1", ""},
 		{"202001 202002 202003", "2020-12 2021-01 2021-02", "g=||1", ""},
-		{months, "2021-03", "of 2021-03, need those of 2 periods earlier", ""},
-		{months, "2021-01 2021-03 2021-04", "need those of 2 periods earlier", ""},
+		{months, "2021-03", "of 2021-03, lack their history", ""},
+		{months, "2021-01 2021-03 2021-04", "lack their history", ""},
 		{months, "2021-01 2021-03 2021-05", "was 1 month for the fit, but these are 2 months apart", ""},
 		{months, "2021-01-01 2021-02-01 2021-02-15 2021-03-01", "2021-02-01 is followed by 2021-02-15", ""},
 		{months, "1 2 3", `holds "1", which is no date`, ""},
@@ -181,7 +183,7 @@ func TestNewRowsAreHeldToTheFitsPeriod(t *testing.T) {
 		{"2 4 6", "1 2 3 4 5", "was 2 units for the fit, but 1 is followed by 2", ""},
 		{trading, "2024-02-01 2024-02-02 2024-02-05", "g=||1", ""},
 		{trading, "2024-02-01 2024-02-02 2024-02-06", "g=||1", "from 2024-02-02 to 2024-02-06"},
-		{trading, "2024-02-01 2024-02-02 2024-02-07", "need those of 2 periods earlier", ""},
+		{trading, "2024-02-01 2024-02-02 2024-02-07", "lack their history", ""},
 		{trading, "2024-02-01 2024-02-02 2024-02-03", "2024-02-03 is on a weekend", ""},
 		{"10 30 60 70 110", "1 2 3 4 5 6 7 8 9", "was 20 units for the fit, but these are 1 unit apart", ""},
 	} {
@@ -204,7 +206,7 @@ func TestNewRowsAreHeldToTheFitsPeriod(t *testing.T) {
 	twice := must(must(series(t, months).Lag("g", "x", 1)).Derive("d", "lag(g, 1) + 1"))
 	recipe := savedRecipe(t, twice, "d")
 	_, err = recipe.Apply(rawSeries(t, "2021-01 2021-02"))
-	wantError(t, err, "need those of 2 periods earlier")
+	wantError(t, err, "lack their history")
 	_, err = recipe.Apply(must(series(t, "2021-01 2021-04 2021-07").Derive("d", "lag(x, 2) + 1")))
 	wantError(t, err, "3 times as long as the fit's")
 }
@@ -236,6 +238,29 @@ func TestLagsKeepTheirValuesAsRowsComeAndGo(t *testing.T) {
 	recipe = savedRecipe(t, renamed, "x")
 	if got := shown(must(recipe.Apply(must(recipe.Apply(rawSeries(t, "9 7 8"))))), "x"); got != "x=-2||1" {
 		t.Errorf("a column replaced by its change: got %s", got)
+	}
+}
+
+func TestRowsWithoutHistoryAreThoseThatTheFileCutOff(t *testing.T) {
+	// Firm b skips period 2 and firm c is new, which are facts. No firm has period 4.
+	panel := parse(t, "t,firm,x\n1,a,1\n1,b,2\n2,a,3\n3,a,4\n3,b,5\n3,c,6\n5,a,7\n6,a,8\n7,a,9\n,a,10\n")
+	data := must(must(panel.Sampled(table.Sampling{Time: "t", Clusters: "firm"})).Derive("g", "lag(x) ?? 0"))
+	for name, c := range map[string]struct {
+		made *table.Table
+		want []int
+	}{
+		"a lag":          {data, []int{0, 1, 6, 9}},
+		"a raw file":     {must(savedRecipe(t, data, "g").Apply(panel)), []int{0, 1, 6, 9}},
+		"a formula":      {must(must(data.Derive("g", "g + x")).AsCategory("g")), []int{0, 1, 6, 9}},
+		"a lag of a lag": {must(data.Lag("g", "g", 1)), []int{0, 1, 2, 6, 7, 9}},
+		"a lead":         {must(data.Lead("g", "x", 1)), nil},
+		"some rows":      {must(data.Rows([]int{7, 6})), []int{1}},
+		"raw rows below": {must(must(data.Rows([]int{0, 8})).Append(parse(t, "t,firm,x\n8,a,1\n"))), []int{0, 2}},
+		"finished":       {must(data.AsFinished("g")), nil},
+	} {
+		if got := must(c.made.Column("g")).WithoutHistory(); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got rows %v, want %v", name, got, c.want)
+		}
 	}
 }
 

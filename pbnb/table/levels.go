@@ -154,7 +154,7 @@ func (s *step) matchTruth(c *Column) *Column {
 		}
 	}
 	out := numberColumn(c.name, values)
-	out.origin, out.declared = c.origin, c.declared
+	out.origin, out.declared, out.cutOff = c.origin, c.declared, c.cutOff
 	return out
 }
 

@@ -259,7 +259,7 @@ func (c *Column) asCategory() *Column {
 	}
 	out := categoryColumn(c.name, encode(c.Len(), c.Spelling))
 	out.declared, out.origin, out.cells = c.declared, c.origin, c.cells
-	out.inherited, out.finished = c.inherited, c.finished
+	out.inherited, out.finished, out.cutOff = c.inherited, c.finished, c.cutOff
 	if c.labels.codes == nil { // Without its spellings, stray words and leading zeros stay lost.
 		out.warnings = c.warnings
 	}

@@ -7,11 +7,10 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
 )
 
-// A reach says how far from its own period a column reads, through any chain of formulas.
+// A reach says how far beyond its own period a column reads, through any chain of formulas.
 // It stays with the values, even where a join or a summary drops the steps behind them.
 type reach struct {
-	Ahead  int `json:"ahead,omitempty"`
-	Behind int `json:"behind,omitempty"`
+	Ahead int `json:"ahead,omitempty"`
 	// Period is about how long those periods are. It is 0 if no lag or lead had a part.
 	Period float64 `json:"period,omitempty"`
 }
@@ -28,20 +27,19 @@ func (c *Column) reach() reach {
 	return c.origin.Reach
 }
 
-// shifted returns the reach of a column that is read so many periods later. Neither way is
-// ever below 0: a lead of a lag still tells whether the later row exists.
+// shifted returns the reach of a column that is read so many periods later. It is
+// never below 0: a lead of a lag still tells whether the later row exists.
 func (r reach) shifted(later int, period float64) reach {
-	moved := reach{Ahead: max(r.Ahead+later, 0), Behind: max(r.Behind-later, 0), Period: period}
+	moved := reach{Ahead: max(r.Ahead+later, 0), Period: period}
 	if r.clashes(moved) { // A lag of six days does not undo a lead of six months.
-		moved.Behind = 0
-		return moved.with(reach{Ahead: r.Ahead, Period: r.Period})
+		return moved.with(r)
 	}
 	return moved
 }
 
 // with returns the reach of a column that reads two others.
 func (r reach) with(other reach) reach {
-	return reach{max(r.Ahead, other.Ahead), max(r.Behind, other.Behind), max(r.Period, other.Period)}
+	return reach{max(r.Ahead, other.Ahead), max(r.Period, other.Period)}
 }
 
 // clashes reports whether two columns count periods of plainly different lengths.

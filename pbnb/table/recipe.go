@@ -88,6 +88,20 @@ func (t *Table) Recipe(names ...string) (Recipe, error) {
 	return Recipe{p}, nil
 }
 
+// Shifted returns those of the named columns that the recipe makes with a lag or a lead. They
+// read other rows, so make them with [Recipe.Apply] before any rows are left out.
+func (r Recipe) Shifted(names ...string) (shifted []string) {
+	if r.plan == nil || len(names) == 0 {
+		return nil
+	}
+	for _, u := range r.plan.chosen(names) {
+		if s := r.plan.Steps[u.Step]; s.Formula != "" && s.Reach.Period != 0 {
+			shifted = append(shifted, u.Name)
+		}
+	}
+	return shifted
+}
+
 // file returns the file behind the table's first column that has one.
 func (t *Table) file() *file {
 	seen := map[*origin]bool{nil: true}

@@ -210,6 +210,7 @@ func (s *step) accept(have *Column) (*Column, error) {
 	}
 	out := *c
 	out.inherited, out.finished, out.unfiltered = have.inherited, have.finished, have.unfiltered
+	out.cutOff = have.cutOff
 	return &out, s.checkLevels(&out)
 }
 
@@ -272,15 +273,12 @@ func (s *step) compute(inputs []*Column, rows int) (*Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.checkHistory(f, columns); err != nil {
-		return nil, err
-	}
 	c, err := derive(s.Name, s.Formula, f, columns, rows, p)
 	if err != nil {
 		return nil, err
 	}
 	c.inherited = setting.Union(c.inherited, s.Calendar.doubt(p.times))
-	return c, nil
+	return c, p.checkHistory(c)
 }
 
 // changed returns the column after those changes that it has not had.

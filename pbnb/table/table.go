@@ -180,7 +180,7 @@ func (t *Table) Fingerprint() string {
 				text(code)
 			}
 			if r := c.reach(); r.Period != 0 { // A fit depends on it, so its cache must.
-				text(fmt.Sprint("reach ", r.Ahead, r.Behind))
+				text(fmt.Sprint("ahead ", r.Ahead))
 			}
 			for _, v := range c.numbers {
 				word(math.Float64bits(v))

@@ -135,7 +135,11 @@ func (r *Rule) Votes(ctx context.Context, t *table.Table) (Votes, error) {
 	if err != nil {
 		return Votes{}, err
 	}
-	return r.Policy.Votes(ctx, r.Score, cases)
+	votes, err := r.Policy.Votes(ctx, r.Score, cases)
+	if err != nil {
+		return Votes{}, err
+	}
+	return r.Withhold(votes, cases.Predictors), nil
 }
 
 // Keys returns the column of a table by which ties are drawn, or nil if the rule reads none.

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// shops returns some days of two shops, one after the other. A shop is busy if it was not two days before.
+// It also returns whether each row is busy.
+func shops(from, to int) (file string, busy []bool) {
+	var text strings.Builder
+	text.WriteString("shop,day,sales\n")
+	rng := rand.New(rand.NewPCG(5, 6))
+	for shift, shop := range []string{"north", "south"} {
+		for day := from; day < to; day++ {
+			sales := 10 + rng.IntN(5)
+			if busy = append(busy, (day+shift)%4 < 2); busy[len(busy)-1] {
+				sales += 20
+			}
+			fmt.Fprintf(&text, "%s,%d,%d\n", shop, day, sales)
+		}
+	}
+	return text.String(), busy
+}
+
+func TestLagsFromTheShell(t *testing.T) {
+	rule := filepath.Join(t.TempDir(), "busy.rule")
+	old, _ := shops(0, 60)
+	status, _, log := invokeOn(t, old, "fit", "-", "--time", "t", "--clusters", "shop", "--derive", "t=day + 1",
+		"--derive", "before=lag(sales, 1)", "--derive", "busy=lead(sales, 1) > 20", "--filter", "not missing(busy)",
+		"--outcome", "busy=1", "--predictors", "before", "--holdout", "0", "--save", rule)
+	if status != 0 {
+		t.Fatal(log)
+	}
+
+	const days = 1100 // Reasons are found in batches, and the second begins within the south's days.
+	fresh, busy := shops(100, 100+days)
+	status, out, log := invokeOn(t, fresh, "decide", rule, "-", "--reasons", "1")
+	if status != 0 || !strings.Contains(log, "2 of the 2200 rows lack their history") || strings.Contains(log, "does not risk") {
+		t.Fatal(log)
+	}
+	for i, line := range strings.Split(strings.TrimSpace(out), "\n")[1:] {
+		action := "undecided"
+		if i%days > 0 {
+			action = map[bool]string{true: "decline", false: "act"}[busy[i-1]]
+		}
+		cells := strings.Split(line, ",")
+		if cells[2] != action || (cells[4] == "before lacks its history") != (action == "undecided") {
+			t.Fatalf("got %q, want %s, with a reason to match", line, action)
+		}
+	}
+}

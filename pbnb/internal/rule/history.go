@@ -1,0 +1,99 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// This file holds what a rule with lags does about the rows before a case.
+
+// WithoutHistory names, for each row of a prepared table, a column of the rule whose lags read a period
+// that the table did not hold. It is "" for a row with all its history, and nil if all rows have theirs.
+func (r *Rule) WithoutHistory(t *table.Table) (columns []string) {
+	for _, name := range slices.Backward(r.Columns()) {
+		c, _ := t.Column(name) // One that is not there is reported when it is read.
+		for _, i := range c.WithoutHistory() {
+			if columns == nil {
+				columns = make([]string, t.Len())
+			}
+			columns[i] = c.Name()
+		}
+	}
+	return columns
+}
+
+// Withhold returns the votes on a prepared table, with the rows that lack their history undecided.
+// Their lags are missing only because of where the file was cut, so a vote on them would be a guess.
+func (r *Rule) Withhold(votes Votes, t *table.Table) Votes {
+	lacking := r.WithoutHistory(t)
+	if lacking == nil {
+		return votes
+	}
+	undecided := make([]bool, len(lacking))
+	for i, column := range lacking {
+		undecided[i] = column != "" || !votes.Decided(i)
+	}
+	votes.Undecided = undecided
+	return votes
+}
+
+// HistoryDoubts counts those rows, if there are any.
+func (r *Rule) HistoryDoubts(t *table.Table) []string {
+	lacking := r.WithoutHistory(t)
+	first := slices.IndexFunc(lacking, func(column string) bool { return column != "" })
+	if first < 0 {
+		return nil
+	}
+	count := 0
+	for _, column := range lacking {
+		if column != "" {
+			count++
+		}
+	}
+	return []string{fmt.Sprintf("%d of the %d rows lack their history, and are undecided. The first is row %d, where column %q "+
+		"reads a period that the table does not hold. To decide them, give the earlier rows too, "+
+		"and a row with only its time and cluster for a period that has no data.", count, t.Len(), first+1, lacking[first])}
+}
+
+// Filter returns the rows that meet a condition. It first makes the lags and leads among the rules'
+// columns and some others, since those read the rows that go. A nil rule has none.
+func Filter(t *table.Table, condition string, rules []*Rule, others []string) (*table.Table, error) {
+	lagged := t
+	for _, r := range rules {
+		recipe := r.Stored().Recipe
+		names := recipe.Shifted(slices.Concat(r.Columns(), others)...)
+		if names == nil {
+			continue
+		}
+		own, err := recipe.Apply(t, names...)
+		if err != nil { // The filter may be what it needs, as when it picks one of several series.
+			return t.Filter(condition)
+		}
+		if lagged, err = recipe.Apply(lagged, names...); err != nil || !agree(own, lagged, names) {
+			return nil, fmt.Errorf("Filter(%q): the rules make different lags under one name, among %s: "+
+				"give each its own name and fit again, or filter the table itself", condition, setting.List(names))
+		}
+	}
+	if lagged == t {
+		return t.Filter(condition)
+	}
+	// A condition on a column that a lag has replaced would be about other values.
+	before, err := t.Eval(condition)
+	if after, _ := lagged.Eval(condition); err == nil && !floats.Same(before, after) {
+		return nil, fmt.Errorf("Filter(%q): a rule replaces a column of that condition by a formula with a lag or a lead: "+
+			"filter on another column, or filter the table itself", condition)
+	}
+	return lagged.Filter(condition)
+}
+
+// agree reports whether two tables hold the same values in some columns.
+func agree(a, b *table.Table, names []string) bool {
+	a, _ = a.Select(names...) // They have just been made.
+	b, _ = b.Select(names...)
+	return a.Fingerprint() == b.Fingerprint()
+}

@@ -1,0 +1,133 @@
+package pbnb_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/table"
+)
+
+// levelsFile returns some months, counted from January 1990, of one series whose changes persist.
+func levelsFile(t *testing.T, from, to int) *table.Table {
+	t.Helper()
+	rng, text := rand.New(rand.NewPCG(3, 4)), "month,level\n"
+	level, growth := 100.0, 0.0
+	for i := range to {
+		growth = 0.85*growth + rng.NormFloat64() - 0.02*(level-100)
+		level += growth
+		if i >= from {
+			text += fmt.Sprintf("%d-%02d,%.2f\n", 1990+i/12, 1+i%12, level)
+		}
+	}
+	return must(table.Parse(strings.NewReader(text)))
+}
+
+// withLags prepares the usual forecast: whether the level will be higher in three months.
+func withLags(raw *table.Table, more ...string) *table.Table {
+	data := must(raw.Sampled(table.Sampling{Time: "month"}))
+	data = must(must(data.Lag("before", "level", 2)).Lead("later", "level", 3))
+	for _, step := range append([]string{"growth=(level - lag(level)) ?? 0", "up=later > level"}, more...) {
+		name, formula, _ := strings.Cut(step, "=")
+		data = must(data.Derive(name, formula))
+	}
+	return data
+}
+
+func withOutcomes(data *table.Table) *table.Table { return must(data.Filter("not missing(up)")) }
+
+var rises = pbnb.Utility().Outcome("up", "1", "0").ZeroOne()
+
+func savedForecast(t *testing.T) (*pbnb.Fit, *pbnb.Rule) {
+	t.Helper()
+	fit := must(pbnb.ML(rises).Holdout(pbnb.Last(0.3)).Fit(t.Context(), withOutcomes(withLags(levelsFile(t, 0, 200)))))
+	path := filepath.Join(t.TempDir(), "up.rule")
+	if err := fit.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	return fit, must(pbnb.Load(path))
+}
+
+func TestASavedRuleMakesItsLagsAgain(t *testing.T) {
+	fit, rule := savedForecast(t)
+	if got := rule.Columns(); !slices.Equal(got, []string{"level", "before", "growth"}) || !says(fit.Notes, `"later" is made from a lead`) {
+		t.Errorf("the rule reads %q, with the notes %q", got, fit.Notes)
+	}
+	if says(fit.Warnings, "only after the outcome") {
+		t.Errorf("a false alarm: %q", fit.Warnings)
+	}
+
+	// The twin is given columns that were made from the whole series, without Lag.
+	levels := must(levelsFile(t, 0, 260).Eval("level"))
+	var growth []float64
+	for i := 222; i < 260; i++ {
+		growth = append(growth, levels[i]-levels[i-1])
+	}
+	want := must(fit.Decide(must(table.New(
+		table.Numbers("level", levels[222:]), table.Numbers("before", levels[220:258]), table.Numbers("growth", growth)))))
+
+	raw := levelsFile(t, 220, 260)
+	for name, rows := range map[string]*table.Table{"raw": raw, "prepared": withLags(raw)} {
+		got := must(rule.Decide(rows))
+		if !reflect.DeepEqual(got[2:], want) {
+			t.Errorf("%s rows: got %v, want %v", name, got[2:], want)
+		}
+		reasons := must(rule.Reasons(rows))
+		for i, d := range []pbnb.Decision{got[0], got[1], must(rule.Draw(rows, 1))[1], reasons[1].Decision} {
+			if d.Action != pbnb.Undecided {
+				t.Errorf("%s rows: decision %d has no history, and is %v", name, i, d)
+			}
+		}
+		if doubts := must(rule.Doubts(rows)); !says(doubts, "2 of the 40 rows lack their history") || !says(reasons[1].Principal, "before lacks") {
+			t.Errorf("%s rows: got doubts %q and reasons %q", name, doubts, reasons[1].Principal)
+		}
+	}
+
+	ahead := must(withLags(raw).Lead("before", "level", 2))
+	for want, rows := range map[string]*table.Table{"lack their history": levelsFile(t, 258, 260), "made from a lead": ahead} {
+		if _, err := rule.Decide(rows); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want one with %q", err, want)
+		}
+	}
+}
+
+func TestNoPredictorReadsTheFuture(t *testing.T) {
+	data := withOutcomes(withLags(levelsFile(t, 0, 120), "far=log(later) > 4.6", "up2=lag(up, 2)", "up3=lag(up, 3)"))
+	// Here the outcome comes in a file, and only the horizon says when it is known.
+	plain := must(table.New(must(data.Column("month")), table.Numbers("change", must(data.Eval("later - level")))))
+	plain = must(must(plain.Sampled(table.Sampling{Time: "month", Horizon: 3})).Derive("up", "change > 0"))
+	for _, step := range [][2]string{{"up2", "2 * lag(up, 2)"}, {"up3", "lag(up, 3)"}, {"c2", "lag(change, 2)"}, {"c3", "lag(change, 3)"}} {
+		plain = must(plain.Derive(step[0], step[1]))
+	}
+	plain = must(plain.Drop("change"))
+
+	for _, c := range []struct {
+		data    *table.Table
+		kept    []string
+		refused map[string]string
+	}{
+		{data, []string{"level", "before", "growth", "up3"}, map[string]string{"far": "3 periods ahead", "up2": "1 period ahead"}},
+		{plain, []string{"up3", "c3"}, map[string]string{"up2": `reads "up" of 2 periods before`, "c2": `a source of "up"`}},
+	} {
+		fit := must(pbnb.ML(rises).Fit(t.Context(), c.data))
+		if !slices.Equal(fit.Columns(), c.kept) {
+			t.Errorf("the rule reads %q, want %q", fit.Columns(), c.kept)
+		}
+		for name, why := range c.refused {
+			_, err := pbnb.ML(rises).Predictors(name).Fit(t.Context(), c.data)
+			if err == nil || !strings.Contains(err.Error(), why) || !says(fit.Notes, why) {
+				t.Errorf("%s: got error %v and notes %q, want %q in each", name, err, fit.Notes, why)
+			}
+		}
+	}
+	for name, allowed := range map[string]bool{"c2": true, "up2": false} {
+		if _, err := pbnb.ML(rises.Known(name)).Predictors(name).Fit(t.Context(), plain); (err == nil) != allowed {
+			t.Errorf("Known(%q): got error %v", name, err)
+		}
+	}
+}
