@@ -93,7 +93,7 @@ func (e evaluated) price(ctx context.Context, score rule.Score, c *problem.Calib
 		}
 		without := votes(free)
 		both := rewards.Without(with.Undecided).Without(without.Undecided)
-		test := tested{rewards: both, rows: sampling.All(both.Len()), unit: both.Design.Unit}
+		test := tested{rewards: both, rows: sampling.All(both.Len())}
 		prices = append(prices, Price{both.Spec.Title(constraint), test.estimate(both.Gains(without.Acts(), with.Acts()))})
 	}
 	return prices, nil

@@ -66,7 +66,7 @@ func (b CompareBuilder) Column(name string, columns ...Decider) CompareBuilder {
 //   - [Random] gives folds that are stratified by outcome or, if the table has
 //     Clusters, folds of whole clusters. Each row is tested once in each repeat.
 //   - If the table has a Time, the rows are cut into periods, and each but the first
-//     is tested on a fit to those before it.
+//     is tested on a fit to those before it, less the gap of any Horizon.
 //   - [Last] gives one fold.
 func (b CompareBuilder) Split(split Split) CompareBuilder {
 	b.split = split
@@ -178,8 +178,8 @@ type Comparison struct {
 	acts   []payoff.Acts // By entry.
 }
 
-// Entry is one learner's result. Standard errors are clustered by group or time
-// where the split is.
+// Entry is one learner's result. Standard errors allow for dependence within
+// clusters and, under a Time, between periods.
 type Entry struct {
 	Name   string
 	Payoff Estimate // Per row.

@@ -115,10 +115,8 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 		return nil, fmt.Errorf("Repeats(%d): the table's Time fixes the folds, so leave Repeats out", v.repeats.Value)
 	}
 	r := &crossValidation{
-		validation: v, tested: tested{
-			data: t, rewards: rewards.Centred(sampling.All(t.Len())),
-			unit: units.Unit,
-		}, notes: survey.Notes, hidden: hidden,
+		validation: v, tested: tested{data: t, rewards: rewards.Centred(sampling.All(t.Len()))},
+		notes: survey.Notes, hidden: hidden,
 	}
 	for repeat := range v.repeats.Or(1) {
 		r.byRepeat = append(r.byRepeat,
@@ -129,6 +127,10 @@ func (v validation) divide(utility UtilityBuilder, t *table.Table, hidden ...str
 		r.rows = append(r.rows, f.Test...)
 	}
 	slices.Sort(r.rows)
+	if h := rewards.Design.Horizon(); h > 1 && r.clusters() < 2 {
+		return nil, fmt.Errorf("%s: under a Horizon of %d, a fold needs more periods than that to learn from, and a "+
+			"standard error needs twice as many to test on: use more periods, or another share", scheme, h)
+	}
 	if r.clusters() < 2 {
 		return nil, fmt.Errorf("%s leaves only one row or time to test on, which gives no standard error: "+
 			"test on a larger share", scheme)
@@ -162,9 +164,13 @@ func (r *crossValidation) warnings() []string {
 	if clusters >= fewClusters {
 		return nil
 	}
-	return []string{fmt.Sprintf("The standard errors rest on only %d independent rows, groups or times, "+
+	units := "independent rows, groups or times"
+	if h := r.rewards.Design.Horizon(); h > 1 {
+		units = fmt.Sprintf("groups, or spans of %d periods", h)
+	}
+	return []string{fmt.Sprintf("The standard errors rest on only %d %s, "+
 		"so the intervals may be too narrow, and a lead may be noise although it seems more. Test on %d or more.",
-		clusters, fewClusters)}
+		clusters, units, fewClusters)}
 }
 
 // warningsOf returns what the learner of this name warned of.
@@ -211,7 +217,15 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 		spec.DrawBy, r.data.Sampling().Clusters,
 		r.data.Sampling().Time,
 	})
-	return hide(r.data, r.hidden, named)
+	shown, err := hide(r.data, r.hidden, named)
+	settled := r.rewards.Design.Stated
+	if err != nil || settled.Horizon == 0 {
+		return shown, err
+	}
+	// A horizon needs its time, which a fold may have too few rows to show.
+	stated := shown.Sampling()
+	stated.Time, stated.Horizon = settled.Time, settled.Horizon
+	return shown.Sampled(stated)
 }
 
 // test fits a learner to each fold's training rows, which are all that it is
@@ -223,7 +237,7 @@ func (r *crossValidation) test(
 	var entry store.CacheEntry
 	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
 		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.rewards.Spec.Column,
-			r.rewards.Spec.Outcomes, r.rewards.Spec.Names()[2:], r.data.Fingerprint())
+			r.rewards.Spec.Outcomes, r.rewards.Spec.Names()[2:], r.rewards.Design.Stated.Horizon, r.data.Fingerprint())
 	}
 	var s testResult
 	if entry.Get(&s) && len(s.Acts) == len(r.rewards.Earned) && len(s.Acts[0]) == r.data.Len() {

@@ -189,9 +189,11 @@ func (r tested) sweepPoint(value float64, utility UtilityBuilder, fixed, refitte
 		return SweepPoint{}, errors.New("the payoffs have other actions than at the assumed value, or only one has an incumbent: " +
 			"vary a number, and nothing else")
 	}
+	design := r.rewards.Design // It has any time and clusters that were found.
 	if r.rewards, err = spec.Read(r.data); err != nil {
 		return SweepPoint{}, err
 	}
+	r.rewards.Design.Stated, r.rewards.Design.Clusters, r.rewards.Design.Times = design.Stated, design.Clusters, design.Times
 	r.rewards = r.rewards.Centred(sampling.All(r.data.Len()))
 	asAssumed := r.earnings(fixed)
 	p := SweepPoint{Value: value, Fixed: r.estimate(asAssumed)}

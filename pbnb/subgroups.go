@@ -60,7 +60,8 @@ type Limits struct{ Estimate, Lower, Upper float64 }
 
 // Rate is a share of some rows, with Wilson's interval, which takes the rows as
 // independent. Under a table's weights or clusters they count for fewer, by Kish's
-// formula. With no rows the share is 0 and the interval runs from 0 to 1.
+// formula. Under a Time they count for no more than the share's standard error
+// allows. With no rows the share is 0 and the interval runs from 0 to 1.
 type Rate struct {
 	Rows                int
 	Share, Lower, Upper float64
@@ -68,21 +69,36 @@ type Rate struct {
 
 // rate returns the weighted mean over some rows of a value from 0 to 1.
 func (r tested) rate(rows []int, value func(row int) float64) Rate {
-	var count float64
-	sampled := r.rewards.Design
-	sampled.First = nil // Its weights are to stay those of the whole table.
-	for _, i := range rows {
-		count += float64(sampled.Weight(i) * value(i))
+	r.rows = rows
+	sampled, values, count := r.design(), make([]float64, len(rows)), 0.0
+	for j, i := range rows {
+		values[j] = value(i)
+		count += float64(sampled.Weight(j) * values[j])
 	}
-	sizes := sampled.Rows(rows).Sizes(len(rows))
+	sizes := sampled.Sizes(len(rows))
 	total, squares := arith.Sum(sizes), arith.Dot(sizes, sizes)
 	if squares == 0 {
 		return Rate{Upper: 1}
 	}
 	p, n, z := min(count/total, 1), total*total/squares, arith.NormalQuantile(0.975)
+	if sampled.Times != nil {
+		n = min(n, worthInTime(r.estimate(values), n/float64(sampled.Horizon())))
+	}
 	centre := (float64(n*p) + float64(z*z/2)) / (n + float64(z*z))
 	half := z * math.Sqrt(max(n*p*(1-p), 0)+float64(z*z/4)) / (n + float64(z*z))
 	return Rate{Rows: len(rows), Share: p, Lower: max(min(centre-half, p), 0), Upper: min(max(centre+half, p), 1)}
+}
+
+// worthInTime returns how many independent rows would give a share an interval as wide as its
+// estimate's. A share that never varies shows nothing of that, and is worth the given number.
+func worthInTime(share Estimate, otherwise float64) float64 {
+	const leastError = 1e-12 // Anything less is rounding.
+	if share.SE < leastError {
+		return otherwise
+	}
+	lower, upper := share.Interval()
+	se := (upper - lower) / (2 * arith.NormalQuantile(0.975))
+	return share.Mean * (1 - share.Mean) / (se * se)
 }
 
 // Subgroups breaks the rule's results down by a column, which need not be a predictor, and
@@ -112,10 +128,7 @@ func (c *Certification) Subgroups(column string) (*Breakdown, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := tested{
-		data: data, rewards: c.rewards.Without(c.votes.Undecided), rows: sampling.All(len(c.rows)), votes: c.votes,
-		unit: c.rewards.Design.Unit,
-	}
+	r := tested{data: data, rewards: c.rewards.Without(c.votes.Undecided), rows: sampling.All(len(c.rows)), votes: c.votes}
 	return r.breakDown(column, c.guarantee, c.provenance)
 }
 

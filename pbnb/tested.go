@@ -17,8 +17,7 @@ type tested struct {
 	data    *table.Table
 	rewards payoff.Rewards
 	rows    []int
-	votes   rule.Votes            // Those of the one rule that is tested, if there is one.
-	unit    func(row int) float64 // Rows of different units are taken as independent.
+	votes   rule.Votes // Those of the one rule that is tested, if there is one.
 }
 
 func (r tested) clusters() int { return r.estimate(make([]float64, len(r.rows))).Clusters }
@@ -49,9 +48,15 @@ func (r tested) breaches(name string, acts payoff.Acts) (warnings []string) {
 
 // estimate returns the mean of one value for each tested row.
 func (r tested) estimate(values []float64) Estimate {
-	return clusteredMean(values, func(j int) float64 {
-		return r.rewards.Design.Weight(r.rows[j])
-	}, func(j int) float64 { return r.unit(r.rows[j]) })
+	m := r.design().Mean(values)
+	return Estimate{Mean: m.Value, SE: m.SE, Clusters: m.Units, Degrees: m.Degrees}
+}
+
+// design returns that of the tested rows, with the weights that they have in the whole table.
+func (r tested) design() sampling.Design {
+	d := r.rewards.Design
+	d.First = nil
+	return d.Rows(r.rows)
 }
 
 var errAllSeen = errors.New("there are no rows that the rule has not seen")
@@ -74,7 +79,7 @@ func (r *Rule) unseen(t *table.Table, votes rule.Votes) (test tested, caveats []
 	if err != nil {
 		return test, nil, err
 	}
-	test = tested{data: survey.Table, rewards: rewards.Without(votes.Undecided), votes: votes, unit: rewards.Design.Unit}
+	test = tested{data: survey.Table, rewards: rewards.Without(votes.Undecided), votes: votes}
 	d := r.source().Doubts(t, spec)
 	test.rows = slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool {
 		_, found := slices.BinarySearch(d.Seen, i)

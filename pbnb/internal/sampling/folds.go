@@ -9,8 +9,13 @@ import (
 )
 
 // Folds returns folds that each test on about the scheme's share of the rows.
-// Independent rows are stratified by the given outcomes.
+// Independent rows are stratified by the given outcomes. Under a horizon, the earliest
+// folds may have too little to learn from, and are left out.
 func (s Scheme) Folds(u Units, rng *rand.Rand, first []bool) []learn.Fold {
+	return slices.DeleteFunc(s.folds(u, rng, first), func(f learn.Fold) bool { return u.learnable(f.Train) != nil })
+}
+
+func (s Scheme) folds(u Units, rng *rand.Rand, first []bool) []learn.Fold {
 	if s.Kind == Last {
 		train, test := s.holdout(u, Stream(0, "holdout"), nil)
 		return []learn.Fold{{Train: train, Test: test}}
@@ -23,11 +28,11 @@ func (s Scheme) Folds(u Units, rng *rand.Rand, first []bool) []learn.Fold {
 }
 
 // Folds cuts the rows into about count parts, and tests each on the others, or
-// on those before it where there is a time. Independent rows are dealt in turn,
+// on those whose outcomes were known by then where there is a time. Independent rows are dealt in turn,
 // outcome by outcome unless first is nil.
 func (u Units) Folds(rng *rand.Rand, count int, first []bool) []learn.Fold {
 	if u.count() < 2 {
-		u.kind = independent // One unit can only be divided by rows.
+		u.kind, u.periods = independent, nil // One unit can only be divided by rows.
 	}
 	order, ends := u.line(rng)
 	n := len(order)
@@ -43,13 +48,17 @@ func (u Units) Folds(rng *rand.Rand, count int, first []bool) []learn.Fold {
 	cuts = append(slices.Compact(cuts), n)
 	var folds []learn.Fold
 	for j := 1; j < len(cuts); j++ {
-		train := order[:cuts[j-1]]
+		test := order[cuts[j-1]:cuts[j]]
+		train := u.known(order[:cuts[j-1]], test)
 		if u.kind != ordered {
 			train = slices.Concat(train, order[cuts[j]:])
-		} else if j == 1 {
-			continue // Nothing comes before the earliest rows.
+		} else if len(train) == 0 {
+			continue // Nothing is known before the earliest rows.
 		}
-		folds = append(folds, learn.Fold{Train: Sorted(train), Test: Sorted(order[cuts[j-1]:cuts[j]])})
+		folds = append(folds, learn.Fold{Train: Sorted(train), Test: Sorted(test)})
+	}
+	if folds == nil && u.periods != nil {
+		return u.oneFold()
 	}
 	return folds
 }

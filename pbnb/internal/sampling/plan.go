@@ -17,7 +17,8 @@ type Plan struct {
 	Calibration []int
 
 	// Preparation holds the rows from which a prior may be learnt, and Certified those on
-	// which a PAC-Bayesian bound then rests. Both are places among the fitted rows.
+	// which a PAC-Bayesian bound then rests. Both are places among the fitted rows. Those in the
+	// gap of a horizon are in neither.
 	Preparation, Certified []int
 	// Prepared is false if no rows were set aside for the prior. Both lists then hold all.
 	Prepared bool
@@ -43,6 +44,9 @@ func (s Scheme) Plan(d Design, rows int, needs Needs, seed uint64) (Plan, error)
 	}
 	var p Plan
 	p.Fitted, p.Held = s.holdout(units, Stream(seed, "holdout"), d.First)
+	if err := units.learnable(p.Fitted); err != nil {
+		return p, err
+	}
 	if s.Kind != None {
 		if len(p.Fitted) == 0 || len(p.Held) == 0 {
 			return p, fmt.Errorf("%s: under %s that leaves no rows to fit, or none to hold out: use more rows", s, d.Stated)
@@ -61,7 +65,7 @@ func (s Scheme) Plan(d Design, rows int, needs Needs, seed uint64) (Plan, error)
 	if needs.Preparation > 0 {
 		p.Preparation, p.Certified = p.Units.cut(Stream(seed, "preparation"), math.Round(needs.Preparation*float64(n)))
 	}
-	p.Prepared = p.Certified != nil
+	p.Prepared = p.Preparation != nil && p.Certified != nil
 	if !p.Prepared {
 		p.Preparation, p.Certified = All(n), All(n)
 	}
@@ -78,7 +82,8 @@ func calibration(d Design, u Units, rows []int, seed uint64) (fitted, calibratin
 			"and there are too few to set any aside: use more rows")
 	}
 	fitted, calibrating = Pick(rows, fitted), Pick(rows, calibrating)
-	return fitted, calibrating, cmp.Or(d.Rows(fitted).Usable("fitted rows"), d.Rows(calibrating).Usable("calibration rows"))
+	return fitted, calibrating, cmp.Or(
+		u.learnable(fitted), d.Rows(fitted).Usable("fitted rows"), d.Rows(calibrating).Usable("calibration rows"))
 }
 
 // Seen returns the rows that have a part in making the rule.

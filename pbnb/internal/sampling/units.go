@@ -26,6 +26,9 @@ type Units struct {
 	kind   dependence
 	keys   []float64 // Each row's cluster, time or place.
 	groups []float64 // Each row's cluster, if the keys put the rows in order.
+	// Under a stated horizon, periods numbers each row's time among those of the whole table.
+	horizon int
+	periods []int
 }
 
 // Keys reads a column of groups or of times, on behalf of a setting.
@@ -64,7 +67,10 @@ func (s Scheme) Units(d Design, rows int) (Units, error) {
 	}
 	switch {
 	case d.Times != nil:
-		u = Units{kind: ordered, keys: d.Times, groups: d.Clusters}
+		u = Units{kind: ordered, keys: d.Times, groups: d.Clusters, horizon: d.Stated.Horizon}
+		if u.horizon > 0 {
+			u.periods, _ = periodsOf(d.Times)
+		}
 	case s.Kind == Last:
 		u.kind, u.groups = ordered, d.Clusters
 	case d.Clusters != nil && (Units{keys: d.Clusters}).count() < rows:
@@ -78,9 +84,11 @@ func (s Scheme) Units(d Design, rows int) (Units, error) {
 
 // Rows returns the units of some of the rows, which are numbered afresh, for a learner
 // to divide. It must use them all, so a group that spans several times takes its first.
+// That would let outcomes be seen early, so under a horizon such a group is divided instead.
 func (u Units) Rows(rows []int) Units {
-	inner := Units{kind: u.kind, keys: Pick(u.keys, rows)}
-	if u.groups == nil {
+	inner := Units{kind: u.kind, keys: Pick(u.keys, rows), horizon: u.horizon, periods: Pick(u.periods, rows)}
+	if u.groups == nil || u.horizon > 0 {
+		inner.groups = Pick(u.groups, rows)
 		return inner
 	}
 	order, groups, ranks := All(len(rows)), Pick(u.groups, rows), map[float64]float64{}
@@ -141,8 +149,8 @@ func nearestEnd(ends []int, position float64) int {
 }
 
 // cut divides the rows in two, each part in order. The first has about count
-// rows, and the earlier ones where there is a time. With one unit the second is
-// empty.
+// rows, and the earlier ones where there is a time, less the gap of any horizon.
+// With one unit the second is empty.
 func (u Units) cut(rng *rand.Rand, count float64) (first, second []int) {
 	order, ends := u.line(rng)
 	if len(ends) < 2 {
@@ -152,7 +160,7 @@ func (u Units) cut(rng *rand.Rand, count float64) (first, second []int) {
 	if u.kind == grouped { // A certificate over clusters needs a fixed number of them, and not of rows.
 		end = ends[nearestEnd(All(len(ends) + 1)[1:], count*float64(len(ends))/float64(len(order)))-1]
 	}
-	return Sorted(order[:end]), Sorted(order[end:])
+	return Sorted(u.known(order[:end], order[end:])), Sorted(order[end:])
 }
 
 // holdout returns the rows that may be fitted, and those that are held out. Unless
