@@ -44,9 +44,10 @@ type CertifyBuilder struct {
 //
 // Rows that a fit has seen are left out. A loaded rule or a column holds no rows, so its
 // certificates are indicative until it is given its old ones with [FittedOn], or the new
-// ones are [CertifyBuilder.Unseen], or their Time shows that they came later.
+// ones are [CertifyBuilder.Unseen], or their Time shows that they came later. Under a
+// Horizon of h, the first h − 1 periods after the rule's own are left out too.
 //
-// The table inherits the weights, clusters and time of the first rule, with their declared
+// The table inherits the weights, clusters, time and horizon of the first rule, with their declared
 // limits, where it has those columns and states no others. See [table.Sampling].
 func Certify(subject Decider) CertifyBuilder { return CertifyBuilder{subject: subject} }
 

@@ -33,7 +33,7 @@ func (in *inputFlags) defineSampling(flags *flag.FlagSet) {
 		return s.MaxCluster > 0, err
 	})
 	flags.StringVar(&s.Time, "time", "", "the `column` of numbers or dates by which the rows came in order")
-	positive("horizon", "how many `periods` after a decision its outcome is known (default 1: in time for the next)", func(value string) (ok bool, err error) {
+	positive("horizon", "how many `periods` of the time pass before a decision's outcome is known; 1 is in time for the next", func(value string) (ok bool, err error) {
 		s.Horizon, err = strconv.Atoi(value)
 		return s.Horizon > 0, err
 	})

@@ -61,7 +61,7 @@ func FirstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err e
 	return times, gap, err
 }
 
-// arrived returns the rows that came after every rule was fitted, and before the first
+// arrived returns the rows that came after every rule could be fitted, and before the first
 // gap. There are warnings if that is not all.
 func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, warnings []string, err error) {
 	times, gap, err := FirstGap(t, spec)
@@ -78,6 +78,10 @@ func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, wa
 			leave("they are no later than those that a rule was fitted on", func(time float64) bool {
 				return time <= *s.Rule.Until
 			})
+			horizon := t.Sampling().Horizon
+			pending := sampling.Pending(times, *s.Rule.Until, horizon)
+			why := fmt.Sprintf("under a Horizon of %d they may have been decided before a rule's last outcomes were known", horizon)
+			leave(why, func(time float64) bool { return time <= pending })
 		}
 	}
 	if gap >= 0 {

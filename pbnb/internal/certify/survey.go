@@ -20,7 +20,7 @@ const IdenticalRows = "identical rows"
 // Survey is how a table's rows were sampled: as it states, or else as a rule's own rows
 // were, or else as it shows. Each step returns a survey that knows more.
 type Survey struct {
-	Table  *table.Table   // With its weights and its time stated.
+	Table  *table.Table   // With its weights, time and horizon stated.
 	Stated table.Sampling // What the user stated.
 	Groups sampling.Groups
 	// Names holds the column that was found to do nothing but name the clusters, if any.
@@ -94,8 +94,17 @@ func (s Survey) evidence(spec payoff.Spec, but ...string) []*table.Column {
 	return slices.DeleteFunc(s.Table.Columns(), func(c *table.Column) bool { return setting.Among(but, c.Name()) })
 }
 
-// WithTime takes a date that sorts the rows as their time, if they have none.
+// WithTime settles the rows' time, and then their horizon.
 func (s Survey) WithTime(spec payoff.Spec) (Survey, error) {
+	s, err := s.withDate(spec)
+	if err != nil {
+		return s, err
+	}
+	return s.withHorizon(spec)
+}
+
+// withDate takes a date that sorts the rows as their time, if they have none.
+func (s Survey) withDate(spec payoff.Spec) (Survey, error) {
 	stated := s.Table.Sampling()
 	if stated.Time != "" || s.settled() {
 		return s, nil
@@ -150,7 +159,7 @@ func (s Survey) lacking() (parts []string) {
 		parts = append(parts, table.Sampling{Clusters: own.Clusters}.String())
 	}
 	if own.Time != "" && stated.Time == "" {
-		parts = append(parts, table.Sampling{Time: own.Time}.String())
+		parts = append(parts, table.Sampling{Time: own.Time, Horizon: own.Horizon}.String())
 	}
 	return parts
 }
