@@ -237,7 +237,7 @@ func (r *crossValidation) test(
 	var entry store.CacheEntry
 	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
 		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.rewards.Spec.Column,
-			r.rewards.Spec.Outcomes, r.rewards.Spec.Names()[2:], r.rewards.Design.Stated.Horizon, r.data.Fingerprint())
+			r.rewards.Spec.Outcomes, r.rewards.Spec.Names()[2:], r.data.Fingerprint())
 	}
 	var s testResult
 	if entry.Get(&s) && len(s.Acts) == len(r.rewards.Earned) && len(s.Acts[0]) == r.data.Len() {

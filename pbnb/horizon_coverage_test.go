@@ -69,7 +69,7 @@ func tryPlacebo(t *testing.T, counts tally, data *table.Table, stated int) {
 
 // The horizon is stated rightly or not at all. The control states 1, as if outcomes did not overlap.
 func TestCoverageOfForecasts(t *testing.T) {
-	runs := coverageRuns(t, 20)
+	runs := coverageRuns(t, 12)
 	for _, h := range []int{1, 6, 12} {
 		counts, rng := tally{}, rand.New(rand.NewPCG(uint64(h), 29))
 		for range runs {

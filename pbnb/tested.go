@@ -48,7 +48,7 @@ func (r tested) breaches(name string, acts payoff.Acts) (warnings []string) {
 
 // estimate returns the mean of one value for each tested row.
 func (r tested) estimate(values []float64) Estimate {
-	m := r.design().Mean(values)
+	m := r.design().Estimator(len(values)).Mean(values)
 	return Estimate{Mean: m.Value, SE: m.SE, Clusters: m.Units, Degrees: m.Degrees}
 }
 

@@ -211,6 +211,9 @@ func assumptions(result bound.Certified) string {
 	if stated, ok := result.(interface{ Sampling() table.Sampling }); ok && stated.Sampling().Time != "" {
 		s = "Each certificate holds by itself, and says nothing of the future. " +
 			"It assumes that each decision was made before its outcome was known"
+		if h := stated.Sampling().Horizon; h > 1 {
+			s += fmt.Sprintf(", and that no outcome takes more than %d periods to be known", h)
+		}
 	} else if ok && !stated.Sampling().Plain() {
 		s = fmt.Sprintf("Each certificate holds by itself, and assumes that the rows were drawn, with %s, "+
 			"from the population on which the rule will be used", stated.Sampling())

@@ -11,6 +11,16 @@ import (
 const estimateNote = "These are estimates, not certificates. " +
 	"Their errors take the fitted rules as given, and leave out how those would vary with other training rows."
 
+// comparisonNotes returns the verdict, and what the errors allow for.
+func comparisonNotes(c *pbnb.Comparison) []string {
+	notes := []string{c.Verdict(), estimateNote}
+	if degrees := c.Entries[0].Payoff.Degrees; degrees > 0 {
+		notes = append(notes, fmt.Sprintf("They allow for dependence between periods, "+
+			"and the intervals are from Student's t with %s of freedom.", count(degrees, "degree")))
+	}
+	return notes
+}
+
 // estimateInterval places an estimate with its 95% interval.
 func estimateInterval(at float64, e pbnb.Estimate) chart.Interval {
 	low, high := e.Interval()
@@ -34,7 +44,7 @@ func ComparisonTable(c *pbnb.Comparison) Table {
 		title: "Rules compared",
 		caption: fmt.Sprintf("Payoff per row on %s that no fit saw. A gain whose 95%% interval holds 0 is noise.",
 			count(c.Rows, "test row")),
-		notes: []string{c.Verdict(), estimateNote},
+		notes: comparisonNotes(c),
 		header: []string{
 			"rule", "payoff", "s.e.", "gain over " + c.Entries[0].Name, "paired s.e.", "reading", "first action",
 		},
@@ -98,7 +108,7 @@ func Comparison(c *pbnb.Comparison) Figure {
 		Caption: "Bars are 95% intervals on the test rows. Judge by the paired gains: " +
 			"one whose bar crosses 0 is noise.",
 		Alt:   c.Verdict(),
-		Notes: []string{c.Verdict(), estimateNote},
+		Notes: comparisonNotes(c),
 		Panels: []chart.Panel{
 			{
 				Title: "Payoff",

@@ -39,8 +39,9 @@ func linearCoefficients(fit *pbnb.Fit) Table {
 
 // addTerms adds a logit's coefficients in their own units.
 func (t *Table) addTerms(logit *section.Linear) {
-	t.header = append(t.header, "in own units", "standard error", "z")
+	degrees := 0
 	for k, term := range logit.Terms {
+		degrees = max(degrees, term.Degrees)
 		if term.SE == 0 {
 			term.SE = math.NaN()
 		}
@@ -49,11 +50,17 @@ func (t *Table) addTerms(logit *section.Linear) {
 	}
 	note := "In own units, a coefficient is what one more of its feature adds to the log odds, " +
 		"which a blind logit weighs by the stakes. Its standard error "
-	if logit.Robust {
+	ratio := "z"
+	switch {
+	case degrees > 0:
+		ratio = "t"
+		note += fmt.Sprintf("allows for dependence through time, with %s of freedom", count(degrees, "degree"))
+	case logit.Robust:
 		note += "allows for the rows' weights and clusters"
-	} else {
+	default:
 		note += "takes the model as true"
 	}
+	t.header = append(t.header, "in own units", "standard error", ratio)
 	t.notes = append(t.notes,
 		note+", and leaves out the bias of any ridge. A dash means that the rows do not determine it.")
 }

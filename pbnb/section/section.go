@@ -92,6 +92,9 @@ type Term struct {
 	// SE is its standard error, which leaves out the bias of a ridge. It is 0 if the rows
 	// do not determine the coefficient.
 	SE float64
+	// Degrees is set under a Time. SE then allows for dependence between periods, and the coefficient
+	// over it follows Student's t with so many degrees of freedom, and not the normal.
+	Degrees int
 }
 
 // Selection reports how a learner chose one of its settings.

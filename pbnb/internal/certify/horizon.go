@@ -16,17 +16,30 @@ import (
 
 const stateHorizon = "with the table's Sampled or --horizon"
 
-// withHorizon settles the horizon of rows whose time is settled. Unless the table states one, it is the rule's.
+// withHorizon settles the horizon of rows whose time is settled. Unless the table states one, it is the
+// rule's, or as far as the outcome and the payoffs read ahead, if that is further.
 func (s Survey) withHorizon(spec payoff.Spec) (Survey, error) {
 	stated, own := s.Table.Sampling(), s.rule.Sampling
-	if stated.Time == "" {
-		if stated.Horizon > 0 {
-			return s, fmt.Errorf("a Horizon of %d counts periods, and no date was found that puts the rows in order: "+
-				"name their Time, with the table's Sampled or --time", stated.Horizon)
+	lead, ahead := s.furthestAhead(spec)
+	switch {
+	case stated.Time == "" && stated.Horizon > 0:
+		return s, fmt.Errorf("a Horizon of %d counts periods, and no date was found that puts the rows in order: "+
+			"name their Time, with the table's Sampled or --time", stated.Horizon)
+	case stated.Time == "":
+		if ahead > 0 && !s.settled() {
+			s.doubt("Column %q is made from a lead, and the rows have no Time. Name it, with the table's Sampled or --time, "+
+				"or if their outcomes do not overlap, %s.", lead, stateIndependence)
 		}
-		return s, nil
-	}
-	if stated.Horizon == 0 && own.Horizon > 0 {
+	case stated.Horizon > 0:
+		if stated.Horizon < ahead {
+			return s, fmt.Errorf("the Horizon is %d, and column %q reads %d periods ahead, so it is not known by then: "+
+				"state a Horizon of at least %[3]d, %s, or state none", stated.Horizon, lead, ahead, stateHorizon)
+		}
+	case ahead > max(own.Horizon, 0):
+		stated.Horizon = ahead
+		s.note("Column %q is made from a lead of %d, so that is the Horizon. If it is known later still, state a longer one, %s.",
+			lead, ahead, stateHorizon)
+	case own.Horizon > 0:
 		stated.Horizon = own.Horizon
 		s.note("The rows' Horizon is %d, as for the rule's own. To overrule that, state another, %s.", own.Horizon, stateHorizon)
 		if !strings.EqualFold(stated.Time, own.Time) {
@@ -35,6 +48,22 @@ func (s Survey) withHorizon(spec payoff.Spec) (Survey, error) {
 		}
 	}
 	return s.stating(stated)
+}
+
+// furthestAhead returns the column of the outcome or the payoffs that reads furthest ahead, and by how many periods.
+func (s Survey) furthestAhead(spec payoff.Spec) (column string, periods int) {
+	names, _ := spec.Columns() // They were checked when the payoffs were stated.
+	for _, name := range slices.Concat(spec.Afterwards(), names) {
+		// The rule may make it. If it cannot be made, that is reported when it is read.
+		made, err := s.rule.Recipe.Apply(s.Table, name)
+		if err != nil {
+			continue
+		}
+		if c, _ := made.Column(name); c.Ahead() > periods {
+			column, periods = name, c.Ahead()
+		}
+	}
+	return column, periods
 }
 
 // overlapCaveats returns one if rows with a time state no horizon, and the gains of some claim look as they

@@ -19,10 +19,47 @@ type Mean struct {
 	Degrees int
 }
 
+// Estimator takes means over the rows of one design.
+type Estimator struct {
+	design Design
+	// Cells are the rows that share both a cluster and a period. Only clusters that cross the periods have them.
+	units, periods, cells partition
+}
+
+// A partition numbers each row's part, from 0.
+type partition struct {
+	of    []int
+	count int
+}
+
+// partitionBy numbers the parts in the order in which they first appear.
+func partitionBy[K comparable](rows int, key func(row int) K) partition {
+	of, place := make([]int, rows), map[K]int{}
+	for i := range of {
+		k, ok := place[key(i)]
+		if !ok {
+			k = len(place)
+			place[key(i)] = k
+		}
+		of[i] = k
+	}
+	return partition{of, len(place)}
+}
+
+// Estimator returns that of a design with so many rows.
+func (d Design) Estimator(rows int) Estimator {
+	e := Estimator{design: d, units: partitionBy(rows, d.Unit)}
+	e.periods.of, e.periods.count = periodsOf(d.Times)
+	if d.Times != nil && d.Clusters != nil && !d.byPeriod() {
+		e.cells = partitionBy(rows, func(i int) [2]float64 { return [2]float64{d.Clusters[i], d.Times[i]} })
+	}
+	return e
+}
+
 // Mean estimates that of one value for each row. Its error allows any dependence within a cluster or
 // a period, and between periods that are near each other.
-func (d Design) Mean(values []float64) (m Mean) {
-	total := 0.0
+func (e Estimator) Mean(values []float64) (m Mean) {
+	d, total := e.design, 0.0
 	for i := range values {
 		total += d.Weight(i)
 	}
@@ -34,46 +71,39 @@ func (d Design) Mean(values []float64) (m Mean) {
 	for i, v := range values {
 		residuals[i] = float64(d.Weight(i) * (v - m.Value))
 	}
-	variance, units := clusteredVariance(residuals, d.Unit)
-	m.Units = units
+	m.Units = e.units.count
 	if d.Times != nil {
-		serial, periods, degrees := d.serialVariance(residuals)
-		m.Units = min(units, periods/d.Horizon())
-		m.Degrees = max(min(degrees, m.Units-1), 0)
-		if d.Clusters == nil || d.byPeriod() {
+		m.Units = min(m.Units, e.periods.count/d.Horizon())
+	}
+	if m.Units < 2 {
+		return m
+	}
+	variance := e.units.variance(residuals)
+	if d.Times != nil {
+		serial, degrees := e.serialVariance(residuals)
+		m.Degrees = min(degrees, m.Units-1)
+		if e.cells.count == 0 {
 			variance = serial
 		} else {
-			// A cluster's lasting luck is the same in every period, so the periods cannot show it. The two variances
-			// add, less what both count (Cameron, Gelbach and Miller, "Robust Inference with Multiway Clustering").
-			shared, _ := clusteredVariance(residuals, func(i int) [2]float64 { return [2]float64{d.Clusters[i], d.Times[i]} })
-			variance = max(variance+serial-shared, variance, serial)
+			// A cluster's lasting luck is the same in every period, so the periods cannot show it.
+			// As in clustering two ways, the variances add, less what both count.
+			variance = max(variance+serial-e.cells.variance(residuals), variance, serial)
 		}
 	}
-	if m.Units > 1 {
-		m.SE = math.Sqrt(variance) / total
-	}
+	m.SE = math.Sqrt(variance) / total
 	return m
 }
 
-// clusteredVariance returns that of a sum of residuals, if those of different units are independent.
-func clusteredVariance[K comparable](residuals []float64, unit func(row int) K) (variance float64, units int) {
-	place := map[K]int{}
-	var sums []float64 // A slice, because a map would be summed in random order.
+// variance returns that of a sum of residuals, if those of different parts are independent.
+func (p partition) variance(residuals []float64) (variance float64) {
+	sums, g := make([]float64, p.count), float64(p.count)
 	for i, r := range residuals {
-		k, ok := place[unit(i)]
-		if !ok {
-			k = len(sums)
-			place[unit(i)] = k
-			sums = append(sums, 0)
-		}
-		sums[k] += r
+		sums[p.of[i]] += r
 	}
-	if g := float64(len(sums)); g > 1 {
-		for _, s := range sums {
-			variance += s * s * g / (g - 1)
-		}
+	for _, s := range sums {
+		variance += s * s * g / (g - 1)
 	}
-	return variance, len(sums)
+	return variance
 }
 
 // A series of more than mostPeriods is summed into that many stretches. They give 100 degrees, and
@@ -88,15 +118,15 @@ const mostPeriods = 4000
 //
 // These slow waves are nearly independent, and have the variance of the mean, so Student's t has ν degrees.
 // Outcomes that overlap damp any wave that is not much longer than their horizon h, so ν is at most T/(2h).
-func (d Design) serialVariance(residuals []float64) (variance float64, periods, degrees int) {
-	period, periods := periodsOf(d.Times)
+func (e Estimator) serialVariance(residuals []float64) (variance float64, degrees int) {
+	periods := e.periods.count
 	totals := make([]float64, min(periods, mostPeriods))
 	for i, r := range residuals {
-		totals[period[i]*len(totals)/periods] += r
+		totals[e.periods.of[i]*len(totals)/periods] += r
 	}
 	count := len(totals)
 	degrees = 1
-	for next := 2; 125*next*next*next <= 8*count*count && next <= periods/d.Horizon()/2; next++ {
+	for next := 2; 125*next*next*next <= 8*count*count && next <= periods/e.design.Horizon()/2; next++ {
 		degrees = next
 	}
 	waves := make([]float64, degrees)
@@ -108,5 +138,5 @@ func (d Design) serialVariance(residuals []float64) (variance float64, periods, 
 			before, cosine = cosine, float64(2*first*cosine)-before // cos((j+1)θ) = 2·cos θ·cos(jθ) − cos((j−1)θ).
 		}
 	}
-	return 2 * arith.Dot(waves, waves) / float64(degrees), periods, degrees
+	return 2 * arith.Dot(waves, waves) / float64(degrees), degrees
 }

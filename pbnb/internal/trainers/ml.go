@@ -57,8 +57,7 @@ func (b ML) Train(ctx context.Context, p learn.Problem, o job.Options) (r learn.
 	model.Forecasts = true
 	r.Voter = model
 	linear := describe(&r, encoder, class, fitted.Coef, nil)
-	unit := func(row int) float64 { return p.Row(row).Unit }
-	linear.Terms, linear.Robust = logitTerms(encoder, class.Basis, s, unit, fitted, penalty)
+	linear.Terms, linear.Robust = logitTerms(encoder, class.Basis, p, s, fitted, penalty)
 	return r, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/kernel"
 	"github.com/pbnb/pbnb/pbnb/internal/optimise"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/section"
 )
 
@@ -45,12 +46,15 @@ func ownUnits(e *encode.Encoder, basis encode.Basis) *mat.Dense {
 // logitTerms returns a logit's coefficients in the columns' own units. Their covariance
 // is H⁻¹MH⁻¹, for the Hessian H of the penalised objective and the variance M of the score.
 // If the rows weigh alike and each is its own unit, M is the Fisher information. Otherwise
-// it is estimated from the units' scores, as by Liang and Zeger.
+// it is estimated from the units' scores, as by Liang and Zeger. Under a time, a coefficient errs by
+// the sum of the rows' influences, which has the error of any mean through time, and its degrees of freedom.
 func logitTerms(
-	e *encode.Encoder, basis encode.Basis, s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64,
+	e *encode.Encoder, basis encode.Basis, p learn.Problem, s problem.Sample, fitted optimise.Logit, penalty float64,
 ) (terms []section.Term, robust bool) {
 	q, t := len(basis), ownUnits(e, basis)
-	meat, robust := scoreVariance(s, unit, fitted, penalty)
+	estimator, timed := problem.InTime(p)
+	residuals := weightedResiduals(s, fitted)
+	meat, robust := scoreVariance(s, residuals, func(row int) float64 { return p.Row(row).Unit }, fitted, penalty)
 	damped := clone(fitted.Hessian)
 	for j := range q {
 		damped.SetSym(j, j, float64(damped.At(j, j)*(1+1e-12))+1e-20)
@@ -64,6 +68,11 @@ func logitTerms(
 		if known {
 			bread := factor.Solve(mix)
 			variance, inflated = arith.Dot(bread, arith.MulVec(meat, bread)), arith.Dot(bread, mix)
+			if timed {
+				m := estimator.Mean(influences(s, residuals, bread))
+				se := m.SE * float64(s.Len())
+				variance, term.Degrees = se*se, m.Degrees
+			}
 		}
 		for j, m := range mix {
 			if h := fitted.Hessian.At(j, j); h > 0 {
@@ -79,12 +88,30 @@ func logitTerms(
 		}
 		terms = append(terms, term)
 	}
-	return terms, robust
+	return terms, robust || timed
+}
+
+// weightedResiduals returns, for each row, what its features are multiplied by to give its score.
+func weightedResiduals(s problem.Sample, fitted optimise.Logit) []float64 {
+	residuals := make([]float64, s.Len())
+	for i, positive := range s.Positive {
+		residuals[i] = s.Stakes[i] * (arith.Indicator(positive) - formula.Logistic(arith.Dot(s.Row(i), fitted.Coef)))
+	}
+	return residuals
+}
+
+// influences returns each row's score along a direction.
+func influences(s problem.Sample, residuals, direction []float64) []float64 {
+	along := make([]float64, len(residuals))
+	for i, residual := range residuals {
+		along[i] = residual * arith.Dot(s.Row(i), direction)
+	}
+	return along
 }
 
 // scoreVariance returns M, or nil if there is only one unit.
 func scoreVariance(
-	s problem.Sample, unit func(row int) float64, fitted optimise.Logit, penalty float64,
+	s problem.Sample, residuals []float64, unit func(row int) float64, fitted optimise.Logit, penalty float64,
 ) (m *mat.SymDense, robust bool) {
 	place := map[float64]int{}
 	for i := range s.Len() {
@@ -103,12 +130,8 @@ func scoreVariance(
 		return nil, true
 	}
 	scores := kernel.NewMatrix[float64](len(place), s.Width)
-	for i, positive := range s.Positive {
-		residual := -formula.Logistic(arith.Dot(s.Row(i), fitted.Coef))
-		if positive {
-			residual++
-		}
-		arith.AddScaled(scores.Row(place[unit(i)]), s.Stakes[i]*residual, s.Row(i))
+	for i, residual := range residuals {
+		arith.AddScaled(scores.Row(place[unit(i)]), residual, s.Row(i))
 	}
 	square := kernel.NewMatrix[float64](s.Width, s.Width)
 	kernel.AddTransposedProduct(square, scores, scores)
