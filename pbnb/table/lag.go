@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,12 +51,18 @@ type panel struct {
 	keys     []*Column // The time, and any clusters.
 	times    timeline
 	periods  []int64 // Of the times.
-	rows     map[panelCell]int
+	spots    []spot  // Of the rows that have a time and a cluster, in order.
 }
 
-type panelCell struct {
+// A spot is where a row lies.
+type spot struct {
 	cluster int
 	period  int64
+	row     int
+}
+
+func (s spot) compare(other spot) int {
+	return cmp.Or(cmp.Compare(s.cluster, other.cluster), cmp.Compare(s.period, other.period))
 }
 
 // panel arranges the table's rows as its sampling states.
@@ -108,30 +115,24 @@ func newPanel(k *calendar, times timeline, keys []*Column) (*panel, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &panel{calendar: k, keys: keys, times: times, periods: periods, rows: make(map[panelCell]int, keys[0].Len())}
+	spots := make([]spot, 0, keys[0].Len())
 	for i := range keys[0].Len() {
-		cell, ok := p.cell(i)
-		if !ok {
-			continue
+		time, cluster := keys[0].Code(i), 0
+		if len(keys) > 1 {
+			cluster = keys[1].Code(i)
 		}
-		if first, taken := p.rows[cell]; taken {
-			return nil, p.errTwice(first, i)
+		if time >= 0 && cluster >= 0 {
+			spots = append(spots, spot{cluster, periods[times.places[time]], i})
 		}
-		p.rows[cell] = i
+	}
+	slices.SortFunc(spots, func(a, b spot) int { return cmp.Or(a.compare(b), a.row-b.row) })
+	p := &panel{calendar: k, keys: keys, times: times, periods: periods, spots: spots}
+	for i := 1; i < len(spots); i++ {
+		if spots[i-1].compare(spots[i]) == 0 {
+			return nil, p.errTwice(spots[i-1].row, spots[i].row)
+		}
 	}
 	return p, nil
-}
-
-// cell returns where a row lies, unless it lacks its time or its cluster.
-func (p *panel) cell(row int) (cell panelCell, ok bool) {
-	if slices.ContainsFunc(p.keys, func(c *Column) bool { return c.IsMissing(row) }) {
-		return cell, false
-	}
-	cell.period = p.periods[p.times.places[p.keys[0].Code(row)]]
-	if len(p.keys) > 1 {
-		cell.cluster = p.keys[1].Code(row)
-	}
-	return cell, true
 }
 
 func (p *panel) errTwice(first, second int) error {
@@ -160,15 +161,18 @@ func (p *panel) shifted(f *formula.Formula, columns []*Column) []*Column {
 
 // move returns a column's values so many periods later.
 func (p *panel) move(c *Column, later int) *Column {
-	rows, cutOff := slices.Repeat([]int{-1}, c.Len()), make([]bool, c.Len())
-	for i := range rows {
-		cell, placed := p.cell(i)
-		cell.period += int64(later)
-		if row, found := p.rows[cell]; placed && found {
-			rows[i], cutOff[i] = row, c.cutOff != nil && c.cutOff[row]
+	rows, cutOff := slices.Repeat([]int{-1}, c.Len()), slices.Repeat([]bool{true}, c.Len())
+	rest := p.spots // The wanted spots come in order too, so one pass finds them all.
+	for _, wanted := range p.spots {
+		wanted.period += int64(later)
+		for len(rest) > 0 && rest[0].compare(wanted) < 0 {
+			rest = rest[1:]
+		}
+		if len(rest) > 0 && rest[0].compare(wanted) == 0 {
+			rows[wanted.row], cutOff[wanted.row] = rest[0].row, c.cutOff != nil && c.cutOff[rest[0].row]
 		} else {
-			_, held := slices.BinarySearch(p.periods, cell.period)
-			cutOff[i] = !placed || !held
+			_, held := slices.BinarySearch(p.periods, wanted.period)
+			cutOff[wanted.row] = !held
 		}
 	}
 	moved := c.take(rows)
