@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -60,40 +58,48 @@ func (r *Rule) HistoryDoubts(t *table.Table) []string {
 		"and a row with only its time and cluster for a period that has no data.", count, t.Len(), first+1, lacking[first])}
 }
 
-// Filter returns the rows that meet a condition. It first makes the lags and leads among the rules'
-// columns and some others, since those read the rows that go. A nil rule has none.
+// Filter returns the rows that meet a condition. It first makes the lags and leads among the rules' columns,
+// and among some others as the first rule makes them, since those read the rows that go. It passes over a nil rule.
 func Filter(t *table.Table, condition string, rules []*Rule, others []string) (*table.Table, error) {
 	lagged := t
+	var wanted []*table.Table // Each rule's own.
 	for _, r := range rules {
-		recipe := r.Stored().Recipe
-		names := recipe.Shifted(slices.Concat(r.Columns(), others)...)
+		if r == nil {
+			continue
+		}
+		names := r.Recipe.Shifted(slices.Concat(r.Columns(), others)...)
+		others = nil
 		if names == nil {
 			continue
 		}
-		own, err := recipe.Apply(t, names...)
+		own, err := r.Recipe.Apply(t, names...)
 		if err != nil { // The filter may be what it needs, as when it picks one of several series.
 			return t.Filter(condition)
 		}
-		if lagged, err = recipe.Apply(lagged, names...); err != nil || !agree(own, lagged, names) {
-			return nil, fmt.Errorf("Filter(%q): the rules make different lags under one name, among %s: "+
-				"give each its own name and fit again, or filter the table itself", condition, setting.List(names))
+		own, _ = own.Select(names...) // They have just been made.
+		wanted = append(wanted, own)
+		if lagged, err = r.Recipe.Apply(lagged, names...); err != nil {
+			return nil, errTwoLags(condition, names)
 		}
 	}
-	if lagged == t {
+	if wanted == nil {
 		return t.Filter(condition)
+	}
+	for _, own := range wanted {
+		if shared, _ := lagged.Select(own.Names()...); shared.Fingerprint() != own.Fingerprint() {
+			return nil, errTwoLags(condition, own.Names())
+		}
 	}
 	// A condition on a column that a lag has replaced would be about other values.
 	before, err := t.Eval(condition)
-	if after, _ := lagged.Eval(condition); err == nil && !floats.Same(before, after) {
+	if after, _ := lagged.Eval(condition); err == nil && slices.Compare(before, after) != 0 {
 		return nil, fmt.Errorf("Filter(%q): a rule replaces a column of that condition by a formula with a lag or a lead: "+
 			"filter on another column, or filter the table itself", condition)
 	}
 	return lagged.Filter(condition)
 }
 
-// agree reports whether two tables hold the same values in some columns.
-func agree(a, b *table.Table, names []string) bool {
-	a, _ = a.Select(names...) // They have just been made.
-	b, _ = b.Select(names...)
-	return a.Fingerprint() == b.Fingerprint()
+func errTwoLags(condition string, names []string) error {
+	return fmt.Errorf("Filter(%q): the rules make different lags under one name, among %s: "+
+		"give each its own name and fit again, or filter the table itself", condition, setting.List(names))
 }
