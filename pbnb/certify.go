@@ -101,7 +101,8 @@ func (b CertifyBuilder) SkipSeen() CertifyBuilder {
 }
 
 // Filter certifies on only the rows that meet a condition, as for [table.Table.Filter]. Unlike
-// filtering the table first, it lets a loaded rule recognise the table that it was fitted to.
+// filtering the table first, it lets a loaded rule recognise the table that it was fitted to,
+// and its lags read the rows that are left out.
 func (b CertifyBuilder) Filter(condition string) CertifyBuilder {
 	b.filter = strings.TrimSpace(condition)
 	return b
@@ -241,10 +242,11 @@ func (b CertifyBuilder) read(t *table.Table, spec payoff.Spec, sources []certify
 		return in, rule.ErrNoTable
 	}
 	if b.filter != "" {
+		var rules []*rule.Rule
 		for i, s := range sources {
-			sources[i] = s.Recognising(t)
+			sources[i], rules = s.Recognising(t), append(rules, s.Rule)
 		}
-		if t, err = t.Filter(b.filter); err != nil {
+		if t, err = rule.Filter(t, b.filter, rules, spec.Scored()); err != nil {
 			return in, err
 		}
 	}

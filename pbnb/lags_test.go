@@ -131,3 +131,36 @@ func TestNoPredictorReadsTheFuture(t *testing.T) {
 		}
 	}
 }
+
+func TestCertifyMakesLagsBeforeItFilters(t *testing.T) {
+	_, rule := savedForecast(t)
+	raw := levelsFile(t, 210, 290)
+	for _, condition := range []string{"true", "mod(round(100 * level), 3) > 0"} {
+		got := must(pbnb.Certify(rule).Filter(condition).On(t.Context(), raw))
+		// The twin is made from a longer file, and has no last rows without outcomes. The horizon takes two periods from each.
+		prepared := must(withLags(levelsFile(t, 200, 300)).Filter(`month >= "2007-07" and month < "2013-12" and ` + condition))
+		want := must(pbnb.Certify(rule).On(t.Context(), prepared))
+		if got.Scores.Rows != prepared.Len()-2 || !reflect.DeepEqual(got.Scores, want.Scores) {
+			t.Errorf("%s: got %+v, want %+v", condition, got.Scores, want.Scores)
+		}
+	}
+
+	other := must(pbnb.ML(rises).Fit(t.Context(), withOutcomes(withLags(levelsFile(t, 0, 200), "before=lag(level, 1)"))))
+	_, err := pbnb.Certify(rule).Against(other).Filter("level > 0").On(t.Context(), raw)
+	if err == nil || !strings.Contains(err.Error(), "different lags under one name") {
+		t.Errorf("two rules with two meanings of one name: got error %v", err)
+	}
+
+	replaced := must(pbnb.ML(rises).Fit(t.Context(), withOutcomes(withLags(levelsFile(t, 0, 200), "level=level - lag(level)"))))
+	_, err = pbnb.Certify(replaced).Filter("level > 50").On(t.Context(), raw)
+	if err == nil || !strings.Contains(err.Error(), "replaces a column of that condition") {
+		t.Errorf("a filter on a column that a lag replaces: got error %v", err)
+	}
+
+	// An outcome that is made with a lag is missing in the first row, which is no reason to wait for it.
+	rose := withLags(levelsFile(t, 0, 200), "up=level > lag(level)")
+	fit := must(pbnb.ML(rises).Predictors("before").Fit(t.Context(), withOutcomes(rose)))
+	if got := must(pbnb.Certify(fit).On(t.Context(), raw)); got.Scores.Rows != 78 || !says(got.Warnings, "2 rows were left out, since a lag") {
+		t.Errorf("got %d rows, want 78, and the warnings %q", got.Scores.Rows, got.Warnings)
+	}
+}

@@ -52,8 +52,9 @@ func FirstGap(t *table.Table, spec payoff.Spec) (times []float64, gap int, err e
 	}
 	for _, name := range spec.Afterwards() {
 		c, missing := t.Column(name)
+		cut := c.WithoutHistory() // Such an outcome is not late: the file began too late for it.
 		for i := 0; i < len(times) && missing == nil; i++ {
-			if c.IsMissing(i) && (gap < 0 || times[i] < times[gap]) {
+			if _, isCut := slices.BinarySearch(cut, i); c.IsMissing(i) && !isCut && (gap < 0 || times[i] < times[gap]) {
 				gap = i
 			}
 		}
@@ -89,6 +90,8 @@ func arrived(t *table.Table, spec payoff.Spec, sources []Source) (rows []int, wa
 			return time >= times[gap]
 		})
 	}
+	rows, cut := withHistory(rows, t, spec, sources)
+	warnings = append(warnings, cut...)
 	if len(rows) == 0 {
 		err = fmt.Errorf("Certify: there is nothing to certify yet. %s", strings.Join(warnings, " "))
 	}
