@@ -55,7 +55,8 @@ func savedForecast(t *testing.T) (*pbnb.Fit, *pbnb.Rule) {
 
 func TestASavedRuleMakesItsLagsAgain(t *testing.T) {
 	fit, rule := savedForecast(t)
-	if got := rule.Columns(); !slices.Equal(got, []string{"level", "before", "growth"}) || !says(fit.Notes, `"later" is made from a lead`) {
+	got := rule.Columns()
+	if !slices.Equal(got, []string{"level", "before", "growth"}) || !says(fit.Notes, `"later" is made from a lead`) {
 		t.Errorf("the rule reads %q, with the notes %q", got, fit.Notes)
 	}
 	if says(fit.Warnings, "only after the outcome") {
@@ -83,7 +84,8 @@ func TestASavedRuleMakesItsLagsAgain(t *testing.T) {
 				t.Errorf("%s rows: decision %d has no history, and is %v", name, i, d)
 			}
 		}
-		if doubts := must(rule.Doubts(rows)); !says(doubts, "2 of the 40 rows lack their history") || !says(reasons[1].Principal, "before lacks") {
+		doubts := must(rule.Doubts(rows))
+		if !says(doubts, "2 of the 40 rows lack their history") || !says(reasons[1].Principal, "before lacks") {
 			t.Errorf("%s rows: got doubts %q and reasons %q", name, doubts, reasons[1].Principal)
 		}
 	}
@@ -101,7 +103,8 @@ func TestNoPredictorReadsTheFuture(t *testing.T) {
 	// Here the outcome comes in a file, and only the horizon says when it is known.
 	plain := must(table.New(must(data.Column("month")), table.Numbers("change", must(data.Eval("later - level")))))
 	plain = must(must(plain.Sampled(table.Sampling{Time: "month", Horizon: 3})).Derive("up", "change > 0"))
-	for _, step := range [][2]string{{"up2", "2 * lag(up, 2)"}, {"up3", "lag(up, 3)"}, {"c2", "lag(change, 2)"}, {"c3", "lag(change, 3)"}} {
+	steps := [][2]string{{"up2", "2 * lag(up, 2)"}, {"up3", "lag(up, 3)"}, {"c2", "lag(change, 2)"}, {"c3", "lag(change, 3)"}}
+	for _, step := range steps {
 		plain = must(plain.Derive(step[0], step[1]))
 	}
 	plain = must(plain.Drop("change"))
@@ -160,7 +163,8 @@ func TestCertifyMakesLagsBeforeItFilters(t *testing.T) {
 	// An outcome that is made with a lag is missing in the first row, which is no reason to wait for it.
 	rose := withLags(levelsFile(t, 0, 200), "up=level > lag(level)")
 	fit := must(pbnb.ML(rises).Predictors("before").Fit(t.Context(), withOutcomes(rose)))
-	if got := must(pbnb.Certify(fit).On(t.Context(), raw)); got.Scores.Rows != 78 || !says(got.Warnings, "2 rows were left out, since a lag") {
+	got := must(pbnb.Certify(fit).On(t.Context(), raw))
+	if got.Scores.Rows != 78 || !says(got.Warnings, "2 rows were left out, since a lag") {
 		t.Errorf("got %d rows, want 78, and the warnings %q", got.Scores.Rows, got.Warnings)
 	}
 }

@@ -127,7 +127,7 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 	}
 	for _, d := range in.derived {
 		if err == nil {
-			data, err = in.timed(data).Derive(d[0], d[1])
+			data, err = in.derive(data, d[0], d[1])
 		}
 	}
 	if err == nil && in.filter != "" {
@@ -144,12 +144,17 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 	return data, err
 }
 
-// timed states the time and the clusters, by which a formula's lags go, once the table has
-// their columns. An earlier formula may have to make them.
-func (in *inputFlags) timed(data *table.Table) *table.Table {
-	stated, err := data.Sampled(table.Sampling{Time: in.sampling.Time, Clusters: in.sampling.Clusters})
-	if err != nil {
-		return data
+// derive adds a column. It first states the time and the clusters, by which lags go, unless a
+// later formula has yet to make their columns.
+func (in *inputFlags) derive(data *table.Table, name, formula string) (*table.Table, error) {
+	stated, lacking := data.Sampled(table.Sampling{Time: in.sampling.Time, Clusters: in.sampling.Clusters})
+	if lacking == nil {
+		return stated.Derive(name, formula)
 	}
-	return stated
+	data, err := data.Derive(name, formula)
+	if errors.Is(err, table.ErrNoTime) {
+		return nil, fmt.Errorf("--derive %s: a lag or a lead needs the columns of --time and --clusters, "+
+			"from the file or from an earlier --derive: %w", name, lacking)
+	}
+	return data, err
 }

@@ -36,6 +36,12 @@ func TestLagsFromTheShell(t *testing.T) {
 		t.Fatal(log)
 	}
 
+	// Without its clusters, a lag could be of the other shop.
+	_, _, log = invokeOn(t, old, "fit", "-", "--time", "day", "--clusters", "shp", "--derive", "g=lag(sales)", "--outcome", "g=1")
+	if !strings.Contains(log, `did you mean "shop"`) {
+		t.Errorf("misspelt clusters: %s", log)
+	}
+
 	const days = 1100 // Reasons are found in batches, and the second begins within the south's days.
 	fresh, busy := shops(100, 100+days)
 	status, out, log := invokeOn(t, fresh, "decide", rule, "-", "--reasons", "1")

@@ -11,6 +11,10 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
+// ErrNoTime is the cause of the error when a lag or a lead is asked of a table that states no Time.
+var ErrNoTime = errors.New(`a lag or a lead needs the table's Time: first state it, and any Clusters, ` +
+	`as in Sampled(table.Sampling{Time: "month"}), or give pbnb fit --time`)
+
 // Lag returns the table with a column that holds another's value so many periods earlier, as
 // [Table.Derive] does for the formula "lag(column, periods)".
 //
@@ -69,8 +73,7 @@ func (s spot) compare(other spot) int {
 func (t *Table) panel() (*panel, error) {
 	s := t.Sampling()
 	if s.Time == "" {
-		return nil, errors.New(`a lag or a lead needs the table's Time: first state it, and any Clusters, ` +
-			`as in Sampled(table.Sampling{Time: "month"}), or give pbnb fit --time`)
+		return nil, ErrNoTime
 	}
 	names := []string{s.Time}
 	if s.Clusters != "" && s.Clusters != s.Time {

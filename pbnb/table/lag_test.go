@@ -323,7 +323,8 @@ func TestLagsRefuseMistakes(t *testing.T) {
 	}
 
 	saved := string(must(json.Marshal(must(must(data.Lag("g", "x", 1)).Recipe("g")))))
-	for old, damaged := range map[string]string{`"calendar"`: `"other"`, `"unit":"unit"`: `"unit":"age"`, `,{"name":"t","step":1}`: ""} {
+	damage := map[string]string{`"calendar"`: `"other"`, `"unit":"unit"`: `"unit":"age"`, `,{"name":"t","step":1}`: ""}
+	for old, damaged := range damage {
 		wantError(t, json.Unmarshal([]byte(strings.Replace(saved, old, damaged, 1)), new(table.Recipe)), "damaged")
 	}
 }
