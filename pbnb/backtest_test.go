@@ -327,6 +327,36 @@ func TestALevelThatIsNewInAWholeStretchIsDecided(t *testing.T) {
 	}
 }
 
+// A refit's first decisions need the lags of rows that it neither learnt from nor decides.
+func TestABacktestFollowsLagsAndLeads(t *testing.T) {
+	const n, horizon = 150, 3
+	prices := must(history(n, 1, 12).Select("t", "x"))
+	x := columnOf(prices, "x")
+	at := func(i int) float64 {
+		if i < 0 || i >= n {
+			return math.NaN()
+		}
+		return x.Float(i)
+	}
+	byHand := must(prices.With(column("before", n, func(i int) float64 { return at(i - 2) }),
+		column("y", n, func(i int) float64 { return float64(oneIf(at(i+horizon) > at(i-2))) + 0*at(i+horizon) })))
+	made := must(must(inTime(prices, 0).Lag("before", "x", 2)).Lead("later", "x", horizon))
+	made = must(made.Derive("y", "later > before"))
+	run := func(data *table.Table) *pbnb.Certification {
+		return backtested(t, pbnb.Backtest(pbnb.ML(winOrLose), must(data.Filter("t >= 2"))).Every(7))
+	}
+	got, want := run(made), run(inTime(byHand, horizon))
+	if !slices.Equal(got.Decisions, want.Decisions) || !reflect.DeepEqual(got.Certificates(), want.Certificates()) ||
+		got.Sampling().Horizon != horizon {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+
+	skipping := must(inTime(must(history(n, 1, 12).Filter("t != 100")), 1).Lag("before", "x", 2))
+	if result := run(skipping); result.Scores.Undecided > 0 {
+		t.Errorf("the lag of a skipped period should be a missing value, and got %s", result)
+	}
+}
+
 func TestABacktestIsCachedAndReportsProgress(t *testing.T) {
 	var (
 		seen     [][]float64
@@ -386,7 +416,9 @@ func TestBacktestMistakes(t *testing.T) {
 	calm := altered(data, "y", before(30), func(float64) float64 { return 0 })
 	calm = altered(calm, "y", func(time float64) bool { return time == 30 }, func(float64) float64 { return 1 })
 	otherOutcome := pbnb.Utility().Outcome("z", "1", "0").ZeroOne()
+	realised := must(must(inTime(rows, 0).Lead("stake", "stake", 4)).Filter("t < 96"))
 	for want, b := range map[string]pbnb.BacktestBuilder{
+		"state a Horizon of 4":          pbnb.Backtest(pbnb.ML(staking).Blind(), realised).Utility(winOrLose),
 		"the learner is nil":            {},
 		"there is no table":             pbnb.Backtest(logit, nil),
 		"has no rows":                   pbnb.Backtest(logit, must(data.Rows(nil))),

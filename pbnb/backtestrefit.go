@@ -128,6 +128,10 @@ func refit(ctx context.Context, l Learner, line timeline, s stretch, o job.Optio
 		return r, fmt.Errorf("it learns from the outcome %s, and is scored on %s: give both the same",
 			setting.List(own.Payoffs.Afterwards()), setting.List(spec.Afterwards()))
 	}
+	if later := own.Sampling.Horizon; later > line.horizon {
+		return r, fmt.Errorf("what it learns from is known only after %d periods, and the backtest's horizon is %d: "+
+			"state a Horizon of %[1]d, with the table's Sampled", later, line.horizon)
+	}
 	r = refitted{
 		Policy: fit.source().Policy(spec), Declared: own.Payoffs.MaxRegret, Limited: own.Policy.Ceilings != nil,
 		Turns: certify.Turns(own.Policy, own.Payoffs), Columns: own.Columns(), InPayoffs: own.Policy.Columns(own.Payoffs),
@@ -157,7 +161,8 @@ func refit(ctx context.Context, l Learner, line timeline, s stretch, o job.Optio
 // decideRows applies a refit to some rows of its timeline.
 func decideRows(ctx context.Context, r *Rule, line timeline, rows []int) (rule.Votes, []Decision, error) {
 	cases, _ := line.table.Rows(rows) // They are its own.
-	// They were made with the known rows. So a level that is new in all of them is no misspelling.
+	// They were made with the known rows. So a level that is new in all of them is no misspelling,
+	// and a lag of a period that was skipped is a missing value.
 	cases, _ = cases.AsFinished(cases.Names()...)
 	votes, err := r.core.Votes(ctx, cases)
 	if err != nil {
