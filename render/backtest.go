@@ -34,8 +34,11 @@ func Backtest(result *pbnb.Certification) Figure {
 	m := result.Monitor
 	if k := slices.IndexFunc(m.Looks, func(look pbnb.Look) bool { return look.Lower > 0 }); k >= 0 {
 		gain.Marks = append(gain.Marks, chart.Rule{
-			Name: "limit above 0 at " + m.Looks[k].Time, At: float64(m.Looks[k].Rows), Vertical: true, Color: chart.Blue,
+			Name: "limit first above 0 by time " + m.Looks[k].Time, At: float64(m.Looks[k].Rows), Vertical: true, Color: chart.Blue,
 		})
+	}
+	for k := range f.chart.Panels {
+		f.chart.Panels[k].X.Title = fmt.Sprintf("rows decided, from time %s to %s", result.Refits[0].From, m.Looks[len(m.Looks)-1].Time)
 	}
 	if m.Alarm == nil {
 		f.chart.Panels = f.chart.Panels[:1]
@@ -61,7 +64,7 @@ func Refits(result *pbnb.Certification) Table {
 	}
 	t := Table{
 		title: "Refits", from: originOfBacktest(result),
-		header: []string{"refit", "learnt from", "rows learnt", "decided", "rows scored", "payoff per row"},
+		header: []string{"refit", "learnt from", "up to", "rows", "decided from", "rows scored", "payoff per row"},
 	}
 	scored, earned := map[int]int{}, map[int]float64{}
 	for _, d := range result.Decisions {
@@ -72,18 +75,11 @@ func Refits(result *pbnb.Certification) Table {
 	}
 	for k, r := range result.Refits {
 		t.rows = append(t.rows, []cell{
-			countCell(k + 1), spanCell(r.KnownFrom, r.KnownUntil), countCell(r.Rows), spanCell(r.From, r.Until),
+			countCell(k + 1), textCell(r.KnownFrom), textCell(r.KnownUntil), countCell(r.Rows), textCell(r.From),
 			countCell(scored[k]), numberCell(earned[k] / float64(scored[k])),
 		})
 	}
 	return t
-}
-
-func spanCell(from, until string) cell {
-	if from == until {
-		return textCell(from)
-	}
-	return textCell(from + " to " + until)
 }
 
 func originOfBacktest(result *pbnb.Certification) []origin {

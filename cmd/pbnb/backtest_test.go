@@ -64,7 +64,8 @@ func TestBacktestPrintsWhatCertifyDoesAndEachDecision(t *testing.T) {
 	if result.Rows != 238 || result.Sampling.Horizon != 2 || result.Monitor.Level != 0.01 || *gain.Lower <= 0 || !gain.Rigorous() {
 		t.Errorf("got %s", out)
 	}
-	if page := string(must(os.ReadFile(report))); !strings.Contains(page, "2006-08-01 to 2014-11-01") {
+	if page := string(must(os.ReadFile(report))); !strings.Contains(page, ">2006-08-01<") ||
+		!strings.Contains(page, ">2014-11-01<") {
 		t.Error("the report lacks the window of the second refit")
 	}
 	if entries, _ := os.ReadDir(cache); len(entries) != 1 {

@@ -29,9 +29,6 @@ func weeks(count, turn int) *table.Table {
 	return must(data.Sampled(table.Sampling{Time: "week", Horizon: 2}))
 }
 
-// Backtest returns that of a logit whose signal keeps working.
-func Backtest() *pbnb.Certification { return backtest(weeks(700, 700)) }
-
 func backtest(data *table.Table) *pbnb.Certification {
 	trading := pbnb.Utility().Outcome("rises", "1", "0").Actions("buy", "wait").Payoffs(1, -1, 0, 0)
 	return must(pbnb.Backtest(pbnb.ML(trading), data).Run(context.Background()))
@@ -39,6 +36,6 @@ func backtest(data *table.Table) *pbnb.Certification {
 
 // backtests returns the figures of a forecast that holds up, and of one that breaks down.
 func backtests() []any {
-	steady := Backtest()
+	steady := backtest(weeks(700, 700))
 	return []any{steady, render.Backtest(steady), render.Refits(steady), render.Backtest(backtest(weeks(900, 500)))}
 }
