@@ -109,7 +109,7 @@ const (
 	Training    Role = iota // Certificates from the fitted rows rest on these.
 	Preparation             // The encoding and the prior were learnt from these.
 	Holdout                 // The rule never saw these.
-	Unused                  // A split by both clusters and time leaves these out.
+	Unused                  // The gap of a horizon leaves these out, as does a split by both clusters and time.
 	Calibration             // These set the prices of the constraints. The score never saw them.
 )
 

@@ -156,6 +156,9 @@ func TestAHorizonTakesADateThatIsFound(t *testing.T) {
 	if fit.Sampling() != (table.Sampling{Time: "day", Horizon: 4}) || fit.Fitted.Rows != 47 {
 		t.Errorf("%d rows were fitted under %s", fit.Fitted.Rows, fit.Sampling())
 	}
+	if !strings.Contains(fit.String(), "3 rows were not used, so that no outcome is learnt before it is known.") {
+		t.Errorf("it does not say why rows were left out: %s", fit)
+	}
 	// The first fold learns from 17 rows, which are too few to show their time.
 	c := must(pbnb.Compare(winOrLose, data).Learner("x", followX).Run(t.Context()))
 	if e := c.Entries[0].Payoff; c.Rows != 80 || e.Clusters != 20 || e.Degrees != 7 {

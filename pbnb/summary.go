@@ -8,6 +8,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // String says in plain words what the rule earns and what is guaranteed.
@@ -29,7 +30,7 @@ func (f *Fit) String() string {
 	}
 	s.WriteString(inLines(f.Notes))
 	if unused := len(slices.DeleteFunc(slices.Clone(f.Roles), func(r Role) bool { return r != Unused })); unused > 0 {
-		fmt.Fprintf(&s, "%d rows were not used, so that no cluster is both fitted and held out.\n", unused)
+		fmt.Fprintf(&s, "%d rows were not used, so that %s.\n", unused, whyUnused(f.Sampling()))
 	}
 	if f.Data.NoChoice > 0 {
 		fmt.Fprintf(&s, "In %d rows one action is at least as good whatever happens.\n", f.Data.NoChoice)
@@ -161,6 +162,18 @@ func (r *Rule) String() string {
 	}
 	return fmt.Sprintf("%s: a rule that chooses between %s.\n%s\n%s",
 		r.core.Provenance.Learner, inWords(r.core.Payoffs.Names()), r.reading(), strings.TrimSpace(r.guarantees()))
+}
+
+// whyUnused says what the rows that a split leaves out are given up for.
+func whyUnused(s table.Sampling) string {
+	var reasons []string
+	if s.Horizon > 1 {
+		reasons = append(reasons, "no outcome is learnt before it is known")
+	}
+	if s.Clusters != "" && s.Clusters != s.Time {
+		reasons = append(reasons, "no cluster is both fitted and held out")
+	}
+	return strings.Join(reasons, ", and ")
 }
 
 // guarantees states the headlines.
