@@ -20,9 +20,14 @@ const mostActions = 10
 //	payoff.Also("refer", "0.009 * Time * Amount - 30", "-0.15 * Amount - 30")
 func (b UtilityBuilder) Also(action string, ifFirst, ifSecond any) UtilityBuilder {
 	call := fmt.Sprintf("Also(%q, %v, %v)", action, ifFirst, ifSecond)
-	added := payoff.Action{Name: strings.TrimSpace(action), Pays: [2]string{b.formula(call, ifFirst), b.formula(call, ifSecond)}}
+	pays := [2]string{b.formula(call, ifFirst), b.formula(call, ifSecond)}
+	return b.withAction(payoff.Action{Name: strings.TrimSpace(action), Pays: pays})
+}
+
+// withAction adds a further action, in place of any of that name.
+func (b UtilityBuilder) withAction(added payoff.Action) UtilityBuilder {
 	b.also = slices.Clone(b.also)
-	if k := slices.IndexFunc(b.also, func(a payoff.Action) bool { return payoff.SameLabel(a.Name, action) }); k >= 0 {
+	if k := slices.IndexFunc(b.also, func(a payoff.Action) bool { return payoff.SameLabel(a.Name, added.Name) }); k >= 0 {
 		b.also[k] = added
 	} else {
 		b.also = append(b.also, added)
@@ -51,12 +56,17 @@ func (b UtilityBuilder) Against(incumbent string) UtilityBuilder {
 // checkActions returns what is wrong with the names of a spec's actions.
 func checkActions(s payoff.Spec) error {
 	var p setting.Mistakes
+	call := "Also"
+	if s.IsTrial() {
+		call = "Treatment"
+		p.Check(!payoff.SameLabel(s.Actions[0], s.Actions[1]) && s.Actions[0] != Undecided,
+			"Treatment(…, %q, …): that name is taken, so give the first treatment and the control others with Actions", s.Outcomes[0])
+	}
 	for _, a := range s.Also {
 		p.Check(a.Name != "" && payoff.LabelIndex([]string{s.Actions[0], s.Actions[1], Undecided}, a.Name) < 0,
-			"Also(%q, …): want a name other than %q, %q and %q", a.Name, s.Actions[0], s.Actions[1], Undecided)
+			"%s(%q, …): want a name other than %q, %q and %q", call, a.Name, s.Actions[0], s.Actions[1], Undecided)
 	}
-	p.Check(len(s.Names()) <= mostActions, "Also: there are %d actions, and the limit is %d", len(s.Names()), mostActions)
-	p.Check(s.Also == nil || !s.IsTrial(), "Also: a Treatment shows the rewards of its two arms, and of no other action")
+	p.Check(len(s.Names()) <= mostActions, "%s: there are %d actions, and the limit is %d", call, len(s.Names()), mostActions)
 	return p.Err()
 }
 

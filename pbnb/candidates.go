@@ -80,11 +80,11 @@ func (e evaluated) price(ctx context.Context, score rule.Score, c *problem.Calib
 	if held == nil {
 		with = votes(e.Policy)
 	} else {
-		chances, err := held.cases.Forecast(ctx, score.Forecaster)
+		cases, chances, err := score.Foresee(ctx, held.cases)
 		if err != nil {
 			return nil, err
 		}
-		rewards, votes = held.rewards, func(p rule.Policy) rule.Votes { return p.Choose(held.cases, chances) }
+		rewards, votes = held.rewards, func(p rule.Policy) rule.Votes { return p.Choose(cases, chances) }
 	}
 	for k, constraint := range rewards.Spec.Constraints {
 		free, found := c.Without(ctx, e.Candidate, k)

@@ -18,7 +18,7 @@ type namedConstraint struct {
 }
 
 // Budget limits the share of cases that get the first action, which then goes where the model
-// expects to gain most.
+// expects to gain most. In a trial of several treatments it limits, as a gap does, the share that get any.
 //
 // It is one of four kinds of constraint, of which any number may hold at once. Each needs a
 // learner with probabilities (see [Rule.Forecast]), though that may be blind. Some rows are
@@ -75,12 +75,15 @@ func (b UtilityBuilder) constrained(action string, c payoff.Constraint) UtilityB
 
 // resolveConstraints returns them with the places of their actions, and without those that a
 // later one replaces.
-func (b UtilityBuilder) resolveConstraints(actions []string) (all []payoff.Constraint, err error) {
+func (b UtilityBuilder) resolveConstraints(s payoff.Spec) (all []payoff.Constraint, err error) {
+	actions := s.Names()
 	var p setting.Mistakes
 	for _, named := range b.constraints {
 		c := named.Constraint
 		if strings.TrimSpace(named.action) != "" {
 			c.Action = payoff.LabelIndex(actions, named.action)
+		} else if s.HasArms() && c.Action == 0 {
+			c.Action, c.Others = payoff.Control, true
 		}
 		if c.Action < 0 && named.action != "" {
 			p.Check(false, "BudgetOn(%q, %g): the actions are %s; %s",
@@ -88,7 +91,7 @@ func (b UtilityBuilder) resolveConstraints(actions []string) (all []payoff.Const
 			continue
 		}
 		all = slices.DeleteFunc(all, func(other payoff.Constraint) bool {
-			return other.Of == c.Of && other.Action == c.Action && strings.EqualFold(other.Column, c.Column)
+			return other.Of == c.Of && other.Action == c.Action && other.Others == c.Others && strings.EqualFold(other.Column, c.Column)
 		})
 		all = append(all, c)
 	}

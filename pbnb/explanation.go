@@ -10,6 +10,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/explain"
 	"github.com/pbnb/pbnb/pbnb/internal/parallel"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -27,7 +28,8 @@ type Explanation struct {
 	Rows       int  // How many rows it was measured on.
 	Seen       bool // Whether the rule was fitted to those, which flatters every column.
 
-	// Effects holds the curves of the first 24 of those columns, in the same order.
+	// Effects holds the curves of the first 24 of those columns, in the same order. In a trial of
+	// several treatments, each column has a curve for each.
 	Effects []Effect
 	// Scale is the unit of the rule's score, as in [Reasons].
 	Scale string
@@ -49,6 +51,8 @@ type Importance struct {
 type Effect struct {
 	Column string
 	Kind   table.Kind
+	// Treatment names the one whose expected gain is the score, if there are several.
+	Treatment string
 	// Points holds up to 32 rising numbers, or the 40 commonest levels. If any value
 	// is missing, one more point stands for that.
 	Points []EffectPoint
@@ -108,7 +112,8 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 	if err != nil {
 		return nil, err
 	}
-	explained, columns := explain.New(r.core), make([]*table.Column, len(r.core.Columns()))
+	scores := explain.Each(r.core)
+	explained, columns := scores[0], make([]*table.Column, len(r.core.Columns()))
 	for k, name := range r.core.Columns() {
 		if columns[k], err = test.data.Column(name); err != nil {
 			return nil, err
@@ -137,18 +142,33 @@ func (r *Rule) explain(ctx context.Context, t *table.Table) (*Explanation, error
 		return cmp.Compare(x.Importance[b].Loss.Mean, x.Importance[a].Loss.Mean)
 	})
 	x.Importance = sampling.Pick(x.Importance, order)
-	x.Effects = make([]Effect, min(len(order), mostEffects))
-	curve, err := explained.Curves(columns, test.rewards)
-	if err != nil {
-		return nil, err
-	}
-	return x, parallel.For(ctx, len(x.Effects), func(ctx context.Context, k int) error {
-		c := losses.Columns[order[k]]
-		points, percentiles, err := curve(ctx, c)
-		x.Effects[k] = Effect{Column: c.Name(), Kind: c.Kind(), Percentiles: percentiles}
-		for _, p := range points {
-			x.Effects[k].Points = append(x.Effects[k].Points, EffectPoint(p))
+	x.Effects, err = effectsOf(ctx, scores, columns, sampling.Pick(losses.Columns, order[:min(len(order), mostEffects)]), test.rewards)
+	return x, err
+}
+
+// effectsOf returns the curve of each score along each of the shown columns, given all that the rule reads.
+func effectsOf(ctx context.Context, scores []explain.Rule, columns, shown []*table.Column, rewards payoff.Rewards) ([]Effect, error) {
+	effects := make([]Effect, len(shown)*len(scores))
+	for s, score := range scores {
+		curve, err := score.Curves(columns, rewards)
+		if err != nil {
+			return nil, err
 		}
-		return err
-	})
+		err = parallel.For(ctx, len(shown), func(ctx context.Context, k int) error {
+			points, percentiles, err := curve(ctx, shown[k])
+			e := Effect{Column: shown[k].Name(), Kind: shown[k].Kind(), Percentiles: percentiles}
+			if len(scores) > 1 {
+				e.Treatment = score.Treatment
+			}
+			for _, p := range points {
+				e.Points = append(e.Points, EffectPoint(p))
+			}
+			effects[k*len(scores)+s] = e
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return effects, nil
 }

@@ -21,7 +21,7 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	fit := &Fit{Rule: &Rule{core: r}, Notes: s.notes, Data: s.data, Roles: s.roles()}
+	fit := &Fit{Rule: &Rule{core: r}, Notes: s.notes, Data: s.data, Roles: s.roles(), AverageEffects: averageEffects(s.Rewards)}
 	if err := fit.adopt(result.Sections); err != nil {
 		return nil, err
 	}
@@ -52,6 +52,7 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 	r.Ranges = rule.RangesOf(s.table, r.Columns(), s.Plan.Fitted)
 	r.UsualCutoff = r.Policy.UsualCutoff(fitted.Facts, fitted.Len())
 	r.Certificates, err = fit.guarantee.Certificates()
+	fit.Warnings = append(fit.Warnings, certify.RareArms(s.Rewards, r.Certificates)...)
 	return fit, cmp.Or(err, ctx.Err())
 }
 

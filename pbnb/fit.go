@@ -45,6 +45,8 @@ type Fit struct {
 	HeldOut *Scores
 	// Prices says what each constraint costs.
 	Prices []Price
+	// AverageEffects holds that of each treatment of a trial.
+	AverageEffects []AverageEffect
 
 	// Posterior describes a Gibbs posterior.
 	Posterior *section.Posterior
@@ -131,7 +133,7 @@ func (r Role) String() string {
 // Data describes a table and its payoffs.
 type Data struct {
 	Rows      int
-	Positives int // Rows with the first outcome.
+	Positives int // Rows with the first outcome, or in a trial the treated ones.
 	// NoChoice counts the rows where one action is at least as good whatever
 	// happens.
 	NoChoice int

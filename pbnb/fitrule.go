@@ -28,6 +28,11 @@ func (f *Fit) Draw(t *table.Table, seed uint64) ([]Decision, error) { return f.r
 // Forecast returns each row's probability and expected gain. See [Rule.Forecast].
 func (f *Fit) Forecast(t *table.Table) ([]Forecast, error) { return f.rule().Forecast(t) }
 
+// ExpectedEffects returns what each treatment is expected to do. See [Rule.ExpectedEffects].
+func (f *Fit) ExpectedEffects(t *table.Table) ([]ExpectedEffects, error) {
+	return f.rule().ExpectedEffects(t)
+}
+
 // Ranking judges the forecasts on rows that the rule has not seen. See [Rule.Ranking].
 func (f *Fit) Ranking(t *table.Table) (*Ranking, error) { return f.rule().Ranking(t) }
 

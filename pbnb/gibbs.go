@@ -7,6 +7,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/gibbs"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
+	"github.com/pbnb/pbnb/pbnb/internal/trainers"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/sampler"
@@ -22,6 +23,10 @@ type GibbsBuilder struct {
 const maxParticles = 1_000_000
 
 // Gibbs starts the PAC-Bayesian learner of Pellatt and Sun for these payoffs.
+//
+// For a [UtilityBuilder.Treatment] its posterior is that of a regression of each treatment's effect,
+// which is normal and has no particles. State a prior, a ladder or a λ to sample a posterior over
+// rules for whom to treat instead, which tends to decide worse.
 func Gibbs(utility UtilityBuilder) GibbsBuilder {
 	return GibbsBuilder{
 		common{utility: utility, holdout: Split{sampling.Scheme{Kind: sampling.Usual}}},
@@ -151,6 +156,7 @@ func (b GibbsBuilder) TightestLambda() GibbsBuilder {
 // Err returns every problem with the settings that can be found without data.
 func (b GibbsBuilder) Err() error {
 	var p setting.Mistakes
+	b.regresses = b.learnsEffects()
 	p.Add(b.err())
 	p.Check(!b.trainer.Groups.Set || len(b.trainer.Groups.Value) > 0,
 		"Prior(): give at least one group, as in Prior(pbnb.Prior().Degrees(1, 2))")
@@ -181,5 +187,13 @@ func (b GibbsBuilder) Fit(ctx context.Context, t *table.Table, options ...job.Op
 	}
 	b.priorReadsAll = !b.preparation.Set && !tightest && b.trainer.LearnsPrior()
 	b.preparation = setting.Some(b.preparation.Or(b.trainer.Preparation()))
+	if b.learnsEffects() {
+		return b.fit(ctx, "Gibbs", b, trainers.Effects{Ranks: b.utility.constraints != nil}, t, options)
+	}
 	return b.fit(ctx, "Gibbs", b, b.trainer, t, options)
+}
+
+// learnsEffects reports whether it is for a trial, and states nothing that only a sampled posterior has.
+func (b GibbsBuilder) learnsEffects() bool {
+	return b.utility.isTrial() && !b.trainer.Groups.Set && !b.trainer.Ladder.Set && b.trainer.Choice == gibbs.Averaged
 }

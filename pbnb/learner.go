@@ -38,6 +38,7 @@ type common struct {
 	unprepared    string // Why there is none, if not the usual caveat.
 	constant      bool   // The learner reads no predictor.
 	custom        bool   // Its trainer is a user's.
+	regresses     bool   // It estimates the effects of a trial's treatments.
 }
 
 func (c common) err() error {
@@ -49,7 +50,9 @@ func (c common) err() error {
 	p.Add(setting.Confidence(c.confidence.Or(defaultConfidence)))
 	p.Check(!c.blind || !c.utility.cautious.Set, "Cautious(%q): a cautious rule must read each case's payoffs, "+
 		"and a Blind one may not: drop one of the two", c.utility.cautious.Value)
-	p.Check(!c.blind || c.utility.also == nil, "Also: a third action is weighed by each case's payoffs and probability, "+
+	p.Check(c.utility.also == nil || !c.utility.isTrial() || c.regresses,
+		"Treatment: several treatments are weighed by their expected effects, which this learner has not: %s", whoRegresses)
+	p.Check(!c.blind || c.utility.also == nil || c.utility.isTrial(), "Also: a third action is weighed by each case's payoffs and probability, "+
 		"which a Blind or Constant rule has not: drop one of the two")
 	share := c.preparation.Value
 	p.Check(share >= 0 && share < 1, "Preparation(%g): want a share from 0 up to but not including 1, such as 0.3", share)

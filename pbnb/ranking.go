@@ -1,6 +1,7 @@
 package pbnb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 const (
 	mostBins       = 10
 	mostCurveSteps = 200
+	gainSteps      = 20
 )
 
 // Ranking says how good a rule's forecasts are on rows that it has not seen: whether
@@ -23,7 +25,7 @@ const (
 // first. These are estimates, and no certificates.
 type Ranking struct {
 	// Bins divides the rows by rising probability into about equal counts. There are
-	// at most 10, or √rows if that is less. Equal probabilities share a bin.
+	// at most 10, or √rows if that is less. Equal probabilities share a bin. A trial has none.
 	Bins []CalibrationBin
 	// Brier is the mean of (probability − outcome)², where the first outcome counts
 	// as 1. ConstantBrier is the least that one probability for all the rows scores.
@@ -33,9 +35,14 @@ type Ranking struct {
 	// up to 201 evenly spaced action rates from 0 to 1. A rate that splits a row or a
 	// tie gets the mean over splitting it at random. Picking the peak flatters it, so
 	// judge a rate that was chosen here on other rows. The other rows get the second action.
+	// In a trial a row is given its best treatment, and the action rate is the share treated.
 	Curve []Score
+	// Gains holds the curve's gain over its start, with its standard error, at the rates 0, 5%, …, 100%.
+	Gains []Estimate
+	// Always scores giving each action to every row, whatever the constraints.
+	Always []Score
 	// Scores holds the rule's own point, Vote. Acting at random earns the straight
-	// line from Always[1] to Always[0], which are also the ends of the curve.
+	// line from Always[1] to Always[0], which for two actions are the ends of the curve.
 	Scores Scores
 
 	Warnings   []string
@@ -53,7 +60,7 @@ type CalibrationBin struct {
 // it has not seen. Pass the table of a fit with a holdout, or new rows.
 // A rule from [Load] cannot tell which rows it has seen, so give it only new ones.
 func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
-	forecasts, err := r.Forecast(t)
+	forecasts, best, err := r.forecast(t)
 	if err != nil {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
@@ -68,11 +75,18 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
+	ranked := ranking{sampling.Ties(test.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }), best}
 	k := &Ranking{
-		Curve: test.profitCurve(forecasts), Scores: scores(test.rewards.Rows(test.rows), test.votes.Rows(test.rows)),
+		Curve: test.profitCurve(ranked), Gains: test.gains(ranked), Scores: scores(test.rewards.Rows(test.rows), test.votes.Rows(test.rows)),
 		Warnings: caveats, Utility: utilityOf(test.rewards.Spec), Provenance: r.Provenance(),
 	}
-	k.Bins, k.Brier, k.ConstantBrier = test.calibration(forecasts)
+	rewards := test.rewards.Rows(test.rows)
+	for action := range rewards.Earned {
+		k.Always = append(k.Always, Score(rewards.Means(rewards.Always(action))))
+	}
+	if rewards.Spec.HasRegret() {
+		k.Bins, k.Brier, k.ConstantBrier = test.calibration(forecasts)
+	}
 	return k, nil
 }
 
@@ -103,7 +117,38 @@ func (r tested) weight(rows []int) (total float64) {
 	return total
 }
 
-func (r tested) profitCurve(forecasts []Forecast) []Score {
+// ranking is the order in which some rows get an action other than the second.
+type ranking struct {
+	ties    [][]int
+	actions []int // By row.
+}
+
+// gain returns what row i earns by its action, over the second.
+func (r tested) gain(k ranking, i int) float64 {
+	return r.rewards.Earned[k.actions[i]][i] - r.rewards.Earned[1][i]
+}
+
+// gains estimates the gain from acting on each of some evenly spaced shares of the rows.
+func (r tested) gains(k ranking) (gains []Estimate) {
+	acted, values := make([]float64, r.rewards.Len()), make([]float64, len(r.rows))
+	for step := range gainSteps + 1 {
+		room := r.weight(r.rows) * float64(step) / gainSteps
+		for _, tie := range k.ties {
+			weight := r.weight(tie)
+			for _, i := range tie {
+				acted[i] = min(max(room/cmp.Or(weight, 1), 0), 1)
+			}
+			room -= weight
+		}
+		for j, i := range r.rows {
+			values[j] = acted[i] * r.gain(k, i)
+		}
+		gains = append(gains, r.estimate(values))
+	}
+	return gains
+}
+
+func (r tested) profitCurve(k ranking) []Score {
 	n, steps := r.weight(r.rows), min(len(r.rows), mostCurveSteps)
 	var at Score // Of acting on the ties so far.
 	never := r.rewards.Always(1)
@@ -112,10 +157,10 @@ func (r tested) profitCurve(forecasts []Forecast) []Score {
 		at.Regret += r.rewards.Design.Weight(i) * r.rewards.Regret(i, never) / n
 	}
 	curve := []Score{at}
-	for _, tie := range sampling.Ties(r.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }) {
+	for _, tie := range k.ties {
 		gain, share := 0.0, r.weight(tie)/n
 		for _, i := range tie {
-			gain += r.rewards.Design.Weight(i) * r.rewards.Advantage(i) / n
+			gain += r.rewards.Design.Weight(i) * r.gain(k, i) / n
 		}
 		// Across a tie the curve is straight, and what it gains is regret that it loses.
 		for share > 0 && len(curve) <= steps && float64(len(curve)) <= (at.ActionRate+share+1e-9)*float64(steps) {

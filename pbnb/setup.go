@@ -155,7 +155,7 @@ func describeData(t *table.Table, task problem.Task) (Data, error) {
 		data.Columns = append(data.Columns, Column{Name: c.Name(), Kind: c.Kind(), Missing: c.Missing()})
 	}
 	var errOutcomes, errChoice error
-	data.Positives, errOutcomes = task.Rewards.Spec.Positives(task.Rewards.First)
+	data.Positives, errOutcomes = task.Rewards.Positives()
 	data.NoChoice, errChoice = task.Rewards.NoChoice(task.Policy.Blind)
 	return data, errors.Join(errOutcomes, errChoice)
 }
@@ -172,10 +172,12 @@ func (s *setup) checkConditions(task problem.Task, ceiling payoff.Ceiling) certi
 		s.record.Suspects = append(s.record.Suspects, leak.Column)
 		caveats = append(caveats, leak.Caveat())
 	}
+	draw := certify.CheckDraw(t, rewards, read)
+	s.record.Suspects, caveats = setting.Union(s.record.Suspects, draw.Suspects), append(caveats, draw.Caveats...)
 	if task.Policy.Blind && s.realised(task) {
 		s.data.NoChoice = 0 // Only what happened is known, and needed.
 	}
-	s.warnings = setting.Union(t.Warnings(), caveats)
+	s.warnings = setting.Union(t.Warnings(), caveats, draw.Warnings)
 	return certify.Conditions{
 		Confidence: s.settings.confidence.Or(defaultConfidence), Seed: s.settings.seed, Caveats: caveats,
 		MaxRegret: ceiling.Value, CeilingCaveats: ceiling.Caveats,

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -19,9 +20,15 @@ func (f *Fit) String() string {
 	}
 	spec := f.core.Payoffs
 	var s strings.Builder
+	positives := spec.Outcomes[0]
+	if spec.IsTrial() {
+		positives = joinedBy("or", sampling.Pick(spec.Labels(), spec.Treatments()))
+	}
 	fmt.Fprintf(&s, "%s: a rule that chooses between %s, from %d rows. %s is %s in %d of them.\n",
-		f.core.Provenance.Learner, inWords(spec.Names()), f.Data.Rows, spec.Column, spec.Outcomes[0],
-		f.Data.Positives)
+		f.core.Provenance.Learner, inWords(spec.Names()), f.Data.Rows, spec.Column, positives, f.Data.Positives)
+	for _, effect := range f.AverageEffects {
+		fmt.Fprintln(&s, effect)
+	}
 	if sampling := f.core.Sampling; sampling.Prevalence > 0 {
 		fmt.Fprintf(&s, "The figures are for a population in which it is %s in %.4g%%.\n",
 			spec.Outcomes[0], 100*sampling.Prevalence)

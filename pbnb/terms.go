@@ -39,7 +39,7 @@ type Constraint struct {
 	Of     string  // The quantity of its certificate, such as [bound.Precision].
 	Limit  float64 // A share.
 	AtMost bool    // Whether that is an upper limit.
-	Action string  // The one that it is about.
+	Action string  // The one that it is about, or "any treatment".
 	Column string  // That of a gap's groups.
 	// Name is as in [Price], and Subject as in its certificate.
 	Name, Subject string
@@ -58,7 +58,7 @@ func (b UtilityBuilder) Terms() (Terms, error) {
 	}
 	for _, c := range s.Constraints {
 		terms.Constraints = append(terms.Constraints,
-			Constraint{c.Of, c.Limit, c.AtMost(), terms.Actions[c.Action], c.Column, s.Title(c), s.Subject(c)})
+			Constraint{c.Of, c.Limit, c.AtMost(), s.ActionOf(c), c.Column, s.Title(c), s.Subject(c)})
 	}
 	for a := range terms.Pays {
 		for y, formula := range terms.Pays[a] {

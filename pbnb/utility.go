@@ -37,6 +37,9 @@ type UtilityBuilder struct {
 	constraints []namedConstraint
 	drawBy      string
 	trial       payoff.Trial
+	costs       []string  // Of a trial's treatments.
+	typical     []float64 // The mean reward of each arm, in a rule's own rows.
+	controls    []string  // Any further values of the control, in those rows.
 	cautious    setting.Optional[string]
 	edition     formula.Edition // That of a rule's own formulas, until one is restated.
 	mistakes    []string
@@ -200,10 +203,10 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	for _, m := range b.mistakes {
 		p.Add(errors.New(m))
 	}
-	trial := b.trial != payoff.Trial{}
+	trial := b.isTrial()
 	if trial {
 		p.Add(b.trialErr())
-		s.Actions = cmp.Or(b.actions, [2]string{"treat", "withhold"})
+		s = b.withTrial(s)
 	}
 	hasOutcome := b.column != "" && strings.TrimSpace(b.outcomes[0]) != ""
 	p.Check(hasOutcome || trial && b.trial.Propensity == "",
@@ -234,7 +237,7 @@ func (b UtilityBuilder) spec() (payoff.Spec, error) {
 	var errCautious, errTies, errConstraints error
 	s.Cautious, errCautious = actionNamed(s, "Cautious", "the action to keep to", b.cautious)
 	s.Ties, errTies = actionNamed(s, "Ties", "the action that a tie takes", b.ties)
-	s.Constraints, errConstraints = b.resolveConstraints(s.Names())
+	s.Constraints, errConstraints = b.resolveConstraints(s)
 	_, errColumns := s.Columns()
 	p.Add(errors.Join(checkActions(s), errCautious, errTies, errConstraints, s.CheckConstraints(), errColumns))
 	return s, p.Err()
@@ -247,13 +250,8 @@ func (b UtilityBuilder) String() string {
 		return "Payoffs with mistakes:\n" + err.Error()
 	}
 	var lines []string
-	t := s.Trial
 	if s.IsTrial() {
-		lines = []string{
-			fmt.Sprintf("in the trial, %s is %s with probability %s", s.Column, s.Outcomes[0], t.Propensity),
-			fmt.Sprintf("the reward is %s, from %g to %g by assumption", t.Reward, t.Range[0], t.Range[1]),
-			fmt.Sprintf("to %s costs %s", s.Actions[0], cmp.Or(t.Cost, "0")),
-		}
+		lines = s.TrialWords()
 	}
 	for a := 0; a < len(s.Names()) && !s.IsTrial(); a++ {
 		action := s.Names()[a]
@@ -293,12 +291,16 @@ func utilityOf(s payoff.Spec) UtilityBuilder {
 		known: s.Known, trial: s.Trial, edition: s.Edition, also: s.Also, incumbent: s.Incumbent, drawBy: s.DrawBy,
 	}
 	for _, c := range s.Constraints {
-		b.constraints = append(b.constraints, namedConstraint{Constraint: c})
+		named := namedConstraint{Constraint: c}
+		if s.HasArms() && c.Action == 0 { // With no name it would be about every treatment.
+			named.action = s.Actions[0]
+		}
+		b.constraints = append(b.constraints, named)
 	}
 	b.ties = setting.Optional[string]{Value: s.Ties, Set: s.Ties != ""}
 	b.cautious = setting.Optional[string]{Value: s.Cautious, Set: s.Cautious != ""}
 	if s.IsTrial() {
-		return b
+		return b.withArmsOf(s)
 	}
 	for a, action := range s.Actions {
 		for y, outcome := range s.Outcomes {

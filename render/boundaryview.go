@@ -335,6 +335,10 @@ func (v view) places() (xs, ys []float64) {
 // points returns the rows of each outcome, and how many there are of both. Along
 // one column they lie in two strips, above and below the shares.
 func (v view) points() ([]chart.Mark, int, error) {
+	if v.terms.Trial {
+		marks, shown := v.plainPoints()
+		return marks, shown, nil
+	}
 	first, err := v.fit.Utility().Positives(v.data())
 	if err != nil {
 		return nil, 0, err
@@ -359,6 +363,19 @@ func (v view) points() ([]chart.Mark, int, error) {
 		}
 	}
 	return []chart.Mark{sets[0], sets[1]}, len(xs), nil
+}
+
+// plainPoints is [view.points] for a trial. A row's arm was drawn at random, and says nothing of the boundary.
+func (v view) plainPoints() ([]chart.Mark, int) {
+	rows := chart.Points{Name: "rows", Color: chart.Grey}
+	rows.X, rows.Y = v.places()
+	for j := 0; j < len(rows.Y) && !v.plane(); j++ {
+		rows.Y[j] = -0.09 + 0.04*rows.Y[j]
+	}
+	if len(rows.X) > 100 {
+		rows.Size = 3
+	}
+	return []chart.Mark{rows}, len(rows.X)
 }
 
 func (v view) cutoffPanel() (chart.Panel, error) {

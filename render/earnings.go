@@ -53,7 +53,7 @@ func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rul
 	}
 	if !terms.HasRegret {
 		t.header = slices.Delete(t.header, 2, 3)
-		t.notes[0] = "Payoffs are rewards less costs, estimated from both arms by doubly robust scores."
+		t.notes[0] = "Payoffs are rewards less costs, estimated from every arm by doubly robust scores."
 	}
 	rules = slices.Concat(rules, scores.Rivals)
 	for _, rule := range rules {

@@ -24,12 +24,12 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 	}
 	var effects []pbnb.Effect
 	for _, name := range columns {
-		k := slices.IndexFunc(x.Effects, func(e pbnb.Effect) bool { return strings.EqualFold(e.Column, name) })
-		if k < 0 {
+		own := slices.DeleteFunc(slices.Clone(x.Effects), func(e pbnb.Effect) bool { return !strings.EqualFold(e.Column, name) })
+		if len(own) == 0 {
 			return Figure{err: fmt.Errorf("Effects(%q): there are curves only for %s",
 				name, some(columnsOf(x.Effects), 30))}
 		}
-		effects = append(effects, x.Effects[k])
+		effects = append(effects, own...)
 	}
 	if columns == nil {
 		effects = leading(x, shownEffects)
@@ -38,7 +38,7 @@ func Effects(x *pbnb.Explanation, columns ...string) Figure {
 		return Figure{err: errors.New("Effects: no column moves the rule's score, so there is nothing to show")}
 	}
 	c := effectsChart(x, effects)
-	if left := len(x.Importance) - len(effects); left > 0 && columns == nil {
+	if left := len(x.Importance) - len(columnsOf(effects)); left > 0 && columns == nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("The rule reads %s more, whose curves are flat or which matter less.",
 			count(left, "column")))
 	}
@@ -49,7 +49,15 @@ func columnsOf(effects []pbnb.Effect) (names []string) {
 	for _, e := range effects {
 		names = append(names, e.Column)
 	}
-	return names
+	return slices.Compact(names) // A column has a curve for each treatment.
+}
+
+// titleOf names an effect's column, and its treatment if there are several.
+func titleOf(e pbnb.Effect) string {
+	if e.Treatment == "" {
+		return e.Column
+	}
+	return e.Column + ", for “" + e.Treatment + "”"
 }
 
 // reach returns how far an effect strays from 0 on either side, with its band or without.
@@ -98,7 +106,9 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 		scale.Include = append(scale.Include, low, high)
 	}
 	sides := fmt.Sprintf("Values above 0 speak for “%s” and those below for “%s”", terms.Actions[0], terms.Actions[1])
-	if len(terms.Actions) > 2 {
+	if len(terms.Actions) > 2 && terms.Trial {
+		sides = "Values above 0 speak for the panel's treatment and those below against it"
+	} else if len(terms.Actions) > 2 {
 		sides = fmt.Sprintf("Values above 0 raise the chance that %s and those below lower it", firstOutcome(terms))
 	}
 	c := chart.Chart{
@@ -109,7 +119,8 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	var banded, paid bool
 	for _, e := range effects {
 		p := effectPanel(e, scale)
-		if whole := x.Effects[slices.Index(columnsOf(x.Effects), e.Column)]; len(whole.Points) > len(e.Points) {
+		whole := x.Effects[slices.IndexFunc(x.Effects, func(other pbnb.Effect) bool { return other.Column == e.Column })]
+		if len(whole.Points) > len(e.Points) {
 			p.Notes = []string{fmt.Sprintf("Of %s, only the %d commonest levels are shown.", e.Column, len(e.Points))}
 		}
 		c.Panels = append(c.Panels, p)
@@ -143,7 +154,7 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 	if e.Kind == table.Category || len(e.Points) <= fewValues {
 		return levelsPanel(e, scale)
 	}
-	p := chart.Panel{Title: e.Column, Y: scale, Height: effectHeight}
+	p := chart.Panel{Title: titleOf(e), Y: scale, Height: effectHeight}
 	band := chart.Band{Color: chart.Blue}
 	curve := chart.Line{Color: chart.Blue}
 	total := chart.Line{Name: withCutoff, Color: chart.Orange, Dashed: true}
@@ -176,7 +187,7 @@ func effectPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
 }
 
 func levelsPanel(e pbnb.Effect, scale chart.Axis) chart.Panel {
-	p := chart.Panel{Title: e.Column, X: scale, Height: max(effectHeight, 17*float64(len(e.Points)))}
+	p := chart.Panel{Title: titleOf(e), X: scale, Height: max(effectHeight, 17*float64(len(e.Points)))}
 	own := chart.Intervals{Color: chart.Blue}
 	total := chart.Points{Name: withCutoff, Color: chart.Orange, Shape: chart.Diamond}
 	for k, v := range e.Points {

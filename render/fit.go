@@ -74,6 +74,9 @@ func fitSummary(fit *pbnb.Fit) Card {
 	terms := termsOf(fit)
 	about := fmt.Sprintf("Of %s, %s have %s %s.", count(fit.Data.Rows, "row"), countCell(fit.Data.Positives).text,
 		terms.Column, terms.Outcomes[0])
+	if terms.Trial {
+		about = fmt.Sprintf("Of %s, %s were treated.", count(fit.Data.Rows, "row"), countCell(fit.Data.Positives).text)
+	}
 	if n := fit.Data.NoChoice; n > 0 {
 		about += fmt.Sprintf(" In %s the payoffs leave no choice.", count(n, "row"))
 	}
@@ -86,6 +89,9 @@ func fitSummary(fit *pbnb.Fit) Card {
 	}
 	c.add(paragraph(about + " " + reads(fit.Rule)))
 	c.note(fit.Notes)
+	if terms.Trial {
+		c.add(AverageEffects(fit))
+	}
 	c.add(earningsOfFit(fit, fit.HeldOut == nil)) // With a holdout, only the rule that decides is certified.
 	c.addComparisons(fit)
 	if fit.Conditions() != nil {
@@ -134,7 +140,11 @@ func ruleCard(rule *pbnb.Rule) Card {
 }
 
 func ruleTitle(rule *pbnb.Rule) string {
-	return fmt.Sprintf("A rule to %s (%s)", inWords(termsOf(rule).Actions, "or"), rule.Provenance().Learner)
+	terms, purpose := termsOf(rule), "to"
+	if terms.Trial && len(terms.Actions) > 2 { // The names of arms are seldom verbs.
+		purpose = "that chooses"
+	}
+	return fmt.Sprintf("A rule %s %s (%s)", purpose, inWords(terms.Actions, "or"), rule.Provenance().Learner)
 }
 
 func reads(rule *pbnb.Rule) string {
@@ -204,6 +214,10 @@ func FitReport(fit *pbnb.Fit, columns ...string) Document {
 		parts = append(parts, Warning(err.Error()))
 	} else {
 		ranked = columnsOf(x.Effects)
+	}
+	if termsOf(fit).Trial {
+		ranking, _ := fit.Ranking(fit.Table()) // With an error there is no curve.
+		unasked(ProfitCurve(ranking))
 	}
 	unasked(Importance(x))
 	unasked(weightsOf(fit, x))

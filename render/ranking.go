@@ -11,7 +11,7 @@ import (
 )
 
 func rankingTerms(call string, r *pbnb.Ranking) (pbnb.Terms, error) {
-	if r == nil || len(r.Bins) == 0 || len(r.Curve) == 0 {
+	if r == nil || len(r.Curve) == 0 {
 		return pbnb.Terms{}, errors.New(call + ": there is no result: check the error that Ranking returned")
 	}
 	return r.Utility.Terms()
@@ -23,6 +23,9 @@ func Calibration(r *pbnb.Ranking) Figure {
 	terms, err := rankingTerms("Calibration", r)
 	if err != nil {
 		return Figure{err: err}
+	}
+	if len(r.Bins) == 0 {
+		return Figure{err: errors.New("Calibration: a trial has no probabilities to compare with outcomes: try ProfitCurve")}
 	}
 	ends := []float64{0, 1}
 	event := firstOutcome(terms)
@@ -60,10 +63,14 @@ func Calibration(r *pbnb.Ranking) Figure {
 
 // ProfitCurve draws the payoff per held-out row as the first action goes to more of
 // the rows, in order of expected gain, beside acting at random and the rule itself.
+// For a trial it is the gain against the share treated, with its interval: the uplift curve.
 func ProfitCurve(r *pbnb.Ranking) Figure {
 	terms, err := rankingTerms("ProfitCurve", r)
 	if err != nil {
 		return Figure{err: err}
+	}
+	if terms.Trial {
+		return Figure{from: fitOrigin(r.Provenance, r.Utility), chart: upliftCurve(r, terms)}
 	}
 	ranked := chart.Line{Name: "ranked", Color: chart.Blue}
 	for _, p := range r.Curve {
@@ -95,15 +102,15 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 					Color:  chart.Grey,
 					Dashed: true,
 				},
-			}, ruleMarks(terms, own)...),
+			}, ruleMarks(terms, own, func(c pbnb.Constraint) bool { return c.Action == terms.Actions[0] })...),
 		}},
 	}}
 }
 
-// ruleMarks places the rule on a profit curve, with any budget on the first action.
-func ruleMarks(terms pbnb.Terms, own pbnb.Score) (marks []chart.Mark) {
+// ruleMarks places the rule on a profit curve, with any budget on what its axis counts.
+func ruleMarks(terms pbnb.Terms, own pbnb.Score, onAxis func(pbnb.Constraint) bool) (marks []chart.Mark) {
 	for _, c := range terms.Constraints {
-		if c.Of == bound.ActionRate && c.Action == terms.Actions[0] {
+		if c.Of == bound.ActionRate && onAxis(c) {
 			marks = append(marks, chart.Rule{Name: c.Name, At: c.Limit, Vertical: true, Color: chart.Orange})
 		}
 	}
@@ -135,6 +142,9 @@ func rankingCard(r *pbnb.Ranking) Card {
 	quiet := *r
 	quiet.Warnings = nil // The card gives them once, and not under each figure.
 	card.warn(r.Warnings)
-	card.add(Calibration(&quiet), ProfitCurve(&quiet))
+	if len(r.Bins) > 0 {
+		card.add(Calibration(&quiet))
+	}
+	card.add(ProfitCurve(&quiet))
 	return card
 }

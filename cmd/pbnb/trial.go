@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"flag"
+	"fmt"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,17 +14,29 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// trialFlags holds a randomised treatment as the command line states it.
+// trialFlags holds a randomised trial as the command line states it.
 type trialFlags struct {
-	treatment, reward, propensity, cost string
-	limits                              []float64
+	treatments, propensities, costs []string
+	reward                          string
+	limits                          []float64
+	estimated                       bool
 }
 
 func (f *trialFlags) define(flags *flag.FlagSet) {
-	flags.StringVar(&f.treatment, "treatment", "", "`COLUMN=VALUE`: the treated arm of a randomised trial, in place of --outcome and the payoffs")
+	repeated := func(values *[]string, name, usage string) {
+		flags.Func(name, usage, func(value string) error {
+			*values = append(*values, value)
+			return nil
+		})
+	}
+	repeated(&f.treatments, "treatment", "`COLUMN=VALUE`: a treated arm of a randomised trial, in place of --outcome and the payoffs; "+
+		"may be repeated, and all other rows are the control")
+	repeated(&f.propensities, "propensity", "the known `chance` of a treatment: a number or a formula, such as 1/3; "+
+		"once, or once for each treatment in order")
+	repeated(&f.costs, "cost", "the `cost` of treating a case, which is positive: a number or a formula; "+
+		"once, or once for each treatment in order (default 0)")
+	flags.BoolVar(&f.estimated, "estimated", false, "the propensities were estimated, so every certificate is indicative")
 	flags.StringVar(&f.reward, "reward", "", "what each row of the trial went on to earn: a column or a `formula`")
-	flags.StringVar(&f.propensity, "propensity", "", "the known `chance` of being treated: a number or a formula")
-	flags.StringVar(&f.cost, "cost", "", "the `cost` of treating a case, which is positive: a number or a formula (default 0)")
 	flags.Func("reward-range", "`LOW,HIGH`: the range that any reward lies in", func(value string) error {
 		first, second, _ := strings.Cut(value, ",")
 		low, err := strconv.ParseFloat(strings.TrimSpace(first), 64)
@@ -36,21 +51,41 @@ func (f *trialFlags) define(flags *flag.FlagSet) {
 
 // check is given the values of the flags that a trial replaces, joined.
 func (f trialFlags) check(replaced string) error {
+	noValue := func(treatment string) bool { return !strings.Contains(treatment, "=") }
 	switch {
-	case f.treatment+f.reward+f.propensity+f.cost == "" && f.limits == nil:
+	case reflect.ValueOf(f).IsZero():
 		return nil
 	case replaced != "":
 		return usageError("a trial has a --treatment, a --reward and a --cost in place of --outcome, --tp, --fp, --fn and --tn: give one kind or the other")
-	case !strings.Contains(f.treatment, "=") || f.reward == "" || f.propensity == "" || f.limits == nil:
+	case !f.stated() || slices.ContainsFunc(f.treatments, noValue) || f.reward == "" || f.propensities == nil || f.limits == nil:
 		return usageError("a trial needs four flags, as in --treatment arm=offer --propensity 0.5 --reward bought --reward-range 0,1")
+	}
+	for _, count := range []int{len(f.propensities), len(f.costs)} {
+		if count > 1 && count != len(f.treatments) {
+			return usageError(fmt.Sprintf("give --propensity and --cost once, or once for each --treatment, of which there are %d",
+				len(f.treatments)))
+		}
 	}
 	return nil
 }
 
 func (f trialFlags) utility(data *table.Table) pbnb.UtilityBuilder {
-	column, value := splitOutcome(f.treatment, data.Names())
-	return pbnb.Utility().Treatment(column, value, f.propensity).Reward(f.reward, f.limits[0], f.limits[1]).Cost(cmp.Or(f.cost, "0"))
+	u := pbnb.Utility().Reward(f.reward, f.limits[0], f.limits[1])
+	var costs []any
+	for k, treatment := range f.treatments {
+		column, value := splitOutcome(treatment, data.Names())
+		u = u.Treatment(column, value, f.propensities[min(k, len(f.propensities)-1)])
+		cost := "0"
+		if f.costs != nil {
+			cost = cmp.Or(f.costs[min(k, len(f.costs)-1)], cost)
+		}
+		costs = append(costs, cost)
+	}
+	if f.estimated {
+		u = u.EstimatedPropensities()
+	}
+	return u.Cost(costs...)
 }
 
 // stated reports whether the command line names a treatment.
-func (f trialFlags) stated() bool { return f.treatment != "" }
+func (f trialFlags) stated() bool { return f.treatments != nil }

@@ -33,6 +33,8 @@ type Problem interface {
 	// in a trial, where a row's advantage is a noisy score of the treatment's effect.
 	// Every cutoff is then one half, so weigh each row by its [Row.Stake].
 	Blind() bool
+	// Trial returns the scores of every arm, or nil if the rows are not from a trial.
+	Trial() *Trial
 	// MaxRegret returns a limit on the stakes.
 	MaxRegret() float64
 	// Confidence returns the probability with which a certificate must hold.
@@ -100,6 +102,19 @@ func (r Row) Regret(share float64) float64 {
 		return (1 - share) * r.Stake()
 	}
 	return share * r.Stake()
+}
+
+// Trial holds what a randomised trial shows of the rows, by action and then by row. The first action is
+// the first treatment, the second is the control, and any others are further treatments.
+type Trial struct {
+	// Scores are doubly robust: given a row's predictors, the mean of each is the reward that
+	// the action would have brought, before its cost.
+	Scores [][]float64
+	// Chances are those with which the arms were drawn.
+	Chances [][]float64
+	// Costs are the values of CostFormulas. The control's is empty, and costs 0.
+	Costs        [][]float64
+	CostFormulas []string
 }
 
 // Fold is one division of a problem's rows.

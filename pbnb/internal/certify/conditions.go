@@ -33,10 +33,13 @@ func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoff
 			continue
 		}
 		stake := setting.Among(inPayoffs, name)
-		evidence := suspect.GivesAway(c, rows, rewards.First, stake || setting.Among(stakes, name))
-		if rewards.Spec.Tainted(t, name) {
+		evidence := ""
+		switch {
+		case aboveMean == nil:
+			evidence = suspect.GivesAway(c, rows, rewards.First, stake || setting.Among(stakes, name))
+		case rewards.Spec.Tainted(t, name):
 			evidence = "it shares a source with the treatment or the reward"
-		} else if evidence == "" && aboveMean != nil && suspect.GivesAway(c, rows, aboveMean, false) != "" {
+		case suspect.GivesAway(c, rows, aboveMean, false) != "":
 			evidence = "it all but tells whether the reward is above its mean"
 		}
 		if evidence != "" {
@@ -58,7 +61,7 @@ func IncumbentLeaks(t *table.Table, rewards payoff.Rewards, rows []int) (caveats
 
 // aboveMean marks the rows of a trial whose reward is above its mean in the given ones.
 func aboveMean(rewards payoff.Rewards, rows []int) (above []bool) {
-	seen := rewards.Seen()
+	seen := rewards.Draws.Seen
 	if seen == nil {
 		return nil
 	}
@@ -89,14 +92,18 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 		inPayoffs, _ = rewards.Spec.Columns() // The formulas have been checked.
 		columns = inPayoffs
 	}
-	leaks := Leaks(t, rewards, all, columns, inPayoffs)
+	leaks, draw := Leaks(t, rewards, all, columns, inPayoffs), CheckDraw(t, rewards, s.Columns())
+	evidence := "it gave the outcome away in the rule's own rows"
+	if stored.Payoffs.IsTrial() {
+		evidence = "it went with the arm or the reward in the rule's own rows"
+	}
 	for _, name := range stored.Suspects {
 		found := slices.ContainsFunc(leaks, func(l Leak) bool { return strings.EqualFold(l.Column, name) })
-		if !found && !setting.Among(rewards.Spec.Known, name) {
-			leaks = append(leaks, Leak{name, "it gave the outcome away in the rule's own rows", setting.Among(inPayoffs, name)})
+		if !found && !setting.Among(slices.Concat(rewards.Spec.Known, draw.Suspects), name) {
+			leaks = append(leaks, Leak{name, evidence, setting.Among(inPayoffs, name)})
 		}
 	}
-	caveats := slices.Clone(stored.Caveats)
+	caveats := slices.Concat(stored.Caveats, draw.Caveats)
 	for _, l := range leaks {
 		caveats = append(caveats, l.Caveat())
 	}

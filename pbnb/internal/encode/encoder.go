@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/trees"
 )
@@ -35,6 +36,10 @@ const (
 	RankBump Kind = "rank bump" // A Bump on a number's place among Source.Knots.
 	Ramp     Kind = "ramp"      // Rises from −1 to 1 while that place is within Scale of Mean.
 	Trees    Kind = "trees"     // The score of Encoder.Boosted[Level]. It has no one source.
+
+	// Format 3 adds this.
+
+	Formula Kind = "formula" // The value of Encoder.Formulas[Level], which reads Source and perhaps others.
 )
 
 // Source describes one column that an Encoder reads.
@@ -70,8 +75,9 @@ type Encoder struct {
 	Sources   []Source   `json:"sources"`
 	Variables []Variable `json:"variables"`
 	// Clip, if positive, limits each variable to ±Clip.
-	Clip    float64         `json:"clip,omitempty"`
-	Boosted []trees.Boosted `json:"boosted,omitempty"`
+	Clip     float64          `json:"clip,omitempty"`
+	Boosted  []trees.Boosted  `json:"boosted,omitempty"`
+	Formulas []payoff.Formula `json:"formulas,omitempty"`
 }
 
 // Width returns the number of variables.
@@ -107,6 +113,8 @@ func (e *Encoder) Name(j int) string {
 	switch {
 	case v.Kind == Trees:
 		return "boosted trees"
+	case v.Kind == Formula:
+		return e.Formulas[v.Level].Text
 	case v.Kind == Missing, v.Kind == Level && s.Levels[v.Level] == "":
 		return s.Name + " missing"
 	case v.Kind == Level:
@@ -162,6 +170,9 @@ func (e *Encoder) Check() error {
 			ok = s.Numeric && len(s.Knots) > 1 && slices.IsSorted(s.Knots) && s.Knots[0] >= -largestValue && s.Knots[len(s.Knots)-1] <= largestValue
 		case Trees:
 			ok = v.Level >= 0 && v.Level < len(e.Boosted) && slices.IndexFunc(e.Variables, func(w Variable) bool { return w.Kind == Trees && w.Level == v.Level }) == j
+		case Formula:
+			ok = v.Level >= 0 && v.Level < len(e.Formulas) && slices.Contains(e.sourcesOf(e.Formulas[v.Level]), v.Source) &&
+				!slices.Contains(e.sourcesOf(e.Formulas[v.Level]), -1)
 		case Level:
 			ok = !s.Numeric && v.Level >= 0 && v.Level < len(s.Levels)
 		}

@@ -27,10 +27,15 @@ func (e *Encoder) Narrow(columns []int) error {
 // Trimmed returns the encoding without the columns that no variable or tree reads. Its
 // variables keep their places and their values.
 func (e *Encoder) Trimmed() Encoder {
-	out := Encoder{Clip: e.Clip, Variables: slices.Clone(e.Variables)}
+	out := Encoder{Clip: e.Clip, Variables: slices.Clone(e.Variables), Formulas: e.Formulas}
 	read := make([]bool, len(e.Sources))
 	for _, v := range e.Variables {
 		read[v.Source] = read[v.Source] || v.Kind != Trees
+	}
+	for _, f := range e.Formulas {
+		for _, k := range e.sourcesOf(f) {
+			read[k] = true
+		}
 	}
 	for _, m := range e.Boosted {
 		m = m.Trimmed()

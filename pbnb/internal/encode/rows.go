@@ -59,7 +59,10 @@ func (e *Encoder) Bind(t *table.Table) (*Rows, error) {
 		}
 		r.columns[k].missing = c.Missing()
 	}
-	return r, nil
+	if e.Formulas == nil {
+		return r, nil
+	}
+	return r, r.evaluate()
 }
 
 // find returns the source's column, with its declared codes missing.
@@ -83,9 +86,13 @@ func (e *Encoder) Read(t *table.Table) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]*table.Column, len(e.Sources))
+	return bound.table()
+}
+
+func (r *Rows) table() (*table.Table, error) {
+	columns := make([]*table.Column, len(r.columns))
 	for k := range columns {
-		columns[k] = bound.columns[k].values
+		columns[k] = r.columns[k].values
 	}
 	return table.New(columns...)
 }
@@ -195,6 +202,9 @@ func (r *Rows) Variables(rows []int) []float64 {
 		case Trees:
 			scores := r.Trees(j, rows)
 			set(func(k int) float64 { return standard(scores[k], farthest) })
+		case Formula:
+			values := r.given[j]
+			set(func(k int) float64 { return standard(values[rows[k]], farthest) })
 		case RankBump:
 			set(func(k int) float64 { return bump(standard(places[k], 1)) })
 		case Ramp:

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/trees"
@@ -19,6 +20,17 @@ func (r *Rows) Features(columns, rows []int) []trees.Feature {
 		}
 	}
 	return features
+}
+
+// Orders returns what the bins of each of a scope's columns mean, if no trend is stated.
+func (s Scope) Orders() []trees.Order {
+	orders := slices.Repeat([]trees.Order{trees.Ordered}, len(s.Columns))
+	for f, k := range s.Columns {
+		if !s.Sources[k].Numeric {
+			orders[f] = trees.Unordered
+		}
+	}
+	return orders
 }
 
 // Bins returns the bins of some rows, row after row.

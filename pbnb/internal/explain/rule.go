@@ -13,9 +13,25 @@ import (
 type Rule struct {
 	Scorer
 	*rule.Rule
+	// Treatment names the one whose expected gain is the score, if the rule has those.
+	Treatment string
 }
 
-// New returns a rule as it is explained.
+// Each returns a rule once for each score that it has: one, or one for each treatment of a trial.
+func Each(r *rule.Rule) (all []Rule) {
+	if len(r.Form.Effects) == 0 {
+		return []Rule{New(r)}
+	}
+	for k, action := range r.Payoffs.Treatments() {
+		x := Rule{Rule: r, Treatment: r.Payoffs.Names()[action]}
+		x.Scorer = ofModel(&rule.Model{Encoder: r.Encoder, Form: rule.Form{Gaussian: &r.Form.Effects[k].Gain}})
+		x.Scale = Gain
+		all = append(all, x)
+	}
+	return all
+}
+
+// New returns a rule that has one score, as it is explained.
 func New(r *rule.Rule) Rule {
 	x := Rule{Rule: r}
 	switch {

@@ -28,6 +28,7 @@ const (
 	Probability Scale = "probability"
 	VoteShare   Scale = "vote share"
 	Margin      Scale = "score"
+	Gain        Scale = "expected gain"
 )
 
 // drawnVoters is how many voters stand for a posterior in a band. Its 5% and 95% points
@@ -136,7 +137,8 @@ func ofClasses(e *encode.Encoder, classes []rule.Class, forecasts bool) (Scorer,
 		}
 		for _, term := range c.Basis {
 			s.additive = s.additive && !slices.ContainsFunc(term, func(j int) bool {
-				return e.Variables[j].Kind == encode.Trees || e.Variables[j].Source != e.Variables[term[0]].Source
+				v := e.Variables[j]
+				return v.Kind == encode.Trees || v.Kind == encode.Formula || v.Source != e.Variables[term[0]].Source
 			})
 		}
 		width += len(c.Basis) + 1

@@ -32,8 +32,8 @@ const (
 // styles holds small greedy trees, which find jumps and rank the columns, and large
 // random ones, which find smooth interactions.
 var styles = []trees.BoostStyle{
-	{Leaves: 8, Rounds: 300, Features: 0.5},
-	{Leaves: 63, Rounds: 1000, Features: 0.7, Random: true},
+	{Leaves: 8, Rounds: 300, Features: 0.5, Tolerance: 1e-3},
+	{Leaves: 63, Rounds: 1000, Features: 0.7, Random: true, Tolerance: 1e-3},
 }
 
 // boosted returns the group's classes with trees, which it grows on the preparation
@@ -95,12 +95,11 @@ func (d *draft) task(k knowledge) *trees.Boosting {
 	}
 	t.Bins = d.view.Bins(t.Features, rows)
 	t.Y, t.Weights = problem.Labels(d.problem, rows)
-	for _, column := range k.scope.Columns {
-		order := trees.Order(k.signs[column])
-		if !d.encoder.Sources[column].Numeric {
-			order = trees.Unordered
+	t.Orders = k.scope.Orders()
+	for f, column := range k.scope.Columns {
+		if t.Orders[f] == trees.Ordered {
+			t.Orders[f] = trees.Order(k.signs[column])
 		}
-		t.Orders = append(t.Orders, order)
 	}
 	for j := 0; j < len(rows) && k.start >= 0; j++ {
 		t.Start[j] = d.view.Raw(k.start, rows[j])

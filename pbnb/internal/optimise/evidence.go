@@ -46,10 +46,12 @@ const (
 	leastFactor, greatestFactor = 0.02, 10.0
 	// A step changes a variance by at most this ratio.
 	longestStep = 5.0
-	maxRounds   = 30
+	// The search ends when no log variance changes by more.
+	settled   = 0.1
+	maxRounds = 30
 )
 
-var errSingular = errors.New("logit: the posterior's precision is singular")
+var errSingular = errors.New("the posterior's precision is singular")
 
 // FitBayesLogit approximates the posterior of a logit under a ridge. The other
 // arguments are those of [FitContext].
@@ -157,17 +159,21 @@ func (s *ridgeSearch) run(ctx context.Context) (logEvidence float64, err error) 
 		gain := s.descend(s.step(gradient, hessian))
 		logEvidence = float64((sumLogs(s.precision)-factor.LogDet())/2) - s.objective(s.theta)
 		used := slices.Clone(s.precision)
-		// Groups that explain the same thing could trade places for ever, so the
-		// steps shorten.
-		damping := min(1, 6/float64(round))
-		change := s.rescale(func(score, information float64) float64 {
-			return arith.Pow(min(max(1+score/information, 1/longestStep), longestStep), damping)
-		})
-		if gain < 1e-2 && change < 0.1 || round == maxRounds {
+		change := s.tune(round)
+		if gain < 1e-2 && change < settled || round == maxRounds {
 			s.precision = used // The covariance belongs to these.
 			return logEvidence, nil
 		}
 	}
+}
+
+// tune takes one step in the groups' variances, and returns the largest change in a logarithm.
+// Groups that explain the same thing could trade places for ever, so the steps shorten.
+func (s *ridgeSearch) tune(round int) float64 {
+	damping := min(1, 6/float64(round))
+	return s.rescale(func(score, information float64) float64 {
+		return arith.Pow(min(max(1+score/information, 1/longestStep), longestStep), damping)
+	})
 }
 
 // step returns Newton's step, in which a coefficient stays at 0 if its sign stops

@@ -17,6 +17,9 @@ type Constraint struct {
 	Limit float64 `json:"limit"`
 	// Action is the one that a budget is on. The others are about the first.
 	Action int `json:"action,omitempty"`
+	// Others is true if it is about all the other actions together instead: those of a trial
+	// with several treatments, whose Action is then the control.
+	Others bool `json:"others,omitempty"`
 	// Column holds the groups of a gap, and Groups their values.
 	Column string   `json:"column,omitempty"`
 	Groups []string `json:"groups,omitempty"`
@@ -39,6 +42,9 @@ func (c Constraint) Room(value float64) float64 {
 // Use returns what a unit of the constraint's price is charged on its action, under each
 // outcome. A gap charges that in one group, and pays it in another.
 func (c Constraint) Use() [2]float64 {
+	if c.Others { // To charge every treatment is to pay the control.
+		return [2]float64{-1, -1}
+	}
 	switch c.Of {
 	case bound.Precision:
 		return [2]float64{c.Limit - 1, c.Limit}
@@ -48,11 +54,22 @@ func (c Constraint) Use() [2]float64 {
 	return [2]float64{1, 1}
 }
 
+// Counts reports whether an action is among those whose share the constraint limits.
+func (c Constraint) Counts(action int) bool { return (action == c.Action) != c.Others }
+
+// ActionOf names the action whose share a constraint limits.
+func (s Spec) ActionOf(c Constraint) string {
+	if c.Others {
+		return "any treatment"
+	}
+	return s.Names()[c.Action]
+}
+
 // bars reports whether always taking an action breaks the constraint.
 func (c Constraint) bars(action int) bool {
 	switch c.Of {
 	case bound.ActionRate:
-		return action == c.Action
+		return c.Counts(action)
 	case bound.Precision:
 		return action == 0 && !c.Slack
 	case bound.Recall:
@@ -61,13 +78,15 @@ func (c Constraint) bars(action int) bool {
 	return false
 }
 
+// budgetOn returns the tightest of those that count an action.
 func (s Spec) budgetOn(action int) (share float64, ok bool) {
+	share = 1
 	for _, c := range s.Constraints {
-		if c.Of == bound.ActionRate && c.Action == action {
-			return c.Limit, true
+		if c.Of == bound.ActionRate && c.Counts(action) {
+			share, ok = min(share, c.Limit), true
 		}
 	}
-	return 0, false
+	return share, ok
 }
 
 // Method returns the name of the builder's method that states the constraint.
@@ -82,7 +101,7 @@ func (s Spec) Call(c Constraint) string {
 	switch {
 	case c.Of == bound.RateGap:
 		return fmt.Sprintf("MaxGap(%q, %g)", c.Column, c.Limit)
-	case c.Action != 0:
+	case !c.Others && (c.Action != 0 || s.HasArms()):
 		return fmt.Sprintf("BudgetOn(%q, %g)", s.Names()[c.Action], c.Limit)
 	}
 	return fmt.Sprintf("%s(%g)", c.Method(), c.Limit)
@@ -98,12 +117,12 @@ func (s Spec) Title(c Constraint) string {
 	case bound.RateGap:
 		return "the largest gap by " + c.Column
 	}
-	return "the budget on " + s.Names()[c.Action]
+	return "the budget on " + s.ActionOf(c)
 }
 
 // Subject says in words what a constraint limits.
 func (s Spec) Subject(c Constraint) string {
-	action, outcome := s.Names()[c.Action], s.Column+" is "+s.Outcomes[0]
+	action, outcome := s.ActionOf(c), s.Column+" is "+s.Outcomes[0]
 	switch c.Of {
 	case bound.Precision:
 		return fmt.Sprintf("the precision (of the cases that get %s, the share where %s)", action, outcome)
@@ -127,15 +146,17 @@ func (s Spec) Words(c Constraint) string {
 // CheckConstraints returns what is wrong with them, whatever the data.
 func (s Spec) CheckConstraints() error {
 	var p setting.Mistakes
-	budgets := 0
 	for _, c := range s.Constraints {
-		if c.Method() == "" || c.Action < 0 || c.Action >= len(s.Names()) || c.Action != 0 && c.Of != bound.ActionRate {
+		possible := c.Action == 0 || c.Of == bound.ActionRate && c.Action > 0 && c.Action < len(s.Names())
+		if c.Others {
+			possible = c.Action == Control && s.HasArms()
+		}
+		if c.Method() == "" || !possible {
 			return fmt.Errorf("there is no constraint on %.40q of action %d", c.Of, c.Action)
 		}
 		p.Check(c.Of == bound.RateGap || c.Column == "" && c.Groups == nil, "only a gap has groups")
 		call := s.Call(c)
 		if c.Of == bound.ActionRate {
-			budgets++
 			p.Check(c.Limit > 0 && c.Limit <= 1,
 				"%s: want the largest share of cases to get that action, above 0 and at most 1, such as 0.1 for 10%%", call)
 			p.Check(s.Cautious != s.Names()[c.Action], "Cautious(%q): under a Budget the rule cannot keep to that action: "+
@@ -151,7 +172,8 @@ func (s Spec) CheckConstraints() error {
 			p.Check(!s.IsTrial(), "%s: in a trial nobody sees which action was right: use a Budget or a MaxGap", call)
 		}
 	}
-	p.Check(budgets < len(s.Names()), "Budget: every action has one, and each case must get an action: leave one of them free")
+	_, limited := s.budgetOn(s.fallback())
+	p.Check(!limited, "Budget: every action has one, and each case must get an action: leave one of them free")
 	return p.Err()
 }
 

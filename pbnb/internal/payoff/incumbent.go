@@ -121,7 +121,8 @@ func (s Spec) CheckDecisions(column *table.Column, rows []int) error {
 // meanings returns the action for which each level stands.
 func (s Spec) meanings(levels []string) ([]int, error) {
 	var found []int
-	for v, vocabulary := range [][]string{s.Names(), s.Outcomes[:], {"1", "-1"}, {"1", "0"}, {"true", "false"}, {"yes", "no"}} {
+	vocabularies := [][]string{s.Names(), s.Labels(), {"1", "-1"}, {"1", "0"}, {"true", "false"}, {"yes", "no"}}
+	for v, vocabulary := range vocabularies {
 		meanings := make([]int, len(levels))
 		for l, level := range levels {
 			meanings[l] = LabelIndex(vocabulary, level)

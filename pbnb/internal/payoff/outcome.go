@@ -6,7 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
+	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -30,13 +33,30 @@ func LabelIndex(labels []string, name string) int {
 // Observe reports for each row whether it has the first outcome. The returned
 // Spec names the column, and a second outcome that had no name, as the data do.
 func (s Spec) Observe(t *table.Table) ([]bool, Spec, error) {
+	labels, s, err := s.observe(t)
+	return firsts(labels), s, err
+}
+
+func firsts(labels []int) (first []bool) {
+	if labels == nil {
+		return nil
+	}
+	first = make([]bool, len(labels))
+	for i, label := range labels {
+		first[i] = label == 0
+	}
+	return first
+}
+
+// observe is [Spec.Observe] with each row's place among [Spec.Labels].
+func (s Spec) observe(t *table.Table) ([]int, Spec, error) {
 	column, err := t.Column(s.Column)
 	if err != nil {
 		return nil, s, fmt.Errorf("Outcome(%q): %w", s.Column, err)
 	}
 	s.Column = column.Name() // It may have been written in another letter case.
 	if s.Outcomes[1] == "" {
-		s.Outcomes[1] = commonestBut(column, s.Outcomes[0])
+		s = s.withOthers(column)
 	}
 	// A table finds a column despite letter case, so names alone cannot be compared.
 	read, _ := s.Columns() // Evaluate reports any mistake in a formula.
@@ -45,32 +65,47 @@ func (s Spec) Observe(t *table.Table) ([]bool, Spec, error) {
 			return nil, s, fmt.Errorf("a payoff %s", s.readsOutcome())
 		}
 	}
-	first := make([]bool, t.Len())
-	known := map[string]bool{}
-	for i := range first {
+	labels := make([]int, t.Len())
+	known := map[string]int{}
+	for i := range labels {
 		if column.IsMissing(i) {
 			return nil, s, fmt.Errorf("%w. %s", noValue(column, i, "outcome", fillInOrFilter), OnlyThoseWithOutcomes)
 		}
 		text := column.Text(i)
-		is, ok := known[text]
+		label, ok := known[text]
 		if !ok {
-			is = SameLabel(text, s.Outcomes[0])
-			if !is && !SameLabel(text, s.Outcomes[1]) {
-				return nil, s, fmt.Errorf("row %d of column %q holds %q, which is neither %q nor %q; "+
-					"the column holds %s. Name its two values as the outcomes, or if it has more, "+
-					"derive a column with two or leave those rows out",
-					i+1, s.Column, text, s.Outcomes[0], s.Outcomes[1], someValues(column))
+			label = LabelIndex(s.Labels(), text)
+			if LabelIndex(s.Controls, text) >= 0 {
+				label = Control
 			}
-			known[text] = is
+			if label < 0 {
+				return nil, s, s.strayLabel(column, i)
+			}
+			known[text] = label
 		}
-		first[i] = is
+		labels[i] = label
 	}
-	return first, s, nil
+	return labels, s, nil
 }
 
-// commonestBut returns a column's commonest value other than the given one, so
-// that a third value is blamed on the row that has it.
-func commonestBut(c *table.Column, label string) string {
+func (s Spec) strayLabel(column *table.Column, row int) error {
+	if s.IsTrial() {
+		return fmt.Errorf("row %d of column %q holds %.40q, which is no arm of the trial; the treatments and the control are %s. "+
+			"Name the column of the arms, mend the value, or leave those rows out",
+			row+1, s.Column, column.Text(row), setting.List(slices.Concat(s.Labels(), s.Controls)))
+	}
+	return fmt.Errorf("row %d of column %q holds %q, which is neither %q nor %q; "+
+		"the column holds %s. Name its two values as the outcomes, or if it has more, "+
+		"derive a column with two or leave those rows out",
+		row+1, s.Column, column.Text(row), s.Outcomes[0], s.Outcomes[1], someValues(column))
+}
+
+// mostControls limits the values of a trial's control. A column with more holds no arms.
+const mostControls = 10
+
+// withOthers returns the spec with the commonest value that it does not name as its second outcome, so
+// that a third value is blamed on the row that has it. In a trial the others are the control's too.
+func (s Spec) withOthers(c *table.Column) Spec {
 	levels := c.Levels()
 	counts := make([]int, len(levels))
 	for i := range c.Len() {
@@ -78,13 +113,20 @@ func commonestBut(c *table.Column, label string) string {
 			counts[code]++
 		}
 	}
-	best, most := "", 0
-	for code, level := range levels {
-		if counts[code] > most && !SameLabel(level, label) {
-			best, most = strings.TrimSpace(level), counts[code]
+	codes := sampling.All(len(levels))
+	slices.SortStableFunc(codes, func(a, b int) int { return counts[b] - counts[a] })
+	for _, code := range codes {
+		switch level := strings.TrimSpace(levels[code]); {
+		case counts[code] == 0 || LabelIndex(slices.Concat(s.Labels(), s.Controls), level) >= 0:
+		case s.Outcomes[1] == "":
+			s.Outcomes[1] = level
+		case s.IsTrial() && len(s.ControlLabels()) < mostControls:
+			s.Controls = setting.Appended(s.Controls, level)
+		default:
+			return s
 		}
 	}
-	return best
+	return s
 }
 
 // OnlyThoseWithOutcomes goes with any advice to leave out rows that have no outcome.
@@ -112,21 +154,37 @@ func noValue(c *table.Column, row int, what string, mend remedy) error {
 		row+1, what, c.Name(), c.Missing(), written, mend(c.Name()))
 }
 
-// Positives counts the rows with the first outcome, and refuses data that
-// show one outcome only.
-func (s Spec) Positives(first []bool) (int, error) {
-	count := 0
-	for _, is := range first {
-		if is {
-			count++
-		}
+// Positives counts the rows with the first outcome, or in a trial the treated ones. It refuses
+// data that lack an outcome or an arm.
+func (r Rewards) Positives() (int, error) {
+	s := r.Spec
+	if s.IsTrial() {
+		return r.treated()
 	}
-	if count == 0 || count == len(first) {
+	count := int(arith.Sum(indicators(r.First)))
+	if count == 0 || count == r.Len() {
 		return count, fmt.Errorf("column %q has one value only, %q in all %d rows: "+
 			"a rule needs examples of both outcomes, so check the column's name and any filter",
-			s.Column, s.Outcomes[index(count > 0)], len(first))
+			s.Column, s.Outcomes[index(count > 0)], r.Len())
 	}
 	return count, nil
+}
+
+func (r Rewards) treated() (int, error) {
+	s, counts := r.Spec, make([]int, len(r.Earned))
+	for _, arm := range r.Draws.Arms {
+		counts[arm]++
+	}
+	switch lacking := slices.Index(counts, 0); lacking {
+	case -1:
+		return r.Len() - counts[Control], nil
+	case Control:
+		return 0, fmt.Errorf("every row of column %q holds a treatment, and effects are measured against a control: "+
+			"leave the control's value out of the treatments, and check any filter", s.Column)
+	default:
+		label := s.Labels()[lacking]
+		return 0, fmt.Errorf("no row of column %q holds the treatment %q; %s", s.Column, label, setting.Hint(label, s.ControlLabels()))
+	}
 }
 
 // someValues lists the first few distinct values of a column.

@@ -28,6 +28,12 @@ type Rate struct {
 func (r Rewards) Rate(k int, acts Acts) Rate {
 	c := r.Spec.Constraints[k]
 	rate := Rate{Constraint: c, Values: acts[c.Action]}
+	if c.Others { // A trial leaves no case undecided.
+		rate.Values = make([]float64, r.Len())
+		for i, chance := range acts[c.Action] {
+			rate.Values[i] = 1 - chance
+		}
+	}
 	switch c.Of {
 	case bound.Precision:
 		rate.Values, rate.Base = indicators(r.First), acts[0]

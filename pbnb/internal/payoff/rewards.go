@@ -30,8 +30,8 @@ type Rewards struct {
 	Unknown error
 	// Caveats lists the conditions that fail for any certificate on these rows.
 	Caveats []string
-
-	trial trialRows
+	// Draws holds a trial's arms, chances and costs.
+	Draws Draws
 }
 
 // Realised is the advice for payoffs that are known only after the outcome.
@@ -68,7 +68,11 @@ func (s Spec) ReadGrouped(t *table.Table, g sampling.Groups) (Rewards, error) {
 
 // readPayoffs makes the rewards of the payoff formulas.
 func (s Spec) readPayoffs(t *table.Table) (r Rewards, err error) {
-	r.First, r.Spec, err = s.Observe(t)
+	labels, s, err := s.observe(t)
+	r.First, r.Spec = firsts(labels), s
+	if s.IsTrial() {
+		r.Draws.Arms = labels
+	}
 	r.Payoffs, r.Unknown = r.Spec.evaluate(t, nil, fillInOrFilter)
 	if err != nil {
 		return r, errors.Join(err, r.Unknown)
@@ -99,7 +103,7 @@ func (r Rewards) Rows(rows []int) Rewards {
 	r.First = sampling.Pick(r.First, rows)
 	r.Facts = r.Facts.Rows(rows)
 	r.Incumbent = sampling.Pick(r.Incumbent, rows)
-	r.trial = r.trial.rows(rows)
+	r.Draws = r.Draws.rows(rows)
 	return r
 }
 

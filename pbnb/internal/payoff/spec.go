@@ -46,16 +46,20 @@ type Spec struct {
 	// DrawBy names the column by whose value a case's action is drawn, where that is left to chance.
 	DrawBy string `json:"draw_by,omitempty"`
 	Trial  Trial  `json:"trial,omitzero"`
+	// Controls lists any values of a trial's control, besides the second outcome.
+	Controls []string `json:"other_controls,omitempty"`
 	// Known lists columns that the user states to be known when a case is decided.
 	Known []string `json:"known,omitempty"`
 	// Edition says how the formulas are read. Read accepts those just stated.
 	Edition formula.Edition `json:"formula_edition,omitzero"`
 }
 
-// Action is one beyond the main two, with its payoff under each outcome.
+// Action is one beyond the main two, with its payoff under each outcome. In a trial it is
+// an arm instead, and is named by its value.
 type Action struct {
 	Name string    `json:"name"`
 	Pays [2]string `json:"pays"`
+	Arm  Arm       `json:"arm,omitzero"`
 }
 
 // UnmarshalJSON gives the first edition to formulas that were saved without one, and makes a
@@ -138,8 +142,10 @@ func (s Spec) Columns() ([]string, error) {
 		}
 	}
 	read("the reward", s.Trial.Reward)
-	read("the propensity", s.Trial.Propensity)
-	read("the cost", s.Trial.Cost)
+	for _, arm := range s.Arms() {
+		read("the propensity", arm.Propensity)
+		read("the cost", arm.Cost)
+	}
 	return all, errors.Join(errs...)
 }
 
@@ -220,27 +226,7 @@ func (s Spec) column(t *table.Table, src string) ([]float64, error) {
 	if v, ok := literal(src); ok {
 		return slices.Repeat([]float64{v}, t.Len()), nil
 	}
-	return s.values(t, src)
-}
-
-// values evaluates one formula by the rules of its edition.
-func (s Spec) values(t *table.Table, src string) ([]float64, error) {
-	if s.Edition == formula.Stated {
-		return t.Eval(src)
-	}
-	f, err := s.Edition.Parse(src)
-	if err != nil {
-		return nil, err
-	}
-	var inputs []formula.Input
-	for _, name := range f.Columns() {
-		c, err := t.Column(name)
-		if err != nil {
-			return nil, fmt.Errorf("formula %.200q: %w", src, err)
-		}
-		inputs = append(inputs, f.Input(c, c.Kind() == table.Category))
-	}
-	return f.Eval(t.Len(), inputs)
+	return Formula{src, s.Edition}.Values(t)
 }
 
 func explainBadValue(t *table.Table, src string, row int, v float64, mend remedy) error {

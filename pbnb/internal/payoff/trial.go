@@ -5,41 +5,99 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
-	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// Trial states a randomised treatment, in place of four payoffs. The spec's outcome is
-// then the arm that a row was drawn for, and the first action is to treat.
-//
-// Only one arm's reward R is seen. With e the chance of that arm, and q any guess at
-// each arm's reward, an action scores q + (R − q)/e if it was the one taken and q if it
-// was not. This doubly robust score has the action's true mean reward, however wrong
-// the guess is, so long as the guess has not seen the row.
+// Control is the action, and the arm, of a trial's untreated rows.
+const Control = 1
+
+// Trial states a randomised treatment, in place of four payoffs. The spec's outcome is then
+// the arm that a row was drawn for. Its first action is the first treatment, its second the
+// [Control], and any further ones are further treatments.
 type Trial struct {
 	Reward     string     `json:"reward"`
 	Range      [2]float64 `json:"reward_range"`
-	Propensity string     `json:"propensity"` // The chance of being treated.
+	Propensity string     `json:"propensity"` // The chance of the first treatment.
 	Cost       string     `json:"cost,omitempty"`
-	// Typical is the guess for each arm, where there is no better one.
+	// Typical is the guess at the reward of that arm and of the control, where there is no better one.
 	Typical [2]float64 `json:"typical_rewards"`
+	// Estimated is true if the propensities were estimated, and are not known from the draw.
+	Estimated bool `json:"estimated,omitempty"`
+}
+
+// Arm is what is stated of one treatment. The control has no formulas.
+type Arm struct {
+	Propensity string  `json:"propensity"`
+	Cost       string  `json:"cost,omitempty"`
+	Typical    float64 `json:"typical_reward"`
 }
 
 // IsTrial reports whether the spec states a [Trial].
 func (s Spec) IsTrial() bool { return s.Trial.Reward != "" }
 
-// Afterwards lists the columns that are unknown when the decision is made.
-func (s Spec) Afterwards() []string {
-	names, _ := formula.Columns(s.Trial.Reward) // It is empty, or has been checked.
-	return append(names, s.Column)
+// HasArms reports whether it is a trial of several treatments.
+func (s Spec) HasArms() bool { return s.IsTrial() && s.Also != nil }
+
+// Arms lists those of a trial, by action.
+func (s Spec) Arms() []Arm {
+	if !s.IsTrial() {
+		return nil
+	}
+	t := s.Trial
+	arms := []Arm{{t.Propensity, t.Cost, t.Typical[0]}, {Typical: t.Typical[1]}}
+	for _, a := range s.Also {
+		arms = append(arms, a.Arm)
+	}
+	return arms
 }
+
+// Treatments lists the actions of a trial but the control.
+func (s Spec) Treatments() (actions []int) {
+	for action := range s.Arms() {
+		if action != Control {
+			actions = append(actions, action)
+		}
+	}
+	return actions
+}
+
+// Labels lists the values of the outcome's column. In a trial they go by action.
+func (s Spec) Labels() []string {
+	if !s.IsTrial() {
+		return s.Outcomes[:]
+	}
+	return slices.Concat(s.Outcomes[:], s.Names()[2:])
+}
+
+// ArmColumns lists those that the propensities read, and those that the costs read.
+func (s Spec) ArmColumns() (propensities, costs []string) {
+	for _, arm := range s.Arms() {
+		propensities = setting.Union(propensities, columnsOf(arm.Propensity))
+		costs = setting.Union(costs, columnsOf(arm.Cost))
+	}
+	return propensities, costs
+}
+
+// columnsOf lists those of a formula that is empty, or has been checked.
+func columnsOf(src string) []string {
+	names, _ := formula.Columns(src)
+	return names
+}
+
+// Afterwards lists the columns that are unknown when the decision is made.
+func (s Spec) Afterwards() []string { return append(columnsOf(s.Trial.Reward), s.Column) }
 
 // DesignColumns names what tells how the rows were drawn, and so is no predictor by default.
 func (s Spec) DesignColumns(stated table.Sampling) []string {
-	return []string{stated.Weights, stated.Clusters, stated.Time, s.Trial.Propensity, s.DrawBy}
+	names := []string{stated.Weights, stated.Clusters, stated.Time, s.DrawBy}
+	for _, arm := range s.Arms() {
+		names = append(names, arm.Propensity)
+	}
+	return names
 }
 
 // Tainted reports whether a column of a trial's table shares a source with the
@@ -56,156 +114,89 @@ func (s Spec) Tainted(t *table.Table, name string) bool {
 var ErrNoCutoffs = errors.New("a Treatment has no outcome to forecast, and so no cutoffs: " +
 	"state decisions, and not probabilities")
 
-// trialRows is what a trial recorded of each row, besides its arm.
-type trialRows struct{ seen, propensities, costs []float64 }
-
-func (t trialRows) rows(rows []int) trialRows {
-	return trialRows{sampling.Pick(t.seen, rows), sampling.Pick(t.propensities, rows), sampling.Pick(t.costs, rows)}
-}
-
-// Seen returns the one reward that was seen on each row, if the others are estimated from it.
-func (r Rewards) Seen() []float64 { return r.trial.seen }
-
-// readTrial makes the rewards of a trial, given its arms and its design.
-func (r Rewards) readTrial(t *table.Table) (Rewards, error) {
-	trial := r.Spec.Trial
-	low, high := trial.Range[0], trial.Range[1]
-	inRange := fmt.Sprintf("a reward in the declared range, from %g to %g", low, high)
-	seen, errSeen := r.Spec.checked(t, "reward", trial.Reward, inRange, func(v float64) bool { return v >= low && v <= high })
-	chances, errChances := r.Spec.checked(t, "propensity", trial.Propensity, PropensityRange, ValidPropensity)
-	costs, errCosts := r.Spec.checked(t, "cost", trial.Cost, "a finite amount", func(v float64) bool {
-		return math.Abs(v) <= Largest
-	})
-	if err := errors.Join(errSeen, errChances, errCosts); err != nil {
-		return r, err
-	}
-	if r.Design.Stated.Prevalence > 0 {
-		return r, errors.New("no theorem covers a Treatment together with a Prevalence: " +
-			"state the chance of each row as Weights")
-	}
-	r.trial = trialRows{seen, chances, costs}
-	r.Payoffs, r.Unknown = nil, ErrNoCutoffs
-	r.Caveats = append(r.Caveats, r.checkDraw()...)
-	return r.guessing(func(arm, _ int) float64 { return trial.Typical[arm] }), nil
-}
-
-// checked evaluates one of a trial's formulas, and says what was wanted if a value is not ok.
-func (s Spec) checked(t *table.Table, what, src, want string, ok func(v float64) bool) ([]float64, error) {
-	values, err := s.column(t, src)
-	if i := slices.IndexFunc(values, func(v float64) bool { return !ok(v) }); err == nil && i >= 0 {
-		err = fmt.Errorf("row %d gives %g: want %s", i+1, values[i], want)
-		if math.IsNaN(values[i]) {
-			err = explainBadValue(t, src, i, values[i], fillInOrFilter)
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the %s (%.200s): %w", what, src, err)
-	}
-	return values, nil
-}
-
-// checkDraw returns a caveat if the share treated is four standard errors from the propensities'.
-func (r Rewards) checkDraw() []string {
-	surprises := make([]float64, r.Len())
-	for i, treated := range r.First {
-		surprises[i] = arith.Indicator(treated) - r.trial.propensities[i]
-	}
-	if totals := r.Design.Totals(surprises); math.Abs(arith.Sum(totals)) <= 4*arith.Norm(totals) {
-		return nil
-	}
-	return []string{fmt.Sprintf("The share of rows in which %s is %s is far from what the propensity (%.200s) implies. "+
-		"It must be the known chance of that arm.", r.Spec.Column, r.Spec.Outcomes[0], r.Spec.Trial.Propensity)}
-}
-
 // PropensityRange says what [ValidPropensity] allows.
 const PropensityRange = "a chance of being treated between 0 and 1, " +
 	"since a case that could have only one arm says nothing of the other"
 
-// ValidPropensity reports whether both arms were possible.
-func ValidPropensity(e float64) bool { return min(e, 1-e) >= 1e-9 }
+// leastChance is that of an arm that is possible.
+const leastChance = 1e-9
 
-// guessing returns the rewards of a trial as the scores that rest on this guess.
-func (r Rewards) guessing(guess func(arm, row int) float64) Rewards {
-	low, high := r.Spec.Trial.Range[0], r.Spec.Trial.Range[1]
-	r.Earned = [][]float64{make([]float64, r.Len()), make([]float64, r.Len())}
-	for i, treated := range r.First {
-		for arm, chance := range [2]float64{r.trial.propensities[i], 1 - r.trial.propensities[i]} {
-			score := min(max(guess(arm, i), low), high)
-			if arm == index(treated) {
-				score += (r.trial.seen[i] - score) / chance
-			}
-			r.Earned[arm][i] = score - float64(r.trial.costs[i]*float64(1-arm))
-		}
+// ValidPropensity reports whether both a treatment and another arm were possible.
+func ValidPropensity(e float64) bool { return min(e, 1-e) >= leastChance }
+
+// constant returns the value of a formula that reads no column, such as 1/3.
+func (s Spec) constant(src string) (float64, bool) {
+	if v, ok := literal(src); ok {
+		return v, true
 	}
-	return r
+	f, err := s.Edition.Parse(src)
+	if err != nil || len(f.Columns()) > 0 {
+		return 0, false
+	}
+	values, err := f.Eval(1, nil)
+	if err != nil {
+		return 0, false
+	}
+	return values[0], true
 }
 
-// A Regression predicts, for every row, a target that lies from 0 to 1. It may learn only
-// from usable rows, and from none on which the result is certified.
-type Regression func(target []float64, usable func(row int) bool) ([]float64, error)
-
-// Refined returns the rewards with less noise, if they are estimates: each arm's reward is
-// then guessed by the regression, and its typical one is the mean on the fitted rows.
-func (r Rewards) Refined(fitted []int, regress Regression) (Rewards, error) {
-	if !r.Spec.IsTrial() {
-		return r, nil
-	}
-	low, width := r.Spec.Trial.Range[0], r.Spec.Trial.Range[1]-r.Spec.Trial.Range[0]
-	places := make([]float64, r.Len())
-	for i, reward := range r.trial.seen {
-		places[i] = (reward - low) / width
-	}
-	var guesses [2][]float64
-	for arm := range guesses {
-		var err error
-		if guesses[arm], err = regress(places, func(i int) bool { return index(r.First[i]) == arm }); err != nil {
-			return r, err
+// fixedArms returns each arm's chance and its cost, if those are the same for every case.
+func (s Spec) fixedArms() (chances, costs []float64, fixed bool) {
+	rest := 1.0
+	for _, arm := range s.Arms() {
+		chance, fixedChance := s.constant(arm.Propensity)
+		cost, fixedCost := s.constant(arm.Cost)
+		if !fixedChance || !fixedCost {
+			return nil, nil, false
 		}
+		chances, costs, rest = append(chances, chance), append(costs, cost), rest-chance
 	}
-	return r.Centred(fitted).guessing(func(arm, i int) float64 { return low + float64(width*guesses[arm][i]) }), nil
+	chances[Control] = rest
+	return chances, costs, true
 }
 
-// Centred returns the rewards with each arm's mean in the given rows as its typical
-// one, if they are estimates.
-func (r Rewards) Centred(rows []int) Rewards {
-	if !r.Spec.IsTrial() {
-		return r
+// TrialLoss limits how far one action's score can lie below another's, on any case. It is
+// infinite if the chances or the costs vary.
+func (s Spec) TrialLoss(action, other int) float64 {
+	chances, costs, fixed := s.fixedArms()
+	if !fixed {
+		return math.Inf(1)
 	}
-	var sums, counts [2]float64
-	for _, i := range rows {
-		sums[index(r.First[i])] += r.trial.seen[i]
-		counts[index(r.First[i])]++
-	}
-	for arm, count := range counts {
-		if count > 0 {
-			r.Spec.Trial.Typical[arm] = sums[arm] / count
-		}
-	}
-	return r.guessing(func(arm, _ int) float64 { return r.Spec.Trial.Typical[arm] })
+	return s.Trial.loss(chances, costs, action, other)
 }
 
-// trialCeiling bounds the gap between the two scores: the range of the rewards over
-// the smaller chance, plus the cost.
-func (r Rewards) trialCeiling() (c Ceiling, err error) {
-	trial, declared := r.Spec.Trial, r.Spec.MaxRegret
-	for i, e := range r.trial.propensities {
-		worst := (trial.Range[1]-trial.Range[0])/min(e, 1-e) + math.Abs(r.trial.costs[i])
-		c.Value = max(c.Value, worst)
-		if declared > 0 && worst > declared*Rounding {
-			return c, fmt.Errorf("MaxRegret(%g): in row %d the rewards' range over the rarer arm's chance, "+
-				"plus the cost, is %g; declare the most that this could be for any case", declared, i+1, worst)
-		}
-	}
-	_, fixedChance := literal(trial.Propensity)
-	_, fixedCost := literal(trial.Cost)
-	switch {
-	case fixedChance && fixedCost:
-	case declared > 0:
-		c.Value = max(c.Value, declared)
-	default:
-		c.Caveats = []string{fmt.Sprintf("The propensity or the cost varies, "+
-			"so a limit is needed on the rewards' range over the rarer arm's chance, plus the cost. "+
-			"The largest in these rows (%.6g) stands in for it. Declare it with MaxRegret or pbnb fit --max-regret.", c.Value)}
-	}
-	return c, nil
+// loss is that limit on a case with these chances and costs. The gap between two scores is linear in
+// the reward and the guesses, so it is widest where they lie at the ends of their range.
+func (t Trial) loss(chances, costs []float64, action, other int) float64 {
+	return (t.Range[1]-t.Range[0])/min(chances[action], chances[other]) + (costs[action] - costs[other])
 }
+
+// TrialWords states a trial, a line for each thing.
+func (s Spec) TrialWords() (lines []string) {
+	t, arms, names := s.Trial, s.Arms(), s.Names()
+	for _, action := range s.Treatments() {
+		lines = append(lines, fmt.Sprintf("in the trial, %s is %s with probability %s", s.Column, s.Labels()[action], arms[action].Propensity))
+	}
+	if s.Controls != nil {
+		lines = append(lines, fmt.Sprintf("to %s is to do as was done where %s is any of %s",
+			names[Control], s.Column, strings.Join(s.ControlLabels(), ", ")))
+	}
+	if t.Estimated {
+		lines = append(lines, "the probabilities are estimates")
+	}
+	lines = append(lines, fmt.Sprintf("the reward is %s, from %g to %g by assumption", t.Reward, t.Range[0], t.Range[1]))
+	for _, action := range s.Treatments() {
+		subject, cost := names[action], arms[action].Cost
+		if s.Also == nil {
+			subject = "to " + subject
+		}
+		if cost == "" {
+			cost = "0"
+		}
+		lines = append(lines, subject+" costs "+cost)
+	}
+	return lines
+}
+
+// ControlLabels lists the values that the control's rows hold.
+func (s Spec) ControlLabels() []string { return append([]string{s.Outcomes[Control]}, s.Controls...) }

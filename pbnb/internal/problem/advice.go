@@ -28,7 +28,7 @@ func (p *Problem) Warnings(ctx context.Context, fitted payoff.Rewards, votes rul
 		}
 		warnings = append(warnings, suspect.Column(c, t.Plan.Fitted, t.Rewards.First)...)
 	}
-	return slices.Concat(warnings, rareOutcome(fitted), p.unusedActions(votes), worseThanQuoted(fitted, votes)), nil
+	return slices.Concat(warnings, mixedControl(fitted.Spec), rareOutcome(fitted), p.unusedActions(votes), worseThanQuoted(fitted, votes)), nil
 }
 
 func worseThanQuoted(fitted payoff.Rewards, votes rule.Votes) []string {
@@ -50,6 +50,15 @@ func worseThanQuoted(fitted payoff.Rewards, votes rule.Votes) []string {
 	}
 	return []string{fmt.Sprintf("The rule earns less than \"%s\" even on the rows that it was fitted to: %s against %s per row. %s",
 		name, setting.Amount(own.Payoff), setting.Amount(best.Payoff), advice)}
+}
+
+func mixedControl(spec payoff.Spec) []string {
+	if spec.Controls == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("All rows that are not treated are the control, and in those %s is %s. So %q stands for that mixture. "+
+		"If one of them is a treatment, state it with another Treatment or --treatment.",
+		spec.Column, setting.List(spec.ControlLabels()), spec.Actions[payoff.Control])}
 }
 
 func rareOutcome(fitted payoff.Rewards) []string {
@@ -74,7 +83,8 @@ func rareOutcome(fitted payoff.Rewards) []string {
 
 // unusedActions warns of a rule that takes only one action, and of an action that it never takes.
 func (p *Problem) unusedActions(votes rule.Votes) (warnings []string) {
-	names := p.task.Rewards.Spec.Names()
+	spec := p.task.Rewards.Spec
+	names := spec.Names()
 	taken := make([]bool, len(names))
 	for action, chances := range votes.Choices {
 		for j, chance := range chances {
@@ -82,13 +92,15 @@ func (p *Problem) unusedActions(votes rule.Votes) (warnings []string) {
 		}
 	}
 	if first := slices.Index(taken, true); first >= 0 && !slices.Contains(taken[first+1:], true) {
+		advice := "if no predictor moves the odds enough to pay. Check the signs and sizes of the payoffs, or add predictors or rows."
+		if spec.IsTrial() {
+			advice = "since the trial does not show that any case would gain by another action. It takes many rows to tell effects apart."
+		}
 		warnings = append(warnings, fmt.Sprintf("The rule always does the same thing: "+
-			"it chooses %q in every fitted row that leaves a choice. That may be right, "+
-			"if no predictor moves the odds enough to pay. Check the signs and sizes of the payoffs, or add predictors or rows.",
-			names[first]))
+			"it chooses %q in every fitted row that leaves a choice. That may be right, %s", names[first], advice))
 	}
 	for action := range names {
-		if len(names) > 2 && !taken[action] {
+		if len(names) > 2 && !taken[action] && !spec.IsTrial() { // A treatment that never pays is a finding.
 			warnings = append(warnings, p.whyUnused(action))
 		}
 	}
@@ -123,6 +135,9 @@ func MisspeltLabels(spec payoff.Spec, t *table.Table) (warnings []string) {
 	formulas := []string{spec.Incumbent}
 	for _, pays := range spec.Formulas() {
 		formulas = append(formulas, pays[:]...)
+	}
+	for _, arm := range spec.Arms() {
+		formulas = append(formulas, arm.Cost)
 	}
 	for k, src := range formulas {
 		whose := "A payoff"

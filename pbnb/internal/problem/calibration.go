@@ -55,7 +55,7 @@ type Candidate struct {
 func (p *Problem) Calibration(ctx context.Context, r *rule.Rule) (*Calibration, error) {
 	t := p.task
 	spec := t.Rewards.Spec
-	if rule.NeedsForecasts(spec) && r.Score.Forecaster == nil {
+	if rule.NeedsForecasts(spec) && !r.Score.Foresees() {
 		call := "Also"
 		if spec.Constraints != nil {
 			call = spec.Call(spec.Constraints[0])
@@ -70,7 +70,10 @@ func (p *Problem) Calibration(ctx context.Context, r *rule.Rule) (*Calibration, 
 	if err != nil {
 		return nil, err
 	}
-	c := &Calibration{Rewards: t.Rewards.Scored(t.Plan.Calibration), policy: t.Policy, cases: cases}
+	c := &Calibration{Rewards: t.Rewards.Scored(t.Plan.Calibration), policy: t.Policy}
+	if c.cases, c.chances, err = r.Score.Foresee(ctx, cases); err != nil {
+		return nil, err
+	}
 	c.held = t.Plan.HeldRows(t.Rewards.Design) / float64(cases.Len())
 	c.stake = c.typicalStake()
 	for k, constraint := range spec.Constraints {
@@ -90,8 +93,7 @@ func (p *Problem) Calibration(ctx context.Context, r *rule.Rule) (*Calibration, 
 			}
 		}
 	}
-	c.chances, err = cases.Forecast(ctx, r.Score.Forecaster)
-	return c, err
+	return c, nil
 }
 
 // CheckGroups refuses constraints of which the calibration rows can tell nothing, whatever the score.

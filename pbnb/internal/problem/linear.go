@@ -98,6 +98,15 @@ func Thin(rows []int, most int) []int {
 	return kept
 }
 
+// Weights returns that of each row.
+func Weights(p learn.Problem) []float64 {
+	weights := make([]float64, p.Len())
+	for i := range weights {
+		weights[i] = p.Row(i).Weight
+	}
+	return weights
+}
+
 // Labels returns what a likelihood needs of some rows: what to predict, and weights
 // with mean 1.
 func Labels(p learn.Problem, rows []int) (y []bool, weights []float64) {
@@ -153,8 +162,12 @@ func Tested(folds []learn.Fold) (rows float64) {
 // Parts divides the preparation rows, by their places in that list, as the problem's
 // folds do. So units stay whole.
 func Parts(p learn.Problem, preparation []int) [][]int32 {
-	folds := p.Folds(ValidationFolds)
-	part := make([]int, p.Len()) // It stays 0 for the earliest period, which no fold tests.
+	return partsOf(p.Folds(ValidationFolds), p.Len(), preparation)
+}
+
+// partsOf is [Parts] for the folds of n rows.
+func partsOf(folds []learn.Fold, n int, preparation []int) [][]int32 {
+	part := make([]int, n) // It stays 0 for the earliest period, which no fold tests.
 	for k, fold := range folds {
 		for _, i := range fold.Test {
 			part[i] = k + 1

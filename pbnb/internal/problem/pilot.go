@@ -2,12 +2,9 @@ package problem
 
 import (
 	"context"
-	"slices"
-	"sync"
+	"math"
 
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
-	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/internal/optimise"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
@@ -15,20 +12,15 @@ import (
 	"github.com/pbnb/pbnb/pbnb/learn"
 )
 
-// maxPilotTerms limits a pilot's logit, whose time is cubic in its size.
+// maxPilotTerms limits a pilot's model, whose time is cubic in its size.
 const maxPilotTerms = 300
 
-// Pilot returns the task with all that a plain logit must settle before training: less
+// Pilot returns the task with all that a plain model must settle before training: less
 // noisy rewards, and the policy's guard. Like a prior, it reads the preparation rows
 // alone. Most tasks need neither, and then it fits nothing.
 func Pilot(ctx context.Context, t Task) (Task, error) {
-	terms := sync.OnceValues(t.pilotTerms)
-	rewards, err := t.Rewards.Refined(t.Plan.Fitted, func(target []float64, usable func(int) bool) ([]float64, error) {
-		p, err := terms()
-		if err != nil {
-			return nil, err
-		}
-		return p.regress(ctx, target, usable)
+	rewards, err := t.Rewards.Centred(t.Plan.Fitted).Refined(t.prepared(), func(target []float64) ([]float64, error) {
+		return t.regress(ctx, target)
 	})
 	if err != nil {
 		return t, err
@@ -38,77 +30,74 @@ func Pilot(ctx context.Context, t Task) (Task, error) {
 	return t, err
 }
 
-// pilot holds the terms of a plain logit on a task's preparation rows.
-type pilot struct {
-	Task
-	cases   rule.Cases // The fitted rows.
-	encoder *encode.Encoder
-	basis   encode.Basis
-}
+// prepared returns the preparation rows, as rows of the table.
+func (t Task) prepared() []int { return sampling.Pick(t.Plan.Fitted, t.Plan.Preparation) }
 
-func (t Task) pilotTerms() (p pilot, err error) {
-	p.Task = t
-	if p.cases, err = t.Cases(t.Plan.Fitted); err != nil {
-		return p, err
-	}
-	predictors := p.cases.Predictors
-	if p.encoder, err = encode.Learn(predictors, predictors.Names(), t.Plan.Preparation,
-		encode.Options{Clip: Clip}); err != nil {
-		return p, err
-	}
-	p.basis = encode.Linear(sampling.All(min(p.encoder.Width(), maxPilotTerms)))
-	return p, nil
-}
-
-// regress is a [payoff.Regression]. A row counts in part as a 1, and in part as a 0.
-func (p pilot) regress(ctx context.Context, target []float64, usable func(row int) bool) ([]float64, error) {
-	view, err := rule.NewView(p.encoder, learn.Cases{Predictors: p.Predictors})
+// pilotEncoding returns the first variables of the predictors.
+func (t Task) pilotEncoding() (*encode.Encoder, error) {
+	e, err := encode.Learn(t.Predictors, t.Predictors.Names(), t.prepared(), encode.Options{Clip: Clip, Wide: true})
 	if err != nil {
 		return nil, err
 	}
-	var (
-		rows    []int
-		y       []bool
-		weights []float64
-	)
-	q := len(p.basis)
-	for _, i := range Thin(sampling.Pick(p.Plan.Fitted, p.Plan.Preparation), LogitCells/q) {
-		if usable(i) {
-			rows = append(rows, i, i)
-			y = append(y, true, false)
-			weights = append(weights, target[i], 1-target[i])
-		}
+	e.Variables = e.Variables[:min(e.Width(), maxPilotTerms)]
+	return e, nil
+}
+
+// regress is a [payoff.Regression]. It predicts the preparation rows out of fold.
+func (t Task) regress(ctx context.Context, values []float64) ([]float64, error) {
+	encoder, err := t.pilotEncoding()
+	if err != nil {
+		return nil, err
 	}
-	fit := optimise.BayesLogit{Mean: make([]float64, q)}
-	if rows != nil {
-		if fit, err = optimise.FitBayesLogit(ctx, view.Matrix(p.basis, rows), q, y, weights, PlainRidge(q)); err != nil {
-			return nil, err
-		}
+	rows, design := t.prepared(), t.Rewards.Design
+	terms, err := NewAdditive(encoder.All(), learn.Cases{Predictors: t.Predictors}, rows)
+	if err != nil {
+		return nil, err
 	}
-	predictions := make([]float64, 0, len(target))
-	for batch := range slices.Chunk(sampling.All(len(target)), rule.BatchRows) {
-		for phi := range slices.Chunk(view.Matrix(p.basis, batch), q) {
-			predictions = append(predictions, formula.Logistic(arith.Dot(phi, fit.Mean)))
-		}
+	weights := make([]float64, len(values))
+	for _, i := range rows {
+		weights[i] = design.Weight(i)
+	}
+	folds := t.Plan.Units.Folds(sampling.Stream(t.Conditions.Seed, "guesses"), ValidationFolds, nil)
+	target := NewTarget(values, weights, design.Unit, rows, partsOf(folds, len(t.Plan.Fitted), t.Plan.Preparation))
+	fit, err := terms.Ridge(ctx, target, math.Inf(-1))
+	if err != nil {
+		return nil, err
+	}
+	predictions := terms.Predict(fit.Mean, sampling.All(len(values)))
+	for j, i := range rows {
+		predictions[i] = fit.OutOfFold[j]
+	}
+	for i, p := range predictions {
+		predictions[i] = target.Centre + float64(target.Scale*p)
 	}
 	return predictions, nil
 }
 
-// decide returns what a logit of the outcome does on the preparation rows.
-func (p pilot) decide(ctx context.Context) (payoff.Acts, error) {
-	view, err := rule.NewView(p.encoder, p.cases.Cases)
+// decide returns what a plain logit of the outcome does on the preparation rows.
+func (t Task) decide(ctx context.Context) (payoff.Acts, error) {
+	encoder, err := t.pilotEncoding()
 	if err != nil {
 		return nil, err
 	}
-	q := len(p.basis)
-	rows := Thin(p.Plan.Preparation, LogitCells/q)
-	y, weights := labels(sampling.Pick(p.rows(p.cases), rows), p.Policy.Blind)
-	fit, err := optimise.FitBayesLogit(ctx, view.Matrix(p.basis, rows), q, y, weights, PlainRidge(q))
+	cases, err := t.Cases(t.Plan.Fitted)
 	if err != nil {
 		return nil, err
 	}
-	class := rule.Class{Basis: p.basis, Offset: rule.LogitOffset}
-	logit := &rule.Model{Encoder: *p.encoder, Form: rule.Form{Cloud: rule.Single(class, fit.Mean)}}
-	votes, err := p.Policy.Poll(ctx, logit, p.cases)
-	return votes.Choices.Rows(p.Plan.Preparation), err
+	view, err := rule.NewView(encoder, cases.Cases)
+	if err != nil {
+		return nil, err
+	}
+	basis := encode.Linear(sampling.All(encoder.Width()))
+	q := len(basis)
+	rows := Thin(t.Plan.Preparation, LogitCells/q)
+	y, weights := labels(sampling.Pick(t.rows(cases), rows), t.Policy.Blind)
+	fit, err := optimise.FitBayesLogit(ctx, view.Matrix(basis, rows), q, y, weights, PlainRidge(q))
+	if err != nil {
+		return nil, err
+	}
+	class := rule.Class{Basis: basis, Offset: rule.LogitOffset}
+	logit := &rule.Model{Encoder: *encoder, Form: rule.Form{Cloud: rule.Single(class, fit.Mean)}}
+	votes, err := t.Policy.Poll(ctx, logit, cases)
+	return votes.Choices.Rows(t.Plan.Preparation), err
 }

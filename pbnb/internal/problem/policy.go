@@ -31,7 +31,7 @@ func (t Task) Ceilings() rule.Ceilings {
 	}
 	rows := t.Plan.Seen()
 	if t.certifiesFitted() {
-		rows = sampling.Pick(t.Plan.Fitted, t.Plan.Preparation)
+		rows = t.prepared()
 	}
 	return rule.NewCeilings(spec, sampling.Pick(t.Rewards.Payoffs, rows))
 }
@@ -52,15 +52,11 @@ func (t Task) guard(ctx context.Context) (*rule.Guard, error) {
 	if !cautious {
 		return nil, nil
 	}
-	p, err := t.pilotTerms()
+	acts, err := t.decide(ctx)
 	if err != nil {
 		return nil, err
 	}
-	acts, err := p.decide(ctx)
-	if err != nil {
-		return nil, err
-	}
-	prepared := t.Rewards.Rows(sampling.Pick(t.Plan.Fitted, t.Plan.Preparation))
+	prepared := t.Rewards.Rows(t.prepared())
 	prepared.Design = sampling.Design{} // The variance wanted is that of a row.
 	variance := certify.Guesses(prepared, acts, 0.01)[stay].Variance
 

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
@@ -129,6 +131,20 @@ func (p *Problem) Rand(purpose string) *rand.Rand {
 
 // Blind reports whether the payoffs have no part in a decision.
 func (p *Problem) Blind() bool { return p.task.Policy.Blind }
+
+// Trial returns a copy of the scores, if there are any.
+func (p *Problem) Trial() *learn.Trial {
+	if !p.task.Rewards.Spec.IsTrial() {
+		return nil
+	}
+	r := p.task.Rewards.Rows(p.task.Plan.Fitted)
+	t := &learn.Trial{Scores: r.Earned, Chances: r.Draws.Chances, Costs: r.Draws.Costs}
+	for action, arm := range r.Spec.Arms() {
+		floats.Add(t.Scores[action], t.Costs[action])
+		t.CostFormulas = append(t.CostFormulas, arm.Cost)
+	}
+	return t
+}
 
 // MaxRegret returns B.
 func (p *Problem) MaxRegret() float64 { return p.maxStake }

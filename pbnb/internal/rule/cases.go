@@ -17,13 +17,14 @@ type Cases struct {
 	payoff.Facts // The payoffs are nil for a blind policy, and a cautious one's are guarded.
 
 	stated  []payoff.Row // The payoffs before any guard.
-	tieActs bool         // Whether a tie goes to the first action.
+	actions int
+	tieActs bool // Whether a tie goes to the first action.
 }
 
 // Actions returns the number of actions.
 func (c Cases) Actions() int {
 	if len(c.Payoffs) == 0 {
-		return 2
+		return max(c.actions, 2)
 	}
 	return len(c.Payoffs[0])
 }

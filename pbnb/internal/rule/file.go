@@ -70,7 +70,7 @@ func (r *Record) Check() error {
 	p.Add(r.Encoder.Check())
 	p.Add(r.Form.Check(r.Encoder.Width()))
 	p.Add(r.Payoffs.CheckConstraints())
-	p.Add(r.Policy.check(r.Payoffs, r.Forecasts))
+	p.Add(r.Policy.check(r.Payoffs, r.Model.score()))
 	p.Check(r.Payoffs.MaxRegret >= 0, "its largest regret is negative")
 	p.Check(r.ClusterCap >= 0, "its cap on clusters is negative")
 	p.Check(len(r.Ranges) <= len(r.reads()), "it has more ranges than columns")

@@ -31,6 +31,9 @@ func (p Policy) Floor(spec payoff.Spec, action int) Floor {
 
 // floorOf limits what the policy can lose by taking the other action in place of this one.
 func (p Policy) floorOf(spec payoff.Spec, other, action int) Floor {
+	if spec.IsTrial() {
+		return Floor{Loss: spec.TrialLoss(other, action)}
+	}
 	// lost is what that loses under an outcome, if it is the same in every row.
 	lost := func(outcome int) (float64, bool) {
 		staying, ok := spec.Constant(action, outcome)

@@ -44,6 +44,7 @@ type Form struct {
 	Constant *Constant `json:"constant,omitempty"`
 	Gaussian *Gaussian `json:"gaussian,omitempty"`
 	TreeVote *TreeVote `json:"tree_vote,omitempty"`
+	Effects  Effects   `json:"effects,omitempty"`
 }
 
 func (f Form) shapes() []shape {
@@ -59,6 +60,9 @@ func (f Form) shapes() []shape {
 	}
 	if f.TreeVote != nil {
 		set = append(set, f.TreeVote)
+	}
+	if len(f.Effects) > 0 {
+		set = append(set, f.Effects)
 	}
 	return set
 }

@@ -98,10 +98,10 @@ func NeedsForecasts(spec payoff.Spec) bool { return len(spec.Constraints) > 0 ||
 
 // Votes returns what the policy makes of some cases.
 func (p Policy) Votes(ctx context.Context, score Score, c Cases) (Votes, error) {
-	if len(p.Prices) == 0 && c.Actions() == 2 {
+	if len(p.Prices) == 0 && c.Actions() == 2 && score.treatments < 2 {
 		return p.Poll(ctx, score.Voter, c)
 	}
-	chances, err := c.Forecast(ctx, score.Forecaster)
+	c, chances, err := score.Foresee(ctx, c)
 	if err != nil {
 		return Votes{}, err
 	}
@@ -194,7 +194,7 @@ func (p Policy) ScaleCaveats(spec payoff.Spec) []string {
 }
 
 // check verifies a policy that came from a file.
-func (p Policy) check(spec payoff.Spec, forecasts bool) error {
+func (p Policy) check(spec payoff.Spec, score Score) error {
 	var m setting.Mistakes
 	actions := len(spec.Names())
 	m.Check(p.Guard.valid(actions) && (p.Guard == nil || !p.Blind), "its guard has no action or no floor, or the rule is blind")
@@ -202,8 +202,9 @@ func (p Policy) check(spec payoff.Spec, forecasts bool) error {
 		"its ceilings are not positive, or it is a rule that has none")
 	m.Check(p.tie() >= 0 && p.tie() < actions, "a tie goes to no action")
 	m.Check(p.pricesFit(spec.Constraints), "its constraints do not fit its prices")
-	m.Check(forecasts || !NeedsForecasts(spec), "its prices or its further actions need probabilities, and its form has none")
-	m.Check(!p.Blind || actions == 2, "it is blind, and has over two actions")
+	m.Check(score.Foresees() || !NeedsForecasts(spec), "its prices or its further actions need probabilities, and its form has none")
+	m.Check(!p.Blind || actions == 2 || score.Expect != nil, "it is blind, and has over two actions")
+	m.Check(score.Expect == nil || score.treatments == len(spec.Treatments()), "its effects are not those of its treatments")
 	m.Check(p.Blind || !spec.IsTrial(), "it is from a trial, and not blind")
 	return m.Err()
 }

@@ -161,7 +161,7 @@ func (p Policy) pricesFit(constraints []payoff.Constraint) bool {
 		if price.Action != c.Action || price.Group < 0 || price.Group >= max(len(c.Groups), 1) {
 			return false
 		}
-		if c.Of == bound.RateGap && len(c.Groups) < 2 || c.Of == bound.ActionRate && price.Amounts[1] < 0 {
+		if c.Of == bound.RateGap && len(c.Groups) < 2 || c.Of == bound.ActionRate && price.Amounts[1]*c.Use()[1] < 0 {
 			return false
 		}
 		priced[price.Constraint] = true

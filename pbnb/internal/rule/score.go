@@ -2,6 +2,7 @@ package rule
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
@@ -13,6 +14,27 @@ import (
 type Score struct {
 	Voter      learn.Voter
 	Forecaster learn.Forecaster // Nil unless it has probabilities.
+	// Expect is nil unless it has the effects of a trial's treatments, of which there are so many.
+	Expect     func(context.Context, learn.Cases) (Expectation, error)
+	treatments int
+}
+
+// Foresees reports whether the score can weigh any number of actions against their prices.
+func (s Score) Foresees() bool { return s.Forecaster != nil || s.Expect != nil }
+
+// Foresee returns what [Policy.Choose] needs of such a score: the cases with their payoffs, and each one's
+// chance of the first outcome. A treatment's payoff is its expected gain, whatever that chance.
+func (s Score) Foresee(ctx context.Context, c Cases) (Cases, []float64, error) {
+	if s.Expect == nil {
+		chances, err := c.Forecast(ctx, s.Forecaster)
+		return c, chances, err
+	}
+	x, err := s.Expect(ctx, c.Cases)
+	if err != nil {
+		return c, nil, err
+	}
+	c.Payoffs, c.actions = x.payoffs(), s.treatments+1
+	return c, slices.Repeat([]float64{0.5}, c.Len()), nil
 }
 
 // WhoForecasts is the advice for a score that has no probabilities.
@@ -37,6 +59,9 @@ func (m *Model) score() Score {
 	s := Score{Voter: m.answers(sync.OnceValue(m.Form.Voter))}
 	if m.Forecasts {
 		s.Forecaster = m.answers(sync.OnceValue(m.Form.Forecaster))
+	}
+	if len(m.Form.Effects) > 0 {
+		s.Expect, s.treatments = m.Expect, len(m.Form.Effects)
 	}
 	return s
 }

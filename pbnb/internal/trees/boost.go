@@ -15,8 +15,8 @@ import (
 const (
 	enoughRows = 150_000 // For one booster.
 	// The loss is looked at after each stage of rounds, and growth stops when it has
-	// not fallen by the tolerance, as a share of itself, for some stages.
-	stage, patience, tolerance = 5, 5, 1e-3
+	// not fallen by the style's tolerance for some stages.
+	stage, patience = 5, 5
 )
 
 // Order is what a feature's bins mean to a test.
@@ -36,8 +36,10 @@ type Boosting struct {
 	Orders   []Order
 	Bins     []uint8 // Row after row.
 	Y        []bool
-	Weights  []float64 // With mean 1.
-	Start    []float64 // The log odds that the trees add to, with a constant.
+	// Targets, if it is set, takes the place of Y. It must be centred, and the loss is then the squared error.
+	Targets []float64
+	Weights []float64 // With mean 1, for the log loss.
+	Start   []float64 // The log odds that the trees add to, with a constant.
 	// Parts holds the rows of each fold. One booster is grown without each.
 	Parts [][]int32
 	Seed  uint64
@@ -63,7 +65,7 @@ type BoostResult struct {
 func (t *Boosting) Train(ctx context.Context, style BoostStyle, progress func(fraction float64)) (BoostResult, error) {
 	r := BoostResult{
 		Model:      Boosted{Features: t.Features},
-		OutOfFold:  make([]float64, len(t.Y)),
+		OutOfFold:  make([]float64, len(t.Weights)),
 		Importance: make([]float64, len(t.Features)),
 	}
 	if len(t.Parts) < 2 || len(t.Features) == 0 {
@@ -97,7 +99,7 @@ func (t *Boosting) Train(ctx context.Context, style BoostStyle, progress func(fr
 				}
 			}
 		}
-		if least < mark*(1-tolerance) {
+		if least < mark*(1-style.Tolerance) {
 			progressed, mark = rounds, least
 		}
 		progress(1 - arith.Exp(-float64(rounds)/200))
@@ -162,6 +164,9 @@ func (m *Boosted) add(trees []BinnedTree, weight float64) {
 // Base returns the constant that best completes the starting log odds. It is one
 // for all the boosters: each one's own would tell of the rows that it leaves out.
 func (t *Boosting) Base() (base float64) {
+	if t.Targets != nil {
+		return 0
+	}
 	for range 12 {
 		sum := derivatives{-(0.5 - 1/(1+arith.Exp(-base))), 0.25} // One row of each outcome, at half weight.
 		for i := range t.Y {
@@ -172,7 +177,7 @@ func (t *Boosting) Base() (base float64) {
 	return base
 }
 
-// derivatives are those of the log loss, by the log odds.
+// derivatives are those of the loss, by the score.
 type derivatives struct{ slope, curve float64 }
 
 func (d derivatives) plus(e derivatives) derivatives {
@@ -184,6 +189,9 @@ func (d derivatives) minus(e derivatives) derivatives {
 }
 
 func (t *Boosting) derivatives(i int32, score float64) derivatives {
+	if t.Targets != nil {
+		return derivatives{t.Weights[i] * (score - t.Targets[i]), t.Weights[i]}
+	}
 	p := 1 / (1 + arith.Exp(-score))
 	y := 0.0
 	if t.Y[i] {
@@ -214,7 +222,11 @@ func (t *Boosting) newBooster(style BoostStyle, part int, base float64) *booster
 	own.Bins = make([]uint8, 0, len(places)*len(t.Features))
 	for j, i := range slices.Concat(rows, t.Parts[part]) {
 		own.Bins = append(own.Bins, t.row(i)...)
-		own.Y = append(own.Y, t.Y[i])
+		if t.Targets != nil {
+			own.Targets = append(own.Targets, t.Targets[i])
+		} else {
+			own.Y = append(own.Y, t.Y[i])
+		}
 		own.Weights = append(own.Weights, t.Weights[i])
 		own.Start = append(own.Start, t.Start[i])
 		places[j] = int32(j)
@@ -244,7 +256,14 @@ func (b *booster) round() {
 
 func (b *booster) loss() (sum float64) {
 	for _, i := range b.test {
-		sum += float64(b.Weights[i] * arith.LogLoss(b.score[i], b.Y[i]))
+		sum += float64(b.Weights[i] * b.lossAt(i, b.score[i]))
 	}
 	return sum
+}
+
+func (t *Boosting) lossAt(i int32, score float64) float64 {
+	if t.Targets != nil {
+		return (score - t.Targets[i]) * (score - t.Targets[i]) / 2
+	}
+	return arith.LogLoss(score, t.Y[i])
 }

@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-var testStyles = []BoostStyle{{Leaves: 8, Rounds: 300, Features: 1}, {Leaves: 31, Rounds: 300, Features: 1, Random: true}}
+var testStyles = []BoostStyle{{Leaves: 8, Rounds: 300, Features: 1, Tolerance: 1e-3}, {Leaves: 31, Rounds: 300, Features: 1, Random: true, Tolerance: 1e-3}}
 
 // simulate has two numbers, the second with gaps, and a category of six levels. It
 // returns the true log odds too.

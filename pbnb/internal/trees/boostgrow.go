@@ -15,14 +15,19 @@ type BoostStyle struct {
 	// Random tries one cut of each number, drawn at random, and not the best cut. Such
 	// trees make a smoother sum (Geurts and others, "Extremely randomized trees").
 	Random bool
+	// Tolerance is the share of itself by which the loss must go on falling.
+	Tolerance float64
 }
+
+// LeastCurve is the least curvature in a leaf: that of two rows at even odds, or under
+// the squared loss that much weight.
+const LeastCurve = 0.5
 
 const (
 	rate         = 0.1  // The share of Newton's step that a tree takes.
 	rowShare     = 0.7  // Of the training rows, on which a tree is grown.
 	mostFeatures = 128  // That a tree may test.
 	empty        = 1e-9 // The curvature that rounding may leave in a bin with no rows.
-	leastCurve   = 0.5  // In a leaf, which is two rows at even odds.
 	// The penalty on a leaf's value, and what is added to it while levels are grouped,
 	// since that has many ways to fit noise.
 	leafRidge, levelRidge = 1, 10
@@ -50,7 +55,7 @@ func newLeafGrower(t *Boosting, style BoostStyle, rng *rand.Rand) leafGrower {
 		Boosting:   t,
 		style:      style,
 		rng:        rng,
-		slopes:     make([]derivatives, len(t.Y)),
+		slopes:     make([]derivatives, len(t.Weights)),
 		features:   rng.Perm(d),
 		importance: make([]float64, d),
 	}
@@ -178,7 +183,7 @@ func (g *leafGrower) count(b *bud) {
 // search finds the bud's best test, which has no bins if none gains.
 func (g *leafGrower) search(b *bud) {
 	b.test = test{}
-	if b.sum.curve < 2*leastCurve {
+	if b.sum.curve < 2*LeastCurve {
 		return
 	}
 	for k := range b.histogram {
@@ -240,10 +245,10 @@ func (g *leafGrower) scan(b *bud, f int, h *[MaxBins]derivatives, line []uint8, 
 		second = second.plus(h[bin%MaxBins])
 		bins |= 1 << (bin % MaxBins)
 		first := b.sum.minus(second)
-		if first.curve < leastCurve {
+		if first.curve < LeastCurve {
 			break
 		}
-		if second.curve < leastCurve || only >= 0 && k != only {
+		if second.curve < LeastCurve || only >= 0 && k != only {
 			continue
 		}
 		gain := first.slope*first.slope/(first.curve+ridge) + second.slope*second.slope/(second.curve+ridge) - whole
