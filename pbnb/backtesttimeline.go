@@ -75,7 +75,7 @@ func readTimeline(t *table.Table, spec payoff.Spec) (line timeline, err error) {
 	if line.rewards, err = survey.Read(spec); err != nil {
 		return line, err
 	}
-	if _, err := line.rewards.Spec.Positives(line.rewards.First); err != nil {
+	if _, err := line.rewards.Positives(); err != nil {
 		return line, err
 	}
 	line.horizon, line.notes = line.rewards.Design.Horizon(), survey.Notes

@@ -89,17 +89,11 @@ func (b UtilityBuilder) withTrial(s payoff.Spec) payoff.Spec {
 		}
 		return b.costs[min(treatment, len(b.costs)-1)]
 	}
-	typical := func(action int) float64 {
-		if action < len(b.typical) {
-			return b.typical[action]
-		}
-		return float64(s.Trial.Range[0]/2) + float64(s.Trial.Range[1]/2)
-	}
-	s.Trial.Cost, s.Trial.Typical = cost(0), [2]float64{typical(0), typical(1)}
+	s.Trial.Cost = cost(0)
 	for k := range s.Also {
-		s.Also[k].Arm.Cost, s.Also[k].Arm.Typical = cost(1+k), typical(2+k)
+		s.Also[k].Arm.Cost = cost(1 + k)
 	}
-	return s
+	return s.WithTypical(b.typical)
 }
 
 // withArmsOf returns the builder with what a stored trial holds of each arm.

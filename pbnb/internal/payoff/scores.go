@@ -142,11 +142,7 @@ func (r Rewards) Centred(rows []int) Rewards {
 	if !r.Spec.IsTrial() {
 		return r
 	}
-	means := r.armMeans(rows)
-	r.Spec.Trial.Typical, r.Spec.Also = [2]float64(means), slices.Clone(r.Spec.Also)
-	for k := range r.Spec.Also {
-		r.Spec.Also[k].Arm.Typical = means[2+k]
-	}
+	r.Spec = r.Spec.WithTypical(r.armMeans(rows))
 	return r.guessingTypical()
 }
 
@@ -156,7 +152,7 @@ func (r Rewards) armMeans(rows []int) []float64 {
 	for _, i := range rows {
 		seen[r.Draws.Arms[i]] = append(seen[r.Draws.Arms[i]], r.Draws.Seen[i])
 	}
-	means := slices.Repeat([]float64{arith.Mean(r.Spec.Trial.Range[:], nil)}, len(seen))
+	means := slices.Repeat([]float64{r.Spec.Trial.middle()}, len(seen))
 	for arm, rewards := range seen {
 		if rewards != nil {
 			means[arm] = arith.Mean(rewards, nil)

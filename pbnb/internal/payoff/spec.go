@@ -86,7 +86,7 @@ func (s Spec) Restated() Spec {
 	for k := range s.Constraints {
 		s.Constraints[k].Groups, s.Constraints[k].Slack = nil, false
 	}
-	return s
+	return s.WithTypical(nil)
 }
 
 // Names lists every action, the main two first.

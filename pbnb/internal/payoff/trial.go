@@ -55,6 +55,23 @@ func (s Spec) Arms() []Arm {
 	return arms
 }
 
+// WithTypical returns a trial with these typical rewards, by action. An arm that has none takes the
+// middle of the range.
+func (s Spec) WithTypical(rewards []float64) Spec {
+	if !s.IsTrial() {
+		return s
+	}
+	all := slices.Repeat([]float64{s.Trial.middle()}, len(s.Names()))
+	copy(all, rewards)
+	s.Trial.Typical, s.Also = [2]float64(all), slices.Clone(s.Also)
+	for k := range s.Also {
+		s.Also[k].Arm.Typical = all[2+k]
+	}
+	return s
+}
+
+func (t Trial) middle() float64 { return float64(t.Range[0]/2) + float64(t.Range[1]/2) }
+
 // Treatments lists the actions of a trial but the control.
 func (s Spec) Treatments() (actions []int) {
 	for action := range s.Arms() {

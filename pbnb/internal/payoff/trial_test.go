@@ -29,10 +29,10 @@ func TestTrialRewardsAreUnbiasedAndBoundedForAnyGuess(t *testing.T) {
 	}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		wild := func(target []float64, _ func(int) bool) ([]float64, error) {
+		wild := func(target []float64) ([]float64, error) {
 			guesses := make([]float64, 0, len(target))
 			for range 2 {
-				guess := 3 * rng.NormFloat64() // Often far outside the range.
+				guess := 30 * rng.NormFloat64() // Often far outside the range.
 				guesses = append(guesses, guess, guess, guess, guess)
 			}
 			return guesses, nil
@@ -57,29 +57,50 @@ func TestTrialRewardsAreUnbiasedAndBoundedForAnyGuess(t *testing.T) {
 }
 
 func TestAPerfectGuessLeavesNoNoise(t *testing.T) {
-	// It copies the target from a usable row of the same customer.
-	perfect := func(target []float64, usable func(int) bool) ([]float64, error) {
-		guesses := make([]float64, len(target))
-		for i := range guesses {
-			for j := range target {
-				if usable(j) && j/4 == i/4 {
-					guesses[i] = target[j]
-				}
-			}
-		}
-		return guesses, nil
+	// The offer adds 5 for both customers, and the second spends 2 more than the first.
+	data := parse(t, "arm,chance,spent\noffer,0.25,6\nnone,0.25,1\nnone,0.25,1\noffer,0.75,8\noffer,0.75,8\nnone,0.75,3\n")
+	fitted := []int{0, 1, 3, 5}
+	perfect := func(target []float64) ([]float64, error) { // It copies another row of the same customer.
+		return []float64{target[1], target[0], target[0], target[5], target[5], target[3]}, nil
 	}
-	refined := orFail(orFail(offer.Read(parse(t, twoCustomers)))(t).Refined([]int{0, 1, 4, 7}, perfect))(t)
+	refined := orFail(orFail(offer.Read(data))(t).Centred(fitted).Refined(fitted, perfect))(t)
 	for i := range refined.Len() {
-		if want := []float64{4.5, -4.5}[i/4]; !near(refined.Advantage(i), want) {
-			t.Errorf("row %d has the effect %g, want %g", i+1, refined.Advantage(i), want)
+		if !near(refined.Advantage(i), 4.5) || !near(refined.Effect(0, i), 5) {
+			t.Errorf("row %d has the gain %g, want 4.5", i+1, refined.Advantage(i))
 		}
 	}
-	if got := refined.Spec.Trial.Typical; got != [2]float64{2.5, 2} {
+	if got := refined.Spec.Trial.Typical; got != [2]float64{7, 2} {
 		t.Errorf("the typical rewards are %v, want the means of the fitted rows", got)
 	}
-	if got := refined.Rows([]int{7, 0}).Seen(); !slices.Equal(got, []float64{3, 6}) {
-		t.Errorf("rows 8 and 1 saw %v", got)
+	if got := refined.Rows([]int{5, 0}).Draws.Seen; !slices.Equal(got, []float64{3, 6}) {
+		t.Errorf("rows 6 and 1 saw %v", got)
+	}
+}
+
+// With each arm and each end of the range for the reward and for every guess, the least gap between two
+// scores must be the floor itself.
+func TestTheFloorOfThreeArmsIsTheWorstCorner(t *testing.T) {
+	spec := offer
+	spec.Trial.Propensity = "1/2"
+	spec.Also = []Action{{Name: "call", Arm: Arm{Propensity: "0.1", Cost: "3"}}}
+	rewards := orFail(spec.Read(parse(t, "arm,spent\noffer,-2\nnone,-2\ncall,-2\noffer,8\nnone,8\ncall,8\n")))(t)
+	widest := 0.0
+	for action := range 3 {
+		for other := range 3 {
+			worst := math.Inf(-1)
+			for corner := range 8 {
+				scores := rewards.guessing(func(arm, _ int) float64 { return spec.Trial.Range[corner>>arm&1] }).Earned
+				for i := range rewards.Len() {
+					worst = max(worst, scores[other][i]-scores[action][i])
+				}
+			}
+			if widest = max(widest, worst); action != other && !near(spec.TrialLoss(action, other), worst) {
+				t.Errorf("action %d can lose %g to %d, and its limit is %g", action, worst, other, spec.TrialLoss(action, other))
+			}
+		}
+	}
+	if got := orFail(rewards.Ceiling())(t); !near(got.Value, widest) || got.Caveats != nil {
+		t.Errorf("the ceiling is %+v, want %g", got, widest)
 	}
 }
 
@@ -108,14 +129,6 @@ func TestATrialIsCheckedAgainstItsStatement(t *testing.T) {
 	for want, row := range map[string]string{"the reward": "offer,0.5,9\n", "the propensity": "offer,1,3\n"} {
 		if _, err := offer.Read(parse(t, twoCustomers+row)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one about %s", err, want)
-		}
-	}
-	for chance, doubtful := range map[string]bool{"0.25": false, "0.75": true} {
-		spec := offer
-		spec.Trial.Propensity = chance
-		data := parse(t, "arm,spent\n"+strings.Repeat("offer,1\nnone,2\nnone,0\nnone,1\n", 25))
-		if got := orFail(spec.Read(data))(t).Caveats; (got != nil) != doubtful {
-			t.Errorf("a quarter are treated, at the propensity %s: the caveats are %q", chance, got)
 		}
 	}
 }
