@@ -35,17 +35,20 @@ func groundsOf(r *rule.Rule, t *table.Table) (g grounds, err error) {
 		return g, err
 	}
 	g.cases, g.cutoffs = r.Policy.Cases(t, g.facts, t.Len()), r.Policy.Cutoffs(g.facts, t.Len())
+	if r.Score.Expect != nil { // An expected gain is set against prices, and against no cutoff.
+		g.cutoffs = g.cases.Cutoffs
+	}
 	if !rule.NeedsForecasts(r.Payoffs) {
 		g.votes, err = r.Policy.Votes(context.Background(), r.Score, g.cases)
 		return g, err
 	}
-	if g.chances, err = g.cases.Forecast(context.Background(), r.Score.Forecaster); err != nil {
+	if g.cases, g.chances, err = r.Score.Foresee(context.Background(), g.cases); err != nil {
 		return g, err
 	}
 	unpriced := r.Policy
 	unpriced.Prices, unpriced.Band = nil, 0
 	g.votes, g.free = r.Policy.Choose(g.cases, g.chances), unpriced.Choose(g.cases, g.chances)
-	for i := 0; i < len(g.cutoffs) && g.cases.Actions() > 2; i++ {
+	for i := 0; i < len(g.cutoffs) && g.cases.Actions() > 2 && r.Score.Expect == nil; i++ {
 		// The cutoff to explain is the one between the action and its neighbour towards the first.
 		low, high := g.region(i)
 		if g.cutoffs[i] = high; high >= 1 {
@@ -81,7 +84,9 @@ func (g grounds) principal(i int, x Reasons, unusual float64) []string {
 		return []string{"too little could be gained under " + inWords(constraintTitles(g.Payoffs))}
 	}
 	side := float64(x.Decision.Sign)
-	if action > 1 {
+	if action > 1 && g.Payoffs.IsTrial() {
+		side = 1
+	} else if action > 1 {
 		low, high := g.region(i)
 		swaying = append(swaying, fmt.Sprintf("the chance that %s is %s, %.3g%%, lies between %.3g%% and %.3g%%, where %s pays best",
 			g.Payoffs.Column, g.Payoffs.Outcomes[0], 100*g.chances[i], 100*low, 100*high, x.Decision.Action))
@@ -100,7 +105,7 @@ func (g grounds) swaying(i int) (reasons []string) {
 	for _, price := range g.Policy.Swaying(g.cases, i, g.chances[i], g.free.Choices.Likeliest(i), g.votes.Choices.Likeliest(i)) {
 		c := g.Payoffs.Constraints[price.Constraint]
 		does := "raises the bar"
-		if g.votes.Choices.Likeliest(i) == price.Action {
+		if c.Counts(g.votes.Choices.Likeliest(i)) {
 			does = "lowers the bar"
 		}
 		switch c.Of {

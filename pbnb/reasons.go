@@ -22,8 +22,11 @@ type Reasons struct {
 	Decision Decision
 	Score    float64
 	// Scale is the score's unit: "log odds" or "probability" of the first outcome, "vote
-	// share" above one half, or just "score" for blind and linear rules that have no probabilities.
+	// share" above one half, a treatment's "expected gain", or just "score" for blind and linear
+	// rules that have no probabilities.
 	Scale string
+	// Treatment names the one whose expected gain that is: the one that the case gets, or else its best.
+	Treatment string
 
 	// Typical is the score, at a cutoff of one half, of a case with the median of each
 	// number and the commonest level of each category.
@@ -84,17 +87,21 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 	if err != nil {
 		return nil, err
 	}
-	explained, columns := explain.New(r.core), encoded.WithTypical()
-	parts, err := explained.Reasons(context.Background(), columns, g.cutoffs, r.core.UsualCutoff)
-	if err != nil {
-		return nil, fmt.Errorf("Reasons: %w", err)
+	scores, columns := explain.Each(r.core), encoded.WithTypical()
+	parts := make([][]explain.Parts, len(scores))
+	for s, score := range scores {
+		if parts[s], err = score.Reasons(context.Background(), columns, g.cutoffs, r.core.UsualCutoff); err != nil {
+			return nil, fmt.Errorf("Reasons: %w", err)
+		}
 	}
 
 	utility := r.Utility()
-	reasons := make([]Reasons, len(parts))
-	for i, p := range parts {
+	reasons := make([]Reasons, len(decisions))
+	for i := range reasons {
+		s := scoreToExplain(scores, parts, i, decisions[i].Action)
+		p := parts[s][i]
 		x := Reasons{
-			Decision: decisions[i], Score: p.Score, Scale: string(explained.Scale), Typical: p.Typical,
+			Decision: decisions[i], Score: p.Score, Scale: string(scores[s].Scale), Treatment: scores[s].Treatment, Typical: p.Typical,
 			Cutoff: g.cutoffs[i], CutoffScore: p.Cutoff, Utility: utility,
 		}
 		for k, c := range columns {
@@ -107,6 +114,19 @@ func (r *Rule) Reasons(t *table.Table) ([]Reasons, error) {
 		reasons[i] = x
 	}
 	return reasons, nil
+}
+
+// scoreToExplain picks that of the treatment which case i gets, or else the greatest.
+func scoreToExplain(scores []explain.Rule, parts [][]explain.Parts, i int, action string) (best int) {
+	for s, score := range scores {
+		if score.Treatment == action {
+			return s
+		}
+		if parts[s][i].Score > parts[best][i].Score {
+			best = s
+		}
+	}
+	return best
 }
 
 // briefly spells a value, to seven digits if it is a long fraction.

@@ -141,7 +141,7 @@ func TestAKnownCostIsTakenOffAndNotLearnt(t *testing.T) {
 	same := linearEffect.of(1500)
 	same.adds = []func([]float64) float64{func([]float64) float64 { return 0.2 }}
 	data, u := same.draw(1), same.utility().Cost("0.2 + 0.01 * X4").MaxRegret(3)
-	cases := parsed("x1,x2,x3,x4,x5,x6,x7,x8\n0,0,0,-1,0,0,0,0\n0,0,0,1,0,0,0,0\n0,0,0,,0,0,0,0\n")
+	cases := must(table.Parse(strings.NewReader("x1,x2,x3,x4,x5,x6,x7,x8\n0,0,0,-1,0,0,0,0\n0,0,0,1,0,0,0,0\n0,0,0,,0,0,0,0\n")))
 	cost := func(learner pbnb.GibbsBuilder, i int) float64 {
 		e := must(fitTo(t, learner, data).ExpectedEffects(cases))[0]
 		wantNear(t, "the effect", e.Effects[i], e.Effects[0], 1e-12)
@@ -151,8 +151,6 @@ func TestAKnownCostIsTakenOffAndNotLearnt(t *testing.T) {
 	wantNear(t, "a missing cost", cost(pbnb.Gibbs(u), 2), 0.2, 1e-3)
 	wantNear(t, "a cost that may not be read", cost(pbnb.Gibbs(u).Exclude("x4"), 1), 0.2, 1e-3)
 }
-
-func parsed(text string) *table.Table { return must(table.Parse(text)) }
 
 func TestRowsThatShareADrawAreNotEvidenceTwice(t *testing.T) {
 	varied := 0

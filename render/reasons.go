@@ -60,6 +60,7 @@ func scoreNote(r pbnb.Reasons, terms pbnb.Terms) []string {
 	switch {
 	case noChoice(r.Cutoff):
 		return []string{"The score did not decide this case: " + strings.Join(r.Principal, "; ") + "."}
+	case r.Treatment != "": // Its vote follows its mean, and the principal reasons name any price.
 	case against && byVote(terms):
 		return []string{fmt.Sprintf("This is a close call. The score is the voters' mean, and their majority goes the other way: "+
 			"%s vote to %s.", chart.Percent(r.Decision.VoteShare), terms.Actions[0])}
@@ -72,14 +73,20 @@ func scoreNote(r pbnb.Reasons, terms pbnb.Terms) []string {
 
 // reasonSides names the parts that raise a score, and those that lower it. With over two actions
 // a side stands for no one action, since a case may lie between two others.
-func reasonSides(terms pbnb.Terms) (up, down string) {
+func reasonSides(r pbnb.Reasons, terms pbnb.Terms) (up, down string) {
+	if r.Treatment != "" {
+		return "for " + r.Treatment, "for " + terms.Actions[1]
+	}
 	if len(terms.Actions) > 2 {
 		return "raises the score", "lowers the score"
 	}
 	return "for " + terms.Actions[0], "for " + terms.Actions[1]
 }
 
-func reasonCaption(terms pbnb.Terms) string {
+func reasonCaption(r pbnb.Reasons, terms pbnb.Terms) string {
+	if r.Treatment != "" {
+		return fmt.Sprintf("The parts add up to what “%s” is expected to gain over “%s”, after its cost.", r.Treatment, terms.Actions[1])
+	}
 	if len(terms.Actions) > 2 {
 		return fmt.Sprintf("The parts add up to the score, which is above 0 if the chance that %s is above the cutoff.",
 			firstOutcome(terms))
@@ -104,7 +111,7 @@ func Reasons(r pbnb.Reasons) Figure {
 	}
 	totals := chart.Steps{Color: chart.Grey}
 	up, down := chart.Steps{Color: chart.Blue}, chart.Steps{Color: chart.Orange}
-	up.Name, down.Name = reasonSides(terms)
+	up.Name, down.Name = reasonSides(r, terms)
 	names := []string{"a typical case"}
 	at := r.Typical
 	totals.Rows = []chart.Step{{To: at, Label: chart.Number(at)}}
@@ -150,7 +157,7 @@ func Reasons(r pbnb.Reasons) Figure {
 	}
 	return Figure{chart: chart.Chart{
 		Title:   title,
-		Caption: reasonCaption(terms),
+		Caption: reasonCaption(r, terms),
 		Alt:     alt,
 		Notes:   notes,
 		Panels:  []chart.Panel{p},
@@ -172,7 +179,7 @@ func ReasonsTable(r pbnb.Reasons) Table {
 	}
 	t := Table{
 		title:   title,
-		caption: reasonCaption(terms),
+		caption: reasonCaption(r, terms),
 		notes:   notes,
 		header:  []string{"part", "this case", "typical", scoreTitle(r)},
 	}

@@ -33,7 +33,8 @@ type field struct {
 func defineDecide(flags *flag.FlagSet) action {
 	var f decideFlags
 	flags.Var(&f.keep, "keep", "`columns` of the data to print too, such as an ID, as A,B")
-	flags.BoolVar(&f.scores, "scores", false, "also print the probability of the outcome's VALUE, and the expected gain from acting")
+	flags.BoolVar(&f.scores, "scores", false, "also print the probability of the outcome's VALUE, and the expected gain from acting;\n"+
+		"for a trial, the best treatment's expected gain and each one's expected effect")
 	flags.IntVar(&f.reasons, "reasons", 0, "also print this `number` of principal reasons for each decision, the strongest first")
 	f.defineForRule(flags)
 	return func(ctx context.Context, c console, operands []string) error {
@@ -134,7 +135,6 @@ func rowsWithoutHistory(rule *pbnb.Rule, data *table.Table) []bool {
 
 // fields returns the columns to print.
 func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table, decisions []pbnb.Decision) ([]field, error) {
-	number := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 	fields := []field{
 		{"row", func(i int) string { return strconv.Itoa(i + 1) }},
 		{"decision", func(i int) string { return strconv.Itoa(decisions[i].Sign) }},
@@ -143,13 +143,9 @@ func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table, decisions []pbn
 	}
 	var scores []field
 	if f.scores {
-		forecasts, err := rule.Forecast(data)
-		if err != nil {
+		var err error
+		if scores, err = scoreFields(rule, data); err != nil {
 			return nil, fmt.Errorf("--scores: %w", err)
-		}
-		scores = []field{
-			{"probability", func(i int) string { return number(forecasts[i].Probability) }},
-			{"expected_gain", func(i int) string { return number(forecasts[i].ExpectedGain) }},
 		}
 	}
 	if f.reasons > 0 {
@@ -172,6 +168,30 @@ func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table, decisions []pbn
 		fields = append(fields, field{column.Name(), column.Cell})
 	}
 	return append(fields, scores...), nil
+}
+
+func number(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+
+// scoreFields returns the columns of --scores.
+func scoreFields(rule *pbnb.Rule, data *table.Table) ([]field, error) {
+	forecasts, err := rule.Forecast(data)
+	if err != nil {
+		return nil, err
+	}
+	gain := field{"expected_gain", func(i int) string { return number(forecasts[i].ExpectedGain) }}
+	if terms, _ := rule.Utility().Terms(); !terms.Trial { // The rule was checked when it was loaded.
+		return []field{{"probability", func(i int) string { return number(forecasts[i].Probability) }}, gain}, nil
+	}
+	treatments, err := rule.ExpectedEffects(data)
+	fields := []field{gain}
+	for _, t := range treatments {
+		name := "expected_effect"
+		if len(treatments) > 1 {
+			name += "_" + t.Action
+		}
+		fields = append(fields, field{name, func(i int) string { return number(t.Effects[i]) }})
+	}
+	return fields, err
 }
 
 // principalReasons returns that many reasons for each row, of which the last may be empty.

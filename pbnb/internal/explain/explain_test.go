@@ -39,7 +39,7 @@ func withForm(spec payoff.Spec, form rule.Form) Rule {
 		variable := encode.Variable{Source: k, Kind: encode.Value, Scale: 1}
 		record.Encoder.Variables = append(record.Encoder.Variables, variable)
 	}
-	return New(rule.New(record))
+	return ofRule(rule.New(record))
 }
 
 func logit(spec payoff.Spec, basis encode.Basis, theta ...float64) Rule {
@@ -104,7 +104,7 @@ func TestAUsersFunctionIsExplainedOnItsOwnScale(t *testing.T) {
 		{decision, VoteShare, 0.5, []float64{0.5, 0.5, 0}},
 	} {
 		predictors := orFail(table.New(twoCases...))(t)
-		r := New(orFail(rule.Trained(rule.Record{Payoffs: guessing}, c.voter, predictors, sampling.All(3)))(t))
+		r := ofRule(orFail(rule.Trained(rule.Record{Payoffs: guessing}, c.voter, predictors, sampling.All(3)))(t))
 		got := orFail(r.Reasons(t.Context(), twoCases, []float64{0.75, 0.2}, 0.5))(t)[0]
 		if r.Scale != c.scale || !near(got.Score, c.score) || !slices.EqualFunc(got.Columns, c.columns, near) {
 			t.Errorf("got %+v in %s, want %g and %v in %s", got, r.Scale, c.score, c.columns, c.scale)

@@ -20,7 +20,7 @@ type Rule struct {
 // Each returns a rule once for each score that it has: one, or one for each treatment of a trial.
 func Each(r *rule.Rule) (all []Rule) {
 	if len(r.Form.Effects) == 0 {
-		return []Rule{New(r)}
+		return []Rule{ofRule(r)}
 	}
 	for k, action := range r.Payoffs.Treatments() {
 		x := Rule{Rule: r, Treatment: r.Payoffs.Names()[action]}
@@ -31,8 +31,8 @@ func Each(r *rule.Rule) (all []Rule) {
 	return all
 }
 
-// New returns a rule that has one score, as it is explained.
-func New(r *rule.Rule) Rule {
+// ofRule returns a rule that has one score, as it is explained.
+func ofRule(r *rule.Rule) Rule {
 	x := Rule{Rule: r}
 	switch {
 	case !r.Custom:
