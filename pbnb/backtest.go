@@ -186,6 +186,7 @@ func (b CertifyBuilder) onRecord(line timeline, stretches []stretch, record []re
 	if c.certificates, err = c.guarantee.Certificates(); err != nil {
 		return nil, err
 	}
+	c.Warnings = append(c.Warnings, certify.RareArms(rewards, c.certificates)...)
 	if c.unmet, err = c.guarantee.Unmet(rewards.Spec, "Refit more often, or loosen it."); err != nil {
 		return nil, err
 	}
@@ -203,5 +204,6 @@ func leaksOf(record []refitted, line timeline) (caveats []string) {
 	for _, leak := range certify.Leaks(line.scored, line.rewards, rows, columns, inPayoffs) {
 		caveats = append(caveats, leak.Caveat())
 	}
-	return append(caveats, certify.IncumbentLeaks(line.scored, line.rewards, rows)...)
+	draw := certify.CheckDraw(line.scored, line.rewards, columns)
+	return slices.Concat(caveats, draw.Caveats, certify.IncumbentLeaks(line.scored, line.rewards, rows))
 }

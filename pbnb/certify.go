@@ -209,6 +209,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if c.certificates, err = c.guarantee.Certificates(); err != nil {
 		return nil, err
 	}
+	c.Warnings = append(c.Warnings, certify.RareArms(fresh, c.certificates)...)
 	if c.unmet, err = c.guarantee.Unmet(rewards.Spec, "If more rows do not show it, fit again to rows like these."); err != nil {
 		return nil, err
 	}

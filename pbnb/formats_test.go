@@ -38,6 +38,10 @@ var (
 			Predictors("zone").Holdout(Random(0.3))
 )
 
+// mailing has every field of a trial: further arms and controls, a cost that varies, trees, and a budget on all.
+var mailing = Gibbs(Utility().Treatment("sent", "letter", "1/4").Treatment("sent", "call", "1/4").EstimatedPropensities().
+	Reward("spend", 0, 10).Cost(0.5, "1 + distance / 100").MaxRegret(50).Budget(0.6))
+
 // The files in testdata/format1, format2 and format3 stand for rules that users have saved.
 // They are never rewritten: each must keep opening whole, and deciding as it did on
 // rows.csv, or on its own .csv file, whose decisions its .sha256 file digests.
@@ -54,6 +58,7 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		"format3/gap":      even,
 		"format3/drawn":    drawing,
 		"format3/trial":    ML(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(-10)).Holdout(Random(0.5)),
+		"format3/arms":     mailing,
 		"format3/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20).NoHoldout(),
 	}
 	for _, name := range strings.Fields("blind cloud constant full gaussian guided linear mu occam ordered pb-gp recursive trees") {
@@ -92,6 +97,8 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 				fit = fitRenewals(t, learner, path+".csv")
 			case "format3/drawn":
 				fit = fitNumbered(t, learner, path+".csv")
+			case "format3/arms":
+				fit = fitMailing(t, learner, path+".csv")
 			default:
 				fit = fitPolicies(t, learner)
 			}
@@ -181,6 +188,24 @@ func fitRenewals(t *testing.T, learner Learner, path string) *Fit {
 		t.Fatal(err)
 	}
 	return orFail(learner.Fit(t.Context(), parsedTable(t, renewals())))(t)
+}
+
+// fitMailing fits a trial in which a letter pays for the young and near or the old and far, and a call for the old.
+func fitMailing(t *testing.T, learner Learner, path string) *Fit {
+	t.Helper()
+	rng, lines := rand.New(rand.NewPCG(3, 29)), []string{"age,distance,sent,spend\n"}
+	for range 2400 {
+		age, distance, arm := 20+rng.IntN(60), rng.IntN(100), rng.IntN(4)
+		spend := 2 * rng.Float64()
+		if arm == 0 && (age < 50) == (distance < 50) || arm == 1 && age > 60 {
+			spend += 6
+		}
+		lines = append(lines, fmt.Sprintf("%d,%d,%s,%.2f\n", age, distance, []string{"letter", "call", "none", "later"}[arm], spend))
+	}
+	if err := os.WriteFile(path, []byte(strings.Join(lines[:61], "")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return orFail(learner.Fit(t.Context(), parsedTable(t, strings.Join(lines, ""))))(t)
 }
 
 // fitNumbered fits policies that each have a key, and writes some of their rows.

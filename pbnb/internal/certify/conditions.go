@@ -92,18 +92,18 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 		inPayoffs, _ = rewards.Spec.Columns() // The formulas have been checked.
 		columns = inPayoffs
 	}
-	leaks, draw := Leaks(t, rewards, all, columns, inPayoffs), CheckDraw(t, rewards, s.Columns())
+	leaks := Leaks(t, rewards, all, columns, inPayoffs)
 	evidence := "it gave the outcome away in the rule's own rows"
 	if stored.Payoffs.IsTrial() {
 		evidence = "it went with the arm or the reward in the rule's own rows"
 	}
 	for _, name := range stored.Suspects {
 		found := slices.ContainsFunc(leaks, func(l Leak) bool { return strings.EqualFold(l.Column, name) })
-		if !found && !setting.Among(slices.Concat(rewards.Spec.Known, draw.Suspects), name) {
+		if !found && !setting.Among(rewards.Spec.Known, name) {
 			leaks = append(leaks, Leak{name, evidence, setting.Among(inPayoffs, name)})
 		}
 	}
-	caveats := slices.Concat(stored.Caveats, draw.Caveats)
+	caveats := slices.Clone(stored.Caveats)
 	for _, l := range leaks {
 		caveats = append(caveats, l.Caveat())
 	}

@@ -44,7 +44,11 @@ func (n Novelty) Screen(rewards payoff.Rewards, sources []Source, names []string
 	var suspicions []suspicion
 	for i, s := range sources {
 		d := s.Doubts(s.Table, rewards.Spec)
-		out.Caveats[i] = slices.Concat(s.Leaks(s.Table, rewards), d.Caveats(names[i]))
+		draw := CheckDraw(s.Table, rewards, s.Columns())
+		out.Caveats[i] = slices.Concat(draw.Caveats, s.Leaks(s.Table, rewards), d.Caveats(names[i]))
+		if i == 0 {
+			out.Warnings = draw.Warnings
+		}
 		vouched := n.Unseen || s.Precedes(s.Table)
 		if !vouched && !d.Whole {
 			out.Caveats[i] = append(out.Caveats[i], s.unknownPast(names[i])...)

@@ -31,6 +31,32 @@ func campaign(seed uint64) *table.Table {
 		table.Numbers("offer", values[2]), table.Numbers("bought", values[3])))
 }
 
+// mailing is a trial of three arms, in which a coupon helps the thrifty and a call the lapsed.
+func mailing() *table.Table {
+	rng := rand.New(rand.NewPCG(3, 7))
+	var thrift, lapse, bought []float64
+	var sent []string
+	for range 3000 {
+		x, z, arm := rng.Float64(), rng.Float64(), rng.IntN(3)
+		chance := 0.3 + []float64{0, 0.7*x - 0.2, 0.7*z - 0.2}[arm]
+		thrift, lapse, bought = append(thrift, x), append(lapse, z), append(bought, float64(int(rng.Float64()+chance)))
+		sent = append(sent, []string{"nothing", "coupon", "call"}[arm])
+	}
+	return must(table.New(table.Numbers("thrift", thrift), table.Numbers("lapse", lapse),
+		table.Categories("sent", sent), table.Numbers("bought", bought)))
+}
+
+// arms returns the figures of that trial.
+func arms() []any {
+	u := pbnb.Utility().Treatment("sent", "coupon", "1/3").Treatment("sent", "call", "1/3").Reward("bought", 0, 1).Cost(0.1, 0.2)
+	data := mailing()
+	mailed := fit(pbnb.Gibbs(u.Budget(0.5)), data)
+	return []any{
+		mailed, render.Boundary(mailed, "thrift", "lapse"), render.Weights(mailed), must(mailed.Ranking(data)),
+		must(mailed.Reasons(must(data.Rows([]int{0}))))[0],
+	}
+}
+
 // designs returns the figures of a trial, a budget, a case-control sample and monitoring.
 func designs() []any {
 	trial := pbnb.Utility().Treatment("offer", "1", 0.5).Reward("bought", 0, 1)
@@ -41,10 +67,10 @@ func designs() []any {
 		On(context.Background(), must(campaign(2).Sampled(table.Sampling{Time: "month"}))))
 	balanced := fit(quick(errorRate).Holdout(pbnb.Random(0.5)),
 		must(simulated(400, []string{"x"}).Sampled(table.Sampling{Prevalence: 0.2})))
-	return []any{
+	return append([]any{
 		treated, trial, render.Boundary(treated, "x"), render.AllBounds(treated), budgeted, render.Bounds(budgeted),
 		render.AllBounds(budgeted),
 		must(budgeted.Subgroups(early, "x")), watched, render.Monitor(watched), render.Bounds(watched), balanced,
 		render.AllBounds(balanced),
-	}
+	}, arms()...)
 }
