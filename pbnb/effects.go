@@ -60,19 +60,16 @@ const whoRegresses = "fit with Gibbs, and leave out its Prior, Ladder and any La
 // AverageEffect is what a treatment adds to the reward on average, over the control and before its cost.
 // It is a doubly robust estimate from all the rows of a trial, whatever the rule.
 type AverageEffect struct {
-	Action string   `json:"action"`
-	Effect Estimate `json:"effect"`
-	// Lower and Upper are the limits of its [Estimate.Interval]. They are nil if the rows are too few to tell.
-	Lower *float64 `json:"lower,omitempty"`
-	Upper *float64 `json:"upper,omitempty"`
-	Cost  float64  `json:"cost"` // The mean.
+	Action string
+	Effect Estimate // Its [Estimate.Interval] gives the limits.
+	Cost   float64  // The mean.
 }
 
 // String says it in a sentence.
 func (a AverageEffect) String() string {
 	said := fmt.Sprintf("On average, %q adds %s to the reward", a.Action, setting.Amount(a.Effect.Mean))
-	if a.Lower != nil && a.Upper != nil {
-		said += fmt.Sprintf(" (95%% interval %s to %s)", setting.Amount(*a.Lower), setting.Amount(*a.Upper))
+	if lower, upper := a.Effect.Interval(); !math.IsInf(upper, 0) {
+		said += fmt.Sprintf(" (95%% interval %s to %s)", setting.Amount(lower), setting.Amount(upper))
 	}
 	return fmt.Sprintf("%s, and costs %s.", said, setting.Amount(a.Cost))
 }
@@ -80,19 +77,15 @@ func (a AverageEffect) String() string {
 // averageEffects returns that of each treatment, or nil if the rewards are not those of a trial.
 func averageEffects(rewards payoff.Rewards) (all []AverageEffect) {
 	for _, action := range rewards.Spec.Treatments() {
-		test := tested{rewards: rewards, rows: sampling.All(rewards.Len()), unit: rewards.Design.Unit}
+		test := tested{rewards: rewards, rows: sampling.All(rewards.Len())}
 		effects := make([]float64, rewards.Len())
 		for i := range effects {
 			effects[i] = rewards.Effect(action, i)
 		}
-		a := AverageEffect{
+		all = append(all, AverageEffect{
 			Action: rewards.Spec.Names()[action], Effect: test.estimate(effects),
 			Cost: arith.Mean(rewards.Draws.Costs[action], rewards.Design.Weights),
-		}
-		if lower, upper := a.Effect.Interval(); !math.IsInf(upper, 0) {
-			a.Lower, a.Upper = &lower, &upper
-		}
-		all = append(all, a)
+		})
 	}
 	return all
 }

@@ -227,6 +227,7 @@ var constrainedRules = map[string][]string{
 	"referral": {`"also":[`, `"ties":"refer"`, `"tie":2`, `"incumbent":`, `"limit":0.3,"action":2`, `"action":2,"amounts":[`},
 	"accurate": {`"of":"` + bound.Precision + `","limit"`, `"of":"` + bound.Recall + `","limit"`, `"constraint":1`},
 	"gap":      {`"column":"zone"`, `"groups":[`, `"group":2`, `"slack":true`},
+	"arms":     {`"arm":{`, `"other_controls":[`, `"estimated":true`, `"others":true`, `"effects":[`, `"formulas":[`, `"boosted":[`},
 	"drawn":    {`"band":`, `"draw_by":"policy_id"`},
 }
 

@@ -44,6 +44,17 @@ func TestAnEffectIsTheSameForAllUntilTheRowsShowOtherwise(t *testing.T) {
 	}
 }
 
+func TestTreatingEveryoneIsCertifiedOverTreatingNobody(t *testing.T) {
+	for adds, certified := range map[float64]bool{0.4: true, -0.1: false} {
+		same := linearEffect.of(1000)
+		same.adds = []func([]float64) float64{func([]float64) float64 { return adds }}
+		verdict := fitTo(t, pbnb.Gibbs(same.utility()), same.draw(1)).Verdict()
+		if !strings.Contains(verdict, "does not show") || strings.Contains(verdict, `is certified to beat "always withhold"`) != certified {
+			t.Errorf("with an effect of %g: %s", adds, verdict)
+		}
+	}
+}
+
 func TestTreesFindAnEffectThatNoColumnShowsAlone(t *testing.T) {
 	product := productEffect.of(3000)
 	product.control = strongArms.control

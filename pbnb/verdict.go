@@ -38,12 +38,25 @@ func (f *Fit) Verdict() string {
 	}
 	switch {
 	case *gain.Lower <= 0:
-		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s",
-			subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), more)
+		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s%s",
+			subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), f.beatsControl(), more)
 	case gain.Rigorous():
 		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals)+keeps(f.core.Payoffs), more)
 	}
 	return fmt.Sprintf("The %s appears to beat %s, but that certificate is only indicative.", subject, rivals)
+}
+
+// beatsControl says so if a trial's rule is certified to beat treating nobody. The best rule is often to
+// treat everyone, and it cannot beat itself.
+func (f *Fit) beatsControl() string {
+	spec := f.core.Payoffs
+	control := spec.Baselines()[payoff.Control].Name
+	for _, c := range f.core.Certificates {
+		if spec.IsTrial() && c.Of == bound.VoteGain && c.Baseline == control && c.Rigorous() && *c.Lower > 0 {
+			return fmt.Sprintf(" It is certified %s.", beats(c, "\""+control+"\""))
+		}
+	}
+	return ""
 }
 
 // isGain reports whether a certificate is a lower limit on a gain.

@@ -31,8 +31,8 @@ func AverageEffects(fit *pbnb.Fit) Table {
 	}
 	for _, a := range fit.AverageEffects {
 		interval := cell{}
-		if a.Lower != nil && a.Upper != nil {
-			interval = textCell(span(*a.Lower, *a.Upper, chart.Number))
+		if lower, upper := a.Effect.Interval(); !math.IsInf(upper, 0) {
+			interval = textCell(span(lower, upper, chart.Number))
 		}
 		t.rows = append(t.rows, []cell{
 			textCell(a.Action), numberCell(a.Effect.Mean), interval, numberCell(a.Cost), numberCell(a.Effect.Mean - a.Cost),

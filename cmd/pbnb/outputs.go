@@ -65,25 +65,25 @@ func printJSON(w io.Writer, v any) error {
 
 // fitJSON is what --json prints. Keys may be added, and are never removed.
 type fitJSON struct {
-	Rows         int                  `json:"rows"`
-	Positives    int                  `json:"positives"`
-	NoChoice     int                  `json:"no_choice"`
-	MaxRegret    float64              `json:"max_regret"`
-	Ceilings     []float64            `json:"ceilings,omitempty"`
-	Sampling     table.Sampling       `json:"sampling"`
-	Columns      []columnJSON         `json:"columns"`
-	Reads        []string             `json:"reads"`
-	Fitted       pbnb.Scores          `json:"fitted"`
-	HeldOut      *pbnb.Scores         `json:"held_out,omitempty"`
-	Prices       []pbnb.Price         `json:"prices"`
-	Effects      []pbnb.AverageEffect `json:"average_effects,omitempty"`
-	Importance   []importanceJSON     `json:"importance,omitzero"`
-	Certificates []bound.Certificate  `json:"certificates"`
-	Verdict      string               `json:"verdict"`
-	Notes        []string             `json:"notes"`
-	Warnings     []string             `json:"warnings"`
-	Seed         uint64               `json:"seed"`
-	Settings     []learn.Setting      `json:"settings"`
+	Rows         int                 `json:"rows"`
+	Positives    int                 `json:"positives"`
+	NoChoice     int                 `json:"no_choice"`
+	MaxRegret    float64             `json:"max_regret"`
+	Ceilings     []float64           `json:"ceilings,omitempty"`
+	Sampling     table.Sampling      `json:"sampling"`
+	Columns      []columnJSON        `json:"columns"`
+	Reads        []string            `json:"reads"`
+	Fitted       pbnb.Scores         `json:"fitted"`
+	HeldOut      *pbnb.Scores        `json:"held_out,omitempty"`
+	Prices       []pbnb.Price        `json:"prices"`
+	Effects      []effectJSON        `json:"average_effects,omitempty"`
+	Importance   []importanceJSON    `json:"importance,omitzero"`
+	Certificates []bound.Certificate `json:"certificates"`
+	Verdict      string              `json:"verdict"`
+	Notes        []string            `json:"notes"`
+	Warnings     []string            `json:"warnings"`
+	Seed         uint64              `json:"seed"`
+	Settings     []learn.Setting     `json:"settings"`
 }
 
 type columnJSON struct {
@@ -107,7 +107,7 @@ func describeFit(fit *pbnb.Fit) (fitJSON, error) {
 		Certificates: append([]bound.Certificate{}, fit.Certificates()...),
 		Reads:        append([]string{}, fit.Columns()...), Warnings: append([]string{}, fit.Warnings...),
 		Notes: append([]string{}, fit.Notes...), Sampling: fit.Sampling(),
-		Prices: append([]pbnb.Price{}, fit.Prices...), Effects: fit.AverageEffects,
+		Prices: append([]pbnb.Price{}, fit.Prices...), Effects: describeEffects(fit.AverageEffects),
 	}
 	if ceilings := fit.Ceilings(); !math.IsInf(ceilings[0], 1) {
 		j.Ceilings = ceilings

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -61,7 +62,7 @@ func (f trialFlags) check(replaced string) error {
 		return usageError("a trial needs four flags, as in --treatment arm=offer --propensity 0.5 --reward bought --reward-range 0,1")
 	}
 	for _, count := range []int{len(f.propensities), len(f.costs)} {
-		if count > 1 && count != len(f.treatments) {
+		if count > 1 && len(f.treatments) > 1 && count != len(f.treatments) {
 			return usageError(fmt.Sprintf("give --propensity and --cost once, or once for each --treatment, of which there are %d",
 				len(f.treatments)))
 		}
@@ -74,12 +75,8 @@ func (f trialFlags) utility(data *table.Table) pbnb.UtilityBuilder {
 	var costs []any
 	for k, treatment := range f.treatments {
 		column, value := splitOutcome(treatment, data.Names())
-		u = u.Treatment(column, value, f.propensities[min(k, len(f.propensities)-1)])
-		cost := "0"
-		if f.costs != nil {
-			cost = cmp.Or(f.costs[min(k, len(f.costs)-1)], cost)
-		}
-		costs = append(costs, cost)
+		u = u.Treatment(column, value, f.valueFor(k, f.propensities))
+		costs = append(costs, cmp.Or(f.valueFor(k, f.costs), "0"))
 	}
 	if f.estimated {
 		u = u.EstimatedPropensities()
@@ -87,5 +84,37 @@ func (f trialFlags) utility(data *table.Table) pbnb.UtilityBuilder {
 	return u.Cost(costs...)
 }
 
+// valueFor returns a flag's value for treatment k: its own if each has one, and else the last that was given.
+func (f trialFlags) valueFor(k int, values []string) string {
+	switch len(values) {
+	case 0:
+		return ""
+	case len(f.treatments):
+		return values[k]
+	}
+	return values[len(values)-1]
+}
+
 // stated reports whether the command line names a treatment.
 func (f trialFlags) stated() bool { return f.treatments != nil }
+
+// effectJSON is an average effect, as --json prints it. It lacks its limits if they are infinite.
+type effectJSON struct {
+	Action string   `json:"action"`
+	Effect float64  `json:"effect"`
+	SE     float64  `json:"se"`
+	Lower  *float64 `json:"lower,omitempty"`
+	Upper  *float64 `json:"upper,omitempty"`
+	Cost   float64  `json:"cost"`
+}
+
+func describeEffects(effects []pbnb.AverageEffect) (all []effectJSON) {
+	for _, a := range effects {
+		j := effectJSON{Action: a.Action, Effect: a.Effect.Mean, SE: a.Effect.SE, Cost: a.Cost}
+		if lower, upper := a.Effect.Interval(); !math.IsInf(upper, 0) {
+			j.Lower, j.Upper = &lower, &upper
+		}
+		all = append(all, j)
+	}
+	return all
+}

@@ -161,7 +161,7 @@ func TestATrialClaimsNoRegret(t *testing.T) {
 	spec := loans
 	spec.Pays, spec.Trial = [2][2]string{}, payoff.Trial{Reward: "interest", Range: [2]float64{0, 9}, Propensity: "0.5"}
 	for _, c := range fiveLoans(t, spec, table.Sampling{}, 1, Decisions{Policy: rule.Policy{Blind: true}}).Claims {
-		if c.Of != bound.VoteGain || c.Series[0].Floor != byCeiling {
+		if c.Of != bound.VoteGain || c.Series[0].Floor != (Floor{Loss: 9 / 0.5}) {
 			t.Errorf("a trial claims %+v", c)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
@@ -115,12 +117,13 @@ func (r Rewards) guessingTypical() Rewards {
 	return r.guessing(func(arm, _ int) float64 { return arms[arm].Typical })
 }
 
-// A Regression predicts a target for every row. It may learn from the rows that were given
-// with it, and no prediction may have seen its own row.
-type Regression func(target []float64) ([]float64, error)
+// A Regression predicts a target for every row. It may learn from those rows that were given with
+// it and are usable, and no prediction may have seen its own row.
+type Regression func(target []float64, usable func(row int) bool) ([]float64, error)
 
-// Refined returns the rewards with less noise, if they are estimates. An arm's reward is then
-// guessed by its mean in the given rows, plus a regression of what those means leave.
+// Refined returns the rewards with less noise, if they are estimates. An arm's reward is then guessed
+// by its mean in the given rows, plus two regressions of what that leaves. The first is on the rows of
+// all the arms, since most of what moves a reward is common to them. The second is on the arm's own.
 func (r Rewards) Refined(rows []int, regress Regression) (Rewards, error) {
 	if !r.Spec.IsTrial() {
 		return r, nil
@@ -129,11 +132,18 @@ func (r Rewards) Refined(rows []int, regress Regression) (Rewards, error) {
 	for i, arm := range r.Draws.Arms {
 		left[i] = r.Draws.Seen[i] - means[arm]
 	}
-	shifts, err := regress(left)
+	common, err := regress(left, func(int) bool { return true })
 	if err != nil {
 		return r, err
 	}
-	return r.guessing(func(arm, i int) float64 { return means[arm] + shifts[i] }), nil
+	floats.Sub(left, common)
+	own := make([][]float64, len(means))
+	for arm := range own {
+		if own[arm], err = regress(left, func(i int) bool { return r.Draws.Arms[i] == arm }); err != nil {
+			return r, err
+		}
+	}
+	return r.guessing(func(arm, i int) float64 { return means[arm] + common[i] + own[arm][i] }), nil
 }
 
 // Centred returns the rewards with each arm's mean in the given rows as its typical

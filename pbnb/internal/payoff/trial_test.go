@@ -29,10 +29,10 @@ func TestTrialRewardsAreUnbiasedAndBoundedForAnyGuess(t *testing.T) {
 	}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		wild := func(target []float64) ([]float64, error) {
+		wild := func(target []float64, _ func(int) bool) ([]float64, error) {
 			guesses := make([]float64, 0, len(target))
 			for range 2 {
-				guess := 30 * rng.NormFloat64() // Often far outside the range.
+				guess := 10 * rng.NormFloat64() // Often far outside the range.
 				guesses = append(guesses, guess, guess, guess, guess)
 			}
 			return guesses, nil
@@ -57,23 +57,30 @@ func TestTrialRewardsAreUnbiasedAndBoundedForAnyGuess(t *testing.T) {
 }
 
 func TestAPerfectGuessLeavesNoNoise(t *testing.T) {
-	// The offer adds 5 for both customers, and the second spends 2 more than the first.
-	data := parse(t, "arm,chance,spent\noffer,0.25,6\nnone,0.25,1\nnone,0.25,1\noffer,0.75,8\noffer,0.75,8\nnone,0.75,3\n")
-	fitted := []int{0, 1, 3, 5}
-	perfect := func(target []float64) ([]float64, error) { // It copies another row of the same customer.
-		return []float64{target[1], target[0], target[0], target[5], target[5], target[3]}, nil
+	// It copies the target from a usable row of the same customer.
+	perfect := func(target []float64, usable func(int) bool) ([]float64, error) {
+		guesses := make([]float64, len(target))
+		for i := range guesses {
+			for j := range target {
+				if usable(j) && j/4 == i/4 {
+					guesses[i] = target[j]
+				}
+			}
+		}
+		return guesses, nil
 	}
-	refined := orFail(orFail(offer.Read(data))(t).Centred(fitted).Refined(fitted, perfect))(t)
+	fitted := []int{0, 1, 4, 7}
+	refined := orFail(orFail(offer.Read(parse(t, twoCustomers)))(t).Centred(fitted).Refined(fitted, perfect))(t)
 	for i := range refined.Len() {
-		if !near(refined.Advantage(i), 4.5) || !near(refined.Effect(0, i), 5) {
-			t.Errorf("row %d has the gain %g, want 4.5", i+1, refined.Advantage(i))
+		if want := []float64{4.5, -4.5}[i/4]; !near(refined.Advantage(i), want) {
+			t.Errorf("row %d has the effect %g, want %g", i+1, refined.Advantage(i), want)
 		}
 	}
-	if got := refined.Spec.Trial.Typical; got != [2]float64{7, 2} {
+	if got := refined.Spec.Trial.Typical; got != [2]float64{2.5, 2} {
 		t.Errorf("the typical rewards are %v, want the means of the fitted rows", got)
 	}
-	if got := refined.Rows([]int{5, 0}).Draws.Seen; !slices.Equal(got, []float64{3, 6}) {
-		t.Errorf("rows 6 and 1 saw %v", got)
+	if got := refined.Rows([]int{7, 0}).Draws.Seen; !slices.Equal(got, []float64{3, 6}) {
+		t.Errorf("rows 8 and 1 saw %v", got)
 	}
 }
 

@@ -2,8 +2,9 @@ package problem
 
 import (
 	"context"
-	"math"
+	"sync"
 
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/optimise"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -19,9 +20,7 @@ const maxPilotTerms = 300
 // noisy rewards, and the policy's guard. Like a prior, it reads the preparation rows
 // alone. Most tasks need neither, and then it fits nothing.
 func Pilot(ctx context.Context, t Task) (Task, error) {
-	rewards, err := t.Rewards.Centred(t.Plan.Fitted).Refined(t.prepared(), func(target []float64) ([]float64, error) {
-		return t.regress(ctx, target)
-	})
+	rewards, err := t.Rewards.Centred(t.Plan.Fitted).Refined(t.prepared(), t.regression(ctx))
 	if err != nil {
 		return t, err
 	}
@@ -43,35 +42,40 @@ func (t Task) pilotEncoding() (*encode.Encoder, error) {
 	return e, nil
 }
 
-// regress is a [payoff.Regression]. It predicts the preparation rows out of fold.
-func (t Task) regress(ctx context.Context, values []float64) ([]float64, error) {
-	encoder, err := t.pilotEncoding()
-	if err != nil {
-		return nil, err
-	}
+// regression returns a ridge on the preparation rows, which predicts those out of fold.
+func (t Task) regression(ctx context.Context) payoff.Regression {
 	rows, design := t.prepared(), t.Rewards.Design
-	terms, err := NewAdditive(encoder.All(), learn.Cases{Predictors: t.Predictors}, rows)
-	if err != nil {
-		return nil, err
+	model := sync.OnceValues(func() (Additive, error) {
+		encoder, err := t.pilotEncoding()
+		if err != nil {
+			return Additive{}, err
+		}
+		return NewAdditive(encoder.All(), learn.Cases{Predictors: t.Predictors}, rows)
+	})
+	return func(values []float64, usable func(row int) bool) ([]float64, error) {
+		terms, err := model()
+		if err != nil {
+			return nil, err
+		}
+		weights := make([]float64, len(values))
+		for _, i := range rows {
+			weights[i] = design.Weight(i) * arith.Indicator(usable(i))
+		}
+		folds := t.Plan.Units.Folds(sampling.Stream(t.Conditions.Seed, "guesses"), ValidationFolds, nil)
+		target := NewTarget(values, weights, design.Unit, rows, partsOf(folds, len(t.Plan.Fitted), t.Plan.Preparation))
+		fit, err := terms.Ridge(ctx, target, 0)
+		if err != nil {
+			return nil, err
+		}
+		predictions := terms.Predict(fit.Mean, sampling.All(len(values)))
+		for j, i := range rows {
+			predictions[i] = fit.OutOfFold[j]
+		}
+		for i, p := range predictions {
+			predictions[i] = target.Centre + float64(target.Scale*p)
+		}
+		return predictions, nil
 	}
-	weights := make([]float64, len(values))
-	for _, i := range rows {
-		weights[i] = design.Weight(i)
-	}
-	folds := t.Plan.Units.Folds(sampling.Stream(t.Conditions.Seed, "guesses"), ValidationFolds, nil)
-	target := NewTarget(values, weights, design.Unit, rows, partsOf(folds, len(t.Plan.Fitted), t.Plan.Preparation))
-	fit, err := terms.Ridge(ctx, target, math.Inf(-1))
-	if err != nil {
-		return nil, err
-	}
-	predictions := terms.Predict(fit.Mean, sampling.All(len(values)))
-	for j, i := range rows {
-		predictions[i] = fit.OutOfFold[j]
-	}
-	for i, p := range predictions {
-		predictions[i] = target.Centre + float64(target.Scale*p)
-	}
-	return predictions, nil
 }
 
 // decide returns what a plain logit of the outcome does on the preparation rows.

@@ -83,7 +83,8 @@ func NewTarget(values, weights []float64, unit func(row int) float64, rows []int
 	t.Scale = cmp.Or(arith.Norm(roots), 1)
 	floats.Scale(1/t.Scale, t.Values)
 	sums := own.Totals(sampling.Pick(t.Values, rows))
-	worth := min(total/arith.Dot(sums, sums), float64(len(rows))/total)
+	counted := floats.Count(func(weight float64) bool { return weight > 0 }, own.Weights)
+	worth := min(total/arith.Dot(sums, sums), float64(counted)/total)
 	floats.Scale(worth, t.Weights)
 	return t
 }
@@ -150,6 +151,7 @@ func (a Additive) prior(spread float64, groups []int) optimise.Ridge {
 // Squares sums those of some rows, given every case's value and weight.
 func (a Additive) Squares(ctx context.Context, rows []int, values, weights []float64) (optimise.Squares, error) {
 	s := optimise.NewSquares(len(a.Basis))
+	rows = slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return weights[i] == 0 })
 	for batch := range slices.Chunk(rows, rule.BatchRows) {
 		if err := ctx.Err(); err != nil {
 			return s, err

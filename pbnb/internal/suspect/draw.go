@@ -34,7 +34,7 @@ type Draws struct {
 	Chances [][]float64
 }
 
-// Imbalance is a cell in which an arm is commoner than its chances allow.
+// Imbalance is a cell in which an arm is commoner or rarer than its chances allow.
 type Imbalance struct {
 	Column, Cell string // The cell completes "the rows where". Both are empty for all the rows.
 	Arm, Rows    int
@@ -68,8 +68,13 @@ func (d Draws) count(t *tally, rows []int) {
 func (t tally) worst() (found Imbalance) {
 	for arm, drawn := range t.drawn {
 		n := float64(max(t.rows, 1))
-		if s := surprise(int(drawn), t.rows, t.chances[arm]/n); s > found.surprise {
-			found = Imbalance{Arm: arm, Rows: t.rows, Share: drawn / n, Stated: t.chances[arm] / n, surprise: s}
+		chance := t.chances[arm] / n
+		s := surprise(int(drawn), t.rows, chance)
+		if len(t.drawn) > 2 { // Of two arms, one is rare just where the other is common.
+			s = max(s, surprise(t.rows-int(drawn), t.rows, 1-chance))
+		}
+		if s > found.surprise {
+			found = Imbalance{Arm: arm, Rows: t.rows, Share: drawn / n, Stated: chance, surprise: s}
 		}
 	}
 	return found
@@ -84,7 +89,11 @@ func (d Draws) tallied(rows []int) tally {
 // Imbalances returns that of all the rows, if there is one. Else it returns the worst of each column
 // that has any, the most surprising first.
 func (d Draws) Imbalances(columns []*table.Column) []Imbalance {
-	limit := func(cells int) float64 { return arith.Log(2 * drawOdds * float64(cells*len(d.Chances))) }
+	tests := len(d.Chances) // In each cell.
+	if tests > 2 {
+		tests *= 2
+	}
+	limit := func(cells int) float64 { return arith.Log(2 * drawOdds * float64(cells*tests)) }
 	if whole := d.tallied(d.Rows).worst(); whole.surprise > limit(1) {
 		return []Imbalance{whole}
 	}
