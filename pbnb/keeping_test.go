@@ -71,6 +71,7 @@ var oneOfEachForm = map[string]Learner{
 	"gaussian": PBNP(insuring).Starts(1).Lambda(100),
 	"trees":    Forest(insuring).Trees(3).MinLeaf(25),
 	"constant": Constant(insuring),
+	"effects":  Gibbs(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost("age / 10")),
 }
 
 // decisionBits spells every decision on the raw file exactly.
@@ -246,7 +247,7 @@ func TestNoIndexOrSizeIsTrusted(t *testing.T) {
 
 // The same, for the statement and the policy of rules with further actions and constraints.
 func TestNoPriceOrConstraintIsTrusted(t *testing.T) {
-	rows := parsedTable(t, "age,zone,premium,claim,policy_id\n30,01,250,no,p1\n60,02,400,yes,p2\n45,city,300,no,p3\n")
+	rows := parsedTable(t, "age,zone,premium,claim,policy_id,distance\n30,01,250,no,p1,5\n60,02,400,yes,p2,50\n45,city,300,no,p3,90\n")
 	for name := range constrainedRules {
 		content, refused := fixtureContent(t, name), 0
 		if _, err := orFail(loadContent(content))(t).Decide(rows); err != nil {

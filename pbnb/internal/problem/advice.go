@@ -57,7 +57,7 @@ func mixedControl(spec payoff.Spec) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("All rows that are not treated are the control, and in those %s is %s. So %q stands for that mixture. "+
-		"If one of them is a treatment, state it with another Treatment or --treatment.",
+		"If one of them is a treatment, state it with another Treatment or pbnb fit --treatment.",
 		spec.Column, setting.List(spec.ControlLabels()), spec.Actions[payoff.Control])}
 }
 
