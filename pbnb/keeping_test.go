@@ -71,7 +71,7 @@ var oneOfEachForm = map[string]Learner{
 	"gaussian": PBNP(insuring).Starts(1).Lambda(100),
 	"trees":    Forest(insuring).Trees(3).MinLeaf(25),
 	"constant": Constant(insuring),
-	"effects":  Gibbs(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost("age / 10")),
+	"effects":  Gibbs(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(`zone == "city" ? 2 : 1`)),
 }
 
 // decisionBits spells every decision on the raw file exactly.

@@ -47,6 +47,7 @@ func examples(rows int, seed uint64) []example {
 	few := must(must(loans.Rows(first[:rows/5])).Select("Status", "Time", "Amount"))
 	weighted := must(must(loans.Derive("w", "1 + Time/70")).Sampled(table.Sampling{Weights: "w"}))
 	treated := must(must(loans.Derive("long", "Time > 40")).Derive("repaid", `Status == "good"`))
+	treated = must(treated.Derive("term", "(Time > 30) + (Time > 48)"))
 	wide, rng := loans, rand.New(rand.NewPCG(seed, 0))
 	for j := range 450 { // Enough to be screened.
 		noise := make([]float64, rows)
@@ -62,6 +63,7 @@ func examples(rows int, seed uint64) []example {
 	referring := uncapped.Also("refer", "0.009 * Time * Amount - 30", "-0.15 * Amount - 30").
 		BudgetOn("refer", 0.3).MaxGap("Records", 0.3)
 	trial := pbnb.Utility().Treatment("long", "1", 0.6).Reward("repaid", 0, 1)
+	arms := pbnb.Utility().Treatment("term", "1", 0.4).Treatment("term", "2", 0.4).Reward("repaid", 0, 1).Budget(0.5)
 	half, line := pbnb.Random(0.5), pbnb.Prior().Degrees(1)
 	gibbs := func(u pbnb.UtilityBuilder) pbnb.GibbsBuilder {
 		return pbnb.Gibbs(u).Particles(70).Seed(seed).NoHoldout()
@@ -76,6 +78,8 @@ func examples(rows int, seed uint64) []example {
 		{"Gibbs, monotone", gibbs(u).Prior(line.Informed().Rising("Income")), loans},
 		{"Gibbs, weights", gibbs(u).Prior(line.Informed()).Holdout(half), weighted},
 		{"Gibbs, cautious", gibbs(u.Cautious("refuse")).Prior(line.Informed()).Holdout(half), loans},
+		{"Gibbs, effects", gibbs(trial.Cost("Amount / 1e5")).Predictors("Seniority", "Income", "Amount", "Records"), treated},
+		{"Gibbs, arms", pbnb.Gibbs(arms).Predictors("Seniority", "Income", "Amount").Seed(seed), treated},
 		{"Gibbs, trial", gibbs(trial).Prior(line).Predictors("Seniority", "Income").Holdout(half), treated},
 		{"ML, clusters", pbnb.ML(uncapped).Holdout(half).Seed(seed), must(loans.Sampled(table.Sampling{Clusters: "Amount"}))},
 		{"ML", pbnb.ML(u).Degree(2).Holdout(half).Seed(seed), loans},
