@@ -74,6 +74,18 @@ func TestAnAlarmUnderAHorizonRingsAfterAFall(t *testing.T) {
 	}
 }
 
+// A gain that falls at once is what monitoring is for, and must not make its own alarm indicative.
+func TestAnAbruptFallIsNoOverlap(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 29))
+	d, gains := sampling.Design{Stated: table.Sampling{Time: "month", Clusters: "month"}}, make([]float64, 24*500)
+	for i := range gains {
+		d.Times, gains[i] = append(d.Times, float64(i/500)), random.NormFloat64()+arith.Indicator(i < 12*500)
+	}
+	if caveats := overlapCaveats(d, []Claim{{Of: bound.VoteGain, Series: []Series{{Values: gains}}}}); caveats != nil {
+		t.Error(caveats)
+	}
+}
+
 func TestOverlapIsToldFromDrift(t *testing.T) {
 	const runs = 40
 	level := map[string]func(share float64) float64{

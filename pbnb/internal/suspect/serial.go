@@ -20,9 +20,10 @@ const (
 	// OfRows is for single rows. A stretch loses its mean.
 	OfRows Noise = iota
 	// OfShocks is for means of rows that share a shock. A stretch is shorter, and loses a straight line.
+	// An abrupt change would still look like dependence, so none spans the plainest.
 	OfShocks
-	// OfMeans is for means of independent rows. One abrupt change then makes its stretch look
-	// dependent, so the most dependent stretch is passed over too.
+	// OfMeans is for means of independent rows, in which even a bend shows. Stretches are short
+	// and lose a line, and the most dependent is passed over.
 	OfMeans
 )
 
@@ -35,31 +36,56 @@ const (
 
 // Serial returns how far neighbours in a series are correlated, beyond any slow drift, and whether that is plain.
 func Serial(series []float64, noise Noise) (correlation float64, plain bool) {
-	if len(series) < fewestPeriods {
-		return 0, false
-	}
-	length := shortStretch
-	if noise == OfRows {
-		length = longStretch
-	}
-	count := max((len(series)+length/2)/length, 1)
-	var each []float64
-	for k := range count {
-		if r, varies := neighbours(series[k*len(series)/count:(k+1)*len(series)/count], noise != OfRows); varies {
-			each = append(each, r)
+	var each, lengths []float64
+	for _, stretch := range stretches(series, noise) {
+		if r, varies := neighbours(stretch, noise != OfRows); varies {
+			each, lengths = append(each, r), append(lengths, float64(len(stretch)))
 		}
 	}
-	slices.Sort(each)
 	if noise == OfMeans && each != nil {
-		each = each[:len(each)-1]
+		lengths[slices.Index(each, slices.Max(each))] = 0
 	}
-	if len(each) == 0 {
+	periods := arith.Sum(lengths)
+	if periods == 0 {
 		return 0, false
 	}
 	// For independent values, a correlation from n of them has a variance of about 1/n.
-	periods := float64(len(each)*len(series)) / float64(count)
-	correlation = arith.Mean(each, nil)
+	correlation = arith.Mean(each, lengths)
 	return correlation, correlation >= max(leastCorrelation, leastSurprise/math.Sqrt(periods))
+}
+
+// stretches cuts a series into those within which neighbours are compared.
+func stretches(series []float64, noise Noise) (all [][]float64) {
+	length, change := shortStretch, 0
+	switch noise {
+	case OfRows:
+		length = longStretch
+	case OfShocks:
+		change = plainestChange(series)
+	}
+	for _, part := range [][]float64{series[:change], series[change:]} {
+		if len(part) < fewestPeriods {
+			continue
+		}
+		count := max((len(part)+length/2)/length, 1)
+		for k := range count {
+			all = append(all, part[k*len(part)/count:(k+1)*len(part)/count])
+		}
+	}
+	return all
+}
+
+// plainestChange returns the place at which a change of mean would explain most of a series.
+func plainestChange(series []float64) (place int) {
+	n, mean := len(series), arith.Mean(series, nil)
+	var sum, most float64
+	for k := 1; k < n; k++ {
+		sum += series[k-1] - mean
+		if explained := sum * sum / (float64(k) * float64(n-k)); explained > most {
+			place, most = k, explained
+		}
+	}
+	return place
 }
 
 // neighbours returns the correlation of neighbouring residuals from the mean, or from a least-squares line.
@@ -76,7 +102,7 @@ func neighbours(values []float64, line bool) (correlation float64, varies bool) 
 		coefficients++
 	}
 	squares := arith.Dot(residuals, residuals)
-	if squares <= 1e-20*arith.Dot(values, values) { // Only rounding is left.
+	if !(squares > 1e-20*arith.Dot(values, values)) { // Only rounding is left.
 		return 0, false
 	}
 	return arith.Dot(residuals[1:], residuals[:n-1])/squares + coefficients/float64(n), true
