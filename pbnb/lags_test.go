@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -132,6 +133,43 @@ func TestNoPredictorReadsTheFuture(t *testing.T) {
 		if _, err := pbnb.ML(rises.Known(name)).Predictors(name).Fit(t.Context(), plain); (err == nil) != allowed {
 			t.Errorf("Known(%q): got error %v", name, err)
 		}
+	}
+}
+
+// foresees reports whether the headline is indicative because decisions read a column that is made from a lead.
+func foresees(t *testing.T, certificates []bound.Certificate, column string) bool {
+	t.Helper()
+	if len(certificates) == 0 {
+		t.Fatal("there are no certificates")
+	}
+	return slices.ContainsFunc(certificates, func(c bound.Certificate) bool {
+		return says(c.Caveats, fmt.Sprintf("Decisions read column %q, which is made from a lead", column))
+	})
+}
+
+func TestDecisionsThatReadALeadAreIndicative(t *testing.T) {
+	// Neither column goes with the outcome, so only their making gives them away.
+	data := withOutcomes(withLags(levelsFile(t, 0, 160), "stake=1 + mod(round(100 * later), 3)", "odd=mod(round(100 * later), 2)"))
+	stakes := pbnb.Utility().Outcome("up", "1", "0").Payoffs("stake", "-stake", "0", "0").MaxRegret(3).Known("stake")
+	for name, c := range map[string]struct {
+		model  pbnb.MLBuilder
+		column string
+		want   bool
+	}{
+		"a payoff":      {pbnb.ML(stakes), "stake", true},
+		"a blind rule":  {pbnb.ML(stakes).Blind(), "stake", false},
+		"an incumbent":  {pbnb.ML(rises.Against("odd == 1")), "odd", true},
+		"a gap's group": {pbnb.ML(rises.MaxGap("odd", 0.5)), "odd", true},
+	} {
+		fit := must(c.model.Holdout(pbnb.Last(0.3)).Fit(t.Context(), data))
+		again := must(pbnb.Certify(fit).On(t.Context(), levelsFile(t, 170, 230)))
+		if foresees(t, fit.Certificates(), c.column) != c.want || foresees(t, again.Certificates(), c.column) != c.want {
+			t.Errorf("%s: got the warnings %q, and then %v", name, fit.Warnings, again)
+		}
+	}
+	column := must(pbnb.Certify(pbnb.DecisionsIn("odd")).Utility(rises).Unseen().Known("odd").On(t.Context(), data))
+	if !foresees(t, column.Certificates(), "odd") {
+		t.Errorf("a column of decisions: got %v", column)
 	}
 }
 

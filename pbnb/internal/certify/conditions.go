@@ -20,15 +20,21 @@ type Leak struct {
 	Column   string
 	Evidence string
 	Stake    bool // Whether decisions read it through a payoff.
+	// Future is true if its lags and leads show it. The evidence then lacks its subject, the column.
+	Future bool
 }
 
 // Leaks looks for them among some columns, in the given rows alone. It passes over those
-// that the rewards' spec states to be known.
+// that the rewards' spec states to be known, unless they were made from the future.
 func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoffs []string) (leaks []Leak) {
 	aboveMean := aboveMean(rewards, rows)
 	stakes, _ := rewards.Spec.Columns() // They have been evaluated.
 	for _, name := range columns {
 		c, err := t.Column(name)
+		if why := suspect.Future(t, c, rewards.Spec.Afterwards(), rewards.Spec.Known); why != "" {
+			leaks = append(leaks, Leak{Column: c.Name(), Evidence: why, Stake: setting.Among(inPayoffs, name), Future: true})
+			continue
+		}
 		if err != nil || setting.Among(rewards.Spec.Known, name) {
 			continue
 		}
@@ -43,7 +49,7 @@ func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoff
 			evidence = "it all but tells whether the reward is above its mean"
 		}
 		if evidence != "" {
-			leaks = append(leaks, Leak{c.Name(), evidence, stake})
+			leaks = append(leaks, Leak{Column: c.Name(), Evidence: evidence, Stake: stake})
 		}
 	}
 	return leaks
@@ -53,6 +59,10 @@ func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoff
 // afterwards, in the given rows. It could then be made as bad as one likes.
 func IncumbentLeaks(t *table.Table, rewards payoff.Rewards, rows []int) (caveats []string) {
 	for _, l := range Leaks(t, rewards, rows, rewards.Spec.IncumbentColumns(), nil) {
+		if l.Future {
+			caveats = append(caveats, l.Caveat())
+			continue
+		}
 		caveats = append(caveats, fmt.Sprintf("The incumbent reads column %q, which may be known only after the outcome, since %s. "+
 			"If it is known when a case is decided, say so with Known or --known.", l.Column, l.Evidence))
 	}
@@ -74,6 +84,13 @@ func aboveMean(rewards payoff.Rewards, rows []int) (above []bool) {
 
 // Caveat says what was found, and the two ways out.
 func (l Leak) Caveat() string {
+	if l.Future {
+		caveat := fmt.Sprintf("Decisions read column %q, which %s. Decide by what is known beforehand.", l.Column, l.Evidence)
+		if l.Stake {
+			caveat += " " + payoff.Realised
+		}
+		return caveat
+	}
 	remedy := "Else leave it out with Exclude or pbnb fit --exclude."
 	if l.Stake {
 		remedy = "Else a payoff leaks it into each decision: use an amount that is known beforehand. " + payoff.Realised
@@ -100,7 +117,7 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 	for _, name := range stored.Suspects {
 		found := slices.ContainsFunc(leaks, func(l Leak) bool { return strings.EqualFold(l.Column, name) })
 		if !found && !setting.Among(rewards.Spec.Known, name) {
-			leaks = append(leaks, Leak{name, evidence, setting.Among(inPayoffs, name)})
+			leaks = append(leaks, Leak{Column: name, Evidence: evidence, Stake: setting.Among(inPayoffs, name)})
 		}
 	}
 	caveats := slices.Clone(stored.Caveats)
@@ -113,8 +130,14 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 				"Certify decisions that do not.", name))
 		}
 	}
-	if s.Rule == nil && s.History == nil {
-		for _, l := range Leaks(t, rewards, all, []string{s.Column}, nil) {
+	if s.Rule != nil {
+		return caveats
+	}
+	for _, l := range Leaks(t, rewards, all, []string{s.Column}, nil) {
+		switch {
+		case l.Future:
+			caveats = append(caveats, l.Caveat())
+		case s.History == nil:
 			caveats = append(caveats, fmt.Sprintf("Column %q gives the outcome away, as predictions do on the rows "+
 				"that a model was trained on: %s. If it was made before the outcomes were known, say so with Known or --known.",
 				l.Column, l.Evidence))
