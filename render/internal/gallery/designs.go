@@ -31,26 +31,27 @@ func campaign(seed uint64) *table.Table {
 		table.Numbers("offer", values[2]), table.Numbers("bought", values[3])))
 }
 
-// mailing is a trial of three arms, in which a coupon helps the thrifty and a call the lapsed.
-func mailing() *table.Table {
+// Mailed returns a fit to a trial of three arms, in which a coupon helps the thrifty and a call the lapsed.
+func Mailed(rows int) *pbnb.Fit {
 	rng := rand.New(rand.NewPCG(3, 7))
 	var thrift, lapse, bought []float64
 	var sent []string
-	for range 3000 {
+	for range rows {
 		x, z, arm := rng.Float64(), rng.Float64(), rng.IntN(3)
 		chance := 0.3 + []float64{0, 0.7*x - 0.2, 0.7*z - 0.2}[arm]
 		thrift, lapse, bought = append(thrift, x), append(lapse, z), append(bought, float64(int(rng.Float64()+chance)))
 		sent = append(sent, []string{"nothing", "coupon", "call"}[arm])
 	}
-	return must(table.New(table.Numbers("thrift", thrift), table.Numbers("lapse", lapse),
+	data := must(table.New(table.Numbers("thrift", thrift), table.Numbers("lapse", lapse),
 		table.Categories("sent", sent), table.Numbers("bought", bought)))
+	u := pbnb.Utility().Treatment("sent", "coupon", "1/3").Treatment("sent", "call", "1/3").Reward("20 * bought", 0, 20).Cost(2, 4)
+	return fit(pbnb.Gibbs(u.Budget(0.5)), data)
 }
 
 // arms returns the figures of that trial.
 func arms() []any {
-	u := pbnb.Utility().Treatment("sent", "coupon", "1/3").Treatment("sent", "call", "1/3").Reward("bought", 0, 1).Cost(0.1, 0.2)
-	data := mailing()
-	mailed := fit(pbnb.Gibbs(u.Budget(0.5)), data)
+	mailed := Mailed(3000)
+	data := mailed.Table()
 	return []any{
 		mailed, render.Boundary(mailed, "thrift", "lapse"), render.Weights(mailed), must(mailed.Ranking(data)),
 		must(mailed.Reasons(must(data.Rows([]int{0}))))[0],
