@@ -84,12 +84,15 @@ func (l effectLearner) cost(arm int, sum *linearSum) []float64 {
 		mean = arith.Mean(costs, weights)
 	}
 	sum.mean[0] -= mean
+	scale := cmp.Or(slices.Max(costs)-slices.Min(costs), 1)
+	j, readable := l.encoder.AddFormula(l.trial.CostFormulas[arm], mean, scale)
+	if readable {
+		sum.fix(j, -scale)
+	}
 	coefficients := make([]float64, len(sum.basis))
 	coefficients[0] = mean
-	scale := cmp.Or(slices.Max(costs)-slices.Min(costs), 1)
-	if j, readable := l.encoder.AddFormula(l.trial.CostFormulas[arm], mean, scale); readable {
-		sum.fix(j, -scale)
-		coefficients = append(coefficients, scale)
+	if readable {
+		coefficients[len(coefficients)-1] = scale
 	}
 	return coefficients
 }
