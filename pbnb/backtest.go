@@ -55,7 +55,7 @@ func (b BacktestBuilder) From(time any) BacktestBuilder {
 }
 
 // Window makes each refit learn from only so many periods, the latest that are known. By default
-// it learns from all. If a window holds one outcome only, the refit before it stays in use.
+// it learns from all. If a window lacks an outcome, or an arm of a trial, the refit before it stays in use.
 func (b BacktestBuilder) Window(periods int) BacktestBuilder {
 	b.schedule.window = setting.Some(periods)
 	return b

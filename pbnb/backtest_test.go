@@ -312,6 +312,27 @@ func TestBacktestsOfEveryKindOfRule(t *testing.T) {
 	}
 }
 
+func TestABacktestOfThreeArmsWaitsForEach(t *testing.T) {
+	const n = 1500
+	rng, rows := rand.New(rand.NewPCG(13, 7)), history(n/10, 10, 13)
+	arms := column("arm", n, func(i int) float64 {
+		if i < 60 { // By a freak, the first six periods lack the last arm.
+			return float64(rng.IntN(2))
+		}
+		return float64(rng.IntN(3))
+	})
+	// Arm 1 is rewarded where x is positive, and arm 2 where it is negative.
+	x := columnOf(rows, "x")
+	reward := column("reward", n, func(i int) float64 { return float64(oneIf(int(arms.Float(i)) == 1+oneIf(x.Float(i) < 0))) })
+	data := must(table.New(columnOf(rows, "t"), x, arms, reward))
+	campaign := pbnb.Utility().Treatment("arm", "1", "1/3").Treatment("arm", "2", "1/3").Reward("reward", 0, 1)
+	result := backtested(t, pbnb.Backtest(pbnb.Gibbs(campaign), inTime(data, 1)).Every(50))
+	seen := must(data.Filter("arm == 2 && t <= " + result.Refits[0].KnownUntil)).Len()
+	if gain := result.Certificates()[0]; seen < 10 || seen >= 20 || *gain.Lower <= 0 || *gain.Lower > 0.5 || !gain.Rigorous() {
+		t.Errorf("the first refit saw %d rows of the last arm, in %s", seen, result)
+	}
+}
+
 func TestALevelThatIsNewInAWholeStretchIsDecided(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("day,era,x,y\n")

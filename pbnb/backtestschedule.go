@@ -54,22 +54,33 @@ func (s schedule) settings(from string) []learn.Setting {
 type planner struct {
 	schedule
 	line timeline
-	// rows and firsts count those before each complete period, and those of them with the first outcome.
-	rows, firsts []int
+	// rows counts those before each complete period, and after the last. So does each list of
+	// byOutcome, for one outcome or for one arm of a trial.
+	rows      []int
+	byOutcome [][]int
+}
+
+func newPlanner(s schedule, line timeline) planner {
+	p := planner{schedule: s, line: line, rows: make([]int, line.complete+1)}
+	for range line.rewards.Spec.Labels() {
+		p.byOutcome = append(p.byOutcome, make([]int, line.complete+1))
+	}
+	for k, rows := range line.periods[:line.complete] {
+		p.rows[k+1] = p.rows[k] + len(rows)
+		for _, counts := range p.byOutcome {
+			counts[k+1] = counts[k]
+		}
+		for _, i := range rows {
+			p.byOutcome[line.outcome(i)][k+1]++
+		}
+	}
+	return p
 }
 
 // plan returns stretches that cover every period from the first that is decided. There is a
 // warning if any refit had to be passed over.
 func (s schedule) plan(line timeline) (stretches []stretch, warnings []string, err error) {
-	p := planner{schedule: s, line: line, rows: make([]int, line.complete+1), firsts: make([]int, line.complete+1)}
-	for k, rows := range line.periods[:line.complete] {
-		p.rows[k+1], p.firsts[k+1] = p.rows[k]+len(rows), p.firsts[k]
-		for _, i := range rows {
-			if line.rewards.First[line.place[i]] {
-				p.firsts[k+1]++
-			}
-		}
-	}
+	p := newPlanner(s, line)
 	period, err := p.start()
 	if err != nil {
 		return nil, nil, err
@@ -81,7 +92,7 @@ func (s schedule) plan(line timeline) (stretches []stretch, warnings []string, e
 		case last < 0:
 			stretches = append(stretches, next)
 		case next.learnTo == stretches[last].learnTo: // No outcome has come since.
-		case p.rarer(next) == 0:
+		case p.rarest(next) == 0:
 			skipped = append(skipped, period)
 		default:
 			stretches[last].to = period
@@ -91,7 +102,7 @@ func (s schedule) plan(line timeline) (stretches []stretch, warnings []string, e
 		period += min(s.every.Or(usual), len(line.periods))
 	}
 	if skipped != nil {
-		warnings = []string{fmt.Sprintf("Window(%d) held one outcome only at %d of the times to refit, the first being %s. "+
+		warnings = []string{fmt.Sprintf("Window(%d) lacked an outcome or an arm at %d of the times to refit, the first being %s. "+
 			"The refit before stayed in use. Lengthen the window to avoid that.", s.window.Value, len(skipped), line.spelt(skipped[0]))}
 	}
 	return stretches, warnings, nil
@@ -104,10 +115,13 @@ func (p planner) at(period int) stretch {
 	return stretch{learnFrom: max(known-p.window.Or(known), 0), learnTo: known, from: period, to: len(p.line.periods)}
 }
 
-// rarer counts the rows with the rarer outcome among those that a stretch learns from.
-func (p planner) rarer(s stretch) int {
-	firsts := p.firsts[s.learnTo] - p.firsts[s.learnFrom]
-	return min(firsts, p.rows[s.learnTo]-p.rows[s.learnFrom]-firsts)
+// rarest counts the rows with the rarest outcome among those that a stretch learns from.
+func (p planner) rarest(s stretch) int {
+	fewest := p.rows[s.learnTo]
+	for _, counts := range p.byOutcome {
+		fewest = min(fewest, counts[s.learnTo]-counts[s.learnFrom])
+	}
+	return fewest
 }
 
 // earliest returns the first complete period at which a refit would pass a test, or −1.
@@ -120,26 +134,26 @@ func (p planner) earliest(test func(stretch) bool) int {
 	return -1
 }
 
-// start returns the first period to decide. It is a complete one, and both outcomes are known by then.
+// start returns the first period to decide. It is a complete one, and every outcome has been seen by then.
 func (p planner) start() (int, error) {
 	line := p.line
 	switch {
 	case p.from.Set:
 		return p.statedStart()
 	case p.window.Set:
-		period := p.earliest(func(s stretch) bool { return s.learnTo >= p.window.Value && p.rarer(s) > 0 })
+		period := p.earliest(func(s stretch) bool { return s.learnTo >= p.window.Value && p.rarest(s) > 0 })
 		if period < 0 {
-			return 0, fmt.Errorf("Window(%d): of the %d periods with outcomes, none comes after a full window that holds both, "+
+			return 0, fmt.Errorf("Window(%d): of the %d periods with outcomes, none comes after a full window with every outcome or arm, "+
 				"at a horizon of %d: change the window, or name the first time to decide with From or pbnb backtest --from",
 				p.window.Value, line.complete, line.horizon)
 		}
 		return period, nil
 	}
 	period := p.earliest(func(s stretch) bool {
-		return p.rows[s.learnTo] >= firstRows && s.learnTo/firstHorizons >= line.horizon && p.rarer(s) >= firstOfEach
+		return p.rows[s.learnTo] >= firstRows && s.learnTo/firstHorizons >= line.horizon && p.rarest(s) >= firstOfEach
 	})
 	if period < 0 {
-		return 0, fmt.Errorf("Backtest: by default the first refit waits for %d rows over %d horizons, with %d of each outcome. "+
+		return 0, fmt.Errorf("Backtest: by default the first refit waits for %d rows over %d horizons, with %d of each outcome or arm. "+
 			"At a horizon of %d, the %d rows with outcomes in %s leave none to test on after that: "+
 			"use more rows, or name the first time to decide with From or pbnb backtest --from",
 			firstRows, firstHorizons, firstOfEach, line.horizon, p.rows[line.complete], counted(line.complete, "period"))
@@ -162,14 +176,14 @@ func (p planner) statedStart() (int, error) {
 			from, line.time.Name(), line.spelt(0), line.spelt(line.complete-1))
 	}
 	first := p.at(period)
-	if p.rarer(first) > 0 {
+	if p.rarest(first) > 0 {
 		return period, nil
 	}
 	remedy := "use more rows, or a longer Window"
-	if later := p.earliest(func(s stretch) bool { return s.from > period && p.rarer(s) > 0 }); later >= 0 {
+	if later := p.earliest(func(s stretch) bool { return s.from > period && p.rarest(s) > 0 }); later >= 0 {
 		remedy = fmt.Sprintf("start no earlier than %s", line.spelt(later))
 	}
-	return 0, fmt.Errorf("From(%.40q): at a horizon of %d the first refit would learn from %s, and it needs both outcomes: %s",
+	return 0, fmt.Errorf("From(%.40q): at a horizon of %d the first refit would learn from %s, and it needs every outcome or arm: %s",
 		from, line.horizon, counted(p.rows[first.learnTo]-p.rows[first.learnFrom], "row"), remedy)
 }
 

@@ -110,5 +110,16 @@ func (line timeline) places(from, to int) []int {
 	return sampling.Pick(line.place, line.rows(from, to))
 }
 
+// outcome returns the place of a complete row's outcome, or of its arm in a trial, among the payoffs' labels.
+func (line timeline) outcome(row int) int {
+	switch i := line.place[row]; {
+	case line.rewards.Draws.Arms != nil:
+		return line.rewards.Draws.Arms[i]
+	case line.rewards.First[i]:
+		return 0
+	}
+	return 1
+}
+
 // spelt returns a period's time as the table spells it.
 func (line timeline) spelt(period int) string { return line.time.Text(line.periods[period][0]) }
