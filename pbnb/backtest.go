@@ -182,7 +182,6 @@ func (b CertifyBuilder) onRecord(line timeline, stretches []stretch, record []re
 		}
 	}
 	c.guarantee = conditions.Evaluate("backtested rows", rewards, decisions)
-	c.guarantee.Caveats = slices.Concat(c.guarantee.Caveats, c.guarantee.ShockCaveats())
 	if c.certificates, err = c.guarantee.Certificates(); err != nil {
 		return nil, err
 	}

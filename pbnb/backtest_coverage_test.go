@@ -69,7 +69,7 @@ func TestBacktestsCertifyARealSignal(t *testing.T) {
 }
 
 // No decision has any skill here. The predictor is alike within a period, and the outcome is too if there is a shock.
-func TestBacktestsDoubtRowsThatShareAShock(t *testing.T) {
+func TestRowsThatShareAShockAreDoubted(t *testing.T) {
 	const periods, each = 30, 50
 	runs := min(coverageRuns(t, 4), 500)
 	for _, shock := range []float64{0, 1} {
@@ -85,13 +85,17 @@ func TestBacktestsDoubtRowsThatShareAShock(t *testing.T) {
 				return backtested(t, pbnb.Backtest(pbnb.ML(winOrLose), must(data.Sampled(s))).Every(15)).Certificates()[0]
 			}
 			doubted += oneIf(says(gain(table.Sampling{Time: "t", Horizon: 1}).Caveats, "share a shock"))
+			timed := must(data.Sampled(table.Sampling{Time: "t", Horizon: 1}))
+			fit := fitTo(t, pbnb.ML(winOrLose).Holdout(halved), timed)
+			watched := must(pbnb.Certify(pbnb.DecisionsIn("up")).Utility(winOrLose).Unseen().On(t.Context(), must(timed.Derive("up", "x > 0"))))
+			doubted += oneIf(says(fit.Headlines()[0].Caveats, "share a shock")) + oneIf(says(watched.Headlines()[0].Caveats, "share a shock"))
 			if run == 0 && !(gain(table.Sampling{Time: "t", Horizon: 1, Independent: true}).Rigorous() &&
 				gain(table.Sampling{Time: "t", Horizon: 1, Clusters: "t", MaxCluster: each}).Rigorous()) {
 				t.Errorf("with a shock of %g, a way out leaves a caveat", shock)
 			}
 		}
-		t.Logf("with a shock of %g, %d of %d runs were doubted", shock, doubted, runs)
-		if mistakes := math.Abs(float64(doubted) - shock*float64(runs)); mistakes > 0.03*float64(runs) {
+		t.Logf("with a shock of %g, %d of %d backtests, fits and certifications were doubted", shock, doubted, 3*runs)
+		if mistakes := math.Abs(float64(doubted) - shock*float64(3*runs)); mistakes > 0.03*float64(3*runs) {
 			t.Error("that is too many mistakes")
 		}
 	}

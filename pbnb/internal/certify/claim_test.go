@@ -143,7 +143,7 @@ func TestClaimsUnderABudgetWorkedByHand(t *testing.T) {
 }
 
 func TestABudgetInTheOrderOfTimeHasACaveat(t *testing.T) {
-	timed := table.Sampling{Time: "month"}
+	timed := table.Sampling{Time: "month", Independent: true} // The copies in a month would seem to share a shock.
 	for _, c := range []struct {
 		budget float64
 		stated table.Sampling
