@@ -140,8 +140,8 @@ func (c *Certification) verdict() string {
 	name := cmp.Or(c.Name, "The rule")
 	switch gain := c.certificates[0]; {
 	case *gain.Lower <= 0:
-		return fmt.Sprintf("The certificate does not show that %s beats %s.%s",
-			cmp.Or(c.Name, "the rule"), gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)))
+		return fmt.Sprintf("The certificate does not show that %s beats %s.%s%s",
+			cmp.Or(c.Name, "the rule"), gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)), beatsControl(c.spec, c.certificates))
 	case gain.Rigorous():
 		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline))
 	default:

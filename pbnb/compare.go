@@ -231,7 +231,7 @@ func (b CompareBuilder) Run(ctx context.Context, options ...job.Options) (*Compa
 func (c *Comparison) add(name string, acts payoff.Acts) {
 	c.acts = append(c.acts, acts)
 	e := Entry{Name: name, Payoff: c.tested.estimate(c.tested.earnings(acts)), Gain: c.gain(len(c.acts)-1, 0)}
-	e.ActionRate = c.tested.estimate(sampling.Pick(acts[0], c.tested.rows)).Mean
+	e.ActionRate = c.tested.estimate(sampling.Pick(c.tested.rewards.Spec.Acted(acts), c.tested.rows)).Mean
 	c.Entries = append(c.Entries, e)
 }
 

@@ -82,8 +82,8 @@ func (b UtilityBuilder) resolveConstraints(s payoff.Spec) (all []payoff.Constrai
 		c := named.Constraint
 		if strings.TrimSpace(named.action) != "" {
 			c.Action = payoff.LabelIndex(actions, named.action)
-		} else if s.HasArms() && c.Action == 0 {
-			c.Action, c.Others = payoff.Control, true
+		} else if c.Action == 0 {
+			c = s.Acting(c)
 		}
 		if c.Action < 0 && named.action != "" {
 			p.Check(false, "BudgetOn(%q, %g): the actions are %s; %s",

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
-	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -75,7 +74,11 @@ func (a AverageEffect) String() string {
 }
 
 // averageEffects returns that of each treatment, or nil if the rewards are not those of a trial.
-func averageEffects(rewards payoff.Rewards) (all []AverageEffect) {
+func (s *setup) averageEffects() (all []AverageEffect) {
+	rewards := s.Rewards
+	if s.record.Suspects != nil { // A guess from a column that was measured after the draw would hide part of the effect.
+		rewards = rewards.Centred(s.Plan.Fitted)
+	}
 	for _, action := range rewards.Spec.Treatments() {
 		test := tested{rewards: rewards, rows: sampling.All(rewards.Len())}
 		effects := make([]float64, rewards.Len())

@@ -21,7 +21,7 @@ func (s *setup) finish(ctx context.Context, result learn.Result) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	fit := &Fit{Rule: &Rule{core: r}, Notes: s.notes, Data: s.data, Roles: s.roles(), AverageEffects: averageEffects(s.Rewards)}
+	fit := &Fit{Rule: &Rule{core: r}, Notes: s.notes, Data: s.data, Roles: s.roles(), AverageEffects: s.averageEffects()}
 	if err := fit.adopt(result.Sections); err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (b *Breakdown) String() string {
 	spec, _ := b.Utility.spec() // They were checked when the rule was made.
 	var s strings.Builder
 	w := tabwriter.NewWriter(&s, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "%s\trows\tpayoff\t%s\tgap to %s\tratio\n", b.Column, spec.Actions[0], cmp.Or(b.Reference, "others"))
+	fmt.Fprintf(w, "%s\trows\tpayoff\t%s\tgap to %s\tratio\n", b.Column, spec.ActingName(), cmp.Or(b.Reference, "others"))
 	for _, g := range b.Groups {
 		fmt.Fprintf(w, "%s\t%d\t%s\t%.1f%%\t%s\t%s\n",
 			g.Level, g.Rows, setting.Amount(g.Payoff.Mean), 100*g.ActionRate.Share, g.Gap, g.Ratio)

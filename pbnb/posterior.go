@@ -12,7 +12,7 @@ import (
 
 func (f *Fit) particles() (*rule.Cloud, error) {
 	if f.rule().inner() == nil || f.path == nil {
-		return nil, errors.New("this fit has no particles: fit a Gibbs learner to get some")
+		return nil, errors.New("this fit has no particles: fit a Gibbs learner to get some, and for a trial state its Prior")
 	}
 	return f.path, nil
 }

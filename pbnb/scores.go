@@ -34,7 +34,7 @@ type Scores struct {
 type Score struct {
 	Payoff     float64 `json:"payoff"`
 	Regret     float64 `json:"regret"`
-	ActionRate float64 `json:"action_rate"` // Share of the rows given the first action.
+	ActionRate float64 `json:"action_rate"` // Share of the rows given the first action, or in a trial any treatment.
 }
 
 // Baseline is a rule or column against which a rule is measured.

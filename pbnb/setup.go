@@ -172,7 +172,7 @@ func (s *setup) checkConditions(task problem.Task, ceiling payoff.Ceiling) certi
 		s.record.Suspects = append(s.record.Suspects, leak.Column)
 		caveats = append(caveats, leak.Caveat())
 	}
-	draw := certify.CheckDraw(t, rewards, read)
+	draw := certify.CheckDraw(t, rewards, read, s.settings.unspoken(t)...)
 	s.record.Suspects, caveats = setting.Union(s.record.Suspects, draw.Suspects), append(caveats, draw.Caveats...)
 	if task.Policy.Blind && s.realised(task) {
 		s.data.NoChoice = 0 // Only what happened is known, and needed.
@@ -182,6 +182,14 @@ func (s *setup) checkConditions(task problem.Task, ceiling payoff.Ceiling) certi
 		Confidence: s.settings.confidence.Or(defaultConfidence), Seed: s.settings.seed, Caveats: caveats,
 		MaxRegret: ceiling.Value, CeilingCaveats: ceiling.Caveats,
 	}
+}
+
+// unspoken names the columns that the user has not ruled out as predictors, whatever the fit made of them.
+func (c common) unspoken(t *table.Table) []string {
+	if c.predictors.Set {
+		return nil
+	}
+	return slices.DeleteFunc(t.Names(), func(name string) bool { return setting.Among(c.exclude, name) })
 }
 
 // realised reports whether the payoffs seem to be amounts that were known only afterwards.

@@ -44,7 +44,7 @@ type Subgroup struct {
 	Positives int      // Rows with the first outcome.
 	Undecided int      // Rows that the rule left undecided. They earn 0, and count as no mistake.
 	Payoff    Estimate // Per row. Its SE is 0 if the subgroup is one row or cluster.
-	// ActionRate is the share of the rows that got the first action.
+	// ActionRate is the share of the rows that got the first action, or in a trial any treatment.
 	ActionRate Rate
 	// MissRate is the share of the rows with the first outcome that got another
 	// action, and FalseAlarmRate that of the others that got the first. A trial has neither.
@@ -192,7 +192,8 @@ func (r tested) subgroup(level string, acts payoff.Acts) Subgroup {
 			g.Undecided++
 		}
 	}
-	acted := func(i int) float64 { return acts[0][i] }
+	chances := r.rewards.Spec.Acted(acts)
+	acted := func(i int) float64 { return chances[i] }
 	g.Positives = len(byOutcome[true])
 	g.ActionRate = r.rate(r.rows, acted)
 	if !r.rewards.Spec.HasRegret() {

@@ -66,7 +66,7 @@ func (f *Fit) String() string {
 		fmt.Fprintf(w, "  %s\t%s\t%s%.0f%%\n", name, setting.Amount(score.Payoff),
 			regret(setting.Amount(score.Regret)), 100*score.ActionRate)
 	}
-	fmt.Fprintf(w, "\tpayoff\t%s%s\n", regret("regret"), spec.Actions[0])
+	fmt.Fprintf(w, "\tpayoff\t%s%s\n", regret("regret"), spec.ActingName())
 	line("the rule", scores.Vote)
 	if f.HeldOut == nil && scores.Gibbs != scores.Vote {
 		line("the randomised rule", scores.Gibbs)

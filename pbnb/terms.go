@@ -11,6 +11,8 @@ type Terms struct {
 	Column   string    // The outcome's column.
 	Outcomes [2]string // The second is "" if it was left for the data to name.
 	Actions  []string  // The main two, and then any others.
+	// Acting names what an action rate counts: the first action, or "any treatment" if there are several.
+	Acting string
 	// Pays holds the payoffs as formulas, by action and then by outcome.
 	Pays [][2]string
 	// Ties is the action that a tie takes, if one was named.
@@ -52,7 +54,7 @@ func (b UtilityBuilder) Terms() (Terms, error) {
 		return Terms{}, err
 	}
 	terms := Terms{
-		Column: s.Column, Outcomes: s.Outcomes, Actions: s.Names(), Pays: s.Formulas(),
+		Column: s.Column, Outcomes: s.Outcomes, Actions: s.Names(), Acting: s.ActingName(), Pays: s.Formulas(),
 		MaxRegret: s.MaxRegret, Cautious: s.Cautious, Ties: s.Ties, Incumbent: s.Incumbent, Trial: s.IsTrial(),
 		HasRegret: s.HasRegret(), ByCutoff: !s.IsTrial() && !rule.NeedsForecasts(s), Quoted: s.Quoted(),
 	}

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -29,6 +30,13 @@ func staffed(urbanChance float64, seed uint64) *table.Table {
 func TestNothingIsRigorousUnlessTheArmsWereDrawnAsStated(t *testing.T) {
 	chosen, drawn := must(staffed(0.75, 1).Drop("chance", "visit")), must(staffed(0.5, 2).Drop("chance"))
 	known := offering.Treatment("offer", "1", "chance").MaxRegret(4)
+	weighted := sampled(chosen, "age > 0.998 ? 8 : 0.1 + age", table.Sampling{Weights: "w", MaxWeight: 10})
+	dates := make([]string, chosen.Len()) // The towns signed up in the second half of the year.
+	for i := range dates {
+		day := int(180 * (columnOf(chosen, "urban").Float(i) + columnOf(chosen, "age").Float(i)))
+		dates[i] = time.Date(2024, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+	}
+	rolledOut := must(must(chosen.Drop("urban")).With(table.Categories("signed", dates)))
 	for name, c := range map[string]struct {
 		learner         pbnb.Learner
 		data            *table.Table
@@ -43,6 +51,9 @@ func TestNothingIsRigorousUnlessTheArmsWereDrawnAsStated(t *testing.T) {
 		"afterwards":         {pbnb.ML(offering).Holdout(halved), drawn, "rows where visit is", ""},
 		"left out":           {pbnb.Gibbs(offering).Exclude("visit"), drawn, "", "taken to have been measured after the draw"},
 		"a realised cost":    {pbnb.Gibbs(offering.Cost("0.1 * bought").MaxRegret(3)).Exclude("visit"), drawn, `A cost reads column "bought"`, ""},
+		"a roll-out":         {pbnb.Gibbs(offering), rolledOut, `Column "signed" goes with the arm`, ""},
+		"a change":           {pbnb.Gibbs(offering.Reward("bought - urban", -1, 1).Known("urban")), chosen, `Column "urban" goes with the arm`, ""},
+		"weighted":           {pbnb.Gibbs(offering), weighted, `Column "urban" goes with the arm`, ""},
 		"a wrong share":      {pbnb.Gibbs(offering.Treatment("offer", "1", 0.4)), drawn, "far from what the propensity", ""},
 	} {
 		fit := fitTo(t, c.learner, c.data)
@@ -55,6 +66,14 @@ func TestNothingIsRigorousUnlessTheArmsWereDrawnAsStated(t *testing.T) {
 			t.Errorf("%s: the warnings are %q", name, fit.Warnings)
 		}
 	}
+}
+
+func TestAPredictorFromAfterTheDrawDoesNotHideTheAverageEffect(t *testing.T) {
+	// The offer works through the visit alone, which it makes 0.3 likelier.
+	data := staffed(0.5, 8)
+	data = must(data.With(table.Numbers("bought", must(data.Eval("0.5 * visit + 0.5 * age")))))
+	effect := fitTo(t, pbnb.Gibbs(offering).Predictors("visit", "age"), data).AverageEffects[0].Effect
+	wantNear(t, "the average effect", effect.Mean, 0.15, 3*effect.SE)
 }
 
 func TestNewRowsHaveTheirDrawCheckedToo(t *testing.T) {

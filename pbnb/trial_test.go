@@ -1,6 +1,7 @@
 package pbnb_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
+	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -48,9 +50,11 @@ func TestTreatingEveryoneIsCertifiedOverTreatingNobody(t *testing.T) {
 	for adds, certified := range map[float64]bool{0.4: true, -0.1: false} {
 		same := linearEffect.of(1000)
 		same.adds = []func([]float64) float64{func([]float64) float64 { return adds }}
-		verdict := fitTo(t, pbnb.Gibbs(same.utility()), same.draw(1)).Verdict()
-		if !strings.Contains(verdict, "does not show") || strings.Contains(verdict, `is certified to beat "always withhold"`) != certified {
-			t.Errorf("with an effect of %g: %s", adds, verdict)
+		fit := fitTo(t, pbnb.Gibbs(same.utility()), same.draw(1))
+		for _, verdict := range []string{fit.Verdict(), must(pbnb.Certify(fit).On(t.Context(), same.draw(2))).Verdict()} {
+			if !strings.Contains(verdict, "does not show") || strings.Contains(verdict, `is certified to beat "always withhold"`) != certified {
+				t.Errorf("with an effect of %g: %s", adds, verdict)
+			}
 		}
 	}
 }
@@ -128,8 +132,22 @@ func TestABudgetCoversEveryTreatmentUnlessItNamesOne(t *testing.T) {
 	if c := fit.Headlines()[1]; c.Subject != "the share of cases that get any treatment" || math.Abs(c.Estimate-first-second) > 0.03 {
 		t.Errorf("the arms get %g: %s", first+second, c)
 	}
+	wantNear(t, "the action rate", fit.HeldOut.Vote.ActionRate, first+second, 0.03)
+	for _, g := range must(fit.Subgroups(data, "x3")).Groups {
+		wantNear(t, "a subgroup's rate", g.ActionRate.Share, first+second, 0.06)
+	}
 	if first, second, _ = shares(strongArms.utility().BudgetOn("1", 0.1)); first > 0.1 || first < 0.04 || second < 0.4 {
 		t.Errorf("under a budget on the first, the arms get %g and %g", first, second)
+	}
+	if first, second, fit = shares(strongArms.utility().BudgetOn("2", 0.1)); second > 0.1 || second < 0.04 || first < 0.4 {
+		t.Errorf("under a budget on the second, the arms get %g and %g", first, second)
+	}
+	few := must(cases.Filter("x2 > 0.6 and x2 < 0.62 and x1 < -0.5"))
+	if got := must(fit.Reasons(few))[0].String(); !strings.HasPrefix(got, "withhold: the budget on 2 goes to cases that gain more") {
+		t.Error(got)
+	}
+	if x := must(fit.Explain(cases)); len(x.Effects) != 4 {
+		t.Errorf("there are %d curves for two columns and two treatments", len(x.Effects))
 	}
 }
 
@@ -145,6 +163,29 @@ func TestAnIncumbentMayNameTheArms(t *testing.T) {
 		if d.Incumbent == "1" {
 			t.Errorf("the incumbent never gives the first treatment: %+v", d)
 		}
+	}
+	// These are the signs of a rule that gives one treatment or the other.
+	signs := must(strongArms.draw(6).Derive("sign", "x1 > x2 ? 1 : 0"))
+	if _, err := pbnb.Certify(fit).Against(pbnb.DecisionsIn("sign")).On(t.Context(), signs); err == nil || !strings.Contains(err.Error(), "a further one") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestAWideTrialIsScreenedForEveryTreatment(t *testing.T) {
+	second := strongArms.of(1200)
+	second.adds = []func([]float64) float64{func([]float64) float64 { return 0 }, func(x []float64) float64 { return 0.5 * x[1] }}
+	data, rng := second.draw(1), rand.New(rand.NewPCG(1, 35))
+	for j := range 4 { // They have 160 levels in all.
+		levels := make([]string, data.Len())
+		for i := range levels {
+			levels[i] = fmt.Sprint("l", rng.IntN(40))
+		}
+		data = must(data.With(table.Categories(fmt.Sprint("c", j), levels)))
+	}
+	fit := fitTo(t, pbnb.Gibbs(second.utility()).Holdout(pbnb.Random(0.1)), data)
+	screened := func(s learn.Setting) bool { return s.Name == "screened out" && strings.Contains(s.Value, "x2") }
+	if !slices.ContainsFunc(fit.Provenance().Settings, screened) {
+		t.Errorf("x2 got no term: %v", fit.Provenance().Settings)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // Verdict says in a sentence whether the certificates show that the rule beats
@@ -39,7 +40,7 @@ func (f *Fit) Verdict() string {
 	switch {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s%s",
-			subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), f.beatsControl(), more)
+			subject, gain.Baseline, forecast(gain.Sample)(f.Bound(gain.Of).RowsNeeded(0)), beatsControl(f.core.Payoffs, f.core.Certificates), more)
 	case gain.Rigorous():
 		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals)+keeps(f.core.Payoffs), more)
 	}
@@ -48,12 +49,12 @@ func (f *Fit) Verdict() string {
 
 // beatsControl says so if a trial's rule is certified to beat treating nobody. The best rule is often to
 // treat everyone, and it cannot beat itself.
-func (f *Fit) beatsControl() string {
-	spec := f.core.Payoffs
+func beatsControl(spec payoff.Spec, certificates []bound.Certificate) string {
 	control := spec.Baselines()[payoff.Control].Name
-	for _, c := range f.core.Certificates {
+	for _, c := range certificates {
 		if spec.IsTrial() && c.Of == bound.VoteGain && c.Baseline == control && c.Rigorous() && *c.Lower > 0 {
-			return fmt.Sprintf(" It is certified %s.", beats(c, "\""+control+"\""))
+			return fmt.Sprintf(" It is certified %s, and the estimate of that gain is %s per row.",
+				beats(c, "\""+control+"\""), setting.Amount(c.Estimate))
 		}
 	}
 	return ""

@@ -48,23 +48,17 @@ func earningsOfFit(fit *pbnb.Fit, randomised bool) Table {
 // earnings sets some rules beside their rivals.
 func earnings(terms pbnb.Terms, sampling table.Sampling, scores pbnb.Scores, rules []pbnb.Baseline) Table {
 	t := Table{
-		header: []string{"rule", "payoff per row", "regret per row", "share given " + terms.Actions[0]},
+		header: []string{"rule", "payoff per row", "regret per row", "share given " + terms.Acting},
 		notes:  []string{regretMeaning},
 	}
 	if !terms.HasRegret {
 		t.header = slices.Delete(t.header, 2, 3)
 		t.notes[0] = "Payoffs are rewards less costs, estimated from every arm by doubly robust scores."
 	}
-	if terms.Trial && len(terms.Actions) > 2 { // No treatment comes first, and a note gives the share of each.
-		t.header = t.header[:2]
-	}
 	rules = slices.Concat(rules, scores.Rivals)
 	for _, rule := range rules {
-		row := []cell{textCell(rule.Name), numberCell(rule.Score.Payoff)}
-		if terms.HasRegret {
-			row = append(row, numberCell(rule.Score.Regret))
-		}
-		t.rows = append(t.rows, append(row, percentCell(rule.Score.ActionRate))[:len(t.header)])
+		row := []cell{textCell(rule.Name), numberCell(rule.Score.Payoff), numberCell(rule.Score.Regret)}
+		t.rows = append(t.rows, append(row[:len(t.header)-1], percentCell(rule.Score.ActionRate)))
 	}
 	if incumbent, ok := incumbentOf(terms, scores); ok {
 		t.header = append(t.header, "gain over "+incumbent.Name)

@@ -129,7 +129,7 @@ func effectsChart(x *pbnb.Explanation, effects []pbnb.Effect) chart.Chart {
 	}
 	note := "The curves describe the rule, and say nothing of causes."
 	if banded {
-		note += " A band holds the middle 90% of the rules that vote. " +
+		note += " A band holds the middle 90% of the posterior's rules. " +
 			"It is no confidence interval, and takes any boosted trees as given."
 	}
 	c.Notes = []string{note}

@@ -102,15 +102,15 @@ func ProfitCurve(r *pbnb.Ranking) Figure {
 					Color:  chart.Grey,
 					Dashed: true,
 				},
-			}, ruleMarks(terms, own, func(c pbnb.Constraint) bool { return c.Action == terms.Actions[0] })...),
+			}, ruleMarks(terms, own)...),
 		}},
 	}}
 }
 
 // ruleMarks places the rule on a profit curve, with any budget on what its axis counts.
-func ruleMarks(terms pbnb.Terms, own pbnb.Score, onAxis func(pbnb.Constraint) bool) (marks []chart.Mark) {
+func ruleMarks(terms pbnb.Terms, own pbnb.Score) (marks []chart.Mark) {
 	for _, c := range terms.Constraints {
-		if c.Of == bound.ActionRate && onAxis(c) {
+		if c.Of == bound.ActionRate && c.Action == terms.Acting {
 			marks = append(marks, chart.Rule{Name: c.Name, At: c.Limit, Vertical: true, Color: chart.Orange})
 		}
 	}

@@ -171,9 +171,9 @@ func (v view) actionCurves(r chart.Regions) (marks []chart.Mark) {
 }
 
 // furtherPoints rings the real rows that are sure of a further action. A rare one, such as a
-// referral under a budget, may be the commonest nowhere.
+// referral under a budget, may be the commonest nowhere. In a trial the rings would be taken for the arms.
 func (v view) furtherPoints(r chart.Regions, chances [][]float64) (marks []chart.Mark) {
-	if !v.plane() {
+	if !v.plane() || v.terms.Trial {
 		return nil
 	}
 	xs, ys := v.places()

@@ -32,7 +32,7 @@ func Subgroups(b *pbnb.Breakdown) Table {
 		caption: "Payoff per row with its standard error, and rates with 95% intervals. " +
 			"In small subgroups, expect differences by chance.",
 		header: []string{
-			b.Column, "rows", outcomes[0], "payoff", "s.e.", actions[0], "95%",
+			b.Column, "rows", outcomes[0], "payoff", "s.e.", terms.Acting, "95%",
 			other + " if " + outcomes[0], "95%", actions[0] + " if " + outcomes[1], "95%",
 		},
 		from: originFrom(b.Provenance),
@@ -68,7 +68,7 @@ func Subgroups(b *pbnb.Breakdown) Table {
 		t.notes = []string{"Undecided rows earn 0, and count as no mistake: " + strings.Join(left, ", ") + "."}
 	}
 	if b.Certificates() != nil {
-		t.addGaps(b, actions[0])
+		t.addGaps(b, terms.Acting)
 	}
 	return t
 }

@@ -67,10 +67,7 @@ func upliftCurve(r *pbnb.Ranking, terms pbnb.Terms) chart.Chart {
 			})
 		}
 	}
-	own := pbnb.Score{Payoff: r.Scores.Vote.Payoff - none, ActionRate: 1 - r.Scores.Rates[1]}
-	budgeted := func(c pbnb.Constraint) bool {
-		return len(terms.Actions) == 2 || !slices.Contains(terms.Actions, c.Action)
-	}
+	own := pbnb.Score{Payoff: r.Scores.Vote.Payoff - none, ActionRate: r.Scores.Vote.ActionRate}
 	c := chart.Chart{
 		Title: "The gain from treating more",
 		Caption: fmt.Sprintf("The gain after costs on %s, if those of highest expected gain are treated. "+
@@ -80,13 +77,13 @@ func upliftCurve(r *pbnb.Ranking, terms pbnb.Terms) chart.Chart {
 		Panels: []chart.Panel{{
 			X:     chart.Axis{Title: "share of rows treated", Percent: true},
 			Y:     chart.Axis{Title: "gain per row over treating none"},
-			Marks: append(marks, ruleMarks(terms, own, budgeted)...),
+			Marks: append(marks, ruleMarks(terms, own)...),
 		}},
 	}
 	if len(terms.Actions) > 2 {
 		c.Notes = []string{"On the curve each treated row gets the treatment from which it is expected to gain most."}
 	}
-	if slices.ContainsFunc(terms.Constraints, func(c pbnb.Constraint) bool { return c.Of != bound.ActionRate || !budgeted(c) }) {
+	if slices.ContainsFunc(terms.Constraints, func(c pbnb.Constraint) bool { return c.Of != bound.ActionRate || c.Action != terms.Acting }) {
 		c.Notes = append(c.Notes, "The curve does not keep to the rule's constraints.")
 	}
 	c.Notes = slices.Concat(c.Notes, drawn(r.Scores), r.Warnings)

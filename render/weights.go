@@ -29,7 +29,7 @@ func checkPosterior(call string, fit *pbnb.Fit) error {
 	}
 	if fit.Posterior == nil || len(fit.Posterior.Classes) == 0 {
 		return fmt.Errorf("%s: a fit by %s has no particles to show: "+
-			"fit pbnb.Gibbs, or try Weights, Boundary or Bounds", call, fit.Provenance().Learner)
+			"fit pbnb.Gibbs, which for a trial needs a Prior, or try Weights, Boundary or Bounds", call, fit.Provenance().Learner)
 	}
 	return nil
 }

@@ -61,6 +61,9 @@ func (f trialFlags) check(replaced string) error {
 	case !f.stated() || slices.ContainsFunc(f.treatments, noValue) || f.reward == "" || f.propensities == nil || f.limits == nil:
 		return usageError("a trial needs four flags, as in --treatment arm=offer --propensity 0.5 --reward bought --reward-range 0,1")
 	}
+	if len(slices.Compact(slices.Sorted(slices.Values(f.treatments)))) < len(f.treatments) {
+		return usageError("a --treatment is given twice: give each once")
+	}
 	for _, count := range []int{len(f.propensities), len(f.costs)} {
 		if count > 1 && len(f.treatments) > 1 && count != len(f.treatments) {
 			return usageError(fmt.Sprintf("give --propensity and --cost once, or once for each --treatment, of which there are %d",

@@ -27,8 +27,9 @@ type Draw struct {
 // CheckDraw finds that for decisions that read some columns. It is empty for any other problem.
 //
 // A column that goes with the arm either guided the choice of arm, or was measured afterwards. Leaving it
-// out would cure the second and hide the first, so that is for the user to do.
-func CheckDraw(t *table.Table, rewards payoff.Rewards, read []string) (d Draw) {
+// out would cure the second and hide the first, so that is for the user to do. The unspoken columns are
+// those that the user has not left out, though a fit may have, as it does dates.
+func CheckDraw(t *table.Table, rewards payoff.Rewards, read []string, unspoken ...string) (d Draw) {
 	spec := rewards.Spec
 	if !spec.IsTrial() {
 		return d
@@ -41,10 +42,11 @@ func CheckDraw(t *table.Table, rewards payoff.Rewards, read []string) (d Draw) {
 		}
 	}
 	// Of these, the user has stated that they come before the draw.
-	before := slices.Concat(read, propensities, costs, spec.GroupColumns(), spec.IncumbentColumns(), []string{rewards.Design.Stated.Time})
+	stated := rewards.Design.Stated
+	before := slices.Concat(read, propensities, costs, spec.Known, spec.GroupColumns(), spec.IncumbentColumns(), []string{stated.Time})
 	columns := slices.DeleteFunc(t.Columns(), func(c *table.Column) bool {
-		afterwards := spec.Tainted(t, c.Name()) || c.Name() == rewards.Design.Stated.Weights
-		return !setting.Among(before, c.Name()) && (afterwards || suspect.Label(c) != "")
+		afterwards := spec.Tainted(t, c.Name()) || c.Ahead() > 0 || c.Name() == stated.Weights
+		return afterwards && !setting.Among(before, c.Name())
 	})
 	draws := suspect.Draws{Rows: sampling.All(rewards.Len()), Arms: rewards.Draws.Arms, Chances: rewards.Draws.Chances}
 	var needed, others []suspect.Imbalance
@@ -53,7 +55,7 @@ func CheckDraw(t *table.Table, rewards payoff.Rewards, read []string) (d Draw) {
 		case found.Column == "":
 			d.Caveats = append(d.Caveats, fmt.Sprintf("The share of an arm is far from what the propensity implies: %s. "+
 				"State the known chance of each treatment, and check any filter.", imbalance(spec, found)))
-		case setting.Among(before, found.Column):
+		case setting.Among(before, found.Column) || setting.Among(unspoken, found.Column):
 			needed = append(needed, found)
 		default:
 			others = append(others, found)
@@ -82,7 +84,7 @@ func imbalances(spec payoff.Spec, found []suspect.Imbalance) string {
 	}
 	also := ""
 	if others != nil {
-		also = " (as do " + setting.List(others) + ")"
+		also = " (like " + setting.List(others) + ")"
 	}
 	return fmt.Sprintf("Column %q goes with the arm%s: %s.", found[0].Column, also, imbalance(spec, found[0]))
 }

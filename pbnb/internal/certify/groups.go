@@ -21,7 +21,7 @@ type Groups struct {
 // CompareGroups certifies the rates of the first action in the groups of a column. The votes are
 // those that the guarantee's claims are about.
 func (g *Guarantee) CompareGroups(rewards payoff.Rewards, votes rule.Votes, column string, names []string, places []int) (Groups, error) {
-	rewards.Spec.Constraints = []payoff.Constraint{{Of: bound.RateGap, Column: column, Groups: names}}
+	rewards.Spec.Constraints = []payoff.Constraint{rewards.Spec.Acting(payoff.Constraint{Of: bound.RateGap, Column: column, Groups: names})}
 	rewards.Groups = [][]int{places}
 	gap := evaluation{rewards: rewards, decisions: Decisions{Votes: votes}, acts: votes.Acts()}.constraint(0)
 	gap.Scope = sentences(gap.Scope, g.Design.Scope())
@@ -33,7 +33,7 @@ func (g *Guarantee) CompareGroups(rewards payoff.Rewards, votes rule.Votes, colu
 
 	ratio := gap
 	ratio.Of = bound.RateRatio
-	ratio.Subject = fmt.Sprintf("the least ratio between groups of %s in the share that get %s", column, rewards.Spec.Actions[0])
+	ratio.Subject = fmt.Sprintf("the least ratio between groups of %s in the share that get %s", column, rewards.Spec.ActingName())
 	methods := []method{g.method(gap), g.completed(ratio, method{name: r.methodFor(ratio.Of), certify: r.leastRatio})}
 	certificates, err := g.each(methods, g.Confidence)
 	if err != nil {

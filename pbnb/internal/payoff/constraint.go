@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -56,6 +58,37 @@ func (c Constraint) Use() [2]float64 {
 
 // Counts reports whether an action is among those whose share the constraint limits.
 func (c Constraint) Counts(action int) bool { return (action == c.Action) != c.Others }
+
+// Acting returns a constraint of some kind on what it is to act: the first action, or in a trial any treatment.
+func (s Spec) Acting(c Constraint) Constraint {
+	if s.HasArms() {
+		c.Action, c.Others = Control, true
+	}
+	return c
+}
+
+// ActingName names that.
+func (s Spec) ActingName() string { return s.ActionOf(s.Acting(Constraint{})) }
+
+// Acted returns the chance of it on each row.
+func (s Spec) Acted(acts Acts) []float64 { return s.Acting(Constraint{}).counted(acts) }
+
+// counted returns each row's chance of an action that the constraint counts.
+func (c Constraint) counted(acts Acts) []float64 {
+	if !c.Others {
+		return acts[c.Action]
+	}
+	chances := make([]float64, len(acts[c.Action]))
+	for action := range acts {
+		if c.Counts(action) {
+			floats.Add(chances, acts[action])
+		}
+	}
+	for i, chance := range chances {
+		chances[i] = min(chance, 1) // Their sum may have been rounded up.
+	}
+	return chances
+}
 
 // ActionOf names the action whose share a constraint limits.
 func (s Spec) ActionOf(c Constraint) string {

@@ -132,6 +132,10 @@ func (s Spec) meanings(levels []string) ([]int, error) {
 			continue
 		case v == 0:
 			return meanings, nil
+		case len(s.Names()) > 2 && isZeroOne(levels):
+			return nil, fmt.Errorf("it holds %s, and of over two actions 0 may stand for the second or, as pbnb decide writes it, "+
+				"for a further one: name a column of the actions, which are %s, or state a condition such as \"approved == 1\"",
+				setting.List(levels), setting.List(s.Names()))
 		case found != nil && !slices.Equal(found, meanings):
 			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as "+
 				"decisions: write %q and %q in it", setting.List(levels), s.Actions[0], s.Actions[1])
@@ -144,4 +148,9 @@ func (s Spec) meanings(levels []string) ([]int, error) {
 			setting.List(levels), setting.List(s.Names()))
 	}
 	return found, nil
+}
+
+// isZeroOne reports whether some levels are 0, and perhaps 1.
+func isZeroOne(levels []string) bool {
+	return LabelIndex(levels, "0") >= 0 && (len(levels) == 1 || len(levels) == 2 && LabelIndex(levels, "1") >= 0)
 }

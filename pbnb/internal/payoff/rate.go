@@ -27,13 +27,7 @@ type Rate struct {
 // Rate returns the one that constraint k limits, for some decisions on the rows.
 func (r Rewards) Rate(k int, acts Acts) Rate {
 	c := r.Spec.Constraints[k]
-	rate := Rate{Constraint: c, Values: acts[c.Action]}
-	if c.Others { // A trial leaves no case undecided.
-		rate.Values = make([]float64, r.Len())
-		for i, chance := range acts[c.Action] {
-			rate.Values[i] = 1 - chance
-		}
-	}
+	rate := Rate{Constraint: c, Values: c.counted(acts)}
 	switch c.Of {
 	case bound.Precision:
 		rate.Values, rate.Base = indicators(r.First), acts[0]

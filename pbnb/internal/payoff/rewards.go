@@ -169,12 +169,12 @@ type Means struct{ Payoff, Regret, ActionRate float64 }
 // Means scores some acts.
 func (r Rewards) Means(acts Acts) Means {
 	var sums Means
-	total := 0.0
+	total, acted := 0.0, r.Spec.Acted(acts)
 	for i := range r.Len() {
 		weight := r.Design.Weight(i)
 		sums.Payoff += float64(weight * r.Earns(i, acts))
 		sums.Regret += float64(weight * r.Regret(i, acts))
-		sums.ActionRate += float64(weight * acts[0][i])
+		sums.ActionRate += float64(weight * acted[i])
 		total += weight
 	}
 	return Means{sums.Payoff / total, sums.Regret / total, sums.ActionRate / total}

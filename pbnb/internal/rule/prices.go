@@ -123,7 +123,7 @@ func (p Policy) divide(worth []float64) {
 func (p Policy) Priced(c Cases, i int) payoff.Row {
 	row := c.payoffs(i)
 	for _, price := range p.Prices {
-		if price.applies(c, i) {
+		if price.applies(c, i) && price.Action < len(row) { // A blind policy's cutoff is between the main two.
 			row = row.Less(price.Action, price.Amounts)
 		}
 	}

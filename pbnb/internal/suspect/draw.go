@@ -3,11 +3,11 @@ package suspect
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/cells"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -18,6 +18,9 @@ import (
 // draws. By Hoeffding's bound it exceeds k with probability at most exp(−m·kl(k/m ‖ p)), for m rows on
 // which the arm's mean chance is p, however the chances vary. The cells are cut from one column at a time,
 // so arms that were chosen by an interaction alone are missed.
+//
+// A sampling weight may depend on the reward, and so on the arm. Under weights the test is therefore on the
+// weighted sum of the draws less their chances, by Bernstein's bound with an estimated variance.
 
 const (
 	// drawOdds is the odds against any alarm in an honest trial. Half of that risk goes to the cell of all
@@ -32,6 +35,8 @@ type Draws struct {
 	Rows    []int
 	Arms    []int
 	Chances [][]float64
+
+	weights []float64 // Nil unless they are unequal.
 }
 
 // Imbalance is a cell in which an arm is commoner or rarer than its chances allow.
@@ -44,45 +49,69 @@ type Imbalance struct {
 	surprise float64
 }
 
-// tally counts the rows of a cell, and sums each arm's draws and chances.
+// tally counts the rows of a cell, and holds some weighted sums over them.
 type tally struct {
-	rows           int
-	drawn, chances []float64
+	rows   int
+	weight float64
+	arms   []armTally
 }
 
-func (d Draws) newTally() tally {
-	return tally{drawn: make([]float64, len(d.Chances)), chances: make([]float64, len(d.Chances))}
-}
+// armTally sums an arm's draws and its chances, and the squares of their differences as seen and as expected.
+type armTally struct{ drawn, chances, squares, variances float64 }
 
-func (d Draws) count(t *tally, rows []int) {
-	t.rows += len(rows)
+func (d Draws) newTally() tally { return tally{arms: make([]armTally, len(d.Chances))} }
+
+// count adds some rows to a tally, or with a sign of −1 takes them out.
+func (d Draws) count(t *tally, rows []int, sign int) {
+	t.rows += sign * len(rows)
 	for _, i := range rows {
-		t.drawn[d.Arms[i]]++
+		w := sampling.Design{Weights: d.weights}.Weight(i)
+		signed := float64(float64(sign) * w)
+		t.weight += signed
 		for arm, chances := range d.Chances {
-			t.chances[arm] += chances[i]
+			a, drawn, chance := &t.arms[arm], arith.Indicator(arm == d.Arms[i]), chances[i]
+			a.drawn += float64(signed * drawn)
+			a.chances += float64(signed * chance)
+			a.squares += float64(signed * w * (drawn - chance) * (drawn - chance))
+			a.variances += float64(signed * w * chance * (1 - chance))
 		}
 	}
 }
 
-// worst returns the cell's most surprising arm.
-func (t tally) worst() (found Imbalance) {
-	for arm, drawn := range t.drawn {
-		n := float64(max(t.rows, 1))
-		chance := t.chances[arm] / n
-		s := surprise(int(drawn), t.rows, chance)
-		if len(t.drawn) > 2 { // Of two arms, one is rare just where the other is common.
-			s = max(s, surprise(t.rows-int(drawn), t.rows, 1-chance))
-		}
-		if s > found.surprise {
-			found = Imbalance{Arm: arm, Rows: t.rows, Share: drawn / n, Stated: chance, surprise: s}
+// worst returns a cell's most surprising arm, given the tally of all the rows.
+func (d Draws) worst(t, all tally) (found Imbalance) {
+	for arm, a := range t.arms {
+		if s := d.surprise(t, all, arm); s > found.surprise {
+			found = Imbalance{Arm: arm, Rows: t.rows, Share: a.drawn / t.weight, Stated: a.chances / t.weight, surprise: s}
 		}
 	}
 	return found
 }
 
+// surprise returns minus the logarithm of the chance of an arm's tally in a cell, or of one further from its mean.
+func (d Draws) surprise(t, all tally, arm int) float64 {
+	a := t.arms[arm]
+	excess := a.drawn - a.chances
+	if t.rows == 0 || excess < 0 && len(t.arms) == 2 { // Of two arms, one is rare just where the other is common.
+		return 0
+	}
+	if d.weights == nil {
+		drawn, chance := int(a.drawn), a.chances/t.weight
+		return max(surprise(drawn, t.rows, chance), surprise(t.rows-drawn, t.rows, 1-chance))
+	}
+	// Some arm's rows may be rare and heavy. A cell that lacks them by chance would understate its variance.
+	variance, step := max(a.squares, a.variances, t.weight*all.arms[arm].squares/all.weight), 0.0
+	for _, other := range all.arms {
+		if other.drawn > 0 {
+			step = max(step, other.squares/other.drawn)
+		}
+	}
+	return excess * excess / (2 * (variance + step*math.Abs(excess)/3))
+}
+
 func (d Draws) tallied(rows []int) tally {
 	t := d.newTally()
-	d.count(&t, rows)
+	d.count(&t, rows, 1)
 	return t
 }
 
@@ -93,24 +122,25 @@ func (d Draws) Imbalances(columns []*table.Column) []Imbalance {
 	if tests > 2 {
 		tests *= 2
 	}
-	limit := func(cells int) float64 { return arith.Log(2 * drawOdds * float64(cells*tests)) }
-	if whole := d.tallied(d.Rows).worst(); whole.surprise > limit(1) {
+	limit := func(count int) float64 { return arith.Log(2 * drawOdds * float64(count*tests)) }
+	all := d.tallied(d.Rows)
+	if whole := d.worst(all, all); whole.surprise > limit(1) {
 		return []Imbalance{whole}
 	}
 	var found []Imbalance
-	cells := 0
+	count := 0
 	for _, c := range columns {
 		var worst Imbalance
 		d.eachCell(c, func(words string, t tally) {
-			cells++
-			if cell := t.worst(); cell.surprise > worst.surprise {
+			count++
+			if cell := d.worst(t, all); cell.surprise > worst.surprise {
 				worst = cell
 				worst.Column, worst.Cell = c.Name(), c.Name()+" "+words
 			}
 		})
 		found = append(found, worst)
 	}
-	found = slices.DeleteFunc(found, func(i Imbalance) bool { return i.surprise <= limit(max(cells, 1)) })
+	found = slices.DeleteFunc(found, func(i Imbalance) bool { return i.surprise <= limit(max(count, 1)) })
 	slices.SortStableFunc(found, func(a, b Imbalance) int { return cmp.Compare(b.surprise, a.surprise) })
 	return found
 }
@@ -121,49 +151,61 @@ func (d Draws) eachCell(c *table.Column, visit func(words string, t tally)) {
 	if len(present) < len(d.Rows) {
 		visit("is missing", d.tallied(slices.DeleteFunc(slices.Clone(d.Rows), func(i int) bool { return !c.IsMissing(i) })))
 	}
-	key := c.Float
-	if c.Kind() == table.Category {
-		key = func(i int) float64 { return float64(c.Code(i)) }
-	}
+	key, ordered := orderOf(c)
 	values := sampling.Ties(present, key)
-	if c.Kind() == table.Category || len(values) <= drawQuantiles {
+	if !ordered || len(values) <= drawQuantiles {
 		slices.SortStableFunc(values, func(a, b []int) int { return len(b) - len(a) })
 		for _, rows := range values[:min(len(values), drawLevels)] {
-			visit(fmt.Sprintf("is %.40s", c.Text(rows[0])), d.tallied(rows))
+			visit("is "+spelt(c, rows[0]), d.tallied(rows))
 		}
 		return
 	}
-	all, below, decile := d.tallied(present), d.newTally(), 1
+	above, below, decile := d.tallied(present), d.newTally(), 1
 	for _, rows := range values[:len(values)-1] {
-		d.count(&below, rows)
+		d.count(&below, rows, 1)
+		d.count(&above, rows, -1)
 		if below.rows*drawQuantiles < decile*len(present) {
 			continue
 		}
 		decile = below.rows*drawQuantiles/len(present) + 1
-		visit(fmt.Sprintf("is at most %.6g", c.Float(rows[0])), below)
-		visit(fmt.Sprintf("is above %.6g", c.Float(rows[0])), all.less(below))
+		visit("is at most "+spelt(c, rows[0]), below)
+		visit("is above "+spelt(c, rows[0]), above)
 	}
 }
 
-func (t tally) less(part tally) tally {
-	return tally{
-		rows:    t.rows - part.rows,
-		drawn:   floats.SubTo(make([]float64, len(t.drawn)), t.drawn, part.drawn),
-		chances: floats.SubTo(make([]float64, len(t.chances)), t.chances, part.chances),
+// orderOf returns a key that sorts a column's rows, and whether its order means anything, as that of dates does.
+func orderOf(c *table.Column) (key func(row int) float64, ordered bool) {
+	if c.Kind() == table.Number {
+		return c.Float, true
 	}
+	var times []float64
+	for _, level := range c.Levels() {
+		when, isDate := cells.ParseDate(level)
+		if !isDate {
+			return func(i int) float64 { return float64(c.Code(i)) }, false
+		}
+		times = append(times, float64(when.Unix()))
+	}
+	return func(i int) float64 { return times[c.Code(i)] }, true
 }
 
-// Independent returns the draws of rows that the test may take as independent, and as a plain sample.
-//
-// A weight may depend on the reward, and so on the arm. Keeping each row with a chance in proportion to its
-// weight undoes that. Where the rows of a cluster share their arm more often than chance allows, the cluster
-// was drawn, and one row stands for it.
+func spelt(c *table.Column, row int) string {
+	if v := c.Float(row); c.Kind() == table.Number && v != math.Round(v) {
+		return fmt.Sprintf("%.6g", v)
+	}
+	return fmt.Sprintf("%.40s", c.Text(row))
+}
+
+// Independent returns the draws of rows that the test may take as independent, with their weights. Where the rows
+// of a cluster share their arm more often than chance allows, the cluster was drawn, and one row stands for it.
 func (d Draws) Independent(design sampling.Design) Draws {
-	rng := sampling.Stream(0, "draws")
-	if design.Weights != nil {
-		heaviest := slices.Max(design.Weights)
-		d.Rows = slices.DeleteFunc(slices.Clone(d.Rows), func(i int) bool { return rng.Float64()*heaviest >= design.Weights[i] })
+	if design.Weights != nil && slices.Min(design.Weights) < slices.Max(design.Weights) {
+		d.weights = design.Weights
 	}
+	if design.Clusters == nil {
+		return d
+	}
+	rng := sampling.Stream(0, "draws")
 	var firsts []int
 	first, alike, chances := map[float64]int{}, 0, 0.0
 	for _, j := range rng.Perm(len(d.Rows)) { // A file may be sorted by arm.
@@ -176,7 +218,7 @@ func (d Draws) Independent(design sampling.Design) Draws {
 		alike += int(arith.Indicator(d.Arms[i] == d.Arms[other]))
 		chances += d.Chances[d.Arms[other]][i]
 	}
-	if later := len(d.Rows) - len(firsts); design.Clusters != nil && later > 0 && surprise(alike, later, chances/float64(later)) > sharing {
+	if later := len(d.Rows) - len(firsts); later > 0 && surprise(alike, later, chances/float64(later)) > sharing {
 		d.Rows = firsts
 	}
 	return d

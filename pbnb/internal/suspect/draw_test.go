@@ -19,15 +19,19 @@ type drawing struct {
 	cluster int
 	// weighted rows of the first arm are kept one time in five, as if it raised a reward that was undersampled.
 	weighted bool
+	// spread is the deviation of the logarithms of weights that have nothing to do with the arm.
+	spread float64
 }
 
 var honestDrawings = map[string]drawing{
-	"halves":     {chances: func(float64) []float64 { return []float64{0.5, 0.5} }},
-	"lopsided":   {chances: func(float64) []float64 { return []float64{0.03, 0.97} }},
-	"varying":    {chances: func(x float64) []float64 { return []float64{0.05 + 0.9*x, 0.95 - 0.9*x} }},
-	"three arms": {chances: func(float64) []float64 { return []float64{0.2, 0.5, 0.3} }},
-	"clusters":   {chances: func(float64) []float64 { return []float64{0.5, 0.5} }, cluster: 5},
-	"weights":    {chances: func(float64) []float64 { return []float64{0.5, 0.5} }, weighted: true},
+	"halves":         {chances: func(float64) []float64 { return []float64{0.5, 0.5} }},
+	"lopsided":       {chances: func(float64) []float64 { return []float64{0.03, 0.97} }},
+	"varying":        {chances: func(x float64) []float64 { return []float64{0.05 + 0.9*x, 0.95 - 0.9*x} }},
+	"three arms":     {chances: func(float64) []float64 { return []float64{0.2, 0.5, 0.3} }},
+	"clusters":       {chances: func(float64) []float64 { return []float64{0.5, 0.5} }, cluster: 5},
+	"weights":        {chances: func(float64) []float64 { return []float64{0.5, 0.5} }, weighted: true},
+	"rare and heavy": {chances: func(float64) []float64 { return []float64{0.1, 0.9} }, weighted: true},
+	"spread weights": {chances: func(float64) []float64 { return []float64{0.2, 0.8} }, spread: 1},
 }
 
 // imbalances draws a trial of 600 rows, and tests it against the stated chances.
@@ -50,7 +54,7 @@ func (d drawing) imbalances(stated func(x float64) []float64, rng *rand.Rand) []
 		}
 		for k := 0; k < max(d.cluster, 1) && rng.Float64()*weight < 1; k++ {
 			xs, gaps, districts = append(xs, x), append(gaps, gap), append(districts, district)
-			draws.Arms, design.Weights = append(draws.Arms, arm), append(design.Weights, weight)
+			draws.Arms, design.Weights = append(draws.Arms, arm), append(design.Weights, weight*math.Exp(d.spread*rng.NormFloat64()))
 			design.Clusters = append(design.Clusters, unit)
 			for a, chance := range stated(x) {
 				draws.Chances[a] = append(draws.Chances[a], chance)

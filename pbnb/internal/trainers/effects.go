@@ -11,6 +11,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/optimise"
+	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/problem"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/trees"
@@ -105,7 +106,7 @@ func (b Effects) prepare(ctx context.Context, p learn.Problem) (l effectLearner,
 		return l, err
 	}
 	scope := l.encoder.All()
-	kept, err := problem.ScreenColumns(ctx, p, scope, true)
+	kept, err := l.screen(ctx, scope)
 	if err != nil {
 		return l, err
 	}
@@ -122,6 +123,35 @@ func (b Effects) prepare(ctx context.Context, p learn.Problem) (l effectLearner,
 	scope.Columns = kept
 	l.Additive, err = problem.NewAdditive(scope, p.Cases(), preparation)
 	return l, err
+}
+
+// screen returns the columns that are worth their terms for some treatment.
+func (l effectLearner) screen(ctx context.Context, scope encode.Scope) (kept []int, err error) {
+	for arm := range l.trial.Scores {
+		if arm == payoff.Control {
+			continue
+		}
+		own, err := problem.ScreenColumns(ctx, oneTreatment{l.problem, l.trial, arm}, scope, true)
+		if err != nil {
+			return nil, err
+		}
+		kept = append(kept, own...)
+	}
+	return slices.Compact(sampling.Sorted(kept)), nil
+}
+
+// oneTreatment is a trial's problem with a given treatment as its first action.
+type oneTreatment struct {
+	learn.Problem
+	trial *learn.Trial
+	arm   int
+}
+
+func (p oneTreatment) Row(i int) learn.Row {
+	row := p.Problem.Row(i)
+	row.Advantage = p.trial.Scores[p.arm][i] - p.trial.Costs[p.arm][i] - p.trial.Scores[payoff.Control][i]
+	row.First = row.Advantage > 0
+	return row
 }
 
 // target returns an arm's score less the row's mean score. A row counts for less if some arm had a
