@@ -34,7 +34,8 @@ type BacktestBuilder struct {
 // of later rows. The learner and the schedule must be settled before the result is seen: to try
 // several and keep the best, divide 1 − confidence by their number.
 //
-// The last rows may lack their outcomes. They are decided, and not scored.
+// The last rows may lack their outcomes or their payoffs. They are decided, and not scored. Rows
+// that lack them for want of history, as the first do if they are made from a lag, are passed over.
 func Backtest(learner Learner, data *table.Table) BacktestBuilder {
 	return BacktestBuilder{learner: learner, data: data}
 }
@@ -117,7 +118,9 @@ func (b BacktestBuilder) Run(ctx context.Context, options ...job.Options) (*Cert
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	line, err := readTimeline(b.data, spec)
+	own, _ := settingsOf(b.learner)
+	learnt, _ := own.utility.spec() // Any mistake in it has been reported.
+	line, err := readTimeline(b.data, spec, learnt)
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +192,7 @@ func (b CertifyBuilder) onRecord(line timeline, stretches []stretch, record []re
 	if c.unmet, err = c.guarantee.Unmet(rewards.Spec, "Refit more often, or loosen it."); err != nil {
 		return nil, err
 	}
-	return c, b.monitor(c, line.scored, rows, &widest)
+	return c, b.monitor(c, line.table, line.rows(first.from, line.complete), &widest)
 }
 
 // leaksOf returns a caveat for each column that some refit or the incumbent reads, and that seems to

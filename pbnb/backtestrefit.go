@@ -11,9 +11,9 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
-	"github.com/pbnb/pbnb/pbnb/internal/store"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // Refit describes one fit of a [Backtest]. Its times are spelt as in the table, and each range
@@ -54,70 +54,42 @@ type refitted struct {
 	Turns       string
 
 	Columns, InPayoffs []string // What its decisions read, and which of those through the payoffs.
-	Notes, Warnings    []string
 	Provenance         learn.Provenance
+	// The cache leaves out the table's own warnings, which count rows of every time.
+	Notes, Warnings []string
 }
 
-// replay makes every refit in turn, or takes them all from the cache.
-func (b BacktestBuilder) replay(ctx context.Context, line timeline, stretches []stretch, o job.Options) ([]refitted, error) {
-	var entry store.CacheEntry
-	if _, ours := settingsOf(b.learner); ours && o.CacheDir != "" && fmt.Sprintf("%#v", b.learner) != "" {
-		entry = store.CacheAt(o.CacheDir, "backtest", b.learner, b.judge.utility, stretches,
-			line.table.Fingerprint(), line.table.Warnings(), Version())
+// refitTables holds the rows that a refit learns from, and those that it decides. Either of the last
+// two is nil if it would be empty.
+type refitTables struct{ known, scored, waiting *table.Table }
+
+func (line timeline) tablesOf(s stretch) refitTables {
+	waitingFrom := line.waitingFrom(s)
+	tables := refitTables{known: line.known(s.learnFrom, s.learnTo)}
+	if s.from < waitingFrom {
+		tables.scored, _ = line.table.Rows(line.rows(s.from, waitingFrom)) // They are its own.
 	}
-	var record []refitted
-	if entry.Get(&record) && len(record) == len(stretches) {
-		return record, nil
+	if waitingFrom < s.to {
+		tables.waiting, _ = line.table.Rows(line.rows(waitingFrom, s.to)) // So are these.
 	}
-	record = make([]refitted, len(stretches))
-	ends := progressOf(stretches)
-	for k, s := range stretches {
-		stage := fmt.Sprintf("refit %d of %d", k+1, len(stretches))
-		o.Report(stage, ends[k])
-		part := job.Options{Progress: func(p job.Progress) { o.Report(stage, p.Fraction) }}.Part(ends[k], ends[k+1])
-		var err error
-		record[k], err = refit(ctx, b.learner, line, s, part)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			return nil, refitError(line, s, k, err)
-		}
-	}
-	entry.Put(&record)
-	return record, nil
+	return tables
 }
 
-// progressOf returns the share of the work that is done before each refit, and after the last.
-// A refit is taken to cost in proportion to its periods.
-func progressOf(stretches []stretch) []float64 {
-	ends := make([]float64, len(stretches)+1)
-	for k, s := range stretches {
-		ends[k+1] = ends[k] + float64(s.learnTo-s.learnFrom)
-	}
-	for k := range ends {
-		ends[k] /= ends[len(stretches)]
-	}
-	return ends
-}
+// waitingFrom returns the first period of a stretch that is not scored, or else its end.
+func (line timeline) waitingFrom(s stretch) int { return min(max(line.complete, s.from), s.to) }
 
-func refitError(line timeline, s stretch, k int, err error) error {
-	err = fmt.Errorf("Backtest: refit %d, for time %s, on the %s from %s to %s (rows are numbered afresh): %w",
-		k+1, line.spelt(s.from), counted(len(line.rows(s.learnFrom, s.learnTo)), "row"),
-		line.spelt(s.learnFrom), line.spelt(s.learnTo-1), err)
-	if k == 0 {
-		return fmt.Errorf("%w\nIf those rows are too few, start later with From or pbnb backtest --from", err)
-	}
-	return err
+// known returns a table of some periods, with its rows in their own order.
+func (line timeline) known(from, to int) *table.Table {
+	known, _ := line.table.Rows(sampling.Sorted(line.rows(from, to))) // They are its own.
+	return known
 }
 
 // refit fits the learner to a table that holds the known rows and no others, so that nothing
 // in the rule can come from later ones. It then decides the stretch.
-func refit(ctx context.Context, l Learner, line timeline, s stretch, o job.Options) (r refitted, err error) {
-	known, _ := line.table.Rows(sampling.Sorted(line.rows(s.learnFrom, s.learnTo))) // They are its own.
-	fit, err := l.Fit(setting.Tested(ctx), known, o)
+func (b BacktestBuilder) refit(ctx context.Context, line timeline, s stretch, tables refitTables, o job.Options) (r refitted, err error) {
+	fit, err := b.learner.Fit(setting.Tested(ctx), tables.known, o)
 	if err != nil {
-		return r, err
+		return r, b.advised(ctx, line, err)
 	}
 	own, spec := fit.rule().inner(), line.rewards.Spec
 	if own == nil {
@@ -136,19 +108,23 @@ func refit(ctx context.Context, l Learner, line timeline, s stretch, o job.Optio
 		Policy: fit.source().Policy(spec), Declared: own.Payoffs.MaxRegret, Limited: own.Policy.Ceilings != nil,
 		Turns: certify.Turns(own.Policy, own.Payoffs), Columns: own.Columns(), InPayoffs: own.Policy.Columns(own.Payoffs),
 		Constrained: own.Payoffs.Constraints != nil,
-		Rows:        known.Len(), Notes: fit.Notes, Warnings: fit.Warnings, Provenance: own.Provenance,
+		Rows:        tables.known.Len(), Notes: fit.Notes, Provenance: own.Provenance,
 	}
-	waitingFrom := min(max(line.complete, s.from), s.to)
-	if waitingFrom > s.from {
-		if r.Votes, r.Decisions, err = decideRows(ctx, fit.Rule, line, line.rows(s.from, waitingFrom)); err != nil {
+	r.Warnings = slices.DeleteFunc(slices.Clone(fit.Warnings), func(w string) bool { return slices.Contains(tables.known.Warnings(), w) })
+	if tables, err = line.withOwnLags(own, s, tables); err != nil {
+		return r, err
+	}
+	waitingFrom := line.waitingFrom(s)
+	if tables.scored != nil {
+		if r.Votes, r.Decisions, err = decideRows(ctx, fit.Rule, tables.scored); err != nil {
 			return r, fmt.Errorf("deciding the rows up to %s: %w", line.spelt(waitingFrom-1), err)
 		}
 		if r.Votes, err = r.Votes.As(own.Payoffs, spec, true); err != nil {
 			return r, err
 		}
 	}
-	if waitingFrom < s.to {
-		_, waiting, err := decideRows(ctx, fit.Rule, line, line.rows(waitingFrom, s.to))
+	if tables.waiting != nil {
+		_, waiting, err := decideRows(ctx, fit.Rule, tables.waiting)
 		r.Decisions = append(r.Decisions, waiting...)
 		if err != nil { // They may lack a stake too, and the record does not need them.
 			r.Failures = []string{fmt.Sprintf("The rows of times %s to %s could not be decided (rows are numbered afresh): %v",
@@ -158,9 +134,39 @@ func refit(ctx context.Context, l Learner, line timeline, s stretch, o job.Optio
 	return r, nil
 }
 
-// decideRows applies a refit to some rows of its timeline.
-func decideRows(ctx context.Context, r *Rule, line timeline, rows []int) (rule.Votes, []Decision, error) {
-	cases, _ := line.table.Rows(rows) // They are its own.
+// advised adds the way out to the error of a fit, if more rows would mend it. An error does not
+// tell that, so it tries the learner on all the complete periods.
+func (b BacktestBuilder) advised(ctx context.Context, line timeline, err error) error {
+	if _, still := b.learner.Fit(setting.Tested(ctx), line.known(0, line.complete)); still != nil {
+		return err
+	}
+	remedy := "start later, with From or pbnb backtest --from"
+	if b.schedule.window.Set {
+		remedy += ", or lengthen the Window"
+	}
+	return fmt.Errorf("%w\nThe learner can be fitted to the whole table, so those rows may be too few: %s", err, remedy)
+}
+
+// withOwnLags returns the tables of a stretch with any lags that the learner made for itself. They read
+// rows before the stretch, so its first rows would otherwise lack their history, and be left undecided.
+func (line timeline) withOwnLags(own *rule.Rule, s stretch, tables refitTables) (refitTables, error) {
+	lags := own.Recipe.Shifted(own.Needs()...)
+	if lags == nil {
+		return tables, nil
+	}
+	lagged, err := own.Recipe.Apply(line.table, lags...) // No rule reads a lead, so later rows have no part.
+	if err != nil {
+		return tables, fmt.Errorf("making the learner's lags: %w", err)
+	}
+	if lagged == line.table {
+		return tables, nil
+	}
+	line.table = lagged
+	return line.tablesOf(s), nil
+}
+
+// decideRows applies a refit to some rows of its timeline. Only its ceilings can leave one undecided.
+func decideRows(ctx context.Context, r *Rule, cases *table.Table) (rule.Votes, []Decision, error) {
 	// They were made with the known rows. So a level that is new in all of them is no misspelling,
 	// and a lag of a period that was skipped is a missing value.
 	cases, _ = cases.AsFinished(cases.Names()...)

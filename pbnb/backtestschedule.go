@@ -124,6 +124,19 @@ func (p planner) rarest(s stretch) int {
 	return fewest
 }
 
+// learnable reports whether a stretch learns from every outcome, and from enough periods.
+func (p planner) learnable(s stretch) bool {
+	return p.rarest(s) > 0 && s.learnTo-s.learnFrom >= p.fewestPeriods()
+}
+
+// fewestPeriods returns how many a fit needs, if it is to divide them with a horizon's gap between the parts.
+func (p planner) fewestPeriods() int {
+	if p.line.horizon == 1 {
+		return 1
+	}
+	return p.line.horizon + 1
+}
+
 // earliest returns the first complete period at which a refit would pass a test, or −1.
 func (p planner) earliest(test func(stretch) bool) int {
 	for period := range p.line.complete {
@@ -138,6 +151,9 @@ func (p planner) earliest(test func(stretch) bool) int {
 func (p planner) start() (int, error) {
 	line := p.line
 	switch {
+	case p.window.Set && p.window.Value < p.fewestPeriods():
+		return 0, fmt.Errorf("Window(%d): at a horizon of %d a refit needs at least %d periods to learn from, and does better with many more: "+
+			"lengthen the Window, or pbnb backtest --window", p.window.Value, line.horizon, p.fewestPeriods())
 	case p.from.Set:
 		return p.statedStart()
 	case p.window.Set:
@@ -176,15 +192,16 @@ func (p planner) statedStart() (int, error) {
 			from, line.time.Name(), line.spelt(0), line.spelt(line.complete-1))
 	}
 	first := p.at(period)
-	if p.rarest(first) > 0 {
+	if p.learnable(first) {
 		return period, nil
 	}
 	remedy := "use more rows, or a longer Window"
-	if later := p.earliest(func(s stretch) bool { return s.from > period && p.rarest(s) > 0 }); later >= 0 {
+	if later := p.earliest(func(s stretch) bool { return s.from > period && p.learnable(s) }); later >= 0 {
 		remedy = fmt.Sprintf("start no earlier than %s", line.spelt(later))
 	}
-	return 0, fmt.Errorf("From(%.40q): at a horizon of %d the first refit would learn from %s, and it needs every outcome or arm: %s",
-		from, line.horizon, counted(p.rows[first.learnTo]-p.rows[first.learnFrom], "row"), remedy)
+	return 0, fmt.Errorf("From(%.40q): at a horizon of %d the first refit would learn from %s, "+
+		"and it needs every outcome or arm, over at least %s: %s",
+		from, line.horizon, counted(p.rows[first.learnTo]-p.rows[first.learnFrom], "row"), counted(p.fewestPeriods(), "period"), remedy)
 }
 
 // counted spells a number of things, such as "1 period" or "12 periods".

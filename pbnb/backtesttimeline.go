@@ -16,10 +16,10 @@ import (
 type timeline struct {
 	table   *table.Table // With its Time stated.
 	time    *table.Column
-	periods [][]int // The rows of each.
+	periods [][]int // The rows of each, but for those that can never be scored.
 	horizon int
 
-	// The first so many periods are complete: no outcome is missing in them. The scored table holds
+	// The first so many periods are complete: no outcome or payoff is missing in them. The scored table holds
 	// their rows, and the rewards are its own.
 	complete int
 	scored   *table.Table
@@ -33,8 +33,8 @@ var errNoTime = errors.New("Backtest: the table has no Time: name the column of 
 	"with the table's Sampled or with --time")
 
 // readTimeline surveys the whole table. But for the Time, what it finds bears on the certificates
-// alone: each refit surveys its own rows.
-func readTimeline(t *table.Table, spec payoff.Spec) (line timeline, err error) {
+// alone: each refit surveys its own rows. The payoffs that are learnt may be empty, if they are not known.
+func readTimeline(t *table.Table, spec, learnt payoff.Spec) (line timeline, err error) {
 	if t.Len() == 0 {
 		return line, errors.New("Backtest: the table has no rows: check the file, and any filter")
 	}
@@ -49,19 +49,13 @@ func readTimeline(t *table.Table, spec payoff.Spec) (line timeline, err error) {
 	if line.table.Sampling().Time == "" {
 		return line, errNoTime
 	}
-	times, gap, err := certify.FirstGap(line.table, spec)
+	times, gap, err := firstGap(line.table, spec)
 	if err != nil {
 		return line, err
 	}
 	line.time, _ = line.table.Column(line.table.Sampling().Time) // It has just been read.
-	line.periods = sampling.Design{Times: times}.Periods()
-	line.complete = len(line.periods)
-	if gap >= 0 {
-		line.complete = slices.IndexFunc(line.periods, func(rows []int) bool { return times[rows[0]] == times[gap] })
-	}
-	if line.complete == 0 {
-		return line, fmt.Errorf("Backtest: row %d, of the first time, has no outcome, so there is nothing to learn from: "+
-			"leave out the times before outcomes were kept, with the table's Filter or with --filter", gap+1)
+	if err := line.divide(times, gap, withoutHistory(line.table, spec, learnt)); err != nil {
+		return line, err
 	}
 
 	rows := sampling.Sorted(line.rows(0, line.complete))
@@ -72,34 +66,19 @@ func readTimeline(t *table.Table, spec payoff.Spec) (line timeline, err error) {
 	line.scored, _ = line.table.Rows(rows) // They are its own.
 	survey.Table = line.scored
 	survey = survey.WithClusters(spec)
-	if line.rewards, err = survey.Read(spec); err != nil {
+	line.rewards, err = survey.Read(spec)
+	if err != nil && rows[len(rows)-1] >= len(rows) {
+		err = fmt.Errorf("Backtest: among the %s from %s to %s (rows are numbered afresh): %w",
+			counted(len(rows), "row"), line.spelt(0), line.spelt(line.complete-1), err)
+	}
+	if err != nil {
 		return line, err
 	}
 	if _, err := line.rewards.Positives(); err != nil {
 		return line, err
 	}
-	line.horizon, line.notes = line.rewards.Design.Horizon(), survey.Notes
-	if gap >= 0 {
-		line.noteWaiting(gap)
-	}
+	line.horizon, line.notes = line.rewards.Design.Horizon(), slices.Concat(survey.Notes, line.notes)
 	return line, nil
-}
-
-// noteWaiting says which rows are not scored, given a row of the first time that lacks an outcome.
-// That is as it should be within the last horizon, or if no later row has one.
-func (line *timeline) noteWaiting(gap int) {
-	waiting := line.rows(line.complete, len(line.periods))
-	outcome, _ := line.table.Column(line.rewards.Spec.Column) // The rewards were read from it.
-	someKnown := slices.ContainsFunc(waiting, func(i int) bool { return !outcome.IsMissing(i) })
-	if !someKnown || len(line.periods)-line.complete <= line.horizon {
-		line.notes = append(line.notes, fmt.Sprintf("From time %s on, outcomes are still to come. "+
-			"Those rows are decided, and not scored.", line.spelt(line.complete)))
-		return
-	}
-	line.warnings = append(line.warnings, fmt.Sprintf("Row %d has no outcome, so the %d rows from its time, %s, onwards are "+
-		"neither learnt from nor scored: keeping the outcomes that came early would mislead. "+
-		"If some cases never get one, leave out only those. %s.",
-		gap+1, len(waiting), line.spelt(line.complete), payoff.OnlyThoseWithOutcomes))
 }
 
 // rows returns those of some periods, in the order of time.

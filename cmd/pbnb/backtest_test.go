@@ -68,8 +68,8 @@ func TestBacktestPrintsWhatCertifyDoesAndEachDecision(t *testing.T) {
 		!strings.Contains(page, ">2014-11-01<") {
 		t.Error("the report lacks the window of the second refit")
 	}
-	if entries, _ := os.ReadDir(cache); len(entries) != 1 {
-		t.Errorf("the cache has %d entries", len(entries))
+	if entries, _ := os.ReadDir(cache); len(entries) != 2 {
+		t.Errorf("the cache has %d entries for two refits", len(entries))
 	}
 
 	out, log := backtest("--csv")

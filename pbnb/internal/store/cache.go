@@ -54,17 +54,22 @@ func (e CacheEntry) Get(v any) bool {
 	return true
 }
 
-// Put stores v as JSON, if it can.
+// Put stores v as JSON, if it can, and keeps the folder within its limit.
 func (e CacheEntry) Put(v any) {
-	if e.path == "" {
-		return
-	}
-	dir := filepath.Dir(e.path)
-	// Results say much about the data, so the folder is the user's alone.
-	if os.MkdirAll(dir, 0o700) == nil && cacheFormat.overwrite(e.path, v) == nil {
-		trimCache(dir, maxBytes)
+	if e.Add(v) {
+		TrimCache(filepath.Dir(e.path))
 	}
 }
+
+// Add stores v as JSON, and reports whether it could. Trimming reads the whole folder, so
+// a run of many small entries adds each, and then calls [TrimCache] once.
+func (e CacheEntry) Add(v any) bool {
+	// Results say much about the data, so the folder is the user's alone.
+	return e.path != "" && os.MkdirAll(filepath.Dir(e.path), 0o700) == nil && cacheFormat.overwrite(e.path, v) == nil
+}
+
+// TrimCache brings a folder's entries within their limit.
+func TrimCache(dir string) { trimCache(dir, maxBytes) }
 
 // trimCache removes our own files, and no others, until the rest fit in limit.
 func trimCache(dir string, limit int64) {
