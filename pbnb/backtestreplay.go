@@ -2,6 +2,7 @@ package pbnb
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
@@ -13,7 +14,7 @@ import (
 // replay makes every refit in turn, or takes it from the cache. Each is kept as soon as it is made,
 // so a run that was stopped, or one on more rows, makes only those that are new.
 func (b BacktestBuilder) replay(ctx context.Context, line timeline, stretches []stretch, o job.Options) ([]refitted, error) {
-	added := false
+	entryOf, added := b.refitCache(o.CacheDir, line), false
 	defer func() {
 		if added {
 			store.TrimCache(o.CacheDir)
@@ -24,7 +25,7 @@ func (b BacktestBuilder) replay(ctx context.Context, line timeline, stretches []
 		stage := fmt.Sprintf("refit %d of %d", k+1, len(stretches))
 		o.Report(stage, ends[k])
 		tables := line.tablesOf(s)
-		entry := b.cacheEntry(o.CacheDir, line, tables)
+		entry := entryOf(tables)
 		if !entry.Get(&record[k]) {
 			part := job.Options{Progress: func(p job.Progress) { o.Report(stage, p.Fraction) }}.Part(ends[k], ends[k+1])
 			var err error
@@ -43,15 +44,18 @@ func (b BacktestBuilder) replay(ctx context.Context, line timeline, stretches []
 	return record, nil
 }
 
-// cacheEntry returns the place of one refit. Its key holds all that the refit is handed, and nothing
-// of other rows. Only a builder of this package is known to be all that it prints.
-func (b BacktestBuilder) cacheEntry(dir string, line timeline, tables refitTables) store.CacheEntry {
+// refitCache returns a function that finds a refit's entry. The key holds all that the refit is handed,
+// and nothing of other rows. Only a builder of this package is known to be all that it prints.
+func (b BacktestBuilder) refitCache(dir string, line timeline) func(refitTables) store.CacheEntry {
 	if _, ours := settingsOf(b.learner); !ours || dir == "" || fmt.Sprintf("%#v", b.learner) == "" {
-		return store.CacheEntry{}
+		return func(refitTables) store.CacheEntry { return store.CacheEntry{} }
 	}
 	spec := line.rewards.Spec
-	return store.CacheAt(dir, "refit", Version(), b.learner, spec.Names(), spec.Formulas(), spec.Afterwards(), line.horizon,
-		tables.known.Fingerprint(), makeOf(tables.known), tables.scored.Fingerprint(), tables.waiting.Fingerprint())
+	shared := []any{Version(), b.learner, spec.Names(), spec.Formulas(), spec.Afterwards(), line.horizon}
+	digest := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", shared))) // A learner is slow to spell out.
+	return func(t refitTables) store.CacheEntry {
+		return store.CacheAt(dir, "refit", digest, t.known.Fingerprint(), makeOf(t.known), t.scored.Fingerprint(), t.waiting.Fingerprint())
+	}
 }
 
 // makeOf spells what a fit reads of how a table was made, which its fingerprint leaves out.

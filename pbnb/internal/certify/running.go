@@ -42,11 +42,6 @@ func costAtAllLooks(horizon int, delta float64) float64 {
 	return costAtOneLook(horizon, delta) + float64(h*min(1, arith.Log(h)))
 }
 
-// limitAtCost is [wealthLimit] with a cost in place of ln(1/δ).
-func limitAtCost(logWealth, cost float64, n int, bet, delta float64) float64 {
-	return wealthLimit(logWealth, cost+arith.Log(delta), n, bet, delta)
-}
-
 // runningLimits returns, after each period, a lower limit on the mean so far of μ_t. The gains may
 // drift and depend on each other, and none may be below −floor.
 //
@@ -62,7 +57,7 @@ func runningLimits(periods [][]float64, horizon int, floor, delta float64) []flo
 		sum, n, cost := 0.0, 0, costAtAllLooks(horizon, delta*share)
 		for k, gains := range periods {
 			sum, n = sum+logWealth(gains, bet, 0), n+len(gains)
-			limits[k] = max(limits[k], limitAtCost(sum, cost, n, bet, delta*share))
+			limits[k] = max(limits[k], limitAtCost(sum, cost, n, bet))
 		}
 	})
 	return limits
@@ -76,7 +71,7 @@ func lastRunningLimit(periods [][]float64, horizon int, floor, delta float64) fl
 		for _, gains := range periods {
 			sum, n = sum+logWealth(gains, bet, 0), n+len(gains)
 		}
-		limit = max(limit, limitAtCost(sum, costAtAllLooks(horizon, delta*share), n, bet, delta*share))
+		limit = max(limit, limitAtCost(sum, costAtAllLooks(horizon, delta*share), n, bet))
 	})
 	return limit
 }
@@ -86,7 +81,7 @@ func lastRunningLimit(periods [][]float64, horizon int, floor, delta float64) fl
 func limitAtOneLook(gains []float64, horizon int, floor, variance, delta float64) float64 {
 	cost := costAtOneLook(horizon, delta)
 	bet := min(math.Sqrt(2*cost/(float64(len(gains))*variance)), 0.9/floor)
-	return max(limitAtCost(logWealth(gains, bet, 0), cost, len(gains), bet, delta), -floor)
+	return max(limitAtCost(logWealth(gains, bet, 0), cost, len(gains), bet), -floor)
 }
 
 // evidenceOfFall returns, after each period, the evidence that the gain has fallen below a level.

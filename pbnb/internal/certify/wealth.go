@@ -37,11 +37,18 @@ import (
 //
 // The result is rounded down. Meaningless arguments give −Inf, which claims nothing.
 func wealthLimit(logWealth, kl float64, n int, bet, delta float64) float64 {
-	if !(n > 0 && bet > 0 && bet < math.Inf(1) && delta > 0 && delta < 1 && logWealth < math.Inf(1)) || math.IsNaN(kl) {
+	if !(delta > 0 && delta < 1) {
+		return math.Inf(-1)
+	}
+	return limitAtCost(logWealth, max(kl, 0)-arith.Log(delta), n, bet)
+}
+
+// limitAtCost is [wealthLimit] with a cost in place of KL + ln(1/δ).
+func limitAtCost(logWealth, cost float64, n int, bet float64) float64 {
+	if !(n > 0 && bet > 0 && bet < math.Inf(1) && cost > 0 && logWealth < math.Inf(1)) {
 		return math.Inf(-1)
 	}
 	const roundoff = 1e-12
-	cost := max(kl, 0) - arith.Log(delta)
 	// Each row's term of S was rounded too, and terms of both signs may cancel.
 	cost += float64(roundoff*(cost+math.Abs(logWealth))) + float64(1e-14*float64(n))
 	limit := arith.Expm1((logWealth-cost)/float64(n)) / bet

@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,13 +11,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/pbnb/pbnb/pbnb/disk"
 )
 
 // This file keeps finished results on disk. Every notebook cell is a new process, so this
 // is how a later cell reuses a fit.
 //
 // A cache is only ever a shortcut: an entry that cannot be read is a miss, and
-// one that cannot be written is skipped. Entries are written atomically, so
+// one that cannot be written is skipped. No entry is ever read in part, so
 // several processes may share a folder.
 
 const (
@@ -56,16 +59,36 @@ func (e CacheEntry) Get(v any) bool {
 
 // Put stores v as JSON, if it can, and keeps the folder within its limit.
 func (e CacheEntry) Put(v any) {
-	if e.Add(v) {
+	if e.hasFolder() && cacheFormat.overwrite(e.path, v) == nil {
 		TrimCache(filepath.Dir(e.path))
 	}
 }
 
-// Add stores v as JSON, and reports whether it could. Trimming reads the whole folder, so
-// a run of many small entries adds each, and then calls [TrimCache] once.
+// Add is a cheaper Put for a run of many small entries, which must end with [TrimCache]. It reports
+// whether it stored v. It writes in place and does not wait for the disk: an entry that is read
+// too early, or is cut short, fails its checksum and is a miss.
 func (e CacheEntry) Add(v any) bool {
-	// Results say much about the data, so the folder is the user's alone.
-	return e.path != "" && os.MkdirAll(filepath.Dir(e.path), 0o700) == nil && cacheFormat.overwrite(e.path, v) == nil
+	if !e.hasFolder() {
+		return false
+	}
+	data, err := cacheFormat.Marshal(v)
+	if err != nil {
+		return false
+	}
+	file, err := os.OpenFile(e.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) { // It is damaged, or another process is writing it.
+		return disk.Write(e.path, data) == nil
+	}
+	if err != nil {
+		return false
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close()) == nil
+}
+
+// hasFolder makes the entry's folder. Results say much about the data, so it is the user's alone.
+func (e CacheEntry) hasFolder() bool {
+	return e.path != "" && os.MkdirAll(filepath.Dir(e.path), 0o700) == nil
 }
 
 // TrimCache brings a folder's entries within their limit.

@@ -87,3 +87,16 @@ func TestTheKeyFollowsTheSourceAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAddedEntryThatIsCutShortIsAMissAndIsMended(t *testing.T) {
+	entry, value := CacheAt(t.TempDir(), "key"), 0
+	if !entry.Add(7) || !entry.Get(&value) || value != 7 {
+		t.Fatalf("got %d, want 7", value)
+	}
+	if err := os.Truncate(entry.path, 100); err != nil || entry.Get(&value) {
+		t.Errorf("a part was read, with the error %v", err)
+	}
+	if !entry.Add(8) || !entry.Get(&value) || value != 8 {
+		t.Errorf("got %d, want 8", value)
+	}
+}
