@@ -10,7 +10,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
-	"github.com/pbnb/pbnb/render"
 )
 
 // backtestFlags holds what a backtest adds to a fit's flags.
@@ -43,21 +42,14 @@ func defineBacktest(flags *flag.FlagSet) action {
 		options.CacheDir = job.UsualCacheDir()
 		result, err := b.backtest(f.model(data), data).Run(ctx, options)
 		done()
-		if err != nil {
-			c.warn(data.Warnings()...) // They may explain it.
+		return o.showCertification(c, data, result, err, func() error {
+			if b.csv {
+				fmt.Fprintln(c.err, result)
+				return printCSV(c.out, recordFields(result.Decisions), len(result.Decisions))
+			}
+			_, err := fmt.Fprintln(c.out, result)
 			return err
-		}
-		c.warn(result.Warnings...)
-		switch {
-		case o.json:
-			err = printJSON(c.out, describeCertification(result))
-		case b.csv:
-			fmt.Fprintln(c.err, result)
-			err = printCSV(c.out, recordFields(result.Decisions), len(result.Decisions))
-		default:
-			_, err = fmt.Fprintln(c.out, result)
-		}
-		return errors.Join(err, o.reportFile().write(c, render.Report(result).Save))
+		})
 	}
 }
 
@@ -97,7 +89,6 @@ func (b backtestFlags) backtest(model pbnb.Learner, data *table.Table) pbnb.Back
 
 // recordFields returns the columns that --csv prints. Rows and refits are counted from 1.
 func recordFields(decisions []pbnb.TimedDecision) []field {
-	number := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 	return []field{
 		{"row", func(i int) string { return strconv.Itoa(decisions[i].Row + 1) }},
 		{"time", func(i int) string { return decisions[i].Time }},
