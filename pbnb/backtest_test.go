@@ -99,7 +99,8 @@ func TestNoRefitSeesAnOutcomeBeforeItIsKnown(t *testing.T) {
 			}
 			want := pbnb.Refit{
 				Rows: (latest - earliest + 1) * each, KnownFrom: fmt.Sprint(earliest), KnownUntil: fmt.Sprint(latest),
-				From: fmt.Sprint(from + k*every), Until: fmt.Sprint(min(from+(k+1)*every, periods) - 1), Warnings: result.Refits[k].Warnings,
+				From: fmt.Sprint(from + k*every), Until: fmt.Sprint(min(from+(k+1)*every, periods) - 1),
+				At: float64(from + k*every), Warnings: result.Refits[k].Warnings,
 			}
 			if len(times) != want.Rows || slices.Min(times) != float64(earliest) || slices.Max(times) != float64(latest) {
 				t.Errorf("%+v: refit %d saw %d rows from %g to %g, want %+v", c, k, len(times), slices.Min(times), slices.Max(times), want)

@@ -22,6 +22,7 @@ type Refit struct {
 	Rows                  int      // How many it was handed.
 	KnownFrom, KnownUntil string   // Their times.
 	From, Until           string   // The times that it decided.
+	At                    float64  // The first of those as a number, as in a [Look].
 	Warnings              []string // Those of the last refit are among the backtest's too.
 }
 
@@ -198,10 +199,11 @@ func joinedVotes(record []refitted) rule.Votes {
 func describeRecord(
 	line timeline, stretches []stretch, record []refitted, rewards payoff.Rewards, acts payoff.Acts,
 ) (refits []Refit, decisions []TimedDecision) {
+	at, _ := timesAsNumbers(line.time)
 	for k, s := range stretches {
 		refits = append(refits, Refit{
 			Rows: record[k].Rows, KnownFrom: line.spelt(s.learnFrom), KnownUntil: line.spelt(s.learnTo - 1),
-			From: line.spelt(s.from), Until: line.spelt(s.to - 1), Warnings: record[k].Warnings,
+			From: line.spelt(s.from), Until: line.spelt(s.to - 1), At: at[line.periods[s.from][0]], Warnings: record[k].Warnings,
 		})
 		rows := line.rows(s.from, s.to)
 		for j, decision := range record[k].Decisions {

@@ -1,7 +1,10 @@
 package pbnb
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
@@ -15,11 +18,16 @@ const mostLooks = 300
 // Monitor follows the first certificate of a [Certification] through time. Its limits
 // hold all together, so one may look as often as one likes, and stop at any time. Each
 // is about the rows up to then, and promises nothing of later ones.
+//
+// Beside Clusters that are not the periods, the certificate bets on whole clusters, and not
+// in the order of time. There are then no running limits.
 type Monitor struct {
 	Baseline string `json:"baseline"`
 	// Looks has one entry for each time or, if there are over 300, for some that
 	// include the last and the alarm's.
 	Looks []Look `json:"looks"`
+	// Dated is true if the times are dates.
+	Dated bool `json:"-"`
 	// Level is the gain per row that the alarm guards. If the expected gain is never
 	// below it, the chance that the alarm ever rings is at most 1 − confidence.
 	Level float64 `json:"level"`
@@ -27,16 +35,32 @@ type Monitor struct {
 	Alarm *Look `json:"alarm,omitempty"`
 	// Caveats lists the conditions of the alarm that do not hold.
 	Caveats []string `json:"caveats,omitempty"`
+
+	own []string // Those of the caveats that the certificate does not have.
 }
 
 // Look is what was known after one time.
 type Look struct {
 	Time  string  `json:"time"`  // As the table spells it.
+	At    float64 `json:"-"`     // The time as a number. A date is in days since 1970.
 	Rows  int     `json:"rows"`  // So far.
 	Gain  float64 `json:"gain"`  // The mean so far.
-	Lower float64 `json:"lower"` // The limit on the mean so far of the expected gain.
+	Lower float64 `json:"lower"` // The limit on the mean so far of the expected gain, or NaN for none.
 	// Evidence is that of a fall below the level. The alarm rings at 1.
 	Evidence float64 `json:"evidence"`
+}
+
+// MarshalJSON writes a limit that is NaN as null.
+func (l Look) MarshalJSON() ([]byte, error) {
+	type plain Look
+	look := struct {
+		plain
+		Lower *float64 `json:"lower"`
+	}{plain: plain(l)}
+	if !math.IsNaN(l.Lower) {
+		look.Lower = &l.Lower
+	}
+	return json.Marshal(look)
 }
 
 // AlarmBelow sets the gain per row that the alarm of a [Monitor] guards. Choose it
@@ -57,8 +81,11 @@ func (m *Monitor) String() string {
 		said = fmt.Sprintf("Alarm at %s, after %d rows: the gain has fallen below %s.",
 			m.Alarm.Time, m.Alarm.Rows, setting.Amount(m.Level))
 	}
-	if m.Caveats != nil {
-		said += " That is only indicative: " + m.Caveats[0]
+	switch {
+	case len(m.own) > 0:
+		said += " That is only indicative: " + m.own[0]
+	case m.Caveats != nil:
+		said += " Like the certificate, that is only indicative."
 	}
 	return said
 }
@@ -78,6 +105,7 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, su
 		return nil
 	}
 	m := &Monitor{Baseline: first.Baseline, Caveats: setting.Union(first.Caveats, g.CeilingCaveats)}
+	m.own = m.Caveats[len(setting.Union(first.Caveats)):]
 	// The rule's own gain is about the same payoffs and baseline, unless others were given.
 	own, certified := certify.First(subject.Certificates, bound.VoteGain)
 	if certified && own.Lower != nil && !b.utility.Set && len(b.baselines) == 0 && c.spec.Incumbent == subject.Payoffs.Incumbent {
@@ -86,16 +114,33 @@ func (b CertifyBuilder) monitor(c *Certification, t *table.Table, rows []int, su
 	m.Level = b.level.Or(m.Level)
 	looks := g.Watch(m.Level)
 	times, _ := t.Column(t.Sampling().Time) // The design has read it.
+	var at []float64
+	at, m.Dated = timesAsNumbers(times)
+	alarm := slices.IndexFunc(looks, func(l certify.Look) bool { return l.Alarm >= 1 })
 	for k, l := range looks {
-		look := Look{times.Text(rows[l.Row]), l.Rows, l.Gain, l.Lower, l.Alarm}
-		rings := m.Alarm == nil && l.Alarm >= 1
-		if rings {
-			m.Alarm = &look
+		if k != alarm && (k+1)*mostLooks/len(looks) == k*mostLooks/len(looks) {
+			continue
 		}
-		if rings || (k+1)*mostLooks/len(looks) > k*mostLooks/len(looks) {
-			m.Looks = append(m.Looks, look)
+		row := rows[l.Row]
+		look := Look{Time: times.Text(row), At: at[row], Rows: l.Rows, Gain: l.Gain, Lower: l.Lower, Evidence: l.Alarm}
+		m.Looks = append(m.Looks, look)
+		if k == alarm {
+			m.Alarm = &look
 		}
 	}
 	c.Monitor = m
 	return nil
+}
+
+// timesAsNumbers returns each row's time as the At of a [Look], and whether those are dates.
+func timesAsNumbers(times *table.Column) (at []float64, dated bool) {
+	const microsInDay = 86400e6
+	at, dates := make([]float64, times.Len()), times.Dates()
+	for i := range at {
+		at[i] = times.Float(i)
+		if dates != nil {
+			at[i] = float64(dates[i].UnixMicro()) / microsInDay
+		}
+	}
+	return at, dates != nil
 }

@@ -29,16 +29,16 @@ func Backtest(result *pbnb.Certification) Figure {
 	f.chart.Caption += " The ticks at the foot are refits."
 	gain := &f.chart.Panels[0]
 	gain.Height = 260
-	gain.Marks = append(gain.Marks, chart.Rug{X: refitPlaces(result)})
+	gain.Marks = append(gain.Marks, chart.Rug{X: refitTimes(result)})
 
 	m := result.Monitor
 	if k := slices.IndexFunc(m.Looks, func(look pbnb.Look) bool { return look.Lower > 0 }); k >= 0 {
 		gain.Marks = append(gain.Marks, chart.Rule{
-			Name: "limit first above 0 by time " + m.Looks[k].Time, At: float64(m.Looks[k].Rows), Vertical: true, Color: chart.Blue,
+			Name: "limit first above 0 by " + m.Looks[k].Time, At: m.Looks[k].At, Vertical: true, Color: chart.Blue,
 		})
 	}
 	for k := range f.chart.Panels {
-		f.chart.Panels[k].X.Title = fmt.Sprintf("rows decided, from time %s to %s", result.Refits[0].From, m.Looks[len(m.Looks)-1].Time)
+		f.chart.Panels[k].X.Include = []float64{result.Refits[0].At}
 	}
 	if m.Alarm == nil {
 		f.chart.Panels = f.chart.Panels[:1]
@@ -46,14 +46,14 @@ func Backtest(result *pbnb.Certification) Figure {
 	return f
 }
 
-// refitPlaces returns the number of rows that were scored before each refit that has any.
-func refitPlaces(result *pbnb.Certification) (places []float64) {
+// refitTimes returns that of each refit that decided any scored rows.
+func refitTimes(result *pbnb.Certification) (times []float64) {
 	for i, d := range result.Decisions {
 		if d.Scored && (i == 0 || d.Refit != result.Decisions[i-1].Refit) {
-			places = append(places, float64(i))
+			times = append(times, result.Refits[d.Refit].At)
 		}
 	}
-	return places
+	return times
 }
 
 // Refits returns a table of a backtest's refits: what each learnt from, what it decided, and what

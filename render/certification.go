@@ -3,8 +3,10 @@ package render
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/bound"
 )
 
 // certificationCard shows what new rows say about a rule and its baselines, or a backtest about a learner.
@@ -25,16 +27,21 @@ func certificationCard(result *pbnb.Certification) Card {
 	c.add(earnings(terms, result.Sampling(), result.Scores, rules))
 	c.addComparisons(result)
 	c.addGuarantees(result)
-	switch {
-	case result.Monitor == nil:
-	case backtested:
-		c.add(Backtest(result))
-	default:
-		c.add(Monitor(result))
+	if result.Monitor != nil {
+		figure := Monitor
+		if backtested {
+			figure = Backtest
+		}
+		f := figure(result)
+		f.chart.Notes = nil // The guarantees have just said them.
+		c.add(f)
 	}
 	if backtested {
 		c.add(fold{"Every refit", untitled(Refits(result))})
 	}
-	c.warn(result.Warnings)
+	// They have said every caveat of a headline too.
+	c.warn(slices.DeleteFunc(slices.Clone(result.Warnings), func(warning string) bool {
+		return slices.ContainsFunc(result.Headlines(), func(h bound.Certificate) bool { return slices.Contains(h.Caveats, warning) })
+	}))
 	return c
 }

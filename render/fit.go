@@ -182,7 +182,9 @@ func (c *Card) addGuarantees(result quotable) {
 		guarantees.add(paragraph(condition))
 	}
 	guarantees.add(footnote(assumptions(result)))
-	c.add(guarantees, fold{"Every certificate", untitled(Certificates(result))})
+	every := Certificates(result)
+	every.notes = slices.DeleteFunc(every.notes, func(note string) bool { return slices.Contains(caveats(headlines), note) })
+	c.add(guarantees, fold{"Every certificate", untitled(every)})
 }
 
 // FitReport returns a report of all there is to show about a fit: what it earns, its [Disagreements]

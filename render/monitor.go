@@ -3,9 +3,11 @@ package render
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -22,43 +24,50 @@ func Monitor(result *pbnb.Certification) Figure {
 	m := result.Monitor
 	first := result.Certificates()[0]
 	last := m.Looks[len(m.Looks)-1]
+	running := !math.IsNaN(last.Lower)
 	gain := chart.Line{Name: "observed so far", Color: chart.Ink, Markers: len(m.Looks) < 3}
 	limit := chart.Line{Name: "lower limit", Color: chart.Blue, Dashed: !first.Rigorous(), Markers: gain.Markers}
 	evidence := chart.Line{Name: "evidence", Color: chart.Purple, Dashed: m.Caveats != nil, Markers: gain.Markers}
 	// The first few limits lie far below the rest, and would flatten them.
 	depth := 2 * (max(last.Gain, m.Level, 0) - min(last.Lower, m.Level, 0))
 	for _, look := range m.Looks {
-		rows := float64(look.Rows)
-		if look.Lower >= min(last.Lower, 0)-depth || look == last {
-			gain.X = append(gain.X, rows)
+		if !running || look.Lower >= min(last.Lower, 0)-depth || look == last {
+			gain.X = append(gain.X, look.At)
 			gain.Y = append(gain.Y, look.Gain)
 			limit.Y = append(limit.Y, look.Lower)
 		}
-		evidence.X = append(evidence.X, rows)
+		evidence.X = append(evidence.X, look.At)
 		evidence.Y = append(evidence.Y, min(max(look.Evidence, leastEvidence), mostEvidence))
 	}
 	limit.X = gain.X
+	var limits chart.Mark = limit
+	if !running {
+		limits = chart.Intervals{
+			Name: "lower limit, on all the rows", Color: chart.Blue, Indicative: !first.Rigorous(),
+			Rows: []chart.Interval{{At: last.At, Estimate: first.Estimate, Low: *first.Lower, High: math.NaN()}},
+		}
+	}
 	along := chart.Axis{
-		Title:   fmt.Sprintf("rows so far, from time %s to %s", m.Looks[0].Time, last.Time),
-		Integer: true,
-		Include: []float64{0},
+		Title:   result.Sampling().Time,
+		Dates:   m.Dated,
+		Integer: !slices.ContainsFunc(m.Looks, func(look pbnb.Look) bool { return look.At != math.Round(look.At) }),
+		Include: []float64{m.Looks[0].At},
 	}
 	alarm := []chart.Mark{evidence, chart.Rule{Name: "the alarm rings", At: 1, Color: chart.Orange}}
 	if m.Alarm != nil {
 		alarm = append(alarm, chart.Rule{
 			Name:     "rang at " + m.Alarm.Time,
-			At:       float64(m.Alarm.Rows),
+			At:       m.Alarm.At,
 			Vertical: true,
 			Color:    chart.Orange,
 			Solid:    true,
 		})
 	}
 	return Figure{chart: chart.Chart{
-		Title: "Monitoring",
-		Caption: fmt.Sprintf("With %s confidence, all the limits hold together. "+
-			"Each is about the rows up to then, and promises nothing of later ones.", confidence(first)),
+		Title:   "Monitoring",
+		Caption: limitsCaption(first, running),
 		Alt: fmt.Sprintf("The gain over %s, with its limit, which ends at %s. %s",
-			m.Baseline, chart.Number(last.Lower), m),
+			m.Baseline, chart.Number(*first.Lower), m),
 		Notes: slices.Concat([]string{m.String()}, scopes(List{first}), caveats(List{first})),
 		Panels: []chart.Panel{
 			{
@@ -66,7 +75,7 @@ func Monitor(result *pbnb.Certification) Figure {
 				Wide:  true,
 				X:     along,
 				Y:     chart.Axis{Title: "gain per row", Include: []float64{0}},
-				Marks: []chart.Mark{gain, limit, chart.Rule{Name: "guarded level", At: m.Level, Color: chart.Grey}},
+				Marks: []chart.Mark{gain, limits, chart.Rule{Name: "guarded level", At: m.Level, Color: chart.Grey}},
 			},
 			{
 				Title: "Has the gain fallen below " + chart.Number(m.Level) + "?",
@@ -77,4 +86,16 @@ func Monitor(result *pbnb.Certification) Figure {
 			},
 		},
 	}}
+}
+
+// limitsCaption says what a monitor's limits are worth.
+func limitsCaption(first bound.Certificate, running bool) string {
+	const each = "Each is about the rows up to then, and promises nothing of later ones."
+	switch {
+	case !running:
+		return "There is no running limit, since the clusters are not the periods. The limit at the end is the certificate's, for one look."
+	case !first.Rigorous():
+		return "The limits are only indicative. " + each
+	}
+	return fmt.Sprintf("With %s confidence, all the limits hold together. %s", confidence(first), each)
 }

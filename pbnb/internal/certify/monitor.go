@@ -1,6 +1,9 @@
 package certify
 
 import (
+	"math"
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
@@ -14,26 +17,36 @@ type Look struct {
 }
 
 // Watch follows the first claim through rows in the order of time. The alarm reaches 1
-// when its gain has fallen below the level.
+// when its gain has fallen below the level. The limits are NaN unless the claim is certified in that
+// order too, since another method's limit is not the last of these.
 func (g *Guarantee) Watch(level float64) []Look {
 	ceiling := max(g.MaxRegret, 2*level) // Any ceiling above the level will do.
 	series := g.Claims[0].Series
 	delta := (1 - g.Confidence) / float64(len(series)*max(g.Claims[0].SharedBy, 1))
 	periods, horizon := g.Design.Periods(), g.Design.Horizon()
 	looks := make([]Look, len(periods))
+	weights := slices.Repeat([]float64{1}, len(g.Design.Times))
+	if !g.Design.Timed() && g.Design.Weights != nil { // Its estimate counts the rows of a cluster that passes the cap for less.
+		weights = g.Design.Weights
+	}
 	for j, s := range series {
+		weighted := floats.MulTo(make([]float64, len(weights)), weights, s.Values)
 		counted := g.counted(s.Values)
 		steps := g.Design.InOrder(counted)
 		limits := runningLimits(steps, horizon, s.Floor.Loss, delta)
 		floats.AddConst(-level, counted)
 		fall := evidenceOfFall(g.Design.InOrder(counted), horizon, 0, ceiling-level)
-		sum, count, rows := 0.0, 0, 0
+		sum, size, count, rows := 0.0, 0.0, 0, 0
 		for k, period := range periods {
-			sum += arith.Sum(sampling.Pick(s.Values, period))
+			sum += arith.Sum(sampling.Pick(weighted, period))
+			size += arith.Sum(sampling.Pick(weights, period))
 			count += len(steps[k])
 			rows += len(period)
-			look := Look{Row: period[0], Rows: rows, Gain: sum / float64(rows), Alarm: float64(fall[k] * delta)}
+			look := Look{Row: period[0], Rows: rows, Gain: sum / size, Alarm: float64(fall[k] * delta)}
 			look.Lower = min(max(g.Design.PerRow(limits[k], count, rows), -s.Floor.Loss), look.Gain)
+			if !g.Design.Timed() {
+				look.Lower = math.NaN()
+			}
 			if j > 0 {
 				look.Gain = min(look.Gain, looks[k].Gain)
 				look.Lower = min(look.Lower, looks[k].Lower)

@@ -58,6 +58,7 @@ type Axis struct {
 	Categories []string
 	Log        bool
 	Percent    bool      // Shows 0.25 as 25%.
+	Dates      bool      // Takes values for days since 1970, and shows them as dates.
 	Integer    bool      // Puts no tick between whole numbers.
 	Include    []float64 // Values that the axis must reach, such as 0.
 	Min, Max   float64

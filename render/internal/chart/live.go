@@ -38,6 +38,7 @@ type liveAxis struct {
 	Log        bool     `json:"log,omitempty"`
 	Percent    bool     `json:"percent,omitempty"`
 	Years      bool     `json:"years,omitempty"`
+	Dates      int      `json:"dates,omitempty"` // How many characters of a date and time to show, if it has dates.
 }
 
 type livePage struct {
@@ -110,13 +111,17 @@ func (s *scale) coordinate(p float64) json.Number {
 }
 
 func (s *scale) live() liveAxis {
-	return liveAxis{
+	axis := liveAxis{
 		Title:      Plain(s.Title),
 		Categories: s.Categories,
 		Log:        s.Log,
 		Percent:    s.Percent,
 		Years:      years(s.lo, s.hi),
 	}
+	if s.Dates {
+		axis.Dates = len(s.dateLayout())
+	}
+	return axis
 }
 
 func (s *scale) ruler(gap, tilt float64) liveRuler {

@@ -42,6 +42,7 @@ function (echarts, themes, shelf) {
 
   function valueAt(axis, position) {
     if (axis.categories) return axis.categories[Math.round(position)] ?? "";
+    if (axis.dates) return (new Date(1000 * Math.round(86400 * position)).toJSON() ?? "").slice(0, axis.dates).replace("T", " ");
     const v = axis.log ? 10 ** position : position;
     return axis.percent ? number(100 * v) + "%" : axis.years ? number(v).replace(",", "") : number(v);
   }

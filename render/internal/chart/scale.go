@@ -66,7 +66,7 @@ func (s *scale) settle() {
 		s.lo, s.hi = 0, 1
 	case s.hi-s.lo <= 1e-12*math.Abs(s.hi) || s.hi-s.lo < 1e-290:
 		half := math.Abs(s.hi) / 10
-		if half < 1e-290 || s.Log || s.Integer {
+		if half < 1e-290 || s.Log || s.Integer || s.Dates {
 			half = 1
 		}
 		s.lo, s.hi = s.lo-half, s.hi+half
@@ -89,6 +89,8 @@ func (s *scale) label(v float64) string {
 		return Plain(s.Categories[int(i)])
 	case s.Percent:
 		return Percent(v)
+	case s.Dates:
+		return dateAt(v).Format(s.dateLayout())
 	}
 	return NumberIn(v, s.lo, s.hi)
 }
@@ -96,6 +98,9 @@ func (s *scale) label(v float64) string {
 // numberTicks returns at most about n+1 ticks at round values.
 func (s *scale) numberTicks(n float64) []tick {
 	n = max(n, 2)
+	if s.Dates {
+		return s.dateTicks(n)
+	}
 	if s.Log && s.hi-s.lo >= 1 {
 		return s.decadeTicks(n)
 	}
