@@ -11,7 +11,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/table"
-	"github.com/pbnb/pbnb/render"
 )
 
 // certifyJSON is what certify --json prints. Keys may be added, and are never removed.
@@ -76,20 +75,14 @@ func defineCertify(flags *flag.FlagSet) action {
 			request = request.AlarmBelow(*level)
 		}
 		result, err := request.On(ctx, data)
-		if err != nil {
-			c.warn(data.Warnings()...) // They may explain it.
+		return o.showCertification(c, data, result, err, func() error {
+			text := result.String()
+			if result.Sampling().Time == "" {
+				text += "\nThis holds for one look. To look again as outcomes arrive, name their order with --time."
+			}
+			_, err := fmt.Fprintln(c.out, text)
 			return err
-		}
-		c.warn(result.Warnings...)
-		switch {
-		case o.json:
-			err = printJSON(c.out, describeCertification(result))
-		case result.Sampling().Time == "":
-			_, err = fmt.Fprintf(c.out, "%s\nThis holds for one look. To look again as outcomes arrive, name their order with --time.\n", result)
-		default:
-			_, err = fmt.Fprintln(c.out, result)
-		}
-		return errors.Join(err, o.reportFile().write(c, render.Report(result).Save))
+		})
 	}
 }
 
