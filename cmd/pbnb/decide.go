@@ -99,10 +99,11 @@ func countUndecided(rule *pbnb.Rule, data *table.Table, decisions []pbnb.Decisio
 	if !slices.ContainsFunc(decisions, func(d pbnb.Decision) bool { return d.Action == pbnb.Undecided }) {
 		return nil
 	}
-	withoutHistory := rowsWithoutHistory(rule, data) // The rule's doubts count those.
+	made, _ := rule.Recipe().Apply(data, rule.Columns()...) // The rule has decided on them.
+	lacking := made.WithoutHistory(rule.Columns()...)       // The rule's doubts count those.
 	var rows []int
 	for i, d := range decisions {
-		if d.Action == pbnb.Undecided && !withoutHistory[i] {
+		if d.Action == pbnb.Undecided && (lacking == nil || lacking[i] == "") {
 			rows = append(rows, i+1)
 		}
 	}
@@ -118,19 +119,6 @@ func countUndecided(rule *pbnb.Rule, data *table.Table, decisions []pbnb.Decisio
 		"The rule does not risk %s. Decide those cases in another way, "+
 		"or fit again with a higher pbnb fit --max-regret.",
 		len(rows), len(decisions), rows[0], strings.Join(risks, ", or "))}
-}
-
-// rowsWithoutHistory marks the rows whose lags read a period that the table does not hold.
-func rowsWithoutHistory(rule *pbnb.Rule, data *table.Table) []bool {
-	marked := make([]bool, data.Len())
-	made, _ := rule.Recipe().Apply(data, rule.Columns()...) // The rule has decided on them.
-	for _, name := range rule.Columns() {
-		column, _ := made.Column(name)
-		for _, i := range column.WithoutHistory() {
-			marked[i] = true
-		}
-	}
-	return marked
 }
 
 // fields returns the columns to print.

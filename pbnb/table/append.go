@@ -230,7 +230,7 @@ func (a *appender) absence(parts []part) []string {
 	}
 	name, where := parts[0].name, fmt.Sprint("appended table ", without[0]+1)
 	if len(without) > 1 {
-		where += " and " + plural(len(without)-1, "other")
+		where += " and " + setting.Counted(len(without)-1, "other")
 	}
 	hint := "."
 	if a.hints > 0 {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A lag by one period is not the row before, nor always the time before: a file may skip a
@@ -62,11 +64,7 @@ func (k *calendar) span(units float64) string {
 	if k.Unit == inDays && units < 1 {
 		units, unit = units*24, "hour"
 	}
-	text := fmt.Sprintf("%.6g %s", units, unit)
-	if text != "1 "+unit {
-		text += "s"
-	}
-	return text
+	return setting.Counted(units, unit)
 }
 
 // newCalendar learns from two or more times.

@@ -79,7 +79,7 @@ func (d *draft) categories(read *reading) *Column {
 		e := d.firstWord()
 		c.remark("", fmt.Sprintf("was read as categories, because beside %s it has %s, first %.40q in %s. "+
 			"If those mean that the value is missing, say so with table.Missing or --missing.",
-			plural(numbers, "number"), plural(words, "other value"), e.text, d.where(e)))
+			setting.Counted(numbers, "number"), setting.Counted(words, "other value"), e.text, d.where(e)))
 	}
 	return c
 }
@@ -172,7 +172,7 @@ func (d *draft) numbers(mark marks, read *reading) *Column {
 	if len(strays) > 0 {
 		c.remark("", fmt.Sprintf("holds numbers, but %s did not fit and counted as missing: %s. Correct the file, "+
 			"declare the spelling with table.Missing or --missing, or read the column as categories with table.Verbatim or --verbatim.",
-			plural(strayCells, "cell"), strings.Join(strays, ", ")))
+			setting.Counted(strayCells, "cell"), strings.Join(strays, ", ")))
 	}
 	return c
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table/internal/columnar"
 )
 
@@ -45,7 +46,7 @@ func readFolder(path string, options []Option) (*Table, error) {
 		}
 	}
 	r := newReader(s, nil)
-	r.note("Folder of %s.", plural(len(parts), "Parquet file"))
+	r.note("Folder of %s.", setting.Counted(len(parts), "Parquet file"))
 	columns, err := r.readParquet(parts)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A rawColumn holds the cells of a column until all are in and their kind can
@@ -240,11 +241,11 @@ func (g *gatherer) finish() {
 	}
 	g.dropHeadings()
 	if g.skipped > 0 {
-		g.note("Skipped %s with a comment or the header again, first line %d: %s.", plural(g.skipped, "line"), g.remarks[0].Line, excerpt(g.remarks[0]))
+		g.note("Skipped %s with a comment or the header again, first line %d: %s.", setting.Counted(g.skipped, "line"), g.remarks[0].Line, excerpt(g.remarks[0]))
 	}
 	if len(g.short) > 0 {
 		g.warn("Line %d has fewer cells than the table has columns (%s in all). The cells at the end were read as missing: "+
-			"check that none was left out earlier in the line, and that the file is complete.", g.short[0], plural(len(g.short), "such line"))
+			"check that none was left out earlier in the line, and that the file is complete.", g.short[0], setting.Counted(len(g.short), "such line"))
 	}
 }
 
@@ -255,11 +256,4 @@ func (c *rawColumn) holds(text string, rows int) bool {
 		}
 	}
 	return false
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -21,6 +21,22 @@ func (c *Column) WithoutHistory() (rows []int) {
 	return rows
 }
 
+// WithoutHistory names, for each row, the first of some columns in which it lacks its history, as
+// [Column.WithoutHistory] has it. That is "" for a row with all its history, and the list is nil if
+// every row has. It passes over a name that the table lacks.
+func (t *Table) WithoutHistory(columns ...string) (lacking []string) {
+	for _, name := range slices.Backward(columns) {
+		c, _ := t.Column(name)
+		for _, i := range c.WithoutHistory() {
+			if lacking == nil {
+				lacking = make([]string, t.Len())
+			}
+			lacking[i] = c.name
+		}
+	}
+	return lacking
+}
+
 // cutOffIn marks the rows that are cut off in any of the columns. It is nil if none of them has a lag.
 func cutOffIn(columns []*Column) (all []bool) {
 	for _, c := range columns {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A Matrix is the part of gonum's mat.Matrix that a table needs.
@@ -24,7 +26,7 @@ func FromMatrix(m Matrix, names ...string) (*Table, error) {
 
 func fromCells(rows, width int, at func(row, column int) float64, names []string) (*Table, error) {
 	if len(names) > 0 && len(names) != width {
-		return nil, fmt.Errorf("FromMatrix: %s for %s: give one for each, or none", plural(len(names), "name"), plural(width, "column"))
+		return nil, fmt.Errorf("FromMatrix: %s for %s: give one for each, or none", setting.Counted(len(names), "name"), setting.Counted(width, "column"))
 	}
 	columns := make([]*Column, width)
 	for j := range columns {
@@ -49,7 +51,7 @@ func FromRows(rows [][]float64, names ...string) (*Table, error) {
 	}
 	for i, row := range rows {
 		if len(row) != width {
-			return nil, fmt.Errorf("FromRows: row %d has %s, but the first has %d", i+1, plural(len(row), "value"), width)
+			return nil, fmt.Errorf("FromRows: row %d has %s, but the first has %d", i+1, setting.Counted(len(row), "value"), width)
 		}
 	}
 	return fromCells(len(rows), width, func(i, j int) float64 { return rows[i][j] }, names)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/cells"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
 // A row with one cell or none may only divide a table into sections, or it may
@@ -94,7 +95,7 @@ func (g *gatherer) dropHeadings() {
 		}
 	}
 	g.lines, g.file.Sections = lines, true
-	g.warn("Skipped line %d as a heading among the rows (%s in all): %s. %s", g.lone[0].Line, plural(len(g.lone), "such line"), excerpt(g.lone[0].Row), skipAdvice)
+	g.warn("Skipped line %d as a heading among the rows (%s in all): %s. %s", g.lone[0].Line, setting.Counted(len(g.lone), "such line"), excerpt(g.lone[0].Row), skipAdvice)
 }
 
 // restoreBlankRows gives the blank rows below the header their places again, if
@@ -123,7 +124,7 @@ func (g *gatherer) restoreBlankRows(columns []*Column, header []cells.Row) ([]*C
 	}
 	if !single && !g.holdsCases() {
 		g.file.Sections, g.file.blankRows = true, true
-		g.skip("Skipped %s, first line %d.", plural(len(blank), "blank row"), blank[0].line)
+		g.skip("Skipped %s, first line %d.", setting.Counted(len(blank), "blank row"), blank[0].line)
 		return columns, nil
 	}
 	if err := cells.CheckShape(int64(len(g.lines)+len(blank)), int64(len(columns))); err != nil {
@@ -159,7 +160,7 @@ func (g *gatherer) dropFiller(blank []blankRow, columns int) []blankRow {
 	if g.holdsCases() {
 		advice = " If they are cases, keep them with table.AllRows or --all-rows."
 	}
-	g.skip("Skipped %s, first line %d.%s", plural(len(blank)-from, "blank row"), blank[from].line, advice)
+	g.skip("Skipped %s, first line %d.%s", setting.Counted(len(blank)-from, "blank row"), blank[from].line, advice)
 	return blank[:from]
 }
 

@@ -11,20 +11,13 @@ import (
 // withHistory returns those of some rows in which no lag of the payoffs, or of a source, reads a period
 // that the table does not hold. The times alone settle which those are. There is a warning if any go.
 func withHistory(rows []int, scored *table.Table, spec payoff.Spec, sources []Source) (kept []int, warnings []string) {
-	lacking := make([]bool, scored.Len())
-	mark := func(t *table.Table, names []string) {
-		for _, name := range names {
-			c, _ := t.Column(name) // One that is not there is reported when it is read.
-			for _, i := range c.WithoutHistory() {
-				lacking[i] = true
-			}
-		}
-	}
-	mark(scored, spec.Scored())
+	marks := [][]string{scored.WithoutHistory(spec.Scored()...)}
 	for _, s := range sources {
-		mark(s.Table, s.Columns())
+		marks = append(marks, s.Table.WithoutHistory(s.Columns()...))
 	}
-	lacks := func(row int) bool { return lacking[row] }
+	lacks := func(row int) bool {
+		return slices.ContainsFunc(marks, func(columns []string) bool { return columns != nil && columns[row] != "" })
+	}
 	first := slices.IndexFunc(rows, lacks)
 	if first < 0 {
 		return rows, nil

@@ -12,18 +12,7 @@ import (
 
 // WithoutHistory names, for each row of a prepared table, a column of the rule whose lags read a period
 // that the table did not hold. It is "" for a row with all its history, and nil if all rows have theirs.
-func (r *Rule) WithoutHistory(t *table.Table) (columns []string) {
-	for _, name := range slices.Backward(r.Columns()) {
-		c, _ := t.Column(name) // One that is not there is reported when it is read.
-		for _, i := range c.WithoutHistory() {
-			if columns == nil {
-				columns = make([]string, t.Len())
-			}
-			columns[i] = c.Name()
-		}
-	}
-	return columns
-}
+func (r *Rule) WithoutHistory(t *table.Table) []string { return t.WithoutHistory(r.Columns()...) }
 
 // Withhold returns the votes on a prepared table, with the rows that lack their history undecided.
 // Their lags are missing only because of where the file was cut, so a vote on them would be a guess.

@@ -21,3 +21,15 @@ func Roughly(count int) int {
 	}
 	return (count + unit - 1) / unit * unit
 }
+
+// Counted spells so many of a thing whose plural ends in s, as in "1 row" and "2.5 days".
+func Counted[N int | float64](count N, thing string) string {
+	number := strconv.FormatFloat(float64(count), 'f', 0, 64)
+	if x := float64(count); x != math.Trunc(x) || math.Abs(x) >= 1e15 {
+		number = strconv.FormatFloat(x, 'g', 6, 64)
+	}
+	if number != "1" {
+		thing += "s"
+	}
+	return number + " " + thing
+}

@@ -16,7 +16,7 @@ import (
 // unless the column is among the known ones.
 func Future(t *table.Table, c *table.Column, outcomes, known []string) string {
 	if ahead := c.Ahead(); ahead > 0 {
-		return fmt.Sprintf("is made from a lead, and reads %s ahead of its row", periods(ahead))
+		return fmt.Sprintf("is made from a lead, and reads %s ahead of its row", setting.Counted(ahead, "period"))
 	}
 	horizon := t.Sampling().Horizon
 	early := func(lag int) bool { return lag > 0 && lag < horizon }
@@ -24,19 +24,13 @@ func Future(t *table.Table, c *table.Column, outcomes, known []string) string {
 		outcome, _ := t.Column(name) // One that is not there has no lags.
 		itself, source := c.LagOf(outcome)
 		if early(itself) {
-			return fmt.Sprintf("reads %q of %s before, which under a Horizon of %d is not yet known", name, periods(itself), horizon)
+			return fmt.Sprintf("reads %q of %s before, which under a Horizon of %d is not yet known",
+				name, setting.Counted(itself, "period"), horizon)
 		}
 		if early(source) && outcome.Ahead() == 0 && !setting.Among(known, c.Name()) {
 			return fmt.Sprintf("reads a source of %q from %s before, which under a Horizon of %d is not yet known "+
-				"(if it is, say so with Known or --known)", name, periods(source), horizon)
+				"(if it is, say so with Known or --known)", name, setting.Counted(source, "period"), horizon)
 		}
 	}
 	return ""
-}
-
-func periods(n int) string {
-	if n == 1 {
-		return "1 period"
-	}
-	return fmt.Sprint(n, " periods")
 }
