@@ -3,6 +3,7 @@ package pbnb
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
@@ -25,6 +26,9 @@ type evaluated struct {
 const refitting = "Fit to more rows, loosen the constraint, or merge any small groups. " +
 	"Trying until one fit passes uses the holdout up, so certify that rule on new rows."
 
+// historyScope is the scope of the claims on a holdout that skips a period.
+const historyScope = "It counts 0 for a case that is left undecided because its lags read a period that the table does not hold."
+
 // choosePolicy returns the first candidate whose constraints the holdout certifies, or else
 // the last, which is the safest.
 func (s *setup) choosePolicy(
@@ -44,6 +48,9 @@ func (s *setup) choosePolicy(
 			Scope: certify.Undecided(&r.Record), Candidates: len(candidates),
 			Content: certify.ContentOf(s.table, slices.Concat(r.Columns(), r.Payoffs.Scored()), s.Plan.Held),
 		}
+		if r.WithoutHistory(held.table) != nil {
+			decisions.Scope = strings.TrimSpace(decisions.Scope + " " + historyScope)
+		}
 	}
 	var unmet []string
 	for _, candidate := range candidates {
@@ -57,6 +64,7 @@ func (s *setup) choosePolicy(
 		if e.held, err = e.Votes(ctx, r.Score, held.cases); err != nil {
 			return e, err
 		}
+		e.held = r.Withhold(e.held, held.table)
 		decisions.Votes, decisions.Policy, decisions.Turns = e.held, e.Policy, certify.Turns(e.Policy, r.Payoffs)
 		decisions.Guesses = certify.Guesses(fitted, e.fitted.Choices, 0.001)
 		e.guarantee = s.Conditions.Evaluate("held-out rows", held.rewards, decisions)

@@ -154,7 +154,8 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	if !b.utility.Set {
 		spec, dropped = firstRule(sources).PayoffsFor(t, spec)
 	}
-	in, err := b.read(t, spec, sources)
+	ctx = setting.Context(ctx)
+	in, err := b.read(ctx, t, spec, sources)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +165,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	}
 	conditions, err := b.conditions(rewards, subject)
 	if err != nil {
-		return nil, err
+		return nil, b.blame(ctx, err, spec, in.kept)
 	}
 	screened, err := b.novelty.Screen(rewards, sources, in.names)
 	if err != nil {
@@ -178,7 +179,7 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 
 	c := &Certification{Name: subject.Label, Notes: slices.Concat(in.notes, dropped), spec: rewards.Spec}
 	own := subject.Rule.Stored()
-	c.Warnings = setting.Union(in.table.Warnings(), in.waiting, own.FarValues(in.table),
+	c.Warnings = setting.Union(in.table.Warnings(), in.kept.Warnings, own.FarValues(in.table),
 		screened.Warnings, rewards.Caveats)
 	decisions := certify.Decisions{
 		Policy: subject.Policy(rewards.Spec), Scope: certify.Undecided(own), Turns: certify.Turns(own.Policy, own.Payoffs), Candidates: 1,
@@ -187,9 +188,9 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 	c.ceilings = decisions.Policy.Ceilings
 	var rivals []certify.Rival
 	for i, s := range sources {
-		votes, err := s.Votes(setting.Context(ctx), rewards, rows)
+		votes, err := s.Votes(ctx, rewards, rows)
 		if err != nil {
-			return nil, fmt.Errorf("Certify: %s: %w", in.names[i], err)
+			return nil, b.blame(ctx, fmt.Errorf("Certify: %s: %w", in.names[i], err), spec, in.kept)
 		}
 		if i == 0 {
 			decisions.Votes, c.Scores = votes, scores(fresh, votes)
@@ -231,14 +232,17 @@ func firstRule(sources []certify.Source) (first *rule.Rule) {
 
 // arrivals is a table as the sources read it, without the rows that cannot be certified yet.
 type arrivals struct {
-	table          *table.Table
-	rewards        payoff.Rewards
-	names          []string // Of the sources.
-	notes, waiting []string
+	table   *table.Table
+	rewards payoff.Rewards
+	names   []string // Of the sources.
+	notes   []string
+	kept    certify.Kept
 }
 
 // read filters and prepares a table, settles its sampling, and gives each source its form of it.
-func (b CertifyBuilder) read(t *table.Table, spec payoff.Spec, sources []certify.Source) (in arrivals, err error) {
+func (b CertifyBuilder) read(
+	ctx context.Context, t *table.Table, spec payoff.Spec, sources []certify.Source,
+) (in arrivals, err error) {
 	if t == nil {
 		return in, rule.ErrNoTable
 	}
@@ -262,9 +266,12 @@ func (b CertifyBuilder) read(t *table.Table, spec payoff.Spec, sources []certify
 		return in, err
 	}
 	in.names = certify.Names(sources)
-	if survey.Table, in.waiting, err = certify.PrepareEach(survey.Table, spec, sources, in.names); err != nil {
+	if in.kept, err = certify.PrepareEach(survey.Table, spec, sources, in.names); err != nil {
 		return in, err
 	}
+	scored, prepared := in.kept.Take(in.kept.Rows)
+	survey.Table = scored
+	copy(sources, prepared)
 	survey = survey.WithClusters(spec)
 	in.table, in.notes = survey.Table, survey.Notes
 	for _, name := range b.known {
@@ -272,8 +279,10 @@ func (b CertifyBuilder) read(t *table.Table, spec payoff.Spec, sources []certify
 			return in, fmt.Errorf("Known(%q): %w", name, err)
 		}
 	}
-	in.rewards, err = survey.Read(spec)
-	return in, err
+	if in.rewards, err = survey.Read(spec); err != nil {
+		return in, b.blame(ctx, err, spec, in.kept)
+	}
+	return in, nil
 }
 
 // conditions returns those of any certificate of the subject on some rows.

@@ -26,9 +26,16 @@ type Forecast struct {
 //
 // A vote is not a mean, so close to the cutoff the decision may differ from the sign
 // of the expected gain. A cautious rule may also stay where leaving would gain.
+// Both numbers are NaN for a row whose lags read a period that the table does not hold.
 func (r *Rule) Forecast(t *table.Table) ([]Forecast, error) {
 	forecasts, _, err := r.forecast(t)
-	return forecasts, err
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range r.core.RowsWithoutHistory(t) {
+		forecasts[i] = Forecast{math.NaN(), math.NaN()}
+	}
+	return forecasts, nil
 }
 
 // forecast also returns the action that each row's gain is about.

@@ -8,6 +8,7 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/learn"
+	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // holdout is a fit's held-out rows. It implements [learn.Holdout].
@@ -16,6 +17,7 @@ type holdout struct {
 	setup   *setup
 	rewards payoff.Rewards
 	cases   rule.Cases // They are the same under every candidate's prices.
+	table   *table.Table
 }
 
 // holdout returns nil if the plan holds nothing out.
@@ -24,7 +26,8 @@ func (s *setup) holdout(ctx context.Context) (*holdout, error) {
 		return nil, nil
 	}
 	cases, err := s.Cases(s.Plan.Held)
-	return &holdout{ctx, s, s.Rewards.Scored(s.Plan.Held), cases}, err
+	rows, _ := s.table.Rows(s.Plan.Held) // They are its own.
+	return &holdout{ctx, s, s.Rewards.Scored(s.Plan.Held), cases, rows}, err
 }
 
 func (h *holdout) Len() int { return h.rewards.Len() }
@@ -38,6 +41,7 @@ func (h *holdout) Regret(voter learn.Voter) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
+	votes = r.Withhold(votes, h.table)
 	return h.rewards.Without(votes.Undecided).Means(votes.Acts()).Regret, nil
 }
 

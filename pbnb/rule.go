@@ -149,9 +149,10 @@ func (d Decision) Leaning() int {
 }
 
 // Unfamiliar lists the predictors in which the table has missing values or
-// unseen levels. Decide handles both; this says how often it had to.
+// unseen levels. Decide handles both; this says how often it had to. Rows that
+// lack their history are undecided, and do not count.
 func (r *Rule) Unfamiliar(t *table.Table) ([]Unfamiliar, error) {
-	_, encoded, err := r.inner().Bind(t)
+	_, encoded, err := r.inner().BindWithHistory(t)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +170,7 @@ func (r *Rule) Unfamiliar(t *table.Table) ([]Unfamiliar, error) {
 // of units, and what became of missing values, unseen levels and ties. Decide goes ahead
 // in spite of all of these.
 func (r *Rule) Doubts(t *table.Table) ([]string, error) {
-	t, encoded, err := r.inner().Bind(t)
+	t, encoded, err := r.inner().BindWithHistory(t)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,7 +159,13 @@ func (f *decideFlags) fields(rule *pbnb.Rule, data *table.Table, decisions []pbn
 	return append(fields, scores...), nil
 }
 
-func number(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+// number spells a cell, which is blank for NaN.
+func number(x float64) string {
+	if math.IsNaN(x) {
+		return ""
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}
 
 // scoreFields returns the columns of --scores.
 func scoreFields(rule *pbnb.Rule, data *table.Table) ([]field, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,6 +24,7 @@ type inputFlags struct {
 	codes             []string    // Each is COLUMN=CODE.
 	derived           [][2]string // Names and formulas.
 	filter            string
+	series            string       // The column within whose values lags go, if not the clusters.
 	recipe            table.Recipe // Of the rule, if there is one.
 	sampling          table.Sampling
 	allRows           bool
@@ -82,6 +84,7 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 		in.codes = append(in.codes, value)
 		return nil
 	})
+	flags.StringVar(&in.series, "series", "", "the `column`, such as a firm, within whose values lags and leads are taken (default: the --clusters)")
 	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; with --time, it may hold lag(COLUMN, N) "+
 		"and lead(COLUMN, N); the rule derives it for new rows too; may be repeated", func(value string) error {
 		name, formula, _ := strings.Cut(value, "=")
@@ -107,6 +110,10 @@ func parseCharacter(value string) (rune, error) {
 
 // read reads a file, or standard input for "-", and prepares it as the flags say.
 func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (data *table.Table, err error) {
+	if in.series != "" && (in.sampling.Time == "" || in.derived == nil) {
+		return nil, usageError("--series says whose rows a lag or a lead reads, so it needs --time and --derive; " +
+			"to say which rows depend on each other, give --clusters")
+	}
 	options := slices.Concat(in.options, more, []table.Option{table.Missing(in.missing...), table.Verbatim(in.verbatim...), table.Only(in.only...)})
 	if in.allRows {
 		options = append(options, table.AllRows())
@@ -144,16 +151,16 @@ func (in *inputFlags) read(stdin io.Reader, path string, more ...table.Option) (
 	return data, err
 }
 
-// derive adds a column. It first states the time and the clusters, by which lags go, unless a
+// derive adds a column. It first states the time and the series, by which lags go, unless a
 // later formula has yet to make their columns.
 func (in *inputFlags) derive(data *table.Table, name, formula string) (*table.Table, error) {
-	stated, lacking := data.Sampled(table.Sampling{Time: in.sampling.Time, Clusters: in.sampling.Clusters})
+	stated, lacking := data.Sampled(table.Sampling{Time: in.sampling.Time, Clusters: cmp.Or(in.series, in.sampling.Clusters)})
 	if lacking == nil {
 		return stated.Derive(name, formula)
 	}
 	data, err := data.Derive(name, formula)
 	if errors.Is(err, table.ErrNoTime) {
-		return nil, fmt.Errorf("--derive %s: a lag or a lead needs the columns of --time and --clusters, "+
+		return nil, fmt.Errorf("--derive %s: a lag or a lead needs the columns of --time and of --series or --clusters, "+
 			"from the file or from an earlier --derive: %w", name, lacking)
 	}
 	return data, err

@@ -59,3 +59,37 @@ func TestLagsFromTheShell(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanelFromTheShellIsRigorous(t *testing.T) {
+	rule := filepath.Join(t.TempDir(), "busy.rule")
+	old, _ := shops(0, 60)
+	fit := func(flags ...string) string {
+		_, out, log := invokeOn(t, old, append([]string{
+			"fit", "-", "--derive", "before=lag(sales, 1)", "--derive", "busy=lead(sales, 1) > 20", "--filter", "not missing(busy)",
+			"--outcome", "busy=1", "--predictors", "before", "--known", "before", "--horizon", "1", "--time", "day",
+		}, flags...)...)
+		return out + log
+	}
+	if said := fit("--clusters", "day"); !strings.Contains(said, "rows 1 and 61 both have") || !strings.Contains(said, "--series") {
+		t.Errorf("with no series: %s", said)
+	}
+	if said := fit("--clusters", "shop"); !strings.Contains(said, "--clusters day --max-cluster N") {
+		t.Errorf("with shops as clusters: %s", said)
+	}
+	said := fit("--series", "shop", "--clusters", "day", "--max-cluster", "2", "--save", rule)
+	if !strings.Contains(said, "whole periods") || strings.Contains(strings.ToLower(said), "indicative") {
+		t.Errorf("with days as clusters: %s", said)
+	}
+
+	fresh, _ := shops(100, 102)
+	_, out, log := invokeOn(t, fresh, "decide", rule, "-", "--scores")
+	lines := strings.Split(strings.TrimSpace(out), "\n")
+	if len(lines) != 5 || strings.Contains(log, "is missing") {
+		t.Fatal(out, log)
+	}
+	for i, line := range lines[1:] {
+		if strings.HasSuffix(line, ",,") != (i%2 == 0) {
+			t.Errorf("got %q, want blank scores for each shop's first day alone", line)
+		}
+	}
+}

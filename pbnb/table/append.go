@@ -29,7 +29,7 @@ func (t *Table) Append(others ...*Table) (*Table, error) {
 			return nil, fmt.Errorf("Append: one table has %s, and another %s: "+
 				"append first, and then state the sampling", past.sampling, next.sampling)
 		}
-		past.sampling = cmp.Or(past.sampling, next.sampling)
+		past.sampling, past.lineage = cmp.Or(past.sampling, next.sampling), cmp.Or(past.lineage, next.lineage)
 		past.filteredSince = past.filteredSince || next.filteredSince
 		past.notes = append(past.notes, next.notes...)
 		past.warnings = append(past.warnings, next.warnings...)

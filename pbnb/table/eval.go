@@ -139,7 +139,7 @@ func derive(name, formula string, f *expression.Formula, columns []*Column, rows
 	for j, later := range f.Shifts() {
 		from, r := columns[j], columns[j].reach()
 		if later != 0 {
-			r = r.shifted(later, p.calendar.length())
+			r = r.shifted(later, clock{*p.calendar, p.keys[0].identity()})
 		}
 		c.origin.Reach = c.origin.Reach.with(r)
 		c.origin.reads(from.name, input{origin: from.history(), vocabulary: from.vocabulary(), later: later})

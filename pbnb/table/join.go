@@ -45,6 +45,7 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 			return nil, fmt.Errorf("Join: both tables have a column %q: Rename or Drop one, or make it a key", c.name)
 		}
 		id := past.meanings.join(c, other.meanings)
+		c = c.matchedBy(right, left).joinedTo(t.lineage)
 		columns = append(columns, c.take(rows).detached().identified(id))
 	}
 	return past.with(columns)

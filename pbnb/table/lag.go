@@ -145,7 +145,8 @@ func (p *panel) errTwice(first, second int) error {
 	}
 	remedy := "keep one row for each, with Filter or Summarise"
 	if len(p.keys) == 1 {
-		remedy += ", or state the column that tells the series apart as the Clusters when the lag is first made"
+		remedy += ", or state the column that tells the series apart as the Clusters when the lag is first made " +
+			"(pbnb fit --series)"
 	}
 	return fmt.Errorf("rows %d and %d both have %s, so a lag or a lead could be of either: %s",
 		first+1, second+1, strings.Join(shared, " and "), remedy)
@@ -188,7 +189,9 @@ func (p *panel) move(c *Column, later int) *Column {
 // mark records in a new column how its rows were placed.
 func (p *panel) mark(c *Column) {
 	c.origin.Calendar = p.calendar
-	c.origin.Reach.Ahead = max(c.Ahead(), reachOf(p.keys...).Ahead)
+	keys := reachOf(p.keys...)
+	keys.Period = 0 // The column's own periods are this calendar's.
+	c.origin.Reach = c.origin.Reach.with(keys)
 	for _, key := range p.keys {
 		// New rows may well be of other clusters, so the levels are never closed.
 		c.origin.reads(key.name, input{origin: key.history(), vocabulary: vocabulary{levels: key.vocabulary().levels}, key: true})

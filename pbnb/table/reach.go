@@ -13,10 +13,16 @@ type reach struct {
 	Ahead int `json:"ahead,omitempty"`
 	// Period is about how long those periods are. It is 0 if no lag or lead had a part.
 	Period float64 `json:"period,omitempty"`
+	Clock  clock   `json:"clock,omitzero"` // It is zero unless the column reads ahead.
+
+	Pooled bool    `json:"pooled,omitempty"` // As PoolsTimes has it.
+	pools  lineage // That of the table whose times a summary pooled, if one did.
 }
 
 // Ahead returns how many periods after its row's own the column reads, through any chain of
-// formulas, or 0. A lag takes away from an earlier lead: if y is lead(x, 6) > x, then lag(y, 2)
+// formulas, or 0. Those are the lead's own periods: see [Column.AheadIn].
+//
+// A lag takes away from an earlier lead: if y is lead(x, 6) > x, then lag(y, 2)
 // reads 4 periods ahead, and lag(y, 6) none. A column that reads ahead is no predictor.
 func (c *Column) Ahead() int { return c.reach().Ahead }
 
@@ -29,17 +35,31 @@ func (c *Column) reach() reach {
 
 // shifted returns the reach of a column that is read so many periods later. It is
 // never below 0: a lead of a lag still tells whether the later row exists.
-func (r reach) shifted(later int, period float64) reach {
-	moved := reach{Ahead: max(r.Ahead+later, 0), Period: period}
-	if r.clashes(moved) { // A lag of six days does not undo a lead of six months.
+func (r reach) shifted(later int, by clock) reach {
+	moved := r
+	moved.Ahead, moved.Period, moved.Clock = max(r.Ahead+later, 0), by.length(), by
+	if moved.Ahead == 0 {
+		moved.Clock = clock{}
+	}
+	if r.clashes(moved) || r.Ahead > 0 && !r.Clock.compares(by) { // A lag of six days does not undo a lead of six months.
 		return moved.with(r)
+	}
+	if r.Ahead > 0 && moved.Ahead > 0 {
+		moved.Clock = by.with(r.Clock)
 	}
 	return moved
 }
 
 // with returns the reach of a column that reads two others.
 func (r reach) with(other reach) reach {
-	return reach{max(r.Ahead, other.Ahead), max(r.Period, other.Period)}
+	both := reach{
+		Ahead: max(r.Ahead, other.Ahead), Period: max(r.Period, other.Period), Clock: cmp.Or(r.Clock, other.Clock),
+		Pooled: r.Pooled || other.Pooled, pools: cmp.Or(r.pools, other.pools),
+	}
+	if r.Ahead > 0 && other.Ahead > 0 {
+		both.Clock = r.Clock.with(other.Clock)
+	}
+	return both
 }
 
 // clashes reports whether two columns count periods of plainly different lengths.

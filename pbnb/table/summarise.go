@@ -23,7 +23,8 @@ var summaryForm = regexp.MustCompile(`(?s)^([^=]+)=\s*(count|sum|mean|min|max|fi
 // last to a formula: "owed = sum(Amount - Paid)". It passes over missing values,
 // and is missing if the group has no others. "n = count()" counts the rows.
 // Only numbers and dates have a min and a max.
-// To give each row the summaries of its group, [Table.Join] the result.
+// To give each row the summaries of its group, [Table.Join] the result. If the groups
+// span several values of a stated Time, a row then reads later ones: see [Column.PoolsTimes].
 func (t *Table) Summarise(keys []string, summaries ...string) (*Table, error) {
 	by, err := t.named("Summarise", keys)
 	if err != nil {
@@ -38,7 +39,9 @@ func (t *Table) Summarise(keys []string, summaries ...string) (*Table, error) {
 	}
 	past := t.past()
 	past.sampling, past.filteredSince = Sampling{}, false // Its rows are not the ones that were sampled.
+	past.lineage = 0
 	past.warnings = setting.Union(past.warnings, warningsOf(by...))
+	pooled := t.spansTimes(g)
 	grouping := computedBy(strings.Join(names, ","))
 	for _, text := range summaries {
 		s, err := parseSummary(text)
@@ -48,6 +51,10 @@ func (t *Table) Summarise(keys []string, summaries ...string) (*Table, error) {
 		}
 		if err != nil {
 			return nil, fmt.Errorf("Summarise(%.200q): %w", text, err)
+		}
+		c = c.matchedBy(by, by)
+		if pooled {
+			c = c.pooling(t.lineage)
 		}
 		how := computedBy(fmt.Sprintf("%s(%s) by %s", s.function, s.formula, grouping))
 		columns = append(columns, c.identified(past.meanings.next(s.name, how)))

@@ -38,6 +38,7 @@ type Table struct {
 	// filteredSince is true if a filter took rows out after a prevalence was stated.
 	filteredSince bool
 	meanings      meanings
+	lineage       lineage
 
 	hashOnce sync.Once
 	hash     string
@@ -50,7 +51,7 @@ func New(columns ...*Column) (*Table, error) { return emptyTable.with(columns) }
 func (t *Table) past() *Table {
 	t = t.orEmpty()
 	return &Table{
-		notes: t.notes, warnings: t.warnings, meanings: t.meanings,
+		notes: t.notes, warnings: t.warnings, meanings: t.meanings, lineage: t.lineage,
 		sampling: t.sampling, filteredSince: t.filteredSince,
 	}
 }
@@ -78,6 +79,9 @@ func (t *Table) with(columns []*Column) (*Table, error) {
 		}
 	}
 	t.meanings = t.meanings.including(columns)
+	if t.lineage == 0 {
+		t.lineage = lineageOf(columns)
+	}
 	return t, nil
 }
 
@@ -180,7 +184,10 @@ func (t *Table) Fingerprint() string {
 				text(code)
 			}
 			if r := c.reach(); r.Period != 0 { // A fit depends on it, so its cache must.
-				text(fmt.Sprint("ahead ", r.Ahead))
+				text(fmt.Sprint("ahead ", r.Ahead, r.Clock.calendar, r.Clock.Time.Name, c.WithoutHistory()))
+			}
+			if c.PoolsTimes() {
+				text("pooled")
 			}
 			for _, v := range c.numbers {
 				word(math.Float64bits(v))

@@ -12,34 +12,49 @@ import (
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
-// PrepareEach gives each source the table as its own recipe makes it, without the rows
-// that still wait for outcomes. The outcomes and the payoffs are read as the first rule
-// reads them, in the table that it returns.
-func PrepareEach(
-	t *table.Table, spec payoff.Spec, sources []Source, names []string,
-) (scored *table.Table, warnings []string, err error) {
+// Kept is the rows of a table that can be certified.
+type Kept struct {
+	Rows     []int
+	Warnings []string // They count the others.
+	// Whole holds every row, with the outcomes and the payoffs as the first rule reads them.
+	Whole   *table.Table
+	sources []Source // Each with every row, as its own recipe makes it.
+}
+
+// Take returns some rows of the whole table, and the sources with the same ones.
+func (k Kept) Take(rows []int) (*table.Table, []Source) {
+	sources := slices.Clone(k.sources)
+	if slices.Equal(rows, sampling.All(k.Whole.Len())) {
+		return k.Whole, sources
+	}
+	for i := range sources {
+		sources[i].Table, _ = sources[i].Table.Rows(rows) // They are its own.
+		sources[i].places = rows
+	}
+	scored, _ := k.Whole.Rows(rows)
+	return scored, sources
+}
+
+// PrepareEach makes the table as each source's recipe says, and finds the rows that do not
+// wait for outcomes or lack their history.
+func PrepareEach(t *table.Table, spec payoff.Spec, sources []Source, names []string) (_ Kept, err error) {
+	var scored *table.Table
+	sources = slices.Clone(sources)
 	for i := range sources {
 		s := &sources[i]
 		if s.Table, err = s.Rule.Prepare(t); err != nil {
-			return nil, nil, fmt.Errorf("Certify: %s: %w", names[i], err)
+			return Kept{}, fmt.Errorf("Certify: %s: %w", names[i], err)
 		}
 		if scored == nil && s.Rule != nil {
 			if scored, err = s.Rule.Prepare(t, spec.Scored()...); err != nil {
-				return nil, nil, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
+				return Kept{}, fmt.Errorf("Certify: Outcome(%q) and its payoffs: %w", spec.Column, err)
 			}
 			s.Table = scored
 		}
 	}
 	scored = cmp.Or(scored, t)
 	rows, warnings, err := arrived(scored, spec, sources)
-	if err != nil || warnings == nil {
-		return scored, nil, err
-	}
-	for i := range sources {
-		sources[i].Table, _ = sources[i].Table.Rows(rows) // They are its own.
-	}
-	scored, err = scored.Rows(rows)
-	return scored, warnings, err
+	return Kept{Rows: rows, Warnings: warnings, Whole: scored, sources: sources}, err
 }
 
 // FirstGap returns each row's time, if the table has one, and a row of the first time at

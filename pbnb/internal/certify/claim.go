@@ -109,7 +109,8 @@ func (c Conditions) Evaluate(sample string, rewards payoff.Rewards, d Decisions,
 		}
 		claims[k].Caveats = slices.Concat(rewards.Design.Unbounded, claims[k].Caveats)
 	}
-	c.Caveats = slices.Concat(c.Caveats, overlapCaveats(rewards.Design, claims), shockCaveats(rewards.Design, claims[0]))
+	overlap := overlapCaveats(rewards.Design, claims, outcomesOf(rewards))
+	c.Caveats = slices.Concat(c.Caveats, overlap, shockCaveats(rewards.Design, claims[0]))
 	return Guarantee{
 		Conditions: c, Claims: claims, Sample: rewards.Design.Describe(sample), Design: rewards.Design, Content: d.Content,
 	}

@@ -22,6 +22,9 @@ type Leak struct {
 	Stake    bool // Whether decisions read it through a payoff.
 	// Future is true if its lags and leads show it. The evidence then lacks its subject, the column.
 	Future bool
+	// Pending is true if it reads the future only should outcomes come late. A stated horizon settles that,
+	// so a rule does not keep it among its suspects.
+	Pending bool
 }
 
 // Leaks looks for them among some columns, in the given rows alone. It passes over those
@@ -35,12 +38,17 @@ func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoff
 			leaks = append(leaks, Leak{Column: c.Name(), Evidence: why, Stake: setting.Among(inPayoffs, name), Future: true})
 			continue
 		}
+		if why := suspect.Pending(t, c, rewards.Spec.Afterwards(), rewards.Spec.Known); why != "" && !rewards.Design.HorizonStated() {
+			leaks = append(leaks, Leak{Column: c.Name(), Evidence: why, Future: true, Pending: true})
+		}
 		if err != nil || setting.Among(rewards.Spec.Known, name) {
 			continue
 		}
 		stake := setting.Among(inPayoffs, name)
 		evidence := ""
 		switch {
+		case c.PoolsTimes():
+			evidence = "it is made from a summary of this table's rows over several times, which may be later than its own"
 		case aboveMean == nil:
 			evidence = suspect.GivesAway(c, rows, rewards.First, stake || setting.Among(stakes, name))
 		case rewards.Spec.Tainted(t, name):
@@ -84,6 +92,9 @@ func aboveMean(rewards payoff.Rewards, rows []int) (above []bool) {
 
 // Caveat says what was found, and the two ways out.
 func (l Leak) Caveat() string {
+	if l.Pending {
+		return fmt.Sprintf("Decisions read column %q, which %s, and that may not yet be known. %s", l.Column, l.Evidence, askHorizon)
+	}
 	if l.Future {
 		caveat := fmt.Sprintf("Decisions read column %q, which %s. Decide by what is known beforehand.", l.Column, l.Evidence)
 		if l.Stake {
@@ -115,7 +126,7 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 		evidence = "it went with the arm or the reward in the rule's own rows"
 	}
 	for _, name := range stored.Suspects {
-		found := slices.ContainsFunc(leaks, func(l Leak) bool { return strings.EqualFold(l.Column, name) })
+		found := slices.ContainsFunc(leaks, func(l Leak) bool { return !l.Pending && strings.EqualFold(l.Column, name) })
 		if !found && !setting.Among(rewards.Spec.Known, name) {
 			leaks = append(leaks, Leak{Column: name, Evidence: evidence, Stake: setting.Among(inPayoffs, name)})
 		}

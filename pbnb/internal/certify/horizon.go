@@ -1,46 +1,55 @@
 package certify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/pbnb/pbnb/pbnb/bound"
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
-	"github.com/pbnb/pbnb/pbnb/internal/sampling"
-	"github.com/pbnb/pbnb/pbnb/internal/suspect"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
 
-// This file settles when outcomes become known, and doubts a certificate that may have that wrong.
+// This file settles when outcomes become known.
 
-const stateHorizon = "with the table's Sampled or --horizon"
+const (
+	stateHorizon = "with the table's Sampled or --horizon"
+	askHorizon   = "State as the Horizon how many periods pass before an outcome is known, " + stateHorizon +
+		". It is 1 if each is known in time for the next period."
+)
 
 // withHorizon settles the horizon of rows whose time is settled. Unless the table states one, it is the
 // rule's, or as far as the outcome and the payoffs read ahead, if that is further.
 func (s Survey) withHorizon(spec payoff.Spec) (Survey, error) {
 	stated, own := s.Table.Sampling(), s.rule.Sampling
-	lead, ahead := s.furthestAhead(spec)
+	least, most, unclear := s.leads(spec)
 	switch {
 	case stated.Time == "" && stated.Horizon > 0:
 		return s, fmt.Errorf("a Horizon of %d counts periods, and no date was found that puts the rows in order: "+
 			"name their Time, with the table's Sampled or --time", stated.Horizon)
 	case stated.Time == "":
-		if ahead > 0 && !s.settled() {
+		if unclear != "" && !s.settled() {
 			s.doubt("Column %q is made from a lead, and the rows have no Time. Name it, with the table's Sampled or --time, "+
-				"or if their outcomes do not overlap, %s.", lead, stateIndependence)
+				"or if their outcomes do not overlap, %s.", unclear, stateIndependence)
 		}
 	case stated.Horizon > 0:
-		if stated.Horizon < ahead {
+		if stated.Horizon < least.periods {
 			return s, fmt.Errorf("the Horizon is %d, and column %q reads %d periods ahead, so it is not known by then: "+
-				"state a Horizon of at least %[3]d, %s, or state none", stated.Horizon, lead, ahead, stateHorizon)
+				"state a Horizon of at least %[3]d, %s, or state none", stated.Horizon, least.column, least.periods, stateHorizon)
 		}
-	case ahead > max(own.Horizon, 0):
-		stated.Horizon = ahead
-		s.note("Column %q is made from a lead of %d, so that is the Horizon. If it is known later still, state a longer one, %s.",
-			lead, ahead, stateHorizon)
+	case unclear != "" && own.Horizon <= 0:
+		s.doubt("Column %q is made from a lead, whose periods cannot be counted in those of %q. %s", unclear, stated.Time, askHorizon)
+	case most.periods > max(own.Horizon, 0):
+		stated.Horizon, s.horizonFromLead = most.periods, true
+		length := setting.Counted(most.periods, "period")
+		if least.periods < most.periods {
+			length = "up to " + length
+		}
+		s.note("Column %q is made from a lead of %s of %q, so that is the Horizon. If it is known later still, state a longer one, %s.",
+			most.column, length, stated.Time, stateHorizon)
 	case own.Horizon > 0:
-		stated.Horizon = own.Horizon
+		// A rule does not record whether its own was stated, unless it is longer than the lead.
+		stated.Horizon, s.horizonFromLead = own.Horizon, own.Horizon == most.periods
 		s.note("The rows' Horizon is %d, as for the rule's own. To overrule that, state another, %s.", own.Horizon, stateHorizon)
 		if !strings.EqualFold(stated.Time, own.Time) {
 			s.doubt("The rule's Horizon of %d counts periods of %q, and the Time of these rows is %q. "+
@@ -50,8 +59,15 @@ func (s Survey) withHorizon(spec payoff.Spec) (Survey, error) {
 	return s.stating(stated)
 }
 
-// furthestAhead returns the column of the outcome or the payoffs that reads furthest ahead, and by how many periods.
-func (s Survey) furthestAhead(spec payoff.Spec) (column string, periods int) {
+// A lead is a column that reads so many periods of the rows' time ahead.
+type lead struct {
+	column  string
+	periods int
+}
+
+// leads returns how far ahead the outcome and the payoffs read, at least and at most. It also
+// names any of their columns whose lead cannot be counted in the rows' time.
+func (s Survey) leads(spec payoff.Spec) (least, most lead, unclear string) {
 	names, _ := spec.Columns() // They were checked when the payoffs were stated.
 	for _, name := range slices.Concat(spec.Afterwards(), names) {
 		// The rule may make it. If it cannot be made, that is reported when it is read.
@@ -59,52 +75,18 @@ func (s Survey) furthestAhead(spec payoff.Spec) (column string, periods int) {
 		if err != nil {
 			continue
 		}
-		if c, _ := made.Column(name); c.Ahead() > periods {
-			column, periods = name, c.Ahead()
+		c, _ := made.Column(name)
+		time, _ := made.Column(s.Table.Sampling().Time) // It is nil if there is none.
+		low, high := c.AheadIn(time)
+		if c.Ahead() > 0 && high == 0 {
+			unclear = cmp.Or(unclear, name)
+		}
+		if low > least.periods {
+			least = lead{name, low}
+		}
+		if high > most.periods {
+			most = lead{name, high}
 		}
 	}
-	return column, periods
-}
-
-// overlapCaveats returns one if rows with a time state no horizon, and the gains of some claim look as they
-// do when outcomes overlap. Limits would then take each outcome to be known by the next period.
-func overlapCaveats(d sampling.Design, claims []Claim) []string {
-	if d.Times == nil || d.Stated.Horizon > 0 {
-		return nil
-	}
-	periods, noise := d.Periods(), suspect.OfMeans
-	switch {
-	case len(d.Times) < fewRowsInPeriod*len(periods):
-		noise = suspect.OfRows
-	case d.Stated.Clusters == d.Stated.Time:
-		noise = suspect.OfShocks
-	}
-	for _, c := range claims {
-		if c.Of != bound.VoteGain {
-			continue
-		}
-		for _, s := range c.Series {
-			if correlation, plain := suspect.Serial(departures(s.Values, periods), noise); plain {
-				return []string{fmt.Sprintf("The gains of neighbouring periods of %q are alike, with a correlation of %.2f, "+
-					"as they are when outcomes overlap. State as the Horizon how many periods pass before an outcome is known, %s. "+
-					"It is 1 if each is known in time for the next period.", d.Stated.Time, min(correlation, 1), stateHorizon)}
-			}
-		}
-	}
-	return nil
-}
-
-// Periods with fewer rows than this, on average, are about as noisy as single rows.
-const fewRowsInPeriod = 2
-
-// departures returns each period's mean gain on the rows where the rule left its baseline, if there are any.
-// A rule may stay with it for long spells, and those runs of zeros say nothing of the outcomes.
-func departures(gains []float64, periods [][]int) (means []float64) {
-	for _, rows := range periods {
-		left := slices.DeleteFunc(sampling.Pick(gains, rows), func(gain float64) bool { return gain == 0 })
-		if len(left) > 0 {
-			means = append(means, arith.Mean(left, nil))
-		}
-	}
-	return means
+	return least, most, unclear
 }

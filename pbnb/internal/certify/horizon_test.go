@@ -81,7 +81,7 @@ func TestAnAbruptFallIsNoOverlap(t *testing.T) {
 	for i := range gains {
 		d.Times, gains[i] = append(d.Times, float64(i/500)), random.NormFloat64()+arith.Indicator(i < 12*500)
 	}
-	if caveats := overlapCaveats(d, []Claim{{Of: bound.VoteGain, Series: []Series{{Values: gains}}}}); caveats != nil {
+	if caveats := overlapCaveats(d, []Claim{{Of: bound.VoteGain, Series: []Series{{Values: gains}}}}, nil); caveats != nil {
 		t.Error(caveats)
 	}
 }
@@ -107,7 +107,7 @@ func TestOverlapIsToldFromDrift(t *testing.T) {
 						gains[later] += shock
 					}
 				}
-				count += len(overlapCaveats(d, []Claim{{Of: bound.VoteGain, Series: []Series{{Values: gains}}}}))
+				count += len(overlapCaveats(d, []Claim{{Of: bound.VoteGain, Series: []Series{{Values: gains}}}}, nil))
 			}
 			return count
 		}

@@ -108,7 +108,7 @@ func (s Source) unknownPast(name string) []string {
 func (s Source) suspicions(d Doubts, design sampling.Design, vouched bool) (all []suspicion) {
 	for _, o := range d.overlaps {
 		if o.Rows != nil && (o.Telling || !vouched) {
-			found := fmt.Sprintf("(the first is row %d) equal one of those", o.Rows[0]+1)
+			found := fmt.Sprintf("(the first is row %d) equal one of those", s.number(o.Rows[0]))
 			all = append(all, suspicion{found: found, count: len(o.Rows), rows: o.Alike, common: o.Common})
 		}
 	}

@@ -20,6 +20,16 @@ type Source struct {
 	Label   string       // The user's name for it.
 	History []History    // The rows that it is known to have seen.
 	Table   *table.Table // The rows to certify on, as it reads them.
+
+	places []int // Of those rows in the user's table, if some were left out.
+}
+
+// number returns the one by which the user knows a row of the source's table.
+func (s Source) number(row int) int {
+	if s.places != nil {
+		row = s.places[row]
+	}
+	return row + 1
 }
 
 // Name is what a message calls the source, as the subject or as a baseline.

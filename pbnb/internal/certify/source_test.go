@@ -115,7 +115,9 @@ func TestOnlyRowsBetweenTheFitAndTheFirstGapAreCertified(t *testing.T) {
 		data := parsed(t, timed, csv)
 		record := rule.Record{Payoffs: loans, Sampling: timed, Until: c.until}
 		sources := []Source{{Column: "interest"}, {Rule: lender(t, record, data)}}
-		scored, warnings, err := PrepareEach(data, loans, sources, Names(sources))
+		kept, err := PrepareEach(data, loans, sources, Names(sources))
+		scored, sources := kept.Take(kept.Rows)
+		warnings := kept.Warnings
 		if (err != nil) != (c.interest == nil) {
 			t.Fatalf("want the rows %v, and got the error %v", c.interest, err)
 		}

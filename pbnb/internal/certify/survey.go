@@ -29,7 +29,8 @@ type Survey struct {
 	// put right.
 	Notes, Caveats []string
 
-	rule *rule.Record // The one whose sampling is inherited, which may be empty.
+	rule            *rule.Record // The one whose sampling is inherited, which may be empty.
+	horizonFromLead bool
 }
 
 const stateIndependence = "state that the rows are Independent, with the table's Sampled or --independent"
@@ -168,6 +169,7 @@ func (s Survey) lacking() (parts []string) {
 func (s Survey) Read(spec payoff.Spec) (payoff.Rewards, error) {
 	rewards, err := spec.ReadGrouped(s.Table, s.Groups)
 	rewards.Caveats = setting.Union(rewards.Caveats, s.Caveats)
+	rewards.Design.HorizonFromLead = s.horizonFromLead
 	return rewards, err
 }
 

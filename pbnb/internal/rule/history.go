@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/encode"
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -91,4 +92,37 @@ func Filter(t *table.Table, condition string, rules []*Rule, others []string) (*
 func errTwoLags(condition string, names []string) error {
 	return fmt.Errorf("Filter(%q): the rules make different lags under one name, among %s: "+
 		"give each its own name and fit again, or filter the table itself", condition, setting.List(names))
+}
+
+// BindWithHistory is like [Rule.Bind], but its predictors leave out the rows that lack their history.
+// Those are undecided, so nothing stands in for their missing values.
+func (r *Rule) BindWithHistory(t *table.Table) (*table.Table, *encode.Rows, error) {
+	t, encoded, err := r.Bind(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	lacking := r.WithoutHistory(t)
+	if lacking == nil {
+		return t, encoded, nil
+	}
+	var rows []int
+	for i, column := range lacking {
+		if column == "" {
+			rows = append(rows, i)
+		}
+	}
+	decided, _ := t.Rows(rows) // They are its own.
+	encoded, err = r.Encoder.Bind(decided)
+	return t, encoded, err
+}
+
+// RowsWithoutHistory lists those of a table that the rule can read, prepared or not.
+func (r *Rule) RowsWithoutHistory(t *table.Table) (rows []int) {
+	t, _ = r.Prepare(t)
+	for i, column := range r.WithoutHistory(t) {
+		if column != "" {
+			rows = append(rows, i)
+		}
+	}
+	return rows
 }

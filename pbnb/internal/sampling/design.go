@@ -28,6 +28,8 @@ type Design struct {
 	LargestWeight, LargestCluster float64
 	// Capped is true if that holds only because larger clusters are [Design.Thinned].
 	Capped bool
+	// HorizonFromLead is true if the user stated no horizon, and a lead gave it.
+	HorizonFromLead bool
 	// Caveats says why certificates under this design are only indicative. So does
 	// Unbounded, until [Design.WithCap] gives the clusters a largest size.
 	Caveats, Unbounded []string
@@ -61,6 +63,10 @@ func ReadDesign(t *table.Table, first []bool, g Groups) (d Design, err error) {
 	}
 	if s.Prevalence > 0 && s.Clusters != "" || s.Time != "" && !d.Timed() {
 		d.Caveats = []string{Unproved(s.String())}
+		if d.Followable() { // Only the clusters are in the way.
+			d.Caveats[0] += fmt.Sprintf(" For a panel, make the Time the Clusters, with the most rows that a period could have "+
+				"as MaxCluster (--clusters %s --max-cluster N, and for any lags pbnb fit --series %s).", s.Time, s.Clusters)
+		}
 	}
 	d.Caveats = append(d.Caveats, t.Caveats()...)
 	return d.WithCap(g.Cap), err
@@ -147,6 +153,9 @@ func (d Design) Followable() bool { return d.Times != nil && !d.weighted() }
 
 // Horizon returns how many periods after a decision its outcome is known, which is 1 unless more is stated.
 func (d Design) Horizon() int { return max(d.Stated.Horizon, 1) }
+
+// HorizonStated reports whether the user has said when outcomes become known.
+func (d Design) HorizonStated() bool { return d.Stated.Horizon > 0 && !d.HorizonFromLead }
 
 func (d Design) weighted() bool { return d.Stated.Weights != "" || d.Stated.Prevalence > 0 }
 

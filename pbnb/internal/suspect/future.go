@@ -34,3 +34,26 @@ func Future(t *table.Table, c *table.Column, outcomes, known []string) string {
 	}
 	return ""
 }
+
+// Pending says how a column reads an earlier outcome, or returns "". The sentence lacks its subject.
+// Whether that outcome had arrived is for a horizon to say. Where a lead makes the outcome, [Future] can tell.
+//
+// A lag of a source does not count if the column is among the known ones. Nor does any lag of theirs in
+// a table without a Time, which can state no horizon.
+func Pending(t *table.Table, c *table.Column, outcomes, known []string) string {
+	isKnown := setting.Among(known, c.Name())
+	if isKnown && t.Sampling().Time == "" {
+		return ""
+	}
+	for _, name := range outcomes {
+		outcome, _ := t.Column(name) // One that is not there has no lags.
+		switch itself, source := c.LagOf(outcome); {
+		case outcome.Ahead() > 0:
+		case itself > 0:
+			return fmt.Sprintf("reads %q of %s before", name, setting.Counted(itself, "period"))
+		case source > 0 && !isKnown:
+			return fmt.Sprintf("reads a source of %q from %s before", name, setting.Counted(source, "period"))
+		}
+	}
+	return ""
+}
