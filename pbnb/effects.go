@@ -24,14 +24,18 @@ type ExpectedEffects struct {
 }
 
 // ExpectedEffects returns those of each treatment of a trial. It takes the tables that [Rule.Decide] takes.
-// A rule has them if [Gibbs] made it, with the default prior and ladder.
+// A rule has them if [Gibbs] made it, with the default prior and ladder. They are NaN for a row that lacks its history.
 func (r *Rule) ExpectedEffects(t *table.Table) ([]ExpectedEffects, error) {
 	x, err := r.expectation(t)
 	if err != nil {
 		return nil, err
 	}
 	var all []ExpectedEffects
+	lacking := r.core.RowsWithoutHistory(t)
 	for k, action := range r.core.Payoffs.Treatments() {
+		for _, i := range lacking {
+			x.Gains[k][i] = math.NaN()
+		}
 		floats.Add(x.Costs[k], x.Gains[k])
 		all = append(all, ExpectedEffects{r.core.Payoffs.Names()[action], x.Costs[k], x.Gains[k]})
 	}

@@ -169,7 +169,9 @@ func (s *setup) checkConditions(task problem.Task, ceiling payoff.Ceiling) certi
 	s.record.Caveats = s.settings.holdout.scheme.Caveats(rewards.Design.Stated)
 	caveats := slices.Concat(s.record.Caveats, rewards.Caveats, certify.IncumbentLeaks(t, rewards, task.Plan.Fitted))
 	for _, leak := range certify.Leaks(t, rewards, task.Plan.Fitted, read, inPayoffs) {
-		s.record.Suspects = append(s.record.Suspects, leak.Column)
+		if !leak.Pending {
+			s.record.Suspects = append(s.record.Suspects, leak.Column)
+		}
 		caveats = append(caveats, leak.Caveat())
 	}
 	draw := certify.CheckDraw(t, rewards, read, s.settings.unspoken(t)...)
