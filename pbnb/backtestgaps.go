@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -59,11 +61,8 @@ func firstGap(t *table.Table, spec payoff.Spec) (times []float64, first *gap, er
 func withoutHistory(t *table.Table, specs ...payoff.Spec) []bool {
 	lacking := make([]bool, t.Len())
 	for _, spec := range specs {
-		for _, name := range slices.Concat(spec.Scored(), spec.Afterwards()) {
-			c, _ := t.Column(name) // One that is not there is reported when it is read.
-			for _, i := range c.WithoutHistory() {
-				lacking[i] = true
-			}
+		for i, column := range t.WithoutHistory(slices.Concat(spec.Scored(), spec.Afterwards())...) {
+			lacking[i] = lacking[i] || column != ""
 		}
 	}
 	return lacking
@@ -99,7 +98,7 @@ func (line *timeline) divide(times []float64, first *gap, lacking []bool) error 
 			"leave out the times before outcomes were kept, with the table's Filter or with --filter", first.row+1, first.lacks)
 	case passed != nil:
 		line.notes = append(line.notes, fmt.Sprintf("The backtest passes over %s in which %s. The first is row %d.",
-			counted(len(passed), "row"), noHistory, passed[0]+1))
+			setting.Counted(len(passed), "row"), noHistory, passed[0]+1))
 	}
 
 	switch waiting := line.rows(line.complete, len(line.periods)); {

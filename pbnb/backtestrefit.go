@@ -238,5 +238,5 @@ func (c *Certification) schedule() string {
 		return ""
 	}
 	return fmt.Sprintf("Backtest of %s: %s, scored on %s from time %s to %s.\n", c.provenance.Learner,
-		counted(len(c.Refits), "refit"), counted(c.Scores.Rows, "row"), c.Refits[0].From, c.Decisions[c.Scores.Rows-1].Time)
+		setting.Counted(len(c.Refits), "refit"), setting.Counted(c.Scores.Rows, "row"), c.Refits[0].From, c.Decisions[c.Scores.Rows-1].Time)
 }

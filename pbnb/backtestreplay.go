@@ -35,7 +35,7 @@ func (b BacktestBuilder) replay(ctx context.Context, line timeline, stretches []
 			}
 			if err != nil {
 				return nil, fmt.Errorf("Backtest: refit %d, for time %s, on the %s from %s to %s (rows are numbered afresh): %w",
-					k+1, line.spelt(s.from), counted(tables.known.Len(), "row"), line.spelt(s.learnFrom), line.spelt(s.learnTo-1), err)
+					k+1, line.spelt(s.from), setting.Counted(tables.known.Len(), "row"), line.spelt(s.learnFrom), line.spelt(s.learnTo-1), err)
 			}
 			added = entry.Add(&record[k]) || added
 		}

@@ -42,10 +42,10 @@ func (s schedule) err() error {
 func (s schedule) settings(from string) []learn.Setting {
 	refits, window := "when the periods have grown by a tenth", "all known periods"
 	if s.every.Set {
-		refits = "every " + counted(s.every.Value, "period")
+		refits = "every " + setting.Counted(s.every.Value, "period")
 	}
 	if s.window.Set {
-		window = counted(s.window.Value, "period")
+		window = setting.Counted(s.window.Value, "period")
 	}
 	return []learn.Setting{{Name: "backtest from", Value: from}, {Name: "refits", Value: refits}, {Name: "window", Value: window}}
 }
@@ -172,7 +172,7 @@ func (p planner) start() (int, error) {
 		return 0, fmt.Errorf("Backtest: by default the first refit waits for %d rows over %d horizons, with %d of each outcome or arm. "+
 			"At a horizon of %d, the %d rows with outcomes in %s leave none to test on after that: "+
 			"use more rows, or name the first time to decide with From or pbnb backtest --from",
-			firstRows, firstHorizons, firstOfEach, line.horizon, p.rows[line.complete], counted(line.complete, "period"))
+			firstRows, firstHorizons, firstOfEach, line.horizon, p.rows[line.complete], setting.Counted(line.complete, "period"))
 	}
 	return period, nil
 }
@@ -201,13 +201,5 @@ func (p planner) statedStart() (int, error) {
 	}
 	return 0, fmt.Errorf("From(%.40q): at a horizon of %d the first refit would learn from %s, "+
 		"and it needs every outcome or arm, over at least %s: %s",
-		from, line.horizon, counted(p.rows[first.learnTo]-p.rows[first.learnFrom], "row"), counted(p.fewestPeriods(), "period"), remedy)
-}
-
-// counted spells a number of things, such as "1 period" or "12 periods".
-func counted(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
+		from, line.horizon, setting.Counted(p.rows[first.learnTo]-p.rows[first.learnFrom], "row"), setting.Counted(p.fewestPeriods(), "period"), remedy)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
+
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -69,7 +71,7 @@ func readTimeline(t *table.Table, spec, learnt payoff.Spec) (line timeline, err 
 	line.rewards, err = survey.Read(spec)
 	if err != nil && rows[len(rows)-1] >= len(rows) {
 		err = fmt.Errorf("Backtest: among the %s from %s to %s (rows are numbered afresh): %w",
-			counted(len(rows), "row"), line.spelt(0), line.spelt(line.complete-1), err)
+			setting.Counted(len(rows), "row"), line.spelt(0), line.spelt(line.complete-1), err)
 	}
 	if err != nil {
 		return line, err

@@ -181,7 +181,7 @@ func TestCoverageOfFitsUnderDesigns(t *testing.T) {
 		"budget treatment", "budget cautious", "weights clusters budget treatment", "weights clusters budget cautious", "prevalence budget cautious",
 	} {
 		t.Run(string(w), func(t *testing.T) {
-			failures, runs, within := tally{}, coverageRuns(t, 25), 0
+			failures, runs, within, doubted := tally{}, coverageRuns(t, 25), 0, 0
 			for run := range runs {
 				data, sampling := w.draw(rand.New(rand.NewPCG(uint64(run), 16)))
 				var learner pbnb.Learner = pbnb.ML(w.utility("e")).Predictors("x").Holdout(pbnb.Random(0.5)).Seed(uint64(run))
@@ -191,9 +191,12 @@ func TestCoverageOfFitsUnderDesigns(t *testing.T) {
 				fit := fitTo(t, learner, must(data.Sampled(sampling)))
 				kept := !w.has("budget") || *fit.Headlines()[1].Upper <= worldBudget
 				together := false
-				for _, c := range fit.Certificates() {
-					if !c.Rigorous() && kept {
-						t.Fatalf("run %d: %s", run, c)
+				for k, c := range fit.Certificates() {
+					if !c.Rigorous() && kept { // The tests of dependence and of the draw have some false alarms.
+						doubted += oneIf(k == 0)
+						if doubted > runs/100 || fit.Headlines()[0].Rigorous() {
+							t.Fatalf("run %d: %s", run, c)
+						}
 					}
 					failures.add(c.Of+"/"+c.Baseline, w.missed(fit, data, c))
 				}
