@@ -59,6 +59,7 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 		"format3/drawn":    drawing,
 		"format3/trial":    ML(Utility().Treatment("claim", "yes", 0.5).Reward("premium", 200, 500).Cost(-10)).Holdout(Random(0.5)),
 		"format3/arms":     mailing,
+		"format3/lags":     ML(Utility().Outcome("rises", "1", "0").Payoffs(3, -2, 0, 0)).Predictors("growth", "earlier").Holdout(Random(0.3)),
 		"format3/boosted":  Gibbs(insuring).Prior(Prior().Degrees(0).Boosted(), Prior().Bumps(3).Informed(), Prior().Bumps(3).Rising("age").Informed()).Particles(4).Lambda(20).NoHoldout(),
 	}
 	for _, name := range strings.Fields("blind cloud constant full gaussian guided linear mu occam ordered pb-gp recursive trees") {
@@ -99,6 +100,8 @@ func TestEveryFormatKeepsOpening(t *testing.T) {
 				fit = fitNumbered(t, learner, path+".csv")
 			case "format3/arms":
 				fit = fitMailing(t, learner, path+".csv")
+			case "format3/lags":
+				fit = fitPanel(t, learner, path+".csv")
 			default:
 				fit = fitPolicies(t, learner)
 			}
@@ -206,6 +209,23 @@ func fitMailing(t *testing.T, learner Learner, path string) *Fit {
 		t.Fatal(err)
 	}
 	return orFail(learner.Fit(t.Context(), parsedTable(t, strings.Join(lines, ""))))(t)
+}
+
+// fitPanel fits lags and a lead of two firms' monthly sales, and writes the first months, which lack their history.
+func fitPanel(t *testing.T, learner Learner, path string) *Fit {
+	t.Helper()
+	rng, lines := rand.New(rand.NewPCG(4, 29)), []string{"month,firm,sales\n"}
+	for i := range 240 {
+		lines = append(lines, fmt.Sprintf("%d%02d,%s,%d\n", 2010+i/24, 1+i/2%12, []string{"a", "b"}[i%2], 50+rng.IntN(100)))
+	}
+	if err := os.WriteFile(path, []byte(strings.Join(lines[:41], "")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	data := orFail(parsedTable(t, strings.Join(lines, "")).Sampled(table.Sampling{Time: "month", Clusters: "firm"}))(t)
+	data = orFail(orFail(data.Derive("growth", "sales / lag(sales, 1) - 1"))(t).Lag("earlier", "sales", 3))(t)
+	data = orFail(orFail(data.Derive("rises", "lead(sales, 2) > sales"))(t).Filter("not missing(rises)"))(t)
+	data = orFail(data.Sampled(table.Sampling{Time: "month", Horizon: 3, Clusters: "month", MaxCluster: 2}))(t)
+	return orFail(learner.Fit(t.Context(), data))(t)
 }
 
 // fitNumbered fits policies that each have a key, and writes some of their rows.
