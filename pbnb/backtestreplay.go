@@ -45,9 +45,9 @@ func (b BacktestBuilder) replay(ctx context.Context, line timeline, stretches []
 }
 
 // refitCache returns a function that finds a refit's entry. The key holds all that the refit is handed,
-// and nothing of other rows. Only a builder of this package is known to be all that it prints.
+// and nothing of other rows.
 func (b BacktestBuilder) refitCache(dir string, line timeline) func(refitTables) store.CacheEntry {
-	if _, ours := settingsOf(b.learner); !ours || dir == "" || fmt.Sprintf("%#v", b.learner) == "" {
+	if dir == "" || !cacheable(b.learner) {
 		return func(refitTables) store.CacheEntry { return store.CacheEntry{} }
 	}
 	spec := line.rewards.Spec

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/setting"
-
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 

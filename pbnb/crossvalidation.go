@@ -228,6 +228,13 @@ func (r *crossValidation) tableFor(l Learner) (*table.Table, error) {
 	return shown.Sampled(stated)
 }
 
+// cacheable reports whether a learner is known to be all that it prints, so that it can be part of a key.
+// That holds for this package's builders, but for a [Custom] with no CacheKey, which prints nothing.
+func cacheable(l Learner) bool {
+	_, ours := settingsOf(l)
+	return ours && fmt.Sprintf("%#v", l) != ""
+}
+
 // test fits a learner to each fold's training rows, which are all that it is
 // handed, and records its decisions on the test rows. Ceilings are set aside, so that every
 // learner is scored on the same cases.
@@ -235,7 +242,7 @@ func (r *crossValidation) test(
 	ctx context.Context, name string, l Learner, cacheDir string, o job.Options,
 ) (testResult, error) {
 	var entry store.CacheEntry
-	if _, ours := settingsOf(l); ours && fmt.Sprintf("%#v", l) != "" {
+	if cacheable(l) {
 		entry = store.CacheAt(cacheDir, "cross-validation", l, r.validation, r.hidden, r.rewards.Spec.Column,
 			r.rewards.Spec.Outcomes, r.rewards.Spec.Names()[2:], r.data.Fingerprint())
 	}

@@ -76,11 +76,11 @@ func (r *Rule) Ranking(t *table.Table) (*Ranking, error) {
 		return nil, fmt.Errorf("Ranking: %w", err)
 	}
 	ranked := ranking{sampling.Ties(test.rows, func(i int) float64 { return -forecasts[i].ExpectedGain }), best}
+	rewards := test.rewards.Rows(test.rows)
 	k := &Ranking{
-		Curve: test.profitCurve(ranked), Gains: test.gains(ranked), Scores: scores(test.rewards.Rows(test.rows), test.votes.Rows(test.rows)),
+		Curve: test.profitCurve(ranked), Gains: test.gains(ranked), Scores: scores(rewards, test.votes.Rows(test.rows)),
 		Warnings: caveats, Utility: utilityOf(test.rewards.Spec), Provenance: r.Provenance(),
 	}
-	rewards := test.rewards.Rows(test.rows)
 	for action := range rewards.Earned {
 		k.Always = append(k.Always, Score(rewards.Means(rewards.Always(action))))
 	}
@@ -131,8 +131,9 @@ func (r tested) gain(k ranking, i int) float64 {
 // gains estimates the gain from acting on each of some evenly spaced shares of the rows.
 func (r tested) gains(k ranking) (gains []Estimate) {
 	acted, values := make([]float64, r.rewards.Len()), make([]float64, len(r.rows))
+	total := r.weight(r.rows)
 	for step := range gainSteps + 1 {
-		room := r.weight(r.rows) * float64(step) / gainSteps
+		room := total * float64(step) / gainSteps
 		for _, tie := range k.ties {
 			weight := r.weight(tie)
 			for _, i := range tie {

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/render/internal/chart"
 )
 
@@ -83,9 +81,5 @@ func Refits(result *pbnb.Certification) Table {
 }
 
 func originOfBacktest(result *pbnb.Certification) []origin {
-	p := result.Provenance()
-	p.Learner += " backtest"
-	payoffs := learn.Setting{Name: "payoffs", Value: strings.ReplaceAll(result.Utility().String(), "\n", "; ")}
-	p.Settings = slices.Insert(p.Settings, 0, payoffs)
-	return originFrom(p)
+	return originOfRun("backtest", result.Provenance(), result.Utility())
 }

@@ -29,7 +29,12 @@ func originOf(fit *pbnb.Fit) []origin {
 func originOfRule(rule *pbnb.Rule) []origin { return fitOrigin(rule.Provenance(), rule.Utility()) }
 
 func fitOrigin(p learn.Provenance, utility pbnb.UtilityBuilder) []origin {
-	p.Learner += " fit"
+	return originOfRun("fit", p, utility)
+}
+
+// originOfRun tells of a learner's run, a fit or a backtest, with its payoffs as the first setting.
+func originOfRun(kind string, p learn.Provenance, utility pbnb.UtilityBuilder) []origin {
+	p.Learner += " " + kind
 	p.Settings = append([]learn.Setting{{Name: "payoffs", Value: strings.ReplaceAll(utility.String(), "\n", "; ")}},
 		p.Settings...)
 	return originFrom(p)

@@ -82,6 +82,15 @@ func Indicator(is bool) float64 {
 	return 0
 }
 
+// Indicators returns the [Indicator] of each.
+func Indicators(is []bool) []float64 {
+	values := make([]float64, len(is))
+	for i := range is {
+		values[i] = Indicator(is[i])
+	}
+	return values
+}
+
 // LogLoss returns minus the log probability that a logit with this margin
 // gives to the outcome y.
 func LogLoss(margin float64, y bool) float64 {

@@ -68,14 +68,11 @@ func overlapCaveat(what string, d sampling.Design, correlation float64) string {
 }
 
 // outcomesOf returns 1 for each row with the first outcome, and 0 for the others. It is nil for a trial.
-func outcomesOf(rewards payoff.Rewards) (outcomes []float64) {
+func outcomesOf(rewards payoff.Rewards) []float64 {
 	if rewards.Spec.IsTrial() || rewards.Design.Times == nil {
 		return nil
 	}
-	for _, first := range rewards.First {
-		outcomes = append(outcomes, arith.Indicator(first))
-	}
-	return outcomes
+	return arith.Indicators(rewards.First)
 }
 
 // Periods with fewer rows than this, on average, are about as noisy as single rows.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/internal/formula"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -59,8 +58,7 @@ func (s Spec) Blanks(t *table.Table) (blanks []Blank) {
 
 // blanksAmong returns the columns of a formula that have no value in some of the given rows.
 func blanksAmong(t *table.Table, src string, rows []int) (blanks []Blank) {
-	names, _ := formula.Columns(src) // A constant has none.
-	for _, name := range names {
+	for _, name := range columnsOf(src) {
 		c, _ := t.Column(name) // The formula has been evaluated.
 		cut := c.WithoutHistory()
 		missing := slices.DeleteFunc(slices.Clone(rows), func(i int) bool {

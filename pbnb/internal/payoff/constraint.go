@@ -216,16 +216,8 @@ func (r Rewards) Learnt(rows []int) Spec {
 	s.Constraints = slices.Clone(s.Constraints)
 	for k, c := range s.Constraints {
 		if c.Of == bound.Precision {
-			s.Constraints[k].Slack = arith.Mean(indicators(sampling.Pick(r.First, rows)), r.Design.Rows(rows).Weights) >= c.Limit
+			s.Constraints[k].Slack = arith.Mean(arith.Indicators(sampling.Pick(r.First, rows)), r.Design.Rows(rows).Weights) >= c.Limit
 		}
 	}
 	return s
-}
-
-func indicators(is []bool) []float64 {
-	values := make([]float64, len(is))
-	for i := range is {
-		values[i] = arith.Indicator(is[i])
-	}
-	return values
 }

@@ -161,7 +161,7 @@ func (r Rewards) Positives() (int, error) {
 	if s.IsTrial() {
 		return r.treated()
 	}
-	count := int(arith.Sum(indicators(r.First)))
+	count := int(arith.Sum(arith.Indicators(r.First)))
 	if count == 0 || count == r.Len() {
 		return count, fmt.Errorf("column %q has one value only, %q in all %d rows: "+
 			"a rule needs examples of both outcomes, so check the column's name and any filter",

@@ -30,9 +30,9 @@ func (r Rewards) Rate(k int, acts Acts) Rate {
 	rate := Rate{Constraint: c, Values: c.counted(acts)}
 	switch c.Of {
 	case bound.Precision:
-		rate.Values, rate.Base = indicators(r.First), acts[0]
+		rate.Values, rate.Base = arith.Indicators(r.First), acts[0]
 	case bound.Recall:
-		rate.Base = indicators(r.First)
+		rate.Base = arith.Indicators(r.First)
 	case bound.RateGap:
 		rate.Places = r.Groups[k]
 	}
