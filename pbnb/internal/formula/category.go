@@ -42,27 +42,36 @@ func (f *Formula) Input(c Column, category bool) Input {
 		}
 		return in
 	}
-	in.Text, in.Levels, in.Codes = c.Text, c.Levels(), map[string]float64{}
-	labels := c.ValueLabels()
+	in.Text, in.Levels = c.Text, c.Levels()
+	in.Codes = Codes(in.Levels, c.ValueLabels())
+	return in
+}
+
+// Codes returns the numbers behind a category's labels: those that it was given, or 1 and 0 if
+// its levels are true and false. It is nil if there are none, and NaN for a label of several codes.
+func Codes(levels []string, labels map[int]string) map[string]float64 {
+	codes := map[string]float64{}
 	for code, label := range labels {
-		_, twice := in.Codes[label]
-		in.Codes[label] = float64(code)
+		_, twice := codes[label]
+		codes[label] = float64(code)
 		if twice {
-			in.Codes[label] = math.NaN()
+			codes[label] = math.NaN()
 		}
 	}
 	if len(labels) > 0 {
-		return in
+		return codes
 	}
-	for _, level := range in.Levels {
+	for _, level := range levels {
 		yes := strings.EqualFold(level, "true")
 		if !yes && !strings.EqualFold(level, "false") {
-			in.Codes = nil
-			break
+			return nil
 		}
-		in.Codes[level] = arith.Indicator(yes)
+		codes[level] = arith.Indicator(yes)
 	}
-	return in
+	if len(codes) == 0 {
+		return nil
+	}
+	return codes
 }
 
 // numberIn returns the number that a text spells, or NaN.
@@ -79,11 +88,11 @@ func (c *compiler) isCategory(n ast.Node) bool {
 }
 
 // quantity compiles a column where a number is due. A labelled one gives its codes.
-func (c *compiler) quantity(i int) (term, error) {
+func (c *compiler) quantity(i int) (*Term, error) {
 	in, name := c.inputs[i], Quote(c.f.columns[i])
 	switch {
 	case !in.Category:
-		return in.Number, nil
+		return &Term{Op: NumberOf, Column: i}, nil
 	case in.Codes == nil && in.holdsDates():
 		return nil, fmt.Errorf(`column %s holds dates: compare it with, or subtract, another such column or a date in quotes with its year first, as in %[1]s < "2024-01-31"`, name)
 	case in.Codes == nil:
@@ -94,20 +103,15 @@ func (c *compiler) quantity(i int) (term, error) {
 			return nil, fmt.Errorf("in column %s, several codes have the label %.40q: compare it with that text", name, level)
 		}
 	}
-	return func(row int) float64 {
-		if code, ok := in.Codes[in.Text(row)]; ok {
-			return code
-		}
-		return numberIn(in.Text(row))
-	}, nil
+	return &Term{Op: CodeOf, Column: i}, nil
 }
 
 func (in Input) holdsDates() bool {
-	return len(in.Levels) > 0 && !slices.ContainsFunc(in.Levels, func(level string) bool { return math.IsNaN(dayOf(level)) })
+	return len(in.Levels) > 0 && !slices.ContainsFunc(in.Levels, func(level string) bool { return math.IsNaN(Day(level)) })
 }
 
-// dayOf counts the days from 1970 to a date. It is NaN for any other text.
-func dayOf(text string) float64 {
+// Day counts the days from 1970 to a date. It is NaN for any other text.
+func Day(text string) float64 {
 	when, ok := cells.ParseDate(text)
 	if !ok {
 		return math.NaN()
@@ -116,24 +120,20 @@ func dayOf(text string) float64 {
 }
 
 // dates compiles two dates as counts of days. It returns nil unless both are dates.
-func (c *compiler) dates(a, b ast.Node) (days []term) {
+func (c *compiler) dates(a, b ast.Node) (days []*Term) {
 	certain := false
 	for _, n := range []ast.Node{a, b} {
 		text, quoted := n.(*ast.StringNode)
 		i, named := c.column(n)
 		switch {
-		case quoted && !math.IsNaN(dayOf(text.Value)):
+		case quoted && !math.IsNaN(Day(text.Value)):
 			certain = true
-			days = append(days, constant(dayOf(text.Value)))
+			days = append(days, constant(Day(text.Value)))
 		case named && c.inputs[i].Blank:
 			days = append(days, constant(math.NaN()))
 		case named && c.inputs[i].holdsDates():
-			in, known := c.inputs[i], map[string]float64{"": math.NaN()}
-			for _, level := range in.Levels {
-				known[level] = dayOf(level)
-			}
 			certain = true
-			days = append(days, func(row int) float64 { return known[in.Text(row)] })
+			days = append(days, &Term{Op: DayOf, Column: i})
 		default:
 			return nil
 		}
@@ -147,9 +147,9 @@ func (c *compiler) dates(a, b ast.Node) (days []term) {
 // equal compiles a == b. A column of codes may be read as numbers from one
 // file and as categories from the next, so either kind can be compared with
 // a text or with a number.
-func (c *compiler) equal(a, b ast.Node, depth int) (term, error) {
+func (c *compiler) equal(a, b ast.Node, depth int) (*Term, error) {
 	if days := c.dates(a, b); days != nil {
-		return fold(binary["=="].two, days), nil
+		return applied("==", days...), nil
 	}
 	if _, ok := c.column(a); !ok {
 		a, b = b, a
@@ -174,22 +174,13 @@ func (c *compiler) equal(a, b ast.Node, depth int) (term, error) {
 				return nil, err
 			}
 		}
-		return c.apply(binary["=="], depth, a, b)
+		return c.apply("==", depth, a, b)
 	}
 	other, err := c.number(b, depth)
 	if err == nil {
 		err = c.checkLevels(i, b)
 	}
-	return func(row int) float64 {
-		text, want := c.inputs[i].Text(row), other(row)
-		if text == "" || math.IsNaN(want) {
-			return math.NaN()
-		}
-		if yes, err := strconv.ParseBool(text); err == nil {
-			return arith.Indicator(arith.Indicator(yes) == want)
-		}
-		return arith.Indicator(numberIn(text) == want)
-	}, err
+	return &Term{Op: Spells, Column: i, Args: []*Term{other}}, err
 }
 
 // lacksTruth reports whether a text is TRUE or FALSE, and could equal no value of the
@@ -249,7 +240,7 @@ func literal(n ast.Node) (float64, bool) {
 		return arith.Indicator(n.Value), true
 	case *ast.UnaryNode:
 		if v, ok := literal(n.Node); ok {
-			return unary[n.Operator].one(v), true
+			return operations[unary[n.Operator]].one(v), true
 		}
 	}
 	return math.NaN(), false

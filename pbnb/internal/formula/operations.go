@@ -15,55 +15,70 @@ type operation struct {
 	two func(a, b float64) float64
 }
 
-var unary = map[string]operation{
-	"-":   {one: func(x float64) float64 { return -x }},
-	"+":   {one: func(x float64) float64 { return x }},
-	"!":   {one: not},
-	"not": {one: not},
-}
+// operations holds what each operator and function does, by its name in a Term.
+var operations = map[string]operation{
+	Negative: {one: func(x float64) float64 { return -x }},
+	"plus":   {one: func(x float64) float64 { return x }},
+	"not":    {one: not},
 
-var binary = map[string]operation{
 	"+":   {two: func(a, b float64) float64 { return a + b }},
 	"-":   {two: func(a, b float64) float64 { return a - b }},
 	"*":   {two: func(a, b float64) float64 { return float64(a * b) }},
 	"/":   {two: func(a, b float64) float64 { return a / b }},
-	"^":   {two: pow},
-	"**":  {two: pow},
 	"==":  known(func(a, b float64) float64 { return arith.Indicator(a == b) }),
 	"<":   known(func(a, b float64) float64 { return arith.Indicator(a < b) }),
 	"<=":  known(func(a, b float64) float64 { return arith.Indicator(a <= b) }),
 	">":   known(func(a, b float64) float64 { return arith.Indicator(a > b) }),
 	">=":  known(func(a, b float64) float64 { return arith.Indicator(a >= b) }),
 	"and": {two: and},
-	"&&":  {two: and},
 	"or":  {two: or},
-	"||":  {two: or},
 	"??": {two: func(a, b float64) float64 {
 		if math.IsNaN(a) {
 			return b
 		}
 		return a
 	}},
+
+	"abs":     {one: math.Abs},
+	"ceil":    {one: math.Ceil},
+	"exp":     {one: exp},
+	"floor":   {one: math.Floor},
+	"log":     {one: log},
+	"max":     known(math.Max),
+	"min":     known(math.Min),
+	"missing": {one: func(x float64) float64 { return arith.Indicator(math.IsNaN(x)) }},
+	"mod":     {two: math.Mod},
+	"pow":     {two: pow},
+	"round":   {one: math.Round},
+	"sqrt":    {one: math.Sqrt},
 }
 
+// These give the name of each operator that may be written.
+var (
+	unary  = map[string]string{"-": Negative, "+": "plus", "!": "not", "not": "not"}
+	binary = map[string]string{
+		"+": "+", "-": "-", "*": "*", "/": "/", "^": "pow", "**": "pow", "<": "<", "<=": "<=", ">": ">", ">=": ">=",
+		"and": "and", "&&": "and", "or": "or", "||": "or", "??": "??",
+	}
+)
+
 var functions = map[string]struct {
-	operation
 	least, most int // Number of arguments.
 	usage       string
 }{
-	"abs":     {operation{one: math.Abs}, 1, 1, "abs(x)"},
-	"ceil":    {operation{one: math.Ceil}, 1, 1, "ceil(x)"},
-	"exp":     {operation{one: exp}, 1, 1, "exp(x)"},
-	"floor":   {operation{one: math.Floor}, 1, 1, "floor(x)"},
-	"ifelse":  {operation{}, 3, 3, "ifelse(test, yes, no)"},
-	"log":     {operation{one: log}, 1, 1, "log(x)"},
-	"max":     {known(math.Max), 2, maxLength, "max(a, b), which compares values within a row"},
-	"min":     {known(math.Min), 2, maxLength, "min(a, b), which compares values within a row"},
-	"missing": {operation{one: func(x float64) float64 { return arith.Indicator(math.IsNaN(x)) }}, 1, 1, "missing(x)"},
-	"mod":     {operation{two: math.Mod}, 2, 2, "mod(a, b)"},
-	"pow":     {operation{two: pow}, 2, 2, "pow(x, y)"},
-	"round":   {operation{one: math.Round}, 1, 1, "round(x)"},
-	"sqrt":    {operation{one: math.Sqrt}, 1, 1, "sqrt(x)"},
+	"abs":     {1, 1, "abs(x)"},
+	"ceil":    {1, 1, "ceil(x)"},
+	"exp":     {1, 1, "exp(x)"},
+	"floor":   {1, 1, "floor(x)"},
+	If:        {3, 3, "ifelse(test, yes, no)"},
+	"log":     {1, 1, "log(x)"},
+	"max":     {2, maxLength, "max(a, b), which compares values within a row"},
+	"min":     {2, maxLength, "min(a, b), which compares values within a row"},
+	"missing": {1, 1, "missing(x)"},
+	"mod":     {2, 2, "mod(a, b)"},
+	"pow":     {2, 2, "pow(x, y)"},
+	"round":   {1, 1, "round(x)"},
+	"sqrt":    {1, 1, "sqrt(x)"},
 }
 
 // functionAdvice says what to write for a function that another language has.

@@ -6,10 +6,10 @@ import "math"
 // A payoff enters the decision, so these versions use only operations that
 // IEEE 754 rounds one way. Each float64(…) forbids a fused multiply-add.
 
-// log 2 in two parts. The first has few bits, so its multiples are exact.
+// Ln2High and Ln2Low are log 2 in two parts. The first has few bits, so its multiples are exact.
 const (
-	ln2High = 0x1.62e42fep-1
-	ln2Low  = math.Ln2 - ln2High
+	Ln2High = 0x1.62e42fep-1
+	Ln2Low  = math.Ln2 - Ln2High
 )
 
 // exp writes x = k·log 2 + r with |r| < 0.35, and sums the Taylor series of eʳ.
@@ -23,7 +23,7 @@ func exp(x float64) float64 {
 		return 0
 	}
 	k := math.Round(x / math.Ln2)
-	r := x - float64(k*ln2High) - float64(k*ln2Low)
+	r := x - float64(k*Ln2High) - float64(k*Ln2Low)
 	sum := 1.0
 	for n := 14.0; n >= 1; n-- {
 		sum = 1 + float64(sum*r)/n
@@ -51,7 +51,7 @@ func log(x float64) float64 {
 	for n := 23.0; n >= 1; n -= 2 {
 		sum = 2/n + float64(sum*float64(s*s))
 	}
-	return float64(float64(k)*ln2High) + (float64(s*sum) + float64(float64(k)*ln2Low))
+	return float64(float64(k)*Ln2High) + (float64(s*sum) + float64(float64(k)*Ln2Low))
 }
 
 // pow multiplies out a whole exponent, so that 10^2 is exactly 100.

@@ -1,14 +1,10 @@
 package formula
 
 import (
-	"cmp"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
-
-	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // choice returns the two values between which n chooses, if it does. The test
@@ -41,16 +37,16 @@ func (c *compiler) isText(n ast.Node) bool {
 }
 
 // text compiles a quoted text, a column of any kind, or a choice between those.
-func (c *compiler) text(n ast.Node, depth int) (func(row int) string, error) {
+func (c *compiler) text(n ast.Node, depth int) (*Term, error) {
 	depth++
 	if depth > maxDepth {
 		return nil, errDeep
 	}
 	if i, ok := c.column(n); ok {
-		return c.inputs[i].Text, nil
+		return &Term{Op: TextOf, Column: i}, nil
 	}
 	if text, ok := n.(*ast.StringNode); ok {
-		return func(int) string { return text.Value }, nil
+		return &Term{Op: Quoted, Text: text.Value}, nil
 	}
 	test, values := choice(n)
 	if values == nil {
@@ -65,30 +61,17 @@ func (c *compiler) text(n ast.Node, depth int) (func(row int) string, error) {
 		return nil, err
 	}
 	if test == nil {
-		return func(row int) string { return cmp.Or(first(row), second(row)) }, nil
+		return applied(TextOr, first, second), nil
 	}
 	holds, err := c.number(test, depth)
-	return func(row int) string {
-		switch v := holds(row); {
-		case math.IsNaN(v):
-			return ""
-		case v != 0:
-			return first(row)
-		}
-		return second(row)
-	}, err
+	return applied(TextIf, holds, first, second), err
 }
 
-func (c *compiler) sameText(a, b ast.Node, depth int) (term, error) {
+func (c *compiler) sameText(a, b ast.Node, depth int) (*Term, error) {
 	left, err := c.text(a, depth)
 	if err != nil {
 		return nil, err
 	}
 	right, err := c.text(b, depth)
-	return func(row int) float64 {
-		if x, y := left(row), right(row); x != "" && y != "" {
-			return arith.Indicator(x == y)
-		}
-		return math.NaN()
-	}, err
+	return applied(SameText, left, right), err
 }
