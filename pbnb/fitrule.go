@@ -76,6 +76,9 @@ func (f *Fit) Headlines() []bound.Certificate { return f.rule().Headlines() }
 // See [Rule.Save].
 func (f *Fit) Save(path string) error { return f.rule().Save(path) }
 
+// SQL returns a query that decides without pbnb. See [Rule.SQL].
+func (f *Fit) SQL(dialect Dialect, from string) (string, error) { return f.rule().SQL(dialect, from) }
+
 // Columns lists the columns that decisions read. See [Rule.Columns].
 func (f *Fit) Columns() []string { return f.rule().Columns() }
 

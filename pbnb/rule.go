@@ -45,7 +45,7 @@ type Decision struct {
 
 // Undecided stands for the action of a case on which more is at stake than the rule's
 // [Rule.Ceilings] allow, or whose lags read a period that its table does not hold. Someone else must decide it.
-const Undecided = "undecided"
+const Undecided = rule.Undecided
 
 // Unfamiliar counts the rows of one column for which a rule has to fall back on
 // a default.

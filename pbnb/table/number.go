@@ -218,14 +218,12 @@ func allDigits(s string) bool {
 	return !strings.ContainsFunc(s, func(c rune) bool { return c < '0' || c > '9' })
 }
 
-// isMissing recognises the spellings of a missing value that mean nothing else
+// blanks holds the spellings of a missing value that mean nothing else
 // in any column. "None" and "unknown" are not among them: they can be answers.
+var blanks = []string{"", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "(null)", `\N`, "?", "."}
+
 func isMissing(cell string) bool {
-	switch cell {
-	case "", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "(null)", `\N`, "?", ".":
-		return true
-	}
-	return false
+	return (cell == "" || cell[0] < '0' || cell[0] > '9') && slices.Contains(blanks, cell) // Most cells are numbers.
 }
 
 var (

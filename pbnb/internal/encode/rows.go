@@ -178,12 +178,21 @@ func (r *Rows) Unfamiliar(k int) (missing, unseen int) {
 // Width returns the number of variables.
 func (r *Rows) Width() int { return r.encoder.Width() }
 
+// Limit returns the greatest size of a variable, once it is standardised.
+func (e *Encoder) Limit(v Variable) float64 {
+	switch {
+	case v.Kind == RankBump, v.Kind == Ramp:
+		return 1
+	case v.Kind == Trees, v.Kind == Formula, e.Clip == 0:
+		return farthest
+	case v.Kind == Value && v.Unclipped:
+		return max(e.Clip, farthest)
+	}
+	return e.Clip
+}
+
 // Variables returns the variables of some rows, row after row.
 func (r *Rows) Variables(rows []int) []float64 {
-	limit := farthest
-	if r.encoder.Clip > 0 {
-		limit = r.encoder.Clip
-	}
 	width := r.Width()
 	x, places := make([]float64, len(rows)*width), make([]float64, len(rows))
 	placed := -1 // A column's bumps lie side by side, and share its places.
@@ -200,25 +209,23 @@ func (r *Rows) Variables(rows []int) []float64 {
 				x[k*width+j] = value(k)
 			}
 		}
-		standard := func(raw, limit float64) float64 { return min(max((raw-v.Mean)/v.Scale, -limit), limit) }
+		limit := r.encoder.Limit(*v)
+		standard := func(raw float64) float64 { return min(max((raw-v.Mean)/v.Scale, -limit), limit) }
 		switch v.Kind {
 		case Trees:
 			scores := r.Trees(j, rows)
-			set(func(k int) float64 { return standard(scores[k], farthest) })
+			set(func(k int) float64 { return standard(scores[k]) })
 		case Formula:
 			values := r.given[j]
-			set(func(k int) float64 { return standard(values[rows[k]], farthest) })
+			set(func(k int) float64 { return standard(values[rows[k]]) })
 		case RankBump:
-			set(func(k int) float64 { return bump(standard(places[k], 1)) })
+			set(func(k int) float64 { return bump(standard(places[k])) })
 		case Ramp:
-			set(func(k int) float64 { return standard(places[k], 1) })
-		case Value:
-			limit := max(limit, farthest*arith.Indicator(v.Unclipped))
-			set(func(k int) float64 { return standard(r.raw(v, rows[k]), limit) })
+			set(func(k int) float64 { return standard(places[k]) })
 		case Bump:
-			set(func(k int) float64 { return bump(standard(r.raw(v, rows[k]), limit)) })
+			set(func(k int) float64 { return bump(standard(r.raw(v, rows[k]))) })
 		default:
-			set(func(k int) float64 { return standard(r.raw(v, rows[k]), limit) })
+			set(func(k int) float64 { return standard(r.raw(v, rows[k])) })
 		}
 	}
 	return x

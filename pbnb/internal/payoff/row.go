@@ -51,15 +51,16 @@ func (r Row) swapped() bool { return r.Miss() < 0 && r.FalseAlarm() < 0 }
 // least as good whatever happens is the first. A tie goes to the second.
 func (r Row) Dominant() bool { return r.Miss() > 0 || r.FalseAlarm() < 0 }
 
+// Edge keeps a cutoff from 0 and 1, where the logit is infinite. Very lopsided regrets would round to those.
+const Edge = 0x1p-53
+
 // Cutoff returns c(x). It lies strictly between 0 and 1 where there is a
 // choice. Elsewhere it is 0 or 1, so that it points to the dominant action.
 func (r Row) Cutoff() float64 {
 	if !r.Choice() {
 		return float64(index(r.Dominant()))
 	}
-	// Very lopsided regrets round to 0 or 1, where the logit is infinite.
-	const edge = 0x1p-53
-	return min(max(r.FalseAlarm()/(r.Miss()+r.FalseAlarm()), edge), 1-edge)
+	return min(max(r.FalseAlarm()/(r.Miss()+r.FalseAlarm()), Edge), 1-Edge)
 }
 
 // Advantage returns what the first action earns over the second, under an outcome.

@@ -34,8 +34,8 @@ func (v *TreeVote) meanLeaf(dst []float64, rows Batch) {
 	}
 }
 
-// means returns each class's part of the voters' mean coefficients.
-func (c *Cloud) means() [][]float64 {
+// Means returns each class's part of the voters' mean coefficients.
+func (c *Cloud) Means() [][]float64 {
 	means := make([][]float64, len(c.Classes))
 	for k, class := range c.Classes {
 		means[k] = make([]float64, len(class.Basis))
@@ -54,7 +54,7 @@ func (c *Cloud) means() [][]float64 {
 }
 
 func (c *Cloud) forecaster() BatchVoter {
-	means := c.means()
+	means := c.Means()
 	return voterFunc(func(dst []float64, rows Batch) {
 		clear(dst)
 		for k, mean := range means {

@@ -25,6 +25,9 @@ type Guard struct {
 // NewGuard returns the guard for a bet κ.
 func NewGuard(stay int, bet float64) *Guard { return &Guard{stay, mostLost / bet} }
 
+// Unit returns 1/κ.
+func (g *Guard) Unit() float64 { return g.Floor / mostLost }
+
 // valid reports whether a guard that came from a file can be used. Nil can.
 func (g *Guard) valid(actions int) bool {
 	return g == nil || g.Stay >= 0 && g.Stay < actions && g.Floor > 0
@@ -44,7 +47,7 @@ func (g *Guard) apply(rows []payoff.Row) []payoff.Row {
 		return rows
 	}
 	guarded := make([]payoff.Row, len(rows))
-	unit := g.Floor / mostLost
+	unit := g.Unit()
 	for i, r := range rows {
 		guarded[i] = make(payoff.Row, len(r))
 		for action := range r {

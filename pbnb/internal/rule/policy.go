@@ -38,7 +38,8 @@ func NewPolicy(spec payoff.Spec, blind bool) Policy {
 	return p
 }
 
-func (p Policy) tie() int {
+// TieAction returns the action that is taken where the best are equally good.
+func (p Policy) TieAction() int {
 	if p.Tie == nil {
 		return 1
 	}
@@ -80,7 +81,7 @@ func (p Policy) Facts(spec payoff.Spec, t *table.Table) (facts payoff.Facts, err
 // Cases selects the policy's inputs from the predictors and the facts of n rows.
 func (p Policy) Cases(predictors *table.Table, facts payoff.Facts, n int) Cases {
 	c := Cases{Cases: learn.Cases{Predictors: predictors, Cutoffs: slices.Repeat([]float64{0.5}, n)}}
-	c.Groups, c.tieActs = facts.Groups, p.tie() == 0
+	c.Groups, c.tieActs = facts.Groups, p.TieAction() == 0
 	if !p.Blind {
 		c.Payoffs, c.stated = p.Guard.apply(facts.Payoffs), facts.Payoffs
 	}
@@ -96,9 +97,14 @@ func (p Policy) Cases(predictors *table.Table, facts payoff.Facts, n int) Cases 
 // by a vote between two actions.
 func NeedsForecasts(spec payoff.Spec) bool { return len(spec.Constraints) > 0 || len(spec.Also) > 0 }
 
+// Polls reports whether the policy decides among so many actions by the score's vote, and not by its probabilities.
+func (p Policy) Polls(score Score, actions int) bool {
+	return len(p.Prices) == 0 && actions == 2 && score.treatments < 2
+}
+
 // Votes returns what the policy makes of some cases.
 func (p Policy) Votes(ctx context.Context, score Score, c Cases) (Votes, error) {
-	if len(p.Prices) == 0 && c.Actions() == 2 && score.treatments < 2 {
+	if p.Polls(score, c.Actions()) {
 		return p.Poll(ctx, score.Voter, c)
 	}
 	c, chances, err := score.Foresee(ctx, c)
@@ -200,7 +206,7 @@ func (p Policy) check(spec payoff.Spec, score Score) error {
 	m.Check(p.Guard.valid(actions) && (p.Guard == nil || !p.Blind), "its guard has no action or no floor, or the rule is blind")
 	m.Check(p.Ceilings.valid(actions) && (p.Ceilings == nil || p.MayHaveCeilings(spec)),
 		"its ceilings are not positive, or it is a rule that has none")
-	m.Check(p.tie() >= 0 && p.tie() < actions, "a tie goes to no action")
+	m.Check(p.TieAction() >= 0 && p.TieAction() < actions, "a tie goes to no action")
 	m.Check(p.pricesFit(spec.Constraints), "its constraints do not fit its prices")
 	m.Check(score.Foresees() || !NeedsForecasts(spec), "its prices or its further actions need probabilities, and its form has none")
 	m.Check(!p.Blind || actions == 2 || score.Expect != nil, "it is blind, and has over two actions")

@@ -85,7 +85,7 @@ func (p Policy) Choose(c Cases, chances []float64) Votes {
 // max(worth − level, 0)/band, at the level where they add up to 1. So they move smoothly with the
 // prices, and a price can fill a constraint exactly, however many cases have one score.
 func (p Policy) divide(worth []float64) {
-	best := p.tie()
+	best := p.TieAction()
 	worth[best] += p.Band // Now it is taken for sure where it is as good as the others.
 	for action, w := range worth {
 		if w > worth[best] {

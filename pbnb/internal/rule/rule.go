@@ -29,6 +29,9 @@ var (
 	ErrNoTable = errors.New("there is no table: read one with table.Read, and check the error")
 )
 
+// Undecided stands for the action of a case that gets none.
+const Undecided = "undecided"
+
 // Rule is a record with the score that decides for it.
 type Rule struct {
 	Record

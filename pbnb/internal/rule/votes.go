@@ -4,9 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
@@ -85,26 +84,43 @@ func (v Votes) As(own, other payoff.Spec, byName bool) (Votes, error) {
 // depend on the other cases. Those without a key take turns with the others that have the same
 // chances, so that each action gets its share of them, as nearly as can be.
 func (v Votes) Taken(keys *table.Column, seed uint64) []int {
-	taken, owed := make([]int, len(v.Shares)), map[string][]float64{}
+	taken, turns := make([]int, len(v.Shares)), map[string]float64{}
 	for i := range taken {
 		switch {
 		case !v.Choices.Mixed(i):
 			taken[i] = v.Choices.Likeliest(i)
 		case keys != nil && !keys.IsMissing(i):
-			hash := sha256.Sum256(fmt.Appendf(nil, "%d:%s", seed, keys.Text(i)))
+			hash := sha256.Sum256([]byte(KeyPrefix(seed) + keys.Text(i)))
 			taken[i] = Pick(v.Choices, i, float64(binary.BigEndian.Uint32(hash[:]))/(1<<32))
 		default:
 			chances := slices.Concat(v.Choices.Rows([]int{i})...)
 			kind := fmt.Sprint(chances)
-			if owed[kind] == nil {
-				owed[kind] = make([]float64, len(chances))
-			}
-			floats.Add(owed[kind], chances)
-			taken[i] = floats.MaxIdx(owed[kind])
-			owed[kind][taken[i]]--
+			turns[kind]++
+			taken[i] = inTurn(chances, turns[kind])
 		}
 	}
 	return taken
+}
+
+// KeyPrefix comes before a key in the text that is hashed.
+func KeyPrefix(seed uint64) string { return fmt.Sprintf("%d:", seed) }
+
+// inTurn returns the action of the case that is number turn, from 1, among those with these chances.
+// The first action has had its share of the cases so far, to the nearest whole one. The second has had
+// its share of the rest, and so on. No case need know what another got, so SQL can do the same.
+func inTurn(chances []float64, turn float64) int {
+	for action, chance := range chances {
+		left := 0.0
+		for _, later := range chances[action:] {
+			left += later
+		}
+		had := func(cases float64) float64 { return math.Floor(float64(cases*(chance/left)) + 0.5) }
+		if had(turn) > had(turn-1) {
+			return action
+		}
+		turn -= had(turn)
+	}
+	panic("the last action with a chance takes every case that is left")
 }
 
 // Pick returns the action on row i at which its chances, added in order, pass a number from 0 to 1.

@@ -148,8 +148,8 @@ func (m *Boosted) add(trees []BinnedTree, weight float64) {
 	for _, t := range trees {
 		t = slices.Clone(t)
 		for i, node := range t {
-			if node.isLeaf() {
-				t[i] = newLeaf(i, float64(float32(node.value()*weight)))
+			if node.IsLeaf() {
+				t[i] = newLeaf(i, float64(float32(node.Value()*weight)))
 			}
 		}
 		m.Trees = append(m.Trees, t)

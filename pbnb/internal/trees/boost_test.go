@@ -82,7 +82,7 @@ func TestBoostersLearnGapsLevelsAndInteractions(t *testing.T) {
 func anyTree(rng *rand.Rand, leaves int) BinnedTree {
 	tree := BinnedTree{newLeaf(0, 0)}
 	for len(tree) < 2*leaves-1 {
-		if k, end := rng.IntN(len(tree)), len(tree); tree[k].isLeaf() {
+		if k, end := rng.IntN(len(tree)), len(tree); tree[k].IsLeaf() {
 			tree[k] = newTest(rng.IntN(3), rng.Uint64(), end)
 			tree = append(tree, newLeaf(end, float64(rng.Float32())), newLeaf(end+1, float64(rng.Float32())))
 		}
@@ -106,7 +106,7 @@ func TestScoresAgreeWithAPlainWalkAndSurviveText(t *testing.T) {
 		}
 		for i := range want {
 			node := tree[0]
-			for !node.isLeaf() {
+			for !node.IsLeaf() {
 				node = tree[int(node.Child)+int(node.Bits>>task.Bins[3*i+int(node.Feature)]&1)]
 			}
 			want[i] += math.Float64frombits(node.Bits)

@@ -94,8 +94,11 @@ func newLeaf(place int, value float64) Node {
 	return Node{Bits: math.Float64bits(value), Child: uint16(place)}
 }
 
-func (n *Node) isLeaf() bool   { return n.Tests == 0 }
-func (n *Node) value() float64 { return math.Float64frombits(n.Bits) }
+// IsLeaf reports whether the node tests nothing.
+func (n *Node) IsLeaf() bool { return n.Tests == 0 }
+
+// Value returns that of a leaf.
+func (n *Node) Value() float64 { return math.Float64frombits(n.Bits) }
 
 // turns returns the bins that go the other way from the bin before them.
 func (n *Node) turns() uint64 { return n.Bits ^ n.Bits<<1 }
@@ -109,7 +112,7 @@ func (m *Boosted) Trimmed() (out Boosted) {
 	for _, t := range m.Trees {
 		t = slices.Clone(t)
 		for i, node := range t {
-			if node.isLeaf() {
+			if node.IsLeaf() {
 				continue
 			}
 			if _, ok := places[node.Feature]; !ok {
@@ -133,8 +136,8 @@ func (m *Boosted) Check(columns int) error {
 	for k, t := range m.Trees {
 		ok := len(t) > 0 && len(t) <= math.MaxUint16
 		for i, node := range t {
-			if node.isLeaf() {
-				ok = ok && math.Abs(node.value()) <= 1e6 && int(node.Child) == i
+			if node.IsLeaf() {
+				ok = ok && math.Abs(node.Value()) <= 1e6 && int(node.Child) == i
 			} else {
 				ok = ok && int(node.Feature) < len(m.Features) && int(node.Child) > i && int(node.Child)+1 < len(t)
 			}

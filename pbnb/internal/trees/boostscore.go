@@ -54,7 +54,7 @@ func walk(scores []float64, all []BinnedTree, bins []uint8, width int) {
 				c = &t2[c.next(row[c.Feature])]
 				d = &t3[d.next(row[d.Feature])]
 			}
-			scores[i] = scores[i] + a.value() + b.value() + c.value() + d.value()
+			scores[i] = scores[i] + a.Value() + b.Value() + c.Value() + d.Value()
 		}
 	}
 }

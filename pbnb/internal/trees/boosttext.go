@@ -22,11 +22,11 @@ func (t BinnedTree) MarshalText() ([]byte, error) {
 	var raw []byte
 	for queue := []uint16{0}; len(queue) > 0; queue = queue[1:] {
 		node := t[queue[0]]
-		if node.isLeaf() {
-			if float64(float32(node.value())) != node.value() {
+		if node.IsLeaf() {
+			if float64(float32(node.Value())) != node.Value() {
 				return nil, errors.New("a boosted tree's leaf was not rounded")
 			}
-			raw = binary.LittleEndian.AppendUint32(append(raw, 0), math.Float32bits(float32(node.value())))
+			raw = binary.LittleEndian.AppendUint32(append(raw, 0), math.Float32bits(float32(node.Value())))
 			continue
 		}
 		raw = binary.AppendUvarint(raw, uint64(node.Feature)+1)
@@ -46,7 +46,7 @@ func (t *BinnedTree) UnmarshalText(text []byte) error {
 	nodes := 1
 	for *t = nil; err == nil && len(*t) < nodes && nodes <= math.MaxUint16; {
 		var node Node
-		if node, err = readNode(r, len(*t), nodes); !node.isLeaf() {
+		if node, err = readNode(r, len(*t), nodes); !node.IsLeaf() {
 			nodes += 2
 		}
 		*t = append(*t, node)

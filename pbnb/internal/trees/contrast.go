@@ -32,8 +32,8 @@ func contrast(nodes int, fork func(node int) Fork) Contrast {
 func (t BinnedTree) Contrast(reference []uint8) Contrast {
 	return contrast(len(t), func(node int) Fork {
 		n := &t[node]
-		if n.isLeaf() {
-			return Fork{Output: n.value(), Feature: Leaf}
+		if n.IsLeaf() {
+			return Fork{Output: n.Value(), Feature: Leaf}
 		}
 		first, along := int32(n.Child), int32(n.next(reference[n.Feature]))
 		return Fork{Feature: int32(n.Feature), Along: along, Away: 2*first + 1 - along}

@@ -85,8 +85,8 @@ func (s *sieve) add(scores []float64, tree BinnedTree, ladders []ladder) {
 // visit takes down a node the rows that are in from but not in beyond.
 func (s *sieve) visit(place uint16, from, beyond, stack rowSet) {
 	node, words := &s.tree[place], s.words
-	if node.isLeaf() {
-		s.values[(s.visited^s.visited>>1)%mostLeaves] = node.value()
+	if node.IsLeaf() {
+		s.values[(s.visited^s.visited>>1)%mostLeaves] = node.Value()
 		s.visited++
 		return
 	}
