@@ -7,7 +7,6 @@ package main
 // in the library to that, and invoke holds what the commands print.
 
 import (
-	"flag"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -25,13 +24,8 @@ import (
 var namedFlag = regexp.MustCompile(`(?:pbnb (\w+) |((?i:sbatch)) |[^\w-]|^)--([a-z][a-z-]*)`)
 
 func hasFlag(command, name string) bool {
-	flags := flag.NewFlagSet(command, flag.ContinueOnError)
-	for _, cmd := range commands {
-		if cmd.name == command {
-			cmd.define(flags)
-		}
-	}
-	return flags.Lookup(name) != nil
+	cmd, err := commandNamed(command)
+	return err == nil && cmd.flags().lookup(name) != nil
 }
 
 // lackedFlags lists the flags that a text names, and that a command which prints it lacks.
@@ -106,7 +100,7 @@ func TestLackedFlagsAreFound(t *testing.T) {
 }
 
 func TestHelpNamesOnlyTheCommandsOwnFlags(t *testing.T) {
-	for _, cmd := range commands {
+	for _, cmd := range commands() {
 		if _, out, _ := invoke(t, cmd.name, "-h"); !strings.Contains(out, cmd.summary) {
 			t.Errorf("%s: its help is %q", cmd.name, out)
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"strconv"
 
@@ -11,6 +10,22 @@ import (
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
+
+func backtestCommand() command {
+	return command{
+		name:     "backtest",
+		operands: "DATA",
+		summary:  "Refit on a schedule, and certify the record of decisions",
+		details:  "Each period is decided from what was known then.\n" + dataDetails,
+		examples: `
+# Refit once a year. Each week's outcome is known four weeks later.
+pbnb backtest weeks.csv --time week --horizon 4 --every 52 --outcome rises=1 --tp 3 --fp -2
+
+# Learn from the last two years only, and keep each decision.
+pbnb backtest weeks.csv --time week --window 104 --outcome rises=1 --csv > record.csv`,
+		define: defineBacktest,
+	}
+}
 
 // backtestFlags holds what a backtest adds to a fit's flags.
 type backtestFlags struct {
@@ -20,16 +35,15 @@ type backtestFlags struct {
 	csv           bool
 }
 
-func defineBacktest(flags *flag.FlagSet) action {
+func defineBacktest(sets flagSets) action {
 	var (
 		f fitFlags
 		b backtestFlags
 		o outputs
 	)
-	f.define(flags)
-	optionalNumber(flags, &f.holdout, "holdout", "`share` of its rows that each refit holds out, and so does not learn from (default 0)")
-	b.define(flags)
-	o.define(flags, "")
+	f.define(sets, "`share` of its rows that each refit holds out, and so does not learn from (default 0)")
+	o.define(sets, "")
+	b.define(sets)
 	return func(ctx context.Context, c console, operands []string) error {
 		if b.csv && o.json {
 			return usageError("--csv and --json both print to standard output: choose one")
@@ -52,7 +66,8 @@ func defineBacktest(flags *flag.FlagSet) action {
 	}
 }
 
-func (b *backtestFlags) define(flags *flag.FlagSet) {
+func (b *backtestFlags) define(sets flagSets) {
+	flags := sets.about(scheduleTopic)
 	periods := func(into *int, name, usage string) {
 		flags.Func(name, usage, func(value string) (err error) {
 			if *into, err = strconv.Atoi(value); err != nil || *into < 1 {
@@ -66,7 +81,7 @@ func (b *backtestFlags) define(flags *flag.FlagSet) {
 	flags.StringVar(&b.from, "from", "",
 		"the first `time` to decide (default: when 60 rows are known, with 10 of each outcome, or when the --window is full)")
 	optionalNumber(flags, &b.level, "alarm-below", "the `gain` per row that the alarm guards (default 0)")
-	flags.BoolVar(&b.csv, "csv", false, "print each row's decision as CSV, and the summary to standard error")
+	sets.about(outputsTopic).BoolVar(&b.csv, "csv", false, "print each row's decision as CSV, and the summary to standard error")
 }
 
 func (b backtestFlags) backtest(model pbnb.Learner, data *table.Table) pbnb.BacktestBuilder {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 
@@ -24,7 +23,19 @@ type certifyJSON struct {
 	Warnings     []string            `json:"warnings"`
 }
 
-func defineCertify(flags *flag.FlagSet) action {
+func certifyCommand() command {
+	return command{
+		name:     "certify",
+		operands: "RULE DATA",
+		summary:  "Certify or monitor a saved rule on new rows",
+		examples: `
+pbnb certify loans.rule new-loans.csv --fitted-on loans.csv`,
+		define: defineCertify,
+	}
+}
+
+func defineCertify(sets flagSets) action {
+	flags := sets.about(certifyTopic)
 	var (
 		in    inputFlags
 		o     outputs
@@ -37,9 +48,9 @@ func defineCertify(flags *flag.FlagSet) action {
 	fittedOn := flags.String("fitted-on", "", "the `file` that the rule was fitted to, whose rows are left out; it is read as the fit read it")
 	unseen := flags.Bool("unseen", false, "none of the rows had a part in making the rule, or the --against decisions")
 	defineKnown(flags, &known)
-	o.define(flags, "")
-	in.defineForRule(flags)
-	in.defineSampling(flags)
+	o.define(sets, "")
+	in.defineForRule(sets)
+	in.defineSampling(sets)
 	return func(ctx context.Context, c console, operands []string) error {
 		if err := o.check(c, append(operands, *fittedOn)...); err != nil {
 			return err

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/csv"
-	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -15,6 +14,21 @@ import (
 	"github.com/pbnb/pbnb/pbnb/job"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
+
+func decideCommand() command {
+	return command{
+		name:     "decide",
+		operands: "RULE DATA",
+		summary:  "Apply a saved rule to new rows, and print CSV",
+		details:  dataDetails,
+		examples: `
+pbnb decide loans.rule applications.csv --keep id > decisions.csv
+
+# With each case's probability, and three reasons for its decision.
+pbnb decide loans.rule applications.csv --scores --reasons 3`,
+		define: defineDecide,
+	}
+}
 
 // decideFlags says how to read new rows, and what to print beside their decisions.
 type decideFlags struct {
@@ -32,13 +46,14 @@ type field struct {
 	cell func(row int) string
 }
 
-func defineDecide(flags *flag.FlagSet) action {
+func defineDecide(sets flagSets) action {
 	var f decideFlags
+	flags := sets.about(outputsTopic)
 	flags.Var(&f.keep, "keep", "`columns` of the data to print too, such as an ID, as A,B")
-	flags.BoolVar(&f.scores, "scores", false, "also print the probability of the outcome's VALUE, and the expected gain from acting;\n"+
+	flags.BoolVar(&f.scores, "scores", false, "also print the probability of the outcome's VALUE, and the expected gain from acting; "+
 		"for a trial, the best treatment's expected gain and each one's expected effect")
 	flags.IntVar(&f.reasons, "reasons", 0, "also print this `number` of principal reasons for each decision, the strongest first")
-	f.defineForRule(flags)
+	f.defineForRule(sets)
 	return func(ctx context.Context, c console, operands []string) error {
 		if f.reasons < 0 || f.reasons > mostReasons {
 			return usageError(fmt.Sprintf("--reasons wants a number from 0 to %d, as in --reasons 3", mostReasons))

@@ -2,11 +2,21 @@ package main
 
 import (
 	"context"
-	"flag"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/datasets"
 )
+
+func demoCommand() command {
+	return command{
+		name:    "demo",
+		summary: "Fit and certify a rule on the embedded loans, and write a report",
+		examples: `
+pbnb demo
+pbnb demo --json --out loans.html`,
+		define: defineDemo,
+	}
+}
 
 const demoPreface = `Each row is a loan application. Granting a good loan earns 1% of the amount for each
 month of its term, granting a bad one loses 75% of the amount, and refusing earns nothing.
@@ -14,9 +24,9 @@ Regret is what a decision earned less than the right one.
 
 `
 
-func defineDemo(flags *flag.FlagSet) action {
+func defineDemo(sets flagSets) action {
 	o := outputs{preface: demoPreface, axes: []string{"Income", "Amount"}}
-	o.define(flags, "pbnb-demo.html")
+	o.define(sets, "pbnb-demo.html")
 	return func(ctx context.Context, c console, _ []string) error {
 		payoff := pbnb.Utility().
 			Outcome("Status", "good", "bad").

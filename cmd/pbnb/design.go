@@ -2,12 +2,12 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"strconv"
 )
 
 // defineSampling adds the flags that say how the rows were collected.
-func (in *inputFlags) defineSampling(flags *flag.FlagSet) {
+func (in *inputFlags) defineSampling(sets flagSets) {
+	flags := sets.about(samplingTopic)
 	s := &in.sampling
 	// To a table, 0 means that nothing is stated.
 	positive := func(name, usage string, set func(string) (bool, error)) {

@@ -108,9 +108,6 @@ func (c console) printsTo(path string) bool {
 		return false
 	}
 	return slices.ContainsFunc([]io.Writer{c.out, c.err}, func(w io.Writer) bool {
-		if b, ok := w.(beside); ok {
-			w = b.stream
-		}
-		return os.SameFile(infoOf(w), target)
+		return os.SameFile(infoOf(underlying(w)), target)
 	})
 }

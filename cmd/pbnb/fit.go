@@ -1,46 +1,55 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"encoding/csv"
-	"errors"
-	"flag"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/spf13/pflag"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
+func fitCommand() command {
+	return command{
+		name:     "fit",
+		operands: "DATA",
+		summary:  "Fit and certify a rule on a table",
+		details:  dataDetails,
+		examples: `
+# A good loan earns 1, and a bad one loses 3.
+pbnb fit loans.csv --outcome Status=good --tp 1 --fp -3 --save loans.rule
+
+# Payoffs that depend on the case, the gain over today's rule, and a report.
+pbnb fit loans.csv --outcome Status=good --tp '0.01 * Time * Amount' --fp '-0.75 * Amount' \
+    --against 'Records == "no"' --out report.html
+
+# Whom to treat, from a randomised trial.
+pbnb fit trial.csv --treatment arm=offer --propensity 0.5 --reward bought --reward-range 0,1`,
+		define: defineFit,
+	}
+}
+
 // fitFlags holds the model and its table, as the command line states them.
 type fitFlags struct {
-	outcome             string
-	tp, fp, fn, tn      string
-	maxRegret           *float64
-	actions             names
+	utilityFlags
 	predictors, exclude names
 	known               names
 	cautious            string
-	policy              policyFlags
-	trial               trialFlags
 	blind               bool
 	holdout             *float64
 	seed                uint64
 	in                  inputFlags
 }
 
-func defineFit(flags *flag.FlagSet) action {
+func defineFit(sets flagSets) action {
 	var (
 		f fitFlags
 		o outputs
 	)
-	f.define(flags)
-	optionalNumber(flags, &f.holdout, "holdout", "`share` of the rows to hold out, which certify the rule's gain (default: from 0.5 of few rows to 0.1 of many).\nWith 0, PAC-Bayes certifies the randomised rule")
-	flags.StringVar(&o.save, "save", "", "save the rule to this `file`")
-	o.define(flags, "")
+	f.define(sets, "`share` of the rows to hold out, which certify the rule's gain (default: from 0.5 of few rows to 0.1 of many). "+
+		"With 0, PAC-Bayes certifies the randomised rule")
+	sets.about(outputsTopic).StringVar(&o.save, "save", "", "save the rule to this `file`")
+	o.define(sets, "")
 	return func(ctx context.Context, c console, operands []string) error {
 		data, err := f.read(ctx, c, o, operands[0])
 		if err != nil {
@@ -50,38 +59,35 @@ func defineFit(flags *flag.FlagSet) action {
 	}
 }
 
-// define adds the flags of the model and of its table, but for the holdout.
-func (f *fitFlags) define(flags *flag.FlagSet) {
-	flags.StringVar(&f.outcome, "outcome", "", "`COLUMN=VALUE`: the outcome for which acting is right (required, but for a trial)")
-	flags.StringVar(&f.tp, "tp", "", "`payoff` of acting when the outcome is VALUE: a number or a formula of columns.\nA cost is negative, and a payoff left out is 0. With none, each mistake pays -1")
-	flags.StringVar(&f.fp, "fp", "", "`payoff` of acting when the outcome is not VALUE")
-	flags.StringVar(&f.fn, "fn", "", "`payoff` of not acting when the outcome is VALUE")
-	flags.StringVar(&f.tn, "tn", "", "`payoff` of not acting when the outcome is not VALUE")
-	optionalNumber(flags, &f.maxRegret, "max-regret", "the largest regret `B` that a case may have; above it a case is left undecided (default: a little above the most in the fitted rows)")
-	f.policy.define(flags)
-	f.trial.define(flags)
-	flags.StringVar(&f.cautious, "cautious", "", "keep to this `action` unless leaving it is worth the risk; the gain over it is then certified from fewer rows")
-	flags.Var(&f.actions, "actions", "`names` for acting and for not acting (default act,decline)")
+// define adds the flags of the model and of its table. The holdout's default depends on the command.
+func (f *fitFlags) define(sets flagSets, holdoutUsage string) {
+	f.policy.defineIncumbent(sets)
+	f.utilityFlags.define(sets, "the largest regret `B` that a case may have; above it a case is left undecided "+
+		"(default: a little above the most in the fitted rows)")
+	f.policy.defineDraw(sets)
+	sets.about(policyTopic).StringVar(&f.cautious, "cautious", "",
+		"keep to this `action` unless leaving it is worth the risk; the gain over it is then certified from fewer rows")
+
+	flags := sets.about(predictorsTopic)
 	flags.Var(&f.predictors, "predictors", "the `columns` to learn from, as A,B (default all but the outcome, IDs, dates and running numbers)")
 	flags.Var(&f.exclude, "exclude", "`columns` not to learn from, as A,B")
 	flags.BoolVar(&f.blind, "blind", false, "decide from the predictors alone, whatever columns the payoffs read")
 	defineKnown(flags, &f.known)
+
+	flags = sets.about(learningTopic)
+	optionalNumber(flags, &f.holdout, "holdout", holdoutUsage)
 	flags.Uint64Var(&f.seed, "seed", 0, "`number` that fixes every random choice")
-	f.in.define(flags)
-	f.in.defineChanges(flags)
-	f.in.defineSampling(flags)
+
+	f.in.define(sets)
+	f.in.defineChanges(sets)
+	defineFilter(sets.about(preparingTopic), &f.in.filter)
+	f.in.defineSampling(sets)
 }
 
 // read checks the flags and the outputs, and then reads the table.
 func (f *fitFlags) read(ctx context.Context, c console, o outputs, path string) (*table.Table, error) {
-	if err := f.trial.check(f.outcome + f.tp + f.fp + f.fn + f.tn); err != nil {
+	if err := f.check(); err != nil {
 		return nil, err
-	}
-	if !f.trial.stated() && !strings.Contains(f.outcome, "=") {
-		return nil, usageError("name the outcome's column and the value for which acting is right, as in --outcome Status=good")
-	}
-	if len(f.actions) != 0 && len(f.actions) != 2 {
-		return nil, usageError("--actions wants two names, as in --actions grant,refuse")
 	}
 	if err := o.check(c, path); err != nil {
 		return nil, err
@@ -90,23 +96,7 @@ func (f *fitFlags) read(ctx context.Context, c console, o outputs, path string) 
 }
 
 func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
-	column, value := splitOutcome(f.outcome, data.Names())
-	payoff := pbnb.Utility().Outcome(column, value, "")
-	switch {
-	case f.trial.stated():
-		payoff = f.trial.utility(data)
-	case f.tp+f.fp+f.fn+f.tn == "":
-		payoff = payoff.ZeroOne()
-	default:
-		payoff = payoff.Payoffs(cmp.Or(f.tp, "0"), cmp.Or(f.fp, "0"), cmp.Or(f.fn, "0"), cmp.Or(f.tn, "0"))
-	}
-	if f.actions != nil {
-		payoff = payoff.Actions(f.actions[0], f.actions[1])
-	}
-	if f.maxRegret != nil {
-		payoff = payoff.MaxRegret(*f.maxRegret)
-	}
-	payoff = f.policy.apply(payoff)
+	payoff := f.utility(data)
 	if f.cautious != "" {
 		payoff = payoff.Cautious(f.cautious)
 	}
@@ -126,49 +116,6 @@ func (f fitFlags) model(data *table.Table) pbnb.GibbsBuilder {
 	return model.Holdout(pbnb.Random(*f.holdout))
 }
 
-func defineKnown(flags *flag.FlagSet, known *names) {
+func defineKnown(flags *pflag.FlagSet, known *names) {
 	flags.Var(known, "known", "`columns` that are known when a case is decided, though they nearly give the outcome away, as A,B")
-}
-
-// optionalNumber defines a flag whose value stays nil unless it is given.
-func optionalNumber(flags *flag.FlagSet, value **float64, name, usage string) {
-	flags.Func(name, usage, func(s string) error {
-		v, err := strconv.ParseFloat(s, 64)
-		if err != nil {
-			return errors.New("want a number")
-		}
-		*value = &v
-		return nil
-	})
-}
-
-// splitOutcome cuts COLUMN=VALUE in two. Either may itself hold "=", as in
-// Y=<=50K, so it cuts where the left part is a column.
-func splitOutcome(outcome string, columns []string) (column, value string) {
-	for i, r := range outcome {
-		if r == '=' && slices.Contains(columns, outcome[:i]) {
-			return outcome[:i], outcome[i+1:]
-		}
-	}
-	column, value, _ = strings.Cut(outcome, "=")
-	return strings.TrimSpace(column), value
-}
-
-// names is a flag that lists names, separated by commas. A name that holds a
-// comma goes in double quotes.
-type names []string
-
-func (n *names) String() string { return strings.Join(*n, ",") }
-
-func (n *names) Set(list string) error {
-	r := csv.NewReader(strings.NewReader(list))
-	r.TrimLeadingSpace, r.LazyQuotes = true, true
-	fields, err := r.Read()
-	if err != nil {
-		return fmt.Errorf("want names separated by commas: %w", err)
-	}
-	for _, field := range fields {
-		*n = append(*n, strings.TrimSpace(field))
-	}
-	return nil
 }

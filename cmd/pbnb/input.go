@@ -3,17 +3,21 @@ package main
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spf13/pflag"
+
 	"github.com/pbnb/pbnb/pbnb/table"
 	_ "github.com/pbnb/pbnb/pbnb/table/parquet" // So that Parquet files can be read,
 	_ "github.com/pbnb/pbnb/pbnb/table/xlsx"    // and workbooks.
 )
+
+// dataDetails is what help says of the operand DATA.
+const dataDetails = "DATA is a file of CSV, Excel or Parquet, or - for standard input."
 
 // inputFlags says how to read a table, where the file leaves that open.
 type inputFlags struct {
@@ -29,7 +33,8 @@ type inputFlags struct {
 	allRows           bool
 }
 
-func (in *inputFlags) define(flags *flag.FlagSet) {
+func (in *inputFlags) define(sets flagSets) {
+	flags := sets.about(readingTopic)
 	option := func(parse func(string) (table.Option, error)) func(string) error {
 		return func(value string) error {
 			o, err := parse(value)
@@ -65,18 +70,26 @@ func (in *inputFlags) define(flags *flag.FlagSet) {
 	flags.Var(&in.missing, "missing", "more `spellings` of a missing value in any column, as A,B")
 	flags.Var(&in.verbatim, "verbatim", "`columns` to read as categories, just as they are written, as A,B")
 	flags.Var(&in.only, "only", "the only `columns` to read, as A,B, beside those that a saved rule needs (default: all)")
+	offer(flags, "separator", "comma", "semicolon", "tab", "space")
+	offer(flags, "decimal", "point", "comma")
+	offer(flags, "encoding", "utf-8", "utf-16le", "utf-16be", "windows-1250", "windows-1251", "windows-1252", "gbk", "shift_jis")
 }
 
 // defineForRule adds the flags of a table that is given to a saved rule.
-func (in *inputFlags) defineForRule(flags *flag.FlagSet) {
-	in.define(flags)
-	flags.Var(&in.finished, "finished", "`columns` that the rule reads as they are, even if all their levels are new, as A,B")
+func (in *inputFlags) defineForRule(sets flagSets) {
+	in.define(sets)
+	sets.about(readingTopic).Var(&in.finished, "finished",
+		"`columns` that the rule reads as they are, even if all their levels are new, as A,B")
 }
 
-// defineChanges adds the flags that prepare a table for fitting.
-func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
-	flags.StringVar(&in.filter, "filter", "", "use only the rows that meet this `condition`, such as 'not missing(Status)'")
-	flags.Func("missing-code", "`COLUMN=CODE`: a value such as 999 that means missing in one column; may be repeated", func(value string) error {
+func defineFilter(flags *pflag.FlagSet, filter *string) {
+	flags.StringVar(filter, "filter", "", "use only the rows that meet this `condition`, such as 'not missing(Status)'")
+}
+
+// defineChanges adds the flags that prepare a table's columns, where no rule says how.
+func (in *inputFlags) defineChanges(sets flagSets) {
+	flags := sets.about(preparingTopic)
+	flags.Func("missing-code", "read `COLUMN=CODE`, such as pdays=999, as a missing value; may be repeated", func(value string) error {
 		if _, code := splitOutcome(value, nil); code == "" {
 			return errors.New("want a column and a code, as in pdays=999")
 		}
@@ -84,8 +97,8 @@ func (in *inputFlags) defineChanges(flags *flag.FlagSet) {
 		return nil
 	})
 	flags.StringVar(&in.series, "series", "", "the `column`, such as a firm, within whose values lags and leads are taken (default: the --clusters)")
-	flags.Func("derive", "`NAME=FORMULA`: add or replace a column, before any --filter; with --time, it may hold lag(COLUMN, N) "+
-		"and lead(COLUMN, N); the rule derives it for new rows too; may be repeated", func(value string) error {
+	flags.Func("derive", "add or replace a column by `NAME=FORMULA`, before any --filter; with --time, it may hold lag(COLUMN, N) "+
+		"and lead(COLUMN, N); a fitted rule derives it for new rows too; may be repeated", func(value string) error {
 		name, formula, _ := strings.Cut(value, "=")
 		name = strings.Trim(name, " `")
 		if name == "" || formula == "" || formula[0] == '=' {

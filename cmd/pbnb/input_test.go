@@ -1,12 +1,12 @@
 package main
 
 import (
-	"flag"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/spf13/pflag"
 )
 
 func TestInputFlagsSettleAFile(t *testing.T) {
@@ -30,11 +30,14 @@ func TestInputFlagsSettleAFile(t *testing.T) {
 		"--missing-code 999":                                          "want a column and a code",
 		"--decimal . --filter summ>1":                                 `did you mean "sum"`,
 	} {
-		flags := flag.NewFlagSet("fit", flag.ContinueOnError)
-		flags.SetOutput(io.Discard)
 		var in inputFlags
-		in.define(flags)
-		in.defineChanges(flags)
+		sets, flags := flagSets{}, pflag.NewFlagSet("fit", pflag.ContinueOnError)
+		in.define(sets)
+		in.defineChanges(sets)
+		defineFilter(flags, &in.filter)
+		for _, set := range sets {
+			flags.AddFlagSet(set)
+		}
 		var got strings.Builder
 		if err := flags.Parse(strings.Fields("--encoding windows-1251 " + args)); err != nil {
 			got.WriteString(err.Error())

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -25,7 +24,8 @@ type outputs struct {
 	axes         []string // Columns for the report's decision boundary.
 }
 
-func (o *outputs) define(flags *flag.FlagSet, report string) {
+func (o *outputs) define(sets flagSets, report string) {
+	flags := sets.about(outputsTopic)
 	flags.StringVar(&o.report, "out", report, "write a self-contained HTML report to this `file`")
 	flags.BoolVar(&o.json, "json", false, "print the results as one JSON object")
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"regexp"
 
@@ -12,8 +11,21 @@ import (
 
 var githubName = regexp.MustCompile(`^\w[\w-]*/[\w.-]+$`)
 
-func defineInit(flags *flag.FlagSet) action {
-	github := flags.String("github", paper.Unnamed, "the `address` that the repository will have on GitHub, for the Binder link")
+func initCommand() command {
+	return command{
+		name:     "init",
+		operands: "FOLDER",
+		summary:  "Start a paper's repository: a notebook, its LaTeX and a Binder link",
+		details:  "It needs Go, and never overwrites a file.",
+		examples: `
+pbnb init loans --github OWNER/loans`,
+		define: defineInit,
+	}
+}
+
+func defineInit(sets flagSets) action {
+	github := sets.about(ownTopic).String("github", paper.Unnamed,
+		"the `address` that the repository will have on GitHub, for the Binder link")
 	return func(ctx context.Context, c console, operands []string) error {
 		if operands[0] == "" {
 			return usageError("FOLDER is empty: write . for the current folder")
@@ -25,8 +37,21 @@ func defineInit(flags *flag.FlagSet) action {
 	}
 }
 
-func defineRerun(flags *flag.FlagSet) action {
+func rerunCommand() command {
+	return command{
+		name:    "rerun",
+		summary: "Run a paper's notebooks afresh, and fail if a saved number has changed",
+		details: `It needs Go. Run it in a folder that "pbnb init" made.`,
+		examples: `
+pbnb rerun
+pbnb rerun --update`,
+		define: defineRerun,
+	}
+}
+
+func defineRerun(sets flagSets) action {
 	var o lab.Options
+	flags := sets.about(ownTopic)
 	defineTools(flags, &o)
 	update := flags.Bool("update", false, "save the new results, and the notebooks with their outputs")
 	return func(ctx context.Context, c console, _ []string) error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"strconv"
 	"strings"
@@ -17,31 +16,42 @@ type policyFlags struct{ calls []statement }
 // A statement adds one thing to a utility.
 type statement func(pbnb.UtilityBuilder) pbnb.UtilityBuilder
 
-func (f *policyFlags) define(flags *flag.FlagSet) {
-	define := func(name, usage string, parse func(string) (statement, error)) {
-		flags.Func(name, usage, func(value string) error {
-			call, err := parse(strings.TrimSpace(value))
-			if err == nil {
-				f.calls = append(f.calls, call)
-			}
-			return err
-		})
-	}
-	define("against", "the incumbent, over which the gain is quoted: a column of its decisions, or its `condition` for acting",
-		text(pbnb.UtilityBuilder.Against, `a column of decisions, or a condition such as 'Arrears == 0'`))
-	define("also", "`NAME=F;F`: a further action, with its payoff when the outcome is VALUE and when it is not; may be repeated",
-		parseAlso)
-	define("budget", "`[ACTION=]SHARE`: act on at most this share of the cases, such as 0.1, or give ACTION to at most that; may be repeated",
-		parseBudget)
-	define("min-precision", "of the cases that are acted on, at least this `share` must have the outcome's VALUE",
+// add defines one flag.
+func (f *policyFlags) add(sets flagSets, name, usage string, parse func(string) (statement, error)) {
+	sets.about(policyTopic).Func(name, usage, func(value string) error {
+		call, err := parse(strings.TrimSpace(value))
+		if err == nil {
+			f.calls = append(f.calls, call)
+		}
+		return err
+	})
+}
+
+// define adds the flags that serve any decisions, whether or not they are fitted here.
+func (f *policyFlags) define(sets flagSets) {
+	f.add(sets, "also", "a further action `NAME=F;F`, with its payoff when the outcome is VALUE and when it is not; "+
+		"may be repeated", parseAlso)
+	f.add(sets, "budget", "at most `[ACTION=]SHARE` of the cases, such as 0.1, may be acted on or be given ACTION; "+
+		"may be repeated", parseBudget)
+	f.add(sets, "min-precision", "of the cases that are acted on, at least this `share` must have the outcome's VALUE",
 		leastShare(pbnb.UtilityBuilder.MinPrecision))
-	define("min-recall", "of the cases with the outcome's VALUE, at least this `share` must be acted on",
+	f.add(sets, "min-recall", "of the cases with the outcome's VALUE, at least this `share` must be acted on",
 		leastShare(pbnb.UtilityBuilder.MinRecall))
-	define("max-gap", "`COLUMN=D`: the share that is acted on may differ by at most D between the column's groups, "+
-		"which the rule then reads; may be repeated", parseGap)
-	define("ties", "the `action` to take where the best ones are equally good (default: not acting)",
+	f.add(sets, "max-gap", "with `COLUMN=D`, the share that is acted on may differ by at most D between the column's groups, "+
+		"which a fitted rule then reads; may be repeated", parseGap)
+	f.add(sets, "ties", "the `action` to take where the best ones are equally good (default: not acting)",
 		text(pbnb.UtilityBuilder.Ties, "the name of an action"))
-	define("draw-by", "a `column` that identifies each case, so that one which ties under a constraint gets the same action in any batch",
+}
+
+func (f *policyFlags) defineIncumbent(sets flagSets) {
+	f.add(sets, "against", "the `incumbent`, over which the gain is quoted: a column of its decisions, or its condition for acting",
+		text(pbnb.UtilityBuilder.Against, wantIncumbent))
+}
+
+const wantIncumbent = "a column of decisions, or a condition such as 'Arrears == 0'"
+
+func (f *policyFlags) defineDraw(sets flagSets) {
+	f.add(sets, "draw-by", "a `column` that identifies each case, so that one which ties under a constraint gets the same action in any batch",
 		text(pbnb.UtilityBuilder.DrawBy, "the name of a column, such as an ID"))
 }
 

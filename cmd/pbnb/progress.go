@@ -9,6 +9,10 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 
 	"github.com/pbnb/pbnb/pbnb/job"
 )
@@ -17,26 +21,45 @@ const (
 	redraw = 100 * time.Millisecond
 	// A terminal gets one line that is rewritten, and a log gets a line now and then. Neither hears of a short run.
 	terminalDelay, logDelay, logPause = 500 * time.Millisecond, 2 * time.Second, 10 * time.Second
-	lineWidth                         = 70
 )
 
 // A meter shows on standard error what a command is doing and for how long it has run. It goes
 // by the clock, so no step is silent, even one that reports nothing.
 type meter struct {
-	err     io.Writer
-	inPlace bool // Standard error is a terminal.
+	err io.Writer
+	// A terminal has a bar for a stage whose share is known, and a spinner for any other. A log has neither.
+	bar, spinner *progressbar.ProgressBar
 
 	mutex   sync.Mutex
 	due     time.Duration // When to show the next line.
-	drawn   bool          // A terminal shows the line.
+	drawn   int           // The width of the line that a terminal shows.
 	midLine bool          // The command has printed part of a line there.
+}
+
+func terminalMeter(screen io.Writer) *meter {
+	const unknownLength = -1
+	options := []progressbar.Option{
+		progressbar.OptionSetWriter(screen),
+		progressbar.OptionSetWidth(20),
+		// Its clocks would time one bar, and the line gives the time of the whole command.
+		progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionSetPredictTime(false),
+		// Else the spinner would redraw itself, even in the middle of other output.
+		progressbar.OptionSetSpinnerChangeInterval(0),
+	}
+	return &meter{
+		err:     screen,
+		bar:     progressbar.NewOptions(100, options...),
+		spinner: progressbar.NewOptions(unknownLength, options...),
+		due:     terminalDelay,
+	}
 }
 
 // watched returns the console with a meter.
 func (c console) watched() console {
-	m := &meter{err: c.err, inPlace: isTerminal(c.err), due: logDelay}
-	if m.inPlace {
-		m.due = terminalDelay
+	m := &meter{err: c.err, due: logDelay}
+	if isTerminal(c.err) {
+		m = terminalMeter(c.err)
 	}
 	if !isOwnFile(c.out, c.err) {
 		c.out = beside{c.out, m}
@@ -65,8 +88,8 @@ func infoOf(stream any) fs.FileInfo {
 }
 
 func isTerminal(stream any) bool {
-	info := infoOf(stream)
-	return info != nil && info.Mode()&os.ModeCharDevice != 0
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 // isOwnFile reports whether out is a plain file that err is not. A pipe may lead to err's screen.
@@ -84,22 +107,34 @@ func (m *meter) show(p job.Progress, elapsed time.Duration) {
 		return
 	}
 	line := fmt.Sprintf("%4.0f s  %s", elapsed.Seconds(), cmp.Or(p.Stage, "working"))
+	if m.bar != nil {
+		m.draw(line, p.Fraction)
+		return
+	}
 	if p.Fraction > 0 {
 		line += fmt.Sprintf(": %d%%", int(100*p.Fraction))
-	}
-	if m.inPlace {
-		fmt.Fprintf(m.err, "\r%-*.*s", lineWidth, lineWidth, line)
-		m.drawn = true
-		return
 	}
 	fmt.Fprintln(m.err, line)
 	m.due = elapsed + logPause
 }
 
+func (m *meter) draw(line string, fraction float64) {
+	m.erase()
+	shown := m.spinner
+	if fraction > 0 {
+		shown = m.bar
+		// A bar that reaches its end never moves again, and the next stage needs it.
+		_ = shown.Set(min(int(100*fraction), 99)) // Progress that cannot be shown is no reason to stop.
+	}
+	shown.Describe(line)
+	m.drawn = utf8.RuneCountInString(strings.TrimPrefix(shown.String(), "\r"))
+}
+
+// erase blanks the line. The bar's own Clear does not on Windows.
 func (m *meter) erase() {
-	if m.drawn {
-		fmt.Fprintf(m.err, "\r%s\r", strings.Repeat(" ", lineWidth))
-		m.drawn = false
+	if m.drawn > 0 {
+		fmt.Fprintf(m.err, "\r%*s\r", m.drawn, "")
+		m.drawn = 0
 	}
 }
 
@@ -117,6 +152,14 @@ func (b beside) Write(p []byte) (int, error) {
 		b.meter.midLine = p[len(p)-1] != '\n'
 	}
 	return b.stream.Write(p)
+}
+
+// underlying returns the stream that a writer leads to, past any meter.
+func underlying(w io.Writer) io.Writer {
+	if b, ok := w.(beside); ok {
+		return b.stream
+	}
+	return w
 }
 
 // stage names what the command does next, and returns the options by which that reports its progress.

@@ -37,18 +37,43 @@ func TestALogHearsOfAnyRunThatTakesTwoSeconds(t *testing.T) {
 	}
 }
 
+// onScreen returns the lines that a terminal shows after some output.
+func onScreen(output string) (lines []string) {
+	for line := range strings.SplitSeq(output, "\n") {
+		var shown []rune
+		for pass := range strings.SplitSeq(line, "\r") {
+			over := []rune(pass)
+			shown = append(over, shown[min(len(over), len(shown)):]...)
+		}
+		lines = append(lines, strings.Join(strings.Fields(string(shown)), " "))
+	}
+	return lines
+}
+
 func TestProgressOnATerminalMakesWayForOtherOutput(t *testing.T) {
 	var screen strings.Builder
-	m := &meter{err: &screen, inPlace: true}
-	out, p := beside{&screen, m}, job.Progress{Stage: "sampling", Fraction: 0.259}
-	m.show(p, 3*time.Second)
-	fmt.Fprint(out, "half a ")
-	m.show(p, 4*time.Second)
-	fmt.Fprintln(out, "line")
-	m.show(job.Progress{}, 5*time.Second)
-	if want := fmt.Sprintf("\r%-70s\r%70s\rhalf a line\n\r%-70s", "   3 s  sampling: 25%", "", "   5 s  working"); screen.String() != want {
-		t.Errorf("got %q, want %q", screen.String(), want)
+	m := terminalMeter(&screen)
+	out, sampling := beside{&screen, m}, job.Progress{Stage: "sampling", Fraction: 0.259}
+	expect := func(want ...string) {
+		t.Helper()
+		if got := onScreen(screen.String()); !slices.Equal(got, want) {
+			t.Errorf("the screen shows %q, want %q", got, want)
+		}
 	}
+	m.show(sampling, 400*time.Millisecond)
+	expect("")
+	m.show(job.Progress{Stage: "a stage with a long name", Fraction: 1}, 2*time.Second)
+	m.show(sampling, 3*time.Second)
+	expect("3 s sampling 25% |█████ |")
+	fmt.Fprint(out, "half a ")
+	m.show(sampling, 4*time.Second)
+	fmt.Fprintln(out, "line")
+	expect("half a line", "")
+	m.show(sampling, 5*time.Second)
+	m.show(job.Progress{}, 5*time.Second)
+	expect("half a line", "| 5 s working")
+	m.erase()
+	expect("half a line", "")
 }
 
 func TestCommandsNameTheirStagesAndExplainOnce(t *testing.T) {

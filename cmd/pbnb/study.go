@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/sha256"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,20 @@ import (
 	"github.com/pbnb/pbnb/pbnb/disk"
 	"github.com/pbnb/pbnb/pbnb/study"
 )
+
+func studyCommand() command {
+	return command{
+		name:    "study",
+		summary: "Score learners on the simulated designs of Pellatt and Sun",
+		examples: `
+pbnb study --n 500,1000 --preference 1,4 --methods default,ml3 --reps 20
+
+# Spread a study over a Slurm cluster, and then collect it.
+pbnb study --reps 500 --dir runs --slurm 64 > study.sbatch
+pbnb study --reps 500 --dir runs --merge`,
+		define: defineStudy,
+	}
+}
 
 // studyFlags holds the command line of "pbnb study".
 type studyFlags struct {
@@ -24,15 +37,19 @@ type studyFlags struct {
 	slurm                       int
 }
 
-func defineStudy(flags *flag.FlagSet) action {
+func defineStudy(sets flagSets) action {
 	var f studyFlags
+	flags := sets.about(ownTopic)
 	flags.StringVar(&f.sizes, "n", "500", "`rows` in each sample; several may be given, as in 500,1000")
 	flags.StringVar(&f.preferences, "preference", "1,2,3,4", "the paper's `designs`, from 1 to 4")
 	flags.StringVar(&f.methods, "methods", "default,ml3", "the `learners`, of "+strings.Join(study.MethodNames(), ", "))
-	flags.IntVar(&f.reps, "reps", 100, "replications of each design and size")
-	flags.IntVar(&f.testRows, "test-rows", 2000, "fresh rows on which each replication is scored")
-	flags.Uint64Var(&f.seed, "seed", 1, "seed of all random numbers")
-	flags.BoolVar(&f.json, "json", false, "print JSON")
+	offer(flags, "methods", study.MethodNames()...)
+	flags.IntVar(&f.reps, "reps", 100, "the `number` of replications of each design and size")
+	flags.IntVar(&f.testRows, "test-rows", 2000, "fresh `rows` on which each replication is scored")
+	flags.Uint64Var(&f.seed, "seed", 1, "`number` that fixes every random choice")
+	sets.about(outputsTopic).BoolVar(&f.json, "json", false, "print JSON")
+
+	flags = sets.about(shardsTopic)
 	flags.StringVar(&f.dir, "dir", "", "record each replication in this `folder`, and resume from it")
 	flags.StringVar(&f.shard, "shard", "", "do only this `part` of the work, such as 3/16 (needs --dir)")
 	flags.BoolVar(&f.merge, "merge", false, "run nothing, and collect the shards in --dir")

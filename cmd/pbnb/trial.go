@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"math"
 	"reflect"
@@ -23,14 +22,15 @@ type trialFlags struct {
 	estimated                       bool
 }
 
-func (f *trialFlags) define(flags *flag.FlagSet) {
+func (f *trialFlags) define(sets flagSets) {
+	flags := sets.about(trialTopic)
 	repeated := func(values *[]string, name, usage string) {
 		flags.Func(name, usage, func(value string) error {
 			*values = append(*values, value)
 			return nil
 		})
 	}
-	repeated(&f.treatments, "treatment", "`COLUMN=VALUE`: a treated arm of a randomised trial, in place of --outcome and the payoffs; "+
+	repeated(&f.treatments, "treatment", "the rows where `COLUMN=VALUE` are a treated arm of a randomised trial; "+
 		"may be repeated, and all other rows are the control")
 	repeated(&f.propensities, "propensity", "the known `chance` of a treatment: a number or a formula, such as 1/3; "+
 		"once, or once for each treatment in order")
@@ -38,7 +38,7 @@ func (f *trialFlags) define(flags *flag.FlagSet) {
 		"once, or once for each treatment in order (default 0)")
 	flags.BoolVar(&f.estimated, "estimated", false, "the propensities were estimated, so every certificate is indicative")
 	flags.StringVar(&f.reward, "reward", "", "what each row of the trial went on to earn: a column or a `formula`")
-	flags.Func("reward-range", "`LOW,HIGH`: the range that any reward lies in", func(value string) error {
+	flags.Func("reward-range", "the range `LOW,HIGH` that any reward lies in", func(value string) error {
 		first, second, _ := strings.Cut(value, ",")
 		low, err := strconv.ParseFloat(strings.TrimSpace(first), 64)
 		high, errHigh := strconv.ParseFloat(strings.TrimSpace(second), 64)
