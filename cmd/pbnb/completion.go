@@ -66,7 +66,8 @@ func (cmd command) addCompletion(parser *cobra.Command) {
 		return completerOf(strings.Trim(operands[len(before)], "[]"))(parser, before, typed)
 	}
 	parser.Flags().VisitAll(func(flag *pflag.Flag) {
-		placeholder, _ := pflag.UnquoteUsage(flag)
+		placeholder, usage := pflag.UnquoteUsage(flag)
+		flag.Usage = usage // A shell shows it as it stands. Help has flags of its own.
 		complete := completerOf(placeholder)
 		if values := flag.Annotations[offered]; values != nil {
 			complete = oneOf(values)

@@ -49,6 +49,14 @@ func TestCompletionKnowsCommandsFlagsFilesAndColumns(t *testing.T) {
 	}
 }
 
+func TestCompletionDescribesAFlagInPlainWords(t *testing.T) {
+	var out, log strings.Builder
+	run(t.Context(), console{out: &out, err: &log}, []string{cobra.ShellCompRequestCmd, "fit", "--sav"})
+	if want := "--save\tsave the rule to this file\n"; !strings.HasPrefix(out.String(), want) {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
 func TestEachShellGetsItsOwnScript(t *testing.T) {
 	for _, shell := range shells {
 		var out, log strings.Builder

@@ -123,10 +123,12 @@ func (m *meter) draw(line string, fraction float64) {
 	shown := m.spinner
 	if fraction > 0 {
 		shown = m.bar
+	}
+	shown.Describe(line) // First, or the bar would be drawn again with its old line.
+	if fraction > 0 {
 		// A bar that reaches its end never moves again, and the next stage needs it.
 		_ = shown.Set(min(int(100*fraction), 99)) // Progress that cannot be shown is no reason to stop.
 	}
-	shown.Describe(line)
 	m.drawn = utf8.RuneCountInString(strings.TrimPrefix(shown.String(), "\r"))
 }
 
