@@ -211,7 +211,11 @@ func (b CertifyBuilder) On(ctx context.Context, t *table.Table) (*Certification,
 		return nil, err
 	}
 	c.Warnings = append(c.Warnings, certify.RareArms(fresh, c.certificates)...)
-	if c.unmet, err = c.guarantee.Unmet(rewards.Spec, "If more rows do not show it, fit again to rows like these."); err != nil {
+	remedy := "If more rows do not show it, fit again to rows like these."
+	if subject.Rule == nil {
+		remedy = "A column is checked against a constraint, and is not made to keep to it."
+	}
+	if c.unmet, err = c.guarantee.Unmet(rewards.Spec, remedy); err != nil {
 		return nil, err
 	}
 	c.table, c.rows, c.rewards, c.votes, c.allSeen = in.table, rows, fresh, decisions.Votes, screened.AllSeen
@@ -298,6 +302,10 @@ func (b CertifyBuilder) conditions(rewards payoff.Rewards, subject certify.Sourc
 	}
 	ceiling, err := rewards.Ceiling()
 	c.MaxRegret, c.CeilingCaveats = ceiling.Value, ceiling.Caveats
+	if subject.Rule == nil && rewards.Spec.MaxRegret == 0 && ceiling.Caveats != nil {
+		c.CeilingCaveats = []string{fmt.Sprintf("A column keeps to no ceiling. The largest possible regret was not declared, "+
+			"so the largest in these rows (%.6g) stands in for it. Declare it with MaxRegret or pbnb certify --max-regret.", ceiling.Value)}
+	}
 	if own.Payoffs.MaxRegret == rewards.Spec.MaxRegret {
 		c.CeilingCaveats = slices.Concat(c.CeilingCaveats, own.CeilingCaveats)
 	}

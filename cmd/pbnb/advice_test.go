@@ -23,9 +23,27 @@ import (
 
 var namedFlag = regexp.MustCompile(`(?:pbnb (\w+) |((?i:sbatch)) |[^\w-]|^)--([a-z][a-z-]*)`)
 
+// certifyRule stands for the form of certify that is given a rule, and so takes fewer flags.
+const certifyRule = "certify RULE"
+
 func hasFlag(command, name string) bool {
+	if command == certifyRule {
+		flags := certifyCommand().flags()
+		return flags.lookup(name) != nil && !slices.Contains(flags.within(columnOnly...), flags.lookup(name))
+	}
 	cmd, err := commandNamed(command)
 	return err == nil && cmd.flags().lookup(name) != nil
+}
+
+// printerOf returns the command, or the form of it, that a command line runs.
+func printerOf(args []string) string {
+	ofColumnOrHelp := func(arg string) bool {
+		return slices.Contains([]string{"--probabilities", "--decisions", "--help", "-h"}, arg)
+	}
+	if args[0] == "certify" && !slices.ContainsFunc(args, ofColumnOrHelp) {
+		return certifyRule
+	}
+	return args[0]
 }
 
 // lackedFlags lists the flags that a text names, and that a command which prints it lacks.
@@ -54,9 +72,9 @@ func printersOf(folder string) []string {
 	case within("study"):
 		return []string{"study"}
 	case within("table", "cells", "formula", "store", "disk", "rule", "encode", "explain"):
-		return []string{"fit", "certify", "decide"}
+		return []string{"fit", certifyRule, "decide"}
 	}
-	return []string{"fit", "certify"}
+	return []string{"fit", certifyRule}
 }
 
 func TestTheLibraryNamesOnlyFlagsThatItsCommandsHave(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/pbnb/pbnb/pbnb"
+	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/table"
 	"github.com/pbnb/pbnb/render"
 )
@@ -23,4 +24,25 @@ func (o outputs) showCertification(c console, data *table.Table, result *pbnb.Ce
 	}
 	report := func(path string) error { return render.Report(result).Save(path) }
 	return errors.Join(err, o.reportFile().write(c, report))
+}
+
+// certifyJSON is what certify --json prints. Keys may be added, and are never removed.
+type certifyJSON struct {
+	Rows         int                 `json:"rows"`
+	Scores       pbnb.Scores         `json:"scores"`
+	Certificates []bound.Certificate `json:"certificates"`
+	Monitor      *pbnb.Monitor       `json:"monitor,omitempty"`
+	Verdict      string              `json:"verdict"`
+	Sampling     table.Sampling      `json:"sampling"`
+	Notes        []string            `json:"notes"`
+	Warnings     []string            `json:"warnings"`
+}
+
+func describeCertification(c *pbnb.Certification) certifyJSON {
+	return certifyJSON{
+		Rows: c.Scores.Rows, Scores: c.Scores, Certificates: c.Certificates(), Monitor: c.Monitor,
+		Verdict: c.Verdict(), Sampling: c.Sampling(),
+		// An empty list is [], and not null.
+		Notes: append([]string{}, c.Notes...), Warnings: append([]string{}, c.Warnings...),
+	}
 }

@@ -2,141 +2,120 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/pbnb/pbnb/pbnb"
-	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
-
-// certifyJSON is what certify --json prints. Keys may be added, and are never removed.
-type certifyJSON struct {
-	Rows         int                 `json:"rows"`
-	Scores       pbnb.Scores         `json:"scores"`
-	Certificates []bound.Certificate `json:"certificates"`
-	Monitor      *pbnb.Monitor       `json:"monitor,omitempty"`
-	Verdict      string              `json:"verdict"`
-	Sampling     table.Sampling      `json:"sampling"`
-	Notes        []string            `json:"notes"`
-	Warnings     []string            `json:"warnings"`
-}
 
 func certifyCommand() command {
 	return command{
 		name:     "certify",
-		operands: "RULE DATA",
-		summary:  "Certify or monitor a saved rule on new rows",
+		operands: "[RULE] DATA",
+		forms:    []string{"RULE DATA", "DATA --probabilities COLUMN", "DATA --decisions COLUMN"},
+		summary:  "Certify or monitor a saved rule, or any model's column, on new rows",
+		details: "The rows need outcomes. A rule brings its own payoffs, policy and preparation, so the flags\n" +
+			"for those and for a trial are only for a column. Constraints are checked, and change no decision.\n" +
+			dataDetails,
 		examples: `
-pbnb certify loans.rule new-loans.csv --fitted-on loans.csv`,
+# A saved rule, on the rows that it was not fitted to.
+pbnb certify loans.rule new-loans.csv --fitted-on loans.csv
+
+# Another model's probabilities, over the decisions that were really made.
+pbnb certify scored.csv --probabilities p_good --outcome Status=good --tp 1 --fp -3 \
+    --against approved --unseen
+
+# Monitor a scorecard month by month, and check the gap between two groups.
+pbnb certify outcomes.csv --derive 'grant=score > 600' --decisions grant --outcome Status=good \
+    --tp 1 --fp -3 --time month --max-gap Sex=0.1 --unseen --out monitor.html`,
 		define: defineCertify,
 	}
 }
 
+// certifyFlags holds the command line of either form of certify.
+type certifyFlags struct {
+	column   columnFlags
+	in       inputFlags
+	out      outputs
+	fittedOn string
+	unseen   bool
+	filter   string
+	known    names
+	against  string
+	level    *float64
+}
+
+// A certifyForm reads the rows, and states what is to be certified on them.
+type certifyForm func(c console, operands []string) (pbnb.CertifyBuilder, *table.Table, error)
+
 func defineCertify(sets flagSets) action {
-	flags := sets.about(certifyTopic)
-	var (
-		in    inputFlags
-		o     outputs
-		level *float64
-		known names
-	)
-	against := flags.String("against", "", "a `column` of other decisions, over which the gain is certified too")
-	optionalNumber(flags, &level, "alarm-below", "with --time, the `gain` per row that the alarm guards (default: the gain that the rule's holdout certified, or 0)")
-	filter := flags.String("filter", "", "use only the rows that meet this `condition` on the file's columns, such as 'not missing(Status)'")
-	fittedOn := flags.String("fitted-on", "", "the `file` that the rule was fitted to, whose rows are left out; it is read as the fit read it")
-	unseen := flags.Bool("unseen", false, "none of the rows had a part in making the rule, or the --against decisions")
-	defineKnown(flags, &known)
-	o.define(sets, "")
-	in.defineForRule(sets)
-	in.defineSampling(sets)
+	var f certifyFlags
+	f.define(sets)
 	return func(ctx context.Context, c console, operands []string) error {
-		if err := o.check(c, append(operands, *fittedOn)...); err != nil {
-			return err
-		}
-		if *fittedOn == "-" && operands[1] == "-" {
-			return usageError("DATA and --fitted-on cannot both come from standard input; name a file for one of them")
-		}
-		rule, err := pbnb.Load(operands[0])
-		if err != nil {
-			return err
-		}
-		in.recipe = rule.Recipe()
-		data, err := untilStopped(ctx, func() (*table.Table, error) { return in.read(c, operands[1], table.Like(rule.Recipe())) })
-		if err != nil {
-			return err
-		}
-		if data, err = withoutBlankRows(data); err != nil {
-			return err
-		}
-		subject, err := untilStopped(ctx, func() (pbnb.Decider, error) { return withOldRows(rule, c, *fittedOn) })
-		if err != nil {
-			return err
-		}
-		request := pbnb.Certify(subject).Filter(*filter).Known(known...)
-		if *unseen {
-			request = request.Unseen()
-		}
-		if *against != "" {
-			request = request.Against(pbnb.DecisionsIn(*against))
-		}
-		if level != nil {
-			request = request.AlarmBelow(*level)
-		}
-		c.stage("certifying")
-		result, err := request.On(ctx, data)
-		return o.showCertification(c, data, result, err, func() error {
-			text := result.String()
-			if result.Sampling().Time == "" {
-				text += "\nThis holds for one look. To look again as outcomes arrive, name their order with --time."
+		if !f.column.stated(sets) {
+			if err := checkRuleForm(sets, operands); err != nil {
+				return err
 			}
-			_, err := fmt.Fprintln(c.out, text)
-			return err
-		})
-	}
-}
-
-func describeCertification(c *pbnb.Certification) certifyJSON {
-	return certifyJSON{
-		Rows: c.Scores.Rows, Scores: c.Scores, Certificates: c.Certificates(), Monitor: c.Monitor,
-		Verdict: c.Verdict(), Sampling: c.Sampling(),
-		// An empty list is [], and not null.
-		Notes: append([]string{}, c.Notes...), Warnings: append([]string{}, c.Warnings...),
-	}
-}
-
-// withOldRows gives a rule the rows of the file that it was fitted to, if one is named.
-func withOldRows(rule *pbnb.Rule, c console, path string) (pbnb.Decider, error) {
-	if path == "" {
-		return rule, nil
-	}
-	var unflagged inputFlags // The reader's flags are about the new rows.
-	old, err := unflagged.read(c, path, table.Like(rule.Recipe()))
-	if err == nil {
-		old, err = withoutBlankRows(old)
-	}
-	// The wrong file would match no row, and so vouch for them all.
-	if err == nil && old.Len() == 0 {
-		err = errors.New("the file has no rows: name the one that the rule was fitted to")
-	}
-	if err == nil {
-		_, err = rule.Recipe().Apply(old, rule.Columns()...)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("--fitted-on: %w", err)
-	}
-	return pbnb.FittedOn(rule, old), nil
-}
-
-// withoutBlankRows drops the empty rows that a recipe keeps so that decisions line up.
-func withoutBlankRows(t *table.Table) (*table.Table, error) {
-	var rows []int
-	columns := t.Columns()
-	for i := range t.Len() {
-		if slices.ContainsFunc(columns, func(c *table.Column) bool { return !c.IsMissing(i) }) {
-			rows = append(rows, i)
+			return f.run(ctx, c, operands, f.forRule)
 		}
+		if err := f.checkColumnForm(sets, operands); err != nil {
+			return err
+		}
+		return withCertifyFlags(f.run(ctx, c, operands, f.forColumn), sets)
 	}
-	return t.Rows(rows)
+}
+
+func (f *certifyFlags) define(sets flagSets) {
+	flags := sets.about(certifyTopic)
+	flags.StringVar(&f.fittedOn, "fitted-on", "", "the `file` that the rule or the column's model learnt from, whose rows are left out; "+
+		"it is read as the fit read it, or for a column as DATA is")
+	flags.BoolVar(&f.unseen, "unseen", false, "none of the rows had a part in making the rule, the column or the --against decisions")
+	defineFilter(flags, &f.filter)
+	defineKnown(flags, &f.known)
+	flags.StringVar(&f.against, "against", "", "the `incumbent`, over which the gain is certified: a column of its decisions or, "+
+		"with no RULE, its condition for acting")
+	optionalNumber(flags, &f.level, "alarm-below",
+		"with --time, the `gain` per row that the alarm guards (default: the gain that a rule's holdout certified, or 0)")
+	f.column.define(sets)
+	f.in.defineForRule(sets)
+	f.in.defineChanges(sets)
+	f.in.defineSampling(sets)
+	f.out.define(sets, "")
+}
+
+func (f *certifyFlags) run(ctx context.Context, c console, operands []string, form certifyForm) error {
+	if err := f.out.check(c, append(operands, f.fittedOn)...); err != nil {
+		return err
+	}
+	if f.fittedOn == "-" && operands[len(operands)-1] == "-" {
+		return usageError("DATA and --fitted-on cannot both come from standard input; name a file for one of them")
+	}
+	type stated struct {
+		request pbnb.CertifyBuilder
+		data    *table.Table
+	}
+	s, err := untilStopped(ctx, func() (stated, error) {
+		request, data, err := form(c, operands)
+		return stated{request, data}, err
+	})
+	if err != nil {
+		return err
+	}
+	request := s.request.Filter(f.filter).Known(f.known...)
+	if f.unseen {
+		request = request.Unseen()
+	}
+	if f.level != nil {
+		request = request.AlarmBelow(*f.level)
+	}
+	c.stage("certifying")
+	result, err := request.On(ctx, s.data)
+	return f.out.showCertification(c, s.data, result, err, func() error {
+		text := result.String()
+		if result.Sampling().Time == "" {
+			text += "\nThis holds for one look. To look again as outcomes arrive, name their order with --time."
+		}
+		_, err := fmt.Fprintln(c.out, text)
+		return err
+	})
 }

@@ -24,7 +24,7 @@ func invokeOn(t *testing.T, in string, args ...string) (status int, out, log str
 	var stdout, stderr bytes.Buffer
 	status = run(t.Context(), console{in: strings.NewReader(in), out: &stdout, err: &stderr}, args)
 	if len(args) > 0 && args[0] != "help" {
-		for _, lacked := range lackedFlags(stdout.String()+stderr.String(), args[0]) {
+		for _, lacked := range lackedFlags(stdout.String()+stderr.String(), printerOf(args)) {
 			t.Errorf("%s, and %q printed:\n%s%s", lacked, args, &stdout, &stderr)
 		}
 	}

@@ -71,6 +71,9 @@ func (s flagSets) lookup(name string) *pflag.Flag {
 	return nil
 }
 
+// given reports whether the command line has a flag, which must be one of the command's.
+func (s flagSets) given(name string) bool { return s.lookup(name).Changed }
+
 // optionalNumber defines a flag whose value stays nil unless it is given.
 func optionalNumber(flags *pflag.FlagSet, value **float64, name, usage string) {
 	flags.Func(name, usage, func(s string) error {

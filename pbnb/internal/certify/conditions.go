@@ -133,7 +133,11 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 	}
 	caveats := slices.Clone(stored.Caveats)
 	for _, l := range leaks {
-		caveats = append(caveats, l.Caveat())
+		caveat := l.Caveat()
+		if s.Chances && l.Stake && !l.Pending {
+			caveat += " " + decideBeforehand
+		}
+		caveats = append(caveats, caveat)
 	}
 	for _, name := range rewards.Spec.Afterwards() {
 		if setting.Among(append(s.Rule.Columns(), s.Column), name) {

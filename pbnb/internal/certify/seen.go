@@ -3,10 +3,12 @@ package certify
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
+	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
@@ -21,12 +23,8 @@ type Doubts struct {
 
 // Doubts looks for the source's own rows in a table.
 func (s Source) Doubts(t *table.Table, spec payoff.Spec) (d Doubts) {
-	essential := t.Names()
-	if s.Rule != nil {
-		essential = append(s.Rule.Columns(), spec.Column)
-	}
 	for _, h := range s.History {
-		o := h.Overlap(t, essential, spec.Column)
+		o := h.Overlap(t, s.essential(h.Data, t, spec.Column), spec.Column)
 		if o.Telling {
 			d.Seen = slices.Compact(sampling.Sorted(slices.Concat(d.Seen, o.Rows)))
 		}
@@ -34,6 +32,30 @@ func (s Source) Doubts(t *table.Table, spec payoff.Spec) (d Doubts) {
 	}
 	d.Whole = d.Seen == nil && s.Rule != nil && FittedTo(s.Rule, t)
 	return d
+}
+
+// essential lists the columns in which a row that the source has met must equal its old self.
+//
+// What another tool read is unknown, so for a column they are all that the tables share. But that
+// tool may have written other predictions for its own rows, and numbered each table's rows afresh.
+func (s Source) essential(old, fresh *table.Table, outcome string) []string {
+	if s.Rule != nil {
+		return append(s.Rule.Columns(), outcome)
+	}
+	var names []string
+	for _, c := range fresh.Columns() {
+		before, err := old.Column(c.Name())
+		if err != nil || strings.EqualFold(c.Name(), s.Column) || strings.EqualFold(c.Name(), outcome) {
+			continue
+		}
+		if suspect.Label(c) == "" && suspect.Label(before) == "" {
+			names = append(names, c.Name())
+		}
+	}
+	if names == nil { // Counts of the outcome alone would too often agree by chance.
+		return fresh.Names()
+	}
+	return append(names, outcome)
 }
 
 // Caveats returns one if the rows are the whole table of the source that has this name.

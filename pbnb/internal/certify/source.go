@@ -1,7 +1,6 @@
 package certify
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -80,6 +79,14 @@ func (s Source) Columns() []string {
 	return s.Rule.Columns()
 }
 
+const (
+	scoreAdvice = "read probabilities with ProbabilitiesIn or pbnb certify --probabilities, " +
+		`or turn a score into decisions by a condition such as "score > 600", with the table's Derive or pbnb certify --derive`
+	// decideBeforehand follows the advice to make a rule blind, which a column cannot take.
+	decideBeforehand = "In place of probabilities, certify the decisions that were made beforehand, " +
+		"with DecisionsIn or pbnb certify --decisions."
+)
+
 // Read returns what the source's column does on some of the rows.
 func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) (rule.Votes, error) {
 	spec := rewards.Spec
@@ -87,12 +94,21 @@ func (s Source) Read(t *table.Table, rewards payoff.Rewards, rows []int) (rule.V
 	if err != nil {
 		return rule.Votes{}, err
 	}
+	if err := spec.CheckDecisions(column, rows); err != nil {
+		return rule.Votes{}, err
+	}
 	if !s.Chances {
 		taken, err := spec.Decisions(column, rows)
+		if err != nil && column.Kind() == table.Number && len(column.Levels()) > len(spec.Names())+1 {
+			err = fmt.Errorf("it holds %d different numbers, and not decisions: %s", len(column.Levels()), scoreAdvice)
+		}
 		return rule.VotesFor(taken, len(spec.Names())), err
 	}
-	if err := cmp.Or(spec.CheckDecisions(column, rows), rewards.Unknown); err != nil {
-		return rule.Votes{}, err
+	if rewards.Unknown != nil && !spec.IsTrial() {
+		return rule.Votes{}, fmt.Errorf("%w %s", rewards.Unknown, decideBeforehand)
+	}
+	if rewards.Unknown != nil {
+		return rule.Votes{}, rewards.Unknown
 	}
 	chances := make([]float64, len(rows))
 	for j, i := range rows {
