@@ -28,3 +28,12 @@ func TestInitAndRerunRefuseBadInput(t *testing.T) {
 		t.Errorf("the refusals left %v", left)
 	}
 }
+
+func TestInitSaysThatItNeedsGo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("PATH", "")
+	status, _, log := invoke(t, "init", "new")
+	if left, _ := os.ReadDir("."); status != 1 || !strings.HasPrefix(log, "pbnb init: go is not on PATH") || len(left) != 0 {
+		t.Errorf("status %d and %q, and it left %v", status, log, left)
+	}
+}

@@ -89,8 +89,8 @@ func launch(o Options, work func(*launcher) error) (err error) {
 	if runtime.GOOS == "windows" {
 		return errors.New("GoNB does not run on Windows: run this command in WSL, or use the image in binder/Dockerfile")
 	}
-	if _, err := exec.LookPath("go"); err != nil {
-		return errors.New("go is not on PATH, and every cell is compiled with it: install it from https://go.dev/dl")
+	if err := NeedGo(); err != nil {
+		return err
 	}
 	l := &launcher{Options: o}
 	if l.Tools, err = toolsFolder(o.Tools); err != nil {
@@ -101,6 +101,14 @@ func launch(o Options, work func(*launcher) error) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(l.scratch)) }()
 	return work(l)
+}
+
+// NeedGo returns an error if Go is not installed, as it need not be for a released binary.
+func NeedGo() error {
+	if _, err := exec.LookPath("go"); err != nil {
+		return errors.New("go is not on PATH, and a notebook's cells are compiled with it: install it from https://go.dev/dl")
+	}
+	return nil
 }
 
 func toolsFolder(chosen string) (string, error) {

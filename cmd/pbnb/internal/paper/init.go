@@ -35,6 +35,9 @@ func Init(ctx context.Context, dir, github string, out, progress io.Writer) erro
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file: name a folder, new or not", dir)
 	}
+	if err := lab.NeedGo(); err != nil {
+		return err
+	}
 	source, all, err := pin(ctx, dir, progress)
 	if err != nil {
 		return err
