@@ -7,7 +7,6 @@ package main
 // in the library to that, and invoke holds what the commands print.
 
 import (
-	"flag"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -24,14 +23,27 @@ import (
 
 var namedFlag = regexp.MustCompile(`(?:pbnb (\w+) |((?i:sbatch)) |[^\w-]|^)--([a-z][a-z-]*)`)
 
+// certifyRule stands for the form of certify that is given a rule, and so takes fewer flags.
+const certifyRule = "certify RULE"
+
 func hasFlag(command, name string) bool {
-	flags := flag.NewFlagSet(command, flag.ContinueOnError)
-	for _, cmd := range commands {
-		if cmd.name == command {
-			cmd.define(flags)
-		}
+	if command == certifyRule {
+		flags := certifyCommand().flags()
+		return flags.lookup(name) != nil && !slices.Contains(flags.within(columnOnly...), flags.lookup(name))
 	}
-	return flags.Lookup(name) != nil
+	cmd, err := commandNamed(command)
+	return err == nil && cmd.flags().lookup(name) != nil
+}
+
+// printerOf returns the command, or the form of it, that a command line runs.
+func printerOf(args []string) string {
+	ofColumnOrHelp := func(arg string) bool {
+		return slices.Contains([]string{"--probabilities", "--decisions", "--help", "-h"}, arg)
+	}
+	if args[0] == "certify" && !slices.ContainsFunc(args, ofColumnOrHelp) {
+		return certifyRule
+	}
+	return args[0]
 }
 
 // lackedFlags lists the flags that a text names, and that a command which prints it lacks.
@@ -60,9 +72,9 @@ func printersOf(folder string) []string {
 	case within("study"):
 		return []string{"study"}
 	case within("table", "cells", "formula", "store", "disk", "rule", "encode", "explain"):
-		return []string{"fit", "certify", "decide"}
+		return []string{"fit", certifyRule, "decide"}
 	}
-	return []string{"fit", "certify"}
+	return []string{"fit", certifyRule}
 }
 
 func TestTheLibraryNamesOnlyFlagsThatItsCommandsHave(t *testing.T) {
@@ -106,7 +118,7 @@ func TestLackedFlagsAreFound(t *testing.T) {
 }
 
 func TestHelpNamesOnlyTheCommandsOwnFlags(t *testing.T) {
-	for _, cmd := range commands {
+	for _, cmd := range commands() {
 		if _, out, _ := invoke(t, cmd.name, "-h"); !strings.Contains(out, cmd.summary) {
 			t.Errorf("%s: its help is %q", cmd.name, out)
 		}
