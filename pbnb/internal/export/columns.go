@@ -103,17 +103,17 @@ func (x *exporter) read(step *table.Step) *column {
 	if !x.hasPadding(step) {
 		text = x.f("trim(%s)", text)
 	}
-	present := x.f("%s NOT IN (%s)", text, list(x.query, step.Blanks))
-	declared := x.f("%s NOT IN (%s)", text, list(x.query, slices.Concat(step.Blanks, step.Missing)))
+	noValue := slices.Concat(step.Blanks, step.Missing)
 	if step.Kind == table.Category {
-		c := x.withText(step, x.f("CASE WHEN %s THEN %s END", present, text))
+		text = x.let(text)
+		c := x.withText(step, x.f("CASE WHEN NOT %s THEN %s END", x.listed(text, step.Blanks), text))
 		if step.Dates {
-			x.unfit = append(x.unfit, x.f("%s NOT IN (%s) AND %s IS NULL", c.text, list(x.query, append([]string{""}, step.Missing...)), c.number))
+			x.unfit = append(x.unfit, x.f("NOT %s AND %s IS NULL", x.listed(text, noValue), c.number))
 		}
 		return c
 	}
 	number := x.spelt(raw)
-	x.unreadable = append(x.unreadable, x.f("%s AND NOT COALESCE(abs(%s) <= %s, 1 = 0)", declared, number, largestNumber))
+	x.unreadable = append(x.unreadable, x.f("NOT %s AND NOT COALESCE(abs(%s) <= %s, 1 = 0)", x.listed(text, noValue), number, largestNumber))
 	number = x.let(number)
 	return x.withNumber(step, x.f("CASE WHEN abs(%[1]s) <= %[2]s THEN %[1]s END", number, largestNumber))
 }
@@ -184,7 +184,7 @@ func (x *exporter) labelled(c *column) *column {
 	for _, code := range slices.Sorted(maps.Keys(c.Labels)) {
 		codes = append(codes, when{x.literal(float64(code)), x.f("%s", c.Labels[code])})
 	}
-	isLabel := x.f("%s IN (%s)", c.text, list(x.query, slices.Sorted(maps.Values(c.Labels))))
+	isLabel := x.listed(c.text, slices.Sorted(maps.Values(c.Labels)))
 	return x.withText(c.Step, x.cases([]when{{isLabel, c.text}}, x.match(c.number, codes, c.text)))
 }
 

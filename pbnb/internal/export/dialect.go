@@ -17,6 +17,7 @@ type dialect struct {
 
 	double                     func(v float64) string
 	least, greatest, character string // The names of functions.
+	inList                     string // Whether a text is in a list.
 	notNaN                     string // A number, or NULL in place of NaN.
 	asNumber                   string // The number that a value of any type spells, or NULL.
 	asMilliseconds             string // From 1970 to a date in ISO 8601, or NULL. Without a zone it is in UTC.
@@ -61,6 +62,7 @@ var sqlite = dialect{
 		return withExponent(text)
 	},
 	least: "min", greatest: "max", character: "char",
+	inList:   "%s IN (%s)",
 	notNaN:   "%s",
 	asNumber: "CASE WHEN CAST(%[1]s AS NUMERIC) = %[1]s THEN CAST(%[1]s AS REAL) END",
 	asMilliseconds: "CASE WHEN %[1]s GLOB '[0-9][0-9][0-9][0-9]-*' " +
@@ -90,8 +92,9 @@ var duckDB = dialect{
 	},
 	least: "least", greatest: "greatest", character: "chr",
 	notNaN: standardNotNaN, asNumber: standardNumber, asMilliseconds: standardMilliseconds,
-	hash:  func() string { return "CAST('0x' || substr(sha256(%s), 1, 8) AS BIGINT)" },
-	alone: carrying("unnest("+caseName+")", false), inOrder: carrying("unnest("+caseName+")", true),
+	inList: "list_contains([%[2]s], %[1]s)", // It would make a join of each IN.
+	hash:   func() string { return "CAST('0x' || substr(sha256(%s), 1, 8) AS BIGINT)" },
+	alone:  carrying("unnest("+caseName+")", false), inOrder: carrying("unnest("+caseName+")", true),
 }
 
 var postgres = dialect{
@@ -106,6 +109,7 @@ var postgres = dialect{
 	},
 	least: "least", greatest: "greatest", character: "chr",
 	notNaN: standardNotNaN, asNumber: standardNumber, asMilliseconds: standardMilliseconds,
+	inList: "%s IN (%s)",
 	hash: func() string {
 		return "CAST(CAST('x' || encode(substr(sha256(convert_to(%s, 'UTF8')), 1, 4), 'hex') AS BIT(32)) AS BIGINT)"
 	},

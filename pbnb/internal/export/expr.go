@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 )
@@ -33,8 +32,8 @@ func (q *query) f(format string, args ...any) expr {
 			spelt[k], e.reads, e.plain = arg.sql, append(e.reads, arg.reads...), e.plain && arg.plain
 		case float64:
 			spelt[k] = q.double(arg)
-		case int:
-			spelt[k] = strconv.Itoa(arg)
+		case int, int64:
+			spelt[k] = fmt.Sprint(arg)
 		case string:
 			spelt[k] = q.quoted(arg)
 		default:
@@ -110,9 +109,9 @@ func each[T any](items []T, spell func(T) expr) []expr {
 	return spelt
 }
 
-// list spells the items of an IN.
-func list[T any](q *query, items []T) expr {
-	return join(each(items, func(item T) expr { return q.f("%s", item) }), ", ")
+// listed holds where a text is one of some others.
+func (q *query) listed(text expr, others []string) expr {
+	return q.f(q.inList, text, join(each(others, func(other string) expr { return q.f("%s", other) }), ", "))
 }
 
 // A when is one branch of a CASE.
@@ -138,32 +137,34 @@ func (q *query) match(subject expr, branches []when, otherwise expr) expr {
 	return join(append(parts, expr{sql: "END"}), " ")
 }
 
-// chainLength is the most operands in a row. SQLite and DuckDB refuse an expression 1000 deep, and
-// the terms of a sum may be sums.
-const chainLength = 200
+// The most operands in a row, if they are names and if they are small expressions. The time that DuckDB
+// takes to plan an expression grows with its size, times the square of its depth.
+const namesInARow, termsInARow = 64, 16
 
-// sum adds from left to right, which fixes how it rounds.
-func (q *query) sum(terms []expr, separator string) expr {
+// sum adds small terms from left to right, which fixes how it rounds.
+func (q *query) sum(terms []expr) expr { return q.chain(terms, termsInARow) }
+
+// sumOfLarge is like sum, and gives each term a name.
+func (q *query) sumOfLarge(terms []expr) expr { return q.chain(each(terms, q.let), namesInARow) }
+
+func (q *query) chain(terms []expr, length int) expr {
 	if len(terms) == 0 {
 		return q.literal(0)
 	}
-	total := join(terms[:min(len(terms), chainLength)], separator)
-	for chunk := range slices.Chunk(terms[min(len(terms), chainLength):], chainLength) {
-		total = join(slices.Insert(slices.Clone(chunk), 0, q.let(total)), separator)
+	var total []expr
+	for chunk := range slices.Chunk(terms, length) {
+		total = []expr{join(slices.Concat(each(total, q.let), chunk), " + ")}
 	}
-	return q.f("(%s)", total)
+	return q.f("(%s)", total[0])
 }
-
-// Sums of small terms stand on one line, and large terms have a line each.
-const plus, plusOnNextLine = " + ", "\n    + "
 
 // anyOf holds if one of some conditions does. There must be at least one.
 func (q *query) anyOf(conditions []expr) expr {
-	if len(conditions) <= chainLength {
+	if len(conditions) <= namesInARow {
 		return q.f("(%s)", join(conditions, " OR "))
 	}
 	var parts []expr
-	for chunk := range slices.Chunk(conditions, chainLength) {
+	for chunk := range slices.Chunk(conditions, namesInARow) {
 		parts = append(parts, q.let(q.anyOf(chunk)))
 	}
 	return q.anyOf(parts)

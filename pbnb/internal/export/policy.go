@@ -136,7 +136,7 @@ func (x *exporter) divided(worth []expr, best choice, band float64) []expr {
 	above := func(level expr, value func(w expr) any) expr {
 		return x.sum(each(worth, func(w expr) expr {
 			return x.f("CASE WHEN %s > %s THEN %s ELSE %s END", w, level, value(w), 0.0)
-		}), plus)
+		}))
 	}
 	itself, one := func(w expr) any { return w }, func(expr) any { return 1.0 }
 	level := x.literal(-band)
@@ -179,7 +179,7 @@ func (x *exporter) byKey(chances []expr, mixed, usual expr) expr {
 	uniform := x.let(x.f("CASE WHEN %s AND %s IS NOT NULL THEN %s / %s END", mixed, key, hash, float64(1<<32)))
 	branches := []when{{x.f("%s IS NULL", uniform), null}}
 	for action := range chances {
-		branches = append(branches, when{x.f("%s < %s", uniform, x.sum(chances[:action+1], plus)), x.f("%s", action)})
+		branches = append(branches, when{x.f("%s < %s", uniform, x.sum(chances[:action+1])), x.f("%s", action)})
 	}
 	return x.cases(branches, usual)
 }
@@ -189,7 +189,7 @@ func (x *exporter) inTurn(chances []expr, _, usual expr) expr {
 	turn := x.let(x.f("row_number() OVER (PARTITION BY %s ORDER BY %s)", join(chances, ", "), x.rowNumber()))
 	var branches []when
 	for action, chance := range chances {
-		share := x.let(x.f("%s / NULLIF(%s, 0)", chance, x.sum(chances[action:], plus)))
+		share := x.let(x.f("%s / NULLIF(%s, 0)", chance, x.sum(chances[action:])))
 		had := x.let(x.f("floor(%s * %s + %s)", turn, share, 0.5))
 		branches = append(branches, when{x.f("%s > floor((%s - 1) * %s + %s)", had, turn, share, 0.5), x.f("%s", action)})
 		turn = x.let(x.f("%s - %s", turn, had))

@@ -37,7 +37,7 @@ func (e *encoding) products(features []expr, theta []float64) (terms []expr) {
 }
 
 func (e *encoding) mean(g *rule.Gaussian) expr {
-	return e.let(e.sum(e.products(e.features(g.Class.Basis), g.Mean), plus))
+	return e.let(e.sum(e.products(e.features(g.Class.Basis), g.Mean)))
 }
 
 func (e *encoding) offset(kind rule.Offset, cutoff expr) expr {
@@ -72,16 +72,16 @@ func (e *encoding) cloud(c *rule.Cloud, cutoff expr) expr {
 			if e.err != nil {
 				break
 			}
-			score := e.sum(e.products(features[b.Class], theta), plus)
+			score := e.sum(e.products(features[b.Class], theta))
 			votes = append(votes, e.f("CASE WHEN %s > %s THEN %s ELSE %s END", score, offsets[c.Classes[b.Class].Offset], b.Weights[p], 0.0))
 			size += len(score.sql)
 			e.checkSize(size)
 		}
-		return e.let(e.sum(votes, plusOnNextLine))
+		return e.let(e.sumOfLarge(votes))
 	}
 	return e.sum(each(c.Rungs, func(r rule.Rung) expr {
-		return e.f("%s * %s", r.Weight, e.smaller(e.sum(each(r.Blocks, block), plus), 1.0))
-	}), plus)
+		return e.f("%s * %s", r.Weight, e.smaller(e.sum(each(r.Blocks, block)), 1.0))
+	}))
 }
 
 func (e *encoding) treeVote(v *rule.TreeVote, cutoff expr) expr {
@@ -90,7 +90,7 @@ func (e *encoding) treeVote(v *rule.TreeVote, cutoff expr) expr {
 		weight := e.let(e.f("CASE WHEN %s > %s THEN %s ELSE %s END", e.tree(&v.Trees[t]), cutoff, w, 0.0))
 		favour, against = append(favour, weight), append(against, e.f("(%s - %s)", w, weight))
 	}
-	return e.f("%[1]s / (%[1]s + %[2]s)", e.let(e.sum(favour, plus)), e.let(e.sum(against, plus)))
+	return e.f("%[1]s / (%[1]s + %[2]s)", e.let(e.sum(favour)), e.let(e.sum(against)))
 }
 
 // chance is that of the first outcome, as rule.Form.Forecaster has it.
@@ -101,14 +101,14 @@ func (e *encoding) chance() expr {
 		for t, w := range form.TreeVote.Weights {
 			terms = append(terms, e.f("%s * %s", w, e.tree(&form.TreeVote.Trees[t])))
 		}
-		return e.let(e.smaller(e.sum(terms, plusOnNextLine), 1.0))
+		return e.let(e.smaller(e.sumOfLarge(terms), 1.0))
 	case form.Gaussian != nil:
 		return e.logistic(e.mean(form.Gaussian))
 	case form.Cloud != nil:
 		for k, mean := range form.Cloud.Means() {
 			terms = append(terms, e.products(e.features(form.Cloud.Classes[k].Basis), mean)...)
 		}
-		return e.logistic(e.let(e.sum(terms, plus)))
+		return e.logistic(e.let(e.sum(terms)))
 	}
 	return e.let(e.share(null)) // A constant rule reads no cutoff.
 }

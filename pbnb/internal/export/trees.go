@@ -1,6 +1,8 @@
 package export
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/trees"
@@ -46,7 +48,7 @@ func (e *encoding) tree(t *trees.Tree) expr {
 // boosted spells the sum of some trees.
 func (e *encoding) boosted(m *trees.Boosted) expr {
 	bins := each(m.Features, e.bin)
-	return e.sum(each(m.Trees, func(t trees.BinnedTree) expr {
+	return e.sumOfLarge(each(m.Trees, func(t trees.BinnedTree) expr {
 		visits := 0
 		var from func(place uint16) branch
 		from = func(place uint16) branch {
@@ -62,7 +64,7 @@ func (e *encoding) boosted(m *trees.Boosted) expr {
 			return e.fork(e.among(bin, f, ^node.Bits), e.among(bin, f, node.Bits), from(node.Child), from(node.Child+1))
 		}
 		return e.walk(from(0))
-	}), plusOnNextLine)
+	}))
 }
 
 // bin is the number of a feature's cuts that lie below its value.
@@ -82,7 +84,7 @@ func (e *encoding) feature(f trees.Feature) expr {
 	case f.Sum != nil:
 		return e.sum(each(f.Sum, func(t trees.Term) expr {
 			return e.f("%s * %s", t.Weight, e.clamped(e.sources[t.Column].filled, t.Low, t.High))
-		}), plus)
+		}))
 	case f.ByLevel:
 		return e.f("CASE WHEN %[1]s < 0 THEN %[2]s ELSE %[1]s END", s.level, infinity)
 	default:
@@ -90,30 +92,17 @@ func (e *encoding) feature(f trees.Feature) expr {
 	}
 }
 
-// among holds where a feature's bin is one of a set.
+// among holds where a feature's bin is one of a set, whose bits they are.
 func (e *encoding) among(bin expr, f *trees.Feature, set uint64) expr {
-	var possible, in []int
-	for b := range trees.MaxBins {
-		if b <= len(f.Cuts) || b == int(f.Gap) {
-			possible = append(possible, b)
-			if set>>b&1 == 1 {
-				in = append(in, b)
-			}
-		}
-	}
-	if in == nil {
-		return e.f("%s < 0", bin)
-	}
-	// A run of bins is quicker to test than a list.
-	low, high := in[0], in[len(in)-1]
-	first := slices.Index(possible, low)
+	possible := uint64(1)<<(len(f.Cuts)+1) - 1 | 1<<f.Gap
+	in, out := set&possible, ^set&possible
 	switch {
-	case !slices.Equal(in, possible[first:first+len(in)]):
-		return e.f("%s IN (%s)", bin, list(e.query, in))
-	case first == 0:
-		return e.f("%s <= %s", bin, high)
-	case first+len(in) == len(possible):
-		return e.f("%s >= %s", bin, low)
+	case bits.Len64(in) <= bits.TrailingZeros64(out):
+		return e.f("%s < %s", bin, bits.Len64(in))
+	case bits.Len64(out) <= bits.TrailingZeros64(in):
+		return e.f("%s >= %s", bin, bits.Len64(out))
+	case in <= math.MaxInt64:
+		return e.f("(CAST(%s AS BIGINT) >> %s) & 1 = 1", int64(in), bin)
 	}
-	return e.f("%s BETWEEN %s AND %s", bin, low, high)
+	return e.f("(CAST(%s AS BIGINT) >> %s) & 1 = 0", int64(out), bin)
 }
