@@ -30,7 +30,7 @@ type commandGroup struct {
 
 func commandGroups() []commandGroup {
 	return []commandGroup{
-		{"Rules", []command{demoCommand(), fitCommand(), decideCommand(), certifyCommand(), backtestCommand()}},
+		{"Rules", []command{demoCommand(), fitCommand(), decideCommand(), exportCommand(), certifyCommand(), backtestCommand()}},
 		{"Notebooks and papers", []command{labCommand(), initCommand(), rerunCommand(), studyCommand()}},
 		{"This program", []command{helpCommand(), completionCommand(), versionCommand()}},
 	}

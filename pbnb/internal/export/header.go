@@ -69,8 +69,10 @@ func contents(step *table.Step) string {
 	if step.Kind == table.Category && len(step.Levels) > 0 {
 		said += fmt.Sprintf(", such as %.40q", step.Levels[0])
 	}
-	if step.Unit != "" {
-		said += fmt.Sprintf(", as the fit's file wrote them beside %q", step.Unit)
+	if step.Unit == "%" {
+		said += ", with 5% as 0.05"
+	} else if step.Unit != "" {
+		said += fmt.Sprintf(", in %q", step.Unit)
 	}
 	if len(step.Missing) > 0 {
 		said += fmt.Sprintf("; also missing: %q", step.Missing)

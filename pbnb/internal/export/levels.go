@@ -22,7 +22,7 @@ const exactCase, anyCase matching = false, true
 // share a value, or differ only in letter case, were told apart by the fit, and must be spelt just so.
 func (x *exporter) lookup(c *column, labels []string, match matching, result func(place int) expr, otherwise expr) expr {
 	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(labels, c.Levels))))
-	logical := len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool { return !isTruth(level) })
+	logical := c.Labels == nil && len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool { return !isTruth(level) })
 	values, folded := map[float64]int{}, map[string]int{}
 	for _, label := range known {
 		values[c.valueOf(label, logical)]++
