@@ -11,7 +11,6 @@ import (
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
 	"github.com/pbnb/pbnb/pbnb/internal/payoff"
 	"github.com/pbnb/pbnb/pbnb/internal/rule"
-	"github.com/pbnb/pbnb/pbnb/internal/setting"
 	"github.com/pbnb/pbnb/pbnb/learn"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
@@ -98,17 +97,6 @@ func (c *Certification) Provenance() learn.Provenance {
 	return p
 }
 
-// RowsNeeded estimates how many new rows would certify a gain of this much per
-// row, over the baseline of the first certificate. It supposes that they look
-// like the present ones, so it is a forecast and no guarantee. The error is
-// [bound.ErrOutOfReach] if the estimate itself falls short.
-func (c *Certification) RowsNeeded(gain float64) (int, error) {
-	if c == nil || c.certificates == nil {
-		return 0, errNoCertification
-	}
-	return c.guarantee.RowsToBeat(gain)
-}
-
 // Verdict says in a sentence whether the first certificate shows a gain, and if
 // not, whether more rows would. It then says whether the rows show any constraints
 // to be kept to, and under a Time whether the alarm has rung.
@@ -141,7 +129,7 @@ func (c *Certification) verdict() string {
 	switch gain := c.certificates[0]; {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that %s beats %s.%s%s",
-			cmp.Or(c.Name, "the rule"), gain.Baseline, forecast(gain.Sample)(c.RowsNeeded(0)), beatsControl(c.spec, c.certificates))
+			cmp.Or(c.Name, "the rule"), gain.Baseline, rowsAdvice(c.RowsNeeded(0)), beatsControl(c.spec, c.certificates))
 	case gain.Rigorous():
 		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline))
 	default:
@@ -170,18 +158,4 @@ func (c *Certification) String() string {
 		return c.Verdict()
 	}
 	return inLines(c.Notes) + c.schedule() + c.Scores.remarks() + c.Scores.disagreements() + stated(c.Headlines()) + c.Verdict()
-}
-
-// forecast returns a function that words the result of a RowsNeeded, as a
-// sentence with a space before it.
-func forecast(sample string) func(rows int, err error) string {
-	return func(rows int, err error) string {
-		switch {
-		case errors.Is(err, bound.ErrOutOfReach):
-			return " If the estimate held, more rows would not change that."
-		case err != nil:
-			return ""
-		}
-		return fmt.Sprintf(" If the estimate held, about %d %s would.", setting.Roughly(rows), sample)
-	}
 }

@@ -81,8 +81,8 @@ func TestCertifyBoundsTheGainOverAColumn(t *testing.T) {
 	}
 
 	few := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).Unseen().By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < 10 }))
-	needed := surely(few.RowsNeeded(0))
-	enough := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).Unseen().By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < (needed/5+1)*5 }))
+	needed := surely(few.RowsNeeded(0)).Rows
+	enough := certifyOn(pbnb.Certify(pbnb.DecisionsIn("new")).Utility(payoff).Unseen().Known("new").By(bound.MethodBetting), rowsWhere(rows, func(i int) bool { return i < (needed/5+1)*5 }))
 	if !strings.Contains(few.Verdict(), "new rows would") || !strings.Contains(enough.Verdict(), "is certified") {
 		t.Errorf("with 10 rows: %s\nwith %d: %s", few.Verdict(), needed, enough.Verdict())
 	}

@@ -127,12 +127,3 @@ func (b BoundBuilder) Parts() ([]MarginPart, error) {
 	}
 	return parts, nil
 }
-
-// RowsNeeded estimates on how many rows the certificate would have to rest for
-// its limit to reach target: down to it for a regret, and up to it for a payoff
-// or a gain. It supposes that the estimate and the divergence stay as they are,
-// so it is a forecast and no guarantee. The error is [bound.ErrOutOfReach] if
-// more rows alone would not do.
-func (b BoundBuilder) RowsNeeded(target float64) (int, error) {
-	return answer(b, func(a certify.Answer) (int, error) { return a.RowsNeeded(target) })
-}

@@ -172,20 +172,30 @@ func TestCorollary12TakesItsRangeFromThePayoffs(t *testing.T) {
 	}
 }
 
+// heldOutFits returns a fit, and a cautious one whose gain is over one baseline. A gain over two
+// needs two limits to reach the target, so a study of the pilot's size has less than even odds.
+func heldOutFits() (fit, overOne *pbnb.Fit) {
+	utility, holdout := ordinaryStakes.utility(), pbnb.Random(0.3)
+	return censusFit(censusModel(utility).Holdout(holdout)), censusFit(censusModel(utility.Cautious("decline")).Holdout(holdout))
+}
+
 func TestRowsNeededFindsWhereTheLimitCrosses(t *testing.T) {
-	fit := censusFit(censusModel(ordinaryStakes.utility()).Holdout(pbnb.Random(0.3)))
+	fit, overOne := heldOutFits()
 	for of, q := range map[string]pbnb.BoundBuilder{
-		"regret": fit.Bound(bound.GibbsRegret), "payoff": fit.Bound(bound.GibbsPayoff), "gain": fit.Bound(bound.GibbsGain),
+		"regret": fit.Bound(bound.GibbsRegret), "payoff": fit.Bound(bound.GibbsPayoff), "gain": overOne.Bound(bound.GibbsGain),
 		"Corollary 12":      fit.Bound(bound.GibbsPayoff).By(bound.MethodTheorem11a),
-		"the vote's regret": fit.Bound(bound.VoteRegret), "the vote's gain": fit.Bound(bound.VoteGain).By(bound.MethodBetting),
+		"the vote's regret": fit.Bound(bound.VoteRegret).By(bound.MethodKL),
 	} {
 		c := surely(q.Certificate())
 		limit, beyond := *cmp.Or(c.Upper, c.Lower), 2*c.Estimate-*cmp.Or(c.Upper, c.Lower)
-		if rows := surely(q.RowsNeeded(limit)); rows < c.Rows-1 || rows > c.Rows+1 {
+		if rows := surely(q.RowsNeeded(limit, pbnb.Power(0.5))).Rows; rows < c.Rows-1 || rows > c.Rows+1 {
 			t.Errorf("%s: its own limit needs %d rows, and it has %d", of, rows, c.Rows)
 		}
-		if rows := surely(q.RowsNeeded((limit + c.Estimate) / 2)); rows < 2*c.Rows || rows > 5*c.Rows {
+		if rows := surely(q.RowsNeeded((limit+c.Estimate)/2, pbnb.Power(0.5))).Rows; rows < 2*c.Rows || rows > 5*c.Rows {
 			t.Errorf("%s: half the margin needs %d rows, want two to five times %d", of, rows, c.Rows)
+		}
+		if size := surely(q.RowsNeeded(limit)); size.Rows <= c.Rows+1 || size.Fewest >= size.Rows {
+			t.Errorf("%s: with %d rows at even odds: %v", of, c.Rows, size)
 		}
 		if _, err := q.RowsNeeded(beyond); !errors.Is(err, bound.ErrOutOfReach) {
 			t.Errorf("%s: a target beyond the estimate gave error %v", of, err)
@@ -193,13 +203,28 @@ func TestRowsNeededFindsWhereTheLimitCrosses(t *testing.T) {
 	}
 }
 
-// Aimed bets follow one order of the rows, so their forecast is only about right.
-func TestRowsNeededNeverContradictsAimedBets(t *testing.T) {
-	for seed := range uint64(10) {
+// A simulation forecasts the betting bound, so at even odds it is only near the rows that gave a limit.
+func TestRowsNeededSimulatesTheBettingBoundOnEitherSide(t *testing.T) {
+	fit, overOne := heldOutFits()
+	for of, fit := range map[string]*pbnb.Fit{bound.VoteRegret: fit, bound.VoteGain: overOne} {
+		q := fit.Bound(of).By(bound.MethodBetting)
+		c := surely(q.Certificate())
+		limit := *cmp.Or(c.Upper, c.Lower)
+		if rows := surely(q.RowsNeeded(limit, pbnb.Power(0.5))).Rows; math.Abs(float64(rows)/float64(c.Rows)-1) > 0.06 {
+			t.Errorf("%s: its own limit needs %d rows, and it has %d", of, rows, c.Rows)
+		}
+		if _, err := q.RowsNeeded(2*c.Estimate - limit); !errors.Is(err, bound.ErrOutOfReach) {
+			t.Errorf("%s: a target beyond the estimate gave error %v", of, err)
+		}
+	}
+}
+
+func TestRowsNeededExceedsThoseThatOnlyJustGaveALimit(t *testing.T) {
+	for seed := range uint64(4) {
 		q := censusFit(pbnb.ML(ordinaryStakes.utility()).Predictors("a").Holdout(pbnb.Random(0.3)).Seed(seed)).Bound(bound.VoteGain)
 		c := surely(q.Certificate())
-		if met, missed := surely(q.RowsNeeded(*c.Lower-1e-6)), surely(q.RowsNeeded(*c.Lower+1e-6)); met > c.Rows || missed <= c.Rows {
-			t.Errorf("with %d rows, a target that is met needs %d, and one that is missed %d", c.Rows, met, missed)
+		if size := surely(q.RowsNeeded(*c.Lower)); size.Rows <= c.Rows {
+			t.Errorf("for a limit that %d rows only just gave: %v", c.Rows, size)
 		}
 	}
 }

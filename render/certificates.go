@@ -280,9 +280,8 @@ func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 				fmt.Sprintf("The certificate does not show that the %s beats %s: the gain may be as low as %s per row.",
 					subject, cmp.Or(c.Baseline, "the baseline"), limitCell(c.Lower, math.Floor).text))
 			if fit != nil {
-				if rows, err := fit.Bound(c.Of).RowsNeeded(0); err == nil {
-					said = append(said, fmt.Sprintf("If the gain stayed as it is, about %s %s would show it.",
-						countCell(rows).text, cmp.Or(c.Sample, "rows")))
+				if size, err := fit.Bound(c.Of).RowsNeeded(0); err == nil {
+					said = append(said, size.String())
 				}
 			}
 		case gain && c.Lower != nil && c.Rigorous() && c.Method == bound.MethodLogWealth:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
+	"github.com/pbnb/pbnb/pbnb/internal/stakes"
 )
 
 // BettingLower returns a lower limit on the mean of independent, identically
@@ -80,40 +81,23 @@ func rescale(values []float64, from, to float64) (z []float64, mean float64) {
 	return z, mean
 }
 
-// stakeCount is J, the number of fractions.
-const stakeCount = 14
-
-// stakes returns the fractions for n rows. The best one is near
-// (m/σ)·√(2 ln(1/δ)/n), which is √(6/n) for a fair coin at δ = 0.05 and more for
-// anything steadier. Twelve fractions cover that range, and two smaller ones
-// serve means that come from rare large values.
-func stakes(n int) (f [stakeCount]float64) {
-	const top = 0.97
-	coin := min(math.Sqrt(6/float64(n)), 0.4)
-	f[0], f[1] = coin/9, coin/3
-	for j := 2; j < stakeCount; j++ {
-		f[j] = coin * arith.Pow(top/coin, float64(j-2)/(stakeCount-3))
-	}
-	return f
-}
-
 // smallestMean is where the search for a limit gives up and returns 0.
 const smallestMean = 1e-18
 
 // logWealth returns ln E(m), for m from smallestMean to 1, after n rows that are
 // distributed as z is.
 func logWealth(z []float64, n int, m float64) float64 {
-	fractions := stakes(n)
+	fractions := stakes.For(n)
 	repeats := float64(n) / float64(len(z))
 	// A logarithm for each factor would take twenty times as long as the
 	// product. The factors lie in [0.03, 1/m], so a block of them can be
 	// multiplied without overflow and then folded into the logarithm.
 	block := int(min(128, 600/(1-arith.Log(m))))
 	inverse := 1 / m
-	var logs [stakeCount]float64
+	var logs [stakes.Count]float64
 	for ; len(z) > 0; z = z[min(block, len(z)):] {
 		part := z[:min(block, len(z))]
-		for j := 0; j < stakeCount; j += 2 {
+		for j := 0; j < stakes.Count; j += 2 {
 			f, g := fractions[j], fractions[j+1]
 			byF, byG := 1.0, 1.0
 			for _, v := range part {
@@ -130,7 +114,7 @@ func logWealth(z []float64, n int, m float64) float64 {
 	for _, l := range logs {
 		sum += arith.Exp(l - top)
 	}
-	return top + arith.Log(sum/stakeCount)
+	return top + arith.Log(sum/stakes.Count)
 }
 
 // solveWealth returns an m just below the root of excess(ln m), a falling

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pbnb/pbnb/pbnb/internal/stakes"
+
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -15,12 +17,12 @@ func slowBettingLower(z []float64, delta float64) float64 {
 	low, high := 0.0, 1.0
 	for range 70 {
 		m, wealth := (low+high)/2, 0.0
-		for _, f := range stakes(len(z)) {
+		for _, f := range stakes.For(len(z)) {
 			var logProduct float64
 			for _, v := range z {
 				logProduct += math.Log(1 + f*(v/m-1))
 			}
-			wealth += math.Exp(logProduct) / stakeCount
+			wealth += math.Exp(logProduct) / stakes.Count
 		}
 		if wealth >= 1/delta {
 			low = m

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
@@ -105,55 +104,6 @@ func (g game) reaches(m float64) bool {
 		}
 	}
 	return false
-}
-
-// aimedRowsNeeded forecasts how many rows like these would bring [aimedLimit] up to
-// target in about half of all samples. It is no guarantee. If the mean does not
-// exceed target, the error is [bound.ErrOutOfReach].
-//
-// If the best constant bet makes the log-wealth grow by γ a row, it needs
-// ln(1/δ)/γ rows. Where that bet is far below the cap, aiming does about as well
-// as a z-test, which needs only z²/(2γ), with z the normal quantile of 1 − δ. The
-// forecast moves from the second to the first as the bet nears the cap. It is
-// somewhat hopeful when the variance comes from rare large losses.
-func aimedRowsNeeded(gains []float64, floor, target, delta float64) (int, error) {
-	if err := checkBets(gains, floor, delta); err != nil {
-		return 0, fmt.Errorf("rows needed for aimed bets: %w", err)
-	}
-	if math.IsNaN(target) {
-		return 0, errors.New("rows needed for aimed bets: the target is NaN: want a gain")
-	}
-	average := func(f func(excess float64) float64) (sum float64) {
-		for _, gain := range gains {
-			sum += f(gain - target)
-		}
-		return sum / float64(len(gains))
-	}
-	lead, rows := average(func(x float64) float64 { return x }), math.Inf(1)
-	if lead > 0 {
-		if target <= -floor {
-			return 1, nil
-		}
-		most := mostAtStake / (float64(floor*(1+rounding)) + target)
-		// The growth is concave in the bet, so halve on the sign of its slope.
-		bet, high := 0.0, most
-		for range 60 {
-			b := (bet + high) / 2
-			if average(func(x float64) float64 { return x / (1 + float64(b*x)) }) > 0 {
-				bet = b
-			} else {
-				high = b
-			}
-		}
-		growth := average(func(x float64) float64 { return arith.Log1p(bet * x) })
-		constant := -arith.Log(delta)
-		aiming := float64(arith.Pow(arith.NormalQuantile(min(max(delta, 1e-15), 0.5)), 2) / 2)
-		rows = math.Ceil((aiming + (constant-aiming)*bet/most) / growth)
-	}
-	if !(rows > 0 && rows <= math.MaxInt32) {
-		return 0, fmt.Errorf("the mean gain is %.4g and the target %.4g: %w", target+lead, target, bound.ErrOutOfReach)
-	}
-	return int(rows), nil
 }
 
 func checkBets(gains []float64, floor, delta float64) error {

@@ -1,14 +1,11 @@
 package certify
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/pbnb/pbnb/pbnb/bound"
 )
 
 func plainAimed(t testing.TB, gains []float64, floor, variance float64) float64 {
@@ -150,9 +147,9 @@ func TestAimedOnEqualGains(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	nan, inf, good := math.NaN(), math.Inf(1), []float64{1, -1}
 	for _, c := range []struct {
-		want                string
-		gains               []float64
-		floor, third, delta float64 // The third is the variance, or the target.
+		want                   string
+		gains                  []float64
+		floor, variance, delta float64
 	}{
 		{"no rows", nil, 1, 1, 0.05},
 		{"gain 2 is -1.001", []float64{1, -1.001}, 1, 1, 0.05},
@@ -165,60 +162,13 @@ func TestBadInput(t *testing.T) {
 		{"delta is 0", good, 1, 1, 0},
 		{"delta is 1", good, 1, 1, 1},
 	} {
-		_, errLimit := aimedLimit(c.gains, nil, c.floor, 0, c.third, c.delta)
-		_, errRows := aimedRowsNeeded(c.gains, c.floor, c.third, c.delta)
-		for _, err := range []error{errLimit, errRows} {
-			if err == nil || !strings.Contains(err.Error(), c.want) {
-				t.Errorf("got %v, want %q", err, c.want)
-			}
+		_, err := aimedLimit(c.gains, nil, c.floor, 0, c.variance, c.delta)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
 	if got := plainAimed(t, []float64{math.Nextafter(-0.3, -1)}, 0.3, 1); got != -0.3 {
 		t.Errorf("a loss that was rounded past the floor: got %g", got)
-	}
-}
-
-func TestAimedRowsNeededIsNearTheMedian(t *testing.T) {
-	const runs = 2000
-	random := rand.New(rand.NewPCG(2, 3))
-	for _, c := range []struct {
-		lottery
-		target float64
-	}{{coin, -0.05}, {coin, -0.3}, {rareLoss, 0}, {rareWin, 0.5}} {
-		gains := slices.Repeat([]float64{c.win}, 1000)
-		for i := range int(math.Round(1000 * c.chance)) {
-			gains[i] = -c.floor
-		}
-		n, err := aimedRowsNeeded(gains, c.floor, c.target, 0.05)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var share float64
-		for range runs {
-			if c.refutes(c.draw(n, random), c.target) {
-				share += 1.0 / runs
-			}
-		}
-		t.Logf("%v: %d rows reach the target in %.2f of runs", c, n, share)
-		if share < 1.0/3 || share > 2.0/3 {
-			t.Errorf("%v: want about half", c)
-		}
-	}
-}
-
-func TestAimedRowsNeededAtTheEnds(t *testing.T) {
-	gains := []float64{3, -1}
-	for _, target := range []float64{1 - 1e-9, 1, 2, math.Inf(1)} {
-		if _, err := aimedRowsNeeded(gains, 1, target, 0.05); !errors.Is(err, bound.ErrOutOfReach) {
-			t.Errorf("target %g: got %v", target, err)
-		}
-	}
-	// Steady gains meet the cap, so each row multiplies the wealth by 1.095.
-	if n, err := aimedRowsNeeded([]float64{1}, 10, 0, 0.05); n != int(math.Ceil(math.Log(20)/math.Log(1.095))) || err != nil {
-		t.Errorf("steady gains: got %d, %v", n, err)
-	}
-	if n, err := aimedRowsNeeded(gains, 1, -1, 0.05); n != 1 || err != nil {
-		t.Errorf("a target at the floor: got %d, %v", n, err)
 	}
 }
 

@@ -237,8 +237,9 @@ func TestCandidatesShareDelta(t *testing.T) {
 		if got, want := limitsOf(t, chosen, 0.85), limitsOf(t, alone, 0.95); !slices.EqualFunc(got, want, agree) {
 			t.Errorf("%s: one of three has the limits %v at 85%%, and one alone %v at 95%%", stated, got, want)
 		}
-		if got, want := orFail(chosen.RowsToBeat(1.5))(t), orFail(alone.RowsToBeat(1.5))(t); got != want {
-			t.Errorf("one of three needs %d rows at 85%%, and one alone %d at 95%%", got, want)
+		got, want := orFail(chosen.RowsToBeat(1.5, DefaultPower))(t), orFail(alone.RowsToBeat(1.5, DefaultPower))(t)
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("one of three at 85%%: %v\none alone at 95%%: %v", got, want)
 		}
 	}
 }

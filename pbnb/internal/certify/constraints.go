@@ -65,20 +65,15 @@ func (g *Guarantee) byRates(c Claim) method {
 			}
 			return bound.Certificate{Estimate: estimate, Lower: &limit}, err
 		},
-		// A margin shrinks with the root of the rows.
-		rowsNeeded: func(target, delta float64) (int, error) {
-			limit, err := limit(delta)
+		forecast: func(goal goal) (forecast, error) {
+			if rates.exact && c.Of != bound.RateGap {
+				return rates.forecastCount(goal)
+			}
+			limit, err := limit(goal.delta)
 			if err != nil {
-				return 0, err
+				return forecast{}, err
 			}
-			wanted := c.Rate.Constraint
-			wanted.Limit = target
-			shrinkage := (limit - estimate) / wanted.Room(estimate)
-			rows := math.Ceil(float64(c.rows()) * shrinkage * shrinkage)
-			if !(wanted.Room(estimate) > 0 && rows <= math.MaxInt32) {
-				return 0, bound.ErrOutOfReach
-			}
-			return max(int(rows), 1), nil
+			return rates.forecastByRoot(math.Abs(limit-estimate), goal)
 		},
 	}
 }
@@ -135,8 +130,8 @@ func (g *Guarantee) whyUnmet(spec payoff.Spec, claim Claim, c bound.Certificate)
 		return fmt.Sprintf("%s, since the estimate, %.4g, does not.%s", said, c.Estimate, fewest)
 	}
 	needed := ""
-	if rows, err := m.rowsNeeded(rate.Limit, m.share(1-g.Confidence, 1)); err == nil {
-		needed = fmt.Sprintf(" If the estimate of %.4g held, about %d would.", c.Estimate, setting.Roughly(rows))
+	if size, err := sampleSize([]method{m}, rate.Limit, 1-g.Confidence, DefaultPower); err == nil {
+		needed = fmt.Sprintf(" The estimate is %.4g. %s", c.Estimate, size)
 	}
 	return fmt.Sprintf("%s, since they are too few.%s%s", said, needed, fewest)
 }

@@ -67,8 +67,9 @@ type method struct {
 	needsCeiling bool   // Whether it rests on MaxRegret.
 	scoped       bool   // Whether its certificates bring their own scope. Else it is that of the training rows.
 	sharedBy     int    // As in its claim. It may be 0 for 1.
+	sample       string // Which rows it rests on, in words.
 	certify      func(delta float64) (bound.Certificate, error)
-	rowsNeeded   func(target, delta float64) (int, error)
+	forecast     func(goal) (forecast, error)
 }
 
 // share returns the method's part of δ, if it is one of so many that were tried.
@@ -98,9 +99,8 @@ func (g *Guarantee) Certificates() ([]bound.Certificate, error) {
 }
 
 // RowsToBeat estimates how many rows would certify that much of the first claim's gain.
-func (g *Guarantee) RowsToBeat(gain float64) (int, error) {
-	m := g.method(g.Claims[0])
-	return m.rowsNeeded(gain, m.share(1-g.Confidence, 1))
+func (g *Guarantee) RowsToBeat(gain, power float64) (bound.SampleSize, error) {
+	return sampleSize([]method{g.method(g.Claims[0])}, gain, 1-g.Confidence, power)
 }
 
 // each returns every method's certificate, by itself.
@@ -133,9 +133,9 @@ func (g *Guarantee) ownMethods(of string) []method {
 				}
 				return Clone([]bound.Certificate{c})[0], nil
 			},
-			rowsNeeded: func(target, _ float64) (int, error) {
-				return 0, fmt.Errorf("RowsNeeded(%g): there is no forecast for %q; "+
-					"choose another method with By, or fit with a Holdout", target, c.Method)
+			forecast: func(goal goal) (forecast, error) {
+				return forecast{}, fmt.Errorf("RowsNeeded(%g): there is no forecast for %q; "+
+					"choose another method with By, or fit with a Holdout", goal.target, c.Method)
 			},
 		})
 	}

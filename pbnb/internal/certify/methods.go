@@ -2,8 +2,6 @@ package certify
 
 import (
 	"cmp"
-	"errors"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -44,7 +42,7 @@ func (g *Guarantee) method(c Claim) method {
 // its caveats.
 func (g *Guarantee) completed(claim Claim, m method) method {
 	bare := m
-	m.sharedBy, m.scoped = claim.SharedBy, true
+	m.sharedBy, m.scoped, m.sample = claim.SharedBy, true, g.Sample
 	m.certify = func(delta float64) (bound.Certificate, error) {
 		c, err := bare.certify(delta)
 		if err != nil {
@@ -64,6 +62,7 @@ func (g *Guarantee) completed(claim Claim, m method) method {
 func leastOf(each []method, timed bool) method {
 	return method{
 		name:         each[0].name,
+		sample:       each[0].sample,
 		needsCeiling: slices.ContainsFunc(each, func(m method) bool { return m.needsCeiling }),
 		certify: func(delta float64) (bound.Certificate, error) {
 			if timed {
@@ -82,15 +81,16 @@ func leastOf(each []method, timed bool) method {
 			}
 			return least, nil
 		},
-		rowsNeeded: func(target, delta float64) (most int, err error) {
+		forecast: func(g goal) (forecast, error) {
+			var all []forecast
 			for _, m := range each {
-				rows, err := m.rowsNeeded(target, delta)
+				f, err := m.forecast(g)
 				if err != nil {
-					return 0, err
+					return f, err
 				}
-				most = max(most, rows)
+				all = append(all, f)
 			}
-			return most, nil
+			return allOf(all), nil
 		},
 	}
 }
@@ -106,7 +106,10 @@ func upper(m method) method {
 		// Subtracting from 0 never gives −0.
 		return bound.Certificate{Estimate: 0 - c.Estimate, Upper: new(0 - *c.Lower)}, nil
 	}
-	m.rowsNeeded = func(target, delta float64) (int, error) { return lower.rowsNeeded(-target, delta) }
+	m.forecast = func(g goal) (forecast, error) {
+		g.target = -g.target
+		return lower.forecast(g)
+	}
 	return m
 }
 
@@ -124,7 +127,7 @@ func (g *Guarantee) byBets(c Claim) method {
 				mean, limit, err := g.limit(s, delta)
 				return bound.Certificate{Estimate: mean, Lower: &limit}, err
 			},
-			rowsNeeded: func(target, delta float64) (int, error) { return g.rowsNeeded(s, target, delta) },
+			forecast: func(goal goal) (forecast, error) { return g.forecastAimed(s, goal) },
 		})
 	}
 	m := leastOf(each, g.Design.Timed())
@@ -167,10 +170,8 @@ func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err err
 	}
 	d, sorted := g.Design.ByValue(s.Values)
 	totals, sizes := g.steps(d, sorted)
-	limit, err = aimedLimit(totals, sizes, floor, s.Guess.Mean, cmp.Or(s.Guess.Variance, floor*floor/16), delta)
-	if err == nil && g.Content.FewKinds && d.Plain() {
-		// One seed then gives too few shuffles for their luck to average out. The lower of two
-		// limits holds whenever either does, and this one involves no shuffle.
+	limit, err = aimedLimit(totals, sizes, floor, s.Guess.Mean, s.guessedVariance(), delta)
+	if err == nil && g.alsoOrderless() {
 		var orderless float64
 		orderless, err = bound.BettingLower(g.inRange(s.Values), -g.MaxRegret, g.MaxRegret, delta)
 		limit = max(min(limit, orderless), -floor)
@@ -178,29 +179,12 @@ func (g *Guarantee) limit(s Series, delta float64) (mean, limit float64, err err
 	return arith.Mean(sorted, d.Weights), limit, err
 }
 
-// rowsNeeded forecasts how many rows would bring the limit on a series up to the target.
-func (g *Guarantee) rowsNeeded(s Series, target, delta float64) (int, error) {
-	if g.Design.Timed() {
-		return 0, errors.New("RowsNeeded: rows in the order of Time say nothing of later ones")
-	}
-	totals, sizes := g.steps(g.Design.ByValue(s.Values))
-	for k, size := range sizes { // With sizes of 1, these would win and lose as much.
-		totals[k] += float64(max(target, -s.Floor.Loss) * (1 - size))
-	}
-	steps, err := aimedRowsNeeded(totals, s.Floor.Loss, target, delta)
-	if err != nil {
-		return 0, err
-	}
-	mean, limit, err := g.limit(s, delta)
-	if err != nil {
-		return 0, err
-	}
-	// The forecast is for a typical order of the rows. It must not contradict this
-	// one, whose margin shrinks no faster than 1/n.
-	n := float64(len(s.Values))
-	rows := math.Ceil(float64(steps) * n / float64(len(totals)))
-	if limit >= target {
-		return int(min(rows, n)), nil
-	}
-	return int(min(max(rows, math.Ceil(n*(mean-limit)/(mean-target))), math.MaxInt32)), nil
+// alsoOrderless reports whether aimed bets give way to the betting bound where that is lower. On rows of
+// few kinds, one seed gives too few shuffles for their luck to average out. The lower of two limits
+// holds whenever either does, and the betting bound involves no shuffle.
+func (g *Guarantee) alsoOrderless() bool { return g.Content.FewKinds && g.Design.Plain() }
+
+// guessedVariance returns the variance from which aimed bets start.
+func (s Series) guessedVariance() float64 {
+	return cmp.Or(s.Guess.Variance, s.Floor.Loss*s.Floor.Loss/16)
 }

@@ -19,8 +19,8 @@ func (g *Guarantee) byBettingBound(c Claim) method {
 				limit, err := bound.BettingLower(g.inRange(s.Values), -g.MaxRegret, g.MaxRegret, delta)
 				return bound.Certificate{Estimate: arith.Mean(s.Values, nil), Lower: &limit}, err
 			},
-			rowsNeeded: func(target, delta float64) (int, error) {
-				return bound.BettingRowsNeeded(g.inRange(s.Values), -g.MaxRegret, g.MaxRegret, target, delta)
+			forecast: func(goal goal) (forecast, error) {
+				return g.forecastOrderless(s, goal), nil
 			},
 		})
 	}
@@ -53,7 +53,15 @@ func (g *Guarantee) regretMethods(c Claim) []method {
 				upper, err := f(fixed, delta)
 				return certificate(nil, upper), err
 			},
-			rowsNeeded: func(target, delta float64) (int, error) { return bound.RowsNeeded(fixed, f, target, delta) },
+			forecast: func(goal goal) (forecast, error) {
+				deviation := spreadOf(regrets)
+				return normalForecast(fixed.N, goal.luck, func(rows int, shift float64) (float64, error) {
+					e := fixed
+					e.N, e.Risk = rows, shiftedRisk(e.Risk, deviation, shift, e.MaxLoss)
+					upper, err := f(e, goal.delta)
+					return goal.target - upper, err
+				})
+			},
 		}
 	}
 	betting := method{
@@ -62,8 +70,9 @@ func (g *Guarantee) regretMethods(c Claim) []method {
 			limits, err := bound.BettingInterval(regrets, 0, g.MaxRegret, delta)
 			return certificate(&limits.Lower, limits.Upper), err
 		},
-		rowsNeeded: func(target, delta float64) (int, error) {
-			return bound.BettingRowsNeeded(negatives, -g.MaxRegret, 0, -target, delta/2)
+		forecast: func(goal goal) (forecast, error) {
+			goal.target, goal.delta = -goal.target, goal.delta/2
+			return g.forecastOrderless(c.Series[0], goal), nil
 		},
 	}
 	return []method{betting, by(bound.MethodKL, bound.KLBound), by(bound.MethodHoeffding, bound.Hoeffding)}

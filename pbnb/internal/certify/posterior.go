@@ -63,6 +63,8 @@ type summary struct {
 	VoteRegret    float64
 	BestPayoff    float64 // Of the right action.
 	LargestPayoff float64 // The greatest size of that payoff in any row.
+	// These are the standard deviations, from row to row, of the randomised rule's regret and payoff.
+	RegretSpread, PayoffSpread float64
 }
 
 // splitKnots are where split-kl cuts the regret, as shares of its ceiling. Most
@@ -75,6 +77,7 @@ func (g *Guarantee) summary() summary {
 	s := summary{Caveats: p.Caveats, Segments: make([]float64, len(splitKnots)-1)}
 	n, regret := float64(len(p.Shares)), 0.0
 	voteRegrets := make([]float64, len(p.Shares))
+	regrets, payoffs := make([]float64, len(p.Shares)), make([]float64, len(p.Shares))
 	for j, share := range p.Shares {
 		// A voter loses the whole stake or nothing.
 		first, second := p.Earned[0][j], p.Earned[1][j]
@@ -86,6 +89,7 @@ func (g *Guarantee) summary() summary {
 		if rule.Majority(share) != (first > second) {
 			voteRegrets[j] = stake
 		}
+		regrets[j], payoffs[j] = wrong*stake, best-float64(wrong*stake)
 		regret += wrong * stake / n
 		s.SquaredRegret += wrong * stake * stake / n
 		for k := range s.Segments {
@@ -96,6 +100,7 @@ func (g *Guarantee) summary() summary {
 		s.LargestPayoff = max(s.LargestPayoff, math.Abs(best))
 	}
 	s.VoteRegret = arith.Mean(voteRegrets, nil)
+	s.RegretSpread, s.PayoffSpread = spreadOf(regrets), spreadOf(payoffs)
 	if ladder := p.Ladder; ladder != nil {
 		regret = ladder.Regret
 		for _, rung := range ladder.Rungs {
@@ -121,32 +126,60 @@ func (s summary) methods(by func(inequality) method) []method {
 	return methods
 }
 
-// method makes a method of a certificate that can be computed for any number of rows.
+// method makes a method of a certificate that can be computed for any number of rows. For a
+// forecast, shifted betters the certificate's estimate by so many standard deviations.
 func (s summary) method(
-	q inequality, through string, certify func(s summary, delta float64) (bound.Certificate, error),
+	q inequality, through string, shifted func(s summary, shift float64) summary,
+	certify func(s summary, delta float64) (bound.Certificate, error),
 ) method {
 	return method{
 		name:         q.name,
 		printed:      through + q.name,
+		sample:       trainingRows,
 		needsCeiling: true,
 		certify: func(delta float64) (bound.Certificate, error) {
 			c, err := certify(s, delta)
 			c.Method = through + q.name
 			return c, err
 		},
-		rowsNeeded: func(target, delta float64) (int, error) {
-			shortfall := func(e bound.Evidence, delta float64) (float64, error) {
-				larger := s
-				larger.Evidence = e
-				c, err := certify(larger, delta)
-				if c.Upper != nil {
-					return *c.Upper - target, err
+		forecast: func(g goal) (forecast, error) {
+			return normalForecast(s.Evidence.N, g.luck, func(rows int, shift float64) (float64, error) {
+				study := shifted(s, shift)
+				study.Evidence.N = rows
+				c, err := certify(study, g.delta)
+				switch {
+				case err != nil:
+					return 0, err
+				case c.Upper != nil:
+					return g.target - *c.Upper, nil
 				}
-				return target - *c.Lower, err
-			}
-			return bound.RowsNeeded(s.Evidence, shortfall, 0, delta)
+				return *c.Lower - g.target, nil
+			})
 		},
 	}
+}
+
+// lessRegret returns the summary of rows whose regret is lower by shift standard deviations,
+// because the rule errs less often.
+func (s summary) lessRegret(shift float64) summary {
+	e := s.Evidence
+	if e.Risk == 0 {
+		return s
+	}
+	s.Evidence.Risk = shiftedRisk(e.Risk, s.RegretSpread, shift, e.MaxLoss)
+	factor := s.Evidence.Risk / e.Risk
+	s.SquaredRegret *= factor
+	s.Segments = slices.Clone(s.Segments)
+	for k, mean := range s.Segments {
+		s.Segments[k] = min(factor*mean, 1)
+	}
+	return s
+}
+
+// morePayoff returns the summary of rows whose payoff is higher by shift standard deviations.
+func (s summary) morePayoff(shift float64) summary {
+	s.BestPayoff += float64(shift * s.PayoffSpread)
+	return s
 }
 
 // regret certifies the randomised rule's regret, which cannot leave [0, B].
@@ -167,11 +200,13 @@ func (s summary) regret(q inequality, delta float64) (bound.Certificate, error) 
 }
 
 func (s summary) regretMethod(q inequality) method {
-	return s.method(q, "", func(s summary, delta float64) (bound.Certificate, error) { return s.regret(q, delta) })
+	return s.method(q, "", summary.lessRegret, func(s summary, delta float64) (bound.Certificate, error) {
+		return s.regret(q, delta)
+	})
 }
 
 func (s summary) voteMethod(q inequality) method {
-	return s.method(q, "Lemma 1 with ", func(s summary, delta float64) (bound.Certificate, error) {
+	return s.method(q, "Lemma 1 with ", summary.lessRegret, func(s summary, delta float64) (bound.Certificate, error) {
 		c, err := s.regret(q, delta)
 		c.Of, c.Estimate = bound.VoteRegret, s.VoteRegret
 		c.Lower, c.Upper = nil, new(min(2**c.Upper, s.Evidence.MaxLoss))
@@ -182,7 +217,7 @@ func (s summary) voteMethod(q inequality) method {
 // payoffMethod certifies the randomised rule's payoff, given half the width of
 // the range of the right action's payoff.
 func (s summary) payoffMethod(q inequality, spread float64, caveats []string) method {
-	return s.method(q, "Corollary 12 with ", func(s summary, delta float64) (c bound.Certificate, err error) {
+	return s.method(q, "Corollary 12 with ", summary.morePayoff, func(s summary, delta float64) (c bound.Certificate, err error) {
 		regret := func(_ bound.Evidence, delta float64) (float64, error) {
 			c, err = s.regret(q, delta)
 			return *c.Upper, err

@@ -72,17 +72,26 @@ func (p *Posterior) bets(c bound.Certificate, floor, shift float64, baseline fun
 	n := len(p.Shares)
 	c.Method, c.Rows, c.Sample = bound.MethodPACBayesGain, n, trainingRows
 	c.Caveats = slices.Concat(p.Caveats, c.Caveats)
-	mean := func(f func(gain float64) float64) (sum float64) {
+	// terms visits each action's part in the voters' mean of f on each row.
+	terms := func(f func(gain float64) float64, visit func(row int, term float64)) {
 		for j, share := range p.Shares {
 			// An action that no voter takes may lie below the floor.
 			if gain := p.Earned[0][j] - baseline(j); share > 0 && gain != 0 {
-				sum += float64(share * f(gain))
+				visit(j, float64(share*f(gain)))
 			}
 			if gain := p.Earned[1][j] - baseline(j); share < 1 && gain != 0 {
-				sum += float64((1 - share) * f(gain))
+				visit(j, float64((1-share)*f(gain)))
 			}
 		}
+	}
+	mean := func(f func(gain float64) float64) (sum float64) {
+		terms(f, func(_ int, term float64) { sum += term })
 		return sum / float64(n)
+	}
+	deviation := func(f func(gain float64) float64) float64 {
+		byRow := make([]float64, n)
+		terms(f, func(row int, term float64) { byRow[row] += term })
+		return spreadOf(byRow)
 	}
 	// each visits every bet, with its log-wealth per row and its share of δ.
 	each := func(visit func(bet, growth, share float64)) {
@@ -92,7 +101,7 @@ func (p *Posterior) bets(c bound.Certificate, floor, shift float64, baseline fun
 		}
 	}
 	return method{
-		name: bound.MethodPACBayesGain, needsCeiling: true,
+		name: bound.MethodPACBayesGain, needsCeiling: true, sample: trainingRows,
 		certify: func(delta float64) (bound.Certificate, error) {
 			c, limit := c, -floor
 			each(func(bet, growth, share float64) {
@@ -101,17 +110,21 @@ func (p *Posterior) bets(c bound.Certificate, floor, shift float64, baseline fun
 			c.Estimate, c.Lower = shift+mean(func(gain float64) float64 { return gain }), new(shift+limit)
 			return c, nil
 		},
-		rowsNeeded: func(target, delta float64) (int, error) {
-			fewest := math.Inf(1)
+		forecast: func(g goal) (forecast, error) {
+			// A bet succeeds once its lead, times the rows, has paid its cost.
+			var leads, deviations, costs []float64
 			each(func(bet, growth, share float64) {
-				if lead := growth - arith.Log1p(bet*max(target-shift, -floor)); lead > 0 {
-					fewest = min(fewest, math.Ceil((p.KL-arith.Log(delta*share))/lead))
-				}
+				leads = append(leads, growth-arith.Log1p(bet*max(g.target-shift, -floor)))
+				deviations = append(deviations, deviation(func(gain float64) float64 { return arith.Log1p(bet * gain) }))
+				costs = append(costs, p.KL-arith.Log(g.delta*share))
 			})
-			if fewest > math.MaxInt32 {
-				return 0, bound.ErrOutOfReach
-			}
-			return int(fewest), nil
+			return normalForecast(n, g.luck, func(rows int, shift float64) (float64, error) {
+				best := math.Inf(-1)
+				for j, lead := range leads {
+					best = max(best, lead+float64(shift*deviations[j])-costs[j]/float64(rows))
+				}
+				return best, nil
+			})
 		},
 	}
 }

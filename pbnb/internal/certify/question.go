@@ -2,9 +2,7 @@ package certify
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -228,27 +226,11 @@ func (a Answer) Radius() (nats [3]float64, err error) {
 }
 
 // RowsNeeded returns the fewest rows with which a named method would reach the
-// target.
-func (a Answer) RowsNeeded(target float64) (int, error) {
+// target, with that power.
+func (a Answer) RowsNeeded(target, power float64) (bound.SampleSize, error) {
 	methods, err := a.named(a.methods, false)
 	if err != nil {
-		return 0, err
+		return bound.SampleSize{}, err
 	}
-	if math.IsNaN(target) || math.IsInf(target, 0) {
-		return 0, fmt.Errorf("RowsNeeded(%g): want a finite amount per row", target)
-	}
-	var counts []int
-	for _, m := range methods {
-		rows, err := m.rowsNeeded(target, m.share(1-a.level(), len(methods)))
-		if err == nil {
-			counts = append(counts, rows)
-		} else if !errors.Is(err, bound.ErrOutOfReach) {
-			return 0, err
-		}
-	}
-	if counts == nil {
-		return 0, fmt.Errorf("RowsNeeded(%g): %w; it takes a better rule, or a target further from the estimate",
-			target, bound.ErrOutOfReach)
-	}
-	return slices.Min(counts), nil
+	return sampleSize(methods, target, 1-a.level(), power)
 }
