@@ -21,7 +21,7 @@ func TestCertificationNamesItsBaselineAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	html := render.Describe(result).HTML()
-	for _, want := range []string{"&lt;i&gt;old", "new rows would", "FittedOn"} {
+	for _, want := range []string{"&lt;i&gt;old", "new rows would show it in 80% of studies", "(a 90% range)", "FittedOn"} {
 		if !strings.Contains(html, want) {
 			t.Errorf("the card lacks %q:\n%s", want, html)
 		}
