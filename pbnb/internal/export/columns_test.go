@@ -138,6 +138,17 @@ func TestTheQueryReadsAViewAndMakesOne(t *testing.T) {
 	})
 }
 
+func TestATablesOwnDecisionsStayBesideTheRules(t *testing.T) {
+	rule, cases := must(pbnb.Load("../../testdata/format3/referral.rule"))(t), "age,zone,premium,decision\n70,01,400,old\n"
+	want := must(rule.Decide(parsed(t, cases)))(t)[0]
+	onEachEngine(t, func(t *testing.T, e engine) {
+		lines := must(e.try(t, e.create("cases", sheetOf(t, cases))+must(rule.SQL(e.dialect, "cases"))(t)))(t)
+		if !slices.Equal(lines[0][4:], []string{"decision", "action"}) || !slices.Equal(lines[1][3:], []string{"old", fmt.Sprint(want.Sign), want.Action}) {
+			t.Errorf("it returns %q, want %+v at the end", lines, want)
+		}
+	})
+}
+
 func TestTheCommentSaysWhatTheRuleIs(t *testing.T) {
 	data := must(must(parsed(t, policies(600, false)).MarkMissing("age", "999"))(t).Derive("decades", "age / 10"))(t)
 	rule := must(pbnb.ML(insuring).Predictors("decades", "zone").Holdout(pbnb.Random(0.5)).Seed(41).Fit(t.Context(), data))(t).Rule

@@ -94,8 +94,13 @@ var duckDB = dialect{
 	notNaN: standardNotNaN, asNumber: standardNumber, asMilliseconds: standardMilliseconds,
 	inList: "list_contains([%[2]s], %[1]s)", // It would make a join of each IN.
 	hash:   func() string { return "CAST('0x' || substr(sha256(%s), 1, 8) AS BIGINT)" },
-	alone:  carrying("unnest("+caseName+")", false), inOrder: carrying("unnest("+caseName+")", true),
+	// It renames the later of two columns that share a name. So the results come first, and are then moved to the end.
+	alone:   carrying(duckDBResults + ")"),
+	inOrder: carrying(duckDBResults + " ORDER BY " + rowName + ")").numbered(),
 }
+
+const duckDBResults = `SELECT * EXCLUDE ("decision", "action"), "decision", "action" FROM (SELECT` +
+	"\n  %[4]s,\n  unnest(" + caseName + ")\nFROM %[2]s"
 
 var postgres = dialect{
 	title: "PostgreSQL", mostColumns: 1590,
@@ -119,20 +124,21 @@ var postgres = dialect{
 			"SELECT " + actionName + " FROM %[2]s) AS \"pbnb result\"\n",
 		chosen: actionName,
 	},
-	inOrder: carrying("("+caseName+").*", true),
+	inOrder: carrying("SELECT (" + caseName + ").*,\n  %[4]s\nFROM %[2]s ORDER BY " + rowName).numbered(),
 }
 
-// carrying returns the frame in which each stage passes on the whole case as one value.
-func carrying(unpacked string, inOrder bool) frame {
-	f := frame{
+// carrying returns the frame in which each stage passes on the whole case as one value, for a last SELECT to unpack.
+func carrying(last string) frame {
+	return frame{
 		first: " " + caseName + " AS " + caseName + ",", carried: " " + caseName + ",",
-		statement: "WITH\n%[1]s\nSELECT " + unpacked + ",\n  %[4]s\nFROM %[2]s\n", chosen: actionName,
+		statement: "WITH\n%[1]s\n" + last + "\n", chosen: actionName,
 	}
-	if inOrder {
-		f.first += " row_number() OVER () AS " + rowName + ","
-		f.carried += " " + rowName + ","
-		f.statement += "ORDER BY " + rowName + "\n"
-	}
+}
+
+// numbered passes on the row's number too.
+func (f frame) numbered() frame {
+	f.first += " row_number() OVER () AS " + rowName + ","
+	f.carried += " " + rowName + ","
 	return f
 }
 

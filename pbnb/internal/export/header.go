@@ -18,9 +18,9 @@ func (x *exporter) header(source string, certificates []bound.Certificate) strin
 	c.say("It returns the rows of %s, and adds two columns after their own:", source)
 	signs := append([]int{1, -1}, make([]int, len(x.rule.Payoffs.Also))...)
 	for action, name := range x.rule.Payoffs.Names() {
-		c.item("decision %2d, action %q", signs[action], name)
+		c.item("decision %d, action %q", signs[action], name)
 	}
-	c.item("decision  0, action %q, if too much is at stake, a payoff has no value or a column cannot be read", rule.Undecided)
+	c.item("decision 0, action %q, if too much is at stake, a payoff has no value or a column cannot be read", rule.Undecided)
 	if x.ordered {
 		c.say("Cases that tie take turns in the order in which the engine reads them, so decide many at once. %s", x.frame().caution)
 	}
