@@ -22,5 +22,5 @@ func Check(engine string, t *table.Table, formulas, answers []string) (string, e
 		want := x.let(x.input(answers[k]))
 		wrong = append(wrong, when{x.f("NOT COALESCE(%[1]s = %[2]s, %[1]s IS NULL AND %[2]s IS NULL)", got, want), x.f("%s", k+1)})
 	}
-	return x.statement(x.cases(wrong, x.f("0")), "cases", x.frame().chosen+" AS wrong"), x.err
+	return x.statement(x.cases(wrong, x.f("0")), "cases", "0 AS decision, "+x.frame().chosen+` AS "action"`), x.err
 }
