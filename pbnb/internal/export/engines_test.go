@@ -96,9 +96,10 @@ func (e engine) literal(cell, kind string) string {
 
 // create makes a temporary table.
 func (e engine) create(name string, s sheet) string {
-	var columns, rows []string
+	var columns, casts, rows []string
 	for j := range s.names {
 		columns = append(columns, inQuotes(s.names[j], `"`)+" "+s.types[j])
+		casts = append(casts, fmt.Sprintf("CAST(column%d AS %s) AS %s", j+1, s.types[j], inQuotes(s.names[j], `"`)))
 	}
 	for _, row := range s.rows {
 		var cells []string
@@ -106,6 +107,10 @@ func (e engine) create(name string, s sheet) string {
 			cells = append(cells, e.literal(cell, s.types[j]))
 		}
 		rows = append(rows, "("+strings.Join(cells, ", ")+")")
+	}
+	if e.dialect == pbnb.Postgres { // An INSERT would put a short row on an earlier page, out of order.
+		return fmt.Sprintf("CREATE TEMP TABLE %s AS SELECT %s FROM (VALUES %s) AS sheet;\n",
+			inQuotes(name, `"`), strings.Join(casts, ", "), strings.Join(rows, ",\n"))
 	}
 	return fmt.Sprintf("CREATE TEMP TABLE %[1]s (%[2]s);\nINSERT INTO %[1]s VALUES %[3]s;\n",
 		inQuotes(name, `"`), strings.Join(columns, ", "), strings.Join(rows, ",\n"))
