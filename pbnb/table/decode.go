@@ -80,12 +80,10 @@ func looksBinary(text string) bool {
 	return controls > 1+len(start)/50
 }
 
-var lookAlikes = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\r\n", "\n")
-
 // cleanText gives one spelling to texts that look the same, in memory of its
 // own. It also removes the guard that SafeText adds.
 func cleanText(s string) string {
-	s = norm.NFC.String(lookAlikes.Replace(cells.Trim(s)))
+	s = norm.NFC.String(cells.Tidy(s))
 	if len(s) > 1 && s[0] == '\'' && !strings.HasSuffix(s, "'") && SafeText(s[1:]) == s {
 		s = s[1:]
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
@@ -202,42 +201,6 @@ func (t *Table) partition(condition string) (yes, no []int, err error) {
 		}
 	}
 	return yes, no, err
-}
-
-// MarkMissing returns the table with some values of a column, such as "999" or
-// "unknown", declared missing. It is no mistake if no row holds a code.
-func (t *Table) MarkMissing(name string, codes ...string) (*Table, error) {
-	old, err := t.Column(name)
-	if err != nil {
-		return nil, fmt.Errorf("MarkMissing: %w", err)
-	}
-	return t.put(old.without(codes).after(old, change{Missing: slices.Clone(codes)}))
-}
-
-// without returns the column with some values declared missing.
-func (c *Column) without(codes []string) *Column {
-	var numbers []float64
-	for _, code := range codes {
-		if v, err := strconv.ParseFloat(code, 64); err == nil {
-			numbers = append(numbers, v)
-		}
-	}
-	values, spelt := slices.Clone(c.numbers.slice()), labels{c.labels.levels, slices.Clone(c.labels.codes)}
-	for i := range c.Len() {
-		former := c.former.at(i)
-		if slices.Contains(numbers, c.Float(i)) || slices.Contains(codes, spelt.at(i)) || former != "" && slices.Contains(codes, former) {
-			if values != nil {
-				values[i] = math.NaN()
-			}
-			if spelt.codes != nil {
-				spelt.codes[i] = -1
-			}
-		}
-	}
-	out := c.refill(numberList{stored: values}, spelt)
-	out.declared = slices.Concat(c.declared, lacking(c.declared, codes))
-	out.remark("Declared missing: "+setting.List(codes)+".", "")
-	return out
 }
 
 // AsCategory returns the table with the named columns as categories, for

@@ -21,6 +21,8 @@ type Step struct {
 	Levels  []string       // Its usual ones, whose spelling new rows take.
 	Blanks  []string       // The cells that mean a missing value in any column.
 	Missing []string       // The values that were declared missing in this one.
+
+	DecimalComma bool // Whether a file wrote its numbers with one.
 }
 
 // Steps returns the last step of each of the recipe's columns, by the column's name.
@@ -46,7 +48,8 @@ func (r Recipe) Steps() map[string]*Step {
 func (s step) described() *Step {
 	d := &Step{
 		Name: s.Name, Formula: s.Formula, Kind: s.Kind, Unit: s.Unit, Dates: s.Dates != "",
-		Labels: maps.Clone(s.Labels), Levels: slices.Clone(s.Levels), Blanks: []string{""}, Missing: slices.Clone(s.Missing),
+		Labels: maps.Clone(s.Labels), Levels: slices.Clone(s.Levels), Blanks: []string{""}, Missing: s.withValues(s.Missing),
+		DecimalComma: s.Decimal == comma,
 	}
 	if !s.Verbatim {
 		d.Blanks = slices.Clone(blanks)

@@ -1,9 +1,11 @@
 package table_test
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -113,4 +115,21 @@ func TestNilAndZeroValuesAreEmpty(t *testing.T) {
 		}
 	}
 	wantError(t, second(table.Parse(nil)), "nil")
+}
+
+func TestAMissingCodeMayBeWrittenAsInTheFile(t *testing.T) {
+	for code, cell := range map[string]func(i int) string{
+		"9,999":      func(i int) string { return fmt.Sprintf("1,000.%d", i) },
+		"999%":       func(i int) string { return fmt.Sprintf("%d.5%%", i) },
+		"01/01/1900": func(i int) string { return fmt.Sprintf("%d/01/2024", 13+i%18) },
+	} {
+		text := "x,y\n\"" + code + "\",0\n"
+		for i := range 5000 { // Too many for each spelling to be kept.
+			text += `"` + cell(i) + "\",1\n"
+		}
+		c := must(must(must(table.Parse(strings.NewReader(text))).MarkMissing("x", code)).Column("x"))
+		if c.Missing() != 1 || !c.IsMissing(0) {
+			t.Errorf("%s: %d values are missing, and the first is %q", code, c.Missing(), c.Text(0))
+		}
+	}
 }

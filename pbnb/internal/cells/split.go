@@ -151,6 +151,14 @@ func IsPadding(c rune) bool {
 	return unicode.IsSpace(c) || c == 0 || c == '\ufeff' || c == '\u200b' || c == '\u200e' || c == '\u200f'
 }
 
+// LookAlikes pairs some texts with the plain ones for which they pass.
+var LookAlikes = []string{"\u00a0", " ", "\u202f", " ", "\r\n", "\n"}
+
+var lookAlikes = strings.NewReplacer(LookAlikes...)
+
+// Tidy trims a cell, and replaces its look-alikes.
+func Tidy(s string) string { return lookAlikes.Replace(Trim(s)) }
+
 // Trim removes what nobody sees around a cell.
 func Trim(s string) string {
 	if s != "" && s[0]-'!' < 94 && s[len(s)-1]-'!' < 94 { // Both ends are visible ASCII.

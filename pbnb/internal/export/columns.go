@@ -81,7 +81,9 @@ func (x *exporter) column(step *table.Step) *column {
 	if step.Labels != nil {
 		c = x.without(x.labelled(c), step.Missing)
 	}
-	if step.Kind == table.Category && !step.Dates {
+	if step.Dates {
+		x.days(c)
+	} else if step.Kind == table.Category {
 		c = x.withText(step, x.lookup(c, step.Levels, anyCase, x.quotedAmong(step.Levels), c.text))
 	}
 	x.columns[step] = c
@@ -99,32 +101,18 @@ func (x *exporter) read(step *table.Step) *column {
 	}
 	x.inputs = append(x.inputs, step)
 	raw := x.input(step.Name)
-	text := x.f("CAST(%s AS TEXT)", raw)
-	if !x.hasPadding(step) {
-		text = x.f("trim(%s)", text)
-	}
-	noValue := slices.Concat(step.Blanks, step.Missing)
 	if step.Kind == table.Category {
-		text = x.let(text)
-		c := x.withText(step, x.f("CASE WHEN NOT %s THEN %s END", x.listed(text, step.Blanks), text))
-		if step.Dates {
-			x.unfit = append(x.unfit, x.f("NOT %s AND %s IS NULL", x.listed(text, noValue), c.number))
-		}
-		return c
+		text := x.cleaned(x.let(x.f(x.asText, raw)), step)
+		return x.withText(step, x.f("CASE WHEN NOT %s THEN %s END", x.listed(text, step.Blanks), text))
 	}
-	number := x.spelt(raw)
-	x.unreadable = append(x.unreadable, x.f("NOT %s AND NOT COALESCE(abs(%s) <= %s, 1 = 0)", x.listed(text, noValue), number, largestNumber))
+	text, number := x.f("trim(CAST(%s AS TEXT))", raw), x.spelt(raw)
+	readable := x.f("COALESCE(abs(%s) <= %s, 1 = 0)", number, largestNumber)
+	if step.DecimalComma { // The text 1.250 may then be 1250.
+		readable = x.f("%s AND NOT (%s AND %s LIKE '%%.___')", readable, x.f(x.isText, raw), text)
+	}
+	x.unreadable = append(x.unreadable, x.f("NOT %s AND NOT (%s)", x.listed(text, slices.Concat(step.Blanks, step.Missing)), readable))
 	number = x.let(number)
 	return x.withNumber(step, x.f("CASE WHEN abs(%[1]s) <= %[2]s THEN %[1]s END", number, largestNumber))
-}
-
-// hasPadding reports whether a level of the fit begins or ends in a space. None from a file does.
-func (x *exporter) hasPadding(step *table.Step) bool {
-	levels := step.Levels
-	if k := sourceNamed(&x.rule.Encoder, step.Name); k >= 0 {
-		levels = slices.Concat(levels, x.rule.Encoder.Sources[k].Levels)
-	}
-	return slices.ContainsFunc(levels, func(level string) bool { return level != strings.Trim(level, " ") })
 }
 
 // spelt returns the number that a value of any type stands for, with true as 1 and false as 0.
@@ -134,11 +122,23 @@ func (x *exporter) spelt(value expr) expr {
 
 func (x *exporter) withText(step *table.Step, text expr) *column {
 	text = x.let(text)
-	if !step.Dates {
-		return &column{step, text, x.let(x.spelt(text))}
+	if step.Dates {
+		return &column{step, text, x.day(text)}
 	}
-	day := x.let(x.f("CASE WHEN length(%[1]s) = 7 THEN %[1]s || '-01' ELSE %[1]s END", text)) // A month is its first day.
-	return &column{step, text, x.let(x.f("%s / %s", x.f(x.asMilliseconds, day), 86400_000.0))}
+	return &column{step, text, x.let(x.spelt(text))}
+}
+
+// days returns a column as dates. A row in which it holds any other text is undecided.
+func (x *exporter) days(c *column) expr {
+	if _, ok := x.dates[c]; !ok {
+		days := c.number
+		if !c.Dates {
+			days = x.day(c.text)
+		}
+		x.dates[c] = days
+		x.unfit = append(x.unfit, x.f("%s IS NOT NULL AND %s IS NULL", c.text, days))
+	}
+	return x.dates[c]
 }
 
 func (x *exporter) withNumber(step *table.Step, number expr) *column {
@@ -159,7 +159,7 @@ func (x *exporter) derive(step *table.Step) *column {
 	for _, input := range step.Inputs {
 		s.columns = append(s.columns, x.column(input))
 	}
-	text, err := f.TextTerm(s.described(formula.Accepted))
+	text, err := s.compiled(f.TextTerm, formula.Accepted)
 	if err == nil && text != nil {
 		return x.withText(step, s.text(text, 0))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pbnb/pbnb/pbnb"
 	"github.com/pbnb/pbnb/pbnb/learn"
@@ -88,6 +89,82 @@ func TestColumnsOfAnyTypeGiveTheFilesDecisions(t *testing.T) {
 	}
 }
 
+func TestCellsAreCleanedAsTheReaderDoes(t *testing.T) {
+	levels := []string{"rent\u00a0free", "own", "cafe\u0301", "voilà", "\tlodger\u200b", "other", "'-rent", "flat", "A", "a"}
+	file := drawn(t, 600, []string{"home"}, levels)
+	rule := must(pbnb.ML(guessing).Fit(t.Context(), parsed(t, file)))(t).Rule
+	if counts := agree(t, rule, file, sheetOf(t, file)); len(counts) != 2 {
+		t.Errorf("its decisions are %v", counts)
+	}
+	onEachEngine(t, func(t *testing.T, e engine) {
+		if e.dialect == pbnb.Postgres {
+			return // It has no such collation of its own.
+		}
+		if got := e.decide(t, rule, sheetOf(t, "home\nA\na\n", "home", "TEXT COLLATE NOCASE")); got[0] == got[1] {
+			t.Errorf("in a column that ignores letter case, both levels get %+v", got[0])
+		}
+	})
+}
+
+func TestABooleanFindsItsLevelAmongOthers(t *testing.T) {
+	for _, levels := range [][]string{{"F", "M", "M"}, {"no", "maybe", "yes", "maybe"}} {
+		file := drawn(t, 300, []string{"x"}, levels)
+		file += strings.Repeat(levels[1]+",down\n", 100) // An unseen level counts as this one.
+		rule := must(pbnb.ML(guessing).Fit(t.Context(), parsed(t, file)))(t).Rule
+		cases := "x\n" + levels[0] + "\n"
+		agree(t, rule, cases, sheetOf(t, cases, "x", "BOOLEAN"))
+	}
+}
+
+func TestAMissingCodeIsFoundByItsValue(t *testing.T) {
+	for _, c := range []struct {
+		cells   []string // The first is the code.
+		values  string
+		formula string
+	}{
+		{[]string{"9,999", "1,500", "20", "2,500"}, "9999\n1500\n20\n2500\n", "x"},
+		{[]string{"-9,99", "0,5", "7,5", "1,25"}, "-9.99\n0.5\n7.5\n1.25\n", "x"},
+		{[]string{"999%", "80%", "5%", "95%"}, "9.99\n0.8\n0.05\n0.95\n", "x"},
+		{[]string{"01/01/1900", "31/01/2024", "30/06/2024", "28/02/2024"}, "1900-01-01\n2024-01-31\n2024-06-30\n2024-02-28\n", `x - "2024-01-01"`},
+		{[]string{"0000-00-00", "2024-01-31", "2024-06-30", "2024-02-28"}, "0000-00-00\n2024-01-31\n2024-06-30\n2024-02-28\n", `x - "2024-01-01"`},
+	} {
+		file, cases := drawn(t, 300, []string{"x"}, c.cells), "x\n\""+strings.Join(c.cells, "\"\n\"")+"\"\n"
+		for _, data := range []*table.Table{parsed(t, file, table.Missing(c.cells[0])), must(parsed(t, file).MarkMissing("x", c.cells[0]))(t)} {
+			// It acts only where x is missing, whatever the rows say.
+			data = must(data.Derive("z", c.formula))(t)
+			utility := upOrDown.Payoffs("missing(z) ? 1000 : 0.001", -1, 0, 0)
+			rule := must(pbnb.ML(utility).Predictors("z").Fit(t.Context(), data))(t).Rule
+			if counts := agree(t, rule, cases, sheetOf(t, "x\n"+c.values)); counts["act"] != 1 {
+				t.Errorf("with the code %s its decisions are %v", c.cells[0], counts)
+			}
+		}
+	}
+}
+
+func TestDatesThatAreAllDifferentAndWereReadAsText(t *testing.T) {
+	file := "day,y\n"
+	for i := range 200 {
+		file += time.Date(2024, 1, i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly) + []string{",up\n", ",down\n"}[i/100]
+	}
+	data := must(parsed(t, file, table.Verbatim("day")).Derive("age", `day - "2020-01-01"`))(t)
+	rule := must(pbnb.ML(guessing).Predictors("age").Fit(t.Context(), data))(t).Rule
+	if counts := agree(t, rule, file, sheetOf(t, file)); len(counts) != 2 {
+		t.Errorf("its decisions are %v", counts)
+	}
+}
+
+func TestAfterADecimalCommaOnlyATypedNumberMayHaveThreeDecimals(t *testing.T) {
+	file := drawn(t, 200, []string{"x"}, []string{"1.250", "0,5"})
+	rule := must(pbnb.ML(guessing).Fit(t.Context(), parsed(t, file, table.Decimal(','))))(t).Rule
+	agree(t, rule, "x\n1250\n\"1,125\"\n", sheetOf(t, "x\n1250\n1.125\n"))
+	onEachEngine(t, func(t *testing.T, e engine) {
+		got := e.decide(t, rule, sheetOf(t, "x\n1.250\n1250\n", "x", "TEXT"))
+		if got[0].Action != pbnb.Undecided || got[1].Action == pbnb.Undecided {
+			t.Errorf("the texts get %+v", got)
+		}
+	})
+}
+
 func TestALabelledColumnMayHoldItsCodes(t *testing.T) {
 	data := must(must(table.Read("../../table/testdata/labelled.dta"))(t).Derive("town", "3 * urban"))(t)
 	repaid := must(data.Column("repaid"))(t).Levels()
@@ -106,7 +183,10 @@ func TestARowAtWhichDecideStopsIsUndecided(t *testing.T) {
 	data = must(must(data.Derive("size", "1 / size"))(t).Derive("early", `day < "2024-03-01"`))(t)
 	rule := must(pbnb.ML(upOrDown.Payoffs("stake", "-cost", 0, 0)).Fit(t.Context(), data))(t).Rule
 	const header, sound = "stake,cost,size,day\n", "5,2,1,2024-01-31\n"
-	unsound := []string{",2,1,2024-01-31\n", "-5,-2,1,2024-01-31\n", "5,2,0,2024-01-31\n", "5,2,1e200,2024-01-31\n", "5,2,\"1,5\",2024-01-31\n", "5,2,1,31/01/2024\n"}
+	unsound := []string{
+		",2,1,2024-01-31\n", "-5,-2,1,2024-01-31\n", "5,2,0,2024-01-31\n", "5,2,1e200,2024-01-31\n", "5,2,\"1,5\",2024-01-31\n", "5,2,1,31/01/2024\n",
+		"5,2,1,2024-02-30\n",
+	}
 	for _, row := range unsound[:3] {
 		if _, err := rule.Decide(parsed(t, header+sound+row)); err == nil {
 			t.Errorf("Decide takes %q", row)
@@ -171,6 +251,10 @@ func TestWhatCannotBeExportedIsRefusedByName(t *testing.T) {
 		return parsed(t, drawn(t, 90, names, slices.Repeat([][]string{digits}, len(names))...))
 	}
 	given := func(c *table.Column) *pbnb.Rule { return fitted(must(of("x").With(c))(t)) }
+	dated := "x,day,y\n"
+	for i := range 600 {
+		dated += fmt.Sprintf("%d,%s,%s\n", i%2, time.Unix(int64(i)*3600, 0).UTC().Format(time.RFC3339), []string{"down", "up"}[i%2])
+	}
 	for want, c := range map[string]struct {
 		rule    *pbnb.Rule
 		dialect pbnb.Dialect
@@ -181,6 +265,7 @@ func TestWhatCannotBeExportedIsRefusedByName(t *testing.T) {
 		`"x" and "X"`:              {fitted(of("x", "X")), pbnb.SQLite, "cases"},
 		long + `b" apart`:          {fitted(of(long+"a", long+"b")), pbnb.Postgres, "cases"},
 		"NUL":                      {given(table.Categories("z", slices.Repeat([]string{"a\x00", "b", "c"}, 30))), pbnb.Postgres, "cases"},
+		`"day" holds dates`:        {must(pbnb.ML(guessing.Budget(0.2).DrawBy("day")).Fit(t.Context(), parsed(t, dated)))(t).Rule, pbnb.DuckDB, "cases"},
 		`no dialect "oracle"`:      {fitted(of("x")), "oracle", "cases"},
 		`"risk." is no name`:       {fitted(of("x")), pbnb.SQLite, "risk."},
 		`"" is no name`:            {fitted(of("x")), pbnb.SQLite, ""},

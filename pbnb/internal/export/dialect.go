@@ -20,7 +20,8 @@ type dialect struct {
 	inList                     string // Whether a text is in a list.
 	notNaN                     string // A number, or NULL in place of NaN.
 	asNumber                   string // The number that a value of any type spells, or NULL.
-	asMilliseconds             string // From 1970 to a date in ISO 8601, or NULL. Without a zone it is in UTC.
+	asText                     string // A value of any type, as a text that equals only its own spelling.
+	isText                     string // Whether a value's type is one of text.
 	// hash gives the first four bytes of a text's SHA-256, as an integer.
 	hash func() string
 
@@ -65,10 +66,10 @@ var sqlite = dialect{
 	inList:   "%s IN (%s)",
 	notNaN:   "%s",
 	asNumber: "CASE WHEN CAST(%[1]s AS NUMERIC) = %[1]s THEN CAST(%[1]s AS REAL) END",
-	asMilliseconds: "CASE WHEN %[1]s GLOB '[0-9][0-9][0-9][0-9]-*' " +
-		"THEN round((julianday(%[1]s) - 2440587.5) * 86400000) END",
-	hash:  sha256InSQLite,
-	fence: " LIMIT -1 OFFSET 0",
+	asText:   "CAST(%s AS TEXT) COLLATE BINARY",
+	isText:   "typeof(%s) = 'text'",
+	hash:     sha256InSQLite,
+	fence:    " LIMIT -1 OFFSET 0",
 	alone: frame{ // It has no LATERAL, but a function that gives a table may read the row.
 		statement: "SELECT " + caseName + ".*,\n  %[4]s\nFROM %[3]s AS " + caseName + ", json_each((WITH\n%[1]s\n" +
 			"SELECT " + actionName + " FROM %[2]s)) AS \"pbnb result\"\n",
@@ -91,7 +92,9 @@ var duckDB = dialect{
 		return withExponent(strconv.FormatFloat(v, 'g', -1, 64))
 	},
 	least: "least", greatest: "greatest", character: "chr",
-	notNaN: standardNotNaN, asNumber: standardNumber, asMilliseconds: standardMilliseconds,
+	notNaN: standardNotNaN, asNumber: standardNumber,
+	asText: `CAST(%s AS TEXT) COLLATE "binary"`,
+	isText: "typeof(%s) ~ 'VARCHAR.*|ENUM.*'",
 	inList: "list_contains([%[2]s], %[1]s)", // It would make a join of each IN.
 	hash:   func() string { return "CAST('0x' || substr(sha256(%s), 1, 8) AS BIGINT)" },
 	// It renames the later of two columns that share a name. So the results come first, and are then moved to the end.
@@ -105,7 +108,7 @@ const duckDBResults = `SELECT * EXCLUDE ("decision", "action"), "decision", "act
 var postgres = dialect{
 	title: "PostgreSQL", mostColumns: 1590,
 	sameName: func(name string) string { return name[:min(len(name), 63)] },
-	advice:   "Run SET jit = off first. Otherwise PostgreSQL may spend far longer compiling the query than running it.",
+	advice:   "It needs a database in UTF-8. Run SET jit = off first, or compiling the query may take longer than running it.",
 	double: func(v float64) string {
 		if math.IsInf(v, 0) {
 			return infinite(v)
@@ -113,7 +116,9 @@ var postgres = dialect{
 		return strconv.FormatFloat(v, 'g', -1, 64) + "::float8"
 	},
 	least: "least", greatest: "greatest", character: "chr",
-	notNaN: standardNotNaN, asNumber: standardNumber, asMilliseconds: standardMilliseconds,
+	notNaN: standardNotNaN, asNumber: standardNumber,
+	asText: `CAST(%s AS TEXT) COLLATE "default"`,
+	isText: "CAST(pg_typeof(%s) AS TEXT) ~ 'text|character'",
 	inList: "%s IN (%s)",
 	hash: func() string {
 		return "CAST(CAST('x' || encode(substr(sha256(convert_to(%s, 'UTF8')), 1, 4), 'hex') AS BIT(32)) AS BIGINT)"
@@ -148,10 +153,6 @@ const (
 	standardNotNaN = "NULLIF(%s, 'NaN'::float8)"
 	standardNumber = "CASE WHEN CAST(%[1]s AS TEXT) ~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[012]?[0-9]{1,2})? *$' " +
 		"THEN CAST(CAST(%[1]s AS TEXT) AS DOUBLE PRECISION) END"
-	standardMilliseconds = "round(1000 * CAST(CASE" +
-		" WHEN %[1]s ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+)?$' THEN extract(epoch FROM CAST(%[1]s AS TIMESTAMP))" +
-		" WHEN %[1]s ~ '^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9:.]+(Z|[-+][0-9:]+)$' THEN extract(epoch FROM CAST(%[1]s AS TIMESTAMPTZ))" +
-		" END AS DOUBLE PRECISION))"
 )
 
 func infinite(v float64) string {

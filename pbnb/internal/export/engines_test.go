@@ -17,7 +17,7 @@ import (
 // The tests run the queries on real engines, through their own command-line programs. They make only
 // temporary tables. To add PostgreSQL, on a server that lasts as long as the tests:
 //
-//	pg_virtualenv -t go test ./pbnb/internal/export -engines sqlite,duckdb,postgres
+//	LC_ALL=C.UTF-8 pg_virtualenv -t go test ./pbnb/internal/export -engines sqlite,duckdb,postgres
 var engineNames = flag.String("engines", "", "the engines that must run the queries (default: SQLite, if it is installed)")
 
 type engine struct {

@@ -29,10 +29,15 @@ type exporter struct {
 
 	steps   map[string]*table.Step // Of the rule's columns.
 	columns map[*table.Step]*column
-	inputs  []*table.Step // Those that read the table, in the order of their first use.
+	dates   map[*column]expr // Those that are read as dates, in days.
+	inputs  []*table.Step    // Those that read the table, in the order of their first use.
 	// unreadable holds conditions on the table's own columns, and unfit holds those on later values.
 	// A row that meets any of them is undecided.
 	unreadable, unfit []expr
+}
+
+func newExporter(d dialect, r *rule.Rule, steps map[string]*table.Step) *exporter {
+	return &exporter{query: &query{dialect: d}, rule: r, steps: steps, columns: map[*table.Step]*column{}, dates: map[*column]expr{}}
 }
 
 // SQL returns the query that decides the rows of a table. A comment at its top quotes the certificates.
@@ -46,7 +51,7 @@ func SQL(r *rule.Rule, engine, from string, certificates []bound.Certificate) (s
 	case r.Custom:
 		return "", fmt.Errorf("the %s rule is Go code, which SQL cannot hold: fit a built-in learner, or save its decisions", r.Provenance.Learner)
 	}
-	x := &exporter{query: &query{dialect: d}, rule: r, steps: stepsOf(r), columns: map[*table.Step]*column{}}
+	x := newExporter(d, r, stepsOf(r))
 	source := x.tableName(from)
 	action := x.action()
 	x.checkNames()

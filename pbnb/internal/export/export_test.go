@@ -14,7 +14,7 @@ func Check(engine string, t *table.Table, formulas, answers []string) (string, e
 	if err != nil {
 		return "", err
 	}
-	x := &exporter{query: &query{dialect: dialects[engine]}, rule: &rule.Rule{}, steps: recipe.Steps(), columns: map[*table.Step]*column{}}
+	x := newExporter(dialects[engine], &rule.Rule{}, recipe.Steps())
 	var wrong []when
 	for k, text := range formulas {
 		got := x.formula(payoff.Formula{Text: text, Edition: formula.Accepted}, x.named)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // An expr is an SQL expression. A number is a double unless it is a place or a bin, and NULL where
@@ -46,23 +47,27 @@ func (q *query) f(format string, args ...any) expr {
 
 func (q *query) literal(v float64) expr { return q.f("%s", v) }
 
-// quoted spells a text. A control character goes by its code, since reading a file may change line
-// ends, and so does a backslash, which PostgreSQL can be set to take for an escape.
+// quoted spells a text. A character that does not show goes by its code, since reading a file may change
+// line ends, and so does a backslash, which PostgreSQL can be set to take for an escape.
 func (q *query) quoted(text string) string {
 	q.checkText(text)
 	var parts []string
-	for {
-		at := strings.IndexFunc(text, func(r rune) bool { return r < ' ' || r == '\\' })
-		if at < 0 {
-			break
+	for text != "" {
+		at := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == '\\' })
+		if at == 0 {
+			hidden, size := utf8.DecodeRuneInString(text)
+			parts, text = append(parts, fmt.Sprintf("%s(%d)", q.character, hidden)), text[size:]
+			continue
 		}
-		parts = append(parts, enclosed(text[:at], "'"), fmt.Sprintf("%s(%d)", q.character, text[at]))
-		text = text[at+1:]
+		if at < 0 {
+			at = len(text)
+		}
+		parts, text = append(parts, enclosed(text[:at], "'")), text[at:]
 	}
-	if parts == nil {
-		return enclosed(text, "'")
+	if len(parts) > 1 {
+		return "(" + strings.Join(parts, " || ") + ")"
 	}
-	return "(" + strings.Join(append(parts, enclosed(text, "'")), " || ") + ")"
+	return cmp.Or(strings.Join(parts, ""), "''")
 }
 
 // name spells that of a column or a table.

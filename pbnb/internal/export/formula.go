@@ -2,6 +2,7 @@ package export
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/pbnb/pbnb/pbnb/internal/formula"
@@ -32,14 +33,24 @@ func (x *exporter) formula(f payoff.Formula, named func(string) *column) expr {
 	return x.let(s.value(parsed, f.Edition))
 }
 
-// described presents the columns as the fit had them.
-func (s scope) described(edition formula.Edition) []formula.Input {
+// compiled resolves a formula with its columns as the fit had them. A recipe keeps no level that was seen
+// only once, so a category that has none is taken for dates if the formula makes no sense otherwise.
+func (s scope) compiled(compile func([]formula.Input) (*formula.Term, error), edition formula.Edition) (*formula.Term, error) {
+	t, err := compile(s.described(edition, false))
+	if err != nil {
+		return compile(s.described(edition, true))
+	}
+	return t, nil
+}
+
+func (s scope) described(edition formula.Edition, unknownAreDates bool) []formula.Input {
+	isNoDate := func(level string) bool { return math.IsNaN(formula.Day(level)) }
 	inputs := make([]formula.Input, len(s.columns))
 	for k, c := range s.columns {
 		inputs[k].Category = c.Kind == table.Category
 		switch {
 		case !inputs[k].Category, edition == formula.First:
-		case c.Dates:
+		case c.Dates, (len(c.Levels) > 0 || unknownAreDates) && !slices.ContainsFunc(c.Levels, isNoDate):
 			inputs[k].Levels = []string{"1970-01-01"}
 		default:
 			inputs[k].Codes = formula.Codes(c.Levels, c.Labels)
@@ -49,7 +60,7 @@ func (s scope) described(edition formula.Edition) []formula.Input {
 }
 
 func (s scope) value(f *formula.Formula, edition formula.Edition) expr {
-	t, err := f.Term(s.described(edition))
+	t, err := s.compiled(f.Term, edition)
 	if err != nil {
 		s.fail("%w", err)
 		return null
@@ -65,8 +76,10 @@ func (s scope) number(t *formula.Term, depth int) expr {
 	switch t.Op {
 	case formula.Constant:
 		return s.literal(t.Value)
-	case formula.NumberOf, formula.DayOf:
+	case formula.NumberOf:
 		return s.columns[t.Column].number
+	case formula.DayOf:
+		return s.days(s.columns[t.Column])
 	case formula.CodeOf:
 		return s.code(s.columns[t.Column])
 	case formula.Spells:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pbnb/pbnb/pbnb/internal/export"
 )
@@ -66,4 +67,42 @@ func TestFormulasHaveTheSameBits(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestDatesAreThoseOfGosCalendar(t *testing.T) {
+	layouts := []string{
+		"2006-01", time.DateOnly, time.DateTime, time.RFC3339, time.RFC3339Nano, "2006-01-02 15:04", "2006-01-02 15:04:05.0",
+		"2006-01-02 15:04:05 UTC", "2006-01-02 15:04:05-07", "2006-01-02T15:04-0700",
+	}
+	rng, s := rand.New(rand.NewPCG(2, 31)), sheet{names: []string{"day", "answer"}, types: []string{"TEXT", "DOUBLE PRECISION"}}
+	for i := range 500 {
+		zone := time.FixedZone("", 1800*(rng.IntN(48)-24))
+		when := time.Date(1890+rng.IntN(220), 1, 1+rng.IntN(366), 0, 0, rng.IntN(86400), rng.IntN(1e9), zone)
+		layout := layouts[i%len(layouts)]
+		text := when.Format(layout)
+		when = must(time.Parse(layout, text))(t)
+		s.rows = append(s.rows, []string{text, fmt.Sprint(float64(when.UnixMilli()) / 86400_000)})
+	}
+	for _, text := range []string{"2000-02-29", "2024-02-29", "0001-01-01", "9999-12-31"} {
+		s.rows = append(s.rows, []string{text, fmt.Sprint(must(time.Parse(time.DateOnly, text))(t).Unix() / 86400)})
+	}
+	for _, none := range []string{
+		"2023-02-29", "1900-02-29", "2024-04-31", "2024-13-01", "2024-00-10", "2024-01-00", "0000-00-00", "2024/01/31", "2024-01-311",
+		"2024-01-31 24:00", "2024-01-31 10:60", "2024-01-31 10.30", "2024-01-31 10:00 PM", "2024-01-31 10:00+99", "2024-01-31 10:00+01:00:00", "soon",
+	} {
+		s.rows = append(s.rows, []string{none, ""})
+	}
+	data := parsed(t, "day\n2024-01-31\n")
+	onEachEngine(t, func(t *testing.T, e engine) {
+		query := must(export.Check(string(e.dialect), data, []string{`day - "1970-01-01"`}, []string{"answer"}))(t)
+		lines := must(e.try(t, e.create("cases", s)+query))(t)
+		if len(lines) != len(s.rows)+1 {
+			t.Fatalf("it returns %d lines", len(lines))
+		}
+		for _, line := range lines[1:] {
+			if line[len(line)-1] != "0" {
+				t.Errorf("%q is not day %q", line[0], line[1])
+			}
+		}
+	})
 }

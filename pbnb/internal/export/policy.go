@@ -174,7 +174,11 @@ func (x *exporter) settle(chances []expr) choice {
 
 // byKey draws by a hash of the seed and the case's key.
 func (x *exporter) byKey(chances []expr, mixed, usual expr) expr {
-	key := x.named(x.rule.Payoffs.DrawBy).text
+	keys := x.named(x.rule.Payoffs.DrawBy)
+	if keys.Dates {
+		x.fail("the DrawBy column %q holds dates, which an engine may spell in another way than pbnb: draw by an ID, and fit again", keys.Name)
+	}
+	key := keys.text
 	hash := x.f(x.hash(), x.f("(%s || %s)", rule.KeyPrefix(x.rule.Provenance.Seed), key))
 	uniform := x.let(x.f("CASE WHEN %s AND %s IS NOT NULL THEN %s / %s END", mixed, key, hash, float64(1<<32)))
 	branches := []when{{x.f("%s IS NULL", uniform), null}}
