@@ -21,7 +21,7 @@ const (
 // all the table's columns, and then decision and action, which are a [Decision]'s Sign and Action.
 // A comment at the top gives the guarantee, the columns that it needs and the provenance.
 //
-// A row at which Decide would stop with an error, as for a missing payoff, is [Undecided]. A rule
+// A row that it cannot read, such as one with a missing payoff, is [Undecided]. A rule
 // with a lag, or one whose learner is Go code, cannot be exported, and the error names the cause.
 func (r *Rule) SQL(dialect Dialect, from string) (string, error) {
 	query, err := export.SQL(r.inner(), string(dialect), from, r.Headlines())
