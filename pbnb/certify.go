@@ -43,7 +43,7 @@ type CertifyBuilder struct {
 // as rows are added. To do that, give the table a Time, which yields a [Monitor].
 //
 // Rows that a fit has seen are left out. A loaded rule or a column holds no rows, so its
-// certificates are indicative until it is given its old ones with [FittedOn], or the new
+// certificates are indicative until [FittedOn] accounts for its old ones, or the new
 // ones are [CertifyBuilder.Unseen], or their Time shows that they came later. Under a
 // Horizon of h, the first h − 1 periods after the rule's own are left out too.
 //
@@ -249,6 +249,9 @@ func (b CertifyBuilder) read(
 ) (in arrivals, err error) {
 	if t == nil {
 		return in, rule.ErrNoTable
+	}
+	for i, s := range sources {
+		sources[i] = s.Keyed(t)
 	}
 	if b.filter != "" {
 		var rules []*rule.Rule

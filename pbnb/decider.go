@@ -56,6 +56,13 @@ func Named(name string, d Decider) Decider {
 // FittedOn tells [Certify] which rows a column's model or a loaded rule learnt
 // from, so that it can leave them out. A fit knows its own, but a saved rule holds
 // no rows.
+//
+// Another tool's rows may have been written differently, so finding no match proves nothing.
+// For a column, FittedOn vouches for the remaining rows only if both tables have an ID, or if
+// every old row is found. An ID gives each row a value of its own, which a case keeps in both
+// tables. It is a text other than a date, or a whole number that is named like "id" or nearly
+// fills its range. A full run from 0 or 1 is none, since it may be a renumbering. Otherwise
+// the certificates are indicative, unless the remaining rows are [CertifyBuilder.Unseen].
 func FittedOn(d Decider, rows *table.Table) Decider {
 	s, _ := sourceOf(d)
 	if rows != nil {

@@ -52,6 +52,9 @@ func defineCertify(sets flagSets) action {
 	var f certifyFlags
 	f.define(sets)
 	return func(ctx context.Context, c console, operands []string) error {
+		if sets.given("fitted-on") && f.fittedOn == "" {
+			return usageError("--fitted-on wants the name of a file")
+		}
 		if !f.column.stated(sets) {
 			if err := checkRuleForm(sets, operands); err != nil {
 				return err
@@ -68,7 +71,7 @@ func defineCertify(sets flagSets) action {
 func (f *certifyFlags) define(sets flagSets) {
 	flags := sets.about(certifyTopic)
 	flags.StringVar(&f.fittedOn, "fitted-on", "", "the `file` that the rule or the column's model learnt from, whose rows are left out; "+
-		"it is read as the fit read it, or for a column as DATA is")
+		"for a column, the rest count as new only if both files have an ID, or all its rows are found")
 	flags.BoolVar(&f.unseen, "unseen", false, "none of the rows had a part in making the rule, the column or the --against decisions")
 	defineFilter(flags, &f.filter)
 	defineKnown(flags, &f.known)

@@ -143,19 +143,15 @@ func TestAColumnIsJudgedByATrial(t *testing.T) {
 }
 
 func TestTheRowsThatAColumnsModelSawAreLeftOut(t *testing.T) {
-	table := func(heading string, from, to int, row func(i int, x float64, y int) string) string {
-		rows := strings.SplitAfter(lines("", 1, 400, row), "\n")
-		return heading + "\n" + strings.Join(rows[from:to], "")
-	}
-	data := table(",x,age,p,y", 100, 400, func(i int, x float64, y int) string {
-		return fmt.Sprintf("%d,%.6f,%d,%.3f,%d", i-100, x, 20+i%7, x, y)
+	data := rowsBetween(",x,age,p,y", 0, 400, func(i int, x float64, y int) string {
+		return fmt.Sprintf("%d,%.6f,%d,%.3f,%d", 400-i, x, 20+i%7, x, y)
 	})
 	const usual = "--outcome y=1 --tp 1 --fp -1 "
 	if gain := certifyColumn(t, data, usual+"--probabilities p").Certificates[0]; !mentions(gain.Caveats, "pbnb certify --unseen") {
 		t.Errorf("with no word of its past: %s", gain)
 	}
-	plain := table("x,age,y", 0, 200, func(i int, x float64, y int) string { return fmt.Sprintf("%.6f,%d,%d", x, 20+i%7, y) })
-	renumbered := table(",x,p,y", 0, 200, func(i int, x float64, y int) string { return fmt.Sprintf("%d,%.6f,0.5,%d", i, x, y) })
+	plain := rowsBetween("x,age,y", 0, 200, func(i int, x float64, y int) string { return fmt.Sprintf("%.6f,%d,%d", x, 20+i%7, y) })
+	renumbered := rowsBetween(",x,p,y", 0, 200, func(i int, x float64, y int) string { return fmt.Sprintf("%d,%.6f,0.5,%d", i, x, y) })
 	for _, c := range []struct{ old, flags string }{
 		{plain, "--probabilities p"},
 		{plain, "--missing-code age=20 --derive x=2*x --derive d=p>0.5 --decisions d"},
@@ -167,9 +163,8 @@ func TestTheRowsThatAColumnsModelSawAreLeftOut(t *testing.T) {
 		}
 	}
 	for old, want := range map[string]string{
-		"x,y\n":                    "no rows",
-		"z,y\n1,0\n2,1\n":          "shares no column",
-		"x,y\n0.1,good\n0.2,bad\n": `column "y" holds numbers in one file and text in the other`,
+		"x,y\n":           "no rows",
+		"z,y\n1,0\n2,1\n": "shares no column",
 	} {
 		args := append(strings.Fields("certify - --probabilities p "+usual), "--fitted-on", tempFile(t, old))
 		if status, _, log := invokeOn(t, data, args...); status != 1 || !strings.Contains(log, want) {
@@ -181,12 +176,14 @@ func TestTheRowsThatAColumnsModelSawAreLeftOut(t *testing.T) {
 func TestABadColumnIsRefused(t *testing.T) {
 	const data = "p,percent,gap,y\n0.1,10,0.1,0\n0.4,40,NA,1\n0.6,60,0.6,0\n0.9,90,0.9,1\n"
 	for flags, want := range map[string]string{
-		"--probabilities percent":               "not a percentage",
-		"--probabilities gap":                   "row 2 has no decision",
-		"--probabilities y":                     "that is the outcome",
-		"--probabilities percnt":                `did you mean "percent"`,
-		"--decisions p":                         "pbnb certify --probabilities",
-		"--probabilities p --derive l=lag(p,1)": "pbnb certify --time",
+		"--probabilities percent":                     "not a percentage",
+		"--probabilities gap":                         "row 2 has no decision",
+		"--probabilities y":                           "that is the outcome",
+		"--probabilities percnt":                      `did you mean "percent"`,
+		"--probabilities p --against percent":         "--derive, or read probabilities with ProbabilitiesIn or pbnb certify --probabilities",
+		"--derive d=p>0.5 --decisions d --also r=0;0": "Derive or pbnb certify --derive",
+		"--decisions p":                               "pbnb certify --probabilities",
+		"--probabilities p --derive l=lag(p,1)":       "pbnb certify --time",
 	} {
 		if status, _, log := invokeOn(t, data, strings.Fields("certify - --outcome y=1 "+flags)...); status != 1 || !strings.Contains(log, want) {
 			t.Errorf("%s: status %d and %q, want %q", flags, status, log, want)
@@ -202,6 +199,11 @@ func TestNeitherFormOfCertifyIgnoresAFlag(t *testing.T) {
 		"data --decisions d":                             "--outcome Status=good",
 		"data --decisions= --outcome y=1":                "wants the name of a column",
 		"rule data --decisions d --outcome y=1":          "takes the place of RULE",
+		"data --decisions d --decisions e":               "--decisions is given 2 times",
+		"data --probabilities p --probabilities q":       "--probabilities is given 2 times",
+		"rule data --against a --against b":              "--against is given 2 times",
+		"rule data --fitted-on a --fitted-on b":          "--fitted-on is given 2 times",
+		"rule data --fitted-on=":                         "--fitted-on wants the name of a file",
 		"data --decisions d --probabilities p":           "not both",
 		"data --decisions d --outcome y=1 --against=":    "--against wants a column",
 		"data --decisions d --outcome y=1 --finished x":  "there is no rule here",

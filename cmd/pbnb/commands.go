@@ -90,11 +90,15 @@ func newRoot(c console, args []string) *cobra.Command {
 func (cmd command) parser(c console) *cobra.Command {
 	flags := flagSets{}
 	act := cmd.define(flags)
+	checkRepeats := flags.watchRepeats()
 	parser := &cobra.Command{
 		Use:   cmd.name,
 		Short: cmd.summary,
 		Args:  func(_ *cobra.Command, operands []string) error { return cmd.checkOperands(operands) },
 		RunE: func(parser *cobra.Command, operands []string) error {
+			if err := checkRepeats(); err != nil {
+				return err
+			}
 			typed := slices.Contains(operands, "-") && isTerminal(c.in) // Progress would write over the typing.
 			if !c.timed || typed {
 				return act(parser.Context(), c, operands)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb"
@@ -28,8 +27,7 @@ func withOldRows(rule *pbnb.Rule, c console, path string) (pbnb.Decider, error) 
 	return pbnb.FittedOn(rule, old), nil
 }
 
-// readOldRows reads the file of --fitted-on. The wrong file would match no row, and so vouch
-// for them all, so the caller checks its columns.
+// readOldRows reads the file of --fitted-on.
 func readOldRows(c console, path string, like table.Recipe) (*table.Table, error) {
 	var unflagged inputFlags // The reader's flags are about the new rows.
 	old, err := unflagged.read(c, path, table.Like(like))
@@ -43,7 +41,7 @@ func readOldRows(c console, path string, like table.Recipe) (*table.Table, error
 }
 
 // oldRowsLike reads the rows that the column's model learnt from, and prepares them as the new
-// ones were. A row is known by the columns that both share, so any difference would hide it.
+// ones were, since a row is known by the columns that both share.
 func (f *certifyFlags) oldRowsLike(c console, data *table.Table) (*table.Table, error) {
 	recipe, err := data.Recipe(data.Names()...)
 	if err != nil {
@@ -56,23 +54,12 @@ func (f *certifyFlags) oldRowsLike(c console, data *table.Table) (*table.Table, 
 	var shared []*table.Column
 	for _, name := range data.Names() {
 		made, err := recipe.Apply(old, name)
-		derived := slices.ContainsFunc(f.in.derived, func(d [2]string) bool { return strings.EqualFold(d[0], name) })
-		if err != nil && derived {
-			continue // It may be made from the model's own output, which the old rows lack.
-		}
 		if err != nil {
 			made = old // It is absent, or else its levels are new, as those of an ID are.
 		}
-		before, err := made.Column(name)
-		if err != nil {
-			continue
+		if before, err := made.Column(name); err == nil {
+			shared = append(shared, before)
 		}
-		now, _ := data.Column(name) // It is one of the table's own names.
-		if holdsOnlyNumbers(before) && holdsNoNumber(now) || holdsNoNumber(before) && holdsOnlyNumbers(now) {
-			return nil, fmt.Errorf("column %q holds numbers in one file and text in the other, so no row could be recognised: "+
-				"write it alike in both", name)
-		}
-		shared = append(shared, before)
 	}
 	outcome, _ := splitOutcome(f.column.outcome, data.Names())
 	if !slices.ContainsFunc(shared, func(c *table.Column) bool { return !strings.EqualFold(c.Name(), outcome) }) {
@@ -80,20 +67,4 @@ func (f *certifyFlags) oldRowsLike(c console, data *table.Table) (*table.Table, 
 			"keep an ID or the predictors in both files, or state that the rows are --unseen")
 	}
 	return table.New(shared...)
-}
-
-// holdsOnlyNumbers goes by a column's values, since numbers may have been read as categories.
-func holdsOnlyNumbers(c *table.Column) bool {
-	levels := c.Levels()
-	return len(levels) > 0 && !slices.ContainsFunc(levels, func(level string) bool { return !isNumber(level) })
-}
-
-func holdsNoNumber(c *table.Column) bool {
-	levels := c.Levels()
-	return len(levels) > 0 && !slices.ContainsFunc(levels, isNumber)
-}
-
-func isNumber(text string) bool {
-	_, err := strconv.ParseFloat(text, 64)
-	return err == nil
 }

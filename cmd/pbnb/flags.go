@@ -74,6 +74,41 @@ func (s flagSets) lookup(name string) *pflag.Flag {
 // given reports whether the command line has a flag, which must be one of the command's.
 func (s flagSets) given(name string) bool { return s.lookup(name).Changed }
 
+// singleFlags name what is certified, and against what. A second value looks like a request for
+// both, and would silently replace the first.
+var singleFlags = []string{"probabilities", "decisions", "against", "fitted-on"}
+
+// countedValue is a flag's value that knows how often it was set.
+type countedValue struct {
+	pflag.Value
+	times int
+}
+
+func (v *countedValue) Set(text string) error {
+	v.times++
+	return v.Value.Set(text)
+}
+
+// watchRepeats returns a check, for after parsing, that none of singleFlags was given twice.
+// Set cannot refuse that itself, since completion parses a line twice.
+func (s flagSets) watchRepeats() (check func() error) {
+	values := map[string]*countedValue{}
+	for _, name := range singleFlags {
+		if flag := s.lookup(name); flag != nil {
+			values[name] = &countedValue{Value: flag.Value}
+			flag.Value = values[name]
+		}
+	}
+	return func() error {
+		for _, name := range singleFlags {
+			if v := values[name]; v != nil && v.times > 1 {
+				return usageError(fmt.Sprintf("--%s is given %d times, and takes one value; give it once", name, v.times))
+			}
+		}
+		return nil
+	}
+}
+
 // optionalNumber defines a flag whose value stays nil unless it is given.
 func optionalNumber(flags *pflag.FlagSet, value **float64, name, usage string) {
 	flags.Func(name, usage, func(s string) error {

@@ -25,6 +25,7 @@ type Leak struct {
 	// Pending is true if it reads the future only should outcomes come late. A stated horizon settles that,
 	// so a rule does not keep it among its suspects.
 	Pending bool
+	Tainted bool // Whether its sources show it, whatever its values.
 }
 
 // Leaks looks for them among some columns, in the given rows alone. It passes over those
@@ -45,19 +46,20 @@ func Leaks(t *table.Table, rewards payoff.Rewards, rows []int, columns, inPayoff
 			continue
 		}
 		stake := setting.Among(inPayoffs, name)
+		tainted := rewards.Spec.Tainted(t, name)
 		evidence := ""
 		switch {
+		case tainted:
+			evidence = "it " + rewards.Spec.Taint()
 		case c.PoolsTimes():
 			evidence = "it is made from a summary of this table's rows over several times, which may be later than its own"
 		case aboveMean == nil:
 			evidence = suspect.GivesAway(c, rows, rewards.First, stake || setting.Among(stakes, name))
-		case rewards.Spec.Tainted(t, name):
-			evidence = "it shares a source with the treatment or the reward"
 		case suspect.GivesAway(c, rows, aboveMean, false) != "":
 			evidence = "it all but tells whether the reward is above its mean"
 		}
 		if evidence != "" {
-			leaks = append(leaks, Leak{Column: c.Name(), Evidence: evidence, Stake: stake})
+			leaks = append(leaks, Leak{Column: c.Name(), Evidence: evidence, Stake: stake, Tainted: tainted})
 		}
 	}
 	return leaks
@@ -113,6 +115,11 @@ func (l Leak) Caveat() string {
 // Leaks returns the caveats of the columns that the source's decisions read, with
 // any that a rule has had since it was fitted.
 func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
+	return append(s.inputLeaks(t, rewards), s.columnLeaks(t, rewards, sampling.All(t.Len()))...)
+}
+
+// inputLeaks returns all of those but the caveats of a column that is itself the source.
+func (s Source) inputLeaks(t *table.Table, rewards payoff.Rewards) []string {
 	stored, all := s.Rule.Stored(), sampling.All(t.Len())
 	rewards.Spec.Known = slices.Concat(rewards.Spec.Known, stored.Payoffs.Known)
 	columns, inPayoffs := s.Rule.Columns(), stored.Policy.Columns(stored.Payoffs)
@@ -145,14 +152,24 @@ func (s Source) Leaks(t *table.Table, rewards payoff.Rewards) []string {
 				"Certify decisions that do not.", name))
 		}
 	}
+	return caveats
+}
+
+// columnLeaks returns the caveats of a column that is the source, judging by some rows. Those should
+// leave out the ones that its model is known to have seen, where it may well give the outcome away.
+func (s Source) columnLeaks(t *table.Table, rewards payoff.Rewards, rows []int) (caveats []string) {
 	if s.Rule != nil {
-		return caveats
+		return nil
 	}
-	for _, l := range Leaks(t, rewards, all, []string{s.Column}, nil) {
+	for _, l := range Leaks(t, rewards, rows, []string{s.Column}, nil) {
 		switch {
 		case l.Future:
 			caveats = append(caveats, l.Caveat())
-		case s.History == nil:
+		case l.Tainted:
+			caveats = append(caveats, fmt.Sprintf("Column %q may be known only after the outcome, since %s. "+
+				"If it is known when a case is decided, say so with Known or --known. Else certify decisions that were made beforehand.",
+				l.Column, l.Evidence))
+		default:
 			caveats = append(caveats, fmt.Sprintf("Column %q gives the outcome away, as predictions do on the rows "+
 				"that a model was trained on: %s. If it was made before the outcomes were known, say so with Known or --known.",
 				l.Column, l.Evidence))

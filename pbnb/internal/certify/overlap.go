@@ -3,21 +3,19 @@ package certify
 import (
 	"cmp"
 	"fmt"
-	"hash/fnv"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/sampling"
-	"github.com/pbnb/pbnb/pbnb/internal/suspect"
 	"github.com/pbnb/pbnb/pbnb/table"
 )
 
 // History is a table that a rule was made from.
 type History struct {
 	Data *table.Table
-	Held []int // The rows that it did not use, in order.
+	Held []int    // The rows that it did not use, in order.
+	Keys []string // The columns that identify a case, both here and in the rows to certify on.
 }
 
 func (h History) used(row int) bool {
@@ -44,6 +42,13 @@ func (h History) SharedClusters(t *table.Table, stated table.Sampling) []int {
 	return slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool { return !known[fresh.Text(i)] })
 }
 
+// SharedKeys returns the rows of t that have the value of a used row in a key.
+func (h History) SharedKeys(t *table.Table, key string) []int {
+	used, _ := h.count(asRewritten.rowDigests(h.Data, []string{key}))
+	fresh := asRewritten.rowDigests(t, []string{key})
+	return slices.DeleteFunc(sampling.All(t.Len()), func(i int) bool { return used[fresh[i]] == 0 })
+}
+
 // Overlap describes the rows of a new table that a rule has met before.
 type Overlap struct {
 	Rows []int
@@ -57,32 +62,55 @@ type Overlap struct {
 	// Common is true if new cases are often alike, so that the rest are no longer
 	// a sample of all cases.
 	Common bool
+	// Complete is true if each used row was found, so that none can be hidden among the rest.
+	Complete bool
 }
 
 // Overlap finds the rows of t that equal a used row. It compares all the columns
 // that the tables share, where one identifier can tell rows apart, and then only
 // the essential ones, in case another has been recoded since. Rows that differ
 // somewhere are more likely new, so the second look gives them more benefit of
-// the doubt.
+// the doubt. A third is at what the essential ones were derived from.
 func (h History) Overlap(t *table.Table, essential []string, outcome string) Overlap {
 	o := h.overlapIn(t, t.Names(), outcome, 0)
-	narrow := h.overlapIn(t, essential, outcome, 3)
-	// If the first look was telling, rows that are often alike by chance must not undo it.
-	if narrow.Telling && (!o.Telling || !narrow.Common && len(narrow.Rows) > len(o.Rows)) {
-		return narrow
+	looks := [][]string{essential, h.underived(t, essential, outcome)}
+	for _, columns := range slices.CompactFunc(looks, slices.Equal) {
+		narrow := h.overlapIn(t, columns, outcome, 3)
+		// If an earlier look was telling, rows that are often alike by chance must not undo it.
+		if narrow.Telling && (!o.Telling || !narrow.Common && len(narrow.Rows) > len(o.Rows)) {
+			o = narrow
+		}
 	}
 	return o
+}
+
+// underived puts the sources of each column but the outcome in its place, if both tables have
+// them. Rounding a number twice changes nothing, but a formula of rounded numbers gives another result.
+func (h History) underived(t *table.Table, columns []string, outcome string) (names []string) {
+	unshared := func(name string) bool { return !h.shares(t, name) }
+	for _, name := range columns {
+		c, _ := t.Column(name) // One that is not there has no sources.
+		sources := c.Sources()
+		if sources == nil || strings.EqualFold(name, outcome) || slices.ContainsFunc(sources, unshared) {
+			sources = []string{name}
+		}
+		names = append(names, sources...)
+	}
+	return names
+}
+
+// shares reports whether both tables have a column.
+func (h History) shares(t *table.Table, name string) bool {
+	_, errOld := h.Data.Column(name)
+	_, errNew := t.Column(name)
+	return errOld == nil && errNew == nil
 }
 
 // overlapIn compares the given columns, as if that many more of the used rows
 // had a twin.
 func (h History) overlapIn(t *table.Table, columns []string, outcome string, twins float64) (o Overlap) {
-	columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool {
-		_, errOld := h.Data.Column(name)
-		_, errNew := t.Column(name)
-		return errOld != nil || errNew != nil
-	})
-	old, fresh := rowDigests(h.Data, columns), rowDigests(t, columns)
+	columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return !h.shares(t, name) })
+	old, fresh := asRewritten.rowDigests(h.Data, columns), asRewritten.rowDigests(t, columns)
 	used, unused := h.count(old)
 	inOrder := slices.Equal(old, fresh)
 	grown := len(columns) > 0 && len(old) < len(fresh) && slices.Equal(old, fresh[:len(old)])
@@ -97,7 +125,7 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	}
 	if slices.Equal(slices.Sorted(slices.Values(old)), slices.Sorted(slices.Values(fresh))) {
 		// These are the same rows, however few values they take.
-		return Overlap{Rows: o.Rows, Telling: true, Alike: o.Rows}
+		return Overlap{Rows: o.Rows, Telling: true, Alike: o.Rows, Complete: true}
 	}
 	n, m := float64(len(old)-len(h.Held)), float64(len(fresh))
 	rate := chanceOfMatch(used, fresh, n, twins)
@@ -105,15 +133,16 @@ func (h History) overlapIn(t *table.Table, columns []string, outcome string, twi
 	if o.Rows == nil {
 		return o
 	}
+	o.Complete = allAmong(used, fresh)
 	columns = slices.DeleteFunc(columns, func(name string) bool { return strings.EqualFold(name, outcome) })
-	used, _ = h.count(rowDigests(h.Data, columns))
-	fresh = rowDigests(t, columns)
+	used, _ = h.count(asRewritten.rowDigests(h.Data, columns))
+	fresh = asRewritten.rowDigests(t, columns)
 	o.Alike = slices.DeleteFunc(sampling.All(len(fresh)), func(i int) bool { return used[fresh[i]] == 0 })
 	o.Common = chanceOfMatch(used, fresh, n, 0) > 0.01 || float64(len(o.Alike)) > 3*n
 	if o.Common && grown {
 		// However few values they take, the old rows are known by their place.
 		o.Rows = slices.DeleteFunc(sampling.All(len(old)), func(i int) bool { return !h.used(i) })
-		return Overlap{Rows: o.Rows, Telling: true, Alike: o.Rows}
+		return Overlap{Rows: o.Rows, Telling: true, Alike: o.Rows, Complete: true}
 	}
 	return o
 }
@@ -129,6 +158,20 @@ func (h History) count(digests []uint64) (used, unused map[uint64]int) {
 		}
 	}
 	return used, unused
+}
+
+// allAmong reports whether each used row has a fresh one of its own that equals it.
+func allAmong(used map[uint64]int, fresh []uint64) bool {
+	counts := map[uint64]int{}
+	for _, digest := range fresh {
+		counts[digest]++
+	}
+	for digest, count := range used {
+		if counts[digest] < count {
+			return false
+		}
+	}
+	return true
 }
 
 // chanceOfMatch estimates how often an independent row equals one of n used rows.
@@ -165,7 +208,7 @@ const fewKinds = 3
 
 // ContentOf returns that of some rows in some columns.
 func ContentOf(t *table.Table, columns []string, rows []int) Content {
-	digests, kinds := sampling.Pick(rowDigests(t, columns), rows), map[uint64]bool{}
+	digests, kinds := sampling.Pick(asLabels.rowDigests(t, columns), rows), map[uint64]bool{}
 	var sum uint64
 	for _, digest := range digests {
 		sum += digest
@@ -179,7 +222,7 @@ func ContentOf(t *table.Table, columns []string, rows []int) Content {
 // fingerprints digests each set of rows of a table, over the given columns, whatever
 // the order of the rows. Saved rules hold them, so they must never change.
 func fingerprints(t *table.Table, columns []string, sets ...[]int) (prints []string) {
-	digests := rowDigests(t, columns)
+	digests := asWritten.rowDigests(t, columns)
 	for _, rows := range sets {
 		var sum uint64
 		for _, i := range rows {
@@ -188,35 +231,4 @@ func fingerprints(t *table.Table, columns []string, sets ...[]int) (prints []str
 		prints = append(prints, fmt.Sprintf("%016x", sum))
 	}
 	return prints
-}
-
-// rowDigests hashes each row over the given columns. A number counts alike whether
-// or not it was read as text.
-func rowDigests(t *table.Table, columns []string) []uint64 {
-	digests := make([]uint64, t.Len())
-	for _, name := range columns {
-		c, _ := t.Column(name) // One that is not there is missing in every row.
-		var levels []uint64
-		if c.Kind() == table.Category {
-			for _, level := range c.Levels() {
-				h := fnv.New64a()
-				_, _ = h.Write([]byte(level)) // A hash never fails to write.
-				if x, err := strconv.ParseFloat(level, 64); err == nil {
-					levels = append(levels, math.Float64bits(x+0))
-				} else {
-					levels = append(levels, h.Sum64())
-				}
-			}
-		}
-		for i := range digests {
-			cell := math.Float64bits(c.Float(i) + 0) // Adding 0 turns −0 into 0.
-			if c.IsMissing(i) {
-				cell = 1
-			} else if levels != nil {
-				cell = levels[c.Code(i)]
-			}
-			digests[i] = suspect.Mix(suspect.Mix(digests[i]) ^ cell)
-		}
-	}
-	return digests
 }

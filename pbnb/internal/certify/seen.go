@@ -82,6 +82,24 @@ func (s Source) Candidates(spec payoff.Spec) int {
 	return 1
 }
 
+// Keyed returns the source with the keys that its histories share with a table, if it is a
+// column. The table must be whole, since row numbers that were filtered look like any other ID.
+func (s Source) Keyed(t *table.Table) Source {
+	if s.Rule != nil {
+		return s
+	}
+	s.History = slices.Clone(s.History)
+	for i, h := range s.History {
+		for _, c := range t.Columns() {
+			before, err := h.Data.Column(c.Name())
+			if err == nil && !strings.EqualFold(c.Name(), s.Column) && suspect.SharedKey(before, c) {
+				s.History[i].Keys = append(s.History[i].Keys, c.Name())
+			}
+		}
+	}
+	return s
+}
+
 // Recognising returns the source with a table as its history, if it is a rule that knows
 // of none and was fitted to that one.
 func (s Source) Recognising(t *table.Table) Source {

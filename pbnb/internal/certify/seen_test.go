@@ -159,3 +159,20 @@ func TestDecisionsThatKnowTheOutcomeHaveACaveat(t *testing.T) {
 		t.Errorf("a rule has the caveats %q, want the one from its fit", got)
 	}
 }
+
+func TestContentIgnoresAStraySpellingAndFingerprintsDoNot(t *testing.T) {
+	spelt := func(statuses ...string) *table.Table {
+		return orFail(table.New(table.Categories("status", statuses)))(t)
+	}
+	clean, stray := spelt("Good", "Good", "Good", "Good", "bad", "bad", "bad"), spelt("GOOD", "good ", "Good", "Good", "bad", "bad", "BAD")
+	columns, rows := []string{"status"}, fromTo(0, 7)
+	want := Content{Digest: fingerprints(clean, columns, rows)[0], FewKinds: true}
+	for _, data := range []*table.Table{clean, stray} {
+		if got := ContentOf(data, columns, rows); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+	if fingerprints(stray, columns, rows)[0] == want.Digest {
+		t.Error("a fingerprint ignores spelling, so those of saved rules have changed")
+	}
+}

@@ -134,7 +134,8 @@ func (s Spec) meanings(levels []string) ([]int, error) {
 			return meanings, nil
 		case len(s.Names()) > 2 && isZeroOne(levels):
 			return nil, fmt.Errorf("it holds %s, and of over two actions 0 may stand for the second or, as pbnb decide writes it, "+
-				"for a further one: name a column of the actions, which are %s, or state a condition such as \"approved == 1\"",
+				"for a further one: name a column of the actions, which are %s, or state a condition such as \"approved == 1\", "+
+				"or make a column of it with the table's Derive or pbnb certify --derive",
 				setting.List(levels), setting.List(s.Names()))
 		case found != nil && !slices.Equal(found, meanings):
 			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as "+
@@ -144,7 +145,8 @@ func (s Spec) meanings(levels []string) ([]int, error) {
 	}
 	if found == nil {
 		return nil, fmt.Errorf("it holds %s: want the actions, which are %s, or 1 and -1; turn a score into decisions "+
-			"by a condition such as \"score > 600\" or with the table's Derive, or read probabilities with ProbabilitiesIn",
+			"by a condition such as \"score > 600\" or with the table's Derive or pbnb certify --derive, "+
+			"or read probabilities with ProbabilitiesIn or pbnb certify --probabilities",
 			setting.List(levels), setting.List(s.Names()))
 	}
 	return found, nil

@@ -117,14 +117,31 @@ func (s Spec) DesignColumns(stated table.Sampling) []string {
 	return names
 }
 
-// Tainted reports whether a column of a trial's table shares a source with the
-// treatment or the reward, and so may be known only afterwards.
+// Tainted reports whether a column's sources show that it may be known only afterwards.
+//
+// In a trial it is enough to share one with the treatment or the reward. Elsewhere it takes all
+// those of the outcome, since some may be known in time: "lead(price, 1) > price" leaves price clean.
 func (s Spec) Tainted(t *table.Table, name string) bool {
 	c, _ := t.Column(name) // A column that is not there has no sources.
-	return s.IsTrial() && slices.ContainsFunc(s.Afterwards(), func(later string) bool {
+	own := c.Sources()
+	return slices.ContainsFunc(s.Afterwards(), func(later string) bool {
 		other, _ := t.Column(later)
-		return slices.ContainsFunc(other.Sources(), func(source string) bool { return slices.Contains(c.Sources(), source) })
+		sources, shared := other.Sources(), 0
+		for _, source := range sources {
+			if slices.Contains(own, source) {
+				shared++
+			}
+		}
+		return shared > 0 && (s.IsTrial() || shared == len(sources))
 	})
+}
+
+// Taint says what [Spec.Tainted] finds. The sentence lacks its subject, the column.
+func (s Spec) Taint() string {
+	if s.IsTrial() {
+		return "shares a source with the treatment or the reward"
+	}
+	return "is made from the outcome, or holds all that the outcome is made from"
 }
 
 // ErrNoCutoffs refuses to read a trial as payoffs that are known beforehand.

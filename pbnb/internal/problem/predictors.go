@@ -75,7 +75,11 @@ func Predictors(survey certify.Survey, spec payoff.Spec, named setting.Optional[
 		case decides(name):
 			chosen.Notes = append(chosen.Notes, fmt.Sprintf("Column %q holds the incumbent's decisions, so it is no predictor. "+
 				"To keep it, name it among the Predictors or in pbnb fit --predictors, or state the incumbent as a condition.", name))
-		case !designs(name) && !spec.Tainted(t, name):
+		case designs(name):
+		case spec.Tainted(t, name) && !setting.Among(spec.Known, name):
+			chosen.Notes = append(chosen.Notes, fmt.Sprintf("Column %q %s, so it is no predictor. "+
+				"If it is known when a case is decided, say so with Known or --known.", name, spec.Taint()))
+		default:
 			chosen.consider(column, slices.Contains(survey.Names, name))
 		}
 		taken[name] = true

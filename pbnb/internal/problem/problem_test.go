@@ -220,13 +220,16 @@ func TestATrainerCannotChangeItsProblem(t *testing.T) {
 func TestPredictorsLeaveOutWhatNewCasesLack(t *testing.T) {
 	data := customers(t, table.Sampling{Weights: "weight", Clusters: "firm"}, nil)
 	data = orFail(data.Derive("later", "y + x"))(t)
+	vouched := lending
+	vouched.Known = []string{"later"}
 	var unnamed setting.Optional[[]string]
 	for _, c := range []struct {
 		spec          payoff.Spec
 		named         setting.Optional[[]string]
 		exclude, want []string
 	}{
-		{lending, unnamed, []string{"ARM"}, []string{"x", "amount", "later"}},
+		{lending, unnamed, []string{"ARM"}, []string{"x", "amount"}},
+		{vouched, unnamed, []string{"ARM"}, []string{"x", "amount", "later"}},
 		{offer, unnamed, nil, []string{"x", "amount"}},
 		{lending, setting.Some([]string{"firm", "X", "x"}), nil, []string{"firm", "x"}},
 	} {
