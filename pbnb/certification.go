@@ -41,6 +41,7 @@ type Certification struct {
 	ceilings     rule.Ceilings
 	provenance   learn.Provenance
 	unmet        []string // Why the rows do not show each constraint that they do not.
+	advice       rowsAdvice
 
 	// These rows of the table were certified. The rewards and the votes are theirs.
 	table   *table.Table
@@ -129,7 +130,7 @@ func (c *Certification) verdict() string {
 	switch gain := c.certificates[0]; {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that %s beats %s.%s%s",
-			cmp.Or(c.Name, "the rule"), gain.Baseline, rowsAdvice(c.RowsNeeded(0)), beatsControl(c.spec, c.certificates))
+			cmp.Or(c.Name, "the rule"), gain.Baseline, c.advice.after(gain, c.RowsNeeded), beatsControl(c.spec, c.certificates))
 	case gain.Rigorous():
 		return fmt.Sprintf("%s is certified %s.", name, beats(gain, gain.Baseline))
 	default:

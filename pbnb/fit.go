@@ -68,7 +68,8 @@ type Fit struct {
 	Tree *occam.TreeSelection
 
 	guarantee certify.Guarantee // From which any certificate can be had later.
-	path      *rule.Cloud       // A Gibbs posterior at every rung that was kept, voting or not.
+	advice    rowsAdvice
+	path      *rule.Cloud // A Gibbs posterior at every rung that was kept, voting or not.
 }
 
 // adopt puts each of a trainer's sections in the field of its type.

@@ -3,6 +3,7 @@ package pbnb
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/pbnb/pbnb/pbnb/bound"
 	"github.com/pbnb/pbnb/pbnb/internal/certify"
@@ -57,13 +58,23 @@ func onePower(given []Power) (float64, error) {
 	return 0, fmt.Errorf("RowsNeeded: there are %d powers: give one, and ask again for the others", len(given))
 }
 
-// rowsAdvice words the result of a RowsNeeded for a verdict, with a space before it.
-func rowsAdvice(size bound.SampleSize, err error) string {
-	switch {
-	case errors.Is(err, bound.ErrOutOfReach):
-		return " If the estimate held, more rows would not change that."
-	case err != nil:
-		return ""
-	}
-	return " " + size.String()
+// rowsAdvice is the part of a verdict that says how many rows would show a gain. It takes a
+// simulation, so it is worked out once, when it is first wanted.
+type rowsAdvice struct {
+	once  sync.Once
+	words string
+}
+
+// after returns the advice, with a space before it, for a certificate that falls short.
+func (a *rowsAdvice) after(gain bound.Certificate, rowsNeeded func(float64, ...Power) (bound.SampleSize, error)) string {
+	a.once.Do(func() {
+		size, err := rowsNeeded(0)
+		switch {
+		case errors.Is(err, bound.ErrOutOfReach):
+			a.words = " If the estimate held, more rows would not change that."
+		case err == nil:
+			a.words = " " + size.After(gain.Rows)
+		}
+	})
+	return a.words
 }

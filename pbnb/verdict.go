@@ -40,7 +40,7 @@ func (f *Fit) Verdict() string {
 	switch {
 	case *gain.Lower <= 0:
 		return fmt.Sprintf("The certificate does not show that the %s beats %s.%s%s%s",
-			subject, gain.Baseline, rowsAdvice(f.Bound(gain.Of).RowsNeeded(0)), beatsControl(f.core.Payoffs, f.core.Certificates), more)
+			subject, gain.Baseline, f.advice.after(gain, f.Bound(gain.Of).RowsNeeded), beatsControl(f.core.Payoffs, f.core.Certificates), more)
 	case gain.Rigorous():
 		return fmt.Sprintf("The %s is certified %s.%s", subject, beats(gain, rivals)+keeps(f.core.Payoffs), more)
 	}

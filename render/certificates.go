@@ -281,7 +281,7 @@ func verdicts(top []bound.Certificate, fit *pbnb.Fit) []string {
 					subject, cmp.Or(c.Baseline, "the baseline"), limitCell(c.Lower, math.Floor).text))
 			if fit != nil {
 				if size, err := fit.Bound(c.Of).RowsNeeded(0); err == nil {
-					said = append(said, size.String())
+					said = append(said, size.After(c.Rows))
 				}
 			}
 		case gain && c.Lower != nil && c.Rigorous() && c.Method == bound.MethodLogWealth:

@@ -2,6 +2,7 @@ package bound
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pbnb/pbnb/pbnb/internal/setting"
 )
@@ -28,6 +29,9 @@ func (s SampleSize) String() string {
 	if sample == "" {
 		sample = "rows"
 	}
+	if s.Rows == 1 {
+		sample = strings.Replace(sample, "rows", "row", 1)
+	}
 	span := fmt.Sprintf("as low as %d, or no number might be enough", setting.Roughly(s.Fewest))
 	if s.Most != nil {
 		span = fmt.Sprintf("from %d to %d", setting.Roughly(s.Fewest), setting.Roughly(*s.Most))
@@ -35,4 +39,14 @@ func (s SampleSize) String() string {
 	return fmt.Sprintf("If the estimate held, about %d %s would show it in %.10g%% of studies. "+
 		"Given the estimate's error, the number could be %s (a %.10g%% range).",
 		setting.Roughly(s.Rows), sample, 100*s.Power, span, 100*s.Level)
+}
+
+// After gives the advice to one whose study of so many rows has missed the target. If that many
+// should have been enough, it says so in place of a size.
+func (s SampleSize) After(rows int) string {
+	if s.Rows > rows {
+		return s.String()
+	}
+	return fmt.Sprintf("If the estimate held, this many rows would show it in at least %.10g%% of studies, "+
+		"so this sample may have fallen short by chance.", 100*s.Power)
 }

@@ -31,3 +31,19 @@ func TestASampleSizeKeepsItsRangeInWordsAndInJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceNeverAsksForRowsThatAStudyHas(t *testing.T) {
+	size := bound.SampleSize{Rows: 500, Power: 0.8, Fewest: 100, Level: 0.9}
+	for rows, want := range map[int]string{499: "about 500 rows", 500: "by chance", 900: "by chance"} {
+		if got := size.After(rows); !strings.Contains(got, want) {
+			t.Errorf("after %d rows: %q lacks %q", rows, got, want)
+		}
+	}
+}
+
+func TestOneRowIsSingular(t *testing.T) {
+	size := bound.SampleSize{Rows: 1, Power: 0.8, Fewest: 1, Level: 0.9, Sample: "new rows"}
+	if !strings.Contains(size.String(), "about 1 new row would") {
+		t.Error(size)
+	}
+}
