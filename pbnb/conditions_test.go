@@ -168,7 +168,8 @@ func TestARealisedPayoffIsNoPredictorOfABlindRule(t *testing.T) {
 func TestAnotherToolsCopyOfTheOutcomeIsNeverRigorous(t *testing.T) {
 	for _, d := range []pbnb.Decider{pbnb.DecisionsIn("p"), pbnb.ProbabilitiesIn("p")} {
 		neverFalse(t, "gives the outcome away", func(rng *rand.Rand) bound.Certificate {
-			rows := independent(must(noise(rng, 200, 1, 0.5).Derive("p", "y")))
+			data := noise(rng, 200, 1, 0.5)
+			rows := independent(must(data.With(column("p", 200, columnOf(data, "y").Float))))
 			return certifyOn(pbnb.Certify(d).Utility(yesOrNo.ZeroOne()).Unseen(), rows).Headlines()[0]
 		})
 	}

@@ -172,8 +172,9 @@ func TestRawRowsAreCertifiedLikePreparedOnes(t *testing.T) {
 	if a, b := orFail(fit.Subgroups(raw(rows), "early"))(t), orFail(fit.Subgroups(form.prepared(t, rows), "early"))(t); !reflect.DeepEqual(a.Groups, b.Groups) {
 		t.Errorf("raw rows give the subgroups %v, and prepared ones %v", a.Groups, b.Groups)
 	}
+	// Of the 30 other rows, one differs from a fitted row only in the letter case of its land, and so counts as seen.
 	sighted := orFail(ML(lendingAmounts).Fit(t.Context(), form.prepared(t, rows[:50])))(t)
-	if a, b := orFail(sighted.Ranking(raw(rows)))(t), orFail(sighted.Ranking(form.prepared(t, rows)))(t); a.Scores.Rows != 30 || !slices.Equal(a.Curve, b.Curve) {
+	if a, b := orFail(sighted.Ranking(raw(rows)))(t), orFail(sighted.Ranking(form.prepared(t, rows)))(t); a.Scores.Rows != 29 || !slices.Equal(a.Curve, b.Curve) {
 		t.Errorf("%d raw rows give the curve %v, and prepared ones %v", a.Scores.Rows, a.Curve, b.Curve)
 	}
 }
