@@ -134,12 +134,11 @@ func (s Spec) meanings(levels []string) ([]int, error) {
 			return meanings, nil
 		case len(s.Names()) > 2 && isZeroOne(levels):
 			return nil, fmt.Errorf("it holds %s, and of over two actions 0 may stand for the second or, as pbnb decide writes it, "+
-				"for a further one: name a column of the actions, which are %s, or state a condition such as \"approved == 1\", "+
-				"or make a column of it with the table's Derive or pbnb certify --derive",
-				setting.List(levels), setting.List(s.Names()))
+				"for a further one: name a column of the actions, which are %s, or state a condition such as \"approved == 1\". %s",
+				setting.List(levels), setting.List(s.Names()), s.howToName())
 		case found != nil && !slices.Equal(found, meanings):
 			return nil, fmt.Errorf("it holds %s, which mean one thing as predicted outcomes and the opposite as "+
-				"decisions: write %q and %q in it", setting.List(levels), s.Actions[0], s.Actions[1])
+				"decisions: write %q and %q in it. %s", setting.List(levels), s.Actions[0], s.Actions[1], s.howToName())
 		}
 		found = meanings
 	}
@@ -150,6 +149,12 @@ func (s Spec) meanings(levels []string) ([]int, error) {
 			setting.List(levels), setting.List(s.Names()))
 	}
 	return found, nil
+}
+
+// howToName says how to make a column of the actions' names.
+func (s Spec) howToName() string {
+	return fmt.Sprintf("The table's Derive or pbnb certify --derive can make such a column, as in approved == 1 ? %q : %q",
+		s.Actions[0], s.Actions[1])
 }
 
 // isZeroOne reports whether some levels are 0, and perhaps 1.
