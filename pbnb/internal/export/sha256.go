@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/big"
 	"strings"
+
+	"github.com/pbnb/pbnb/pbnb/internal/arith"
 )
 
 // sha256InSQLite returns a format for the first four bytes of a text's SHA-256, which SQLite lacks. It
@@ -15,7 +17,8 @@ func sha256InSQLite() string {
 	var start, constants []string
 	for n := int64(2); len(constants) < 64; n++ {
 		if big.NewInt(n).ProbablyPrime(0) {
-			start, constants = append(start, fraction(math.Sqrt(float64(n)))), append(constants, fraction(math.Cbrt(float64(n))))
+			start = append(start, fraction(math.Sqrt(float64(n))))
+			constants = append(constants, fraction(arith.Exp(arith.Log(float64(n))/3)))
 		}
 	}
 	t1 := fmt.Sprintf("s7 + %s + ((s4 & s5) | (~s4 & s6)) + json_extract('[%s]', '$[' || (n & 63) || ']') + w15",
