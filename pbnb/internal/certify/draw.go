@@ -37,8 +37,8 @@ func CheckDraw(t *table.Table, rewards payoff.Rewards, read []string, unspoken .
 	propensities, costs := spec.ArmColumns()
 	for _, name := range costs {
 		if spec.Tainted(t, name) && !setting.Among(spec.Known, name) {
-			d.Caveats = append(d.Caveats, fmt.Sprintf("A cost reads column %q, which shares a source with the treatment or the reward. "+
-				"If it is known before the draw, say so with Known or --known. Else derive a reward that is net of that cost.", name))
+			d.Caveats = append(d.Caveats, fmt.Sprintf("A cost reads column %q, which %s. "+
+				"If it is known before the draw, say so with Known or --known. Else derive a reward that is net of that cost.", name, spec.Taint()))
 		}
 	}
 	// Of these, the user has stated that they come before the draw.

@@ -12,8 +12,8 @@ func (q *query) day(text expr) expr {
 	year, month, day := q.digits(text, 1, 4, 9999), q.digits(text, 6, 2, 12), q.digits(text, 9, 2, 31)
 	days := q.let(q.f("%s + %s - 1", q.firstOfMonth(year, month), day))
 	next := q.firstOfMonth(year, q.f("(%s + 1)", month))
-	sound := q.f("substr(%[1]s, 5, 1) || substr(%[1]s, 8, 1) || substr(%[1]s, 11, 1) IN ('--', '-- ', '--T') "+
-		"AND %[2]s > 0 AND %[3]s > 0 AND %[4]s < %[5]s", text, month, day, days, next)
+	marks := q.f("substr(%[1]s, 5, 1) || substr(%[1]s, 8, 1) || substr(%[1]s, 11, 1)", text)
+	sound := q.f("%s AND %s > 0 AND %s > 0 AND %s < %s", q.listed(marks, []string{"--", "-- ", "--T"}), month, day, days, next)
 	return q.let(q.f("CASE WHEN %[1]s THEN (%[2]s * %[3]s + %[4]s) / %[3]s END",
 		sound, days, millisecondsInADay, q.clock(q.let(q.f("substr(%s, 12)", text)))))
 }
